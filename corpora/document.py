@@ -1,0 +1,81 @@
+"""Documents and what is marked in them. Offsets are code points, end exclusive."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+SPLITS = ("train", "dev", "test")
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A concept that a span may stand for."""
+
+    id: str
+    name: str = ""
+    score: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A labelled stretch of text. When it is discontinuous, `start` and `end` enclose its `fragments`."""
+
+    start: int
+    end: int
+    label: str
+    _: KW_ONLY
+    id: str | None = None
+    fragments: tuple[tuple[int, int], ...] = ()
+    concepts: tuple[str, ...] = ()
+    candidates: tuple[Candidate, ...] = ()
+    score: float | None = None
+    attributes: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    provenance: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A part of a document's text, such as its title."""
+
+    start: int
+    end: int
+    type: str = ""
+    _: KW_ONLY
+    attributes: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    """A typed link. Its arguments are span ids or, for a relation of the whole document, concept ids."""
+
+    type: str
+    arguments: tuple[str, ...]
+    _: KW_ONLY
+    id: str | None = None
+    attributes: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text, never normalised, with its spans. `labels` are those it is fully annotated for, if known."""
+
+    text: str
+    _: KW_ONLY
+    id: str | None = None
+    spans: tuple[Span, ...] = ()
+    labels: tuple[str, ...] | None = None
+    split: str | None = None
+    passages: tuple[Passage, ...] = ()
+    relations: tuple[Relation, ...] = ()
+    meta: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+
+def text_hash(text: str) -> str:
+    """Identify a text by its letters and digits, so that copies spaced or punctuated otherwise agree."""
+    letters = re.sub(r"[\W_]+", "", text.casefold())
+    return hashlib.sha256(letters.encode()).hexdigest()[:20]
