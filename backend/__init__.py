@@ -1,0 +1,1 @@
+"""The application: store, rules, Label Studio, jobs, web and commands."""

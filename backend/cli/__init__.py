@@ -1,0 +1,5 @@
+"""The `curaloop` command."""
+
+from backend.cli.app import main
+
+__all__ = ["main"]

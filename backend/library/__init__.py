@@ -1,0 +1,1 @@
+"""Imported corpora, dictionaries and vectors."""

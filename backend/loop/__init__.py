@@ -1,0 +1,1 @@
+"""The rules of the correction loop. Nothing here knows Label Studio."""

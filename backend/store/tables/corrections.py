@@ -1,0 +1,98 @@
+"""Tables of curators' work and of what it teaches."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from backend.store.tables.base import Base, Big, Created, Key, Owner
+
+
+class RevisionRow(Base):
+    """One state of one annotation. Rows are only ever added."""
+
+    __tablename__ = "revisions"
+    __table_args__ = (Index(None, "project_id", "annotation_id"), Index(None, "project_id", "task_id"))
+
+    id: Mapped[Key]
+    project_id: Mapped[Owner]
+    annotation_id: Mapped[Big]
+    task_id: Mapped[Big]
+    document_id: Mapped[int | None] = mapped_column(
+        ForeignKey("documents.id", ondelete="CASCADE"), index=True
+    )
+    kind: Mapped[str]
+    author: Mapped[str | None]
+    made_at: Mapped[datetime]
+    seconds: Mapped[float | None]
+    ground_truth: Mapped[bool]
+    # The spans, the relations, and the labels that the config had, as a document without text.
+    marks: Mapped[dict[str, Any]]
+    suggestion_id: Mapped[str | None]
+    # Label Studio's own result, so that nothing is lost where it could not be read.
+    original: Mapped[list[Any]] = mapped_column(deferred=True)
+    stored_at: Mapped[Created]
+
+
+class AnnotationRow(Base):
+    """Which revision of an annotation stands. A deletion may arrive before any revision."""
+
+    __tablename__ = "annotations"
+    __table_args__ = (Index(None, "project_id", "task_id"), Index(None, "project_id", "changed"))
+
+    project_id: Mapped[Owner] = mapped_column(primary_key=True)
+    annotation_id: Mapped[Big] = mapped_column(primary_key=True)
+    task_id: Mapped[Big | None]
+    revision_id: Mapped[int | None] = mapped_column(
+        ForeignKey("revisions.id", ondelete="CASCADE"), index=True
+    )
+    kind: Mapped[str | None]
+    # The project's clock, and the time, when this annotation last changed the gold.
+    changed: Mapped[int] = mapped_column(default=0)
+    changed_at: Mapped[datetime | None]
+    created_at: Mapped[Created]
+    deleted_at: Mapped[datetime | None]
+
+
+class AdjudicationRow(Base):
+    __tablename__ = "adjudications"
+    __table_args__ = (Index(None, "project_id", "task_id"),)
+
+    id: Mapped[Key]
+    project_id: Mapped[Owner]
+    task_id: Mapped[Big]
+    author: Mapped[str]
+    settles: Mapped[list[Any]]
+    marks: Mapped[dict[str, Any]]
+    changed: Mapped[int]
+    made_at: Mapped[Created]
+
+
+class LessonRow(Base):
+    """What the standing revision of an annotation says about one term, kept so that it can be taken back."""
+
+    __tablename__ = "lessons"
+    __table_args__ = (Index(None, "project_id", "key"),)
+
+    project_id: Mapped[Owner] = mapped_column(primary_key=True)
+    annotation_id: Mapped[Big] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    label: Mapped[str] = mapped_column(primary_key=True)
+    task_id: Mapped[Big]
+    evidence: Mapped[dict[str, Any]]
+
+
+class TermRow(Base):
+    """The sum of a term's lessons."""
+
+    __tablename__ = "terms"
+    __table_args__ = (Index(None, "project_id", "changed"),)
+
+    project_id: Mapped[Owner] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    label: Mapped[str] = mapped_column(primary_key=True)
+    text: Mapped[str]
+    evidence: Mapped[dict[str, Any]]
+    ruling: Mapped[str | None]
+    changed: Mapped[int]

@@ -1,0 +1,1 @@
+"""All dealings with Label Studio."""

@@ -1,0 +1,1 @@
+"""The database migrations, oldest first in `versions`."""
