@@ -34,6 +34,11 @@ class Span:
     attributes: Mapping[str, Any] = field(default_factory=dict, hash=False)
     provenance: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
+    @property
+    def extents(self) -> tuple[tuple[int, int], ...]:
+        """The stretches that the span covers: its fragments, or else the whole of it."""
+        return self.fragments or ((self.start, self.end),)
+
     def overlaps(self, other: "Span") -> bool:
         return self.start < other.end and other.start < self.end
 
@@ -47,6 +52,8 @@ class Passage:
     type: str = ""
     _: KW_ONLY
     attributes: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    # The keys of its JSON form that Curaloop does not know, which are written back as they came.
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +65,8 @@ class Relation:
     _: KW_ONLY
     id: str | None = None
     attributes: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    # The keys of its JSON form that Curaloop does not know, which are written back as they came.
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,24 @@
+"""The file formats, one module each. A module has `read`, and `write` if the format is also for output."""
+
+from importlib import import_module
+from types import ModuleType
+
+from corpora.errors import UserError
+
+WRITABLE = ("jsonl", "pubtator", "bioc-xml", "bioc-json", "brat", "conll", "diann", "label-studio")
+READABLE = (*WRITABLE, "text", "csv", "pubmed")
+FOLDERS = ("brat", "diann")
+
+
+def format_name(name: str, *, writing: bool = False) -> str:
+    """Check a format's name as a user typed it."""
+    known = WRITABLE if writing else READABLE
+    spelled = name.strip().lower().replace("_", "-")
+    if spelled not in known:
+        problem = f"{spelled} is for input only" if spelled in READABLE else f"There is no format {name!r}"
+        raise UserError(f"{problem}. Choose one of: {', '.join(known)}.")
+    return spelled
+
+
+def format_module(name: str) -> ModuleType:
+    return import_module(f"corpora.formats.{name.replace('-', '_')}")

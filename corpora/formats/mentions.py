@@ -1,0 +1,148 @@
+"""Checking the mentions that a file states against the text at their offsets."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+from corpora.document import Span
+from corpora.formats.options import ReadOptions
+from corpora.sources import Source
+
+Extents = tuple[tuple[int, int], ...]
+
+CHARACTERS = "characters"
+BYTES = "UTF-8 bytes"
+# How wide a character is to the tools that do not count code points.
+WIDTHS: dict[str, Callable[[str], int]] = {
+    BYTES: lambda character: len(character.encode(errors="replace")),
+    "UTF-16 units": lambda character: 1 + (character > "\uffff"),
+    "characters without carriage returns": lambda character: character != "\r",
+}
+UNITS = (CHARACTERS, *WIDTHS)
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A span with the offsets that its file gives, the text that it claims, and its place in the file."""
+
+    span: Span
+    stated: str | None
+    where: int | str | None
+
+
+def with_extents(span: Span, extents: Iterable[tuple[int, int]]) -> Span:
+    pieces = tuple(extents)
+    start, end = min(start for start, _ in pieces), max(end for _, end in pieces)
+    return replace(span, start=start, end=end, fragments=pieces if len(pieces) > 1 else ())
+
+
+def mention_text(text: str, extents: Extents) -> str:
+    return " ".join(text[start:end] for start, end in extents)
+
+
+def one_line(text: str) -> str:
+    """Turn tabs and everything that some tool takes for a line end into spaces, keeping offsets."""
+    return re.sub(r"[\t-\r\x1c-\x1e\x85\u2028\u2029]", " ", text)
+
+
+def measure(text: str, unit: str) -> int:
+    return len(text) if unit == CHARACTERS else sum(map(WIDTHS[unit], text))
+
+
+def in_characters(text: str, mentions: Sequence[Mention], unit: str) -> list[Mention]:
+    """Convert offsets counted in `unit`. One that falls inside a character becomes -1."""
+    if unit == CHARACTERS:
+        return list(mentions)
+    offsets = list(accumulate(map(WIDTHS[unit], text), initial=0))
+    index = {offset: position for position, offset in reversed(list(enumerate(offsets)))}
+    return [
+        replace(
+            m, span=with_extents(m.span, ((index.get(s, -1), index.get(e, -1)) for s, e in m.span.extents))
+        )
+        for m in mentions
+    ]
+
+
+def _inside(text: str, span: Span) -> bool:
+    return all(0 <= start < end <= len(text) for start, end in span.extents)
+
+
+def _same(text: str, mention: Mention) -> bool:
+    span, stated = mention.span, mention.stated
+    if not _inside(text, span):
+        return False
+    if stated is None:
+        return True
+    found = mention_text(text, span.extents)
+    if found == stated or one_line(found) == one_line(stated):
+        return True
+    # Tools disagree on how to quote a discontinuous mention.
+    return bool(span.fragments) and (
+        stated == text[span.start : span.end] or "".join(found.split()) == "".join(stated.split())
+    )
+
+
+def agrees(text: str, mention: Mention) -> bool:
+    """Whether the offsets are right: only spaces and quotation marks may differ, and nothing may be shifted."""
+    if _same(text, mention):
+        return True
+    if not _inside(text, mention.span):
+        return False
+    found, stated = (
+        re.sub(r"[\s\"'“”‘’]", " ", quoted)
+        for quoted in (mention_text(text, mention.span.extents), mention.stated or "")
+    )
+    return found.rstrip() == stated.rstrip() and len(found) <= len(stated)
+
+
+def place_mentions(
+    text: str, mentions: Sequence[Mention], source: Source, options: ReadOptions
+) -> tuple[Span, ...]:
+    """Give the spans of one document, in whichever unit fits its mentions best."""
+    if all(_same(text, mention) for mention in mentions):
+        return tuple(mention.span for mention in mentions)
+    readings = {unit: in_characters(text, mentions, unit) for unit in UNITS}
+    unit = max(readings, key=lambda unit: sum(agrees(text, mention) for mention in readings[unit]))
+    note_unit(unit, source, options)
+    return check_mentions(text, readings[unit], source, options)
+
+
+def note_unit(unit: str, source: Source, options: ReadOptions) -> None:
+    if unit != CHARACTERS:
+        options.warn_once(f"{source.name}: offsets count {unit}; they were converted to characters.")
+
+
+def check_mentions(
+    text: str, mentions: Sequence[Mention], source: Source, options: ReadOptions
+) -> tuple[Span, ...]:
+    spans = []
+    for mention in mentions:
+        span, place = mention.span, source.place(mention.where)
+        if _same(text, mention):
+            spans.append(span)
+        elif agrees(text, mention):
+            options.warn(
+                f"{place}: the mention differs from the text at {span.start}-{span.end} in spaces or "
+                "quotation marks only; its offsets were kept."
+            )
+            spans.append(span)
+        elif options.skip_mismatches:
+            options.warn(f"{place}: the mention does not match the text at its offsets, and was left out.")
+        else:
+            raise source.error(
+                mention.where,
+                f"{_mismatch(text, mention)} Correct it, or leave it out with --skip-mismatches.",
+            )
+    return tuple(spans)
+
+
+def _mismatch(text: str, mention: Mention) -> str:
+    span = mention.span
+    if not _inside(text, span):
+        return f"the offsets {span.start}-{span.end} are not a stretch of the text, which has {len(text)} characters."
+    found = mention_text(text, span.extents)
+    return (
+        f"the mention {(mention.stated or '')[:80]!r} does not match the text at {span.start}-{span.end}, "
+        f"which is {found[:80]!r}."
+    )

@@ -1,0 +1,162 @@
+"""PubTator: a title line, an abstract line, then a line for each mention and relation."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import IO
+
+from corpora import concepts
+from corpora.document import Document, Passage, Relation, Span
+from corpora.formats.losses import Losses, count_dropped
+from corpora.formats.mentions import Mention, one_line, place_mentions
+from corpora.formats.names import required_id
+from corpora.formats.options import ReadOptions
+from corpora.sources import Source
+
+TEXT_LINE = re.compile(r"([^|\t]+)\|([tTaA]|[a-z_0-9]{2,20})\|(.*)", re.DOTALL)
+# Attributes: the mentions that a composite one stands for, and any columns past the known ones.
+PARTS = "parts"
+COLUMNS = "columns"
+
+_TYPES = {"t": "title", "a": "abstract"}
+_OFFSET = re.compile(r"\s*-?[0-9]{1,12}\s*")
+
+
+@dataclass
+class _Record:
+    id: str
+    sections: list[tuple[str, str]] = field(default_factory=list)
+    mentions: list[Mention] = field(default_factory=list)
+    relations: list[Relation] = field(default_factory=list)
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Document]:
+    record = None
+    for number, line in source.lines():
+        line = line.lstrip("\ufeff")
+        if not line.strip():
+            continue
+        if match := TEXT_LINE.fullmatch(line):
+            id, kind = match[1].strip(), _TYPES.get(match[2].lower(), match[2])
+            if record is None or id != record.id or kind == "title":
+                if record:
+                    yield _document(record, source, options)
+                record = _Record(id)
+            record.sections.append((kind, match[3]))
+        elif not line.startswith("#") or "\t" in line:
+            _add_annotation(record, line.split("\t"), source, number)
+    if record:
+        yield _document(record, source, options)
+
+
+def _add_annotation(record: _Record | None, columns: list[str], source: Source, number: int) -> None:
+    while not columns[-1].strip():
+        columns.pop()
+    if record is None or len(columns) < 4:
+        raise source.error(
+            number,
+            "expected `id|t|title`, `id|a|abstract`, or a mention or relation with tabs between its columns.",
+        )
+    if columns[0].strip() != record.id:
+        raise source.error(number, f"this line is for document {columns[0][:40]}, but follows {record.id}.")
+    if not _OFFSET.fullmatch(columns[1]) and not (len(columns) > 5 and _OFFSET.fullmatch(columns[2])):
+        kind, first, second, *rest = (column.strip() for column in columns[1:])
+        record.relations.append(Relation(kind, (first, second), attributes={COLUMNS: rest} if rest else {}))
+        return
+    if len(columns) < 5 or not all(map(_OFFSET.fullmatch, columns[1:3])) or not columns[4].strip():
+        raise source.error(number, "a mention needs an id, a start, an end, its text and a type.")
+    ids, implied = concepts.parse_column(columns[5] if len(columns) > 5 else "")
+    attributes = dict(implied)
+    if len(columns) == 7 and "|" in columns[6]:
+        attributes[PARTS] = columns[6].split("|")
+    elif len(columns) > 6:
+        attributes[COLUMNS] = columns[6:]
+    span = Span(int(columns[1]), int(columns[2]), columns[4].strip(), concepts=ids, attributes=attributes)
+    record.mentions.append(Mention(span, columns[3], number))
+
+
+def _document(record: _Record, source: Source, options: ReadOptions) -> Document:
+    sections = record.sections
+    if len(sections) > 1 and not sections[-1][1]:
+        sections.pop()
+    passages, start = [], 0
+    for kind, content in sections:
+        passages.append(Passage(start, start + len(content), kind))
+        start += len(content) + 1
+    text = " ".join(content for _, content in sections)
+    spans = place_mentions(text, record.mentions, source, options)
+    return Document(
+        text, id=record.id, spans=spans, passages=tuple(passages), relations=tuple(record.relations)
+    )
+
+
+def write(documents: Iterable[Document], stream: IO[bytes], losses: Losses) -> None:
+    for document in documents:
+        count_dropped(document, losses, handled=("passages", "relations", "concept ids", "span attributes"))
+        id = one_line(required_id(document)).replace("|", "_").strip().lstrip("\ufeff") or "_"
+        losses["document ids changed"] += id != required_id(document)
+        text = _without_breaks(document.text, losses)
+        title, abstract = _sections(document, text, losses)
+        lines = [f"{id}|t|{title}", f"{id}|a|{abstract}"]
+        rows = [_mention_columns(span, text, losses) for span in document.spans]
+        rows += _relation_rows(document, losses)
+        lines += ["\t".join((id, *map(one_line, row))) for row in rows]
+        stream.write("\n".join((*lines, "", "")).encode())
+
+
+def _without_breaks(text: str, losses: Losses) -> str:
+    flat = one_line(text)
+    if flat != text:
+        losses["line breaks and tabs written as spaces"] += sum(map(str.__ne__, text, flat))
+    return flat
+
+
+def _sections(document: Document, text: str, losses: Losses) -> tuple[str, str]:
+    """Cut at the space after the first passage. A text with no such space is all title, so no offset moves."""
+    cut = document.passages[0].end if document.passages else len(text)
+    if text[cut : cut + 1] != " " or cut + 1 == len(text):
+        cut = len(text)
+    kept = (Passage(0, cut, "title"), Passage(cut + 1, len(text), "abstract"))
+    losses["passages merged or renamed"] += sum(passage not in kept for passage in document.passages)
+    return text[:cut], text[cut + 1 :]
+
+
+def _mention_columns(span: Span, text: str, losses: Losses) -> list[str]:
+    losses["discontinuous spans written as their whole extent"] += bool(span.fragments)
+    losses["labels changed"] += one_line(span.label).strip() != span.label
+    column = one_line(concepts.format_column(span))
+    ids, implied = concepts.parse_column(column)
+    losses["concept ids that will be read back divided or changed"] += len(set(span.concepts) - set(ids))
+    rest = {key: value for key, value in span.attributes.items() if implied.get(key, ...) != value}
+    more: list[str] = []
+    if _is_strings(rest.get(PARTS)) and len(rest[PARTS]) > 1:
+        more = ["|".join(rest.pop(PARTS))]
+    elif _is_strings(rest.get(COLUMNS)):
+        more = rest.pop(COLUMNS)
+    losses["span attributes dropped"] += len(rest)
+    quoted = text[span.start : span.end]
+    return [str(span.start), str(span.end), quoted, span.label, column or concepts.NO_CONCEPT, *more]
+
+
+def _relation_rows(document: Document, losses: Losses) -> Iterator[list[str]]:
+    span_ids = {span.id for span in document.spans}
+    for relation in document.relations:
+        columns = [relation.type, *relation.arguments]
+        # PubTator relates concepts only.
+        if (
+            len(columns) != 3
+            or span_ids & set(relation.arguments)
+            or _OFFSET.fullmatch(relation.type)
+            or not all(map(str.strip, columns))
+        ):
+            losses["relations dropped"] += 1
+            continue
+        more = relation.attributes[COLUMNS] if _is_strings(relation.attributes.get(COLUMNS)) else []
+        written = Relation(relation.type, relation.arguments, attributes={COLUMNS: more} if more else {})
+        losses["relation ids dropped"] += relation.id is not None
+        losses["relations written without their attributes"] += replace(relation, id=None) != written
+        yield [*columns, *more]
+
+
+def _is_strings(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)

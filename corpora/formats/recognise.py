@@ -1,0 +1,65 @@
+"""Telling a file's format from its content."""
+
+import re
+from contextlib import suppress
+from itertools import islice
+
+import ijson
+
+from corpora import limits
+from corpora.formats import diann
+from corpora.sources import Source
+
+_XML_ROOT = re.compile(r"(?:<\?.*?\?>|<!--.*?-->|\s)*+<(?:!DOCTYPE\s+)?([\w:.-]+)", re.DOTALL)
+_XML_FORMATS = {"collection": "bioc-xml", "PubmedArticleSet": "pubmed", "PubmedArticle": "pubmed"}
+_PUBTATOR = re.compile(r"[^|\t]+\|[tTaA]\|")
+_BRAT = re.compile(r"T\d+\t\S+ \d+ \d+")
+_JSON = re.compile(r'(\[\s*)?\{\s*["}]|\[\s*\]\s*$')
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+
+
+def recognise(source: Source, head: str) -> str:
+    """Name the format of a file that starts with `head`. The file's name only settles what content cannot."""
+    if source.suffix == ".ann" or (source.suffix == ".txt" and source.sibling(".ann")):
+        return "brat"
+    head = head.lstrip()
+    lines = [line for line in re.split(r"[\r\n]+", head, maxsplit=200)[:200] if line.strip()]
+    if _JSON.match(head):
+        return _json_format(source, head)
+    if (root := _XML_ROOT.match(head)) and root[1] in _XML_FORMATS:
+        return _XML_FORMATS[root[1]]
+    if any(_PUBTATOR.match(line) for line in lines[:5]):
+        return "pubtator"
+    if head.startswith("<?xml"):
+        raise source.error(None, "this XML is neither a BioC collection nor a PubMed export.")
+    if any(line.startswith("PMID- ") for line in lines[:3]):
+        return "pubmed"
+    if lines and _BRAT.match(lines[0]):
+        return "brat"
+    # OTHERS
+    if source.suffix in _JSON_SUFFIXES and head.startswith(("{", "[")):
+        return "jsonl"
+    if diann.published_split(source) or diann.TAG.search(source.head(limits.DOCUMENT_CHARACTERS)):
+        return "diann"
+    return "text"
+
+
+def _json_format(source: Source, head: str) -> str:
+    array = head.startswith("[")
+    keys: set[str] = set()
+    depth = 0
+    with suppress(ijson.JSONError, UnicodeError):
+        events = ijson.basic_parse(
+            source.head(limits.DOCUMENT_CHARACTERS).encode(), buf_size=4096, multiple_values=True
+        )
+        for event, value in islice(events, array, None):
+            depth += event.startswith("start_") - event.startswith("end_")
+            if event == "map_key" and depth == 1:
+                keys.add(value)
+            if depth <= 0 or keys & {"documents", "PubTator3", "spans"}:
+                break
+    if "spans" in keys:
+        return "jsonl"
+    if "text" not in keys and keys & {"documents", "passages", "PubTator3"}:
+        return "bioc-json"
+    return "label-studio" if array or ("data" in keys and "text" not in keys) else "jsonl"

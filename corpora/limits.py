@@ -1,0 +1,42 @@
+"""The limits on what is read, set well above any real corpus."""
+
+from typing import Any
+
+from corpora.errors import UserError
+
+DOCUMENT_CHARACTERS = 5_000_000
+LINE_CHARACTERS = 50_000_000
+NESTING = 50
+# An archive may unpack to this many times its size, or to the floor if that is more.
+EXPANSION_RATIO = 200
+EXPANSION_FLOOR = 200_000_000
+
+
+def check_length(characters: int) -> None:
+    if characters > DOCUMENT_CHARACTERS:
+        raise UserError(
+            f"a document is longer than the limit of {DOCUMENT_CHARACTERS:,} characters. "
+            "Split it, or name the format if this file holds many documents."
+        )
+
+
+def check_nesting(value: Any) -> None:
+    level = [value]
+    for _ in range(NESTING + 1):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, dict | list)
+        ]
+        if not level:
+            return
+    raise too_deep()
+
+
+def too_deep() -> UserError:
+    return UserError(f"the JSON is nested deeper than the limit of {NESTING} levels.")
+
+
+def expansion_limit(packed_bytes: int) -> int:
+    return max(EXPANSION_FLOOR, EXPANSION_RATIO * packed_bytes)

@@ -1,0 +1,87 @@
+"""Reading documents from files in any format."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from corpora import limits
+from corpora.document import Document
+from corpora.formats import format_module, format_name
+from corpora.formats.options import ReadOptions, Warn, log_warning
+from corpora.formats.recognise import recognise
+from corpora.sources import Source, find_sources
+
+PathName = str | os.PathLike[str]
+
+_TEXT_SUFFIXES = (".txt", ".ann", ".csv", ".tsv", ".json", ".jsonl", ".conll", ".nbib", ".pubtator")
+_NOT_TEXT = ("%PDF-", "{\\rtf")
+
+
+def read(
+    paths: PathName | Iterable[PathName],
+    *,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    text_column: str | None = None,
+    id_column: str | None = None,
+    lines: bool = False,
+    skip_mismatches: bool = False,
+    warn: Warn = log_warning,
+) -> Iterator[Document]:
+    """Lazily yield the documents in files, folders, `.gz` and `.zip` archives.
+
+    Each file's format is recognised from its content unless `format` names it. `text_column` and `id_column`
+    choose columns of a table or keys of JSON; `lines` makes each line of plain text a document. A mention that
+    does not match the text at its offsets raises `UserError`, or with `skip_mismatches` is left out. `warn` is
+    told of everything that is left out or mended.
+    """
+    chosen = format_name(format) if format else None
+    options = ReadOptions(
+        text_column=text_column, id_column=id_column, lines=lines, skip_mismatches=skip_mismatches, warn=warn
+    )
+    named = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return _read_all(named, chosen, encoding, options)
+
+
+def _read_all(
+    paths: Iterable[PathName], format: str | None, encoding: str, options: ReadOptions
+) -> Iterator[Document]:
+    seen: set[Path] = set()
+    for path in paths:
+        for source in find_sources(path, encoding=encoding):
+            found = _format_of(source, format, options)
+            if found is None:
+                continue
+            # A brat document is two files, and a shell pattern names both.
+            identity = Path(source.path.with_suffix(".ann") if found == "brat" else source.name).absolute()
+            if identity in seen:
+                continue
+            seen.add(identity)
+            for document in format_module(found).read(source, options):
+                if len(document.text) > limits.DOCUMENT_CHARACTERS:
+                    with source.at(document.id and f"document {document.id}"):
+                        limits.check_length(len(document.text))
+                yield document
+
+
+def _format_of(source: Source, format: str | None, options: ReadOptions) -> str | None:
+    if format == "text" and source.suffix == ".ann" and not source.named:
+        return None
+    head = source.head()
+    if "\0" in head or head.startswith(_NOT_TEXT):
+        if head.startswith("\ufffd\ufffd") or (source.suffix in _TEXT_SUFFIXES and "\0" in head):
+            raise source.undecodable()
+        problem = "this is not a text file. Save a spreadsheet as CSV and a document as plain text; unpack an archive other than .zip or .gz, or one inside another."
+        if source.named:
+            raise source.error(None, problem)
+        options.warn(f"{source.name} was skipped: {problem}")
+        return None
+    found = format or recognise(source, head)
+    if (
+        not head.strip()
+        and found not in ("brat", "diann")
+        and not source.head(limits.DOCUMENT_CHARACTERS).strip()
+    ):
+        options.warn(f"{source.name} was skipped: it is empty.")
+        return None
+    return found
