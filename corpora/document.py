@@ -6,7 +6,12 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
+from corpora.errors import UserError
+
 SPLITS = ("train", "dev", "test")
+_SPLIT_NAMES = {"training": "train", "testing": "test"} | dict.fromkeys(
+    ("devel", "develop", "development", "val", "valid", "validation"), "dev"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,3 +93,11 @@ def text_hash(text: str) -> str:
     """Identify a text by its letters and digits, so that copies spaced or punctuated otherwise agree."""
     letters = re.sub(r"[\W_]+", "", text.casefold())
     return hashlib.sha256(letters.encode()).hexdigest()[:20]
+
+
+def split_name(name: str) -> str:
+    """One of `SPLITS`, from any usual name for it."""
+    split = _SPLIT_NAMES.get(name.strip().lower(), name.strip().lower())
+    if split not in SPLITS:
+        raise UserError(f"There is no split called {name!r}. The splits are train, dev and test.")
+    return split

@@ -2,6 +2,7 @@
 
 import typer
 
+from backend.cli import corpora, dictionaries, scoring
 from backend.cli.console import plain_errors
 
 app = typer.Typer(
@@ -12,6 +13,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(corpora.fetch)
+app.command("import")(corpora.import_corpus)
+app.add_typer(corpora.corpus_app, name="corpus")
+app.add_typer(dictionaries.dictionary_app, name="dictionary")
+app.command()(corpora.convert)
+app.command()(scoring.score)
+app.command()(scoring.evaluate)
 
 
 def main() -> None:

@@ -10,16 +10,25 @@ down_revision = None
 def upgrade() -> None:
     op.create_table(
         "corpora",
-        sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("language", sa.Text(), nullable=False),
         sa.Column("labels", sa.JSON(), nullable=False),
         sa.Column("public", sa.Boolean(), nullable=False),
         sa.Column("credit", sa.Text(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("counts", sa.JSON(), nullable=False),
+        sa.Column("edition", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_corpora")),
-        sa.UniqueConstraint("name", name=op.f("uq_corpora_name")),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_corpora")),
+    )
+    op.create_table(
+        "corpus_documents",
+        sa.Column("edition", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("split", sa.Text(), nullable=False),
+        sa.Column("text_hash", sa.Text(), nullable=False),
+        sa.Column("body", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("edition", "position", name=op.f("pk_corpus_documents")),
     )
     op.create_table(
         "dictionaries",
@@ -42,18 +51,4 @@ def upgrade() -> None:
         sa.Column("folder", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("name", name=op.f("pk_vector_sets")),
-    )
-    op.create_table(
-        "corpus_documents",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("corpus_id", sa.Integer(), nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("split", sa.Text(), nullable=False),
-        sa.Column("text_hash", sa.Text(), nullable=False),
-        sa.Column("body", sa.JSON(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["corpus_id"], ["corpora.id"], name=op.f("fk_corpus_documents_corpus_id"), ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_corpus_documents")),
-        sa.UniqueConstraint("corpus_id", "name", name=op.f("uq_corpus_documents_corpus_id_name")),
     )

@@ -2,32 +2,33 @@
 
 from typing import Any
 
-from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from backend.store.tables.base import Base, Created, Key
+from backend.store.tables.base import Base, Created
 
 
 class CorpusRow(Base):
     __tablename__ = "corpora"
 
-    id: Mapped[Key]
-    name: Mapped[str] = mapped_column(unique=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
     language: Mapped[str]
     labels: Mapped[list[Any]]
     public: Mapped[bool]
     credit: Mapped[str]
     digest: Mapped[str]
+    # Documents by split, and spans by split and label.
+    counts: Mapped[dict[str, Any]]
+    edition: Mapped[str]
     created_at: Mapped[Created]
 
 
 class CorpusDocumentRow(Base):
-    __tablename__ = "corpus_documents"
-    __table_args__ = (UniqueConstraint("corpus_id", "name"),)
+    """An import writes a new edition in short transactions. It counts only once a corpus names it."""
 
-    id: Mapped[Key]
-    corpus_id: Mapped[int] = mapped_column(ForeignKey("corpora.id", ondelete="CASCADE"))
-    name: Mapped[str]
+    __tablename__ = "corpus_documents"
+
+    edition: Mapped[str] = mapped_column(primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
     split: Mapped[str]
     text_hash: Mapped[str]
     body: Mapped[dict[str, Any]]

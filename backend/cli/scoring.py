@@ -1,0 +1,169 @@
+"""Commands that score predictions against gold documents."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import corpora
+from backend.cli import files
+from backend.cli.console import Json, open_store, print_json, print_table, progress_bar, warn
+from corpora import Document
+from corpora.errors import UserError
+from corpora.labels import NCBI_TYPES, rename_labels
+from corpora.scoring.results import Counts, Mistake, Pairing, Scores
+
+Labels = Annotated[
+    list[str] | None, typer.Option("--label", metavar="L", help="Score only this label. May be repeated.")
+]
+Errors = Annotated[int, typer.Option(min=0, metavar="N", help="List the N commonest errors of each kind.")]
+Bootstrap = Annotated[
+    int, typer.Option(min=0, max=100_000, metavar="N", help="Resamples for the interval of F1; 0 gives none.")
+]
+Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The seed of the resampling.")]
+Tags = Annotated[bool, typer.Option("--tags/--no-tags", help="Add seqeval's tag-level scores.")]
+
+
+def score(
+    gold: Annotated[Path, typer.Argument(metavar="GOLD", help="A file or folder in any format.")],
+    predicted: Annotated[
+        Path, typer.Argument(metavar="PREDICTED", help="The same documents, in any format.")
+    ],
+    label: Labels = None,
+    label_map: files.LabelMap = None,
+    format: files.Format = None,
+    encoding: files.Encoding = "utf-8",
+    skip_mismatches: files.SkipMismatches = False,
+    errors: Errors = 5,
+    bootstrap: Bootstrap = 1000,
+    seed: Seed = 0,
+    tags: Tags = True,
+    as_json: Json = False,
+) -> None:
+    """Score one set of annotations against another. Documents pair by id."""
+    names = files.parse_label_map(label_map)
+    wanted, found = (
+        [
+            rename_labels(document, names)
+            for document in files.read_input(
+                [path], format=format, encoding=encoding, skip_mismatches=skip_mismatches
+            )
+        ]
+        for path in (gold, predicted)
+    )
+    seen = _labels(wanted) | _labels(found)
+    if "Disease" in seen and seen & (NCBI_TYPES.keys() - {"Modifier"}):
+        typer.echo("NCBI's four mention types are scored as Disease.", err=True)
+        wanted, found = (
+            [rename_labels(document, NCBI_TYPES) for document in side] for side in (wanted, found)
+        )
+    labels = _chosen(files.parse_labels(label), sorted(_labels(wanted) | _labels(found)))
+    scores = corpora.score(
+        wanted, found, labels=labels, bootstrap=bootstrap, seed=seed, errors=errors, tags=tags
+    )
+    if not labels and (extra := sorted(scores.exact.labels.keys() - _labels(wanted))):
+        warn(
+            f"The gold has no {' or '.join(extra)} spans, so all those predicted count as wrong. "
+            "Choose labels with --label, or rename them with --map."
+        )
+    _report(scores, as_json)
+
+
+def evaluate(
+    corpus: Annotated[str, typer.Option(metavar="NAME", help="An imported or fetched corpus.")],
+    split: Annotated[str, typer.Option(metavar="train|dev|test", help="The split to score.")] = "test",
+    model: Annotated[
+        str | None, typer.Option(metavar="VERSION|DIR", help="By default, the starter model.")
+    ] = None,
+    label: Labels = None,
+    label_map: files.LabelMap = None,
+    errors: Errors = 5,
+    bootstrap: Bootstrap = 1000,
+    seed: Seed = 0,
+    tags: Tags = True,
+    as_json: Json = False,
+) -> None:
+    """Score a model on a corpus, for the labels that the corpus annotates."""
+    from backend.reports.evaluation import predict_split
+
+    names = files.parse_label_map(label_map)
+    with open_store() as store, progress_bar() as progress:
+        run = predict_split(
+            store,
+            corpus,
+            split=split,
+            model=model,
+            labels=files.parse_labels(label),
+            label_map=names,
+            progress=progress,
+            warn=warn,
+        )
+    scores = corpora.score(
+        run.gold, run.predicted, labels=run.labels, bootstrap=bootstrap, seed=seed, errors=errors, tags=tags
+    )
+    _report(scores, as_json)
+
+
+def _labels(documents: Sequence[Document]) -> set[str]:
+    return {span.label for document in documents for span in document.spans}
+
+
+def _chosen(labels: list[str], known: Sequence[str]) -> list[str] | None:
+    spellings = {label.casefold(): label for label in known} | {label: label for label in known}
+    for label in labels:
+        if label.casefold() not in map(str.casefold, known):
+            raise UserError(f"No span is labelled {label}. The labels are: {', '.join(known) or 'none'}.")
+    return [spellings.get(label) or spellings[label.casefold()] for label in labels] or None
+
+
+def _report(scores: Scores, as_json: bool) -> None:
+    _warn_of_unpaired(scores.documents)
+    if as_json:
+        print_json(scores.to_json())
+        return
+    rows = []
+    for kind, result in (("exact", scores.exact), ("partial", scores.partial), ("tags", scores.tags)):
+        if result:
+            named = [*result.labels.items(), ("overall", result.micro)]
+            named += [("negated disabilities", result.negated)] if result.negated else []
+            rows += [(kind, name, *_figures(counts)) for name, counts in named]
+    print_table(("Match", "Label", "Precision", "Recall", "F1", "TP", "FP", "FN"), rows)
+    typer.echo(f"\n{files.plural(scores.documents.paired, 'document')} paired.")
+    for kind, result in (("Exact", scores.exact), ("Partial", scores.partial)):
+        if result.interval:
+            low, high = result.interval
+            typer.echo(f"{kind} F1, 95% bootstrap interval: {100 * low:.1f} to {100 * high:.1f}")
+    if concepts := scores.concepts:
+        typer.echo(
+            f"Concept accuracy: {100 * concepts.accuracy:.1f} ({concepts.correct:,} of {concepts.total:,} exact matches)"
+        )
+    for kind, mistakes in (scores.errors or {}).items():
+        if mistakes.total:
+            typer.echo(f"\n{kind.replace('_', ' ').capitalize()}: {mistakes.total:,}")
+            for mistake in mistakes.commonest:
+                typer.echo(f"{mistake.count:6}  {_describe(mistake)}")
+
+
+def _figures(counts: Counts) -> tuple[object, ...]:
+    shares = (counts.precision, counts.recall, counts.f1)
+    return (*(f"{100 * share:.1f}" for share in shares), counts.tp, counts.fp, counts.fn)
+
+
+def _describe(mistake: Mistake) -> str:
+    sides = ((mistake.gold, mistake.gold_label), (mistake.predicted, mistake.predicted_label))
+    return " predicted as ".join(f"{text!r} ({label})" for text, label in sides if label)
+
+
+def _warn_of_unpaired(pairing: Pairing) -> None:
+    for ids, problem in (
+        (pairing.missing, "missing from the predictions, so their spans count as missed"),
+        (pairing.altered, "altered: the two texts differ, so the gold spans count as missed"),
+        (pairing.unexpected, "missing from the gold, and not scored"),
+        (pairing.respaced, "spaced differently in the predictions, and scored on the same words"),
+    ):
+        if ids:
+            some = ", ".join(ids[:10]) + (", ..." if len(ids) > 10 else "")
+            warn(f"{files.plural(len(ids), 'document')} {problem}: {some}")
+    if not pairing.paired:
+        raise UserError("No document has the same id and text on both sides, so there is nothing to score.")
