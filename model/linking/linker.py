@@ -1,0 +1,186 @@
+"""The Linker: built from dictionaries and annotated documents, it gives spans their concepts."""
+
+import gzip
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+from corpora.dictionary import Dictionary
+from corpora.document import Candidate, Document, Span, text_hash
+from corpora.errors import UserError
+from model.abbreviations import Abbreviation, find_abbreviations
+from model.linking.lexicon import Lexicon, Reading, mine_synonyms
+from model.linking.matching import Matcher
+from model.linking.mentions import LONGEST_MENTION, spell_out, text_of
+from model.linking.names import Key, key_of, words_of
+from model.linking.ranking import Match, asserted, in_context, rank
+
+FORMAT = 1
+FILE = "linker.json.gz"
+MOST_CANDIDATES = 5
+LEAST_OFFERED = 0.01  # The probability below which a concept is not even a candidate.
+
+_Mention = tuple[str, str, str]  # A label, a span's text with short forms spelled out, and as it is written.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Linker:
+    """Immutable, and safe to share between threads. `Linker()` knows no concept."""
+
+    _matchers: Mapping[str, Matcher] = field(default_factory=dict)
+    _corrections: Mapping[tuple[str, Key], tuple[str, Reading]] = field(default_factory=dict)
+    _counted: frozenset[str] = frozenset()  # Hashes of the texts whose mentions are in the lexicons.
+
+    def __bool__(self) -> bool:
+        return bool(self._matchers or self._corrections)
+
+    @classmethod
+    def build(
+        cls,
+        *,
+        dictionaries: Iterable[Dictionary] = (),
+        documents: Iterable[Document] = (),
+        corrections: Iterable[Document] = (),
+    ) -> "Linker":
+        return cls().extend(dictionaries=dictionaries, documents=documents, corrections=corrections)
+
+    def extend(
+        self,
+        *,
+        dictionaries: Iterable[Dictionary] = (),
+        documents: Iterable[Document] = (),
+        corrections: Iterable[Document] = (),
+    ) -> "Linker":
+        """A linker that also knows these. A text that was already counted is not counted again."""
+        corrected = list(corrections)
+        lexicons: defaultdict[str, Lexicon] = defaultdict(Lexicon)
+        lexicons.update({label: matcher.lexicon.copy() for label, matcher in self._matchers.items()})
+        for dictionary in dictionaries:
+            for concept in dictionary.concepts:
+                if concept.id:
+                    names = list(dict.fromkeys([concept.name, *concept.synonyms]))
+                    known = lexicons[dictionary.label].names
+                    known[concept.id] = list(dict.fromkeys([*known.get(concept.id, ()), *names]))
+        counted = set(self._counted)
+        for document in (*corrected, *documents):
+            annotated = list(_annotated(document))
+            if annotated and (digest := text_hash(document.text)) not in counted:
+                counted.add(digest)
+                uses = ((label, form, reading) for (label, *forms), reading in annotated for form in forms)
+                for label, form, reading in dict.fromkeys(uses):
+                    lexicons[label].mentions[form, reading] += 1
+        matchers = dict(self._matchers)
+        for label, lexicon in lexicons.items():
+            if label not in matchers or lexicon != matchers[label].lexicon:
+                lexicon.synonyms = mine_synonyms(lexicon.entries())
+                matchers[label] = Matcher(lexicon)
+        return Linker(matchers, self._corrections, frozenset(counted)).with_corrections(corrected)
+
+    def with_corrections(self, documents: Iterable[Document]) -> "Linker":
+        """A linker in which these documents, oldest first, have the last word on the mentions they link.
+
+        Nothing is indexed again, so this is cheap enough to call after every correction.
+        """
+        corrections = dict(self._corrections)
+        for document in documents:
+            for (label, mention, _), reading in _annotated(document):
+                corrections[label, key_of(mention)] = mention, reading
+        return replace(self, _corrections=corrections)
+
+    def name(self, label: str, concept: str) -> str:
+        """What to call a concept; empty if it is unknown."""
+        return self._matchers[label].name(concept) if label in self._matchers else ""
+
+    def link(
+        self, text: str, spans: Iterable[Span], *, abbreviations: Sequence[Abbreviation] | None = None
+    ) -> tuple[Span, ...]:
+        """The spans in order, with the `concepts` and `candidates` that fit, or else unchanged."""
+        spans = tuple(spans)
+        mentions = _mentions(text, spans, abbreviations)
+        links = {
+            mention: self._decide(mention, found) for mention, found in self._weigh(text, mentions).items()
+        }
+        return tuple(
+            replace(span, concepts=link[0], candidates=link[1]) if (link := links.get(mention)) else span
+            for span, mention in zip(spans, mentions, strict=True)
+        )
+
+    def evidence(self, document: Document) -> list[list[Match]]:
+        """For each span, the readings that `link` chooses between, and why."""
+        mentions = _mentions(document.text, document.spans, None)
+        matches = self._weigh(document.text, mentions)
+        return [matches.get(mention, []) for mention in mentions]
+
+    def save(self, folder: Path) -> None:
+        data = {
+            "format": FORMAT,
+            "lexicons": {label: matcher.lexicon.to_json() for label, matcher in self._matchers.items()},
+            "corrections": [[label, *correction] for (label, _), correction in self._corrections.items()],
+            "counted": sorted(self._counted),
+        }
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / FILE).write_bytes(gzip.compress(json.dumps(data).encode(), compresslevel=6, mtime=0))
+
+    @classmethod
+    def load(cls, folder: Path) -> "Linker":
+        try:
+            data = json.loads(gzip.decompress((folder / FILE).read_bytes()))
+            if data["format"] <= FORMAT:
+                return cls(
+                    {
+                        label: Matcher(Lexicon.from_json(lexicon))
+                        for label, lexicon in data["lexicons"].items()
+                    },
+                    {(label, key_of(text)): (text, tuple(ids)) for label, text, ids in data["corrections"]},
+                    frozenset(data["counted"]),
+                )
+        except (OSError, EOFError, ValueError, KeyError, TypeError, zlib.error) as error:
+            raise UserError(f"{folder / FILE} is missing or damaged: {error}") from error
+        raise UserError(f"{folder / FILE} has format {data['format']}. Upgrade Curaloop to use it.")
+
+    def _weigh(self, text: str, mentions: Sequence[_Mention]) -> dict[_Mention, list[Match]]:
+        distinct = [mention for mention in dict.fromkeys(mentions) if len(mention[2]) <= LONGEST_MENTION]
+        matches = [
+            self._matchers[label].matches(mention, written) if label in self._matchers else ()
+            for label, mention, written in distinct
+        ]
+        return dict(zip(distinct, in_context(matches, cache(lambda: set(words_of(text)))), strict=True))
+
+    def _decide(
+        self, mention: _Mention, matches: Sequence[Match]
+    ) -> tuple[Reading, tuple[Candidate, ...]] | None:
+        label, text, _ = mention
+        ranked = rank(matches)
+        if self._corrections and (correction := self._corrections.get((label, key_of(text)))):
+            ranked = [(correction[1], 1.0), *((reading, 0.0) for reading, _ in ranked[:1])]
+        elif not (ranked := [pair for pair in ranked if pair[1] >= LEAST_OFFERED]):
+            return None
+        scores: dict[str, float] = {}
+        for reading, probability in ranked:
+            for concept in reading:
+                scores.setdefault(concept, round(probability, 4))
+        best = asserted(ranked)
+        offered = list(scores.items())[: max(MOST_CANDIDATES, len(best))]
+        candidates = tuple(Candidate(concept, self.name(label, concept), score) for concept, score in offered)
+        return best, candidates
+
+
+def _mentions(
+    text: str, spans: Sequence[Span], abbreviations: Sequence[Abbreviation] | None
+) -> list[_Mention]:
+    if abbreviations is None:
+        abbreviations = find_abbreviations(text) if spans else ()
+    spelled = spell_out(text, spans, abbreviations)
+    return [(span.label, mention, text_of(span, text)) for span, mention in zip(spans, spelled, strict=True)]
+
+
+def _annotated(document: Document) -> Iterator[tuple[_Mention, Reading]]:
+    """The linked mentions. A span without concepts teaches nothing, since its source may not link at all."""
+    if any(span.concepts for span in document.spans):
+        for span, mention in zip(document.spans, _mentions(document.text, document.spans, None), strict=True):
+            if span.concepts and len(mention[2]) <= LONGEST_MENTION and key_of(mention[1]):
+                yield mention, tuple(sorted(set(span.concepts)))

@@ -1,0 +1,154 @@
+import gzip
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from corpora import Document, Span
+from corpora.dictionary import Concept, Dictionary
+from corpora.errors import UserError
+from model.linking import Linker
+
+DISEASES = Dictionary(
+    "made up",
+    "Disease",
+    (
+        Concept("Breast Neoplasms", "D:breast", ("Cancer of the Breast",)),
+        Concept("Ovarian Neoplasms", "D:ovary", ("Ovarian Cancer",)),
+        Concept("Ankylosing Spondylitis", "D:spine"),
+        Concept("Aortic Stenosis", "D:aorta", ("AS",)),
+        Concept("Hemolytic Anemia", "D:anemia"),
+        Concept("Hypertension", "D:high"),
+        Concept("Thrombocytopenia", "D:platelets"),
+        Concept("Ménière Disease", "D:ear"),
+        Concept("Mucolipidosis Type II", "D:ml2"),
+        Concept("Mucolipidosis Type III", "D:ml3"),
+        Concept("Clubfoot", "D:foot"),
+        Concept("Kidney Cysts", "D:cyst"),
+        *(Concept(f"Kidney {x}", f"D:{x}", (f"Renal {x}",)) for x in ("Failure", "Colic", "Stone", "Injury")),
+        Concept("gout"),
+    ),
+)
+LINKER = Linker.build(dictionaries=[DISEASES])
+
+
+def document(marked, label="Disease"):
+    """[A mention] is a span, and [a mention=id] a linked one."""
+    text, spans = "", []
+    for index, piece in enumerate(re.split(r"[][]", marked)):
+        mention, *concepts = piece.split("=")
+        if index % 2:
+            spans.append(Span(len(text), len(text) + len(mention), label, concepts=tuple(concepts)))
+        text += mention
+    return Document(text, spans=tuple(spans))
+
+
+def concepts(linker, marked, label="Disease"):
+    given = document(marked, label)
+    return ["+".join(span.concepts) for span in linker.link(given.text, given.spans)]
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("[BREAST CANCERS]", ["D:breast"]),
+        ("[haemolytic\nanaemia]", ["D:anemia"]),
+        ("[Meniere’s disease]", ["D:ear"]),
+        ("[type 3 mucolipidosis]", ["D:ml3"]),
+        ("[thrombocytopenic]", ["D:platelets"]),
+        ("[severe hemolytic anemia]", ["D:anemia"]),
+        ("[club-foot]", ["D:foot"]),
+        ("[renal cysts]", ["D:cyst"]),
+        ("[breast and ovarian cancer]", ["D:breast+D:ovary"]),
+        ("[AS] was seen.", ["D:aorta"]),
+        ("In ankylosing spondylitis (AS), [AS] hurts.", ["D:spine"]),
+        ("[Ankylosing spondylitis] is common. [AS] hurts.", ["D:spine", "D:spine"]),
+        ("[Thrombocytopenia] ([XQ]) recurs, as [XQ] does.", ["D:platelets"] * 3),
+        ("[hypotension], [gout], [zebra stripes] and [-]", [""] * 4),
+    ],
+)
+def test_mentions_get_their_concepts(marked, expected):
+    assert concepts(LINKER, marked) == expected
+
+
+def test_candidates_are_named_and_ranked_and_the_rest_of_the_span_is_kept():
+    (span,) = LINKER.link("mucolipidosis", [Span(0, 13, "Disease", score=0.7, id="s1")])
+    scores = [candidate.score for candidate in span.candidates]
+    assert {candidate.name for candidate in span.candidates} == {
+        "Mucolipidosis Type II",
+        "Mucolipidosis Type III",
+    }
+    assert scores == sorted(scores, reverse=True)
+    assert sum(scores) < 1
+    assert (span.score, span.id) == (0.7, "s1")
+
+
+def test_discontinuous_span_is_read_without_its_gap():
+    span = Span(0, 25, "Disease", fragments=((0, 6), (19, 25)))
+    assert LINKER.link("breast and ovarian cancer", [span])[0].concepts == ("D:breast",)
+
+
+def test_each_label_has_its_own_concepts_named_by_their_mentions():
+    linker = LINKER.extend(documents=[document("[ASA=C:1] or [aspirin=C:1]", "Chemical")])
+    assert concepts(linker, "[Aspirin] and [hypertension]", "Chemical") == ["C:1", ""]
+    assert concepts(linker, "[aspirin]") == [""]
+    assert linker.name("Chemical", "C:1") == "aspirin"
+
+
+def test_latest_correction_beats_dictionary_and_corpus_and_leaves_the_parent_alone():
+    parent = LINKER.extend(documents=[document(f"{n} [hypertension=D:high]") for n in range(9)])
+    corrections = [
+        document("[hypertension=X:old]"),
+        document("[Hypertension=X:new]"),
+        document("[hypertension]"),
+    ]
+    assert concepts(parent.with_corrections(corrections), "[hypertension]") == ["X:new"]
+    assert concepts(parent.extend(corrections=corrections), "[hypertension]") == ["X:new"]
+    assert concepts(parent, "[hypertension]") == ["D:high"]
+
+
+def test_correction_of_a_short_form_applies_only_to_that_long_form():
+    linker = LINKER.with_corrections([document("Angelman syndrome ([AS=D:angelman])")])
+    assert concepts(linker, "[Angelman syndrome]") == ["D:angelman"]
+    assert concepts(linker, "aortic stenosis ([AS])") == ["D:aorta"]
+
+
+def test_replayed_documents_are_not_counted_twice():
+    often = [document(f"{n} [fits=D:often]") for n in range(2)]
+    linker = Linker.build(documents=[document("[fits=D:once]"), *often])
+    for _ in range(3):
+        linker = linker.extend(documents=[document("[fits=D:once]")])
+    assert concepts(linker, "[fits]") == ["D:often"]
+
+
+def test_saved_linker_answers_alike(tmp_path):
+    linker = LINKER.extend(documents=[document("[fits=D:a=D:b]")], corrections=[document("[clubfoot=X:1]")])
+    linker.save(tmp_path)
+    sample = document("[fits], [clubfoot], [renal cysts], [mucolipidosis]")
+    assert Linker.load(tmp_path).link(sample.text, sample.spans) == linker.link(sample.text, sample.spans)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"), [(b"junk", "damaged"), (gzip.compress(b'{"format": 99}', mtime=0), "Upgrade")]
+)
+def test_unreadable_linker_is_reported(tmp_path, content, message):
+    (tmp_path / "linker.json.gz").write_bytes(content)
+    with pytest.raises(UserError, match=message):
+        Linker.load(tmp_path)
+
+
+def test_linker_without_ids_is_empty():
+    terms = Dictionary("terms", "Disease", (Concept("gout"),))
+    assert not Linker.build(dictionaries=[terms], documents=[document("[gout]")])
+    assert LINKER
+
+
+def test_span_as_long_as_a_passage_is_not_linked():
+    assert concepts(LINKER, "[" + "hypertension " * 50 + "]") == [""]
+
+
+@given(st.lists(st.sampled_from(["renal", "cancer", " and ", "/", ", ", " ", "AS", "(", ")", "-", "ß", "2"])))
+def test_any_mention_gets_only_known_concepts(pieces):
+    known = {concept.id for concept in DISEASES.concepts} | {""}
+    assert set(concepts(LINKER, f"[{''.join(pieces)}]")[0].split("+")) <= known
