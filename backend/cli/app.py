@@ -2,7 +2,7 @@
 
 import typer
 
-from backend.cli import corpora, dictionaries, scoring
+from backend.cli import corpora, dictionaries, scoring, vectors
 from backend.cli.console import plain_errors
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app.command()(corpora.fetch)
 app.command("import")(corpora.import_corpus)
 app.add_typer(corpora.corpus_app, name="corpus")
 app.add_typer(dictionaries.dictionary_app, name="dictionary")
+app.add_typer(vectors.vectors_app, name="vectors")
 app.command()(corpora.convert)
 app.command()(scoring.score)
 app.command()(scoring.evaluate)

@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Literal, get_args
 
 from corpora.errors import UserError
 from corpora.progress import Progress, silent
@@ -12,7 +11,7 @@ from model.extras import import_extra
 from model.senses import analyse
 from model.vectors.table import Vectors
 
-Method = Literal["word2vec", "fasttext", "sense"]
+KINDS = ("word2vec", "fasttext", "sense")
 
 MAX_SIZE = 1000
 _BYTES_A_BUCKET = 20
@@ -23,7 +22,7 @@ def train_vectors(
     texts: Iterable[str],
     *,
     name: str = "vectors",
-    kind: Method = "word2vec",
+    kind: str = "word2vec",
     size: int = 100,
     seed: int = 1,
     epochs: int = 10,
@@ -38,8 +37,8 @@ def train_vectors(
     A key is a token as `normalise` makes it or, for `sense`, the token with its part of speech in `language`.
     The same texts and seed give the same vectors, which is why only one thread is used.
     """
-    if kind not in get_args(Method):
-        raise UserError(f"Unknown kind of vectors {kind!r}. Choose from {', '.join(get_args(Method))}.")
+    if kind not in KINDS:
+        raise UserError(f"Unknown kind of vectors {kind!r}. Choose from {', '.join(KINDS)}.")
     if not 1 <= size <= MAX_SIZE:
         raise UserError(f"The size of vectors must be between 1 and {MAX_SIZE}, not {size}.")
     if min(epochs, window, min_count) < 1 or not 0 <= seed < 2**32:
