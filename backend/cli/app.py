@@ -2,7 +2,18 @@
 
 import typer
 
-from backend.cli import corpora, dictionaries, scoring, vectors
+from backend.cli import (
+    corpora,
+    demo,
+    dictionaries,
+    output,
+    projects,
+    running,
+    scoring,
+    studio,
+    training,
+    vectors,
+)
 from backend.cli.console import plain_errors
 
 app = typer.Typer(
@@ -13,6 +24,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(running.serve)
+app.command()(running.worker)
+app.command(hidden=True)(running.run_training)
+app.command(hidden=True)(demo.demo)
+app.command()(studio.connect)
+app.command()(studio.disconnect)
+app.command()(studio.push)
+app.command()(studio.sync)
+app.command()(projects.status)
+app.add_typer(projects.project_app, name="project")
+app.command()(training.train)
+app.add_typer(training.models_app, name="models")
+app.command()(output.predict)
+app.command()(output.export)
 app.command()(corpora.fetch)
 app.command("import")(corpora.import_corpus)
 app.add_typer(corpora.corpus_app, name="corpus")

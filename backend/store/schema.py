@@ -12,7 +12,7 @@ from sqlalchemy import Engine, func, select
 
 from corpora.errors import UserError
 
-_POSTGRES_LOCK = int.from_bytes(b"curaloop")
+POSTGRES_LOCK = int.from_bytes(b"curaloop")
 
 
 def migrate(engine: Engine, home: Path) -> None:
@@ -23,7 +23,7 @@ def migrate(engine: Engine, home: Path) -> None:
     # The file lock covers SQLite's switch to WAL, which does not wait for other connections.
     with FileLock(home / "migration.lock"), engine.begin() as connection:
         if engine.dialect.name == "postgresql":
-            connection.execute(select(func.pg_advisory_xact_lock(_POSTGRES_LOCK)))
+            connection.execute(select(func.pg_advisory_xact_lock(POSTGRES_LOCK)))
         found = MigrationContext.configure(connection).get_current_revision()
         newest = scripts.get_current_head()
         if found == newest:

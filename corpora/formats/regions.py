@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from corpora.concepts import normalise
 from corpora.document import Relation, Span
 from corpora.errors import UserError
 
@@ -90,14 +91,8 @@ def read_concepts(lines: Sequence[str]) -> tuple[str, ...]:
         words = re.split(r"[\s|,;+]+", re.sub(r"(?<!\S)\(.*\)\s*$", "", line).strip())
         # A line without an id is kept whole: it may be a name from the project's own vocabulary.
         found = [word for word in words if _ID.fullmatch(word)] or _MESH.findall(line) or [line.strip()]
-        concepts += [_canonical(concept) for concept in found if concept]
+        concepts += [normalise(c.upper() if _MESH.fullmatch(c) else c) for c in found if c]
     return tuple(dict.fromkeys(concepts))
-
-
-def _canonical(concept: str) -> str:
-    if mesh := _MESH.fullmatch(concept):
-        return f"MESH:{mesh[1].upper()}"
-    return concept.upper() if concept.lower().startswith("omim:") else concept
 
 
 def _offsets(item: Item, text: str, ranges: Mapping[str, range], check_text: bool) -> tuple[int, int]:

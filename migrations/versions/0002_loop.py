@@ -157,6 +157,7 @@ def upgrade() -> None:
         sa.Column("project_id", sa.Integer(), nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("task_id", sa.BigInteger(), nullable=False),
+        sa.Column("text_digest", sa.Text(), nullable=False),
         sa.Column("model_version", sa.Text(), nullable=False),
         sa.Column("spans", sa.JSON(), nullable=False),
         sa.Column("rank", sa.Double(), nullable=False),
@@ -178,6 +179,7 @@ def upgrade() -> None:
         sa.Column("evidence", sa.JSON(), nullable=False),
         sa.Column("ruling", sa.Text(), nullable=True),
         sa.Column("changed", sa.Integer(), nullable=False),
+        sa.Column("swayed", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(
             ["project_id"], ["projects.id"], name=op.f("fk_terms_project_id"), ondelete="CASCADE"
         ),

@@ -95,4 +95,6 @@ class TermRow(Base):
     text: Mapped[str]
     evidence: Mapped[dict[str, Any]]
     ruling: Mapped[str | None]
+    # The project's clock when the evidence last changed, and when that last altered what is suggested.
     changed: Mapped[int]
+    swayed: Mapped[int]

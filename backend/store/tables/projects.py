@@ -77,6 +77,7 @@ class SuggestionRow(Base):
     project_id: Mapped[Owner] = mapped_column(primary_key=True)
     id: Mapped[str] = mapped_column(primary_key=True)
     task_id: Mapped[Big]
+    text_digest: Mapped[str]
     model_version: Mapped[str]
     spans: Mapped[list[Any]]
     rank: Mapped[float]

@@ -1,0 +1,43 @@
+PYTHON ?= python3
+STUDIO_PORT ?= 8080
+PORT ?= 9090
+BIN := .venv/bin
+
+.PHONY: demo test e2e lint install install-dev install-studio
+
+demo: install install-studio
+	@exec $(BIN)/curaloop demo --studio .venv-studio/bin/label-studio \
+		--studio-port $(STUDIO_PORT) --port $(PORT) $${DOCS:+--docs "$$DOCS"}
+
+test: install-dev
+	$(BIN)/pytest -m "not e2e and not slow"
+
+# Needs Chromium, PostgreSQL's programs and SeaweedFS; .ci/run installs them.
+e2e: install-dev install-studio
+	$(BIN)/pytest -m "e2e or slow"
+
+lint: install-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: .venv/installed
+install-dev: .venv/installed-dev
+install-studio: .venv-studio/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Curaloop needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -c constraints.txt torch==2.13.0 -e .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev,postgres,s3,vectors,senses]"
+	@touch $@
+
+# Label Studio pins its own SDK, so it has an environment to itself.
+.venv-studio/installed: constraints-studio.txt
+	$(PYTHON) -m venv .venv-studio
+	.venv-studio/bin/pip install --quiet -c constraints-studio.txt label-studio
+	@touch $@

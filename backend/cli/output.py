@@ -1,0 +1,97 @@
+"""The commands that write documents: `predict` and `export`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from backend.cli import files
+from backend.cli.console import open_store, progress_bar, warn
+from backend.cli.project_options import MaybeProject
+from backend.cli.training import NoSync
+from corpora import Document
+from corpora.document import split_name
+from corpora.errors import UserError
+
+
+def predict(
+    paths: files.Paths,
+    model: Annotated[
+        str | None, typer.Option(metavar="VERSION|DIR", help="The model to use, in place of the starter.")
+    ] = None,
+    to: files.To = "jsonl",
+    output: files.Output = None,
+    threshold: Annotated[
+        float, typer.Option(min=0, max=1, metavar="P", help="Keep spans with this score.")
+    ] = 0,
+    format: files.Format = None,
+    text_column: files.TextColumn = None,
+    id_column: files.IdColumn = None,
+    encoding: files.Encoding = "utf-8",
+    lines: files.Lines = False,
+) -> None:
+    """Tag documents. Any spans that they have are replaced."""
+    from backend.loop.models import open_model
+
+    documents = files.read_input(
+        paths, format=format, text_column=text_column, id_column=id_column, encoding=encoding, lines=lines
+    )
+
+    def tagged() -> Iterator[Document]:
+        with open_store() as store:
+            tagger = open_model(store, model)
+        for prediction in tagger.predict(documents):
+            found = prediction.document
+            yield replace(found, spans=tuple(span for span in found.spans if (span.score or 0) >= threshold))
+
+    files.write_output(tagged(), to=to, output=output, stage="Tagging", predicted=True)
+
+
+def export(
+    to: files.To,
+    corpus: Annotated[str | None, typer.Option(metavar="NAME", help="Export an imported corpus.")] = None,
+    project: MaybeProject = None,
+    output: files.Output = None,
+    split: Annotated[str | None, typer.Option(metavar="S", help="Only train, dev or test.")] = None,
+    include: Annotated[
+        list[str] | None, typer.Option(metavar="KIND", help="Add deleted, skipped or unreviewed work.")
+    ] = None,
+    rule: Annotated[
+        str | None,
+        typer.Option(
+            "--rule", metavar="RULE", help="Where curators differ: latest, first, majority or agreed."
+        ),
+    ] = None,
+    splits: Annotated[
+        str | None,
+        typer.Option(metavar="70/15/15", help="Give each document a stable train, dev or test split."),
+    ] = None,
+    no_sync: NoSync = False,
+) -> None:
+    """Write a project's corrected corpus, or an imported one."""
+    from backend.jobs.training import sync_first
+    from backend.library.corpora import read_corpus
+    from backend.loop.projects import find, reload
+    from backend.reports.export import Export, Selection
+    from backend.reports.status import missing_work
+
+    if (corpus is None) == (project is None):
+        raise UserError("Give either --corpus NAME or --project ID.")
+    with open_store() as store:
+        if project is None:
+            if include or rule or splits:
+                raise UserError("--include, --rule and --splits go with --project.")
+            files.write_output(read_corpus(store, corpus or "", split=split), to=to, output=output)
+            return
+        selection = Selection.typed(
+            include=include or (), rule=rule, splits=splits, split=split and split_name(split)
+        )
+        found = find(store, project)
+        if not no_sync:
+            with progress_bar() as progress:
+                sync_first(store, found, progress=progress)
+        exported = Export(store, reload(store, found.id), selection)
+        files.write_output(exported.documents(), to=to, output=output)
+        for note in (*exported.notes(), *missing_work(store, exported.project)):
+            warn(note)

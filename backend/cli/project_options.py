@@ -1,0 +1,82 @@
+"""The project settings as options, shared by `connect` and `project set`."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+ProjectId = Annotated[int, typer.Option("--project", metavar="ID", min=0, help="Label Studio's project id.")]
+MaybeProject = Annotated[
+    int | None, typer.Option("--project", metavar="ID", min=0, help="Label Studio's project id.")
+]
+
+_LINKED = (
+    "May be repeated. `public` stands for the fetched ones that fit, which is the default; `none` for none."
+)
+# The setting, whether it may be repeated, and its option, placeholder and help.
+_SETTINGS = (
+    (
+        "label_map",
+        True,
+        "--map",
+        "LABEL=MODEL_LABEL",
+        "Predict a label with one of the model's. `none` clears.",
+    ),
+    ("language", False, "--language", "CODE", "The texts' language, such as en or es."),
+    (
+        "id_field",
+        False,
+        "--id-field",
+        "FIELD",
+        "The task data field with the document id. Default: pmid, then id.",
+    ),
+    ("corpora", True, "--corpus", "NAME", f"The corpora to train on. {_LINKED}"),
+    ("dictionaries", True, "--dictionary", "NAME", f"The dictionaries to use. {_LINKED}"),
+    ("vectors", True, "--vectors", "NAME", "Word vectors for a full retraining."),
+    ("recipe", False, "--recipe", "NAME|FILE", "The recipe to train by."),
+    ("overrides", True, "--set", "KEY=VALUE", "Change a setting of the recipe."),
+    ("threshold", False, "--threshold", "P", "Suggest only spans with at least this score."),
+    (
+        "strategy",
+        False,
+        "--strategy",
+        "NAME",
+        "The order of tasks: diverse, least-confidence, entropy or random.",
+    ),
+    ("retrain_after", False, "--retrain-after", "N", "Retrain after this many new corrections; 0 for never."),
+    ("schedule", False, "--schedule", "CRON", "Retrain at these times if anything changed; `off` for never."),
+    ("full_every", False, "--full-every", "N", "Retrain in full after this many updates; 0 for never."),
+    (
+        "no_memory",
+        True,
+        "--no-memory",
+        "LABEL",
+        "Turn term memory off for a label. `none` turns it on for all.",
+    ),
+    ("gold_rule", False, "--gold-rule", "RULE", "Where curators differ: latest, first, majority or agreed."),
+)
+
+
+def with_project_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command these options in place of its `settings` parameter, which gets those that were typed."""
+
+    @functools.wraps(command)
+    def wrapped(**arguments: Any) -> None:
+        typed = {name: arguments.pop(name) for name, *_ in _SETTINGS}
+        command(**arguments, settings={name: value for name, value in typed.items() if value is not None})
+
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "settings"]
+    added = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=typer.Option(None, option, metavar=placeholder, help=description),
+            annotation=list[str] | None if repeated else str | None,
+        )
+        for name, repeated, option, placeholder, description in _SETTINGS
+    ]
+    wrapped.__dict__["__signature__"] = inspect.Signature([*own, *added])
+    wrapped.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
+    return wrapped

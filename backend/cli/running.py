@@ -1,0 +1,60 @@
+"""The commands that keep running: `serve` and `worker`."""
+
+import os
+import signal
+import threading
+from typing import Annotated
+
+import typer
+
+from backend.cli.console import open_store
+from backend.cli.logs import start_logging
+
+_TRAINING_NICENESS = 15
+
+Supervised = Annotated[bool, typer.Option("--supervised", hidden=True, help="End with the parent process.")]
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 9090,
+    no_worker: Annotated[bool, typer.Option("--no-worker", help="Leave jobs to `curaloop worker`.")] = False,
+    supervised: Supervised = False,
+) -> None:
+    """Run the backend, with a worker unless told otherwise."""
+    from backend.jobs import children
+    from backend.web import server
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if supervised:
+        children.follow_parent()
+    with open_store() as store:
+        start_logging(store.settings.log_level)
+        server.serve(store, host=host, port=port, with_worker=not no_worker)
+
+
+def worker(supervised: Supervised = False) -> None:
+    """Run jobs and the schedule alone."""
+    from backend.jobs import children
+    from backend.jobs.worker import Worker
+
+    stopping = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stopping.set())
+    if supervised:
+        children.follow_parent()
+    with open_store() as store:
+        start_logging(store.settings.log_level)
+        Worker(store).run(stopping)
+
+
+def run_training(project_id: int) -> None:
+    """The worker's training process."""
+    from backend.jobs import children, training
+
+    children.follow_parent()
+    if hasattr(os, "nice"):
+        os.nice(_TRAINING_NICENESS)
+    with open_store() as store:
+        start_logging(store.settings.log_level)
+        training.run_scheduled(store, project_id)

@@ -1,0 +1,154 @@
+"""The commands that talk to Label Studio: `connect`, `disconnect`, `push` and `sync`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from backend.cli import files
+from backend.cli.console import Json, open_store, print_json, progress_bar, warn
+from backend.cli.files import plural
+from backend.cli.project_options import MaybeProject, ProjectId, with_project_settings
+from backend.cli.projects import print_project
+from corpora.errors import UserError
+
+_TEMPLATE = "diseases-chemicals"
+
+
+@with_project_settings
+def connect(
+    *,
+    project: MaybeProject = None,
+    new: Annotated[str | None, typer.Option(metavar="TITLE", help="Create the project first.")] = None,
+    template: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help=f"With --new: {_TEMPLATE} (default), diseases, chemicals or disabilities."
+        ),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")
+    ] = False,
+    no_train: Annotated[
+        bool, typer.Option("--no-train", help="Do not wait for a training on existing work.")
+    ] = False,
+    as_json: Json = False,
+    settings: dict[str, Any],
+) -> None:
+    """Attach Curaloop to a project, learn from its existing work, and score its tasks. Safe to repeat."""
+    from backend.jobs.attaching import catch_up
+    from backend.loop.projects import checked_settings, reload
+    from backend.reports.status import project_status
+    from backend.studio import connect as connecting
+    from backend.studio import layout
+    from backend.studio.api import Studio
+
+    if (project is None) == (new is None) or (template and new is None):
+        raise UserError("Give either --project ID, or --new TITLE with an optional --template.")
+    config = layout.template(template or _TEMPLATE)
+    with open_store() as store, Studio(store.settings) as studio:
+        checked_settings(store, settings)
+        if dry_run:
+            changes = [f"create and connect the project {new!r}"]
+            if project is not None:
+                changes = list(connecting.plan(store, studio, project).changes)
+            lines = (
+                "\n".join(f"Would {change}." for change in changes) or "Nothing would change in Label Studio."
+            )
+            return print_json({"changes": changes}) if as_json else typer.echo(lines)
+        if project is None:
+            connected = connecting.connect_new(store, studio, new or "", config, settings)
+        else:
+            connected = connecting.connect(store, studio, connecting.plan(store, studio, project), settings)
+        typer.echo(f"Connected {studio.url}/projects/{connected.studio_id}", err=as_json)
+        with progress_bar() as progress:
+            _, outcome = catch_up(store, studio, connected, train=not no_train, progress=progress)
+        if outcome:
+            typer.echo(f"Training: {outcome.outcome}. {outcome.detail}", err=as_json)
+        found = project_status(store, reload(store, connected.id))
+        return print_json(found) if as_json else print_project(found)
+
+
+def disconnect(project: ProjectId) -> None:
+    """Restore what `connect` changed in Label Studio. Corrections and models are kept."""
+    from backend.loop.projects import find
+    from backend.studio import connect as connecting
+    from backend.studio.api import Studio
+
+    with open_store() as store, Studio(store.settings) as studio:
+        connecting.disconnect(store, studio, find(store, project))
+    typer.echo(f"Disconnected project {project}. Its corrections and models are kept.")
+
+
+def push(
+    paths: files.Paths,
+    project: ProjectId,
+    format: files.Format = None,
+    text_column: files.TextColumn = None,
+    id_column: files.IdColumn = None,
+    encoding: files.Encoding = "utf-8",
+    lines: files.Lines = False,
+    as_json: Json = False,
+) -> None:
+    """Add documents to a project as tasks. Those that it already has are passed over."""
+    from backend.jobs.syncing import sync_and_rescore
+    from backend.loop.serving import Suggester
+    from backend.studio import push as pushing
+    from backend.studio.api import Studio
+    from backend.studio.sync import look_up
+
+    documents = files.read_input(
+        paths,
+        format=format,
+        text_column=text_column,
+        id_column=id_column,
+        encoding=encoding,
+        lines=lines,
+        skip_mismatches=True,
+    )
+    with open_store() as store, Studio(store.settings) as studio, progress_bar() as progress:
+        found = look_up(store, studio, project)
+        pushed = pushing.push(studio, found, documents, progress=progress)
+        if found.connection and pushed.added:
+            sync_and_rescore(Suggester(store), studio, found, progress=progress)
+    if pushed.blank:
+        warn(f"Left out {plural(pushed.blank, 'document')} without text.")
+    if pushed.spans_left_out:
+        warn(
+            f"The files' {plural(pushed.spans_left_out, 'span')} were not pushed; `curaloop import` trains on such."
+        )
+    if as_json:
+        return print_json(pushed)
+    already = f"; {pushed.already_there:,} were there already" if pushed.already_there else ""
+    return typer.echo(f"Added {plural(pushed.added, 'task')} to project {project}{already}.")
+
+
+def sync(
+    project: MaybeProject = None,
+    export: Annotated[
+        Path | None, typer.Option("--from", metavar="EXPORT.json", help="Read a JSON export; needs no token.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Store the work that webhooks missed, and refresh stale predictions."""
+    from backend.jobs.syncing import sync_projects
+    from backend.loop.projects import find
+    from backend.studio.sync import pull_export
+
+    failures: list[str] = []
+    with open_store() as store, progress_bar() as progress:
+        if export is None:
+            pulled, failures = sync_projects(store, project, progress=progress)
+        elif project is None:
+            raise UserError("--from needs --project ID.")
+        else:
+            pulled = [pull_export(store, find(store, project), export, progress=progress)]
+    if as_json:
+        print_json({"projects": pulled})
+    for one in () if as_json else pulled:
+        typer.echo(
+            f"Project {one.project}: {plural(one.tasks, 'task')} and {plural(one.annotations, 'annotation')}; "
+            f"{one.stored:,} newly stored, {one.deleted:,} found deleted."
+        )
+    if failures:
+        raise UserError("\n".join(failures))

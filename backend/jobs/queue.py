@@ -1,0 +1,21 @@
+"""The job queue: Huey on SQLite, or on the installation's PostgreSQL when machines share it."""
+
+from huey import Huey, PostgresHuey, SqliteHuey
+from sqlalchemy import func, select
+
+from backend.store import Store
+from backend.store.schema import POSTGRES_LOCK
+
+
+def open_queue(store: Store) -> Huey:
+    if store.is_sqlite:
+        return SqliteHuey(
+            "curaloop", filename=str(store.settings.home / "jobs.db"), results=False, timeout=30
+        )
+    # Huey takes libpq's form of the address, and two consumers would race to create its tables.
+    address = store.engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
+    huey = PostgresHuey("curaloop", dsn=address, results=False, blocking=False, create_tables=False)
+    with store.write() as session:
+        session.execute(select(func.pg_advisory_xact_lock(POSTGRES_LOCK)))
+        huey.storage.initialize_schema()
+    return huey

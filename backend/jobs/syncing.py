@@ -1,0 +1,87 @@
+"""A sync, and the rescoring that it finds to be needed, cut into shares that any worker can take."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from backend.jobs.leases import holding
+from backend.loop.projects import note_problem, reload
+from backend.loop.serving import Suggester
+from backend.store import Store, projects
+from backend.store.projects import Project
+from backend.store.tasks import Task
+from backend.studio import payloads, refresh
+from backend.studio.api import Studio, StudioError
+from backend.studio.sync import Pulled, look_up, pull
+from corpora.progress import Progress, silent
+
+# A share is a fixed range of task ids, so that two plans made at once contend for the same leases.
+_SHARE = 100
+
+
+def sync(
+    suggester: Suggester, studio: Studio, project: Project, *, progress: Progress = silent
+) -> tuple[Pulled, list[list[int]]]:
+    """Pull the project's work, and return the shares of tasks whose predictions are stale."""
+    shares: dict[int, list[int]] = defaultdict(list)
+
+    def collect(current: Project, page: Sequence[payloads.Task], readable: dict[int, Task]) -> None:
+        for task_id in refresh.stale(suggester, current, page, readable):
+            shares[task_id // _SHARE].append(task_id)
+
+    pulled = pull(suggester.store, studio, project, watcher=collect, progress=progress)
+    if not shares:
+        note_problem(suggester.store, reload(suggester.store, project.id), "predictions", None)
+    return pulled, list(shares.values())
+
+
+def rescore(suggester: Suggester, studio: Studio, project_id: int, share: Sequence[int]) -> None:
+    store = suggester.store
+    with holding(store, f"rescore:{project_id}:{share[0] // _SHARE}", wait=True):
+        project = reload(store, project_id)
+        try:
+            refresh.rescore(suggester, studio, project, share)
+        except StudioError as error:
+            note_problem(store, project, "predictions", f"Stored predictions could not be refreshed. {error}")
+            raise
+        note_problem(store, project, "predictions", None)
+
+
+def sync_and_rescore(
+    suggester: Suggester, studio: Studio, project: Project, *, progress: Progress = silent
+) -> Pulled:
+    """Both steps in this process, for a command that should not depend on a worker."""
+    pulled, shares = sync(suggester, studio, project, progress=progress)
+    done, total = 0, sum(map(len, shares))
+    for share in shares:
+        progress("Scoring unannotated tasks", done, total)
+        rescore(suggester, studio, project.id, share)
+        done += len(share)
+    return pulled
+
+
+def sync_projects(
+    store: Store, studio_id: int | None, *, progress: Progress = silent
+) -> tuple[list[Pulled], list[str]]:
+    """Sync one project or all that are known, and return the failures too: one does not stop the others."""
+    suggester, pulled, failures = Suggester(store), [], []
+    with Studio(store.settings) as studio:
+        with store.read() as session:
+            known = projects.all_projects(session)
+        for project in known if studio_id is None else [look_up(store, studio, studio_id)]:
+            try:
+                pulled.append(sync_and_rescore(suggester, studio, project, progress=progress))
+            except StudioError as error:
+                failures.append(f"Project {project.studio_id}: {error}")
+    return pulled, failures
+
+
+def refresh_now(store: Store, project: Project, *, progress: Progress = silent) -> str | None:
+    """Bring a connected project's predictions up to date after a change of model, or say why they are not."""
+    if project.connection is None:
+        return None
+    try:
+        with Studio(store.settings) as studio:
+            sync_and_rescore(Suggester(store), studio, project, progress=progress)
+    except StudioError as error:
+        return f"Stored predictions were not refreshed; a worker will try again. {error}"
+    return None

@@ -1,0 +1,93 @@
+"""One training run for a project, under its lease."""
+
+import logging
+
+from backend.jobs.leases import holding
+from backend.loop.due import outlook
+from backend.loop.projects import reload
+from backend.loop.retraining import Choices, Outcome, retrain
+from backend.store import Store, leases, projects, runs
+from backend.store.projects import Project
+from backend.store.tables.base import now
+from backend.studio.api import Studio, StudioError
+from backend.studio.sync import pull
+from corpora.errors import UserError
+from corpora.progress import Progress, silent
+
+log = logging.getLogger(__name__)
+
+
+def is_due(store: Store, project: Project) -> bool:
+    """For the schedule. A run whose process has died is marked failed here, which makes it due again."""
+    with store.read() as session:
+        if leases.is_held(session, leases.training(project.id)):
+            return False
+        abandoned = runs.has_unfinished(session, project.id)
+    if abandoned:
+        with holding(store, leases.training(project.id)) as held, store.write() as session:
+            if held:
+                runs.fail_unfinished(session, project.id)
+    found = outlook(store, project)
+    return found.cause is not None and not (found.resting_until and now() < found.resting_until)
+
+
+def train_project(
+    store: Store,
+    project: Project,
+    choices: Choices,
+    *,
+    if_due: bool = False,
+    sync: bool = True,
+    progress: Progress = silent,
+) -> Outcome:
+    """Sync if there is a token, then train. A failure is recorded with the run, and raised."""
+    with holding(store, leases.training(project.id)) as held:
+        if not held:
+            return Outcome("busy", f"Project {project.studio_id} is being trained already.")
+        with store.write() as session:
+            runs.fail_unfinished(session, project.id)
+        if sync:
+            sync_first(store, project, progress=progress)
+        project = reload(store, project.id)
+        found = outlook(store, project)
+        if if_due and found.cause is None:
+            return Outcome("not-due", f"Nothing is due; {found.new_corrections} corrections are new.")
+        kind = choices.kind or ("full" if choices.recipe or choices.vectors else found.kind)
+        with store.write() as session:
+            clock = projects.get(session, project.id, lock=True).clock
+            cause = found.cause if if_due and found.cause else "command"
+            run_id = runs.start(session, project.id, kind=kind, cause=cause, clock=clock)
+            projects.change(session, project.id, training_requested_at=None)
+        try:
+            return retrain(store, project, run_id, kind, choices, progress=progress)
+        except BaseException as error:
+            # Only our own messages are known to hold no document text.
+            detail = (
+                str(error)
+                if isinstance(error, UserError | OSError)
+                else f"Stopped by {type(error).__name__}."
+            )
+            with store.write() as session:
+                runs.finish(session, run_id, "failed", detail)
+            raise
+
+
+def sync_first(store: Store, project: Project, *, progress: Progress = silent) -> None:
+    if store.settings.label_studio_token is None:
+        return
+    try:
+        with Studio(store.settings) as studio:
+            pull(store, studio, project, progress=progress)
+    except StudioError as error:
+        raise StudioError(f"{error} To go on with the corrections already stored, add --no-sync.") from None
+
+
+def run_scheduled(store: Store, project_id: int) -> None:
+    """What the worker's child does. Label Studio being down is no reason to leave stored work unlearned."""
+    project = reload(store, project_id)
+    try:
+        outcome = train_project(store, project, Choices(), if_due=True)
+    except StudioError:
+        log.warning("Project %s could not be synced, and is trained on what is stored.", project.studio_id)
+        outcome = train_project(store, project, Choices(), if_due=True, sync=False)
+    log.info("Training of project %s: %s. %s", project.studio_id, outcome.outcome, outcome.detail)

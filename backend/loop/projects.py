@@ -1,0 +1,178 @@
+"""Getting to know a project, and changing or erasing what is kept about it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy.exc import IntegrityError
+
+from backend.loop import versions
+from backend.loop.sources import check_links
+from backend.store import Store, projects, registry
+from backend.store.project_settings import ProjectSettings, setting_name
+from backend.store.projects import Label, Project, ProjectKey
+from backend.store.tables.base import now
+from corpora.errors import UserError
+from model.recipe import Recipe
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """What one request says of a project. `labels` is None when its config cannot be served, for `problem`."""
+
+    key: ProjectKey
+    label_config: str
+    labels: Sequence[Label] | None
+    problem: str | None = None
+    title: str | None = None
+    updated_at: datetime | None = None
+    tasks: int | None = None
+    annotations: int | None = None
+
+
+def observe(store: Store, sighting: Sighting, *, settings: Mapping[str, Any] | None = None) -> Project:
+    """The project, learned or brought up to date. A request that brings no news writes nothing."""
+    with store.read() as session:
+        project = projects.find(session, sighting.key.studio_id, sighting.key.created)
+    if project is not None and not _news(project, sighting):
+        return project
+    try:
+        return _write(store, sighting, settings or {})
+    except IntegrityError:  # Another server learned it in the same instant.
+        return _write(store, sighting, {})
+
+
+def find(store: Store, studio_id: int) -> Project:
+    with store.read() as session:
+        project = projects.find(session, studio_id)
+        known = ", ".join(str(other.studio_id) for other in projects.all_projects(session))
+    if project is None:
+        raise UserError(
+            f"Project {studio_id} is not known here{f' (known: {known})' if known else ''}. Run "
+            f"`curaloop connect --project {studio_id}`, or add Curaloop's URL in the project's model settings."
+        )
+    return project
+
+
+def reload(store: Store, project_id: int) -> Project:
+    with store.read() as session:
+        return projects.get(session, project_id)
+
+
+def checked_settings(store: Store, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The given settings as they are stored, once all that they name has been found."""
+    settings = ProjectSettings.checked(given)
+    stored = settings.model_dump(mode="json", include={setting_name(name) for name in given})
+    if "recipe" in stored or "overrides" in stored:
+        Recipe.load(settings.recipe, overrides=settings.overrides)
+    if "recipe" in stored and Path(settings.recipe).is_file():
+        stored["recipe"] = str(Path(settings.recipe).absolute())
+    check_links(store, settings)
+    return stored
+
+
+def configure(store: Store, project: Project, given: Mapping[str, Any]) -> Project:
+    """Change some settings. The label map is added to; `none` empties it."""
+    changes = checked_settings(store, given)
+    if changes.get("label_map"):
+        renamed = {name.casefold() for name in changes["label_map"]}
+        kept = {k: v for k, v in project.settings.label_map.items() if k.casefold() not in renamed}
+        changes["label_map"] = kept | changes["label_map"]
+    return _save_settings(store, project, changes, dropped=())
+
+
+def configure_by_hand(store: Store, project: Project, given: Mapping[str, Any]) -> Project:
+    """Apply what has changed in `extra_params`, so that its constant repetition never undoes `project set`."""
+    typed = {setting_name(name): value for name, value in given.items()}
+    if typed == project.hand_settings:
+        return project
+    before = project.hand_settings
+    changes = checked_settings(store, {k: v for k, v in typed.items() if k not in before or before[k] != v})
+    return _save_settings(store, project, changes, dropped=tuple(before.keys() - typed), hand_settings=typed)
+
+
+def note_problem(store: Store, project: Project, topic: str, message: str | None) -> None:
+    """Keep a message for `status`, or with None take it away."""
+    if project.problems.get(topic) != message:
+        with store.write() as session:
+            problems = projects.get(session, project.id, lock=True).problems
+            projects.change(session, project.id, problems=_with_problem(problems, topic, message))
+
+
+def request_sync(store: Store, project: Project) -> None:
+    with store.write() as session:
+        projects.change(session, project.id, sync_due_at=now())
+
+
+def request_training(store: Store, project: Project) -> None:
+    with store.write() as session:
+        projects.change(session, project.id, training_requested_at=now())
+
+
+def purge(store: Store, studio_id: int) -> None:
+    """Erase the texts, corrections and models of every project that has had this id."""
+    with store.read() as session:
+        ids = projects.every_id(session, studio_id=studio_id)
+        owned = [model.version for model in registry.versions(session) if model.project_id in ids]
+    # The folders go first, so that a failure leaves the rows by which to try again.
+    for version in owned:
+        store.files.remove(registry.folder_key(version))
+    with store.write() as session:
+        for project_id in ids:
+            projects.erase(session, project_id)
+    store.forget_deleted()
+
+
+def _write(store: Store, sighting: Sighting, settings: Mapping[str, Any]) -> Project:
+    with store.write() as session:
+        found = projects.find(session, sighting.key.studio_id, sighting.key.created)
+        project = projects.get(session, (found or projects.add(session, sighting.key)).id, lock=True)
+        news = _news(project, sighting) | ({} if found else {"settings": dict(settings)})
+        projects.change(session, project.id, **news)
+        project = projects.get(session, project.id)
+        if "labels" in news:
+            versions.pin(session, project)
+        return project
+
+
+def _news(project: Project, seen: Sighting) -> dict[str, Any]:
+    if seen.updated_at and project.config_at and seen.updated_at < project.config_at:
+        return {}
+    told = {
+        "title": seen.title,
+        "label_config": seen.label_config,
+        "config_at": seen.updated_at,
+        "reported_tasks": seen.tasks,
+        "reported_annotations": seen.annotations,
+        "labels": seen.labels and _dated(project.labels, seen.labels, seen.updated_at or now()),
+        "problems": _with_problem(project.problems, "config", seen.problem),
+    }
+    news = {
+        name: value for name, value in told.items() if value is not None and value != getattr(project, name)
+    }
+    return news | {"sync_due_at": now()} if "label_config" in news else news
+
+
+def _dated(known: Sequence[Label], seen: Sequence[Label], time: datetime) -> tuple[Label, ...]:
+    since = {label.name: label.since for label in known}
+    return tuple(replace(label, since=since.get(label.name, time if known else None)) for label in seen)
+
+
+def _with_problem(problems: Mapping[str, str], topic: str, message: str | None) -> dict[str, str]:
+    others = {name: text for name, text in problems.items() if name != topic}
+    return others | {topic: message} if message else others
+
+
+def _save_settings(
+    store: Store, project: Project, changes: Mapping[str, Any], *, dropped: Sequence[str], **also: Any
+) -> Project:
+    with store.write() as session:
+        given = projects.get(session, project.id, lock=True).given_settings
+        settings = {name: value for name, value in given.items() if name not in dropped} | dict(changes)
+        projects.change(session, project.id, settings=settings, sync_due_at=now(), **also)
+        project = projects.get(session, project.id)
+        if project.labels:
+            versions.pin(session, project)
+        return project

@@ -1,0 +1,145 @@
+"""Where each project stands, and anything that is wrong."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from backend.loop.due import Outlook, outlook
+from backend.loop.models import model_labels, serving_policy
+from backend.loop.sources import linked
+from backend.loop.suggest import Policy
+from backend.store import Store, leases, projects, registry, revisions, tasks
+from backend.store.projects import Project
+from backend.store.registry import NO_MODEL
+
+
+@dataclass(frozen=True, slots=True)
+class LabelStatus:
+    """`predicted_by` is the model's label behind this one; without one, `advice` says how to get one."""
+
+    label: str
+    predicted_by: str | None
+    term_memory: bool
+    advice: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class ProjectStatus:
+    id: int
+    title: str
+    connected: bool
+    model: str
+    labels: tuple[LabelStatus, ...]
+    corpora: tuple[str, ...]
+    dictionaries: tuple[str, ...]
+    tasks: int
+    annotations: Mapping[str, int]
+    training: bool
+    retraining: Outlook
+    synced_at: datetime | None
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    home: str
+    workers: int
+    projects: tuple[ProjectStatus, ...]
+    warnings: tuple[str, ...]
+
+
+def status(store: Store) -> Status:
+    with store.read() as session:
+        every, workers = projects.all_projects(session), leases.count_workers(session)
+    warnings = []
+    if every and not workers:
+        warnings.append(
+            "No worker is running, so nothing retrains or syncs by itself. Start `curaloop serve`."
+        )
+    if every and store.settings.label_studio_token is None:
+        warnings.append(
+            "CURALOOP_LABEL_STUDIO_TOKEN is not set, so there is no sync: work that a webhook missed is not found."
+        )
+    return Status(
+        str(store.settings.home), workers, tuple(project_status(store, p) for p in every), tuple(warnings)
+    )
+
+
+def project_status(store: Store, project: Project) -> ProjectStatus:
+    with store.read() as session:
+        policy, counts = serving_policy(session, project), revisions.counts(session, project.id)
+        known, stored_tasks = model_labels(session, policy.version), tasks.count(session, project.id)
+        training = leases.is_held(session, leases.training(project.id))
+        decided = {decision.version for decision in registry.decisions(session, project.id)}
+        damaged = [
+            m for m in registry.versions(session) if m.version in decided and m.damage and not m.pruned_at
+        ]
+    sources, retraining = linked(store, project, known), outlook(store, project)
+    warnings = [*project.problems.values(), *_gaps(project, counts)]
+    warnings += [
+        f"Model {model.version} is not served. {model.damage} Once its folder is restored, "
+        f"`curaloop models promote {model.version} --project {project.studio_id}` serves it again."
+        for model in damaged
+    ]
+    if policy.version == NO_MODEL and project.labels:
+        first = "is trained from the linked corpora" if sources.corpora else "is trained from the corrections"
+        warnings.append(
+            f"There is no model for {project.settings.language!r} yet. Only term memory suggests until one {first}."
+        )
+    own = {name.casefold() for label in project.labels for name in (label.name, label.alias) if name}
+    for pair in project.settings.label_map.items():
+        if project.labels and own.isdisjoint(map(str.casefold, pair)):
+            warnings.append(f"The label map's {'='.join(pair)} names none of the project's labels.")
+    if retraining.last_run and retraining.last_run.outcome == "failed":
+        warnings.append(f"The last training failed. {retraining.last_run.detail}")
+    return ProjectStatus(
+        id=project.studio_id,
+        title=project.title,
+        connected=project.connection is not None,
+        model=policy.version,
+        labels=tuple(_label(project, policy, known, label) for label in project.label_names),
+        corpora=tuple(corpus.name for corpus in sources.corpora),
+        dictionaries=tuple(dictionary.name for dictionary in sources.dictionaries),
+        tasks=stored_tasks if project.reported_tasks is None else project.reported_tasks,
+        annotations=counts,
+        training=training,
+        retraining=retraining,
+        synced_at=project.synced_at,
+        warnings=tuple(warnings),
+    )
+
+
+def missing_work(store: Store, project: Project) -> list[str]:
+    with store.read() as session:
+        return list(_missing(project, revisions.counts(session, project.id)))
+
+
+def _missing(project: Project, counts: Mapping[str, int]) -> Iterator[str]:
+    stored = counts["reviewed"] + counts["unreviewed"] + counts["unreadable"]
+    if (project.reported_annotations or 0) > stored:
+        yield (
+            f"Label Studio has reported {project.reported_annotations} annotations, but only {stored} are stored. "
+            f"Run `curaloop sync --project {project.studio_id}` with a token, or add `--from EXPORT.json`."
+        )
+
+
+def _gaps(project: Project, counts: Mapping[str, int]) -> Iterator[str]:
+    yield from _missing(project, counts)
+    if counts["unreadable"]:
+        yield (
+            f"{counts['unreadable']} annotation(s) are stored but do not fit their text or the label config, "
+            "or are on a file that has not been read. `curaloop export` names their tasks."
+        )
+
+
+def _label(project: Project, policy: Policy, known: tuple[str, ...], label: str) -> LabelStatus:
+    head, remembered = policy.heads[label], label in policy.remembered
+    if head in policy.asked:
+        return LabelStatus(label, head, remembered, None)
+    advice = "learned from corrections"
+    if free := [name for name in known if name not in policy.asked]:
+        pair = shlex.quote(f"{label}={free[0]}")
+        others = f" (or {', '.join(free[1:])})" if free[1:] else ""
+        advice += f", or mapped: curaloop project set {project.studio_id} --map {pair}{others}"
+    return LabelStatus(label, None, remembered, advice)

@@ -1,0 +1,61 @@
+"""Leases: locks that end when their holder dies."""
+
+import os
+import socket
+from datetime import timedelta
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import Session
+
+from backend.store.tables.base import now
+from backend.store.tables.training import LeaseRow
+
+TERM = timedelta(seconds=60)
+WORKER = "worker:"
+
+
+def training(project_id: int) -> str:
+    return f"train:{project_id}"
+
+
+def take(session: Session, name: str, token: str) -> bool:
+    held = session.get(LeaseRow, name)
+    if held is not None and not _alive(held):
+        session.execute(delete(LeaseRow).filter_by(name=name, token=held.token))
+    insert = sqlite.insert if session.get_bind().dialect.name == "sqlite" else postgresql.insert
+    lease = insert(LeaseRow).values(
+        name=name, token=token, host=socket.gethostname(), pid=os.getpid(), expires_at=now() + TERM
+    )
+    return session.scalar(lease.on_conflict_do_nothing().returning(LeaseRow.name)) is not None
+
+
+def renew(session: Session, name: str, token: str) -> None:
+    session.execute(update(LeaseRow).filter_by(name=name, token=token).values(expires_at=now() + TERM))
+
+
+def release(session: Session, name: str, token: str) -> None:
+    session.execute(delete(LeaseRow).filter_by(name=name, token=token))
+
+
+def is_held(session: Session, name: str) -> bool:
+    row = session.get(LeaseRow, name)
+    return row is not None and _alive(row)
+
+
+def count_workers(session: Session) -> int:
+    return sum(map(_alive, session.scalars(select(LeaseRow).where(LeaseRow.name.startswith(WORKER)))))
+
+
+def _alive(lease: LeaseRow) -> bool:
+    """On the holder's own machine its death shows at once; elsewhere, when the term ends."""
+    if lease.expires_at < now():
+        return False
+    if lease.host == socket.gethostname() and os.name == "posix":
+        try:
+            os.kill(lease.pid, 0)
+        except ProcessLookupError:
+            return False
+        except PermissionError:
+            pass
+    return True

@@ -1,0 +1,100 @@
+"""The settings of one project."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any, Literal, Self
+
+from cronsim import CronSim, CronSimError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from corpora.errors import UserError
+
+# Among the linked corpora or dictionaries: the public ones that fit the project's language and labels.
+PUBLIC = "public"
+_OFF = ("", "none", "off")
+# The command line's singular spellings mean the same in `extra_params`.
+_OPTIONS = {"map": "label_map", "corpus": "corpora", "dictionary": "dictionaries", "set": "overrides"}
+
+GoldRule = Literal["latest", "first", "majority", "agreed"]
+
+
+class ProjectSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    label_map: dict[str, str] = {}
+    language: str = Field("en", pattern="^[a-z]{2,3}$")
+    id_field: str | None = None
+    corpora: tuple[str, ...] = (PUBLIC,)
+    dictionaries: tuple[str, ...] = (PUBLIC,)
+    vectors: tuple[str, ...] = ()
+    recipe: str = "default"
+    overrides: dict[str, str] = {}
+    threshold: float = Field(0, ge=0, le=1)
+    strategy: Literal["random", "least-confidence", "entropy", "diverse"] = "diverse"
+    retrain_after: int = Field(25, ge=0)
+    schedule: str | None = "0 2 * * *"
+    full_every: int = Field(10, ge=0)
+    no_memory: tuple[str, ...] = ()
+    gold_rule: GoldRule = "latest"
+
+    @classmethod
+    def checked(cls, given: Mapping[str, Any]) -> Self:
+        """Settings from what a user typed, with the defaults for the rest."""
+        try:
+            return cls(**{setting_name(name): value for name, value in given.items()})
+        except ValidationError as error:
+            first = error.errors()[0]
+            name = first["loc"][0]
+            if first["type"] == "extra_forbidden":
+                raise UserError(f"Unknown setting {name!r}. Known: {', '.join(cls.model_fields)}.") from None
+            raise UserError(f"Setting {name!r}: {first['msg'].removeprefix('Value error, ')}.") from None
+
+    @field_validator("language", "strategy", "gold_rule", mode="before")
+    @classmethod
+    def _any_case(cls, value: object) -> object:
+        return value.strip().lower() if isinstance(value, str) else value
+
+    @field_validator("corpora", "dictionaries", "vectors", "no_memory", mode="before")
+    @classmethod
+    def _names(cls, value: object) -> object:
+        names = [value] if isinstance(value, str) else value
+        if not isinstance(names, list | tuple):
+            return value
+        parts = (part.strip() for name in names for part in str(name).split(","))
+        return tuple(dict.fromkeys(part for part in parts if part.lower() not in _OFF))
+
+    @field_validator("label_map", "overrides", mode="before")
+    @classmethod
+    def _pairs(cls, value: object) -> object:
+        pairs = [value] if isinstance(value, str) else value
+        if isinstance(pairs, Mapping):
+            return {key: str(item).lower() if isinstance(item, bool) else item for key, item in pairs.items()}
+        if not isinstance(pairs, list | tuple):
+            return value
+        split = [str(pair).partition("=") for pair in pairs if str(pair).lower() not in _OFF]
+        for left, sign, right in split:
+            if not (left.strip() and right.strip()):
+                raise ValueError(f"expected NAME=VALUE, got {left + sign + right!r}")
+        return {left.strip(): right.strip() for left, _, right in split}
+
+    @field_validator("id_field", "schedule")
+    @classmethod
+    def _optional(cls, value: str | None) -> str | None:
+        return None if value is None or value.strip().lower() in _OFF else value.strip()
+
+    @field_validator("schedule")
+    @classmethod
+    def _cron(cls, value: str | None) -> str | None:
+        try:
+            if value is not None:
+                CronSim(value, datetime.now(UTC))
+        except CronSimError as error:
+            raise ValueError(
+                f"{error} in {value!r}; give five cron fields, as in '0 2 * * *', or off"
+            ) from None
+        return value
+
+
+def setting_name(typed: str) -> str:
+    name = typed.strip().lower().replace("-", "_")
+    return _OPTIONS.get(name, name)

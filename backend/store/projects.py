@@ -1,0 +1,167 @@
+"""Queries over projects."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
+
+from backend.store.project_settings import ProjectSettings
+from backend.store.tables.projects import ProjectRow
+from corpora.errors import UserError
+
+
+@dataclass(frozen=True, slots=True)
+class ProjectKey:
+    """Label Studio's id with the creation time in Unix seconds, since a reinstalled one uses the ids again."""
+
+    studio_id: int
+    created: int
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """A label of the config. `since` is when it was added, unless it has always been there."""
+
+    name: str
+    alias: str | None = None
+    since: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Connection:
+    """What `connect` set up, and what it found there before."""
+
+    title: str
+    url: str
+    sampling_before: str | None = None
+    model_version_before: str | None = None
+    showed_predictions_before: bool = True
+    interactive_before: bool = False
+    made_backend: bool = True
+    made_webhook: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    id: int
+    key: ProjectKey
+    title: str
+    label_config: str
+    config_at: datetime | None
+    labels: tuple[Label, ...]
+    settings: ProjectSettings
+    given_settings: Mapping[str, Any]
+    hand_settings: Mapping[str, Any]
+    connection: Connection | None
+    problems: Mapping[str, str]
+    reported_tasks: int | None
+    reported_annotations: int | None
+    clock: int
+    patched_through: int
+    trained_inputs: str
+    training_requested_at: datetime | None
+    sync_due_at: datetime
+    synced_at: datetime | None
+    created_at: datetime
+
+    @property
+    def studio_id(self) -> int:
+        return self.key.studio_id
+
+    @property
+    def label_names(self) -> tuple[str, ...]:
+        return tuple(label.name for label in self.labels)
+
+
+def all_projects(session: Session) -> list[Project]:
+    """One project for each of Label Studio's ids: the one created last."""
+    rows = session.scalars(select(ProjectRow).order_by(ProjectRow.studio_id, ProjectRow.studio_created))
+    return list({row.studio_id: _project(row) for row in rows}.values())
+
+
+def every_id(session: Session, *, studio_id: int | None = None) -> list[int]:
+    query = select(ProjectRow.id)
+    return list(session.scalars(query if studio_id is None else query.filter_by(studio_id=studio_id)))
+
+
+def find(session: Session, studio_id: int, created: int | None = None) -> Project | None:
+    query = select(ProjectRow).filter_by(studio_id=studio_id).order_by(ProjectRow.studio_created.desc())
+    row = session.scalars(query if created is None else query.filter_by(studio_created=created)).first()
+    return _project(row) if row else None
+
+
+def get(session: Session, project_id: int, *, lock: bool = False) -> Project:
+    """With `lock`, other writers to this project wait until the transaction ends."""
+    row = session.get(ProjectRow, project_id, with_for_update=lock or None, populate_existing=True)
+    if row is None:
+        raise UserError("The project has been purged.")
+    return _project(row)
+
+
+def add(session: Session, key: ProjectKey) -> Project:
+    row = ProjectRow(studio_id=key.studio_id, studio_created=key.created)
+    session.add(row)
+    session.flush()
+    return _project(row)
+
+
+def change(session: Session, project_id: int, **values: Any) -> None:
+    if values.get("connection"):
+        values["connection"] = asdict(values["connection"])
+    if "labels" in values:
+        values["labels"] = [
+            asdict(label) | {"since": label.since and label.since.isoformat()} for label in values["labels"]
+        ]
+    if values:
+        session.execute(update(ProjectRow).filter_by(id=project_id).values(values))
+
+
+def clock(session: Session, project_id: int) -> int:
+    return session.scalar(select(ProjectRow.clock).filter_by(id=project_id)) or 0
+
+
+def tick(session: Session, project_id: int) -> int:
+    """Advance the project's clock. This locks its row, so stamps are committed in order."""
+    step = update(ProjectRow).filter_by(id=project_id).values(clock=ProjectRow.clock + 1)
+    return session.scalars(step.returning(ProjectRow.clock)).one()
+
+
+def claim_sync(session: Session, project: Project, *, next_at: datetime) -> bool:
+    """Put the next sync off. Of several workers that saw it due, one is told yes."""
+    claim = update(ProjectRow).filter_by(id=project.id, sync_due_at=project.sync_due_at)
+    return session.scalar(claim.values(sync_due_at=next_at).returning(ProjectRow.id)) is not None
+
+
+def erase(session: Session, project_id: int) -> None:
+    session.execute(delete(ProjectRow).filter_by(id=project_id))
+
+
+def _project(row: ProjectRow) -> Project:
+    return Project(
+        id=row.id,
+        key=ProjectKey(row.studio_id, row.studio_created),
+        title=row.title,
+        label_config=row.label_config,
+        config_at=row.config_at,
+        labels=tuple(
+            Label(label["name"], label["alias"], label["since"] and datetime.fromisoformat(label["since"]))
+            for label in row.labels
+        ),
+        settings=ProjectSettings.checked(row.settings),
+        given_settings=row.settings,
+        hand_settings=row.hand_settings,
+        connection=Connection(**row.connection) if row.connection else None,
+        problems=row.problems,
+        reported_tasks=row.reported_tasks,
+        reported_annotations=row.reported_annotations,
+        clock=row.clock,
+        patched_through=row.patched_through,
+        trained_inputs=row.trained_inputs,
+        training_requested_at=row.training_requested_at,
+        sync_due_at=row.sync_due_at,
+        synced_at=row.synced_at,
+        created_at=row.created_at,
+    )

@@ -1,0 +1,117 @@
+"""The model registry: versions, and the decisions that say which one serves."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal, cast
+
+from sqlalchemy import or_, select, update
+from sqlalchemy.orm import Session
+
+from backend.store.tables.base import now
+from backend.store.tables.training import DecisionRow, ModelRow
+
+STARTER = "starter"
+NO_MODEL = "none"
+
+Action = Literal["pinned", "promoted", "rejected", "rolled back"]
+
+
+@dataclass(frozen=True, slots=True)
+class ModelVersion:
+    version: str
+    project_id: int | None
+    parent: str | None
+    language: str
+    recipe: str
+    labels: tuple[str, ...]
+    created_at: datetime = field(default_factory=now)
+    damage: str | None = None
+    pruned_at: datetime | None = None
+
+    @property
+    def usable(self) -> bool:
+        return self.damage is None and self.pruned_at is None
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    action: Action
+    version: str
+    previous: str | None
+    reason: str
+    figures: Mapping[str, Any] = field(default_factory=dict)
+    made_at: datetime = field(default_factory=now)
+
+
+def folder_key(version: str) -> str:
+    return f"models/{version}"
+
+
+def add(session: Session, model: ModelVersion) -> None:
+    row = ModelRow(version=model.version, project_id=model.project_id, parent=model.parent)
+    row.language, row.recipe, row.labels = model.language, model.recipe, list(model.labels)
+    row.created_at = model.created_at
+    session.add(row)
+
+
+def find(session: Session, version: str) -> ModelVersion | None:
+    row = session.get(ModelRow, version)
+    return _model(row) if row else None
+
+
+def versions(session: Session) -> list[ModelVersion]:
+    """Every model ever registered, oldest first."""
+    return [_model(row) for row in session.scalars(select(ModelRow).order_by(ModelRow.created_at))]
+
+
+def change(session: Session, version: str, **values: Any) -> None:
+    session.execute(update(ModelRow).filter_by(version=version).values(values))
+
+
+def decide(session: Session, project_id: int | None, decision: Decision) -> None:
+    row = DecisionRow(project_id=project_id, action=decision.action, version=decision.version)
+    row.previous, row.reason, row.figures = decision.previous, decision.reason, dict(decision.figures)
+    row.made_at = decision.made_at
+    session.add(row)
+
+
+def decisions(session: Session, project_id: int | None) -> list[Decision]:
+    """Oldest first."""
+    rows = session.scalars(select(DecisionRow).filter_by(project_id=project_id).order_by(DecisionRow.id))
+    return [
+        Decision(cast(Action, row.action), row.version, row.previous, row.reason, row.figures, row.made_at)
+        for row in rows
+    ]
+
+
+def lineage(session: Session, project_id: int | None) -> list[str]:
+    """The usable versions that have served, less those rolled back. The last serves; rollbacks go leftwards."""
+    query = select(DecisionRow.action, DecisionRow.version).filter_by(project_id=project_id)
+    served: list[str] = []
+    for action, version in session.execute(
+        query.where(DecisionRow.action != "rejected").order_by(DecisionRow.id)
+    ):
+        if action == "pinned":
+            served = [version]
+        elif action == "rolled back" and version in served:
+            del served[served.index(version) + 1 :]
+        else:
+            served = [*(other for other in served if other != version), version]
+    unusable = or_(ModelRow.damage.is_not(None), ModelRow.pruned_at.is_not(None))
+    lost = set(session.scalars(select(ModelRow.version).where(ModelRow.version.in_(served), unusable)))
+    return [version for version in served if version not in lost]
+
+
+def _model(row: ModelRow) -> ModelVersion:
+    return ModelVersion(
+        row.version,
+        row.project_id,
+        row.parent,
+        row.language,
+        row.recipe,
+        tuple(row.labels),
+        row.created_at,
+        row.damage,
+        row.pruned_at,
+    )

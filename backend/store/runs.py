@@ -1,0 +1,64 @@
+"""Queries over training runs."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from backend.store.tables.base import now
+from backend.store.tables.training import RunRow
+
+INTERRUPTED = "The training was interrupted."
+
+RunKind = Literal["update", "full"]
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """`clock` is the project's when the run read its corrections. A run in progress has no outcome."""
+
+    id: int
+    kind: str
+    cause: str
+    clock: int
+    outcome: str | None
+    version: str | None
+    detail: str
+    started_at: datetime
+    finished_at: datetime | None
+
+
+def start(session: Session, project_id: int, *, kind: RunKind, cause: str, clock: int) -> int:
+    row = RunRow(project_id=project_id, kind=kind, cause=cause, clock=clock)
+    session.add(row)
+    session.flush()
+    return row.id
+
+
+def finish(session: Session, run_id: int, outcome: str, detail: str, *, version: str | None = None) -> bool:
+    """False when the run had already been given up for dead."""
+    end = update(RunRow).filter_by(id=run_id, outcome=None)
+    end = end.values(outcome=outcome, detail=detail, version=version, finished_at=now())
+    return session.scalar(end.returning(RunRow.id)) is not None
+
+
+def has_unfinished(session: Session, project_id: int) -> bool:
+    return (
+        session.scalar(select(RunRow.id).filter_by(project_id=project_id, outcome=None).limit(1)) is not None
+    )
+
+
+def fail_unfinished(session: Session, project_id: int) -> None:
+    unfinished = update(RunRow).filter_by(project_id=project_id, outcome=None)
+    session.execute(unfinished.values(outcome="failed", detail=INTERRUPTED, finished_at=now()))
+
+
+def history(session: Session, project_id: int) -> list[Run]:
+    """Newest first."""
+    rows = session.scalars(select(RunRow).filter_by(project_id=project_id).order_by(RunRow.id.desc()))
+    return [
+        Run(r.id, r.kind, r.cause, r.clock, r.outcome, r.version, r.detail, r.started_at, r.finished_at)
+        for r in rows
+    ]

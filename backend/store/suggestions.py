@@ -1,0 +1,54 @@
+"""Queries over the suggestions that were sent."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from backend.store.tables.projects import SuggestionRow
+from corpora import Span
+from corpora.formats.jsonl import span_from_json, span_to_json
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    """Spans in the project's labels. The task with the lowest `rank` is served first."""
+
+    id: str
+    task_id: int
+    text_digest: str
+    model_version: str
+    spans: tuple[Span, ...]
+    rank: float
+    sent_at: datetime | None = None
+
+
+def keep(session: Session, project_id: int, suggestions: Collection[Suggestion]) -> list[Suggestion]:
+    """Store the new ones. One that was sent before is given back as it was then."""
+    stored = find(session, project_id, [suggestion.id for suggestion in suggestions])
+    for new in suggestions:
+        if new.id not in stored:
+            stored[new.id] = new
+            row = SuggestionRow(project_id=project_id, id=new.id, task_id=new.task_id, rank=new.rank)
+            row.model_version, row.spans = new.model_version, [span_to_json(span) for span in new.spans]
+            row.text_digest = new.text_digest
+            session.add(row)
+    return [stored[suggestion.id] for suggestion in suggestions]
+
+
+def find(session: Session, project_id: int, ids: Collection[str]) -> dict[str, Suggestion]:
+    query = select(SuggestionRow).filter_by(project_id=project_id).where(SuggestionRow.id.in_(ids))
+    return {row.id: _suggestion(row) for row in session.scalars(query)}
+
+
+def for_task(session: Session, project_id: int, task_id: int) -> list[Suggestion]:
+    """Oldest first."""
+    rows = session.scalars(select(SuggestionRow).filter_by(project_id=project_id, task_id=task_id))
+    return [_suggestion(row) for row in sorted(rows, key=lambda row: row.sent_at)]
+
+
+def _suggestion(row: SuggestionRow) -> Suggestion:
+    spans = tuple(map(span_from_json, row.spans))
+    return Suggestion(row.id, row.task_id, row.text_digest, row.model_version, spans, row.rank, row.sent_at)

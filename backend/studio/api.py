@@ -1,0 +1,192 @@
+"""Calls to Label Studio, with its failures turned into messages that say what to do."""
+
+import json
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, Self
+
+import httpx
+
+from backend.settings import Settings
+from backend.store.projects import Project
+from backend.studio import payloads
+from backend.studio.payloads import check
+from corpora.errors import UserError
+from corpora.limits import DOCUMENT_CHARACTERS
+
+GUARDS = (
+    "Label Studio refuses backends on a local or private address. Start it with both "
+    "LABEL_STUDIO_ML_BLOCK_LOCAL_IP=false and LABEL_STUDIO_SSRF_PROTECTION_ENABLED=false."
+)
+_TOKEN_ADVICE = (
+    "Set CURALOOP_LABEL_STUDIO_TOKEN to a personal access token from Label Studio's Account & Settings page. "
+    "A legacy token works only where the organisation has turned those on."
+)
+_PAGE = 200
+
+
+class StudioError(UserError):
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Studio:
+    def __init__(self, settings: Settings) -> None:
+        if settings.label_studio_token is None:
+            raise StudioError(f"This needs Label Studio's API. {_TOKEN_ADVICE}")
+        from label_studio_sdk import LabelStudio
+
+        self.url = settings.label_studio_url
+        token = settings.label_studio_token.get_secret_value().strip()
+        # A redirect could carry the token to another host.
+        self._http = httpx.Client(timeout=httpx.Timeout(120, connect=10), follow_redirects=False)
+        with self.asking("accept the token"):
+            self.client: Any = LabelStudio(
+                base_url=self.url, api_key=token, httpx_client=self._http, max_retries=0
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._http.close()
+
+    @contextmanager
+    def asking(self, what: str) -> Iterator[None]:
+        """Wrap calls to `client`. `what` completes "Label Studio did not ..."."""
+        from label_studio_sdk.core.api_error import ApiError
+
+        try:
+            yield
+        except httpx.HTTPError as error:
+            raise StudioError(
+                f"Label Studio at {self.url} did not {what}: {error or type(error).__name__}. "
+                "Check that it is running, and that CURALOOP_LABEL_STUDIO_URL is its address."
+            ) from None
+        except ApiError as error:
+            if error.status_code == 401:
+                raise StudioError(f"Label Studio refused the token. {_TOKEN_ADVICE}", 401) from None
+            message = (
+                f"Label Studio at {self.url} did not {what} (HTTP {error.status_code}). {_reason(error.body)}"
+            )
+            raise StudioError(message.strip(), error.status_code) from None
+        except json.JSONDecodeError:
+            raise StudioError(f"{self.url} does not answer like Label Studio. Check its address.") from None
+
+    def project(self, studio_id: int) -> payloads.Project:
+        with self.asking(f"find project {studio_id}"):
+            return check(payloads.Project, plain(self.client.projects.get(id=studio_id)))
+
+    def same_project(self, project: Project) -> payloads.Project:
+        found = self.project(project.studio_id)
+        if found.key != project.key:
+            raise StudioError(
+                f"Project {project.studio_id} at {self.url} is not the one stored here: it was created at another "
+                "time. Check CURALOOP_LABEL_STUDIO_URL.",
+                404,
+            )
+        return found
+
+    def backends(self, studio_id: int) -> list[payloads.Backend]:
+        """In the order in which Label Studio asks them."""
+        with self.asking("list the project's backends"):
+            found = [check(payloads.Backend, plain(item)) for item in self.client.ml.list(project=studio_id)]
+        return sorted(found, key=lambda backend: backend.id)
+
+    def webhooks(self, studio_id: int) -> list[payloads.Webhook]:
+        with self.asking("list the project's webhooks"):
+            return [
+                check(payloads.Webhook, plain(item)) for item in self.client.webhooks.list(project=studio_id)
+            ]
+
+    def pages(self, studio_id: int) -> Iterator[list[payloads.Task]]:
+        """Every task, or an error. Asking by id, not by page, means that a deletion meanwhile hides no task."""
+        last = 0
+        while True:
+            after = {"filter": "filter:tasks:id", "operator": "greater", "type": "Number", "value": last}
+            page = self._list(studio_id, {"filters": {"conjunction": "and", "items": [after]}}, _PAGE)
+            if not page:
+                return
+            ids = [task.id or 0 for task in page]
+            if ids != sorted(ids) or ids[0] <= last:
+                raise StudioError("Label Studio did not list the tasks in order, so some could be missed.")
+            last = ids[-1]
+            yield page
+
+    def tasks(self, studio_id: int, ids: Collection[int]) -> list[payloads.Task]:
+        chosen = {"selectedItems": {"all": False, "included": list(ids)}}
+        return self._list(studio_id, chosen, len(ids)) if ids else []
+
+    def add_predictions(self, studio_id: int, predictions: Sequence[Mapping[str, Any]]) -> None:
+        with self.asking("store predictions"):
+            created = self.client.projects.import_predictions(id=studio_id, request=predictions).created
+        # Predictions that do not fit the config are dropped, and the call still succeeds.
+        if created != len(predictions):
+            raise StudioError(f"Label Studio kept {created} of {len(predictions)} predictions.")
+
+    def read_file(self, address: str) -> str:
+        """The text of an uploaded file. Only Label Studio's own files are read, never its API or another host."""
+        refusal = UserError(f"The task's text is not a file of the Label Studio at {self.url}.")
+        base = httpx.URL(f"{self.url}/")
+        try:
+            url = base.join(address.strip())
+        except httpx.InvalidURL:
+            raise refusal from None
+        folders = ("/data/", f"{base.path}data/")
+        if (url.scheme, url.netloc) != (base.scheme, base.netloc) or not url.path.startswith(folders):
+            raise refusal
+        if ".." in url.path.split("/"):
+            raise refusal
+        content = bytearray()
+        with self.asking("send the task's file"):
+            headers = self.client._client_wrapper.get_headers()
+            with self._http.stream("GET", url, headers=headers) as response:
+                if response.status_code >= 500:
+                    response.raise_for_status()
+                if response.status_code != 200:
+                    raise UserError(
+                        f"Label Studio did not send the task's file (HTTP {response.status_code})."
+                    )
+                for chunk in response.iter_bytes():
+                    content += chunk
+                    if len(content) > 4 * DOCUMENT_CHARACTERS:
+                        raise UserError(f"The task's file is longer than {DOCUMENT_CHARACTERS:,} characters.")
+        # As the curator's browser decodes it, so that offsets agree.
+        return content.decode("utf-8-sig", errors="replace")
+
+    def _list(self, studio_id: int, query: Mapping[str, Any], size: int) -> list[payloads.Task]:
+        # The SDK's pager takes any 404 for the end of the listing, and builds models slowly.
+        with self.asking("list the tasks"):
+            response = self._http.get(
+                f"{self.url}/api/tasks/",
+                headers=self.client._client_wrapper.get_headers(),
+                params={
+                    "project": studio_id,
+                    "page_size": size,
+                    "fields": "all",
+                    "include": "id,data,annotations,predictions,total_predictions",
+                    "resolve_uri": "false",
+                    "query": json.dumps({**query, "ordering": ["tasks:id"]}, separators=(",", ":")),
+                },
+            )
+            if response.status_code != 200:
+                from label_studio_sdk.core.api_error import ApiError
+
+                raise ApiError(status_code=response.status_code)
+            return [check(payloads.Task, task) for task in response.json()["tasks"]]
+
+
+def plain(model: Any) -> dict[str, Any]:
+    return dict(model.model_dump(exclude_none=True, warnings=False))
+
+
+def _reason(body: object) -> str:
+    """Label Studio's own words, unless they may quote a task."""
+    if not isinstance(body, dict):
+        return ""
+    errors = body.get("validation_errors")
+    if isinstance(errors, dict):
+        general = errors.get("non_field_errors") or errors.get("title") or errors.get("url")
+        return " ".join(map(str, general or [f"Invalid: {', '.join(errors)}."]))[:600]
+    return str(body.get("detail", ""))[:300]

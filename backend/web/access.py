@@ -1,0 +1,65 @@
+"""Who may ask: credentials if they are set, and never a page from another site."""
+
+import ipaddress
+from hmac import compare_digest
+from urllib.parse import urlsplit
+
+from flask import Flask, Response, request
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import Forbidden, Unauthorized
+
+from backend.settings import Settings
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def guard(app: Flask, settings: Settings) -> None:
+    @app.before_request
+    def check() -> None:
+        if request.path == "/health":
+            return
+        if settings.credentials:
+            _check_credentials(settings.credentials)
+        elif not settings.allow_open_access:
+            _check_host(settings)
+        _check_origin(settings)
+
+    @app.after_request
+    def confine(response: Response) -> Response:
+        policy = (
+            "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; frame-ancestors 'none'"
+        )
+        response.headers["Content-Security-Policy"] = policy
+        response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        return response
+
+
+def _check_credentials(wanted: tuple[str, str]) -> None:
+    given = request.authorization
+    pair = f"{given.username}:{given.password}" if given and given.type == "basic" else ""
+    if not compare_digest(pair.encode(), ":".join(wanted).encode()):
+        challenge = WWWAuthenticate("basic", {"realm": "Curaloop"})
+        raise Unauthorized("This server needs its user name and password.", www_authenticate=challenge)
+
+
+def _check_host(settings: Settings) -> None:
+    """A page can point its own domain at 127.0.0.1, and the browser then lets it read the answers."""
+    host = urlsplit(f"//{request.host}").hostname or ""
+    if not is_loopback(host) and host not in ("host.docker.internal", urlsplit(settings.public_url).hostname):
+        raise Forbidden("This server is not known by that name. Set CURALOOP_PUBLIC_URL to the address used.")
+
+
+def _check_origin(settings: Settings) -> None:
+    """A browser names the page that a request comes from; Label Studio's server names none."""
+    ours = (request.host, urlsplit(settings.public_url).netloc)
+    foreign = request.origin is not None and request.origin.partition("://")[2] not in ours
+    if request.method not in ("GET", "HEAD"):
+        foreign = foreign or request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
+    if foreign:
+        raise Forbidden("Pages of other sites may not use this server.")

@@ -1,0 +1,17 @@
+"""The Flask app."""
+
+from flask import Flask
+
+from backend.loop.serving import Suggester
+from backend.store import Store
+from backend.web import access, errors, protocol
+
+
+def create_app(store: Store, *, suggester: Suggester | None = None) -> Flask:
+    suggester = suggester or Suggester(store)
+    app = Flask(__name__)
+    app.config["MAX_CONTENT_LENGTH"] = store.settings.max_request_mb * 2**20
+    access.guard(app, store.settings)
+    errors.explain(app)
+    app.register_blueprint(protocol.routes(suggester))
+    return app

@@ -1,0 +1,44 @@
+"""Errors as answers."""
+
+import logging
+
+from flask import Flask, Response, jsonify, request
+from sqlalchemy.exc import DatabaseError
+from werkzeug.exceptions import HTTPException
+
+from backend.studio.api import StudioError
+from backend.studio.payloads import Malformed
+from corpora.errors import UserError
+
+log = logging.getLogger(__name__)
+
+
+def explain(app: Flask) -> None:
+    @app.errorhandler(UserError)
+    def mistaken(error: UserError) -> Response:
+        log.warning("%s was refused: %s", request.path, error)
+        status = 400 if isinstance(error, Malformed) else 503 if isinstance(error, StudioError) else 422
+        response = _answer(str(error), status)
+        # Label Studio shows the admin the reason phrase, never the body, and shows it as HTML.
+        phrase = str(error).translate(str.maketrans("<>", "[]")).encode("ascii", "replace").decode()
+        response.status = f"{status} {''.join(filter(str.isprintable, phrase))[:500]}"
+        return response
+
+    @app.errorhandler(DatabaseError)
+    def unavailable(error: DatabaseError) -> Response:
+        log.error("The database cannot be used: %s", str(error.orig).partition("\n")[0])
+        return _answer("The database cannot be used, so nothing was stored.", 503)
+
+    @app.errorhandler(HTTPException)
+    def refused(error: HTTPException) -> Response:
+        response = _answer(error.description or error.name, error.code or 500)
+        response.headers.extend(
+            (name, value) for name, value in error.get_headers() if name != "Content-Type"
+        )
+        return response
+
+
+def _answer(message: str, status: int) -> Response:
+    response = jsonify(error=message)
+    response.status_code = status
+    return response
