@@ -9,7 +9,7 @@ from corpora.concepts import normalise
 from corpora.dictionary import Concept, Dictionary
 from corpora.errors import UserError
 from corpora.formats import tables
-from corpora.sources import Source, find_sources
+from corpora.sources import Source, find_sources, is_binary
 
 FORMATS = ("medic", "obo", "terms")
 
@@ -49,8 +49,8 @@ def read_dictionary(
 
 def read_concepts(source: Source, *, format: str | None = None) -> Iterator[Concept]:
     head = source.head()
-    if "\0" in head:
-        raise source.undecodable()
+    if is_binary(head):
+        raise source.error(None, "this is not UTF-8 text. Save it as UTF-8 text or CSV, or pass --encoding.")
     if format == "medic" or (not format and _MEDIC_HEADER.search(head.replace("\r", "\n"))):
         return _read_medic(source)
     if format == "obo" or (not format and _OBO.search(head.replace("\r", "\n"))):

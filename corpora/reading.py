@@ -1,6 +1,7 @@
 """Reading documents from files in any format."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -9,12 +10,11 @@ from corpora.document import Document
 from corpora.formats import format_module, format_name
 from corpora.formats.options import ReadOptions, Warn, log_warning
 from corpora.formats.recognise import recognise
-from corpora.sources import Source, find_sources
+from corpora.sources import Source, find_sources, is_binary
 
 PathName = str | os.PathLike[str]
 
 _TEXT_SUFFIXES = (".txt", ".ann", ".csv", ".tsv", ".json", ".jsonl", ".conll", ".nbib", ".pubtator")
-_NOT_TEXT = ("%PDF-", "{\\rtf")
 
 
 def read(
@@ -68,15 +68,18 @@ def _format_of(source: Source, format: str | None, options: ReadOptions) -> str 
     if format == "text" and source.suffix == ".ann" and not source.named:
         return None
     head = source.head()
-    if "\0" in head or head.startswith(_NOT_TEXT):
-        if head.startswith("\ufffd\ufffd") or (source.suffix in _TEXT_SUFFIXES and "\0" in head):
+    if is_binary(head):
+        if source.suffix in _TEXT_SUFFIXES or re.match("\ufffd\ufffd(\0.|.\0)", head):
             raise source.undecodable()
-        problem = "this is not a text file. Save a spreadsheet as CSV and a document as plain text; unpack an archive other than .zip or .gz, or one inside another."
+        problem = (
+            "this is not a text file. Save a spreadsheet as CSV and a document as plain text; "
+            "unpack an archive that is not .zip or .gz, or that lies inside another."
+        )
         if source.named:
             raise source.error(None, problem)
         options.warn(f"{source.name} was skipped: {problem}")
         return None
-    found = format or recognise(source, head)
+    found = format or recognise(source, head, options)
     if (
         not head.strip()
         and found not in ("brat", "diann")

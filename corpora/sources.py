@@ -154,6 +154,16 @@ def is_stray(name: str) -> bool:
     return bool(_STRAY.fullmatch(name))
 
 
+def is_binary(head: str) -> bool:
+    """Text taken from a PDF may hold a stray NUL, so one alone does not make a file binary."""
+    nuls = head.count("\0")
+    return (
+        head.startswith(("%PDF-", "{\\rtf"))
+        or nuls > max(8, len(head) / 4)
+        or (nuls > 0 and "\ufffd" in head)
+    )
+
+
 def find_sources(path: str | os.PathLike[str], *, encoding: str = "utf-8") -> Iterator[Source]:
     """Yield the files under a path in order of name. `-` is standard input."""
     try:

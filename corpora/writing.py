@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, cast
 
@@ -29,12 +30,17 @@ class WriteReport:
 
 
 def write(
-    documents: Iterable[Document], path: str | os.PathLike[str] | IO[bytes], *, format: str = "jsonl"
+    documents: Iterable[Document],
+    path: str | os.PathLike[str] | IO[bytes],
+    *,
+    format: str = "jsonl",
+    predicted: bool = False,
 ) -> WriteReport:
     """Write documents to a path or a binary stream, and report what the format could not hold.
 
     Nothing appears at a path until all is written. A name that ends in `.gz` is compressed. brat and DIANN
-    write a folder, or an archive if the name ends in `.zip`.
+    write a folder, or an archive if the name ends in `.zip`. `predicted` says that the spans are a model's,
+    which Label Studio's format keeps apart from annotations.
     """
     format = format_name(format, writing=True)
     losses: Losses = Counter()
@@ -52,6 +58,8 @@ def write(
             yield document
 
     writer = format_module(format).write
+    if format == "label-studio":
+        writer = partial(writer, predicted=predicted)
     if not isinstance(path, str | os.PathLike):
         if format in FOLDERS:
             raise UserError(f"{format} is a folder of files. Name the folder with -o.")

@@ -88,7 +88,12 @@ def read_input(
 
 
 def write_output(
-    documents: Iterable[Document], *, to: str, output: Path | None, stage: str | None = "Writing"
+    documents: Iterable[Document],
+    *,
+    to: str,
+    output: Path | None,
+    stage: str | None = "Writing",
+    predicted: bool = False,
 ) -> WriteReport:
     """Write to `output` or standard output, and warn of what the format could not hold.
 
@@ -97,7 +102,7 @@ def write_output(
     target = sys.stdout.buffer if output is None or str(output) == "-" else output
     # A bar would garble documents that go to the same terminal.
     if stage is None or (target is not output and sys.stdout.isatty()):
-        report = write(documents, target, format=to)
+        report = write(documents, target, format=to, predicted=predicted)
     else:
         with progress_bar() as progress:
 
@@ -107,7 +112,7 @@ def write_output(
                         progress(stage, count, None)
                     yield document
 
-            report = write(counted(), target, format=to)
+            report = write(counted(), target, format=to, predicted=predicted)
     if report.losses:
         lines = (f"\n  {count:,} {kind}" for kind, count in report.losses.items())
         warn(f"{report.format} cannot hold everything (jsonl can):{''.join(lines)}")

@@ -35,24 +35,31 @@ def predict_split(
     """Predict the labels that a corpus annotates. They match the model's in any case, or through `label_map`."""
     corpus, split = find_corpus(store, name), split_name(split)
     if split not in corpus.documents:
-        raise UserError(f"{name} has no {split} split. Choose one with --split: {', '.join(corpus.documents)}.")
+        raise UserError(
+            f"{name} has no {split} split. Choose one with --split: {', '.join(corpus.documents)}."
+        )
     gold = tuple(rename_labels(d, label_map or {}) for d in read_corpus(store, name, split=split))
     annotated = {label.casefold(): label for document in gold for label in document.labels or ()}
     for label in labels:
         if label.casefold() not in annotated:
-            raise UserError(f"{name} does not annotate {label}. Its labels are: {', '.join(annotated.values())}.")
+            raise UserError(
+                f"{name} does not annotate {label}. Its labels are: {', '.join(annotated.values())}."
+            )
     scored = [annotated[label.casefold()] for label in labels] or list(annotated.values())
 
     tagger = open_model(store, model)
     known = {label.casefold(): label for label in tagger.labels}
     names = {known[label.casefold()]: label for label in scored if label.casefold() in known}
-    cure = f"It predicts {', '.join(known.values())}. Choose another with --model, or rename labels with --map."
+    cure = (
+        f"It predicts {', '.join(known.values())}. Choose another with --model, or rename labels with --map."
+    )
     if not names:
-        raise UserError(f"The model predicts none of the labels of {name} ({', '.join(scored) or 'none'}). {cure}")
+        raise UserError(
+            f"The model predicts none of the labels of {name} ({', '.join(scored) or 'none'}). {cure}"
+        )
     if unknown := [label for label in scored if label.casefold() not in known]:
         warn(f"The model does not predict {', '.join(unknown)}, so those spans count as missed. {cure}")
-    trained_on = frozenset(tagger.card.text_hashes)
-    if seen := sum(text_hash(document.text) in trained_on for document in gold):
+    if seen := sum(text_hash(document.text) in tagger.card.trained_on for document in gold):
         warn(f"The model was trained on {seen} of these {len(gold)} documents, so its scores are too high.")
 
     predicted = []

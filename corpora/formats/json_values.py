@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import IO, Any
 
 import ijson
@@ -68,6 +70,22 @@ def _within_depth(events: Iterator[tuple[str, str, Any]]) -> Iterator[tuple[str,
 
 def is_array(source: Source) -> bool:
     return source.head().lstrip().startswith("[")
+
+
+def first_keys(source: Source) -> set[str]:
+    """The keys of the file's first object, as far as the first one that settles its format."""
+    keys: set[str] = set()
+    depth = 0
+    start = source.head(1 << 20)
+    with suppress(ijson.JSONError, UnicodeError):
+        events = ijson.basic_parse(start.encode(), buf_size=512, multiple_values=True)
+        for event, value in islice(events, is_array(source), None):
+            depth += event.startswith("start_") - event.startswith("end_")
+            if event == "map_key" and depth == 1:
+                keys.add(value)
+            if not 0 < depth <= limits.NESTING or keys & {"documents", "PubTator3", "spans"}:
+                break
+    return keys
 
 
 def dump_json(value: Any) -> str:

@@ -127,6 +127,11 @@ def _relation_to_json(relation: Relation) -> dict[str, Any]:
     return {**known, **relation.extra}
 
 
+def changed_fields(wanted: Mapping[str, Any], plain: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields to lay over the JSON form `plain` for it to read as `wanted`."""
+    return {key: wanted.get(key) for key in {**wanted, **plain} if wanted.get(key) != plain.get(key)}
+
+
 def _present(**fields: Any) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value not in (None, [], {})}
 

@@ -1,13 +1,11 @@
 """Telling a file's format from its content."""
 
 import re
-from contextlib import suppress
-from itertools import islice
-
-import ijson
 
 from corpora import limits
-from corpora.formats import diann
+from corpora.formats import conll, csv, diann
+from corpora.formats.json_values import first_keys
+from corpora.formats.options import ReadOptions
 from corpora.sources import Source
 
 _XML_ROOT = re.compile(r"(?:<\?.*?\?>|<!--.*?-->|\s)*+<(?:!DOCTYPE\s+)?([\w:.-]+)", re.DOTALL)
@@ -16,9 +14,10 @@ _PUBTATOR = re.compile(r"[^|\t]+\|[tTaA]\|")
 _BRAT = re.compile(r"T\d+\t\S+ \d+ \d+")
 _JSON = re.compile(r'(\[\s*)?\{\s*["}]|\[\s*\]\s*$')
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_TABLE_SUFFIXES = (".csv", ".tsv")
 
 
-def recognise(source: Source, head: str) -> str:
+def recognise(source: Source, head: str, options: ReadOptions) -> str:
     """Name the format of a file that starts with `head`. The file's name only settles what content cannot."""
     if source.suffix == ".ann" or (source.suffix == ".txt" and source.sibling(".ann")):
         return "brat"
@@ -36,7 +35,10 @@ def recognise(source: Source, head: str) -> str:
         return "pubmed"
     if lines and _BRAT.match(lines[0]):
         return "brat"
-    # OTHERS
+    if conll.is_conll(head) and not csv.is_table(head, options, surely=True):
+        return "conll"
+    if source.suffix in _TABLE_SUFFIXES or csv.is_table(head, options):
+        return "csv"
     if source.suffix in _JSON_SUFFIXES and head.startswith(("{", "[")):
         return "jsonl"
     if diann.published_split(source) or diann.TAG.search(source.head(limits.DOCUMENT_CHARACTERS)):
@@ -46,18 +48,7 @@ def recognise(source: Source, head: str) -> str:
 
 def _json_format(source: Source, head: str) -> str:
     array = head.startswith("[")
-    keys: set[str] = set()
-    depth = 0
-    with suppress(ijson.JSONError, UnicodeError):
-        events = ijson.basic_parse(
-            source.head(limits.DOCUMENT_CHARACTERS).encode(), buf_size=4096, multiple_values=True
-        )
-        for event, value in islice(events, array, None):
-            depth += event.startswith("start_") - event.startswith("end_")
-            if event == "map_key" and depth == 1:
-                keys.add(value)
-            if depth <= 0 or keys & {"documents", "PubTator3", "spans"}:
-                break
+    keys = first_keys(source)
     if "spans" in keys:
         return "jsonl"
     if "text" not in keys and keys & {"documents", "passages", "PubTator3"}:
