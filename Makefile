@@ -1,13 +1,14 @@
 PYTHON ?= python3
 STUDIO_PORT ?= 8080
 PORT ?= 9090
+DEMO ?= .demo
 BIN := .venv/bin
 
 .PHONY: demo test e2e lint install install-dev install-studio
 
 demo: install install-studio
 	@exec $(BIN)/curaloop demo --studio .venv-studio/bin/label-studio \
-		--studio-port $(STUDIO_PORT) --port $(PORT) $${DOCS:+--docs "$$DOCS"}
+		--folder "$(DEMO)" --studio-port $(STUDIO_PORT) --port $(PORT) $${DOCS:+--docs "$$DOCS"}
 
 test: install-dev
 	$(BIN)/pytest -m "not e2e and not slow"

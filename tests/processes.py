@@ -1,0 +1,89 @@
+"""Running the real `curaloop` command and its servers."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+
+ROOT = Path(__file__).parent.parent
+CURALOOP = str(Path(sys.executable).parent / "curaloop")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def eventually(probe, *, seconds=90):
+    """Wait for `probe` to give something true, and return that."""
+    deadline = time.monotonic() + seconds
+    while not (found := probe()):
+        assert time.monotonic() < deadline, f"still {found!r} after {seconds} s"
+        time.sleep(0.25)
+    return found
+
+
+def is_up(url):
+    try:
+        return httpx.get(f"{url}/health", follow_redirects=True).is_success
+    except httpx.HTTPError:
+        return False
+
+
+def outer_environment():
+    return {name: value for name, value in os.environ.items() if not name.startswith("CURALOOP_")}
+
+
+class Installation:
+    """A `CURALOOP_HOME` with its settings, given in lower case and without the prefix."""
+
+    def __init__(self, home, **settings):
+        self.home = Path(home)
+        self.settings = {"home": home, "public_url": f"http://127.0.0.1:{free_port()}"} | settings
+        self.url = self.settings["public_url"]
+
+    @property
+    def environment(self):
+        own = {
+            f"CURALOOP_{name.upper()}": str(value)
+            for name, value in self.settings.items()
+            if value is not None
+        }
+        return outer_environment() | own
+
+    def run(self, *arguments, ok=True, stdin=""):
+        command = [CURALOOP, *map(str, arguments)]
+        done = subprocess.run(
+            command, env=self.environment, input=stdin, capture_output=True, text=True, timeout=900
+        )
+        assert (done.returncode == 0) == ok, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def json(self, *arguments):
+        return json.loads(self.run(*arguments, "--json").stdout)
+
+    def exported(self, project, *options):
+        lines = self.run("export", "--project", project, "--to", "jsonl", *options).stdout.split("\n")
+        return [json.loads(line) for line in lines if line]
+
+    @contextmanager
+    def serving(self, *options):
+        self.home.mkdir(parents=True, exist_ok=True)
+        log = self.home / "serve.log"
+        command = [CURALOOP, "serve", "--port", self.url.rpartition(":")[2], *options]
+        with log.open("ab") as output:
+            server = subprocess.Popen(command, env=self.environment, stdout=output, stderr=output)
+        try:
+            eventually(lambda: server.poll() is not None or is_up(self.url))
+            assert server.poll() is None, log.read_text()
+            yield server
+        finally:
+            server.terminate()
+            server.wait(60)
