@@ -51,17 +51,22 @@ def split_sentences(text: str, tokens: Tokens, *, breaks: Iterable[int] = ()) ->
 
     A sentence also starts at each character offset in `breaks`, such as the start of a passage.
     """
-    cuts = {bisect_left(tokens.starts, offset) for offset in breaks}
+    offsets = list(breaks)
     seen = 0
     for stop in _STOP.finditer(text):
         following = bisect_left(tokens.starts, stop.end())
         if seen < following < len(tokens):
             seen = following
             if _starts_sentence(text, tokens, following):
-                cuts.add(following)
+                offsets.append(tokens.starts[following])
+    return cut_sentences(tokens, offsets)
+
+
+def cut_sentences(tokens: Tokens, breaks: Iterable[int]) -> list[range]:
+    """Like `split_sentences`, where the offsets at which sentences start are already known."""
     sentences = []
     start = 0
-    for end in sorted(cuts | {len(tokens)}):
+    for end in sorted({bisect_left(tokens.starts, offset) for offset in breaks} | {len(tokens)}):
         while start < end:
             cut = end if end - start <= LONGEST_SENTENCE else _pause(tokens, start)
             sentences.append(range(start, cut))

@@ -1,0 +1,86 @@
+"""Single words: how they are normalised, spelled for the network, and looked up in its tables."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal
+
+import numpy as np
+
+from model.layout import Indices
+
+# Latin and Greek characters have a row each, and all others share 256 rows.
+_OWN_ROWS = 0x400
+CHARACTERS = _OWN_ROWS + 256
+LONGEST_WORD = 24
+MARGIN = 2  # Blanks before a word, from which the network knows where it starts.
+UNKNOWN = 0
+
+_DIGIT = re.compile(r"\d")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_BRITISH = re.compile(r"[ao](?=e\w)|(?<=\w\wo)u(?=r)")
+_DASHES = dict.fromkeys(range(0x2010, 0x2016), "-") | {0x2212: "-", 0x2019: "'"}
+_CACHED_WORDS = 1 << 16
+
+# A word as written, and the word or `word|POS` under which its vectors are found.
+Form = tuple[str, str]
+
+
+def lookup_key(word: str, numbers: Literal["zeros", "NUM"]) -> str:
+    """The key of a word in a table of word vectors."""
+    if numbers == "NUM":
+        return "NUM" if word.isdigit() or word == "NUM" else word.lower()
+    return word.lower() if word.isalpha() else _DIGIT.sub("0", word.lower().translate(_DASHES))
+
+
+def stem(word: str) -> str:
+    """The form in which names are compared: without case, accents, plural endings or British spelling."""
+    return _stem(word) if len(word) <= 64 else word
+
+
+@lru_cache(_CACHED_WORDS)
+def _stem(word: str) -> str:
+    word = word.lower()
+    if not word.isascii():
+        word = _ACCENT.sub("", unicodedata.normalize("NFD", word)).translate(_DASHES) or word
+    if len(word) > 4:
+        word = _BRITISH.sub("", word)
+        if word.endswith("ies"):
+            return word[:-3] + "y"
+        if word.endswith("s") and not word.endswith(("ss", "us", "is")):
+            return word[:-1]
+    return word
+
+
+def shape(word: str) -> int:
+    """One of seven kinds of word, by case and digits."""
+    if word.isalpha():
+        return 0 if word.islower() else 1 if word.isupper() else 2 if word.istitle() else 3
+    return 4 if word.isdigit() else 5 if len(word) > 1 else 6
+
+
+def spell(words: Iterable[str]) -> tuple[Indices, Indices]:
+    """Character rows, (words, LONGEST_WORD + 2 * MARGIN), and lengths. A longer word loses its middle."""
+    half = LONGEST_WORD // 2
+    cut = [word if len(word) <= LONGEST_WORD else word[:half] + word[-half:] for word in words]
+    points = np.array(cut, dtype=f"U{LONGEST_WORD}").view(np.uint32).reshape(len(cut), LONGEST_WORD)
+    rows = np.where(points < _OWN_ROWS, points, _OWN_ROWS + (points & 255)).astype(np.int64)
+    rows[((points >= 0x2010) & (points <= 0x2015)) | (points == 0x2212)] = ord("-")
+    return np.pad(rows, ((0, 0), (MARGIN, MARGIN))), np.fromiter(map(len, cut), np.int64, len(cut))
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The keys of one table of vectors. Row `UNKNOWN` stands for every other key, so `keys[0]` has row 1."""
+
+    name: str
+    kind: Literal["word", "sense"]
+    size: int
+    trainable: bool
+    keys: Sequence[str]
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {key: row for row, key in enumerate(self.keys, start=1)}

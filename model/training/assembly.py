@@ -1,0 +1,200 @@
+"""Putting an untrained branch together: from nothing, or around what a parent's branch already knows."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from corpora.dictionary import Dictionary
+from corpora.errors import UserError
+from model import senses
+from model.branch import Branch
+from model.card import STARTER, Card
+from model.inputs.features import Features, table_keys
+from model.inputs.gazetteer import Gazetteer
+from model.inputs.lexicon import Lexicon, Tally, phrase_names, total
+from model.inputs.words import CHARACTERS, Vocabulary, lookup_key, spell
+from model.network import Head, Network
+from model.recipe import Recipe
+from model.training.pool import Example
+from model.vectors import Vectors
+
+LEARNED = "(learned)"
+_STARTER = "(starter)"
+_MOST_LEARNED_WORDS = 100_000
+
+
+def choose_vectors(recipe: Recipe, given: Sequence[Vectors], language: str) -> list[Vectors]:
+    """The pretrained tables that the recipe takes, or an error that says how to get those it lacks."""
+    words = [vectors for vectors in given if vectors.kind == "word" and recipe.pretrained]
+    by_sense = [vectors for vectors in given if vectors.kind == "sense" and recipe.senses]
+    if recipe.pretrained and not words and not recipe.starter_vectors:
+        raise UserError(
+            f"The recipe {recipe.name} needs word vectors. Get some with `curaloop vectors import PATH --name NAME` "
+            "or `curaloop vectors train PATH --name NAME` and pass --vectors NAME, "
+            "or start from random ones with --set pretrained=false."
+        )
+    if recipe.senses and not by_sense:
+        raise UserError(
+            f"The recipe {recipe.name} needs sense vectors. Import sense2vec's with `curaloop vectors import` or make "
+            "some with `curaloop vectors train --kind sense` and pass --vectors NAME, or use --set senses=false."
+        )
+    if recipe.pretrained and recipe.starter_vectors and language == "en":
+        words.insert(0, starter_vectors())
+    return words + by_sense
+
+
+def starter_vectors() -> Vectors:
+    """The starter model's word vectors. They were learned without labels, and training left them fixed."""
+    Card.read(STARTER, verify=True)
+    branch = Branch.load(STARTER, "branch-1", Recipe.load("starter"), torch.device("cpu"))
+    matrix = branch.network.tables[0].get_parameter("weight").numpy(force=True)[1:]
+    return Vectors(_STARTER, "word", branch.features.vocabularies[0].keys, matrix, origin="the starter model")
+
+
+def choose_gazetteers(
+    recipe: Recipe, dictionaries: Sequence[Dictionary], labels: Collection[str]
+) -> dict[str, Gazetteer]:
+    """Dictionaries by the label that they list, in any letter case."""
+    found = {
+        label: [dictionary for dictionary in dictionaries if dictionary.label.casefold() == label.casefold()]
+        for label in sorted(labels)
+    }
+    return {label: Gazetteer.of(members) for label, members in found.items() if members and recipe.dictionary}
+
+
+def new_branch(
+    recipe: Recipe,
+    heads: Sequence[Head],
+    examples: Sequence[Example],
+    gazetteers: Mapping[str, Gazetteer],
+    vectors: Sequence[Vectors],
+) -> Branch:
+    keys = _keys(examples, recipe)
+    vocabularies, matrices = [], []
+    for table in vectors:
+        normalise = (
+            senses.normalise_sense if table.kind == "sense" else lambda word: lookup_key(word, recipe.numbers)
+        )
+        chosen = table.select(keys[table.kind], frequent=recipe.frequent_words, normalise=normalise)
+        vocabularies.append(Vocabulary(table.name, table.kind, table.size, recipe.tune_vectors, chosen.keys))
+        matrices.append(
+            torch.from_numpy(chosen.matrix if recipe.tune_vectors else _standardised(chosen.matrix))
+        )
+    if not (recipe.tune_vectors and recipe.pretrained):
+        # A random table of the paper's size stands in for missing vectors; beside fixed ones it only adjusts.
+        size = recipe.word_size
+        vocabularies.append(Vocabulary(LEARNED, "word", size, True, keys["word"][:_MOST_LEARNED_WORDS]))
+        scale = (3 / size) ** 0.5 if recipe.tune_vectors else 0.05
+        matrices.append(torch.empty(len(vocabularies[-1].keys), size).uniform_(-scale, scale))
+    lexicons = {label: Lexicon() for head in heads for label in head if recipe.lexicon}
+    features = Features(
+        recipe, vocabularies, gazetteers, lexicons, in_project=any(e.is_correction for e in examples)
+    )
+    features = replace(features, channels=features.wanted_channels())
+    network = Network(features, heads)
+    with torch.no_grad():
+        for embedding, matrix in zip(network.tables, matrices, strict=True):
+            embedding.get_parameter("weight").copy_(torch.cat([matrix.new_zeros(1, matrix.shape[1]), matrix]))
+        network.channels.normal_(std=0.1)
+        if network.characters:
+            # A character that training never meets then reads as a blank, not as some random letter.
+            words = {word for example in examples for word in example.reading.tokens.words}
+            network.characters.embedding.weight[np.setdiff1d(np.arange(CHARACTERS), spell(words)[0])] = 0
+    return Branch(features, network)
+
+
+def grown_branch(
+    parent: Branch,
+    recipe: Recipe,
+    heads: Sequence[Head],
+    examples: Sequence[Example] = (),
+    gazetteers: Mapping[str, Gazetteer] = {},
+) -> Branch:
+    """A copy with these heads, and room for new words and features, that scores the old heads as before."""
+    old = parent.features
+    keys = _keys(examples, recipe)
+    vocabularies = [
+        replace(known, keys=[*known.keys, *(key for key in keys[known.kind] if key not in known.rows)])
+        if known.trainable
+        else known
+        for known in old.vocabularies
+    ]
+    lexicons = {label: Lexicon() for head in heads for label in head if recipe.lexicon} | dict(old.lexicons)
+    # Raw bits are inputs of the LSTM itself, whose size is fixed.
+    fitting = {
+        label: found for label, found in gazetteers.items() if recipe.feature_size or label in old.gazetteers
+    }
+    in_project = old.in_project or any(example.is_correction for example in examples)
+    features = Features(recipe, vocabularies, {**old.gazetteers, **fitting}, lexicons, in_project=in_project)
+    features = replace(features, channels=list(dict.fromkeys([*old.channels, *features.wanted_channels()])))
+    network = Network(features, heads).to(parent.network.device)
+    known = parent.network.state_dict()
+    for name, value in network.state_dict().items():
+        if name in ("emission", "bias", "learned_transitions"):
+            for index, head in enumerate(heads):
+                if head in parent.network.heads:
+                    value[index] = known[name][parent.network.heads.index(head)]
+        else:
+            if name.startswith("tables."):
+                value[:] = known[name][0]  # Until now a new word was the unknown word.
+            value[: len(known[name])] = known[name]
+    return Branch(features, network.eval(), parent.calibration)
+
+
+def counted(
+    features: Features, labels: Collection[str], examples: Sequence[Example], *, known: Collection[str] = ()
+) -> tuple[Features, list[dict[str, Tally]]]:
+    """Count the examples into these labels' lexicons, and give each example's own counts.
+
+    A corpus text whose hash is `known` has been counted before. Corrections can be edited or withdrawn, so
+    those given replace all earlier ones.
+    """
+    lexicons = dict(features.lexicons)
+    own: list[dict[str, Tally]] = [{} for _ in examples]
+    for label, old in features.lexicons.items():
+        mine = [
+            (example, [span for span in example.spans if span.label == label], counts)
+            for example, counts in zip(examples, own, strict=True)
+            if label in example.entry.labels
+        ]
+        lexicon = old
+        if label in labels:
+            mentions = (
+                _mention(example, span.start, span.end) for example, spans, _ in mine for span in spans
+            )
+            lexicon = replace(old, names=phrase_names(mentions) | dict(old.names))
+        corpora, project = [old.corpora], []
+        for example, spans, counts in mine:
+            is_counted = not example.is_correction and example.entry.hash in known and bool(old.corpora)
+            if is_counted or label in labels:
+                counts[label] = lexicon.tally(example.reading.tokens.words, spans)
+                if not is_counted:
+                    (project if example.is_correction else corpora).append(counts[label])
+        if label in labels:
+            lexicons[label] = Lexicon(
+                lexicon.names, total(corpora), total(project) if project else old.project
+            )
+    return replace(features, lexicons=lexicons), own
+
+
+def _mention(example: Example, start: int, end: int) -> tuple[str, list[str]]:
+    tokens = example.reading.tokens
+    return example.entry.document.text[tokens.starts[start] : tokens.ends[end - 1]], tokens.words[start:end]
+
+
+def _keys(examples: Sequence[Example], recipe: Recipe) -> dict[str, list[str]]:
+    """The examples' keys for each kind of table, the commonest first."""
+    lookups = Counter(lookup for example in examples for lookup in example.reading.lookups)
+    keys = table_keys((lookup for lookup, _ in lookups.most_common()), recipe)
+    return {kind: list(dict.fromkeys(found)) for kind, found in keys.items()}
+
+
+def _standardised(matrix: np.ndarray) -> np.ndarray:
+    """Centred rows of one length, so that fixed vectors from any source suit the same learning rate."""
+    centred = matrix - matrix.mean(axis=0) if len(matrix) else matrix
+    length = 0.5 * matrix.shape[1] ** 0.5
+    scaled: np.ndarray = centred * length / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-6)
+    return scaled.astype(np.float32)

@@ -1,0 +1,179 @@
+"""Training one branch, epoch by epoch, with held-out documents that select or calibrate it."""
+
+import copy
+import hashlib
+import json
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.torch
+import torch
+
+from corpora.progress import Progress
+from model.branch import Branch
+from model.layout import Indices
+from model.training.assembly import counted
+from model.training.examples import Lesson, Sentences
+from model.training.learner import Learner, under
+from model.training.pool import Example
+
+_STEPS_AN_EPOCH = 250  # With small_batches, batches shrink until an epoch has about this many.
+_SMALLEST_BATCH = 4
+_MOST_REPEATS = 4  # How often a correction may come up in one epoch beside larger corpora.
+_UPDATE_RATE = 0.5
+_UPDATE_HEAD_BOOST = 3.0
+_UPDATE_TOKENS = 800_000  # Of corrections, over all epochs: a large project gets fewer epochs.
+_FEWEST_REPLAYED = 100
+
+# Scores a branch on held-out examples, in the form of `corpora.score`.
+Judge = Callable[[Branch, Sequence[Example]], dict[str, Any]]
+
+
+@dataclass(slots=True, kw_only=True)
+class Course:
+    """`known` has the hashes of the texts that a parent learned from, and is None without a parent."""
+
+    branch: Branch
+    examples: Sequence[Example]
+    held: Collection[str]
+    known: Collection[str] | None
+    seed: int
+    judge: Judge
+    progress: Progress
+    checkpoint: Path | None = None
+    scores: dict[str, Any] = field(default_factory=dict)
+    history: list[float] = field(default_factory=list)
+
+    def run(self) -> Branch:
+        """Either keep the best epoch, or calibrate and then learn from the held-out documents too."""
+        recipe = self.branch.features.recipe
+        held = [example for example in self.examples if example.entry.hash in self.held]
+        kept = [example for example in self.examples if example.entry.hash not in self.held]
+        epochs = self._epochs()
+        selecting = recipe.dev == "select" and bool(held)
+        all_from = epochs if selecting else epochs - epochs // 4 if held and epochs >= 4 else 0
+        learner = Learner(self.branch.network, head_boost=1.0 if self.known is None else _UPDATE_HEAD_BOOST)
+        start = self.branch.features
+        done, best = self._resume(learner)
+
+        sentences = None
+        for epoch in range(min(done, epochs - 1), epochs):
+            if sentences is None or epoch == all_from:
+                examples = kept if epoch < all_from else self.examples
+                features, own = counted(start, self.branch.labels, examples, known=self.known or ())
+                sentences = Sentences(examples, own, features, learner.network)
+                self.branch = Branch(features, learner.result, self.branch.calibration)
+            if epoch < done or self._out_of_patience():
+                break
+            rate = recipe.learning_rate * recipe.decay**epoch * (1 if self.known is None else _UPDATE_RATE)
+            learner.learn(self._lessons(sentences, examples, epoch, epochs), rate)
+            if selecting or epoch == all_from - 1:
+                # A new branch, since one keeps its tuned copy of the weights.
+                branch = replace(self.branch) if selecting else _calibrated(replace(self.branch), held)
+                scores = self.judge(branch, held)
+                f1 = scores["exact"]["micro"]["f1"]
+                if not selecting or f1 > max(self.history, default=-1) or not f1:
+                    self.branch, self.scores = branch, scores
+                    best = copy.deepcopy(learner.result.state_dict()) if selecting else {}
+                self.history += [round(f1, 6)] if selecting else []
+            self._remember(learner, epoch + 1, best)
+
+        if best:
+            learner.result.load_state_dict(best)
+        learner.result.tables.half().float()
+        self.progress("Training", 100 * epochs, 100 * epochs)
+        branch = replace(self.branch)
+        return _calibrated(branch, held) if selecting else branch
+
+    def _epochs(self) -> int:
+        recipe = self.branch.features.recipe
+        if self.known is None:
+            return recipe.epochs
+        tokens = sum(len(example.reading.tokens) for example in self.examples if self._is_lead(example))
+        return min(recipe.update_epochs, recipe.epochs, max(4, _UPDATE_TOKENS // max(1, tokens)))
+
+    def _is_lead(self, example: Example) -> bool:
+        """Whether this is what the run is for, as opposed to a corpus that accompanies it."""
+        return example.is_correction or (self.known is not None and example.entry.hash not in self.known)
+
+    def _out_of_patience(self) -> bool:
+        patience = self.branch.features.recipe.patience
+        return any(self.history) and 0 < patience < len(self.history) - int(np.argmax(self.history))
+
+    def _lessons(
+        self, sentences: Sentences, examples: Sequence[Example], epoch: int, epochs: int
+    ) -> Iterator[Lesson]:
+        # Seeded anew each epoch, so that a resumed run draws what an unbroken one would.
+        random = np.random.default_rng([self.seed % 2**63, epoch])
+        torch.manual_seed(int(random.integers(2**62)))
+        recipe = self.branch.features.recipe
+        is_lead = np.array(list(map(self._is_lead, examples)))[sentences.documents]
+        chosen = self._mix(np.flatnonzero(is_lead), np.flatnonzero(~is_lead), random)
+        size = recipe.batch_size
+        if recipe.small_batches:
+            steps = _STEPS_AN_EPOCH if self.known is None else _STEPS_AN_EPOCH // 2
+            size = min(size, max(_SMALLEST_BATCH, len(chosen) // steps))
+        for number, lesson in enumerate(sentences.lessons(chosen, size, random)):
+            if number % 10 == 0:
+                self.progress("Training", 100 * epoch + 100 * number * size // len(chosen), 100 * epochs)
+            yield lesson
+
+    def _mix(self, lead: Indices, rest: Indices, random: np.random.Generator) -> Indices:
+        """An epoch's sentences. An update replays a fresh sample; a full run repeats few corrections."""
+        if self.known is not None:
+            return np.concatenate(
+                [lead, random.permutation(rest)[: max(_FEWEST_REPLAYED, 2 * len(lead) // 3)]]
+            )
+        repeats = min(_MOST_REPEATS, max(1, len(rest) // max(1, 4 * len(lead))))
+        return np.concatenate([np.tile(lead, repeats), rest])
+
+    def _fingerprint(self) -> str:
+        features = self.branch.features
+        data = [(example.entry.hash, example.spans) for example in self.examples]
+        sizes = [(table.name, table.size, len(table.keys)) for table in features.vocabularies]
+        run = (features.recipe, features.channels, sizes, self.seed, data, sorted(self.held))
+        return hashlib.sha256(repr(run).encode()).hexdigest()
+
+    def _remember(self, learner: Learner, done: int, best: dict[str, torch.Tensor]) -> None:
+        if self.checkpoint:
+            notes = [done, self.scores, self.history, self.branch.calibration.weights]
+            state = learner.state() | {f"best/{name}": value for name, value in best.items()}
+            draft = self.checkpoint.with_name(f"{self.checkpoint.name}.partial")
+            draft.parent.mkdir(parents=True, exist_ok=True)
+            safetensors.torch.save_file(state, draft, {self._fingerprint(): json.dumps(notes)})
+            draft.replace(self.checkpoint)
+
+    def _resume(self, learner: Learner) -> tuple[int, dict[str, torch.Tensor]]:
+        """The epochs done and the best weights so far. The checkpoint of any other run is ignored."""
+        if not (self.checkpoint and self.checkpoint.exists()):
+            return 0, {}
+        with safetensors.safe_open(self.checkpoint, "pt") as file:
+            notes = (file.metadata() or {}).get(self._fingerprint())
+        if notes is None:
+            return 0, {}
+        state = safetensors.torch.load(self.checkpoint.read_bytes())
+        learner.restore(state)
+        done, self.scores, self.history, weights = json.loads(notes)
+        self.branch = replace(self.branch, calibration=replace(self.branch.calibration, weights=weights))
+        return done, under("best", state)
+
+
+def _calibrated(branch: Branch, held: Sequence[Example]) -> Branch:
+    if not branch.features.recipe.document_rules:
+        return branch
+    findings = branch.find([example.reading for example in held])
+    calibration = branch.calibration
+    for label in branch.labels:
+        rows, right = [], []
+        for example, finding in zip(held, findings, strict=True):
+            if label in example.entry.labels:
+                extents, signals = branch.candidates(example.reading, finding, label)
+                gold = {(span.start, span.end) for span in example.spans if span.label == label}
+                rows.append(signals)
+                right += [extent in gold for extent in extents]
+        if right:
+            calibration = calibration.refit(label, np.concatenate(rows), np.array(right, dtype=np.float64))
+    return replace(branch, calibration=calibration)

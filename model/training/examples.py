@@ -1,0 +1,108 @@
+"""Annotated documents as arrays, and the noisy batches that are drawn from them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from corpora.schemes import TokenSpan
+from model.crf import Floats
+from model.inputs.features import PROJECT, SHAPE, Features
+from model.inputs.lexicon import Tally
+from model.inputs.reading import Reading
+from model.inputs.words import UNKNOWN
+from model.layout import Indices, Layout, ranges
+from model.network import Batch, Network
+from model.training.pool import Example
+
+_ALWAYS_DROPPED = 0.04  # Even the commonest word is sometimes hidden, so that its context must do.
+_FIXED_TABLE_SHARE = 0.4  # Pretrained vectors know more words than the training text, so they miss fewer.
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """A batch, its gold `tags` (heads, tokens), and how much each sentence counts (heads, sentences)."""
+
+    batch: Batch
+    tags: Indices
+    weights: Floats
+
+
+class Sentences:
+    """The sentences of all examples, end to end."""
+
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        tallies: Sequence[Mapping[str, Tally]],
+        features: Features,
+        network: Network,
+    ) -> None:
+        self._recipe = features.recipe
+        readings = [example.reading for example in examples]
+        self.forms, self._numbers = features.forms(readings)
+        self._states = np.concatenate(
+            [
+                features.states(example.reading, own=own, in_project=example.is_correction)
+                for example, own in zip(examples, tallies, strict=True)
+            ]
+        )
+        self._droppable = np.array([name not in (SHAPE, PROJECT) for name in features.channels], dtype=bool)
+        self._tags = np.concatenate(
+            [_tags(example.reading, example.spans, network) for example in examples], axis=1
+        )
+        self.lengths = np.array([len(sentence) for reading in readings for sentence in reading.sentences])
+        self._starts = self.lengths.cumsum() - self.lengths
+        self.documents = np.repeat(np.arange(len(examples)), [len(reading.sentences) for reading in readings])
+        annotated = [[example.entry.annotates(head) for example in examples] for head in network.heads]
+        self._weights = np.array(annotated, dtype=np.float64)[:, self.documents]
+        self._hiding = self._hiding_rates(features)
+
+    def _hiding_rates(self, features: Features) -> Floats:
+        """(forms, tables): how often a form is looked up as unknown, which is more the fewer documents have it."""
+        rates = np.zeros(self.forms.rows.shape)
+        documents = np.repeat(self.documents, self.lengths)
+        strength = self._recipe.word_dropout
+        for table, vocabulary in enumerate(features.vocabularies if strength else ()):
+            rows, size = self.forms.rows[:, table], len(vocabulary.keys) + 1
+            spread = np.bincount(np.unique(documents * size + rows[self._numbers]) % size, minlength=size)
+            rate = strength / (strength + spread[rows]) * (1 if vocabulary.trainable else _FIXED_TABLE_SHARE)
+            rates[:, table] = rate + _ALWAYS_DROPPED * min(1, strength)
+        return rates
+
+    def lessons(self, chosen: Indices, size: int, random: np.random.Generator) -> Iterator[Lesson]:
+        """The chosen sentences in shuffled batches of like length."""
+        order = chosen[np.argsort(self.lengths[chosen] + 3 * random.random(len(chosen)))]
+        for start in random.permutation(range(0, len(order), size)):
+            yield self._lesson(order[start : start + size], random)
+
+    def _lesson(self, sentences: Indices, random: np.random.Generator) -> Lesson:
+        lengths = self.lengths[sentences]
+        tokens = ranges(self._starts[sentences], lengths)
+        distinct, numbers = np.unique(self._numbers[tokens], return_inverse=True)
+        forms = self.forms[distinct]
+        forms.rows[random.random((len(distinct), 1)) < self._hiding[distinct]] = UNKNOWN
+        dropped = random.random((len(sentences), len(self._droppable))) < self._recipe.feature_dropout
+        states = self._states[tokens] * np.repeat(~(dropped & self._droppable), lengths, axis=0)
+        batch = Batch(forms, numbers, states, Layout(lengths))
+        return Lesson(batch, self._tags[:, tokens], self._weights[:, sentences])
+
+
+def _tags(reading: Reading, spans: Sequence[TokenSpan], network: Network) -> Indices:
+    """(heads, tokens). A span that crosses the end of a sentence is cut in two."""
+    tags = np.zeros((len(network.heads), len(reading.tokens)), dtype=np.int64)
+    sentence_of = np.repeat(np.arange(len(reading.sentences)), list(map(len, reading.sentences)))
+    for row, (head, names) in enumerate(zip(network.heads, network.tags, strict=True)):
+        within: dict[range, list[TokenSpan]] = {}
+        for start, end, label in spans:
+            if label in head:
+                for sentence in reading.sentences[sentence_of[start] : sentence_of[end - 1] + 1]:
+                    first, stop = max(start, sentence.start), min(end, sentence.stop)
+                    within.setdefault(sentence, []).append(
+                        TokenSpan(first - sentence.start, stop - sentence.start, label)
+                    )
+        for sentence, found in within.items():
+            tags[row, sentence.start : sentence.stop] = list(
+                map(names.index, network.scheme.encode(found, len(sentence)))
+            )
+    return tags

@@ -1,0 +1,102 @@
+"""Gradient steps on a network, with a running average of its weights."""
+
+import copy
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor
+
+from model.crf import NegativeLogLikelihood
+from model.network import Network
+from model.runtime import has_fast_bfloat16
+from model.training.examples import Lesson
+
+_CLIP = 5.0  # The largest gradient norm, for each sentence of a batch.
+_WARM_UP = 30
+_AVERAGE_EVERY = 4
+# Step n of the average has the weight _RECENCY / n, so it mostly remembers the last quarter of any run.
+_RECENCY = 5
+
+
+class Learner:
+    """`result` is the network to use: the average, where the recipe keeps one."""
+
+    def __init__(self, network: Network, *, head_boost: float = 1.0) -> None:
+        self.network = network
+        self._recipe = recipe = network.recipe
+        self.result = copy.deepcopy(network).eval() if recipe.averaging else network
+        self._bfloat16 = recipe.bfloat16 and has_fast_bfloat16(network.device)
+        self.steps = 0
+        heads = [network.emission, network.bias]
+        heads += [network.learned_transitions] if recipe.decoder == "crf" else []
+        tables = [table for table in network.tables.parameters() if table.requires_grad]
+        apart = {
+            id(weights) for weights in (*heads, *network.tables.parameters(), network.learned_transitions)
+        }
+        shared = [weights for weights in network.parameters() if id(weights) not in apart and weights.numel()]
+        self._dense = shared + heads
+        groups = [{"params": shared, "boost": 1.0}, {"params": heads, "boost": head_boost}]
+        sparse = [{"params": tables, "boost": head_boost}]
+        self._optimizers: list[torch.optim.Optimizer] = (
+            [torch.optim.SGD(groups + sparse)]
+            if recipe.optimizer == "sgd"
+            else [torch.optim.Adam(groups, fused=True), torch.optim.SparseAdam(sparse)]
+        )
+
+    def learn(self, lessons: Iterable[Lesson], rate: float) -> None:
+        self.network.train()
+        for lesson in lessons:
+            self.steps += 1
+            emissions = self.network(lesson.batch, bfloat16=self._bfloat16)
+            layout = lesson.batch.layout
+            loss = NegativeLogLikelihood.apply(
+                emissions, self.network.transitions(), layout, lesson.tags, lesson.weights
+            )
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(self._dense, _CLIP * len(layout.lengths), foreach=True)
+            for optimizer in self._optimizers:
+                for group in optimizer.param_groups:
+                    group["lr"] = rate * group["boost"] * min(1, self.steps / _WARM_UP)
+                optimizer.step()
+                optimizer.zero_grad()
+            if self.steps % _AVERAGE_EVERY == 0:
+                self._average()
+        self._average()
+        self.network.eval()
+
+    @torch.no_grad()
+    def _average(self) -> None:
+        if self.result is not self.network:
+            weight = min(1.0, _RECENCY * _AVERAGE_EVERY / max(1, self.steps))
+            for average, current in zip(self.result.parameters(), self.network.parameters(), strict=True):
+                if current.requires_grad:
+                    average.lerp_(current, weight)
+
+    def state(self) -> dict[str, Tensor]:
+        """All that `restore` needs to go on exactly from here."""
+        state = {"steps": torch.tensor(self.steps)}
+        for prefix, network in (("network", self.network), ("result", self.result)):
+            state |= {f"{prefix}/{name}": value.clone() for name, value in network.state_dict().items()}
+        for number, optimizer in enumerate(self._optimizers):
+            for index, values in optimizer.state_dict()["state"].items():
+                state |= {
+                    f"{number}/{index}/{name}": torch.as_tensor(value) for name, value in values.items()
+                }
+        return state
+
+    def restore(self, state: dict[str, Tensor]) -> None:
+        self.steps = int(state["steps"])
+        self.network.load_state_dict(under("network", state))
+        self.result.load_state_dict(under("result", state))
+        for number, optimizer in enumerate(self._optimizers):
+            moments: dict[int, dict[str, Tensor | int]] = {}
+            for key, value in under(str(number), state).items():
+                index, name = key.split("/")
+                moments.setdefault(int(index), {})[name] = value if value.is_floating_point() else int(value)
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
+
+
+def under(prefix: str, state: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {
+        key.removeprefix(f"{prefix}/"): value for key, value in state.items() if key.startswith(f"{prefix}/")
+    }

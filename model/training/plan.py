@@ -1,0 +1,134 @@
+"""Deciding what a run trains: which heads, starting from which branch, on which documents."""
+
+import random
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from corpora.errors import UserError
+from corpora.overlap_scheme import GAP
+from model import negation
+from model.branch import Branch
+from model.network import Head
+from model.recipe import Recipe
+from model.tagger import Tagger
+from model.training.pool import CORRECTIONS, Entry, marked_labels
+
+_REPLAYED_DOCUMENTS = 500
+_RULED = (negation.NEGATION, negation.SCOPE)
+_TRAINING_SETTINGS = (
+    *("name", "batch_size", "learning_rate", "decay", "dropout", "word_dropout", "feature_dropout"),
+    *("averaging", "bfloat16", "held_out", "patience"),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """`trained` pairs the heads of each new branch with the branch that it starts from, if any.
+
+    `kept` are a parent's heads of which the run has nothing to say. They stay on the weights they had, since
+    training shared layers for other labels would wear them down.
+    """
+
+    entries: Sequence[Entry]
+    candidates_to_hold: Sequence[Entry]
+    trained: Sequence[tuple[Branch | None, Sequence[Head]]]
+    kept: Sequence[tuple[Branch, Sequence[Head]]]
+    by_rule: tuple[str, ...]
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.labels_of(
+            {label for _, heads in (*self.kept, *self.trained) for head in heads for label in head}
+        )
+
+    def labels_of(self, learned: Collection[str]) -> tuple[str, ...]:
+        """The labels that heads with these labels offer, together with the rules."""
+        return tuple(sorted({*learned, *(self.by_rule if negation.DISABILITY in learned else ())} - {GAP}))
+
+
+def make(recipe: Recipe, entries: Sequence[Entry], parent: Tagger | None, language: str, seed: int) -> Plan:
+    branches = parent.branches if parent else ()
+    old = {label for branch in branches for label in branch.labels}
+    corrections = [entry for entry in entries if entry.source == CORRECTIONS]
+    marked = marked_labels(entries)
+    new = {label for label in marked - old if label in recipe.labels or not recipe.labels}
+    by_rule: tuple[str, ...] = ()
+    if recipe.negation_rules and language in negation.LANGUAGES and negation.DISABILITY in old | new:
+        offered = set(parent.labels if parent else ()).union(*(entry.labels for entry in entries))
+        by_rule = tuple(label for label in _RULED if label in offered - old)
+        new -= set(by_rule)
+    if not entries:
+        raise UserError(
+            "There is nothing to train on: every document is blank, unannotated, or in a test split."
+        )
+    if not old | new:
+        wanted = (
+            f" of {' or '.join(recipe.labels)}, which the recipe {recipe.name} is for"
+            if recipe.labels
+            else ""
+        )
+        found = f" They mark {', '.join(sorted(marked))}; name those with --set labels=A,B." if marked else ""
+        raise UserError(f"The training documents have no span{wanted}.{found}")
+    added = _heads(recipe, sorted(new), entries)
+    if not parent:
+        usable = [entry for entry in entries if any(map(entry.annotates, added))]
+        return Plan(usable, usable, [(None, added)], [], by_rule)
+
+    trained: list[tuple[Branch | None, Sequence[Head]]] = []
+    kept = []
+    for branch in branches:
+        taught = [
+            head for head in branch.network.heads if any(e.annotates(head) for e in corrections or entries)
+        ]
+        if others := [head for head in branch.network.heads if head not in taught]:
+            kept.append((branch, others))
+        if taught and added and len(added[0]) == len(taught[0]):
+            taught, added = taught + added, []
+        if taught:
+            trained.append((branch, taught))
+    if added:
+        trained.append((branches[0], added))
+    heads = [head for _, some in trained for head in some]
+    if not heads:
+        raise UserError(
+            f"No document annotates all of {' or '.join('+'.join(h) for b in branches for h in b.network.heads)}, "
+            "and none marks a new label that the recipe takes, so an update has nothing to learn."
+        )
+    usable = [entry for entry in entries if any(map(entry.annotates, heads))]
+    lead = [
+        e
+        for e in usable
+        if (e.source == CORRECTIONS if corrections else e.hash not in parent.card.trained_on)
+    ]
+    leading = set(map(id, lead))
+    rest = [entry for entry in usable if id(entry) not in leading]
+    replayed = random.Random(seed).sample(rest, min(len(rest), _REPLAYED_DOCUMENTS))
+    return Plan(lead + replayed, lead, trained, kept, by_rule)
+
+
+def update_recipe(parent: Recipe, asked: Recipe) -> Recipe:
+    """The parent's network, with the training settings asked for as far as they suit it."""
+    recipe = replace(parent, epochs=asked.epochs, update_epochs=asked.update_epochs)
+    if parent.name not in (asked.name, "starter"):
+        return recipe
+    settings = {name: getattr(asked, name) for name in _TRAINING_SETTINGS}
+    return replace(
+        recipe, dictionary=parent.dictionary or (asked.dictionary and parent.feature_size > 0), **settings
+    )
+
+
+def _heads(recipe: Recipe, labels: Sequence[str], entries: Sequence[Entry]) -> list[Head]:
+    if recipe.heads == "separate" or not labels:
+        return [(label,) for label in labels]
+    usable = [entry for entry in entries if entry.annotates(labels)]
+    for source in dict.fromkeys(entry.source for entry in entries):
+        if all(entry.source != source for entry in usable):
+            has = sorted({label for entry in entries if entry.source == source for label in entry.labels})
+            raise UserError(
+                f"The recipe {recipe.name} tags {', '.join(labels)} in one chain, so a source must annotate them "
+                f"all, but {source.strip('()')} annotates {', '.join(has)}. Leave it out, or use --set heads=separate."
+            )
+    has_gaps = any(
+        span.fragments and span.label in labels for entry in usable for span in entry.document.spans
+    )
+    return [(*labels, GAP) if has_gaps and recipe.scheme == "bioes-v" else tuple(labels)]

@@ -1,0 +1,164 @@
+"""The documents of a training run: which may be used, what each annotates, and which are held out."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any
+
+from corpora.document import Document, text_hash
+from corpora.errors import UserError
+from corpora.overlap_scheme import GAP, open_gaps
+from corpora.schemes import TokenSpan
+from model.inputs.reading import Reading, read
+from model.recipe import Recipe
+
+CORRECTIONS = "(corrections)"
+_FEWEST_HELD_OUT = 5
+_MOST_HELD_OUT = 100  # From one source. Calibration needs no more.
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A usable document. Its `labels` are resolved, and it has no spans of other labels."""
+
+    document: Document
+    labels: frozenset[str]
+    source: str
+    hash: str
+
+    def annotates(self, head: Iterable[str]) -> bool:
+        return all(label in self.labels or label == GAP for label in head)
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """An entry in tokens."""
+
+    entry: Entry
+    reading: Reading
+    spans: Sequence[TokenSpan]
+
+    @classmethod
+    def of(cls, entry: Entry, recipe: Recipe, language: str) -> "Example":
+        reading = read(entry.document, recipe, language)
+        spans = entry.document.spans
+        return cls(entry, reading, reading.locate(open_gaps(spans) if recipe.scheme == "bioes-v" else spans))
+
+    @property
+    def is_correction(self) -> bool:
+        return self.entry.source == CORRECTIONS
+
+
+def collect(sources: Mapping[str, Iterable[Document]], exclude: Collection[str]) -> list[Entry]:
+    """Leave out blank, excluded and test texts, and repeats of a text for labels that it already has."""
+    hashed = {
+        name: [(document, text_hash(document.text)) for document in found] for name, found in sources.items()
+    }
+    barred = {key for pairs in hashed.values() for document, key in pairs if document.split == "test"}
+    barred.update(exclude, [text_hash("")])
+    covered: dict[str, frozenset[str]] = {}
+    entries = []
+    for name in sorted(hashed, key=lambda name: (name != CORRECTIONS, name)):
+        shown = {span.label for document, _ in hashed[name] for span in document.spans}
+        for document, key in hashed[name]:
+            labels = frozenset(shown if document.labels is None else document.labels)
+            labels -= covered.get(key, frozenset())
+            if labels and key not in barred:
+                covered[key] = labels.union(covered.get(key, ()))
+                spans = tuple(span for span in document.spans if span.label in labels)
+                _check_offsets(document, name)
+                entries.append(
+                    Entry(replace(document, spans=spans, labels=tuple(sorted(labels))), labels, name, key)
+                )
+    return entries
+
+
+def _check_offsets(document: Document, source: str) -> None:
+    for span in document.spans:
+        if not 0 <= span.start <= span.end <= len(document.text):
+            raise UserError(
+                f"Document {document.id or 'without an id'} of {source} has {len(document.text)} characters, "
+                f"but a span from {span.start} to {span.end}."
+            )
+
+
+def marked_labels(entries: Iterable[Entry]) -> set[str]:
+    """The labels of which there is an example to learn from."""
+    return {span.label for entry in entries for span in entry.document.spans}
+
+
+def hold_out(entries: Sequence[Entry], recipe: Recipe, *, seen: Collection[str] = ()) -> frozenset[str]:
+    """The hashes of the texts that select or calibrate the model. None is among those `seen` by a parent.
+
+    Selection takes a source's whole dev split. Otherwise a share of each source is drawn, from dev first.
+    """
+    held: set[str] = set()
+    for members in _by_source(entries).values() if recipe.held_out else ():
+        unseen = [entry for entry in members if entry.hash not in seen]
+        dev = [entry for entry in unseen if entry.document.split == "dev"]
+        count = int(recipe.held_out * len(members))
+        if recipe.dev == "select" and 0 < len(dev) < len(members):
+            held.update(entry.hash for entry in dev)
+        elif min(count, len(unseen)) >= _FEWEST_HELD_OUT:
+            # Hashed again, since a promotion gate may already have split the documents by their hash.
+            unseen.sort(
+                key=lambda entry: (
+                    entry.document.split != "dev",
+                    hashlib.sha256(entry.hash.encode()).digest(),
+                )
+            )
+            limit = count if recipe.dev == "select" else min(count, _MOST_HELD_OUT)
+            held.update(entry.hash for entry in unseen[:limit])
+    kept = [entry for entry in entries if entry.hash not in held]
+    return frozenset(held if marked_labels(kept) == marked_labels(entries) else ())
+
+
+def exclusive_pairs(
+    entries: Sequence[Entry], inherited: Iterable[tuple[str, str]] = ()
+) -> set[tuple[str, str]]:
+    """Pairs of labels that some source marks and never overlaps, unless the corrections do overlap them."""
+    pairs = set(inherited)
+    vetoed: set[tuple[str, str]] = set()
+    for source, members in _by_source(entries).items():
+        marked = marked_labels(members)
+        together = {
+            pair
+            for labels in {entry.labels for entry in members}
+            for pair in combinations(sorted(labels & marked), 2)
+        }
+        overlapping = {pair for entry in members for pair in _overlaps(entry.document)}
+        pairs |= together - overlapping
+        if source == CORRECTIONS:
+            vetoed = overlapping
+    return pairs - vetoed
+
+
+def describe(entries: Sequence[Entry]) -> dict[str, Any]:
+    """For the card: how much each source gave."""
+    return {
+        source: {
+            "documents": len(members),
+            "spans": dict(
+                sorted(Counter(span.label for entry in members for span in entry.document.spans).items())
+            ),
+        }
+        for source, members in _by_source(entries).items()
+    }
+
+
+def _overlaps(document: Document) -> Iterable[tuple[str, str]]:
+    reach: dict[str, int] = {}
+    for span in sorted(document.spans, key=lambda span: span.start):
+        yield from (
+            (min(label, span.label), max(label, span.label)) for label in reach if reach[label] > span.start
+        )
+        reach[span.label] = max(span.end, reach.get(span.label, 0))
+
+
+def _by_source(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
+    sources: dict[str, list[Entry]] = {}
+    for entry in entries:
+        sources.setdefault(entry.source, []).append(entry)
+    return sources

@@ -1,0 +1,162 @@
+"""Training a tagger from nothing, or updating one."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from corpora import score
+from corpora.dictionary import Dictionary
+from corpora.document import Document
+from corpora.overlap_scheme import count_lost
+from corpora.progress import Progress, silent
+from model.branch import Branch
+from model.card import Card
+from model.linking import Linker
+from model.recipe import Recipe
+from model.runtime import choose_device
+from model.tagger import Tagger
+from model.training import assembly, plan, pool
+from model.training.course import Course
+from model.training.pool import CORRECTIONS, Example
+from model.vectors import Vectors
+
+# torch has one random generator for the whole process.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+def train(
+    documents: Iterable[Document] | Mapping[str, Iterable[Document]],
+    *,
+    recipe: Recipe | str = "default",
+    corrections: Iterable[Document] = (),
+    parent: Tagger | None = None,
+    dictionaries: Sequence[Dictionary] = (),
+    vectors: Sequence[Vectors] = (),
+    exclude: Collection[str] = (),
+    language: str = "en",
+    seed: int = 0,
+    device: str | None = None,
+    progress: Progress = silent,
+    checkpoint: str | os.PathLike[str] | None = None,
+) -> Tagger:
+    """Train on `documents`, given by source corpus or as one source, and on one project's `corrections`.
+
+    A document trains the heads of its `labels` or, without them, of all the labels that its source shows. No
+    text of a test split is used, nor one whose `text_hash` is in `exclude`. The model follows the corrections'
+    guidelines where they differ from the corpora's.
+
+    With a `parent` this is an update: it keeps the parent's language and network, learns the corrections, and
+    replays a sample of the documents. With a `checkpoint` folder, a run that was stopped goes on from its last
+    whole epoch.
+    """
+    recipe = Recipe.load(recipe) if isinstance(recipe, str) else recipe
+    if parent:
+        recipe, language = plan.update_recipe(parent.recipe, recipe), parent.card.language
+    sources = dict(documents) if isinstance(documents, Mapping) else {"documents": documents}
+    entries = pool.collect(sources | {CORRECTIONS: corrections}, exclude)
+    known = parent.card.trained_on if parent else None
+    work = plan.make(recipe, entries, parent, language, seed)
+    pretrained = [] if parent else assembly.choose_vectors(recipe, vectors, language)
+    chosen_device = choose_device(device)
+    held = pool.hold_out(work.candidates_to_hold, recipe, seen=known or ())
+    examples = []
+    for done, entry in enumerate(work.entries, start=1):
+        examples.append(Example.of(entry, recipe, language))
+        progress("Reading documents", done, len(work.entries))
+    card = Card(
+        id="",
+        labels=work.labels,
+        language=language,
+        recipe=recipe.name,
+        seed=seed,
+        parent=parent.card.id if parent else None,
+        exclusive=tuple(sorted(pool.exclusive_pairs(entries, parent.card.exclusive if parent else ()))),
+    )
+
+    def judge(branch: Branch, unseen: Sequence[Example]) -> dict[str, Any]:
+        labels = work.labels_of(branch.labels)
+        gold = [replace(example.entry.document, id=str(number)) for number, example in enumerate(unseen)]
+        tagger = Tagger(recipe, replace(card, labels=labels), [branch])
+        predicted = [found.document for found in tagger.tag(gold, [example.reading for example in unseen])]
+        scores = score(gold, predicted, labels=labels).to_json()
+        return {"exact": scores["exact"], "partial": scores["partial"]}
+
+    branches, courses = [], []
+    with _ONE_AT_A_TIME, torch.random.fork_rng():
+        torch.manual_seed(seed % 2**63)
+        for number, (origin, heads) in enumerate(work.trained, start=1):
+            usable = [example for example in examples if any(map(example.entry.annotates, heads))]
+            gazetteers = assembly.choose_gazetteers(recipe, dictionaries, work.labels)
+            if origin:
+                branch = assembly.grown_branch(origin, recipe, heads, usable, gazetteers)
+            else:
+                branch = assembly.new_branch(recipe, heads, usable, gazetteers, pretrained)
+            branch.network.to(chosen_device)
+            file = Path(checkpoint) / f"branch-{number}.safetensors" if checkpoint else None
+            course = Course(
+                branch=branch,
+                examples=usable,
+                held=held,
+                known=known,
+                seed=seed,
+                judge=judge,
+                progress=progress,
+                checkpoint=file,
+            )
+            branches.append(course.run())
+            courses.append(course)
+        branches[:0] = [assembly.grown_branch(origin, recipe, heads) for origin, heads in work.kept]
+
+    learned = [entry for entry in work.entries if recipe.dev != "select" or entry.hash not in held]
+    card = replace(
+        card,
+        id=hashlib.sha256(b"".join(branch.weights() for branch in branches)).hexdigest()[:16],
+        scores=courses[0].scores if courses else {},
+        history=tuple(courses[0].history) if courses else (),
+        data=_data(recipe, work.entries, held, dictionaries, pretrained),
+        trained_on=frozenset(entry.hash for entry in learned).union(known or ()),
+    )
+    linker = _linker(parent, entries, dictionaries, work.labels) if recipe.linking else None
+    return Tagger(recipe, card, branches, linker)
+
+
+def _linker(
+    parent: Tagger | None,
+    entries: Sequence[pool.Entry],
+    dictionaries: Sequence[Dictionary],
+    labels: Sequence[str],
+) -> Linker:
+    names = {label.casefold(): label for label in labels}
+    return (parent.linker if parent and parent.linker else Linker()).extend(
+        dictionaries=[
+            replace(d, label=names[d.label.casefold()]) for d in dictionaries if d.label.casefold() in names
+        ],
+        documents=[entry.document for entry in entries if entry.source != CORRECTIONS],
+        corrections=[entry.document for entry in entries if entry.source == CORRECTIONS],
+    )
+
+
+def _data(
+    recipe: Recipe,
+    entries: Sequence[pool.Entry],
+    held: Collection[str],
+    dictionaries: Sequence[Dictionary],
+    vectors: Sequence[Vectors],
+) -> dict[str, Any]:
+    data = {
+        "sources": pool.describe(entries),
+        "held_out": len(held),
+        "dictionaries": [
+            dictionary.name for dictionary in dictionaries if recipe.dictionary or recipe.linking
+        ],
+        "vectors": {table.name: table.origin for table in vectors},
+    }
+    if recipe.scheme == "bioes-v":
+        data["spans_not_expressible"] = dict(count_lost(entry.document for entry in entries))
+    return data
