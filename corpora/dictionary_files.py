@@ -8,8 +8,9 @@ from itertools import chain
 from corpora.concepts import normalise
 from corpora.dictionary import Concept, Dictionary
 from corpora.errors import UserError
+from corpora.finding import find_sources
 from corpora.formats import tables
-from corpora.sources import Source, find_sources, is_binary
+from corpora.sources import Source, is_binary
 
 FORMATS = ("medic", "obo", "terms")
 
@@ -188,6 +189,8 @@ def _bare_rows(source: Source, head: str) -> Iterator[tuple[str, str, list[str]]
                 cells = [cell.strip() for cell in row if cell.strip()]
                 if cells[0].startswith("#"):
                     continue
+                if separator != "\t" and not any(_is_id(cell, separator) for cell in row):
+                    cells = [separator.join(row).strip().strip(separator)]
                 if len(cells) > 2:
                     raise source.error(
                         line, "with more than a term and an id, add a header: term, id, synonyms."

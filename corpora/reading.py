@@ -7,10 +7,11 @@ from pathlib import Path
 
 from corpora import limits
 from corpora.document import Document
+from corpora.finding import find_sources
 from corpora.formats import format_module, format_name
 from corpora.formats.options import ReadOptions, Warn, log_warning
 from corpora.formats.recognise import recognise
-from corpora.sources import Source, find_sources, is_binary
+from corpora.sources import Source, is_binary
 
 PathName = str | os.PathLike[str]
 

@@ -136,7 +136,8 @@ def _report(scores: Scores, as_json: bool) -> None:
             typer.echo(f"{kind} F1, 95% bootstrap interval: {100 * low:.1f} to {100 * high:.1f}")
     if concepts := scores.concepts:
         typer.echo(
-            f"Concept accuracy: {100 * concepts.accuracy:.1f} ({concepts.correct:,} of {concepts.total:,} exact matches)"
+            f"Concept accuracy: {100 * concepts.accuracy:.1f} "
+            f"({concepts.correct:,} of {concepts.total:,} exact matches)"
         )
     for kind, mistakes in (scores.errors or {}).items():
         if mistakes.total:

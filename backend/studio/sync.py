@@ -14,9 +14,9 @@ from backend.studio import payloads, reading
 from backend.studio.api import Studio, StudioError
 from backend.studio.layout import parse
 from corpora.errors import UserError
+from corpora.finding import find_sources
 from corpora.formats.json_values import is_array, stream_json
 from corpora.progress import Progress, silent
-from corpora.sources import find_sources
 
 # Told of each page of a listing, with the tasks that could be read.
 Watcher = Callable[[Project, Sequence[payloads.Task], dict[int, Task]], None]

@@ -12,11 +12,12 @@ from corpora.dictionary import Dictionary
 from corpora.dictionary_files import read_concepts
 from corpora.document import Document, Span
 from corpora.errors import UserError
+from corpora.finding import find_sources
 from corpora.formats import format_module
 from corpora.formats.options import ReadOptions, Warn
 from corpora.labels import NCBI_TYPES, rename_labels
 from corpora.progress import Progress, silent
-from corpora.sources import Source, find_sources
+from corpora.sources import Source
 
 __all__ = ["ENTRIES", "Entry", "find_entry", "load", "load_dictionary"]
 

@@ -116,8 +116,10 @@ _ENTRIES = (
         kind="dictionary",
         format="medic",
         labels=("Disease",),
-        credit="MEDIC disease vocabulary: Comparative Toxicogenomics Database (CTD), MDI Biological Laboratory and NC State University",
-        terms="CTD asks that you cite it, link to it, tell it of your use and give it access to what you publish: http://ctdbase.org/about/legal.jsp",
+        credit="MEDIC disease vocabulary: Comparative Toxicogenomics Database (CTD), "
+        "MDI Biological Laboratory and NC State University",
+        terms="CTD asks that you cite it, link to it, tell it of your use and give it access to what you publish: "
+        "http://ctdbase.org/about/legal.jsp",
         files=(PublishedFile("https://ctdbase.org/reports/CTD_diseases.tsv.gz", None),),
     ),
 )

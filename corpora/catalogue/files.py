@@ -8,8 +8,9 @@ from pathlib import Path
 
 from corpora.catalogue.entries import PublishedFile
 from corpora.errors import UserError
+from corpora.finding import find_sources
 from corpora.progress import Progress
-from corpora.sources import Source, find_sources
+from corpora.sources import Source
 
 # Seconds to wait before each further attempt.
 RETRY_WAITS = (1.0, 3.0, 9.0)
@@ -80,7 +81,8 @@ def download(file: PublishedFile, *, cache: Path | None, mirror: str | None, pro
         if wait is not None:
             time.sleep(wait)
     raise UserError(
-        f"Could not download {url}: {problem}. Try again, or get {file.name} another way and name its folder with --from."
+        f"Could not download {url}: {problem}. "
+        f"Try again, or get {file.name} another way and name its folder with --from."
     )
 
 

@@ -8,8 +8,8 @@ from corpora import concepts, limits
 from corpora.document import Document, Passage, Relation, Span
 from corpora.errors import UserError
 from corpora.formats import mentions
+from corpora.formats.json_form import from_json, span_from_json, span_to_json, to_json
 from corpora.formats.json_values import parse_json
-from corpora.formats.jsonl import from_json, span_from_json, span_to_json, to_json
 from corpora.formats.mentions import BYTES, CHARACTERS, Mention, with_extents
 from corpora.formats.options import ReadOptions
 from corpora.formats.pubtator import PARTS

@@ -16,7 +16,7 @@ from typing import Any
 from corpora import concepts
 from corpora.document import Document, Passage, Span
 from corpora.formats.bioc_reading import EXTRAS, PART_SPANS, ROLE, to_document
-from corpora.formats.jsonl import changed_fields, span_to_json, to_json
+from corpora.formats.json_form import changed_fields, span_to_json, to_json
 from corpora.formats.mentions import Extents, mention_text
 from corpora.formats.names import required_id
 from corpora.formats.options import ReadOptions

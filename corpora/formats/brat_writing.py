@@ -34,7 +34,7 @@ def _word(name: str) -> str:
     return re.sub(r"\s", "_", name) or "_"
 
 
-def _ids(items: Sequence[Span] | Sequence[Relation], letters: Sequence[str]) -> list[str]:
+def _ids(items: Sequence[Span | Relation], letters: Sequence[str]) -> list[str]:
     """Keep the ids that are brat's already, and number the rest."""
     taken = {item.id for item in items}
     numbers = count(1)

@@ -24,7 +24,7 @@ def is_table(head: str, options: ReadOptions, *, surely: bool = False) -> bool:
     """Whether a header that names a text or an id lies above rows of its width."""
     header = _named_header(head, options)
     if header is None or tables.filled(header.names) < 2:
-        return header is not None and not surely and header.row == 0 and header.find("text") is not None
+        return False
     if surely and (header.find("text") is None or header.find(*_ID_COLUMNS) is None):
         return False
     below = [row for row in tables.top_rows(head, header.separator)[header.row + 1 :] if tables.filled(row)]

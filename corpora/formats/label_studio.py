@@ -10,8 +10,8 @@ from typing import IO, Any
 
 from corpora.document import Document, Relation, Span
 from corpora.errors import UserError
+from corpora.formats.json_form import changed_fields, from_json, span_from_json, span_to_json, to_json
 from corpora.formats.json_values import dump_json, is_array, stream_json
-from corpora.formats.jsonl import changed_fields, from_json, span_from_json, span_to_json, to_json
 from corpora.formats.losses import Losses
 from corpora.formats.options import ReadOptions
 from corpora.formats.regions import Item, read_regions, write_region

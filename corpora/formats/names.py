@@ -4,8 +4,9 @@ import re
 from urllib.parse import unquote
 
 from corpora.document import Document, text_hash
+from corpora.finding import is_stray
 from corpora.formats.losses import Losses
-from corpora.sources import Source, is_stray
+from corpora.sources import Source
 
 _LONGEST = 200
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)

@@ -19,6 +19,7 @@ PARTS = "parts"
 COLUMNS = "columns"
 
 _TYPES = {"t": "title", "a": "abstract"}
+_RELATION_TYPE = re.compile(r"\s*[^\W\d]")
 _OFFSET = re.compile(r"\s*-?[0-9]{1,12}\s*")
 
 
@@ -59,7 +60,7 @@ def _add_annotation(record: _Record | None, columns: list[str], source: Source, 
         )
     if columns[0].strip() != record.id:
         raise source.error(number, f"this line is for document {columns[0][:40]}, but follows {record.id}.")
-    if not _OFFSET.fullmatch(columns[1]) and not (len(columns) > 5 and _OFFSET.fullmatch(columns[2])):
+    if _RELATION_TYPE.match(columns[1]) and not (len(columns) > 5 and _OFFSET.fullmatch(columns[2])):
         kind, first, second, *rest = (column.strip() for column in columns[1:])
         record.relations.append(Relation(kind, (first, second), attributes={COLUMNS: rest} if rest else {}))
         return
@@ -146,7 +147,7 @@ def _relation_rows(document: Document, losses: Losses) -> Iterator[list[str]]:
         if (
             len(columns) != 3
             or span_ids & set(relation.arguments)
-            or _OFFSET.fullmatch(relation.type)
+            or not _RELATION_TYPE.match(relation.type)
             or not all(map(str.strip, columns))
         ):
             losses["relations dropped"] += 1

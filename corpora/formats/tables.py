@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from typing import Literal
 
 from corpora import limits
 from corpora.sources import Source
@@ -64,7 +65,9 @@ def rows(source: Source, separator: str, *, skip: int = 0) -> Iterator[tuple[int
     """Yield each row that is not empty, with the line that it starts on."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_CHARACTERS))
     # Tab-separated files are often written with no quoting, and then a quotation mark is only text.
-    quoting = csv.QUOTE_NONE if separator == "\t" and not _quotes_pair(source) else csv.QUOTE_MINIMAL
+    quoting: Literal[0, 3] = (
+        csv.QUOTE_NONE if separator == "\t" and not _quotes_pair(source) else csv.QUOTE_MINIMAL
+    )
     reader = csv.reader(
         (line for _, line in source.lines(keep_ends=True)), delimiter=separator, strict=True, quoting=quoting
     )

@@ -1,0 +1,53 @@
+import io
+
+import pytest
+
+from corpora import Document, Span, write
+from corpora.errors import UserError
+from tests.corpora.samples import marked
+
+WORDS = ["renal", "failure", "gout", "and", "#", "asthma"]
+TAGS = {
+    "iob2": "B-Dis I-Dis B-Dis O O B-Dis",
+    "iob1": "I-Dis I-Dis B-Dis O O I-Dis",
+    "iobes": "B-Dis E-Dis S-Dis O O S-Dis",
+    "bilou": "B-Dis L-Dis U-Dis O O U-Dis",
+}
+
+
+@pytest.mark.parametrize("scheme", TAGS)
+@pytest.mark.parametrize(
+    "row",
+    ["{word}\t{tag}", "{word}  {tag} ", "{word} NN B-NP {tag}", "{word}\t{tag}\t0.9", "{n}\t{word}\t{tag}\r"],
+)
+@pytest.mark.parametrize("opening", ["", "-DOCSTART- -X- -X- O\n\n", "# sent_id = 1\n"])
+def test_schemes_and_layouts_read_alike(load, scheme, row, opening):
+    pairs = enumerate(zip(WORDS, TAGS[scheme].split(), strict=True), 1)
+    (document,) = load(opening + "\n".join(row.format(n=n, word=word, tag=tag) for n, (word, tag) in pairs))
+    assert document.text == " ".join(WORDS)
+    assert marked(document) == [("renal failure", "Dis"), ("gout", "Dis"), ("asthma", "Dis")]
+
+
+def test_span_ends_with_its_sentence_and_with_its_label(load):
+    (document,) = load("-DOCSTART- O\n\na B-X\n\nb I-X\nc I-Drug-Class\n")
+    assert (document.text, marked(document)) == ("a\nb c", [("a", "X"), ("b", "X"), ("c", "Drug-Class")])
+
+
+def test_without_docstart_each_sentence_is_a_document(load):
+    assert [document.text for document in load("a\tO\nb\tB-X\n\n\nc\tO\n")] == ["a b", "c"]
+
+
+def test_row_without_a_tag_is_refused(load):
+    with pytest.raises(UserError, match="line 4: expected a token and a tag"):
+        load("a\tO\nb\tO\nc\tO\nd\tDisease\n")
+
+
+def test_tokens_are_cut_at_span_ends_and_nesting_is_counted():
+    spans = (Span(4, 18, "Disease"), Span(12, 18, "Disease"))
+    stream = io.BytesIO()
+    losses = write([Document("antichronic asthma", id="a b", spans=spans)], stream, format="conll").losses
+    assert stream.getvalue() == b"-DOCSTART- (a%20b)\tO\n\nanti\tO\nchronic\tB-Disease\nasthma\tI-Disease\n\n"
+    assert losses == {
+        "nested or overlapping spans dropped": 1,
+        "texts whose spacing, and so offsets, changed": 1,
+    }

@@ -1,0 +1,126 @@
+import hashlib
+import threading
+import zipfile
+from collections import Counter
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from corpora import catalogue
+from corpora.catalogue import files
+from corpora.catalogue.entries import PublishedFile
+from corpora.errors import UserError
+
+CONTENT = b"1|t|Gout.\n1|a|None.\n1\t0\t4\tGout\tModifier\t D006073+OMIM:1\n"
+NEGATED = ("Negation", "Scope")
+
+
+@pytest.mark.parametrize(
+    ("name", "documents", "spans"),
+    [
+        ("ncbi", (593, 100, 100), {"Disease": (5145, 787, 960)}),
+        (
+            "bc5cdr",
+            (500, 500, 500),
+            {"Disease": (4182, 4244, 4424), "Chemical": (5203, 5347, 5385), "CID": (1038, 1012, 1066)},
+        ),
+        (
+            "diann-en",
+            (300, 100, 100),
+            {"Disability": (1060, 353, 243), **dict.fromkeys(NEGATED, (26, 14, 23))},
+        ),
+        (
+            "diann-es",
+            (300, 100, 100),
+            {"Disability": (994, 332, 229), **dict.fromkeys(NEGATED, (27, 13, 22))},
+        ),
+    ],
+)
+def test_published_counts_come_out_exactly(real_data, name, documents, spans):
+    corpus = list(catalogue.load(name, folder=real_data))
+    splits = [[d for d in corpus if d.split == split] for split in ("train", "dev", "test")]
+    counts = [
+        Counter([s.label for d in part for s in d.spans] + [r.type for d in part for r in d.relations])
+        for part in splits
+    ]
+    assert tuple(map(len, splits)) == documents
+    assert {label: tuple(count[label] for count in counts) for label in counts[0]} == spans
+    assert all(
+        c.startswith(("MESH:", "OMIM:")) and c == c.strip()
+        for d in corpus
+        for s in d.spans
+        for c in s.concepts
+    )
+
+
+def test_diann_sets_aside_the_same_abstracts_in_both_languages(real_data):
+    english, spanish = (
+        [d.id for d in catalogue.load(n, folder=real_data, split="dev")] for n in ("diann-en", "diann-es")
+    )
+    assert english == spanish
+
+
+def test_medic_has_every_row_but_its_root(real_data):
+    ids = {concept.id for concept in catalogue.load_dictionary("medic", folder=real_data).concepts}
+    assert len(ids) == 11_864 and "MESH:C" not in ids
+
+
+@pytest.fixture
+def publisher(monkeypatch):
+    """A loopback server in place of NCBI's, which gives the answers in its list, in turn."""
+    answers = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            status, body, length = answers.pop(0)
+            self.send_response(status)
+            self.send_header("Content-Length", str(length or len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/NCBItest.txt"
+        file = PublishedFile(url, hashlib.sha256(CONTENT).hexdigest(), "test")
+        monkeypatch.setitem(catalogue.ENTRIES, "ncbi", replace(catalogue.ENTRIES["ncbi"], files=(file,)))
+        monkeypatch.setattr(files, "RETRY_WAITS", (0, 0, 0))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield answers
+        server.shutdown()
+
+
+def test_download_outlasts_errors_shows_progress_and_is_cached(publisher, tmp_path):
+    publisher += [(503, b"", 0), (200, CONTENT[:9], len(CONTENT)), (200, b"wrong", 0), (200, CONTENT, 0)]
+    steps = []
+    (document,) = catalogue.load("ncbi", cache=tmp_path, progress=lambda *step: steps.append(step))
+    (span,) = document.spans
+    assert (document.split, document.labels, span.label) == ("test", ("Disease",), "Disease")
+    assert span.concepts == ("MESH:D006073", "OMIM:1")
+    assert span.attributes == {"mention_type": "Modifier", "concept_expression": "MESH:D006073+OMIM:1"}
+    assert steps[-1] == ("Downloading NCBItest.txt", len(CONTENT), len(CONTENT))
+    assert list(catalogue.load("ncbi", cache=tmp_path)) == [document]
+
+
+@pytest.mark.parametrize(
+    ("answers", "message"), [([(200, b"wrong", 0)] * 4, "checksum"), ([(404, b"", 0)], "404")]
+)
+def test_failed_download_leaves_nothing(publisher, tmp_path, answers, message):
+    publisher += answers
+    with pytest.raises(UserError, match=f"{message}.*--from"):
+        list(catalogue.load("ncbi", cache=tmp_path))
+    assert (publisher, list(tmp_path.iterdir())) == ([], [])
+
+
+def test_folder_is_searched_and_its_files_checked(publisher, tmp_path):
+    with pytest.raises(UserError, match=r"no NCBItest\.txt under"):
+        list(catalogue.load("ncbi", folder=tmp_path))
+    (tmp_path / "NCBItest.txt").write_bytes(CONTENT + b"\n")
+    with pytest.raises(UserError, match="checksum differs"):
+        list(catalogue.load("ncbi", folder=tmp_path))
+    with zipfile.ZipFile(tmp_path / "NCBItest.zip", "w") as archive:
+        archive.writestr("inner/NCBItest.txt", CONTENT)
+    assert [document.id for document in catalogue.load("ncbi", folder=tmp_path)] == ["1"]
