@@ -4,14 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, date, datetime, time
 
 from backend.loop.gold import GOLD, Work, percentile, resolve
+from backend.reports.ledger import with_corrections
+from backend.reports.provenance import pseudonyms, with_provenance
 from backend.store import Store
 from backend.store.project_settings import GoldRule, ProjectSettings
 from backend.store.projects import Project
 from corpora import Document
-from corpora.document import text_hash
+from corpora.document import split_name, text_hash
 from corpora.errors import UserError
 
 INCLUDABLE = ("deleted", "skipped", "unreviewed")
@@ -33,6 +35,7 @@ class Selection:
     as_of: datetime | None = None
     splits: tuple[int, int, int] | None = None
     split: str | None = None
+    provenance: bool = False
 
     @classmethod
     def typed(
@@ -42,6 +45,8 @@ class Selection:
         rule: str | None = None,
         splits: str | None = None,
         split: str | None = None,
+        as_of: str | None = None,
+        provenance: bool = False,
     ) -> "Selection":
         """From what a user typed. Asking for one split implies the usual shares."""
         kinds = {kind.strip().lower() for listed in include for kind in listed.split(",")}
@@ -51,7 +56,9 @@ class Selection:
             include=kinds,
             rule=ProjectSettings.checked({"gold_rule": rule}).gold_rule if rule else None,
             splits=_parse_splits(splits or "70/15/15") if splits or split else None,
-            split=split,
+            split=split_name(split) if split else None,
+            as_of=_parse_time(as_of) if as_of and as_of.strip() else None,
+            provenance=provenance,
         )
 
 
@@ -70,10 +77,7 @@ class Export:
 
     def works(self) -> Iterator[tuple[Work, Document]]:
         chosen, names = self.selection, set()
-        for work in resolve(
-            self.store, self.project, rule=chosen.rule, as_of=chosen.as_of, include=chosen.include
-        ):
-            document = work.document
+        for work, document in self._resolved():
             if document is None:
                 self.left_out.setdefault(work.status, []).append(work.task_id)
                 continue
@@ -87,7 +91,8 @@ class Export:
                 document = replace(document, split=_split(document, chosen.splits))
             if chosen.split in (None, document.split):
                 self.tally["exported"] += 1
-                self.tally["unsettled"] += work.disputed and work.adjudication is None
+                decided = work.adjudication or any(opinion.ground_truth for opinion in work.opinions)
+                self.tally["unsettled"] += work.disputed and not decided
                 yield work, document
 
     def notes(self) -> list[str]:
@@ -107,8 +112,34 @@ class Export:
                 f"{count} document(s) had the id of an earlier one, and got their task's added to it."
             )
         if not self.tally["exported"]:
-            notes.append(f"Project {self.project.studio_id} has no reviewed work to export.")
+            as_of, split = self.selection.as_of, self.selection.split
+            which = f" in its {split} split" if split else ""
+            which += f" as of {as_of.astimezone():%Y-%m-%d %H:%M}" if as_of else ""
+            notes.append(f"Project {self.project.studio_id} has no reviewed work to export{which}.")
         return notes
+
+    def _resolved(self) -> Iterator[tuple[Work, Document | None]]:
+        store, project, chosen = self.store, self.project, self.selection
+        works = resolve(store, project, rule=chosen.rule, as_of=chosen.as_of, include=chosen.include)
+        if not chosen.provenance:
+            return ((work, work.document) for work in works)
+        names = pseudonyms(store, project)
+        return ((w, with_provenance(w, found, names)) for w, found in with_corrections(store, project, works))
+
+
+def _parse_time(typed: str) -> datetime:
+    """A date alone means the end of that day. Without a zone, this machine's is meant."""
+    spelled = re.sub(
+        r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)", lambda m: f"{m[1]}-{m[2]:0>2}-{m[3]:0>2}", typed.strip().upper()
+    )
+    try:
+        if re.fullmatch(r"[\d-]{8,10}", spelled):
+            return datetime.combine(date.fromisoformat(spelled), time.max).astimezone(UTC)
+        return datetime.fromisoformat(spelled).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise UserError(
+            f"Give a date with the year first, as 2025-03-31 or 2025-03-31T17:00, not {typed!r}."
+        ) from None
 
 
 def _parse_splits(typed: str) -> tuple[int, int, int]:

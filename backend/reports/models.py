@@ -9,6 +9,7 @@ from backend.loop.models import model_folder, serving_version, starter_card
 from backend.store import Store, projects, registry
 from backend.store.projects import Project
 from backend.store.registry import STARTER, Decision
+from corpora.errors import UserError
 from model.card import Card
 
 
@@ -64,6 +65,23 @@ def list_versions(store: Store, project: Project | None = None) -> list[Version]
             )
         )
     return found
+
+
+def find_version(store: Store, project: Project, name: str) -> Version:
+    for version in list_versions(store, project):
+        if version.version == name:
+            return version
+    raise UserError(f"Project {project.studio_id} has no model {name}.")
+
+
+def predecessor(version: Version) -> str | None:
+    """The parent or, for a model trained from nothing, the one that was serving when it came."""
+    return version.parent or next((d.previous for d in version.decisions if d.previous), None)
+
+
+def rollback_target(store: Store, project: Project) -> str | None:
+    with store.read() as session:
+        return next(iter(registry.lineage(session, project.id)[-2:-1]), None)
 
 
 def card_of(store: Store, version: Version) -> Mapping[str, Any] | None:

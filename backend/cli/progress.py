@@ -1,0 +1,136 @@
+"""The commands that ask whether the model helps: `progress` and `models compare`."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from backend.cli.console import Json, open_store, print_json, print_table
+from backend.cli.project_options import MaybeProject, ProjectId
+from backend.cli.training import VersionName
+from corpora.errors import UserError
+
+if TYPE_CHECKING:
+    from backend.reports.progress import Outcomes
+
+
+def progress(project: ProjectId, as_json: Json = False) -> None:
+    """Show what curators did with the suggestions, the time for a task, and whether more annotation helps."""
+    from dataclasses import asdict
+
+    from backend.loop.projects import find
+    from backend.reports import progress as report
+    from backend.reports.curve import learning_curve
+    from backend.reports.ledger import read_ledger
+
+    with open_store() as store:
+        found = find(store, project)
+        figures, curve = report.progress(store, read_ledger(store, found)), learning_curve(store, found)
+    if as_json:
+        print_json(asdict(figures) | {"curve": curve})
+        return
+    done = figures.completion
+    typer.echo(f"{done.reviewed:,} of {done.tasks:,} tasks are reviewed, with {figures.spans:,} spans.")
+    typer.echo(curve.statement)
+    _print_outcomes("Label", {**figures.by_label, "overall": figures.overall} if done.reviewed else {})
+    _print_outcomes("Model", figures.by_model)
+    _print_outcomes("Curator", figures.by_curator)
+    _print_outcomes(figures.period.capitalize(), figures.by_period)
+    if curve.points:
+        typer.echo()
+        print_table(
+            ("Version", "Trained on", "Held out", "F1", "F1 before", "Promoted"),
+            (
+                (
+                    p.version,
+                    p.trained_on,
+                    p.held_out,
+                    percent(p.f1),
+                    percent(p.previous_f1),
+                    "yes" if p.promoted else "no",
+                )
+                for p in curve.points
+            ),
+        )
+
+
+def compare(
+    version: VersionName,
+    project: MaybeProject = None,
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="VERSION", help="The version to compare with, in place of the parent."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Show what a version gets right and wrong that its parent did not, on a project's held-out documents."""
+    from dataclasses import asdict
+
+    from backend.loop import projects, versions
+    from backend.loop.models import Models, full_version
+    from backend.reports.comparison import compare_versions
+    from backend.reports.ledger import read_ledger
+    from backend.reports.models import find_version, predecessor
+
+    with open_store() as store:
+        name = full_version(store, version)
+        found = versions.owner(store, name) if project is None else projects.find(store, project)
+        if found is None:
+            raise UserError(
+                f"{name} is a base model. Say on whose documents to compare it, with --project ID."
+            )
+        own = find_version(store, found, name)
+        other = (
+            find_version(store, found, full_version(store, against)).version if against else predecessor(own)
+        )
+        if other is None:
+            raise UserError(f"{name} has no parent. Name another version with --against.")
+        result = compare_versions(Models(store), read_ledger(store, found), name, other, most=None)
+    if as_json:
+        scores = {"scores": result.scores.to_json(), "scores_against": result.scores_against.to_json()}
+        print_json(asdict(result) | scores)
+        return
+    if not result.documents:
+        typer.echo("There is no held-out document that neither version trained on.")
+        return
+    typer.echo(
+        f"F1 on {result.documents:,} held-out documents: {percent(result.scores.micro.f1)} for {name}, "
+        f"{percent(result.scores_against.micro.f1)} for {other}."
+    )
+    for heading, changes in (("Now right", result.now_right), ("Now wrong", result.now_wrong)):
+        typer.echo(f"\n{heading}: {len(changes):,}")
+        if changes:
+            print_table(
+                ("Task", "Change", "Label", "Text"),
+                ((c.task_id, c.kind, c.label, c.excerpt) for c in changes),
+            )
+
+
+def percent(share: float | None) -> str | None:
+    return None if share is None else f"{100 * share:.1f}"
+
+
+def _print_outcomes(heading: str, groups: Mapping[str, "Outcomes"]) -> None:
+    from backend.loop.edits import EDIT_KINDS
+
+    if groups:
+        typer.echo()
+        print_table(
+            (
+                heading,
+                "Annotations",
+                "Suggested",
+                *(f"{kind.capitalize()} %" for kind in EDIT_KINDS),
+                "Median s",
+            ),
+            (
+                (
+                    name,
+                    o.annotations,
+                    o.suggested,
+                    *map(percent, o.shares.values()),
+                    o.seconds and round(o.seconds.median),
+                )
+                for name, o in groups.items()
+            ),
+        )

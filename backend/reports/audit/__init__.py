@@ -1,0 +1,63 @@
+"""Likely mistakes in finished work, ranked."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+from backend.loop.models import serving_policy
+from backend.reports.audit.consistency import inconsistencies
+from backend.reports.audit.findings import KINDS, Finding, combine
+from backend.reports.audit.second_opinion import Reader, contradictions, tempered
+from backend.reports.audit.shapes import misshapen
+from backend.reports.ledger import Ledger
+from backend.store import Store
+from corpora import Document
+from corpora.errors import UserError
+from corpora.progress import Progress, silent
+
+__all__ = ["KINDS", "Audit", "Finding", "Reader", "audit", "find_mistakes", "kind_name"]
+
+# Low enough that two documents which treat the same words in two ways are both listed.
+_LEAST_WEIGHT = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class Audit:
+    documents: int
+    read_by_model: int
+    findings: tuple[Finding, ...]
+
+    def only(self, kind: str) -> "Audit":
+        """The findings of one kind, or with none named, all."""
+        return replace(self, findings=tuple(f for f in self.findings if not kind or kind in f.kinds))
+
+
+def kind_name(typed: str) -> str:
+    kind = typed.strip().lower()
+    if kind and kind not in KINDS:
+        raise UserError(f"There is no kind of finding called {typed!r}. The kinds are: {', '.join(KINDS)}.")
+    return kind
+
+
+def audit(
+    store: Store, ledger: Ledger, reader: Reader, *, most_read: int | None, progress: Progress = silent
+) -> Audit:
+    """Audit a project's gold. A model reads at most `most_read` documents, the last ones."""
+    documents = {work.task_id: work.document for work in ledger.works if work.document}
+    with store.read() as session:
+        labels = serving_policy(session, ledger.project).remembered
+    predicted = reader.read(ledger.project, documents, most=most_read, progress=progress)
+    return Audit(len(documents), len(predicted), find_mistakes(documents, predicted, term_labels=labels))
+
+
+def find_mistakes(
+    documents: Mapping[int, Document], predicted: Mapping[int, Document], *, term_labels: Collection[str]
+) -> tuple[Finding, ...]:
+    """`term_labels` are those under which the same words should always be marked alike, unlike a negation."""
+    inconsistent = inconsistencies(documents, term_labels)
+    findings: list[Finding] = []
+    for task_id, document in documents.items():
+        doubts = [doubt for doubt in inconsistent.get(task_id, ()) if doubt.weight >= _LEAST_WEIGHT]
+        if task_id in predicted:
+            doubts = [*tempered(doubts, predicted[task_id]), *contradictions(document, predicted[task_id])]
+        findings += combine(task_id, document.text, [*doubts, *misshapen(document)])
+    return tuple(sorted(findings, key=lambda finding: (-finding.score, finding.task_id, finding.start)))

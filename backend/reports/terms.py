@@ -1,0 +1,121 @@
+"""What a project's term memory holds, and the evidence for it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from backend.loop.memory import weigh
+from backend.loop.phrases import Phrases, term_key
+from backend.reports.excerpts import Excerpt, excerpt
+from backend.store import Store, tasks, terms
+from backend.store.evidence import VOTE, Evidence, Term
+from backend.store.projects import Project
+from corpora.errors import UserError
+
+State = Literal["taught", "rejected", "undecided", "pinned", "forgotten"]
+STATES: tuple[State, ...] = ("taught", "rejected", "undecided", "pinned", "forgotten")
+
+
+@dataclass(frozen=True, slots=True)
+class KnownTerm:
+    """An annotation has one vote on a term. `added` and `rejected` count annotations."""
+
+    term: str
+    key: str
+    label: str
+    state: State
+    votes_for: float
+    votes_against: float
+    added: int
+    rejected: int
+    concepts: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Witness:
+    """What one annotation says about a term, with the term's first occurrence in that task."""
+
+    task_id: int
+    verdict: Literal["added", "accepted", "rejected", "mixed"]
+    excerpt: Excerpt | None
+
+
+def list_terms(store: Store, project: Project) -> list[KnownTerm]:
+    """Those that curators changed most often come first. A term whose annotations are all gone is left out."""
+    with store.read() as session:
+        stored = terms.changed_since(session, project.id, 0)
+    found = [_known(t) for t in stored if t.ruling or t.evidence.support or t.evidence.against]
+    return sorted(found, key=lambda t: (-t.added - t.rejected, -t.votes_for, t.key, t.label))
+
+
+def select_terms(
+    known: Iterable[KnownTerm], *, state: str = "", label: str = "", search: str = ""
+) -> list[KnownTerm]:
+    state, label, search = (" ".join(typed.casefold().split()) for typed in (state, label, search))
+    if state and state not in STATES:
+        raise UserError(f"A term is {', '.join(STATES[:-1])} or {STATES[-1]}, not {state!r}.")
+    return [
+        term
+        for term in known
+        if state in ("", term.state)
+        and label in ("", term.label.casefold())
+        and (search in term.term.casefold() or any(search in c.casefold() for c in term.concepts))
+    ]
+
+
+def find_term(store: Store, project: Project, typed: str, label: str | None = None) -> KnownTerm:
+    """A term in any of its spellings. Its label is needed only if it is known under several."""
+    key = term_key(typed)
+    with store.read() as session:
+        found = terms.find(session, project.id, [key, typed] if key and typed.isprintable() else [key or ""])
+    found = [term for term in found if term.key == typed] or found
+    if label is not None:
+        exact = [term for term in found if term.label == label]
+        found = exact or [term for term in found if term.label.casefold() == label.strip().casefold()]
+    if not found:
+        under = f" under {label!r}" if label else ""
+        raise UserError(f"Project {project.studio_id} has not learned {typed!r}{under}.")
+    if len(found) > 1:
+        labels = " and ".join(sorted(term.label for term in found))
+        raise UserError(f"{typed!r} is known as {labels}. Choose one with --label.")
+    return _known(found[0])
+
+
+def witnesses(store: Store, project: Project, term: KnownTerm, part: slice) -> tuple[int, list[Witness]]:
+    """How many annotations speak of the term, and this part of them, the newest task first."""
+    with store.read() as session:
+        lessons = [
+            x for x in terms.lessons(session, project.id, keys=[term.key]) if x.term.label == term.label
+        ]
+        shown = sorted(lessons, key=lambda lesson: -lesson.task_id)[part]
+        texts = tasks.find(session, project.id, [lesson.task_id for lesson in shown])
+    found, phrases = [], Phrases([term.key])
+    for lesson in shown:
+        text = texts[lesson.task_id].document.text if lesson.task_id in texts else ""
+        first = next(phrases.find(text), None)
+        around = excerpt(text, first.start, first.end) if first else None
+        found.append(Witness(lesson.task_id, _verdict(lesson.term.evidence), around))
+    return len(lessons), found
+
+
+def _verdict(evidence: Evidence) -> Literal["added", "accepted", "rejected", "mixed"]:
+    if evidence.rejected:
+        return "mixed" if evidence.support else "rejected"
+    return "added" if evidence.added else "accepted"
+
+
+def _known(term: Term) -> KnownTerm:
+    evidence, verdict = term.evidence, weigh(term)
+    states: dict[str | None, State] = {"suggest": "taught", "suppress": "rejected", None: "undecided"}
+    usual = max(sorted(evidence.concepts), key=evidence.concepts.__getitem__, default="")
+    return KnownTerm(
+        term=term.text,
+        key=term.key,
+        label=term.label,
+        state=term.ruling or states[verdict.action],
+        votes_for=round(evidence.support / VOTE, 2),
+        votes_against=round(evidence.against / VOTE, 2),
+        added=int(evidence.added),
+        rejected=int(evidence.rejected),
+        concepts=tuple(usual.splitlines()) if verdict.concepts is None else verdict.concepts,
+    )
