@@ -129,7 +129,8 @@ def refit(known, medic):
     right, spans = Counter(), Counter()
     for group, _, span, matches in choices:
         spans[group] += 1
-        right[group] += set(span.concepts) == set(ranking.asserted(ranking.rank(matches)))
+        reweighed = [ranking.Match.of(match.reading, match.evidence) for match in matches]
+        right[group] += set(span.concepts) == set(ranking.asserted(ranking.rank(reweighed)))
     for (corpus, label, with_medic), count in spans.items():
         accuracy = 100 * right[corpus, label, with_medic] / count
         print(f"{corpus} {label}, {'with' if with_medic else 'no'} MEDIC: {accuracy:.1f} over {FOLDS} folds")

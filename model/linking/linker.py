@@ -6,7 +6,6 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 
 from corpora.dictionary import Dictionary
@@ -15,16 +14,14 @@ from corpora.errors import UserError
 from model.abbreviations import Abbreviation, find_abbreviations
 from model.linking.lexicon import Lexicon, Reading, mine_synonyms
 from model.linking.matching import Matcher
-from model.linking.mentions import LONGEST_MENTION, spell_out, text_of
-from model.linking.names import Key, key_of, words_of
+from model.linking.mentions import LONGEST_MENTION, Mention, spell_out
+from model.linking.names import Key, key_of
 from model.linking.ranking import Match, asserted, in_context, rank
 
 FORMAT = 1
 FILE = "linker.json.gz"
 MOST_CANDIDATES = 5
 LEAST_OFFERED = 0.01  # The probability below which a concept is not even a candidate.
-
-_Mention = tuple[str, str, str]  # A label, a span's text with short forms spelled out, and as it is written.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -142,16 +139,16 @@ class Linker:
             raise UserError(f"{folder / FILE} is missing or damaged: {error}") from error
         raise UserError(f"{folder / FILE} has format {data['format']}. Upgrade Curaloop to use it.")
 
-    def _weigh(self, text: str, mentions: Sequence[_Mention]) -> dict[_Mention, list[Match]]:
-        distinct = [mention for mention in dict.fromkeys(mentions) if len(mention[2]) <= LONGEST_MENTION]
+    def _weigh(self, text: str, mentions: Sequence[Mention]) -> dict[Mention, list[Match]]:
+        distinct = [mention for mention in dict.fromkeys(mentions) if len(mention.spelled) <= LONGEST_MENTION]
         matches = [
             self._matchers[label].matches(mention, written) if label in self._matchers else ()
             for label, mention, written in distinct
         ]
-        return dict(zip(distinct, in_context(matches, cache(lambda: set(words_of(text)))), strict=True))
+        return dict(zip(distinct, in_context(matches, text), strict=True))
 
     def _decide(
-        self, mention: _Mention, matches: Sequence[Match]
+        self, mention: Mention, matches: Sequence[Match]
     ) -> tuple[Reading, tuple[Candidate, ...]] | None:
         label, text, _ = mention
         ranked = rank(matches)
@@ -171,16 +168,15 @@ class Linker:
 
 def _mentions(
     text: str, spans: Sequence[Span], abbreviations: Sequence[Abbreviation] | None
-) -> list[_Mention]:
+) -> list[Mention]:
     if abbreviations is None:
         abbreviations = find_abbreviations(text) if spans else ()
-    spelled = spell_out(text, spans, abbreviations)
-    return [(span.label, mention, text_of(span, text)) for span, mention in zip(spans, spelled, strict=True)]
+    return spell_out(text, spans, abbreviations)
 
 
-def _annotated(document: Document) -> Iterator[tuple[_Mention, Reading]]:
+def _annotated(document: Document) -> Iterator[tuple[Mention, Reading]]:
     """The linked mentions. A span without concepts teaches nothing, since its source may not link at all."""
     if any(span.concepts for span in document.spans):
         for span, mention in zip(document.spans, _mentions(document.text, document.spans, None), strict=True):
-            if span.concepts and len(mention[2]) <= LONGEST_MENTION and key_of(mention[1]):
+            if span.concepts and len(mention.spelled) <= LONGEST_MENTION and key_of(mention.spelled):
                 yield mention, tuple(sorted(set(span.concepts)))

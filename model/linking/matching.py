@@ -9,10 +9,10 @@ from functools import lru_cache
 from model.linking.lexicon import Lexicon, Reading
 from model.linking.mentions import split_composite
 from model.linking.names import Key, key_of, words_of
-from model.linking.ranking import Evidence, Match, strength
+from model.linking.ranking import STRENGTH, Evidence, Match
 from model.linking.search import NameSearch
 
-_NEAREST = 16
+_NEAREST = 12
 _GAP = re.compile(r"(?<=[a-z])[ -](?=[a-z])")
 
 
@@ -21,7 +21,6 @@ class _Support:
     """Why a name is thought to have a reading."""
 
     documents: int = 0
-    listed: bool = False
     preferred: bool = False
 
 
@@ -34,7 +33,7 @@ class Matcher:
         self._uses: Counter[Reading] = Counter()
         for concept, names in lexicon.names.items():
             for index, name in enumerate(names):
-                self._readings[key_of(name)].setdefault((concept,), _Support(0, True, index == 0))
+                self._readings[key_of(name)].setdefault((concept,), _Support(0, index == 0))
         self._spellings: dict[str, str] = {}
         for (text, reading), count in lexicon.mentions.most_common():
             self._readings[key_of(text)].setdefault(reading, _Support()).documents += count
@@ -43,10 +42,6 @@ class Matcher:
             if len(reading) == 1 and self._spellings.get(reading[0], "A").isupper():
                 self._spellings[reading[0]] = text
         self._readings.pop((), None)
-        self._vocabulary: defaultdict[Reading, set[str]] = defaultdict(set)
-        for key, readings in self._readings.items():
-            for reading in readings:
-                self._vocabulary[reading].update(key)
         self._search = NameSearch(list(self._readings), lexicon.synonyms)
         self.matches = lru_cache(maxsize=10_000)(self._matches)
 
@@ -65,7 +60,7 @@ class Matcher:
                 known = by_reading.get(match.reading)
                 short = {"short form annotated": match.evidence["annotated"], "short form": 1.0}
                 evidence = known.evidence if known else {"short form only": 1.0, **self._prior(match.reading)}
-                by_reading[match.reading] = Match(match.reading, {**evidence, **short})
+                by_reading[match.reading] = Match.of(match.reading, {**evidence, **short})
             found = list(by_reading.values())
         return tuple(found)
 
@@ -80,87 +75,55 @@ class Matcher:
 
     def _prior(self, reading: Reading) -> Evidence:
         names = self.lexicon.names.get(reading[0], ())
-        return {"uses": math.log1p(self._uses[reading]), "names": math.log1p(len(names))}
+        uses = self._uses.get(reading, 0)
+        return {"used": float(uses > 0), "uses": math.log1p(uses), "names": math.log1p(len(names))}
 
     def _exact(self, mention: str) -> list[Match]:
         readings = self._readings.get(key_of(mention), {})
         documents = sum(support.documents for support in readings.values())
         lowered = mention.lower()
         return [
-            Match(
+            Match.of(
                 reading,
                 {
                     "exact": 1.0,
                     "annotated": support.documents / (documents + 0.5),
                     "annotated documents": math.log1p(support.documents),
                     "annotated as written": float((mention, reading) in self.lexicon.mentions),
-                    "listed": float(support.listed),
                     "listed as written": float(
                         lowered in map(str.lower, self.lexicon.names.get(reading[0], ()))
                     ),
                     "preferred": float(support.preferred),
                     "exact and short": float(len(mention) <= 5 and not mention.islower()),
-                    "exact uses": math.log1p(self._uses[reading]),
                 },
             )
             for reading, support in readings.items()
         ]
 
     def _approximate(self, mention: str) -> list[Match]:
-        words = list(dict.fromkeys(words_of(mention)))
-        search = self._search
-        variants = [search.variants(word) for word in words]
-        weights = [search.weight(word) for word in words]
-        total = sum(weights)
-        likeness: dict[str, float] = {}
-        for alike in variants:
-            for other, like in alike.items():
-                likeness[other] = max(like, likeness.get(other, 0.0))
+        words = tuple(dict.fromkeys(words_of(mention)))
         best: dict[Reading, Match] = {}
-        votes: Counter[Reading] = Counter()
-        for key in search.nearest(tuple(words), _NEAREST):
-            likes = [max([alike.get(word, 0.0) for word in key]) for alike in variants]
-            name_weights = [search.weight(word) for word in key]
-            name_total = sum(name_weights)
-            said = sum([like * weight for like, weight in zip(likes, weights, strict=True)]) / total
-            named = (
-                sum([likeness.get(w, 0.0) * x for w, x in zip(key, name_weights, strict=True)]) / name_total
-            )
-            extra = tuple([word for word in key if word not in likeness])
-            readings = self._readings[key]
+        near = self._search.nearest(words, _NEAREST)
+        votes = Counter(reading for name in near for reading in self._readings[name.key])
+        for name in near:
+            readings = self._readings[name.key]
             documents = sum([support.documents for support in readings.values()])
             for reading, support in readings.items():
-                votes[reading] += 1
                 evidence = {
                     "approximate": 1.0,
-                    "mention covered": said,
-                    "name covered": named,
-                    "both covered": said * named,
-                    "whole mention": float(all(likes)),
-                    "whole name": float(not extra),
-                    "last word": likes[-1],
-                    "rarest extra word": max(map(search.weight, extra), default=0.0) / 10,
-                    "extra words": float(len(extra)),
-                    "same words": likes.count(1.0) / len(likes),
-                    "one word": float(len(words) == 1) * said,
-                    "annotated at all": float(self._uses[reading] > 0),
-                    "extra number": float(any(len(word) == 1 or word.isdigit() for word in extra)),
+                    "mention covered": name.of_mention,
+                    "name covered": name.of_name,
+                    "both covered": name.of_mention * name.of_name,
+                    "extra number": float(any(len(word) == 1 or word.isdigit() for word in name.extra)),
                     "name annotated": support.documents / (documents + 0.5),
+                    "near names": math.log(votes[reading]),
                     "several ids": float(len(reading) > 1),
                     "no dictionary": float(not self.lexicon.names),
-                    "no dictionary, same words": 0.0 if self.lexicon.names else likes.count(1.0) / len(likes),
                     **self._prior(reading),
                 }
-                match = Match(reading, evidence, extra)
-                if reading not in best or strength(evidence) > strength(best[reading].evidence):
+                match = Match.of(reading, evidence, name.extra)
+                if reading not in best or match.strength > best[reading].strength:
                     best[reading] = match
-        for reading, match in best.items():
-            vocabulary = self._vocabulary[reading]
-            match.evidence["near names"] = math.log(votes[reading])
-            match.evidence["covered by all names"] = (
-                sum([weight for word, weight in zip(words, weights, strict=True) if word in vocabulary])
-                / total
-            )
         return list(best.values())
 
     def _composite(self, mention: str) -> list[Match]:
@@ -177,7 +140,7 @@ class Matcher:
         for part in parts:
             if not (matches := self._exact(part) or self._approximate(part)):
                 return []
-            chosen.append(max(matches, key=lambda match: strength(match.evidence)))
+            chosen.append(max(matches, key=STRENGTH))
         reading = tuple(sorted({concept for match in chosen for concept in match.reading}))
         if len(reading) < 2:
             return []
@@ -187,4 +150,4 @@ class Matcher:
             "worst part": min(match.evidence.get("both covered", 1.0) for match in chosen),
             "composite with and": float(" and " in mention or " or " in mention),
         }
-        return [Match(reading, evidence)]
+        return [Match.of(reading, evidence)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from corpora.document import Span
 from model.abbreviations import Abbreviation
@@ -14,18 +15,26 @@ _CONJUNCTION = re.compile(r",? (?:and ?/ ?or|and|or|y|o) |, | ?/ ?", re.IGNORECA
 _MOST_PARTS = 6
 
 
+class Mention(NamedTuple):
+    label: str
+    spelled: str  # With the long form in place of every short form that the document defines.
+    written: str
+
+
 def text_of(span: Span, text: str) -> str:
-    return " ".join(" ".join(text[a:b] for a, b in span.fragments or [(span.start, span.end)]).split())
+    if span.fragments:
+        return " ".join(word for start, end in span.fragments for word in text[start:end].split())
+    return " ".join(text[span.start : span.end].split())
 
 
-def spell_out(text: str, spans: Sequence[Span], abbreviations: Sequence[Abbreviation]) -> list[str]:
-    """Each span's text, with the long form in place of every short form that the document defines."""
+def spell_out(text: str, spans: Sequence[Span], abbreviations: Sequence[Abbreviation]) -> list[Mention]:
     long_forms = _long_forms(text, spans, abbreviations)
-    written = [text_of(span, text) for span in spans]
-    if not long_forms:
-        return written
+    lower_case = any(map(str.islower, long_forms))
 
     def expand(mention: str) -> str:
+        if not long_forms or len(mention) > LONGEST_MENTION or (mention.islower() and not lower_case):
+            return mention
+
         def replace(piece: re.Match[str]) -> str:
             parts = [piece[0]] if piece[0] in long_forms else piece[0].split("-")
             # "Wilson disease (WD) gene" already has the long form.
@@ -34,9 +43,10 @@ def spell_out(text: str, spans: Sequence[Span], abbreviations: Sequence[Abbrevia
 
         return long_forms.get(mention) or _PIECE.sub(replace, mention)
 
+    written = [text_of(span, text) for span in spans]
     # Twice, since a long form may itself hold a short one.
-    spelled = {mention: expand(expand(mention)[: LONGEST_MENTION * 2]) for mention in set(written)}
-    return [spelled[mention] for mention in written]
+    spelled = {mention: expand(expand(mention)) for mention in set(written)}
+    return [Mention(span.label, spelled[form], form) for span, form in zip(spans, written, strict=True)]
 
 
 def _long_forms(text: str, spans: Sequence[Span], abbreviations: Sequence[Abbreviation]) -> dict[str, str]:

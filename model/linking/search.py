@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +13,19 @@ from model.linking.lexicon import Synonyms
 from model.linking.names import Key
 
 _LEAST_LIKENESS = 0.5
+_LEAST_SHARE_OF_BEST = 0.62
 _MOST_SPELLINGS = 5
 _COMMON = 2500  # A word in more names than this raises names that other words found, but finds none.
 _OPPOSITES = ("hypo", "hyper", "micro", "macro", "brady", "tachy")
 
 Postings = dict[str, NDArray[np.intp]]
+
+
+class NearName(NamedTuple):
+    key: Key
+    of_mention: float  # The share of the mention, by weight, that the name has,
+    of_name: float  # and the share of the name that the mention has.
+    extra: tuple[str, ...]  # The name's words that nothing in the mention resembles.
 
 
 class NameSearch:
@@ -32,45 +41,59 @@ class NameSearch:
         self._words = [word for word in self._names_with if len(word) > 3 and word.isalpha()]
         self._words_with = _invert(map(_trigrams, self._words))
         self._lengths = np.array([len(word) + 1 for word in self._words])
-        self.variants = lru_cache(maxsize=20_000)(self._variants)
+        self._variants = lru_cache(maxsize=20_000)(self._find_variants)
 
-    def weight(self, word: str) -> float:
+    def _weight(self, word: str) -> float:
         """Inverse frequency among the names."""
         return self._weights.get(word, self._rarest)
 
-    def nearest(self, key: Key, count: int) -> list[Key]:
+    def nearest(self, key: Key, count: int) -> list[NearName]:
         """The names with the highest weighted Dice overlap, best first."""
         shared = np.zeros(len(self._keys), dtype=np.float32)
-        common, rare = [], []
+        likeness: dict[str, float] = {}
+        common: list[NDArray[np.intp]] = []
+        rare: list[NDArray[np.intp]] = []
         for word in key:
-            # Best variant last, so that it is the one a name with several is left with.
-            variants = [(self._names_with[other], like) for other, like in self.variants(word).items()][::-1]
-            if not variants:
-                continue
-            rows = np.concatenate([rows for rows, _ in variants])
-            gains = [like * self.weight(word) for _, like in variants]
-            shared[rows] += np.repeat(np.array(gains, dtype=np.float32), [len(rows) for rows, _ in variants])
-            for rows, _ in variants:
-                (common if len(rows) > _COMMON else rare).append(rows)
-        if not rare and not common:
+            if variants := self._variants(word):
+                postings = [self._names_with[other] for other in variants]
+                gains = np.array(list(variants.values()), dtype=np.float32) * self._weight(word)
+                # Of several variants in one name, only the last is added, and that is the best.
+                shared[np.concatenate(postings)] += gains.repeat([len(rows) for rows in postings])
+                for rows, (other, like) in zip(postings, variants.items(), strict=True):
+                    (common if len(rows) > _COMMON else rare).append(rows)
+                    likeness[other] = max(like, likeness.get(other, 0.0))
+        if not likeness:
             return []
         found = np.concatenate(rare or common)
-        overlap = shared[found] / (self._totals[found] + sum(map(self.weight, key)))
+        total = sum(map(self._weight, key))
+        overlap = shared[found] / (self._totals[found] + total)
         # A name is listed once for each of its words that matched.
         keep = min(len(found), count * min(len(key), 4))
-        cut = np.partition(overlap, -keep)[-keep]
+        cut = max(np.partition(overlap, -keep)[-keep], _LEAST_SHARE_OF_BEST * overlap.max())
         best = np.flatnonzero(overlap >= cut)
         ranked = found[best[np.argsort(-overlap[best], kind="stable")]].tolist()
-        return [self._keys[row] for row in list(dict.fromkeys(ranked))[:count]]
+        near = []
+        for row in list(dict.fromkeys(ranked))[:count]:
+            name = self._keys[row]
+            named = sum([likeness[word] * self._weights[word] for word in name if word in likeness])
+            extra = tuple([word for word in name if word not in likeness])
+            near.append(NearName(name, shared.item(row) / total, named / self._totals.item(row), extra))
+        return near
 
-    def _variants(self, word: str) -> Mapping[str, float]:
-        """The known words that may stand for this one, the most alike first."""
+    def _find_variants(self, word: str) -> Mapping[str, float]:
+        """The known words that may stand for this one, the most alike last."""
         alike = self._spellings(word)
-        for other, strength in self._synonyms.get(word, {}).items():
-            alike[other] = max(strength, alike.get(other, 0.0))
+        # A word without synonyms borrows those of its nearest spelling: "tumoral" those of "tumor".
+        nearest = (
+            word
+            if word in self._synonyms
+            else max(alike.keys() - {word}, key=lambda w: (alike[w], w), default=word)
+        )
         alike[word] = 1.0
+        for other, strength in self._synonyms.get(nearest, {}).items():
+            alike[other] = max(strength * alike[nearest], alike.get(other, 0.0))
         known = [(other, like) for other, like in alike.items() if other in self._names_with]
-        return dict(sorted(known, key=lambda pair: -pair[1]))
+        return dict(sorted(known, key=lambda pair: pair[1]))
 
     def _spellings(self, word: str) -> dict[str, float]:
         postings = [self._words_with[gram] for gram in _trigrams(word) if gram in self._words_with]
