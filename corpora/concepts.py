@@ -14,7 +14,7 @@ _NONE = {"", "-", NO_CONCEPT, "None"}
 _MESH = re.compile(r"[CD](\d{6}|\d{9})")
 # tmVar describes one variant with bars, semicolons and plus signs.
 _VARIANT = re.compile(r"tmVar:|[a-z]?\|[A-Za-z]+\|")
-_SEPARATOR = re.compile(r"\s*([|+;,])\s*")
+_SEPARATOR = re.compile(r"([|+;,])")
 _PREFIXES = {"MSH": "MESH", "MIM": "OMIM"}
 
 
@@ -39,7 +39,7 @@ def parse_column(column: str) -> tuple[tuple[str, ...], Mapping[str, Any]]:
         return (), {}
     if _VARIANT.match(column):
         return (column,), {}
-    pieces = _SEPARATOR.split(column)
+    pieces = [piece.strip() for piece in _SEPARATOR.split(column)]
     concepts = tuple(piece for piece in pieces[::2] if piece not in _NONE)
     expression = "".join(pieces)
     return concepts, {} if expression == "|".join(concepts) else {EXPRESSION: expression}

@@ -126,7 +126,7 @@ def _obo_concept(tags: dict[str, list[str]]) -> Concept:
 
 def _obo_value(value: str) -> str:
     """Drop the trailing `{qualifiers}` and `! comment`."""
-    return _unescape(re.sub(r"\s+(\{[^{}]*=[^{}]*\}\s*)?(!.*)?$", "", value))
+    return _unescape(re.sub(r"(?<!\s)\s++(\{[^{}]*=[^{}]*\}\s*)?(!.*)?$", "", value))
 
 
 def _unescape(value: str) -> str:
@@ -137,7 +137,8 @@ def _read_terms(source: Source, head: str) -> Iterator[Concept]:
     """Rows that share an id are one concept, named by the first of them."""
     names: dict[tuple[str | None, str], list[str]] = {}
     for term, id, synonyms in _term_rows(source, head):
-        names.setdefault((normalise(id), "") if id else (None, term), []).extend((term, *synonyms))
+        if re.search(r"\w", term):
+            names.setdefault((normalise(id), "") if id else (None, term), []).extend((term, *synonyms))
     for (concept_id, _), terms in names.items():
         yield _concept(terms[0], concept_id, terms)
 
@@ -161,7 +162,7 @@ def _term_rows(source: Source, head: str) -> Iterator[tuple[str, str, list[str]]
         raise source.error(
             None, f"name the column of terms 'term'. The columns are: {', '.join(header.names)}."
         )
-    for line, row in tables.rows(source, header.separator, skip=header.row + 1):
+    for line, row in tables.rows(source, header.separator, skip=header.row + 1, padded=header.padded):
         if len(header.names) == 1:
             row = [header.separator.join(row)]
         if tables.filled(row[len(header.names) :]):

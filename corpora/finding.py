@@ -5,8 +5,9 @@ import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -35,11 +36,7 @@ def find_sources(path: str | os.PathLike[str], *, encoding: str = "utf-8") -> It
     if file.is_dir():
         yield from _walk(file, encoding)
     elif file.is_file():
-        neighbours: dict[tuple[str, str], Source] = {}
-        for suffix in (".txt", ".ann", ".TXT", ".ANN"):
-            if file.with_suffix(suffix).is_file():
-                _add(neighbours, _on_disk(file.with_suffix(suffix), encoding, neighbours))
-        yield from _unpack(_on_disk(file, encoding, neighbours, named=True))
+        yield from _unpack(replace(_on_disk(file, encoding), named=True))
     elif str(path) == "-" or file.exists():
         # A pipe can be read only once, and recognising the format is a reading.
         with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
@@ -57,43 +54,31 @@ def _open(file: Path) -> IO[bytes]:
     return file.open("rb")
 
 
-def _on_disk(
-    file: Path, encoding: str, neighbours: Mapping[tuple[str, str], Source], *, named: bool = False
-) -> Source:
-    return Source(file.as_posix(), partial(_open, file), file.stat().st_size, encoding, named, neighbours)
+def _on_disk(file: Path, encoding: str) -> Source:
+    def beside(name: str) -> Source | None:
+        return _on_disk(file.parent / name, encoding) if (file.parent / name).is_file() else None
 
-
-def _add(neighbours: dict[tuple[str, str], Source], source: Source) -> Source:
-    neighbours.setdefault((source.path.stem, source.suffix), source)
-    return source
+    return Source(file.as_posix(), partial(_open, file), file.stat().st_size, encoding, beside=beside)
 
 
 def _walk(folder: Path, encoding: str, above: tuple[Path, ...] = ()) -> Iterator[Source]:
     if folder.resolve() in above:
         return
     try:
-        entries = sorted(entry for entry in folder.iterdir() if not is_stray(entry.name))
+        names = sorted(entry.name for entry in folder.iterdir() if not is_stray(entry.name))
     except OSError as error:
         raise UserError(f"{folder}: cannot be read: {error.strerror}.") from None
-    neighbours: dict[tuple[str, str], Source] = {}
-    files = [
-        _add(neighbours, _on_disk(entry, encoding, neighbours))
-        for entry in entries
-        if not entry.is_dir() and _present(entry)
-    ]
-    for source in files:
-        yield from _unpack(source)
-    folders = [entry for entry in entries if entry.is_dir()]
-    copies = _diann_copies({entry.name for entry in folders})
-    for entry in folders:
-        if entry.name not in copies:
-            yield from _walk(entry, encoding, (*above, folder.resolve()))
-
-
-def _present(entry: Path) -> bool:
-    if not entry.exists():
-        raise UserError(f"{entry}: this link leads to no file.")
-    return entry.is_file()
+    subfolders = set()
+    for name in names:
+        entry = folder / name
+        if entry.is_file():
+            yield from _unpack(_on_disk(entry, encoding))
+        elif entry.is_dir():
+            subfolders.add(name)
+        elif not entry.exists():
+            raise UserError(f"{entry}: this link leads to no file.")
+    for name in sorted(subfolders - _diann_copies(subfolders)):
+        yield from _walk(folder / name, encoding, (*above, folder.resolve()))
 
 
 def _diann_copies(folders: set[str]) -> set[str]:
@@ -104,6 +89,9 @@ def _diann_copies(folders: set[str]) -> set[str]:
 def _unpack(source: Source) -> Iterator[Source]:
     with source.binary() as stream:
         zipped = stream.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+        # Unpacking alone is quick, so a gzipped file that is damaged or past the limit is refused at once.
+        while source.name.lower().endswith(".gz") and stream.read(1 << 20):
+            pass
     if not zipped:
         yield source
         return
@@ -120,14 +108,15 @@ def _unpack(source: Source) -> Iterator[Source]:
         subfolders: dict[PurePosixPath, set[str]] = {}
         for path in members:
             subfolders.setdefault(path.parent.parent, set()).add(path.parent.name)
-        folders: dict[PurePosixPath, dict[tuple[str, str], Source]] = {}
-        found = []
-        for path, member in sorted(members.items(), key=lambda item: item[0]):
-            if any(is_stray(part) for part in path.parts if part != ".."):
-                continue
-            if path.parent.name not in _diann_copies(subfolders[path.parent.parent]):
-                neighbours = folders.setdefault(path.parent, {})
-                name, opener = f"{source.name}/{path}", partial(archive.open, member)
-                inner = Source(name, opener, member.compress_size, source.encoding, neighbours=neighbours)
-                found.append(_add(neighbours, inner))
-        yield from found
+
+        def inner(path: PurePosixPath) -> Source:
+            def beside(name: str) -> Source | None:
+                return inner(path.parent / name) if path.parent / name in members else None
+
+            opener, size = partial(archive.open, members[path]), members[path].compress_size
+            return Source(f"{source.name}/{path}", opener, size, source.encoding, beside=beside)
+
+        for path in sorted(members):
+            stray = any(is_stray(part) for part in path.parts if part != "..")
+            if not stray and path.parent.name not in _diann_copies(subfolders[path.parent.parent]):
+                yield inner(path)

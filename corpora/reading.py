@@ -1,5 +1,6 @@
 """Reading documents from files in any format."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -47,14 +48,15 @@ def read(
 def _read_all(
     paths: Iterable[PathName], format: str | None, encoding: str, options: ReadOptions
 ) -> Iterator[Document]:
-    seen: set[Path] = set()
+    seen: set[bytes] = set()
     for path in paths:
         for source in find_sources(path, encoding=encoding):
             found = _format_of(source, format, options)
             if found is None:
                 continue
             # A brat document is two files, and a shell pattern names both.
-            identity = Path(source.path.with_suffix(".ann") if found == "brat" else source.name).absolute()
+            name = source.path.with_suffix(".ann") if found == "brat" else source.name
+            identity = hashlib.blake2b(os.fsencode(Path(name).absolute()), digest_size=12).digest()
             if identity in seen:
                 continue
             seen.add(identity)
@@ -67,6 +69,9 @@ def _read_all(
 
 def _format_of(source: Source, format: str | None, options: ReadOptions) -> str | None:
     if format == "text" and source.suffix == ".ann" and not source.named:
+        return None
+    if format == "brat" and source.suffix not in (".txt", ".ann") and not source.named:
+        options.warn(f"{source.name} was skipped: it is neither a .txt nor an .ann file.")
         return None
     head = source.head()
     if is_binary(head):

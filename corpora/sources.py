@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -33,8 +33,8 @@ class Source:
     encoding: str = "utf-8"
     # Whether the user named this very file, and not a folder or archive that holds it.
     named: bool = False
-    # The files of its folder, by their stem and lower-case suffix.
-    neighbours: Mapping[tuple[str, str], "Source"] = field(default_factory=dict, repr=False, compare=False)
+    # Gives the file of a name in the same folder, if there is one.
+    beside: Callable[[str], "Source | None"] = field(default=lambda name: None, repr=False, compare=False)
 
     @property
     def path(self) -> PurePosixPath:
@@ -45,7 +45,9 @@ class Source:
         return self.path.suffix.lower()
 
     def sibling(self, suffix: str) -> "Source | None":
-        return self.neighbours.get((self.path.stem, suffix))
+        """The file with this one's stem and another suffix, in any usual case and perhaps gzipped."""
+        suffixes = (suffix, suffix.upper(), suffix.title(), f"{suffix}.gz")
+        return next(filter(None, (self.beside(self.path.stem + ending) for ending in suffixes)), None)
 
     def place(self, where: int | str | None) -> str:
         if where is None:

@@ -2,13 +2,14 @@
 
 import gzip
 import os
+import re
 import shutil
 import uuid
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, cast
@@ -17,6 +18,8 @@ from corpora.document import Document
 from corpora.errors import UserError
 from corpora.formats import FOLDERS, format_module, format_name
 from corpora.formats.losses import Losses
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +58,9 @@ def write(
                     raise UserError(
                         f"Document {name}: the span {span.start}-{span.end} is not a stretch of its text."
                     )
-            yield document
+            text, halves = _SURROGATE.subn("\ufffd", document.text)
+            losses["halves of surrogate pairs, which are not characters, replaced"] += halves
+            yield replace(document, text=text) if halves else document
 
     writer = format_module(format).write
     if format == "label-studio":

@@ -1,6 +1,7 @@
 """Commands that score predictions against gold documents."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -52,6 +53,9 @@ def score(
         ]
         for path in (gold, predicted)
     )
+    # A lone brat or DIANN document has its file's name for an id, and two files cannot share a name.
+    if len(wanted) == len(found) == 1 and wanted[0].text == found[0].text:
+        found = [replace(found[0], id=wanted[0].id)]
     seen = _labels(wanted) | _labels(found)
     if "Disease" in seen and seen & (NCBI_TYPES.keys() - {"Modifier"}):
         typer.echo("NCBI's four mention types are scored as Disease.", err=True)

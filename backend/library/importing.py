@@ -21,6 +21,8 @@ from corpora.progress import Progress, silent
 # A document in its JSON form.
 Body = dict[str, Any]
 
+_PROGRESS_STEP = 50
+
 
 @dataclass(frozen=True, slots=True)
 class ImportReport:
@@ -68,7 +70,8 @@ def import_corpus(
         incoming = _Incoming(given)
         for count, document in enumerate(documents, 1):
             incoming.add(document, split, label_map or {})
-            progress(f"Reading {name}", count, None)
+            if count % _PROGRESS_STEP == 0:
+                progress(f"Reading {name}", count, None)
         incoming.settle(labels, label_map or {}, warn)
         outdated = incoming.outdated(queries.document_bodies(store, name))
         if outdated and not replace:
@@ -149,6 +152,9 @@ class _Incoming:
             warn(
                 "No document has a span, so they teach no label. If they are checked negatives, pass --label."
             )
+        spellings = Counter(label.strip().casefold() for label in self.spans)
+        if alike := sorted(label for label in self.spans if spellings[label.strip().casefold()] > 1):
+            warn(f"The labels {', '.join(map(repr, alike))} were kept apart. --map OLD=NEW joins two.")
         if "SpecificDisease" in self.spans:
             maps = " ".join(f"--map {old}={new}" for old, new in NCBI_TYPES.items())
             warn(
@@ -219,5 +225,6 @@ def _spool(bodies: Iterable[Body], spool: IO[bytes]) -> dict[str, Any]:
 def _unspool(spool: IO[bytes], stage: str, total: int, progress: Progress) -> Iterator[tuple[str, Body]]:
     spool.seek(0)
     for count, body in enumerate(map(json.loads, spool), 1):
-        progress(stage, count, total)
+        if count % _PROGRESS_STEP == 0:
+            progress(stage, count, total)
         yield text_hash(body["text"]), body

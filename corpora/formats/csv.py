@@ -1,5 +1,6 @@
 """CSV and TSV, for input: a document a row. Columns other than the text and id become metadata."""
 
+import re
 from collections.abc import Iterator
 
 from corpora.document import Document, Passage
@@ -65,13 +66,17 @@ def _listed(names: tuple[str, ...]) -> str:
     return ", ".join(name for name in names if name)
 
 
+def _names_text(key: str) -> bool:
+    return key in _TEXT_COLUMNS or key.endswith("text")
+
+
 def _text_columns(header: Header, id_column: int | None, chosen: str | None) -> list[int]:
     if chosen:
         names = [chosen] if chosen in header.names else chosen.split(",")
         return [_chosen(header, name, "--text-column") for name in names]
     keys = {i: column_key(name) for i, name in enumerate(header.names) if name and i != id_column}
     found = [i for i, key in keys.items() if key == "text"]
-    found = found or [i for i, key in keys.items() if key in _TEXT_COLUMNS or key.endswith("text")]
+    found = found or [i for i, key in keys.items() if _names_text(key)]
     if not found and id_column is None and len(keys) == 1:
         raise UserError(
             f"the first row, {_listed(header.names)!r}, may be a header or a document. Choose it with "
@@ -102,8 +107,12 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
         else:
             id_column = header.find(*_ID_COLUMNS)
         texts = _text_columns(header, id_column, options.text_column)
+    if not options.text_column and not _names_text(column_key(header.names[texts[0]])):
+        options.warn(
+            f"{source.name}: the text was taken from the column {header.names[texts[0]]!r}, the only one left."
+        )
     width = len(header.names)
-    for line, row in tables.rows(source, header.separator, skip=header.row + 1):
+    for line, row in tables.rows(source, header.separator, skip=header.row + 1, padded=header.padded):
         if width == 1:
             row = [header.separator.join(row)]
         if tables.filled(row[width:]):
@@ -120,6 +129,11 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
             options.warn(f"{source.place(line)}: this row has no text, and was left out.")
 
 
+def _id(cell: str) -> str | None:
+    """A column of numbers with a gap is often saved as 123.0."""
+    return re.sub(r"^([0-9]+)[.,]0+$", r"\1", cell.strip()) or None
+
+
 def _document(header: Header, row: list[str], id_column: int | None, texts: list[int]) -> Document:
     passages, start = [], 0
     for index in texts:
@@ -129,10 +143,10 @@ def _document(header: Header, row: list[str], id_column: int | None, texts: list
     meta: dict[str, str] = {}
     for index, name in enumerate(header.names):
         if index not in (id_column, *texts) and row[index].strip():
-            meta[name if name and name not in meta else f"column {index + 1}"] = row[index]
+            meta[name if name and name not in meta else f"column {index + 1}"] = row[index].strip()
     return Document(
         " ".join(row[index] for index in texts if row[index]),
-        id=None if id_column is None else row[id_column].strip() or None,
+        id=None if id_column is None else _id(row[id_column]),
         passages=tuple(passages) if len(texts) > 1 else (),
         meta=meta,
     )

@@ -15,7 +15,8 @@ from corpora.sources import Source
 
 def parse_json(text: str) -> Any:
     try:
-        value = json.loads(text)
+        # pandas writes NaN for an empty cell.
+        value = json.loads(text, parse_constant=lambda _: None)
         check_value(value, surrogates="\\ud" in text or "\\uD" in text)
     except RecursionError:
         raise limits.too_deep() from None

@@ -54,7 +54,7 @@ def _from_xml(record: Element) -> Document:
 
 def _flat(element: Element | None) -> str:
     """PubMed indents its XML inside inline markup, where a line break is not part of the text."""
-    return re.sub(r"\s*\n\s*", " ", text_of(element)).strip()
+    return " ".join(filter(None, map(str.strip, text_of(element).split("\n"))))
 
 
 def _nbib_records(source: Source) -> Iterator[list[list[str]]]:

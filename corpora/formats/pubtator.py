@@ -8,7 +8,7 @@ from typing import IO
 from corpora import concepts
 from corpora.document import Document, Passage, Relation, Span
 from corpora.formats.losses import Losses, count_dropped
-from corpora.formats.mentions import Mention, one_line, place_mentions
+from corpora.formats.mentions import Mention, agrees, one_line, place_mentions
 from corpora.formats.names import required_id
 from corpora.formats.options import ReadOptions
 from corpora.sources import Source
@@ -69,17 +69,26 @@ def _add_annotation(record: _Record | None, columns: list[str], source: Source, 
     ids, implied = concepts.parse_column(columns[5] if len(columns) > 5 else "")
     attributes = dict(implied)
     if len(columns) == 7 and "|" in columns[6]:
-        attributes[PARTS] = columns[6].split("|")
+        attributes[PARTS] = columns[6].strip().split("|")
     elif len(columns) > 6:
         attributes[COLUMNS] = columns[6:]
     span = Span(int(columns[1]), int(columns[2]), columns[4].strip(), concepts=ids, attributes=attributes)
     record.mentions.append(Mention(span, columns[3], number))
 
 
+def _fits(sections: list[tuple[str, str]], mentions: list[Mention]) -> bool:
+    text = " ".join(content for _, content in sections)
+    return all(agrees(text, mention) for mention in mentions)
+
+
 def _document(record: _Record, source: Source, options: ReadOptions) -> Document:
     sections = record.sections
     if len(sections) > 1 and not sections[-1][1]:
         sections.pop()
+    # Spaces at the end of a line are text, unless the mentions' offsets show that they came later.
+    trimmed = [(kind, content.rstrip()) for kind, content in sections]
+    if trimmed != sections and not _fits(sections, record.mentions) and _fits(trimmed, record.mentions):
+        sections = trimmed
     passages, start = [], 0
     for kind, content in sections:
         passages.append(Passage(start, start + len(content), kind))

@@ -14,6 +14,18 @@ _PUBTATOR = re.compile(r"[^|\t]+\|[tTaA]\|")
 _BRAT = re.compile(r"T\d+\t\S+ \d+ \d+")
 _JSON = re.compile(r'(\[\s*)?\{\s*["}]|\[\s*\]\s*$')
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_STRUCTURED_SUFFIXES = (
+    *_JSON_SUFFIXES,
+    ".xml",
+    ".html",
+    ".conll",
+    ".iob",
+    ".bio",
+    ".pubtator",
+    ".nbib",
+    ".ris",
+    ".obo",
+)
 _TABLE_SUFFIXES = (".csv", ".tsv")
 
 
@@ -22,7 +34,9 @@ def recognise(source: Source, head: str, options: ReadOptions) -> str:
     if source.suffix == ".ann" or (source.suffix == ".txt" and source.sibling(".ann")):
         return "brat"
     head = head.lstrip()
-    lines = [line for line in re.split(r"[\r\n]+", head, maxsplit=200)[:200] if line.strip()]
+    lines = [
+        line for line in re.split(r"[\r\n]+", head, maxsplit=200)[:200] if line.strip() and line[0] != "#"
+    ]
     if _JSON.match(head):
         return _json_format(source, head)
     if (root := _XML_ROOT.match(head)) and root[1] in _XML_FORMATS:
@@ -35,14 +49,21 @@ def recognise(source: Source, head: str, options: ReadOptions) -> str:
         return "pubmed"
     if lines and _BRAT.match(lines[0]):
         return "brat"
+    if source.suffix not in _TABLE_SUFFIXES and diann.TAG.search(head):
+        return "diann"
     if conll.is_conll(head) and not csv.is_table(head, options, surely=True):
         return "conll"
     if source.suffix in _TABLE_SUFFIXES or csv.is_table(head, options):
         return "csv"
-    if source.suffix in _JSON_SUFFIXES and head.startswith(("{", "[")):
+    # Broken JSON gets the JSON reader's message, and does not pass for plain text.
+    if source.suffix in _JSON_SUFFIXES and any(line.lstrip().startswith(("{", "[")) for line in lines[:5]):
         return "jsonl"
     if diann.published_split(source) or diann.TAG.search(source.head(limits.DOCUMENT_CHARACTERS)):
         return "diann"
+    if lines and source.suffix in _STRUCTURED_SUFFIXES:
+        options.warn(
+            f"{source.name} is in no known format, and was read as plain text. --format chooses one."
+        )
     return "text"
 
 

@@ -23,6 +23,8 @@ class Header:
     # Counted in rows, from 0.
     row: int
     names: tuple[str, ...]
+    # Whether a space follows each separator, as in a table that was typed.
+    padded: bool = False
 
     def find(self, *wanted: str) -> int | None:
         """The column of the first of these names that the table has."""
@@ -58,10 +60,13 @@ def find_header(head: str, is_known: Callable[[str], bool]) -> Header | None:
     if best is None or not best[0][0]:
         return None
     _, separator, number, row = best
-    return Header(separator, number, tuple(cell.strip() for cell in row))
+    padded = len(row) > 1 and all(cell.startswith(" ") for cell in row[1:])
+    return Header(separator, number, tuple(cell.strip().strip('"') for cell in row), padded)
 
 
-def rows(source: Source, separator: str, *, skip: int = 0) -> Iterator[tuple[int, list[str]]]:
+def rows(
+    source: Source, separator: str, *, skip: int = 0, padded: bool = False
+) -> Iterator[tuple[int, list[str]]]:
     """Yield each row that is not empty, with the line that it starts on."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_CHARACTERS))
     # Tab-separated files are often written with no quoting, and then a quotation mark is only text.
@@ -69,7 +74,11 @@ def rows(source: Source, separator: str, *, skip: int = 0) -> Iterator[tuple[int
         csv.QUOTE_NONE if separator == "\t" and not _quotes_pair(source) else csv.QUOTE_MINIMAL
     )
     reader = csv.reader(
-        (line for _, line in source.lines(keep_ends=True)), delimiter=separator, strict=True, quoting=quoting
+        (line for _, line in source.lines(keep_ends=True)),
+        delimiter=separator,
+        strict=True,
+        quoting=quoting,
+        skipinitialspace=padded,
     )
     line = 1
     try:

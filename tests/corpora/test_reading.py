@@ -114,3 +114,10 @@ def test_reading_is_lazy(tmp_path):
     assert next(documents).id == "1"
     with pytest.raises(UserError, match="line 13"):
         list(documents)
+
+
+def test_structured_file_does_not_pass_silently_for_plain_text(load, warnings):
+    with pytest.raises(UserError, match="line 1: this is not valid JSON"):
+        load('// exported\n{"text": "Gout"}\n', "a.jsonl")
+    load("<article>Gout</article>", "a.xml")
+    assert "read as plain text" in warnings[0]

@@ -89,9 +89,9 @@ def essentials(document, format):
 
 
 @pytest.mark.parametrize("name", ["ncbi", "bc5cdr", "diann-en", "diann-es"])
-@pytest.mark.parametrize("split", ["dev", pytest.param(None, marks=pytest.mark.slow)])
-def test_real_corpus_survives_every_format_that_can_hold_it(real_data, name, split):
-    corpus = list(catalogue.load(name, folder=real_data, split=split))
+@pytest.mark.parametrize("size", [60, pytest.param(None, marks=pytest.mark.slow)])
+def test_real_corpus_survives_every_format_that_can_hold_it(real_data, name, size):
+    corpus = list(catalogue.load(name, folder=real_data))[:size]
     diann = name.startswith("diann")
     for format in WRITABLE:
         if format == "diann" and not diann:

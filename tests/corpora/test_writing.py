@@ -68,3 +68,10 @@ def test_file_can_be_converted_onto_itself(tmp_path):
 def test_span_outside_its_text_is_refused(tmp_path):
     with pytest.raises(UserError, match="0-9"):
         write([Document("Gout", spans=(Span(0, 9, "Disease"),))], tmp_path / "a")
+
+
+@pytest.mark.parametrize("format", WRITABLE)
+def test_half_a_surrogate_pair_does_not_stop_an_export(tmp_path, format):
+    report = write([Document("Gout \ud83d", id="a")], tmp_path / "out", format=format)
+    assert [document.text for document in read(tmp_path / "out")] == ["Gout \ufffd"]
+    assert list(report.losses.values()) == [1]

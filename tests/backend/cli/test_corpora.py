@@ -132,3 +132,10 @@ def test_fetch_from_a_folder_gives_credit_and_can_be_repeated(run, real_data):
     assert fetched["documents"] == {"train": 593, "dev": 100, "test": 100}
     assert fetched["spans"]["train"] == {"Disease": 5145}
     assert [d["public"] for d in json.loads(run("dictionary", "list", "--json").stdout)] == [True]
+
+
+def test_two_lone_files_pair_whatever_their_names(run, tmp_path):
+    (tmp_path / "gold.txt").write_text("<dis>Deaf</dis> and <dis>blind</dis>")
+    (tmp_path / "run.txt").write_text("<dis>Deaf</dis> and blind")
+    done = run("score", tmp_path / "gold.txt", tmp_path / "run.txt", "--json", "--no-tags")
+    assert json.loads(done.stdout)["exact"]["micro"]["recall"] == 0.5

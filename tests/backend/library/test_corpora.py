@@ -136,3 +136,20 @@ def test_unknown_corpus_names_those_that_exist_and_removal_leaves_no_rows(store)
     assert list_corpora(store)[0].language == "es"
     remove_corpus(store, "mine")
     assert (list_corpora(store), stored_rows(store)) == ([], 0)
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "message"),
+    [
+        (["Disease", "disease "], {}, "kept apart"),
+        (["SpecificDisease"], {}, "--map Modifier=Disease"),
+        (["Disease"], {"label_map": {"disease": "Illness"}}, "which no span has"),
+        (["Disease"], {"labels": ["Chemical"]}, "--label omits them"),
+        ([], {}, "teach no label"),
+    ],
+)
+def test_likely_slip_with_labels_is_pointed_out(store, labels, options, message):
+    warnings = []
+    document = Document("Gout.", spans=tuple(Span(0, 4, label) for label in labels))
+    import_corpus(store, "mine", [document], warn=warnings.append, **options)
+    assert len(warnings) == 1 and message in warnings[0]

@@ -11,6 +11,7 @@ EXPECTED = [("1", "Gout, then; rash."), ("2", 'A "bad"\ncough.')]
         'id,text\n1,"Gout, then; rash."\n2,"A ""bad""\ncough."\n',
         '\ufeffID;TEXT\r\n1;"Gout, then; rash."\r\n;\r\n\r\n2;"A ""bad""\ncough."',
         'Abstracts, March;;\n;;\n Id ;Text ;\n1;"Gout, then; rash.";\n2;"A ""bad""\ncough.";\n',
+        'id, text\n1.0, "Gout, then; rash."\n2.0, "A ""bad""\ncough."\n',
         'sep=,\n,Text,PMID\n,"Gout, then; rash.",1\n,"A ""bad""\ncough.",2\n',
         'Notes\n\nID\tAbstract\n1\tGout, then; rash.\n2\t"A ""bad""\ncough."\n',
     ],

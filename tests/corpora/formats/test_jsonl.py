@@ -48,7 +48,7 @@ def test_text_and_id_keys_can_be_chosen(load):
             '{"text": "Gout", "spans": [{"start": 0, "end": 3, "label": "D", "text": "out"}]}',
             "does not match",
         ),
-        ('{"text": "Gout", "spans": [{"start": 0, "end": 2, "label": "D", "score": NaN}]}', "'score'"),
+        ('{"text": "Gout", "spans": [{"start": 0, "end": 2, "label": "D", "score": "high"}]}', "'score'"),
         (
             '{"text": "Gout", "spans": [{"start": 0, "end": 2, "label": "D", "fragments": [[0, 3]]}]}',
             "fragments",

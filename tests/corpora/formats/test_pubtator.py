@@ -31,9 +31,10 @@ def test_file_is_written_back_as_it_came(load):
         PUBTATOR.replace("\n", "\r"),
         "\n\n" + PUBTATOR.replace("\n\n", "\n").rstrip(),
         PUBTATOR.replace("\tD001249\n1\t24", "\t D001249\t\n1\t24"),
+        PUBTATOR.replace("\n", "  \n"),
         PUBTATOR.replace("23\t27", "24\t28"),
     ],
-    ids=["bom", "crlf", "cr", "blank lines", "stray space and tab", "offsets in bytes"],
+    ids=["bom", "crlf", "cr", "blank lines", "stray space and tab", "trailing spaces", "offsets in bytes"],
 )
 def test_file_saved_otherwise_reads_the_same(load, saved):
     assert load(saved) == load(PUBTATOR)
