@@ -26,6 +26,7 @@ def train_vectors(
     size: int = 100,
     seed: int = 1,
     epochs: int = 10,
+    learning_rate: float = 0.025,
     window: int = 5,
     min_count: int = 2,
     language: str = "en",
@@ -47,6 +48,7 @@ def train_vectors(
         )
     gensim = import_extra("gensim.models", extra="vectors", purpose="Training vectors")
     settings = {"sg": 1, "workers": 1, "vector_size": size, "seed": seed, "window": window, "sample": 1e-4}
+    settings["alpha"] = learning_rate
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "sentences.txt"
         count = 0
