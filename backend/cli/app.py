@@ -7,10 +7,13 @@ from backend.cli import (
     demo,
     dictionaries,
     output,
+    progress,
     projects,
+    review,
     running,
     scoring,
     studio,
+    terms,
     training,
     vectors,
 )
@@ -38,6 +41,14 @@ app.command()(training.train)
 app.add_typer(training.models_app, name="models")
 app.command()(output.predict)
 app.command()(output.export)
+app.command()(output.datasheet)
+app.command()(progress.progress)
+training.models_app.command()(progress.compare)
+app.add_typer(terms.terms_app, name="terms")
+app.command()(review.agreement)
+app.command()(review.disagreements)
+app.command()(review.settle)
+app.command()(review.audit)
 app.command()(corpora.fetch)
 app.command("import")(corpora.import_corpus)
 app.add_typer(corpora.corpus_app, name="corpus")

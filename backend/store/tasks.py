@@ -57,7 +57,7 @@ def keep(
     known = select(DocumentRow.task_id, DocumentRow.digest, DocumentRow.id).filter_by(project_id=project_id)
     stored = {
         (task_id, content): row_id
-        for task_id, content, row_id in session.execute(known.where(DocumentRow.task_id.in_(rows)))
+        for task_id, content, row_id in session.execute(known.where(DocumentRow.task_id.in_(list(rows))))
     }
     documents = {}
     for task in tasks:
@@ -67,7 +67,7 @@ def keep(
             new = DocumentRow(project_id=project_id, task_id=task.id, digest=place[1], body=body)
             new.text_hash = text_hash(task.document.text)
             session.add(new)
-            session.flush([new])
+            session.flush()
             stored[place] = new.id
         documents[task.id] = stored[place]
         row = rows[task.id]
@@ -147,7 +147,7 @@ def count_near_duplicates(
     """Record each task's bands, and count the earlier tasks that share one with it."""
     query = select(SketchRow.band, SketchRow.task_id).filter_by(project_id=project_id)
     holders: dict[int, set[int]] = {band: set() for own in bands.values() for band in own}
-    for band, task_id in session.execute(query.where(SketchRow.band.in_(holders))):
+    for band, task_id in session.execute(query.where(SketchRow.band.in_(list(holders)))):
         holders[band].add(task_id)
     for task_id, own in bands.items():
         for band in own:

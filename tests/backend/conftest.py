@@ -2,10 +2,12 @@ import os
 
 import pytest
 
+from backend.loop import models
 from backend.loop.serving import Suggester
 from backend.settings import Settings
 from backend.store import Store
 from backend.web import create_app
+from model.card import STARTER
 from tests.backend.requests import FakeProject
 
 
@@ -22,8 +24,24 @@ def store(tmp_path):
         yield opened
 
 
+@pytest.fixture(scope="session")
+def starter():
+    from model import Tagger
+
+    return Tagger.starter()
+
+
 @pytest.fixture
-def suggester(store):
+def suggester(store, request, monkeypatch):
+    """The starter is loaded once for the whole run, and only if a test needs it."""
+    load = models._load
+    monkeypatch.setattr(
+        models,
+        "_load",
+        lambda store, folder: (
+            request.getfixturevalue("starter") if folder == STARTER else load(store, folder)
+        ),
+    )
     return Suggester(store)
 
 
