@@ -53,7 +53,7 @@ def _document(task: Mapping[str, Any], place: str, options: ReadOptions) -> tupl
     if options.skip_mismatches:
         result = [item for item in result if _fits(item, document.text, ranges, place, options)]
     spans, relations = read_regions(result, document.text, ranges)
-    extras = (task.get("meta") or {}).get(_EXTRAS, {})
+    extras = _extras(task)
     id_field = options.id_column or extras.get("id_field")
     document = identify(
         document, id_field=id_field, fallback=None if task.get("id") is None else str(task["id"])
@@ -61,10 +61,16 @@ def _document(task: Mapping[str, Any], place: str, options: ReadOptions) -> tupl
     document = replace(document, relations=relations)
     if extras.get("fields"):
         document = from_json(to_json(document) | extras["fields"])
-    kept = {str(region.get("id")): (region.get("meta") or {}).get(_EXTRAS) for region in regions}
+    kept = {str(region.get("id")): _extras(region) for region in regions}
     spans = tuple(_restored(span, kept.get(str(span.id))) for span in spans)
     document = replace(document, spans=spans, relations=_merged(document.relations, relations, spans))
     return (replace(document, labels=()) if note == _UNANNOTATED else document), note
+
+
+def _extras(item: Item) -> Item:
+    """Label Studio also allows a list for `meta`."""
+    meta = item.get("meta")
+    return meta.get(_EXTRAS, {}) if isinstance(meta, Mapping) else {}
 
 
 def _from_flat(record: Mapping[str, Any]) -> dict[str, Any]:
