@@ -1,0 +1,75 @@
+"""Label Studio's editor, worked with the mouse as a curator does."""
+
+from playwright.sync_api import expect
+
+_BOX = """([words, nth]) => {
+    const walker = document.createTreeWalker(document.querySelector('.lsf-htx-richtext'), NodeFilter.SHOW_TEXT);
+    for (let node; (node = walker.nextNode()); ) {
+        for (let at = -1; (at = node.data.indexOf(words, at + 1)) >= 0; ) {
+            if (nth-- > 0) continue;
+            const range = document.createRange();
+            range.setStart(node, at);
+            range.setEnd(node, at + words.length);
+            const {left, right, top, height} = range.getBoundingClientRect();
+            return {left, right, y: top + height / 2};
+        }
+    }
+}"""
+
+
+class Editor:
+    def __init__(self, page, demo):
+        self.page, self.url = page, demo.url
+        page.goto(f"{demo.url}/user/login/")
+        page.fill("#email", demo.email)
+        page.fill("#password", demo.password)
+        page.click("button[type=submit]")
+        page.wait_for_url(lambda url: "login" not in url)
+
+    def label_all_tasks(self, project):
+        self.page.goto(f"{self.url}/projects/{project}/data")
+        self.page.get_by_role("button", name="Label All Tasks").click()
+        self.page.wait_for_selector(".lsf-htx-richtext")
+
+    def wait_for_text(self, words):
+        expect(self.page.locator(".lsf-htx-richtext")).to_contain_text(words, timeout=90_000)
+
+    @property
+    def text(self):
+        return self.page.locator(".lsf-htx-richtext").text_content()
+
+    def highlight(self, words):
+        return self.page.locator(".lsf-htx-richtext .htx-highlight").get_by_text(words, exact=True)
+
+    def highlighted(self):
+        return self.page.locator(".lsf-htx-richtext .htx-highlight").all_text_contents()
+
+    def remove(self, words):
+        self.highlight(words).click()
+        self.page.keyboard.press("Backspace")
+        expect(self.highlight(words)).to_have_count(0)
+
+    def relabel(self, words, label):
+        self.highlight(words).click()
+        self._choose(label)
+        self.page.keyboard.press("Escape")
+
+    def mark(self, words, label, *, nth=0):
+        self._choose(label)
+        box = self.page.evaluate(_BOX, [words, nth])
+        self.page.mouse.move(box["left"] + 1, box["y"])
+        self.page.mouse.down()
+        self.page.mouse.move(box["right"] - 1, box["y"], steps=4)
+        self.page.mouse.up()
+        expect(self.highlight(words).first).to_be_visible()
+
+    def submit(self):
+        with self.page.expect_response(
+            lambda r: "/annotations" in r.url and r.request.method == "POST"
+        ) as sent:
+            self.page.get_by_role("button", name="Submit").click()
+        assert sent.value.ok, sent.value.text()
+        return sent.value.json()
+
+    def _choose(self, label):
+        self.page.locator(".lsf-label__text").get_by_text(label, exact=True).click()
