@@ -25,7 +25,7 @@ def normalise(concept: str) -> str:
         return f"MESH:{concept}"
     prefix, colon, local = concept.partition(":")
     prefix = _PREFIXES.get(prefix.upper(), prefix.upper())
-    return f"{prefix}:{local}" if colon and prefix in ("MESH", "OMIM") else concept
+    return f"{prefix}:{local.strip().upper()}" if colon and prefix in ("MESH", "OMIM") else concept
 
 
 def normalise_column(column: str) -> str:

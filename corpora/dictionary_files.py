@@ -192,6 +192,8 @@ def _bare_rows(source: Source, head: str) -> Iterator[tuple[str, str, list[str]]
                     continue
                 if separator != "\t" and not any(_is_id(cell, separator) for cell in row):
                     cells = [separator.join(row).strip().strip(separator)]
+                if len(cells) == 1 and len(row) > 1 and not row[int(first > second)].strip():
+                    raise source.error(line, "this row has no term.")
                 if len(cells) > 2:
                     raise source.error(
                         line, "with more than a term and an id, add a header: term, id, synonyms."

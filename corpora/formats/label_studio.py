@@ -52,7 +52,10 @@ def _document(task: Mapping[str, Any], place: str, options: ReadOptions) -> tupl
         ranges = {str(region.get("to_name")): ranges[keys[0]] for region in regions}
     if options.skip_mismatches:
         result = [item for item in result if _fits(item, document.text, ranges, place, options)]
-    spans, relations = read_regions(result, document.text, ranges)
+    try:
+        spans, relations = read_regions(result, document.text, ranges)
+    except UserError as error:
+        raise UserError(f"{error} Correct it, or leave it out with --skip-mismatches.") from None
     extras = _extras(task)
     id_field = options.id_column or extras.get("id_field")
     document = identify(

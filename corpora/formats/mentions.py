@@ -139,6 +139,8 @@ def check_mentions(
 
 def _mismatch(text: str, mention: Mention) -> str:
     span = mention.span
+    if span.start < 0:
+        return "the mention's offsets fall outside the text, or inside a character."
     if not _inside(text, span):
         return f"the offsets {span.start}-{span.end} are not a stretch of the text, which has {len(text)} characters."
     found = mention_text(text, span.extents)

@@ -85,6 +85,7 @@ def test_plain_list_keeps_commas_and_drops_comments_and_repeats(concepts):
         ("\n", "no terms"),
         ('<?xml version="1.0"?>', r"\.obo"),
         ("term,id\n,D1\n", "line 2"),
+        ("a\tD1\n\tD2\n", "line 2: this row has no term"),
         ("a\tD1\tx\n", "add a header"),
     ],
 )
