@@ -38,10 +38,8 @@ def _rows(file: IO[bytes]) -> Iterator[_Row]:
     if not 0 < size <= MAX_SIZE:
         raise UserError(f"its header gives vectors of size {size}; the limit is {MAX_SIZE}.")
     number, second = next(filled, (0, b""))
-    if _is_text(second):
-        rows = _text_rows(chain([(number, second)], filled), size)
-    else:
-        rows = _binary_rows(second, file, size)
+    text = chain([(number, second)], filled)
+    rows = _text_rows(text, size) if _is_text(second) else _binary_rows(second, file, size)
     found = 0
     for row in rows:
         found += 1
