@@ -1,0 +1,136 @@
+"""The command `simulate`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from backend.cli.console import Json, open_store, print_json, print_table, progress_bar, warn
+from corpora.errors import UserError
+
+if TYPE_CHECKING:
+    from backend.reports.simulation.curves import Curve, Summary
+
+_AS_PROJECT = "As for a project."
+
+
+def simulate(
+    corpus: Annotated[str, typer.Option(metavar="NAME", help="The curator answers from its train split.")],
+    strategy: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="An order of tasks. Default: a project's default, and random."),
+    ] = None,
+    seed: Annotated[
+        list[int] | None,
+        typer.Option(metavar="N", min=0, max=2**32 - 1, help="One run for each. Default: 0."),
+    ] = None,
+    model: Annotated[
+        str | None,
+        typer.Option(
+            metavar="VERSION|DIR|none",
+            help="Start from this. Default: the starter, unless it knows the corpus.",
+        ),
+    ] = None,
+    memory: Annotated[bool, typer.Option(help="Whether term memory is on.")] = True,
+    split: Annotated[
+        str | None, typer.Option(metavar="test|dev", help="Score on this. Default: test, or else dev.")
+    ] = None,
+    label: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Annotate only these.")] = None,
+    documents: Annotated[int | None, typer.Option(metavar="N", min=1, help="Stop after this many.")] = None,
+    retrain_after: Annotated[int, typer.Option(metavar="N", min=1, help="The documents in a round.")] = 25,
+    growth: Annotated[
+        float,
+        typer.Option(
+            metavar="X", help="A round is at least X times the documents read. 0 is as in a project."
+        ),
+    ] = 0.5,
+    label_map: Annotated[
+        list[str] | None, typer.Option("--map", metavar="LABEL=MODEL_LABEL", help=_AS_PROJECT)
+    ] = None,
+    dictionary: Annotated[list[str] | None, typer.Option(metavar="NAME", help=_AS_PROJECT)] = None,
+    vectors: Annotated[list[str] | None, typer.Option(metavar="NAME", help=_AS_PROJECT)] = None,
+    recipe: Annotated[str | None, typer.Option(metavar="NAME|FILE", help=_AS_PROJECT)] = None,
+    overrides: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help=_AS_PROJECT)
+    ] = None,
+    threshold: Annotated[str | None, typer.Option(metavar="P", help=_AS_PROJECT)] = None,
+    plot: Annotated[
+        Path | None, typer.Option("--plot", "-o", metavar="FILE.svg", help="Default: simulation-NAME.svg.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Plot F1 and edits against words read, with a simulated curator. No project is touched."""
+    from backend.reports.simulation.curves import summarise
+    from backend.reports.simulation.plot import draw
+    from backend.reports.simulation.rounds import run_all
+    from backend.reports.simulation.scenario import prepare
+    from backend.store.project_settings import ProjectSettings
+
+    typed = {"label_map": label_map, "dictionaries": dictionary, "vectors": vectors, "recipe": recipe}
+    typed |= {"overrides": overrides, "threshold": threshold, "retrain_after": str(retrain_after)}
+    settings = ProjectSettings.checked({name: value for name, value in typed.items() if value is not None})
+    strategies = [ProjectSettings.checked({"strategy": name}).strategy for name in strategy or ()]
+    with open_store() as store:
+        scenario = prepare(
+            store,
+            corpus,
+            settings,
+            model=model,
+            splits=[split] if split else [],
+            labels=label or (),
+            memory=memory,
+            growth=growth,
+            warn=warn,
+        )
+    plot = plot or Path(f"simulation-{corpus}.svg")
+    if plot.suffix.lower() != ".svg" or plot.is_dir() or not plot.parent.is_dir():
+        raise UserError(f"The plot cannot be written to {plot}. Name a .svg file in a folder that exists.")
+    with progress_bar() as progress:
+        orders = strategies or [settings.strategy, "random"]
+        curves = run_all(scenario, orders, seed or [0], limit=documents, progress=progress)
+    [scored] = scenario.scored
+    summary = summarise(curves, scored)
+    # The figures come first, so that a plot that cannot be written does not cost the run.
+    if as_json:
+        about = {"corpus": corpus, "split": scored, "labels": scenario.labels, "memory": memory}
+        start = scenario.start.card.id if scenario.start else None
+        print_json(about | {"start": start, "plot": str(plot), "summary": summary, "curves": curves})
+    else:
+        _print_curves(curves, scored)
+        _print_summary(summary, scored)
+    plot.write_text(draw(curves, scored, title=f"{corpus}, simulated curator"), encoding="utf-8")
+    typer.echo(f"The plot is in {plot}.", err=True)
+
+
+def _print_curves(curves: list["Curve"], split: str) -> None:
+    print_table(
+        ("Strategy", "Seed", "Documents", "Words", "F1", "Edits", "Without memory", "From nothing", "Gate"),
+        (
+            (
+                *(curve.strategy, curve.seed, point.documents, point.words, f"{100 * point.f1[split]:.1f}"),
+                *(point.edits, point.edits_without_memory, point.spans, point.outcome),
+            )
+            for curve in curves
+            for point in curve.points
+        ),
+    )
+
+
+def _print_summary(summary: "Summary", split: str) -> None:
+    if summary.full_data_f1 is None:
+        typer.echo("\nNo run read the whole corpus, so the full-data F1 is not known.")
+    else:
+        typer.echo(f"\nThe full-data F1 on {split} is {100 * summary.full_data_f1:.1f}.")
+    print_table(
+        ("Strategy", "Words to 95% of it", "Of random's", "Edits, of those from nothing", "Without memory"),
+        (
+            (
+                one.strategy,
+                one.words_to_target,
+                None if one.share_of_random is None else f"{one.share_of_random:.0%}",
+                f"{one.edits / one.spans:.0%}" if one.spans else None,
+                f"{one.edits_without_memory / one.spans:.0%}" if one.spans else None,
+            )
+            for one in summary.strategies
+        ),
+    )

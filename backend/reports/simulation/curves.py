@@ -1,0 +1,120 @@
+"""Learning curves, and the figures that are read off them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+
+TARGET = 0.95
+
+Line = list[tuple[float, float]]
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """The state after a round and its retraining. Counts are totals so far, and F1 is by split.
+
+    `spans` is the number of edits that annotating from nothing takes. The figures without memory come from
+    the same models and the same order. `outcome` is the gate's, and None where nothing was trained.
+    """
+
+    documents: int
+    words: int
+    spans: int
+    edits: int
+    edits_without_memory: int
+    f1: Mapping[str, float]
+    f1_without_memory: Mapping[str, float]
+    outcome: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Curve:
+    """One run. It is `complete` if the curator read the whole pool."""
+
+    strategy: str
+    seed: int
+    complete: bool
+    points: tuple[Point, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """One strategy over its seeds. Words are None where the target F1 is unknown or was not reached."""
+
+    strategy: str
+    words_to_target: int | None
+    words_to_target_by_seed: Mapping[int, int | None]
+    share_of_random: float | None
+    # The means over the seeds at the end of their runs.
+    f1: float
+    words: int
+    spans: int
+    edits: int
+    edits_without_memory: int
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """The full-data F1 is the mean at the end of the complete runs, whatever their order."""
+
+    full_data_f1: float | None
+    target_f1: float | None
+    strategies: tuple[Standing, ...]
+
+
+def summarise(curves: Sequence[Curve], split: str) -> Summary:
+    finals = [curve.points[-1].f1[split] for curve in curves if curve.complete]
+    full = fmean(finals) if finals else None
+    target = TARGET * full if full else None
+    groups = by_strategy(curves)
+    lines = {name: [f1_line(curve, split) for curve in group] for name, group in groups.items()}
+    needed = {name: words_to_reach(mean_line(lines[name]), target) for name in groups}
+    baseline = needed.get("random")
+    standings = []
+    for name, group in groups.items():
+        ends, words = [curve.points[-1] for curve in group], needed[name]
+        standings.append(
+            Standing(
+                strategy=name,
+                words_to_target=words,
+                words_to_target_by_seed={c.seed: words_to_reach(f1_line(c, split), target) for c in group},
+                share_of_random=words / baseline if baseline and words is not None else None,
+                f1=fmean(end.f1[split] for end in ends),
+                words=round(fmean(end.words for end in ends)),
+                spans=round(fmean(end.spans for end in ends)),
+                edits=round(fmean(end.edits for end in ends)),
+                edits_without_memory=round(fmean(end.edits_without_memory for end in ends)),
+            )
+        )
+    return Summary(full, target, tuple(standings))
+
+
+def by_strategy(curves: Sequence[Curve]) -> dict[str, list[Curve]]:
+    groups: dict[str, list[Curve]] = {}
+    for curve in curves:
+        groups.setdefault(curve.strategy, []).append(curve)
+    return groups
+
+
+def f1_line(curve: Curve, split: str) -> Line:
+    return [(point.words, point.f1[split]) for point in curve.points]
+
+
+def mean_line(lines: Sequence[Line]) -> Line:
+    """The mean of lines that are straight between their points, as far as the shortest goes."""
+    reach = min(line[-1][0] for line in lines)
+    places = sorted({x for line in lines for x, _ in line if x <= reach})
+    heights = np.mean([np.interp(places, *np.array(line).T) for line in lines], axis=0)
+    return list(zip(places, heights.tolist(), strict=True))
+
+
+def words_to_reach(line: Line, target: float | None) -> int | None:
+    """Where the line first comes up to the target."""
+    if target is None:
+        return None
+    for (x0, y0), (x1, y1) in zip([line[0], *line], line, strict=False):
+        if y1 >= target:
+            return round(x1 if y0 >= target else x0 + (x1 - x0) * (target - y0) / (y1 - y0))
+    return None
