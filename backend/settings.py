@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Literal, Self
+from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -17,6 +18,9 @@ class Settings(BaseSettings):
     home: Path = Path("~/.curaloop")
     database_url: SecretStr | None = None
     model_store: str | None = None
+    s3_endpoint: str | None = None
+    s3_access_key: str | None = None
+    s3_secret_key: SecretStr | None = None
     label_studio_url: str = "http://localhost:8080"
     label_studio_token: SecretStr | None = None
     public_url: str = "http://127.0.0.1:9090"
@@ -24,7 +28,7 @@ class Settings(BaseSettings):
     auth_password: SecretStr | None = None
     allow_open_access: bool = False
     device: str | None = None
-    sync_minutes: float = Field(10, gt=0)
+    sync_minutes: float = Field(10, gt=0, le=1e6)
     models_in_memory: int = Field(4, ge=1)
     models_kept: int = Field(5, ge=2)
     max_request_mb: int = Field(256, ge=1)
@@ -58,17 +62,35 @@ class Settings(BaseSettings):
     def _absolute(cls, home: Path) -> Path:
         return home.expanduser().absolute()
 
-    @field_validator("label_studio_url", "public_url")
+    @field_validator("model_store")
     @classmethod
-    def _address(cls, url: str) -> str:
-        if not url.strip().lower().startswith(("http://", "https://")):
-            raise ValueError("the address must start with http:// or https://")
-        return url.strip().rstrip("/")
+    def _folder_or_bucket(cls, location: str | None) -> str | None:
+        if location is None:
+            return None
+        scheme, _, path = location.strip().rpartition("://")
+        if scheme.lower() == "s3" and path.strip("/"):
+            return f"s3://{path.strip('/')}"
+        if scheme.lower() not in ("", "file"):
+            raise ValueError("expected a folder or s3://BUCKET/PATH")
+        return str(Path(path).expanduser().absolute())
+
+    @field_validator("label_studio_url", "public_url", "s3_endpoint")
+    @classmethod
+    def _address(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        parts = urlsplit(url.strip())
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("the address must start with http:// or https:// and name a host")
+        # Addresses appear in messages and logs.
+        if parts.password is not None:
+            raise ValueError("the address must not hold a password")
+        return parts.geturl().rstrip("/")
 
     @field_validator("log_level", mode="before")
     @classmethod
     def _any_case(cls, level: str) -> str:
-        return level.upper()
+        return level.strip().upper()
 
     @model_validator(mode="after")
     def _both_credentials(self) -> Self:

@@ -3,6 +3,7 @@
 import json
 import logging
 import sys
+import threading
 import traceback
 from datetime import UTC, datetime
 
@@ -33,3 +34,11 @@ def start_logging(level: str) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("backend").setLevel(level)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    logging.captureWarnings(True)
+    # Python's own report of a crash would print the exception's message.
+    sys.excepthook = lambda _, error, __: _crashed(error)
+    threading.excepthook = lambda crash: _crashed(crash.exc_value)
+
+
+def _crashed(error: BaseException | None) -> None:
+    logging.getLogger(__name__).critical("Stopped by an unexpected error.", exc_info=error)

@@ -1,5 +1,6 @@
 """The commands that keep running: `serve` and `worker`."""
 
+import logging
 import os
 import signal
 import threading
@@ -7,8 +8,11 @@ from typing import Annotated
 
 import typer
 
-from backend.cli.console import open_store
+from backend.cli.console import explain, open_store
 from backend.cli.logs import start_logging
+from corpora.errors import UserError
+
+log = logging.getLogger(__name__)
 
 _TRAINING_NICENESS = 15
 
@@ -33,8 +37,16 @@ def serve(
         server.serve(store, host=host, port=port, with_worker=not no_worker)
 
 
-def worker(supervised: Supervised = False) -> None:
+def worker(
+    check: Annotated[
+        bool, typer.Option("--check", help="Only check that one is running on this machine.")
+    ] = False,
+    supervised: Supervised = False,
+) -> None:
     """Run jobs and the schedule alone."""
+    if check:
+        _check_worker()
+        return
     from backend.jobs import children
     from backend.jobs.worker import Worker
 
@@ -45,7 +57,10 @@ def worker(supervised: Supervised = False) -> None:
         children.follow_parent()
     with open_store() as store:
         start_logging(store.settings.log_level)
-        Worker(store).run(stopping)
+        if not Worker(store).run(stopping):
+            os._exit(
+                0
+            )  # A job may be lost without harm, but Python aborts if it ends with a thread in torch.
 
 
 def run_training(project_id: int) -> None:
@@ -57,4 +72,18 @@ def run_training(project_id: int) -> None:
         os.nice(_TRAINING_NICENESS)
     with open_store() as store:
         start_logging(store.settings.log_level)
-        training.run_scheduled(store, project_id)
+        try:
+            training.run_scheduled(store, project_id)
+        except Exception as error:
+            cause = explain(error)
+            log.error("A training failed. %s", cause or "", exc_info=cause is None)
+            raise typer.Exit(1) from None
+
+
+def _check_worker() -> None:
+    from backend.store import leases
+
+    with open_store() as store, store.read() as session:
+        if not leases.count_workers(session, here=True):
+            raise UserError("No worker is running on this machine.")
+    typer.echo("A worker is running on this machine.")

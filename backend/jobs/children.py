@@ -21,7 +21,8 @@ def spawn(settings: Settings, *arguments: str, log: IO[bytes] | None = None) -> 
         stderr=log,
         env={k: v for k, v in os.environ.items() if not k.upper().startswith(PREFIX)}
         | settings.environment(),
-        start_new_session=True,
+        # Out of Ctrl-C's reach. A session of its own would also undo its niceness under Linux's autogroups.
+        process_group=0,
     )
 
 
@@ -31,7 +32,7 @@ def stop(child: subprocess.Popen[bytes]) -> None:
         child.communicate(timeout=_PATIENCE)
     except subprocess.TimeoutExpired:
         child.kill()
-        child.wait()
+        child.communicate()
 
 
 def follow_parent() -> None:

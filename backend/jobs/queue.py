@@ -5,6 +5,7 @@ from sqlalchemy import func, select
 
 from backend.store import Store
 from backend.store.schema import POSTGRES_LOCK
+from backend.store.store import POSTGRES_OPTIONS
 
 
 def open_queue(store: Store) -> Huey:
@@ -14,7 +15,9 @@ def open_queue(store: Store) -> Huey:
         )
     # Huey takes libpq's form of the address, and two consumers would race to create its tables.
     address = store.engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
-    huey = PostgresHuey("curaloop", dsn=address, results=False, blocking=False, create_tables=False)
+    huey = PostgresHuey(
+        "curaloop", dsn=address, results=False, blocking=False, create_tables=False, **POSTGRES_OPTIONS
+    )
     with store.write() as session:
         session.execute(select(func.pg_advisory_xact_lock(POSTGRES_LOCK)))
         huey.storage.initialize_schema()

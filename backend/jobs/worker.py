@@ -4,16 +4,19 @@ import logging
 import secrets
 import subprocess
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
+
+from sqlalchemy.exc import DatabaseError
 
 from backend.jobs import children, syncing, training
 from backend.jobs.leases import holding
 from backend.jobs.queue import open_queue
 from backend.loop.projects import note_problem, reload
 from backend.loop.serving import Suggester
-from backend.store import Store, leases, projects
+from backend.store import Store, leases, projects, registry
 from backend.store.projects import Project
 from backend.store.tables.base import now
 from backend.studio import refresh
@@ -26,6 +29,7 @@ _RETRY = timedelta(seconds=20)
 # A burst of imports or deletions asks for one sync, not for one each.
 _SETTLE = timedelta(seconds=1)
 _PAUSE_AFTER_ERROR = 5  # seconds
+_TIME_TO_FINISH = 3  # seconds
 
 
 class Worker:
@@ -35,42 +39,72 @@ class Worker:
         self._huey = open_queue(store)
         self._sync = self._huey.task(name="sync", priority=1)(self._run_sync)
         self._rescore = self._huey.task(name="rescore")(self._run_rescore)
-        self._trainer: subprocess.Popen[bytes] | None = None
+        self._trainer: tuple[int, subprocess.Popen[bytes]] | None = None
+        self._resting_until: dict[int, datetime] = {}
+        self._looked_at = self._trust_leases_at = now()
+        self._stopping = threading.Event()
         self._studio: Studio | None = None
         self._resources = ExitStack()
 
-    def run(self, stopping: threading.Event) -> None:
-        """Work until told to stop. Patches have a thread of their own, so that they wait behind nothing."""
+    def run(self, stopping: threading.Event) -> bool:
+        """Work until told to stop, and say whether every job then came to its end."""
+        self._stopping = stopping
+        steps = [(self._tidy, 60.0)]
+        if self._store.settings.label_studio_token:
+            # Patches have a thread of their own, so that they wait behind nothing.
+            steps += [(self._schedule_syncs, 0.5), (self._take_jobs, 0.3), (self._patch, 0.15)]
+        threads = [threading.Thread(target=self._repeat, args=step, daemon=True) for step in steps]
         with holding(self._store, leases.WORKER + secrets.token_hex(4)), self._resources:
             with self._store.write() as session:
                 for project in projects.all_projects(session):  # To find what happened while none was up.
                     projects.change(session, project.id, sync_due_at=now())
-            steps = [(self._start_training, 2.0)]
-            if self._store.settings.label_studio_token:
-                steps += [(self._schedule_syncs, 0.5), (self._take_jobs, 0.3), (self._patch, 0.15)]
-            for step, seconds in steps[1:]:
-                threading.Thread(target=_repeat, args=(step, seconds, stopping), daemon=True).start()
+            for thread in threads:
+                thread.start()
             log.info("The worker has started.")
             try:
-                _repeat(*steps[0], stopping)
+                self._repeat(self._start_training, 2.0)
             finally:
                 if self._trainer:
-                    children.stop(self._trainer)
+                    children.stop(self._trainer[1])
+            deadline = time.monotonic() + _TIME_TO_FINISH
+            for thread in threads:
+                thread.join(max(0, deadline - time.monotonic()))
+        return not any(thread.is_alive() for thread in threads)
 
     def _start_training(self) -> None:
-        if self._trainer and self._trainer.poll() is None:
-            return
-        if self._trainer:
-            children.stop(self._trainer)
-            self._trainer = None
         with self._store.read() as session:
             every = [projects.get(session, project_id) for project_id in projects.every_id(session)]
+        # After a laptop's sleep or an outage every lease has run out, and the living need time to renew theirs.
+        if now() > self._looked_at + leases.TERM / 2:
+            self._trust_leases_at = now() + leases.TERM / 4
+        self._looked_at = now()
+        if self._is_training() or now() < self._trust_leases_at:
+            return
         for project in every:
             # Start Training can arrive just before the annotation that set it off.
             asked = project.training_requested_at
-            if not (asked and now() < asked + _SETTLE) and training.is_due(self._store, project):
-                self._trainer = children.spawn(self._store.settings, "run-training", str(project.id))
-                return
+            if (asked and now() < asked + _SETTLE) or now() < self._resting_until.get(project.id, now()):
+                continue
+            try:
+                if training.is_due(self._store, project):
+                    child = children.spawn(self._store.settings, "run-training", str(project.id))
+                    self._trainer = project.id, child
+                    return
+            except UserError as error:  # One project's trouble must not keep the others waiting.
+                _report(error)
+                self._resting_until[project.id] = now() + _RETRY
+
+    def _is_training(self) -> bool:
+        if self._trainer is None:
+            return False
+        project_id, child = self._trainer
+        if child.poll() is None:
+            return True
+        children.stop(child)
+        self._trainer = None
+        if child.returncode > 0:  # It may have failed before it could record a run, and would again at once.
+            self._resting_until[project_id] = now() + _RETRY
+        return False
 
     def _schedule_syncs(self) -> None:
         interval = timedelta(minutes=self._store.settings.sync_minutes)
@@ -82,17 +116,13 @@ class Worker:
                     self._sync(project.id)
 
     def _take_jobs(self) -> None:
-        while job := self._huey.dequeue():
+        while not self._stopping.is_set() and (job := self._huey.dequeue()):
             self._huey.execute(job)
 
     def _run_sync(self, project_id: int) -> None:
-        with self._retried(project_id) as project:
-            try:
-                studio = self._api()
-            except StudioError as error:
-                note_problem(self._store, project, "sync", f"The last sync failed. {error}")
-                raise
-            for share in syncing.sync(self._suggester, studio, project)[1]:
+        with self._retried(project_id):
+            project = reload(self._store, project_id)
+            for share in syncing.sync(self._suggester, self._api(), project)[1]:
                 self._rescore(project_id, share)
 
     def _run_rescore(self, project_id: int, share: list[int]) -> None:
@@ -101,27 +131,42 @@ class Worker:
 
     def _patch(self) -> None:
         for project in self._projects():
-            if (
-                project.connection
-                and project.clock > project.patched_through
-                and "sync" not in project.problems
-            ):
-                with holding(self._store, f"patch:{project.id}") as held:
+            behind = project.connection and project.clock > project.patched_through
+            if behind and "sync" not in project.problems:
+                with self._retried(project.id), holding(self._store, f"patch:{project.id}") as held:
                     if held:
                         refresh.patch(self._suggester, self._api(), reload(self._store, project.id))
 
+    def _tidy(self) -> None:
+        with self._store.write() as session:
+            leases.clear_expired(session)
+        forget_removed_models(self._store)
+
     @contextmanager
-    def _retried(self, project_id: int) -> Iterator[Project]:
-        """After a failure the project is soon due again, and that sync finds all that is left to do."""
-        project = reload(self._store, project_id)
+    def _retried(self, project_id: int) -> Iterator[None]:
+        """A failure shows in `status`, and the project is soon due for a sync, which finds all that is left."""
         try:
-            yield project
+            yield
         except Exception as error:
             _report(error)
+            with self._store.read() as session:
+                if project_id not in projects.every_id(session):
+                    return
+            project = reload(self._store, project_id)
+            note_problem(self._store, project, "sync", f"The last sync failed. {_cause(error)}")
             # A project that Label Studio no longer has is looked for at the usual interval.
             if not (isinstance(error, StudioError) and error.status == 404):
                 with self._store.write() as session:
                     projects.change(session, project_id, sync_due_at=now() + _RETRY)
+
+    def _repeat(self, step: Callable[[], None], seconds: float) -> None:
+        while not self._stopping.is_set():
+            try:
+                step()
+            except Exception as error:
+                _report(error)
+                self._stopping.wait(_PAUSE_AFTER_ERROR)
+            self._stopping.wait(seconds)
 
     def _projects(self) -> list[Project]:
         with self._store.read() as session:
@@ -133,18 +178,21 @@ class Worker:
         return self._studio
 
 
-def _repeat(step: Callable[[], None], seconds: float, stopping: threading.Event) -> None:
-    while not stopping.is_set():
-        try:
-            step()
-        except Exception as error:
-            _report(error)
-            stopping.wait(_PAUSE_AFTER_ERROR)
-        stopping.wait(seconds)
+def forget_removed_models(store: Store) -> None:
+    """A model that another machine has pruned or purged must not live on in this one's copies."""
+    with store.read() as session:
+        kept = [model.version for model in registry.versions(session) if model.pruned_at is None]
+    store.files.tidy(registry.folder_key("").rstrip("/"), set(map(registry.folder_key, kept)))
+
+
+def _cause(error: Exception) -> str:
+    """Only these kinds of message are known to hold no document text."""
+    if isinstance(error, DatabaseError):
+        return "The database cannot be used: " + str(error.orig).partition("\n")[0]
+    return str(error) if isinstance(error, UserError | OSError) else f"Stopped by {type(error).__name__}."
 
 
 def _report(error: Exception) -> None:
-    if isinstance(error, UserError):
-        log.warning("A job failed and will be tried again. %s", error)
-    else:
-        log.error("A job failed and will be tried again.", exc_info=error)
+    expected = isinstance(error, UserError | OSError | DatabaseError)
+    level = logging.WARNING if expected else logging.ERROR
+    log.log(level, "A job failed and will be tried again. %s", _cause(error), exc_info=not expected and error)

@@ -1,66 +1,126 @@
 """The model store: folders that never change once written, on disk or in a bucket."""
 
+import os
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
-from fsspec.core import url_to_fs
-from fsspec.implementations.local import LocalFileSystem
+import fsspec
 
+from backend.settings import Settings
 from corpora.errors import UserError
+
+_ABANDONED_AFTER = 3600  # seconds
+
+
+class Unreachable(OSError):
+    """The bucket cannot be used. This says nothing against a model in it, so it is not a `UserError`."""
 
 
 class Files:
     """A folder counts as stored only once a database row names it, so a broken upload is never read."""
 
-    def __init__(self, location: str, cache: Path) -> None:
-        try:
-            self._system, self._root = url_to_fs(location)
-        except ImportError:
-            raise UserError(
-                'A model store on S3 needs an extra: run pip install ".[s3]" in a clone.'
-            ) from None
-        except ValueError as error:
-            raise UserError(f"CURALOOP_MODEL_STORE must be a folder or s3://BUCKET/PATH: {error}") from None
-        self._local = isinstance(self._system, LocalFileSystem)
-        self._copies = Path(self._root) if self._local else cache
+    def __init__(self, settings: Settings) -> None:
+        self.location = settings.model_store or str(settings.home / "files")
+        self._bucket = _open_bucket(settings) if self.location.startswith("s3://") else None
+        self._copies = settings.home / "cache" if self._bucket else Path(self.location)
 
     @contextmanager
     def create(self, key: str) -> Iterator[Path]:
         """Give the path at which to make a new folder, and store it when the block ends."""
         with self._staged(key) as folder:
             yield folder
-            if not self._local:
-                for file in folder.rglob("*"):
-                    if file.is_file():
+            if self._bucket:
+                with self._reaching() as bucket:
+                    for file in filter(Path.is_file, folder.rglob("*")):
                         name = file.relative_to(folder).as_posix()
-                        self._system.put_file(str(file), f"{self._root}/{key}/{name}")
+                        bucket.put_file(str(file), f"{self.location}/{key}/{name}")
 
     def folder(self, key: str) -> Path:
-        """The folder on this machine, downloaded first if the store is a bucket."""
-        if not self._local and not (self._copies / key).exists():
-            self._system.invalidate_cache()
-            if self._system.exists(f"{self._root}/{key}"):
-                with self._staged(key) as folder:
-                    self._system.get(f"{self._root}/{key}/", f"{folder}/", recursive=True)
+        """The folder on this machine, downloaded first if the store is a bucket. A lost one does not exist."""
+        if self._bucket and not (self._copies / key).exists():
+            with self._reaching() as bucket:
+                if bucket.exists(f"{self.location}/{key}"):
+                    with self._staged(key) as folder:
+                        bucket.get(f"{self.location}/{key}/", f"{folder}/", recursive=True)
+                else:  # With a mistyped bucket, every model would pass for lost.
+                    bucket.ls(self.location.removeprefix("s3://").partition("/")[0])
         return self._copies / key
 
     def remove(self, key: str) -> None:
-        self._system.invalidate_cache()
-        if self._system.exists(f"{self._root}/{key}"):
-            self._system.rm(f"{self._root}/{key}", recursive=True)
-        shutil.rmtree(self._copies / key, ignore_errors=True)
+        if self._bucket:
+            with self._reaching() as bucket:
+                if bucket.exists(f"{self.location}/{key}"):
+                    bucket.rm(f"{self.location}/{key}", recursive=True)
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self._copies / key)
+
+    def tidy(self, parent: str, keys: Collection[str]) -> None:
+        """Remove what killed writers left under `parent`, and this machine's copies of all but these folders."""
+        for folder in (self._copies / parent).glob("*"):
+            with suppress(FileNotFoundError):
+                if folder.name.startswith("."):
+                    unwanted = folder.stat().st_mtime < time.time() - _ABANDONED_AFTER
+                else:
+                    unwanted = self._bucket is not None and f"{parent}/{folder.name}" not in keys
+                if unwanted:
+                    shutil.rmtree(folder, ignore_errors=True)
+
+    @contextmanager
+    def _reaching(self) -> Iterator[Any]:
+        from botocore.exceptions import BotoCoreError, ClientError  # type: ignore[import-untyped]
+
+        try:
+            yield self._bucket
+        except (OSError, BotoCoreError, ClientError) as error:
+            raise Unreachable(f"The model store {self.location} cannot be used: {error}") from None
 
     @contextmanager
     def _staged(self, key: str) -> Iterator[Path]:
         target = self._copies / key
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}-") as scratch:
-            yield Path(scratch, target.name)
-            try:
-                Path(scratch, target.name).rename(target)
-            except OSError:
-                if not target.exists():  # Otherwise another process has downloaded the same folder.
-                    raise
+        with staged(target) as folder:
+            yield folder
+
+
+@contextmanager
+def staged(target: Path) -> Iterator[Path]:
+    """Give a path to fill. It becomes `target` whole, and on the disk, or not at all."""
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}-") as scratch:
+        folder = Path(scratch, target.name)
+        yield folder
+        for path in (*folder.rglob("*"), folder):
+            _flush(path)
+        try:
+            folder.rename(target)
+        except OSError:
+            if not target.exists():  # Otherwise another process has downloaded the same folder.
+                raise
+        _flush(target.parent)
+
+
+def _flush(path: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _open_bucket(settings: Settings) -> Any:
+    try:
+        return fsspec.filesystem(
+            "s3",
+            endpoint_url=settings.s3_endpoint,
+            key=settings.s3_access_key,
+            secret=settings.s3_secret_key and settings.s3_secret_key.get_secret_value(),
+            config_kwargs={"retries": {"total_max_attempts": 1}},  # s3fs has retries of its own.
+            use_listings_cache=False,
+        )
+    except ImportError:
+        raise UserError('A model store on S3 needs an extra: run pip install ".[s3]" in a clone.') from None

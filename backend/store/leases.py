@@ -3,6 +3,8 @@
 import os
 import socket
 from datetime import timedelta
+from functools import cache
+from pathlib import Path
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.dialects import postgresql, sqlite
@@ -22,16 +24,23 @@ def training(project_id: int) -> str:
 def take(session: Session, name: str, token: str) -> bool:
     held = session.get(LeaseRow, name)
     if held is not None and not _alive(held):
-        session.execute(delete(LeaseRow).filter_by(name=name, token=held.token))
+        session.execute(delete(LeaseRow).filter_by(name=name, token=held.token, expires_at=held.expires_at))
     insert = sqlite.insert if session.get_bind().dialect.name == "sqlite" else postgresql.insert
     lease = insert(LeaseRow).values(
-        name=name, token=token, host=socket.gethostname(), pid=os.getpid(), expires_at=now() + TERM
+        name=name, token=token, host=_machine(), pid=os.getpid(), expires_at=now() + TERM
     )
     return session.scalar(lease.on_conflict_do_nothing().returning(LeaseRow.name)) is not None
 
 
 def renew(session: Session, name: str, token: str) -> None:
-    session.execute(update(LeaseRow).filter_by(name=name, token=token).values(expires_at=now() + TERM))
+    """One that was cleared away while its holder could not renew it is taken again, if it is free."""
+    extend = update(LeaseRow).filter_by(name=name, token=token).values(expires_at=now() + TERM)
+    if session.scalar(extend.returning(LeaseRow.name)) is None:
+        take(session, name, token)
+
+
+def clear_expired(session: Session) -> None:
+    session.execute(delete(LeaseRow).where(LeaseRow.expires_at < now() - TERM))
 
 
 def release(session: Session, name: str, token: str) -> None:
@@ -43,15 +52,26 @@ def is_held(session: Session, name: str) -> bool:
     return row is not None and _alive(row)
 
 
-def count_workers(session: Session) -> int:
-    return sum(map(_alive, session.scalars(select(LeaseRow).where(LeaseRow.name.startswith(WORKER)))))
+def count_workers(session: Session, *, here: bool = False) -> int:
+    query = select(LeaseRow).where(LeaseRow.name.startswith(WORKER))
+    return sum(map(_alive, session.scalars(query.filter_by(host=_machine()) if here else query)))
+
+
+@cache
+def _machine() -> str:
+    """Where process ids mean the same. Two machines, or two containers, may well share a host name."""
+    try:
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+        return f"{socket.gethostname()} {boot} {Path('/proc/self/ns/pid').stat().st_ino}"
+    except OSError:
+        return socket.gethostname()
 
 
 def _alive(lease: LeaseRow) -> bool:
     """On the holder's own machine its death shows at once; elsewhere, when the term ends."""
     if lease.expires_at < now():
         return False
-    if lease.host == socket.gethostname() and os.name == "posix":
+    if lease.host == _machine() and os.name == "posix":
         try:
             os.kill(lease.pid, 0)
         except ProcessLookupError:

@@ -15,10 +15,15 @@ from corpora.errors import UserError
 POSTGRES_LOCK = int.from_bytes(b"curaloop")
 
 
-def migrate(engine: Engine, home: Path) -> None:
-    """Of several processes that start together, one migrates and the others find it done."""
+def alembic_config() -> Config:
     config = Config()
     config.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
+    return config
+
+
+def migrate(engine: Engine, home: Path) -> None:
+    """Of several processes that start together, one migrates and the others find it done."""
+    config = alembic_config()
     scripts = ScriptDirectory.from_config(config)
     # The file lock covers SQLite's switch to WAL, which does not wait for other connections.
     with FileLock(home / "migration.lock"), engine.begin() as connection:

@@ -13,7 +13,19 @@ from sqlalchemy.orm import Session
 from backend.settings import Settings
 from backend.store.files import Files
 from backend.store.schema import migrate
+from backend.store.tables import Base
 from corpora.errors import UserError
+
+DATABASE_FILE = "curaloop.db"
+# A server that has vanished is given up within half a minute, not after the system's quarter of an hour.
+POSTGRES_OPTIONS = {
+    "client_encoding": "utf8",
+    "connect_timeout": 5,
+    "keepalives_idle": 15,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 30_000,
+}
 
 
 class Store:
@@ -21,7 +33,7 @@ class Store:
         """Open the store, creating or migrating it first if need be."""
         settings.home.mkdir(parents=True, exist_ok=True, mode=0o700)
         self.settings = settings
-        self.files = Files(settings.model_store or str(settings.home / "files"), settings.home / "cache")
+        self.files = Files(settings)
         self.engine = _engine(_database_url(settings))
         self._writer = self.engine.execution_options(writing=True)
         # SQLite's own waiting starves some writers for seconds; a queue in the process is fair.
@@ -48,10 +60,15 @@ class Store:
             yield session
 
     def forget_deleted(self) -> None:
-        """SQLite zeroes deleted rows, but its write-ahead log holds their old pages until it is emptied."""
+        """Clear deleted rows out of the database's files. Other users of it wait meanwhile."""
         if self.is_sqlite:
-            with closing(self.engine.raw_connection()) as connection:
-                connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            # SQLite zeroes deleted rows, but its write-ahead log holds their old pages until it is emptied.
+            with closing(self.engine.raw_connection()) as raw:
+                raw.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            return
+        owned = [t.name for t in Base.metadata.sorted_tables if "project_id" in t.c or t.name == "projects"]
+        with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {', '.join(owned)}")
 
     def close(self) -> None:
         self.engine.dispose()
@@ -65,7 +82,7 @@ class Store:
 
 def _database_url(settings: Settings) -> URL:
     if settings.database_url is None:
-        return URL.create("sqlite", database=str(settings.home / "curaloop.db"))
+        return URL.create("sqlite", database=str(settings.home / DATABASE_FILE))
     wanted = "CURALOOP_DATABASE_URL must be sqlite:///PATH or postgresql://USER:PASSWORD@HOST/NAME."
     try:
         url = make_url(settings.database_url.get_secret_value())
@@ -80,10 +97,10 @@ def _database_url(settings: Settings) -> URL:
 
 def _engine(url: URL) -> Engine:
     # Parameters hold document text, which must not reach a log through an error message.
-    options: dict[str, Any] = {"hide_parameters": True, "pool_size": 8, "max_overflow": 32}
+    options: dict[str, Any] = {"hide_parameters": True, "pool_size": 12, "max_overflow": 24}
     if url.get_backend_name() != "sqlite":
         try:
-            return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 5}, **options)
+            return create_engine(url, pool_pre_ping=True, connect_args=POSTGRES_OPTIONS, **options)
         except ImportError:
             raise UserError('PostgreSQL needs an extra: run pip install ".[postgres]" in a clone.') from None
     engine = create_engine(url, connect_args={"timeout": 30, "isolation_level": None}, **options)

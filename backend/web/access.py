@@ -1,6 +1,8 @@
 """Who may ask: credentials if they are set, and never a page from another site."""
 
 import ipaddress
+from base64 import b64encode
+from contextlib import suppress
 from hmac import compare_digest
 from urllib.parse import urlsplit
 
@@ -41,9 +43,12 @@ def guard(app: Flask, settings: Settings) -> None:
 
 
 def _check_credentials(wanted: tuple[str, str]) -> None:
-    given = request.authorization
-    pair = f"{given.username}:{given.password}" if given and given.type == "basic" else ""
-    if not compare_digest(pair.encode(), ":".join(wanted).encode()):
+    scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+    accepted = []
+    for encoding in ("utf-8", "latin-1"):  # Browsers send the first, and Label Studio the second.
+        with suppress(UnicodeEncodeError):
+            accepted.append(b64encode(":".join(wanted).encode(encoding)))
+    if scheme.lower() != "basic" or not any(compare_digest(given.strip().encode(), a) for a in accepted):
         challenge = WWWAuthenticate("basic", {"realm": "Curaloop"})
         raise Unauthorized("This server needs its user name and password.", www_authenticate=challenge)
 

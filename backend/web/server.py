@@ -2,12 +2,14 @@
 
 import logging
 import threading
+from contextlib import suppress
 
+from sqlalchemy.exc import DatabaseError
 from waitress.server import create_server
 
 from backend.jobs import children
+from backend.jobs.worker import forget_removed_models
 from backend.loop.serving import Suggester
-from backend.settings import Settings
 from backend.store import Store
 from backend.store.registry import STARTER
 from backend.web.access import is_loopback
@@ -19,6 +21,8 @@ log = logging.getLogger(__name__)
 
 # Enough that /health finds a free one while many curators wait for predictions.
 _THREADS = 32
+# Label Studio leaves idle connections open, and waitress accepts no more once it has this many.
+_CONNECTIONS = 200
 
 
 def serve(store: Store, *, host: str, port: int, with_worker: bool) -> None:
@@ -35,28 +39,42 @@ def serve(store: Store, *, host: str, port: int, with_worker: bool) -> None:
     app = create_app(store, suggester=suggester)
     limit = app.config["MAX_CONTENT_LENGTH"]
     try:
-        server = create_server(app, host=host, port=port, threads=_THREADS, max_request_body_size=limit)
+        server = create_server(
+            app,
+            host=host,
+            port=port,
+            threads=_THREADS,
+            connection_limit=_CONNECTIONS,
+            channel_timeout=30,
+            cleanup_interval=5,
+            max_request_body_size=limit,
+        )
     except (OSError, ValueError) as error:
         raise UserError(
             f"Cannot listen on {host}:{port}: {error}. Choose another --host or --port."
         ) from None
     stopping = threading.Event()
-    supervisor = threading.Thread(target=_keep_worker, args=(settings, stopping))
-    if with_worker:
-        supervisor.start()
+    upkeep = threading.Thread(target=_keep_worker if with_worker else _keep_tidy, args=(store, stopping))
+    upkeep.start()
     log.info("Curaloop is listening on http://%s:%s.", host, port)
     try:
         server.run()
     finally:
         stopping.set()
-        if with_worker:
-            supervisor.join()
+        upkeep.join()
         server.close()
 
 
-def _keep_worker(settings: Settings, stopping: threading.Event) -> None:
+def _keep_tidy(store: Store, stopping: threading.Event) -> None:
+    """The one part of a worker's job that no other machine can do."""
+    while not stopping.wait(60):
+        with suppress(DatabaseError):
+            forget_removed_models(store)
+
+
+def _keep_worker(store: Store, stopping: threading.Event) -> None:
     while not stopping.is_set():
-        worker = children.spawn(settings, "worker", "--supervised")
+        worker = children.spawn(store.settings, "worker", "--supervised")
         while not stopping.wait(2) and worker.poll() is None:
             pass
         if not stopping.is_set():

@@ -1,0 +1,124 @@
+"""Backups. One is a folder laid out like a `CURALOOP_HOME` on SQLite, whatever database it was made from."""
+
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import Connection, func, select
+from sqlalchemy.orm import Session
+
+from backend.settings import Settings
+from backend.store import registry
+from backend.store.files import staged
+from backend.store.store import DATABASE_FILE, Store
+from backend.store.tables import Base
+from backend.store.tables.corrections import RevisionRow
+from backend.store.tables.library import VectorSetRow
+from backend.store.tables.projects import ProjectRow
+from backend.store.tables.training import LeaseRow
+from corpora.errors import UserError
+from corpora.progress import Progress, silent
+
+_TABLES = [table for table in Base.metadata.sorted_tables if table is not LeaseRow.__table__]
+_ROWS_AT_ONCE = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """`missing` are the folders that the database names and the model store does not have."""
+
+    projects: int
+    revisions: int
+    folders: int
+    missing: tuple[str, ...]
+
+
+def back_up(store: Store, target: Path, *, progress: Progress = silent) -> Contents:
+    """Copy the installation as of one instant, while it goes on working. The folder appears only when whole."""
+    target = target.absolute()
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise UserError(f"{target} exists already. Give each backup a new folder.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with staged(target) as folder, _opened(folder) as copy:
+        with store.engine.connect() as source, copy.write() as session:
+            if not store.is_sqlite:
+                source.execution_options(isolation_level="REPEATABLE READ")
+            _copy_rows(source, session, progress)
+            if _is_empty(session):
+                raise UserError("There is nothing to back up. Check CURALOOP_HOME and CURALOOP_DATABASE_URL.")
+        return _copy_folders(copy, store, copy, progress)
+
+
+def restore(store: Store, backup: Path, *, progress: Progress = silent) -> Contents:
+    """Fill an empty installation from a backup of this or any earlier release. The backup is only read."""
+    if not (backup / DATABASE_FILE).is_file():
+        raise UserError(f"{backup} is not a backup: it has no {DATABASE_FILE}.")
+    with store.read() as session:
+        _check_empty(session)
+    with tempfile.TemporaryDirectory(dir=store.settings.home, prefix=".restore-") as scratch:
+        # A home that was copied by hand may still have its newest work in the write-ahead log.
+        for file in (backup / DATABASE_FILE, backup / f"{DATABASE_FILE}-wal"):
+            if file.exists():
+                shutil.copyfile(file, Path(scratch, file.name))
+        with _opened(Path(scratch), files=backup / "files") as copy, copy.engine.connect() as source:
+            with copy.read() as session:
+                if source.exec_driver_sql("PRAGMA integrity_check").scalar() != "ok" or _is_empty(session):
+                    raise UserError(f"{backup / DATABASE_FILE} is damaged. Restore another backup.")
+            # The folders go first, so that no row names one that is not there.
+            contents = _copy_folders(copy, copy, store, progress)
+            with store.write() as session:
+                _check_empty(session)
+                _copy_rows(source, session, progress)
+    return contents
+
+
+def _opened(home: Path, *, files: Path | None = None) -> Store:
+    return Store(Settings(home=home, database_url=None, model_store=str(files or home / "files")))
+
+
+def _is_empty(session: Session) -> bool:
+    return not any(session.scalar(select(select(table).exists())) for table in _TABLES)
+
+
+def _check_empty(session: Session) -> None:
+    if not _is_empty(session):
+        raise UserError(
+            "This installation holds data, and a restore never overwrites any. "
+            "Set CURALOOP_HOME to a new folder, or CURALOOP_DATABASE_URL to a new database."
+        )
+
+
+def _copy_rows(source: Connection, target: Session, progress: Progress) -> None:
+    for done, table in enumerate(_TABLES):
+        progress("Copying tables", done, len(_TABLES))
+        rows = source.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE))
+        for batch in rows.mappings().partitions():
+            target.execute(table.insert(), [dict(row) for row in batch])
+        key = table.autoincrement_column
+        if key is not None and target.get_bind().dialect.name == "postgresql":
+            # Rows that bring their own ids do not advance the sequence.
+            target.execute(
+                select(func.setval(func.pg_get_serial_sequence(table.name, key.name), func.max(key)))
+            )
+
+
+def _copy_folders(index: Store, source: Store, target: Store, progress: Progress) -> Contents:
+    """Copy the folders that the database of `index` names."""
+    with index.read() as session:
+        keys = [registry.folder_key(m.version) for m in registry.versions(session) if m.pruned_at is None]
+        keys += session.scalars(select(VectorSetRow.folder))
+        projects, revisions = (
+            session.scalars(select(func.count()).select_from(rows)).one()
+            for rows in (ProjectRow, RevisionRow)
+        )
+    missing = []
+    for done, key in enumerate(keys):
+        progress("Copying models and vectors", done, len(keys))
+        original = source.files.folder(key)
+        if original.is_dir():
+            with target.files.create(key) as folder:
+                shutil.copytree(original, folder)
+        else:
+            missing.append(key)
+    return Contents(projects, revisions, len(keys) - len(missing), tuple(missing))
