@@ -1,0 +1,118 @@
+# Label Studio and Curaloop for a team. Copy .env.example to .env first; docs/deployment.md has the rest.
+name: curaloop
+
+x-postgres: &postgres
+  image: postgres:15-bookworm
+  command: [postgres, -c, max_connections=200]
+  restart: unless-stopped
+  healthcheck:
+    # Over TCP, since the server that sets a new database up answers on its socket before it is ready.
+    test: [CMD, pg_isready, --host, 127.0.0.1, --port, "5432"]
+    interval: 5s
+    start_period: 1m
+
+x-curaloop: &curaloop
+  build: .
+  init: true
+  restart: unless-stopped
+  stop_grace_period: 30s
+  environment:
+    CURALOOP_DATABASE_URL: postgresql://curaloop@database:5432/curaloop
+    PGPASSWORD: ${CURALOOP_DATABASE_PASSWORD:?set it in .env}
+    CURALOOP_MODEL_STORE: /models
+    CURALOOP_LABEL_STUDIO_URL: http://label-studio:8080
+    CURALOOP_LABEL_STUDIO_TOKEN: ${LABEL_STUDIO_TOKEN:?set it in .env}
+    # Label Studio refuses a webhook whose host name has no dot.
+    CURALOOP_PUBLIC_URL: http://curaloop.internal:9090
+    CURALOOP_AUTH_USER: ${CURALOOP_AUTH_USER:?set it in .env}
+    CURALOOP_AUTH_PASSWORD: ${CURALOOP_AUTH_PASSWORD:?set it in .env}
+  volumes:
+    - models:/models
+    - backups:/backups
+  depends_on:
+    database: {condition: service_healthy}
+
+services:
+  database:
+    <<: *postgres
+    environment:
+      POSTGRES_USER: curaloop
+      POSTGRES_PASSWORD: ${CURALOOP_DATABASE_PASSWORD:?set it in .env}
+    volumes:
+      - database:/var/lib/postgresql/data
+
+  backend:
+    <<: *curaloop
+    command: [curaloop, serve, --host, 0.0.0.0, --port, "9090", --no-worker]
+    networks:
+      default:
+        aliases: [curaloop.internal]
+    ports:
+      - ${LISTEN_ADDRESS:-127.0.0.1}:${CURALOOP_PORT:-9090}:9090
+    healthcheck:
+      test: [CMD, python3, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:9090/health')"]
+      interval: 10s
+      start_period: 2m
+
+  # More of them: docker compose up --detach --scale worker=3
+  worker:
+    <<: *curaloop
+    command: [curaloop, worker]
+    healthcheck:
+      test: [CMD, curaloop, worker, --check]
+      interval: 1m
+      start_period: 2m
+
+  label-studio-database:
+    <<: *postgres
+    environment:
+      POSTGRES_USER: labelstudio
+      POSTGRES_PASSWORD: ${LABEL_STUDIO_DATABASE_PASSWORD:?set it in .env}
+    volumes:
+      - label-studio-database:/var/lib/postgresql/data
+
+  label-studio:
+    image: heartexlabs/label-studio:1.23.2
+    command: [label-studio, start, --no-browser, --internal-host, 0.0.0.0, --port, "8080"]
+    restart: unless-stopped
+    environment:
+      DJANGO_DB: default
+      POSTGRE_HOST: label-studio-database
+      POSTGRE_PORT: "5432"
+      POSTGRE_NAME: labelstudio
+      POSTGRE_USER: labelstudio
+      POSTGRE_PASSWORD: ${LABEL_STUDIO_DATABASE_PASSWORD:?set it in .env}
+      LABEL_STUDIO_BASE_DATA_DIR: /label-studio/data
+      LABEL_STUDIO_HOST: ${LABEL_STUDIO_HOST:-http://localhost:${LABEL_STUDIO_PORT:-8080}}
+      LABEL_STUDIO_USERNAME: ${LABEL_STUDIO_USERNAME:?set it in .env}
+      LABEL_STUDIO_PASSWORD: ${LABEL_STUDIO_PASSWORD:?set it in .env}
+      LABEL_STUDIO_USER_TOKEN: ${LABEL_STUDIO_TOKEN:?set it in .env}
+      LABEL_STUDIO_ENABLE_LEGACY_API_TOKEN: "true"
+      # Otherwise anyone who reaches the sign-up page can read and annotate every project.
+      LABEL_STUDIO_DISABLE_SIGNUP_WITHOUT_LINK: "true"
+      # Without both of these it refuses a backend on a private network.
+      LABEL_STUDIO_ML_BLOCK_LOCAL_IP: "false"
+      LABEL_STUDIO_SSRF_PROTECTION_ENABLED: "false"
+      # No reports to its makers.
+      LABEL_STUDIO_COLLECT_ANALYTICS: "false"
+      LABEL_STUDIO_LATEST_VERSION_CHECK: "false"
+      LABEL_STUDIO_FEATURE_FLAGS_OFFLINE: "true"
+      LABEL_STUDIO_SENTRY_DSN: ""
+      LABEL_STUDIO_FRONTEND_SENTRY_DSN: ""
+    volumes:
+      - label-studio:/label-studio/data
+    ports:
+      - ${LISTEN_ADDRESS:-127.0.0.1}:${LABEL_STUDIO_PORT:-8080}:8080
+    depends_on:
+      label-studio-database: {condition: service_healthy}
+    healthcheck:
+      test: [CMD, python3, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8080/health')"]
+      interval: 10s
+      start_period: 5m
+
+volumes:
+  backups:
+  database:
+  label-studio:
+  label-studio-database:
+  models:
