@@ -1,7 +1,6 @@
 """Finding many names in a text at once: on token boundaries, ignoring case except for abbreviations."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate
 from typing import Generic, TypeVar
 
 import ahocorasick
@@ -50,17 +49,19 @@ class Matcher(Generic[Value]):
         found = self.find_words(tokens.words)
         return [(tokens.starts[first], tokens.ends[stop - 1], value) for first, stop, value in found]
 
-    def find_words(self, words: Sequence[str]) -> list[tuple[int, int, Value]]:
-        """Like `find`, for a text that is already split, and in token numbers."""
+    def find_words(
+        self, words: Sequence[str], *, folded: Iterable[str] | None = None
+    ) -> list[tuple[int, int, Value]]:
+        """Like `find`, in token numbers, for a text that is already split and perhaps `folded`."""
         if not len(self._automaton):
             return []
-        folded = list(map(self._fold, words))
-        # A match ends on the space after its last token, which tells that token's number.
-        spaces = accumulate([len(word) + 1 for word in folded])
-        stops = dict(zip(spaces, range(1, len(words) + 1), strict=True))
+        text = _spaced(map(self._fold, words) if folded is None else folded)
         found = []
-        for space, (length, entries) in self._automaton.iter(_spaced(folded)):
-            stop = stops[space]
+        stop = counted = 0
+        for space, (length, entries) in self._automaton.iter(text):
+            # A match ends on the space after its last token, so the spaces before that count the tokens.
+            stop += text.count(" ", counted, space)
+            counted = space
             for exact, value in entries:
                 if exact is None or exact == list(words[stop - length : stop]):
                     found.append((stop - length, stop, value))

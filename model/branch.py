@@ -5,6 +5,7 @@ import json
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +27,7 @@ from model.tuned import TunedNetwork
 # The most tokens that go through the network at once, which bounds its memory however long a document is.
 BLOCK_TOKENS = 32_000
 # A span is worth suggesting when its probability is above half the F1 that can be reached.
-THRESHOLD = 0.42
+THRESHOLD = 0.45
 
 
 @dataclass(slots=True)
@@ -59,7 +60,7 @@ class Branch:
         """Run the network over these texts, sentence by sentence."""
         edges = np.cumsum([0, *(len(reading.tokens) for reading in readings)])
         inside, entropy, log_confidence = measures = np.zeros((3, len(self.network.heads), edges[-1]))
-        findings = [Finding(*measures[..., start:end]) for start, end in zip(edges, edges[1:], strict=False)]
+        findings = [Finding(*measures[..., start:end]) for start, end in pairwise(edges)]
         offsets = edges.tolist()
         for start, batch in self._batches(readings) if edges[-1] else ():
             with torch.inference_mode():

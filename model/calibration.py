@@ -9,15 +9,18 @@ from model.crf import Floats
 from model.evidence import SIGNALS
 
 # Fitted on dev splits. A label has these weights until held-out documents of its own say otherwise.
-PRIOR = dict.fromkeys(SIGNALS, 0.0) | {
-    "log odds": 0.8,
-    "repeats": 2.0,
-    "best repeat": 1.0,
-    "long form": 2.0,
-    "long form found": 1.0,
-    "short form": 1.0,
-    "cuts a form": -1.0,
-    "unbalanced": -3.0,
+PRIOR = {
+    "constant": -0.43,
+    "log odds": 0.71,
+    "repeats": 1.69,
+    "best repeat": 2.06,
+    "alone": -0.6,
+    "long form": 2.26,
+    "long form found": 0.56,
+    "short form": 1.7,
+    "overlapped": 0.84,
+    "cuts a form": -0.74,
+    "unbalanced": -3.2,
 }
 _PRIOR_STRENGTH = 4.0
 

@@ -2,7 +2,7 @@
 
 A token's input depends only on its form and its states, and in running text most such pairs recur. Their
 product with the LSTM's input weights, two thirds of its work, is therefore taken once for each distinct pair.
-What is left of a step is one matrix product and two sigmoids, for both directions at once and with no padding.
+What is left of a step is one matrix product and two sigmoids, for both directions at once and with little padding.
 """
 
 import numpy as np
@@ -12,9 +12,13 @@ from torch import Tensor
 
 from model.layout import Indices, Layout, ranges
 from model.network import Batch, Network
+from model.runtime import has_fast_bfloat16
 
 # Sentences that are stepped through together: few enough that their gates stay in a core's own cache.
-_GROUP = 160
+_GROUP = 128
+# oneDNN compiles a kernel for each shape of a bfloat16 product, so row counts are rounded up to these.
+_STEP_ROWS = 4
+_INPUT_ROWS = 128
 
 
 class TunedNetwork:
@@ -23,62 +27,71 @@ class TunedNetwork:
     def __init__(self, network: Network) -> None:
         self._network = network
         self._units = units = network.recipe.units
-
-        def stacked(name: str) -> Tensor:
-            return torch.stack([lstm.get_parameter(name).detach() for lstm in network.directions])
-
+        in_bfloat16 = network.recipe.bfloat16 and has_fast_bfloat16(network.device)
+        self._dtype = torch.bfloat16 if in_bfloat16 else torch.float32
         # tanh(x) = 2 sigmoid(2x) - 1, and torch's sigmoid is several times quicker than its tanh. So the
         # candidate gate is doubled, the cell is kept doubled, and the hidden state is kept halved.
         doubled = torch.ones(4 * units, device=network.device)
         doubled[2 * units : 3 * units] = 2
-        self._input = (stacked("weight_ih_l0") * doubled[:, None]).mT.contiguous()  # (2, inputs, gates)
-        self._bias = ((stacked("bias_ih_l0") + stacked("bias_hh_l0")) * doubled)[:, None]
-        self._recurrent = (
-            2 * stacked("weight_hh_l0") * doubled[:, None]
-        ).mT.contiguous()  # (2, units, gates)
-        emission = network.emission.detach().flatten(0, 1)
-        self._emission = (2 * emission).view(-1, 2, units).permute(1, 2, 0).contiguous()  # (2, units, scores)
+
+        def gates(name: str) -> Tensor:
+            weights = [lstm.get_parameter(name).detach().view(4 * units, -1).T for lstm in network.directions]
+            return torch.stack(weights) * doubled
+
+        self._input = torch.cat(list(gates("weight_ih_l0")), dim=1).to(self._dtype)  # (inputs, 2 * gates)
+        self._bias = (gates("bias_ih_l0") + gates("bias_hh_l0")).flatten().to(self._dtype)
+        self._recurrent = (2 * gates("weight_hh_l0")).to(self._dtype)  # (2, units, gates)
+        emission = 2 * network.emission.detach().view(-1, 2, units)
+        self._emission = emission.transpose(0, 1).contiguous()  # (2, scores, units)
 
     @torch.inference_mode()
     def emissions(self, batch: Batch) -> NDArray[np.float32]:
         """(heads, tags, tokens)"""
-        network, layout = self._network, batch.layout
-        pairs = np.column_stack([batch.numbers.astype(np.uint32)[:, None].view(np.uint8), batch.states])
-        keys = np.ascontiguousarray(pairs).view(f"S{pairs.shape[1]}")[:, 0]
-        _, examples, numbers = np.unique(keys, return_index=True, return_inverse=True)
-        forms = network.embed_forms(batch.forms).index_select(0, self._tensor(batch.numbers[examples]))
-        inputs = torch.cat([forms, network.embed_states(batch.states[examples])], dim=1)
-        gates = torch.baddbmm(self._bias, inputs.expand(2, -1, -1), self._input).flatten(0, 1)
-
-        scores = np.empty((layout.size, self._emission.shape[2]), dtype=np.float32)
+        layout, bias = batch.layout, self._network.bias.numpy(force=True)
+        gates, numbers = self._input_gates(batch)
+        scores = np.empty((bias.size, layout.size), dtype=np.float32)
         by_length = np.argsort(-layout.lengths, kind="stable")
         for start in range(0, len(by_length), _GROUP):
             sentences = by_length[start : start + _GROUP]
             group = Layout(layout.lengths[sentences])
             tokens = ranges(layout.firsts[sentences], group.lengths)
-            rows = numbers[tokens][group.packed] + np.array([[0], [len(examples)]])
+            rows = 2 * numbers[tokens][group.padded] + np.arange(2)[:, None, None]
             left, right = self._recur(gates, rows, group.counts).numpy(force=True)
-            scores[tokens] = left[group.unpacked[0]] + right[group.unpacked[1]]
-        scores += network.bias.numpy(force=True).ravel()
-        return scores.T.reshape(*network.bias.shape, -1)
+            scores[:, tokens] = left.take(group.unpacked[0], axis=1) + right.take(group.unpacked[1], axis=1)
+        scores += bias.reshape(-1, 1)
+        return scores.reshape(*bias.shape, -1)
+
+    def _input_gates(self, batch: Batch) -> tuple[Tensor, Indices]:
+        """Two rows of gates, one a direction, for each distinct input; and which input each token has."""
+        network = self._network
+        pairs = np.column_stack([batch.numbers.astype(np.uint32)[:, None].view(np.uint8), batch.states])
+        keys = np.ascontiguousarray(pairs).view(f"S{pairs.shape[1]}")[:, 0]
+        _, examples, numbers = np.unique(keys, return_index=True, return_inverse=True)
+        examples = np.pad(examples, (0, -len(examples) % _INPUT_ROWS))
+        forms = network.embed_forms(batch.forms).index_select(0, self._tensor(batch.numbers[examples]))
+        inputs = torch.cat([forms, network.embed_states(batch.states[examples])], dim=1).to(self._dtype)
+        gates = inputs.new_empty(len(inputs), len(self._bias))
+        for rows, out in zip(inputs.split(4 * _INPUT_ROWS), gates.split(4 * _INPUT_ROWS), strict=True):
+            torch.addmm(self._bias, rows, self._input, out=out)
+        return gates.view(2 * len(gates), -1), numbers
 
     def _recur(self, inputs: Tensor, rows: Indices, counts: list[int]) -> Tensor:
-        """Each direction's share of the scores, (2, packed tokens, scores), from rows of input gates."""
-        units = self._units
-        steps = np.repeat(np.arange(len(counts)), counts)
-        by_step = self._tensor(rows.ravel()[np.argsort(np.tile(steps, 2), kind="stable")])
-        hidden = inputs.new_zeros(2, counts[0], units)
+        """Each direction's share of the scores, (2, scores, packed tokens). `rows` is (2, steps, sentences)."""
+        steps = self._tensor(np.pad(rows, ((0, 0), (0, 0), (0, -counts[0] % _STEP_ROWS))).swapaxes(0, 1))
+        hidden = self._emission.new_zeros(2, steps.shape[2], self._units)
         cell = torch.zeros_like(hidden)
         scores = []
-        for count, chosen in zip(counts, by_step.split([2 * count for count in counts]), strict=True):
-            if count < hidden.shape[1]:
-                hidden, cell = hidden[:, :count], cell[:, :count]
-            gates = inputs.index_select(0, chosen).view(2, count, -1).baddbmm_(hidden, self._recurrent)
-            remember, keep, candidate, show = gates.sigmoid_().chunk(4, dim=2)
+        for count, chosen in zip(counts, steps, strict=False):
+            width = count + -count % _STEP_ROWS
+            if width < hidden.shape[1]:
+                hidden, cell = hidden[:, :width], cell[:, :width]
+            gates = inputs.index_select(0, chosen[:, :width].reshape(-1)).view(2, width, -1)
+            gates = gates.baddbmm_(hidden.to(self._dtype), self._recurrent).float().sigmoid_()
+            remember, keep, candidate, show = gates.chunk(4, dim=2)
             cell.mul_(keep).addcmul_(remember, candidate, value=4).sub_(remember, alpha=2)
             hidden = cell.sigmoid().sub_(0.5).mul_(show)
-            scores.append(hidden.bmm(self._emission))
-        return torch.cat(scores, dim=1)
+            scores.append(self._emission.bmm(hidden.mT)[..., :count])
+        return torch.cat(scores, dim=2)
 
     def _tensor(self, indices: Indices) -> Tensor:
         return torch.as_tensor(indices, device=self._network.device)

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from itertools import chain, repeat
+from functools import cached_property
+from itertools import count, repeat
+from operator import eq
 from typing import Any
 
 import numpy as np
@@ -10,9 +12,9 @@ from numpy.typing import NDArray
 
 from corpora.matching import longest_matches
 from model.inputs.gazetteer import Gazetteer
-from model.inputs.lexicon import Lexicon, Tally, word_key
+from model.inputs.lexicon import Lexicon, Tally
 from model.inputs.reading import Reading
-from model.inputs.words import UNKNOWN, Form, Vocabulary, lookup_key, shape, spell, stem
+from model.inputs.words import UNKNOWN, Memo, Vocabulary, lookup_key, shape, spell, stem, word_key
 from model.layout import Indices
 from model.recipe import Recipe
 
@@ -20,6 +22,7 @@ from model.recipe import Recipe
 STATES = 16
 States = NDArray[np.uint8]
 BEGIN, INSIDE, END, SINGLE = range(1, 5)
+_JOINED = 8  # Added to the shape of a token that follows another without a space.
 # The channels that describe the text itself, and so are never dropped in training.
 SHAPE, PROJECT = "shape", "project"
 
@@ -61,7 +64,7 @@ class Features:
         self, reading: Reading, *, own: Mapping[str, Tally] | None = None, in_project: bool | None = None
     ) -> States:
         """(tokens, channels). A training document gives its `own` counts by label, and says its source."""
-        words = reading.tokens.words
+        tokens, words = reading.tokens, reading.tokens.words
         in_project = self.in_project if in_project is None else in_project
         states = np.zeros((len(self.channels), len(words)), dtype=np.uint8)
         column = dict(zip(self.channels, states, strict=True))
@@ -71,33 +74,55 @@ class Features:
                     column[f"bit {bit}:{label}"][:] = values
             return states.T
 
-        distinct, numbers = _number(words)
-        column[SHAPE][:] = _each(map(shape, distinct))[numbers]
-        column[SHAPE][1:] += np.uint8(8) * np.equal(reading.tokens.starts[1:], reading.tokens.ends[:-1])
+        by_word = np.frombuffer(b"".join(map(self._word_states.__getitem__, words)), dtype=np.uint8)
+        states[:] = by_word.reshape(len(words), len(self.channels)).T
+        column[SHAPE][1:] += _JOINED * np.frombuffer(
+            bytes(map(eq, tokens.starts[1:], tokens.ends)), dtype=np.uint8
+        )
         column[PROJECT][:] = in_project
+        stems = list(map(stem, words))
         for label, gazetteer in self.gazetteers.items():
-            for start, end, is_short in longest_matches(gazetteer.matcher.find_words(words)):
-                _mark(column[f"name:{label}"], start, end, 4 * is_short)
-            grades = map(gazetteer.word_states.get, map(stem, distinct), repeat(0))
-            column[f"name word:{label}"][:] = _each(grades)[numbers]
-        keys = list(map(word_key, distinct)) if self.lexicons else []
+            marks = column[f"name:{label}"]
+            for start, end, is_short in longest_matches(gazetteer.matcher.find_words(words, folded=stems)):
+                _mark(marks, start, end, 4 * is_short)
         for label, lexicon in self.lexicons.items():
-            matches = lexicon.matcher.find_words(words)
-            known = (
-                lexicon.states
-                if own is None
-                else {
-                    key: lexicon.state(key, own.get(label, {}), in_project=in_project)
-                    for key in (*keys, *(match[2] for match in matches))
-                }
-            )
-            graded = ((start, end, grade) for start, end, key in matches if (grade := known.get(key, 0)) >= 3)
+            matches = lexicon.matcher.find_words(words, folded=stems)
+            if own is None:
+                known = lexicon.states
+            else:
+                keys = list(map(word_key, words))
+                needed = {*keys, *(key for _, _, key in matches)}
+                known = {key: lexicon.state(key, own.get(label, {}), in_project=in_project) for key in needed}
+                column[f"mention word:{label}"][:] = list(map(known.__getitem__, keys))
+            marks = column[f"mention:{label}"]
+            graded = [(start, end, grade) for start, end, key in matches if (grade := known.get(key, 0)) >= 3]
             for start, end, grade in longest_matches(graded):
-                _mark(column[f"mention:{label}"], start, end, 0 if grade <= 4 else 4 if grade <= 6 else 8)
-            column[f"mention word:{label}"][:] = _each(map(known.get, keys, repeat(0)))[numbers]
+                _mark(marks, start, end, 0 if grade <= 4 else 4 if grade <= 6 else 8)
         if self.recipe.abbreviations:
             self._mark_short_forms(reading, column)
         return states.T
+
+    @cached_property
+    def _word_states(self) -> Memo[bytes]:
+        """A word's state in each channel that depends on the word alone, and 0 in the others."""
+        place = self.channels.index
+        in_names = [
+            (place(f"name word:{label}"), found.word_states) for label, found in self.gazetteers.items()
+        ]
+        in_mentions = [
+            (place(f"mention word:{label}"), found.states) for label, found in self.lexicons.items()
+        ]
+        size, shape_place = len(self.channels), place(SHAPE)
+
+        def states(word: str) -> bytes:
+            row = bytearray(size)
+            row[shape_place] = shape(word)
+            for key, tables in ((stem(word), in_names), (word_key(word), in_mentions)):
+                for channel, grades in tables:
+                    row[channel] = grades.get(key, 0)
+            return bytes(row)
+
+        return Memo(states)
 
     def _mark_short_forms(self, reading: Reading, column: Mapping[str, States]) -> None:
         """Tell every use of a short form what the dictionaries and the lexicons say of its long form."""
@@ -116,9 +141,15 @@ class Features:
 
     def forms(self, readings: Sequence[Reading]) -> tuple[Forms, Indices]:
         """The distinct forms in these texts, and which of them each token is."""
-        pairs = (zip(reading.tokens.words, reading.lookups, strict=True) for reading in readings)
-        distinct: list[Form]
-        distinct, numbers = _number(list(chain.from_iterable(pairs)))
+        tokens: list[str | tuple[str, str]] = []
+        for reading in readings:
+            offset, words = len(tokens), reading.tokens.words
+            tokens += words
+            for index, lookup in reading.lookups.items():
+                tokens[offset + index] = (words[index], lookup)
+        numbering = dict(zip(dict.fromkeys(tokens), count()))
+        numbers = np.fromiter(map(numbering.__getitem__, tokens), np.int64, len(tokens))
+        distinct = [(form, form) if isinstance(form, str) else form for form in numbering]
         keys = table_keys((lookup for _, lookup in distinct), self.recipe)
         rows = np.empty((len(distinct), len(self.vocabularies)), dtype=np.int64)
         for table, vocabulary in enumerate(self.vocabularies):
@@ -151,16 +182,6 @@ def table_keys(lookups: Iterable[str], recipe: Recipe) -> dict[str, list[str]]:
     senses = list(lookups)
     words = [sense.rpartition("|")[0] for sense in senses] if recipe.senses else senses
     return {"word": [lookup_key(word, recipe.numbers) for word in words], "sense": senses}
-
-
-def _number(items: Sequence[Any]) -> tuple[list[Any], Indices]:
-    distinct = list(dict.fromkeys(items))
-    numbers = dict(zip(distinct, range(len(distinct)), strict=True))
-    return distinct, np.fromiter(map(numbers.__getitem__, items), np.int64, len(items))
-
-
-def _each(states: Iterable[int]) -> States:
-    return np.frombuffer(bytes(states), dtype=np.uint8)
 
 
 def _mark(column: States, start: int, end: int, offset: int) -> None:

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from corpora.matching import Matcher, is_abbreviation
 from corpora.schemes import TokenSpan
-from model.inputs.words import stem
+from model.inputs.words import stem, word_key
 
 # Documents in which a key is marked, and in which it is not. Phrases' keys start with a space.
 Tally = Mapping[str, Sequence[int]]
@@ -69,10 +69,6 @@ class Lexicon:
         extents = {span[:2] for span in spans}
         counts.update((key, (1, 0)) for start, end, key in matches if (start, end) in extents)
         return counts
-
-
-def word_key(word: str) -> str:
-    return word if len(word) <= 5 and word.isupper() else stem(word)
 
 
 def phrase_names(mentions: Iterable[tuple[str, Sequence[str]]]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress, count
 
 from corpora.document import Document, Span
 from corpora.schemes import TokenSpan
@@ -23,13 +24,13 @@ class ShortForm:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """`lookups` has the word, or with senses the `word|POS`, whose vectors stand for each token."""
+    """`lookups` has, by token number, the key of a token's vectors where that is not its own word."""
 
     tokens: Tokens
     sentences: list[range]
     abbreviations: list[Abbreviation]
     short_forms: list[ShortForm]
-    lookups: list[str]
+    lookups: dict[int, str]
 
     def locate(self, spans: Iterable[Span]) -> list[TokenSpan]:
         """The spans in token numbers, widened to whole tokens."""
@@ -41,7 +42,7 @@ def read(document: Document, recipe: Recipe, language: str) -> Reading:
     text = document.text
     tokens = tokenize(text)
     breaks = [passage.start for passage in document.passages]
-    lookups = list(tokens.words)
+    lookups: dict[int, str] = {}
     analysis = None
     if tokens and (recipe.senses or recipe.sentences == "spacy"):
         # spaCy cannot take a lone surrogate; its replacement keeps the offsets.
@@ -53,13 +54,13 @@ def read(document: Document, recipe: Recipe, language: str) -> Reading:
     abbreviations = find_abbreviations(text)
     short_forms = _short_forms(abbreviations, tokens)
     if analysis and recipe.senses:
-        lookups = list(map(analysis.sense, tokens.words, tokens.starts))
+        lookups = dict(enumerate(map(analysis.sense, tokens.words, tokens.starts)))
     if recipe.abbreviations:
         for form in short_forms:
             # "AS" is read with the vectors of "stenosis" or of "antisense", and still with its own spelling.
-            head = lookups[form.long[1] - 1 if language == "en" else form.long[0]]
+            head = form.long[1] - 1 if language == "en" else form.long[0]
             for _, end in form.uses:
-                lookups[end - 1] = head
+                lookups[end - 1] = lookups.get(head, tokens.words[head])
     return Reading(tokens, sentences, abbreviations, short_forms, lookups)
 
 
@@ -71,7 +72,7 @@ def occurrences(
     lengths: dict[str, set[int]] = {}
     for phrase in found:
         lengths.setdefault(phrase[0], set()).add(len(phrase))
-    for start in [index for index, word in enumerate(words) if word in lengths]:
+    for start in compress(count(), map(lengths.__contains__, words)):
         for length in lengths[words[start]]:
             if start + length <= len(words) and (phrase := tuple(words[start : start + length])) in found:
                 found[phrase].append((start, start + length))

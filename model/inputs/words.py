@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Literal
+from functools import cached_property
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -22,10 +22,10 @@ _DIGIT = re.compile(r"\d")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _BRITISH = re.compile(r"[ao](?=e\w)|(?<=\w\wo)u(?=r)")
 _DASHES = dict.fromkeys(range(0x2010, 0x2016), "-") | {0x2212: "-", 0x2019: "'"}
-_CACHED_WORDS = 1 << 16
+_CACHED_WORDS = 100_000
+_LONGEST_CACHED = 64
 
-# A word as written, and the word or `word|POS` under which its vectors are found.
-Form = tuple[str, str]
+Value = TypeVar("Value")
 
 
 def lookup_key(word: str, numbers: Literal["zeros", "NUM"]) -> str:
@@ -35,13 +35,23 @@ def lookup_key(word: str, numbers: Literal["zeros", "NUM"]) -> str:
     return word.lower() if word.isalpha() else _DIGIT.sub("0", word.lower().translate(_DASHES))
 
 
-def stem(word: str) -> str:
-    """The form in which names are compared: without case, accents, plural endings or British spelling."""
-    return _stem(word) if len(word) <= 64 else word
+class Memo(dict[str, Value]):
+    """Remembers a function of words, within bounds. Mapping `__getitem__` over a text then runs no Python."""
+
+    def __init__(self, function: Callable[[str], Value]) -> None:
+        self._function = function
+
+    def __missing__(self, word: str) -> Value:
+        value = self._function(word)
+        if len(self) >= _CACHED_WORDS:
+            self.clear()
+        if len(word) <= _LONGEST_CACHED:
+            self[word] = value
+        return value
 
 
-@lru_cache(_CACHED_WORDS)
 def _stem(word: str) -> str:
+    """The form in which names are compared: without case, accents, plural endings or British spelling."""
     word = word.lower()
     if not word.isascii():
         word = _ACCENT.sub("", unicodedata.normalize("NFD", word)).translate(_DASHES) or word
@@ -52,6 +62,13 @@ def _stem(word: str) -> str:
         if word.endswith("s") and not word.endswith(("ss", "us", "is")):
             return word[:-1]
     return word
+
+
+stem = Memo(_stem).__getitem__
+# Like `stem`, but "AS" stays apart from "as".
+word_key = Memo(lambda word: word if len(word) <= 5 and word.isupper() else stem(word)).__getitem__
+# What two repeats of a mention have in common.
+repeat_key = Memo(lambda word: word if len(word) <= 5 and word.isupper() else word.lower()).__getitem__
 
 
 def shape(word: str) -> int:

@@ -72,6 +72,11 @@ def new_branch(
     gazetteers: Mapping[str, Gazetteer],
     vectors: Sequence[Vectors],
 ) -> Branch:
+    if recipe.dictionary and not recipe.feature_size and not gazetteers:
+        raise UserError(
+            f"The recipe {recipe.name} needs a dictionary for its label. Get one with `curaloop fetch medic` or "
+            "`curaloop dictionary import`, or do without: --set dictionary=false."
+        )
     keys = _keys(examples, recipe)
     vocabularies, matrices = [], []
     for table in vectors:
@@ -187,7 +192,10 @@ def _mention(example: Example, start: int, end: int) -> tuple[str, list[str]]:
 
 def _keys(examples: Sequence[Example], recipe: Recipe) -> dict[str, list[str]]:
     """The examples' keys for each kind of table, the commonest first."""
-    lookups = Counter(lookup for example in examples for lookup in example.reading.lookups)
+    readings = [example.reading for example in examples]
+    lookups = Counter(
+        r.lookups.get(index, word) for r in readings for index, word in enumerate(r.tokens.words)
+    )
     keys = table_keys((lookup for lookup, _ in lookups.most_common()), recipe)
     return {kind: list(dict.fromkeys(found)) for kind, found in keys.items()}
 

@@ -22,6 +22,7 @@ from model.training.pool import Example
 
 _STEPS_AN_EPOCH = 250  # With small_batches, batches shrink until an epoch has about this many.
 _SMALLEST_BATCH = 4
+_FEWEST_STEPS = 24  # A handful of sentences is repeated to fill this many.
 _MOST_REPEATS = 4  # How often a correction may come up in one epoch beside larger corpora.
 _UPDATE_RATE = 0.5
 _UPDATE_HEAD_BOOST = 3.0
@@ -116,6 +117,8 @@ class Course:
         if recipe.small_batches:
             steps = _STEPS_AN_EPOCH if self.known is None else _STEPS_AN_EPOCH // 2
             size = min(size, max(_SMALLEST_BATCH, len(chosen) // steps))
+            fewest = _FEWEST_STEPS if self.known is None else _FEWEST_STEPS // 4
+            chosen = np.resize(chosen, max(len(chosen), size * fewest))
         for number, lesson in enumerate(sentences.lessons(chosen, size, random)):
             if number % 10 == 0:
                 self.progress("Training", 100 * epoch + 100 * number * size // len(chosen), 100 * epochs)

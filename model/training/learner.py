@@ -12,7 +12,7 @@ from model.runtime import has_fast_bfloat16
 from model.training.examples import Lesson
 
 _CLIP = 5.0  # The largest gradient norm, for each sentence of a batch.
-_WARM_UP = 30
+_WARM_UP = 15
 _AVERAGE_EVERY = 4
 # Step n of the average has the weight _RECENCY / n, so it mostly remembers the last quarter of any run.
 _RECENCY = 5

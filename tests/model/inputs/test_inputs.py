@@ -1,0 +1,54 @@
+from corpora import Document
+from corpora.dictionary import Concept, Dictionary
+from model import Recipe
+from model.inputs.gazetteer import Gazetteer
+from model.inputs.lexicon import Lexicon
+from model.inputs.reading import read
+from model.inputs.words import lookup_key, stem
+
+CONCEPTS = (
+    Concept("Gout"),
+    Concept("Anemia, Hemolytic", synonyms=("HA", "blood loss")),
+    Concept("Colon Cancer"),
+)
+GAZETTEER = Gazetteer.of([Dictionary("terms", "Disease", CONCEPTS)])
+
+
+def test_words_are_normalised_as_each_recipe_says():
+    words = ["BRCA1", "1998", "Gout"]
+    assert [lookup_key(word, "NUM") for word in words] == ["brca1", "NUM", "gout"]
+    assert [lookup_key(word, "zeros") for word in words] == ["brca0", "0000", "gout"]
+
+
+def test_names_match_across_spelling_number_and_index_order():
+    assert stem("Tumours") == stem("tumor")
+    assert GAZETTEER.matcher.find("haemolytic anaemias") == [(0, 19, False)]
+
+
+def test_the_four_dictionary_bits():
+    whole, part, abbreviation, synonym = GAZETTEER.bits(
+        ["gout", "colon", "cancer", "HA", "ha", "blood", "loss"]
+    )
+    assert whole == [1, 0, 0, 0, 0, 0, 0]
+    assert part == [0, 1, 1, 0, 0, 1, 1]
+    assert abbreviation == [0, 0, 0, 1, 0, 0, 0]
+    assert synonym == [0, 0, 0, 0, 0, 1, 1]
+
+
+def test_a_training_document_does_not_see_its_own_annotations():
+    lexicon = Lexicon(corpora={"gout": [1, 0]})
+    assert lexicon.state("gout", {"gout": (1, 0)}, in_project=False) == 0 < lexicon.states["gout"]
+
+
+def test_the_project_outweighs_any_number_of_corpus_documents():
+    lexicon = Lexicon(corpora={"pain": [500, 0]}, project={"pain": [0, 3]})
+    assert lexicon.state("pain", {}, in_project=False) == 7
+    assert lexicon.states["pain"] == 3
+
+
+def test_a_short_form_defined_twice_changes_its_meaning():
+    text = "In aortic stenosis (AS), AS hurts. In Angelman syndrome (AS), AS is inherited."
+    reading = read(Document(text), Recipe.load("default"), "en")
+    assert [reading.lookups[index] for index in sorted(reading.lookups)] == ["stenosis"] * 2 + [
+        "syndrome"
+    ] * 2

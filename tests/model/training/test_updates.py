@@ -1,0 +1,59 @@
+from dataclasses import replace
+
+from corpora import Document, Span
+from corpora.dictionary import Concept, Dictionary
+from model import Recipe, Tagger, train
+from model.inputs.gazetteer import Gazetteer
+from model.inputs.reading import read
+from model.training.assembly import grown_branch
+from model.training.pool import Example, collect
+from tests.model.invented import corpus, f1, marked, small
+
+
+def test_a_new_label_leaves_the_others_exactly_as_they_were(pooled, tmp_path):
+    child = train([], corrections=corpus(25, "Gene", seed=2), parent=pooled, recipe=small())
+    child.save(tmp_path)
+    child = Tagger.load(tmp_path)
+    unseen = corpus(10, "Gene", seed=3)
+    assert child.labels == ("Chemical", "Disease", "Gene")
+    assert f1(child, unseen) > 0.9
+    assert list(child.predict(unseen, labels=pooled.labels)) == list(pooled.predict(unseen))
+    assert child.card.parent == pooled.card.id
+    assert child.card.trained_on > pooled.card.trained_on
+
+
+def test_updates_of_the_same_labels_do_not_add_branches(pooled):
+    corrections = corpus(8, "Disease", "Gene", seed=2)
+    child = train(corpus(5, "Disease"), corrections=corrections, parent=pooled, recipe=small(epochs=1))
+    grandchild = train([], corrections=corrections, parent=child, recipe=small(epochs=1))
+    assert [branch.labels for branch in grandchild.branches] == [("Chemical",), ("Disease", "Gene")]
+
+
+def test_three_corrections_teach_the_starter_a_word_and_its_concept(starter):
+    texts = ["Many had the wobbles.", "We treated wobbles early.", "Then wobbles returned."]
+    spans = [Span(text.index("wob"), text.index("wob") + 7, "Disease", concepts=("X:1",)) for text in texts]
+    corrections = [Document(text, spans=(span,)) for text, span in zip(texts, spans, strict=True)]
+    text = "Some wobbles came with asthma after cisplatin."
+    before = marked(starter, text)
+    child = train([], corrections=corrections, parent=starter)
+    assert marked(child, text) == [("wobbles", "Disease"), ("asthma", "Disease"), ("cisplatin", "Chemical")]
+    assert next(child.predict([Document(text)])).document.spans[0].concepts == ("X:1",)
+    assert marked(starter, text) == before
+    assert child.recipe.name == Recipe.load("default").name
+
+
+def test_growing_for_new_words_labels_and_dictionaries_changes_no_score(pooled):
+    document = Document("Novel zorbitis and gout.", spans=(Span(6, 14, "Gene"),))
+    examples = [Example.of(entry, pooled.recipe, "en") for entry in collect({"new": [document]}, ())]
+    [old] = pooled.branches
+    gazetteers = {"Gene": Gazetteer.of([Dictionary("genes", "Gene", (Concept("zorbitis"),))])}
+    grown = grown_branch(old, pooled.recipe, [*old.network.heads, ("Gene",)], examples, gazetteers)
+    readings = [read(document, pooled.recipe, "en")]
+    assert "zorbitis" in grown.features.vocabularies[-1].rows
+    assert abs(grown.find(readings)[0].inside[:2] - old.find(readings)[0].inside).max() < 1e-5
+
+
+def test_nothing_that_the_parent_trained_on_is_held_out(pooled):
+    seen = [replace(document, split="dev") for document in corpus(30, "Disease")]
+    child = train([], corrections=seen, parent=pooled, recipe=small(held_out=0.5))
+    assert (child.card.data["held_out"], child.card.scores) == (0, {})
