@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import permutations
 from typing import Any
 
 from model.linking.names import Key, key_of
@@ -12,6 +13,7 @@ Synonyms = dict[str, dict[str, float]]
 
 _LEAST_CONCEPTS = 3
 _MOST_SYNONYMS = 8
+_MOST_IN_A_SLOT = 60  # More are a list, such as a drug's brands, and their pairs would take quadratic time.
 
 
 @dataclass
@@ -50,7 +52,12 @@ def mine_synonyms(entries: Iterable[tuple[str, Reading]]) -> Synonyms:
             if len(word) > 2 and word.isalpha():
                 slots[reading, key[:index] + key[index + 1 :]].add(word)
                 concepts_with[word].add(reading)
-    swaps = {(a, b, reading) for (reading, _), words in slots.items() for a in words for b in words if a != b}
+    swaps = {
+        (a, b, reading)
+        for (reading, _), words in slots.items()
+        if len(words) <= _MOST_IN_A_SLOT
+        for a, b in permutations(words, 2)
+    }
     synonyms: defaultdict[str, dict[str, float]] = defaultdict(dict)
     for (word, other), count in sorted(Counter((a, b) for a, b, _ in swaps).items()):
         if count >= _LEAST_CONCEPTS:

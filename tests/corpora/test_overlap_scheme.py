@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpora import Document, Span
+from corpora import Document, Span, catalogue
 from corpora.overlap_scheme import BIOES_V, count_lost
 from corpora.schemes import TokenSpan
 
@@ -74,3 +74,10 @@ def test_ill_formed_steps_are_forbidden(pair):
 )
 def test_what_cannot_be_expressed_is_counted(spans, lost):
     assert count_lost([Document("aa bb cc dd", spans=tuple(spans))]) == lost
+
+
+@pytest.mark.parametrize("name", ["diann-en", "diann-es"])
+def test_every_diann_annotation_goes_there_and_back(real_data, name):
+    documents = list(catalogue.load(name, folder=real_data))
+    assert len(documents) == 500
+    assert count_lost(documents) == {}

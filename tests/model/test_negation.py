@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from corpora import Document, Span
-from model.negation import find_negations, mark_negations
+from corpora import Document, Span, catalogue, score
+from model.negation import RELIABILITY, find_negations, mark_negations
 
 
 def parse(marked):
@@ -59,3 +59,18 @@ def test_doubt_about_the_disability_lowers_the_scores():
 
     assert scores(0.5) == pytest.approx([score / 2 for score in scores(None)])
     assert len(scores(0.5)) == 2
+
+
+def test_scores_are_the_rules_hit_rates_on_the_training_documents(real_data):
+    hits = {rule: [] for rule in RELIABILITY}
+    for language in ("en", "es"):
+        gold = [d for d in catalogue.load(f"diann-{language}", folder=real_data) if d.split != "test"]
+        marked = [mark_negations(document, language=language) for document in gold]
+        assert score(gold, marked).exact.negated.recall > 0.8
+        for document, prediction in zip(gold, marked, strict=True):
+            wanted = {(span.start, span.end, span.label) for span in document.spans}
+            for span in (span for span in prediction.spans if span.label != "Disability"):
+                rule = span.provenance["rule"].split()[0]
+                hits[span.label, rule].append((span.start, span.end, span.label) in wanted)
+    rates = {rule: (sum(right) + 1) / (len(right) + 2) for rule, right in hits.items()}
+    assert rates == pytest.approx(RELIABILITY, abs=0.005)

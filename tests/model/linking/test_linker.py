@@ -1,11 +1,12 @@
 import gzip
 import re
+from itertools import product
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpora import Document, Span
+from corpora import Document, Span, catalogue
 from corpora.dictionary import Concept, Dictionary
 from corpora.errors import UserError
 from model.linking import Linker
@@ -144,6 +145,12 @@ def test_linker_without_ids_is_empty():
     assert LINKER
 
 
+def test_concept_with_thousands_of_names_is_indexed():
+    brands = tuple(map("".join, product("bcdfgklmnprtvwxz", "aeiu", "lmnrt", "aiu", "bdgkmnptvxz")))
+    drugs = Dictionary("drugs", "Chemical", (Concept("aspirin", "C:1", brands),))
+    assert concepts(Linker.build(dictionaries=[drugs]), "[Zutiz]", "Chemical") == ["C:1"]
+
+
 def test_span_as_long_as_a_passage_is_not_linked():
     assert concepts(LINKER, "[" + "hypertension " * 50 + "]") == [""]
 
@@ -152,3 +159,23 @@ def test_span_as_long_as_a_passage_is_not_linked():
 def test_any_mention_gets_only_known_concepts(pieces):
     known = {concept.id for concept in DISEASES.concepts} | {""}
     assert set(concepts(LINKER, f"[{''.join(pieces)}]")[0].split("+")) <= known
+
+
+@pytest.mark.slow
+def test_dev_diseases_are_linked_from_medic_and_the_training_mentions(real_data):
+    documents = list(catalogue.load("ncbi", folder=real_data))
+    linker = Linker.build(
+        dictionaries=[catalogue.load_dictionary("medic", folder=real_data)],
+        documents=[each for each in documents if each.split == "train"],
+    )
+    right = [
+        set(gold.concepts) == set(answer.concepts)
+        for each in documents
+        if each.split == "dev"
+        for gold, answer in zip(
+            each.spans,
+            linker.link(each.text, [Span(s.start, s.end, s.label) for s in each.spans]),
+            strict=True,
+        )
+    ]
+    assert sum(right) / len(right) > 0.86
