@@ -74,9 +74,10 @@ def show_term(
     with open_store() as store:
         found = find(store, project)
         known = terms.find_term(store, found, term, label)
-        total, evidence = terms.witnesses(store, found, known, slice(limit or None))
+        every = terms.witnesses(store, found, known)
+        evidence = terms.quote(store, found, known, every[: limit or None])
     if as_json:
-        print_json(asdict(known) | {"annotations": total, "evidence": evidence})
+        print_json(asdict(known) | {"annotations": len(every), "evidence": evidence})
         return
     typer.echo(
         f"{known.term} ({known.label}): {known.state}; {known.votes_for:g} for, {known.votes_against:g} against"

@@ -117,6 +117,7 @@ class Section:
     sentences: Sequence[str]
     header: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
+    numeric: bool = True
 
 
 def sections(sheet: Datasheet) -> list[Section]:
@@ -132,7 +133,7 @@ def sections(sheet: Datasheet) -> list[Section]:
         Section("Labels", [], ("Label", "Documents", "Spans", "Distinct mentions", "With concepts"), labels),
         _agreement(sheet),
         Section("Pre-annotation", [shown, *models], ("Origin", "Spans", "Share"), origins),
-        Section("Sources and credit", [rights], ("Source", "Role", "Credit"), credit),
+        Section("Sources and credit", [rights], ("Source", "Role", "Credit"), credit, numeric=False),
     ]
 
 

@@ -57,6 +57,10 @@ class Dispute:
     def revisions(self) -> list[int]:
         return [view.revision for view in self.views]
 
+    def agreed_in(self, view: View) -> frozenset[Span]:
+        agreed = set(map(_identity, self.agreed))
+        return frozenset(span for span in view.document.spans if _identity(span) in agreed)
+
     def choice(self, revision: int) -> list[Span]:
         """One curator's spans. Under a label that they did not have, the gold stays as it is."""
         view = next((view for view in self.views if view.revision == revision), None)

@@ -1,7 +1,7 @@
 """What a project's term memory holds, and the evidence for it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from backend.loop.memory import weigh
@@ -33,11 +33,11 @@ class KnownTerm:
 
 @dataclass(frozen=True, slots=True)
 class Witness:
-    """What one annotation says about a term, with the term's first occurrence in that task."""
+    """What one annotation says about a term."""
 
     task_id: int
     verdict: Literal["added", "accepted", "rejected", "mixed"]
-    excerpt: Excerpt | None
+    excerpt: Excerpt | None = None
 
 
 def list_terms(store: Store, project: Project) -> list[KnownTerm]:
@@ -65,37 +65,45 @@ def select_terms(
 
 def find_term(store: Store, project: Project, typed: str, label: str | None = None) -> KnownTerm:
     """A term in any of its spellings. Its label is needed only if it is known under several."""
-    key = term_key(typed)
+    # Case is part of a short word's key, so the spelling as typed is preferred to the others.
+    keys = [key for spelling in (typed, typed.lower(), typed.upper()) if (key := term_key(spelling))]
+    keys = [typed, *keys] if typed.isprintable() else keys
     with store.read() as session:
-        found = terms.find(session, project.id, [key, typed] if key and typed.isprintable() else [key or ""])
-    found = [term for term in found if term.key == typed] or found
+        found = terms.find(session, project.id, keys)
     if label is not None:
         exact = [term for term in found if term.label == label]
         found = exact or [term for term in found if term.label.casefold() == label.strip().casefold()]
     if not found:
         under = f" under {label!r}" if label else ""
         raise UserError(f"Project {project.studio_id} has not learned {typed!r}{under}.")
+    closest = min((term.key for term in found), key=keys.index)
+    found = [term for term in found if term.key == closest]
     if len(found) > 1:
         labels = " and ".join(sorted(term.label for term in found))
         raise UserError(f"{typed!r} is known as {labels}. Choose one with --label.")
     return _known(found[0])
 
 
-def witnesses(store: Store, project: Project, term: KnownTerm, part: slice) -> tuple[int, list[Witness]]:
-    """How many annotations speak of the term, and this part of them, the newest task first."""
+def witnesses(store: Store, project: Project, term: KnownTerm) -> list[Witness]:
+    """The annotations that speak of the term, the last task first, as yet without excerpts."""
     with store.read() as session:
         lessons = [
             x for x in terms.lessons(session, project.id, keys=[term.key]) if x.term.label == term.label
         ]
-        shown = sorted(lessons, key=lambda lesson: -lesson.task_id)[part]
-        texts = tasks.find(session, project.id, [lesson.task_id for lesson in shown])
+    found = (Witness(lesson.task_id, _verdict(lesson.term.evidence)) for lesson in lessons)
+    return sorted(found, key=lambda witness: -witness.task_id)
+
+
+def quote(store: Store, project: Project, term: KnownTerm, some: Sequence[Witness]) -> list[Witness]:
+    """Give each witness the term's first occurrence in its task."""
+    with store.read() as session:
+        stored = tasks.find(session, project.id, [witness.task_id for witness in some])
     found, phrases = [], Phrases([term.key])
-    for lesson in shown:
-        text = texts[lesson.task_id].document.text if lesson.task_id in texts else ""
+    for witness in some:
+        text = stored[witness.task_id].document.text if witness.task_id in stored else ""
         first = next(phrases.find(text), None)
-        around = excerpt(text, first.start, first.end) if first else None
-        found.append(Witness(lesson.task_id, _verdict(lesson.term.evidence), around))
-    return len(lessons), found
+        found.append(replace(witness, excerpt=excerpt(text, first.start, first.end) if first else None))
+    return found
 
 
 def _verdict(evidence: Evidence) -> Literal["added", "accepted", "rejected", "mixed"]:

@@ -4,14 +4,16 @@ from flask import Flask
 
 from backend.loop.serving import Suggester
 from backend.store import Store
-from backend.web import access, errors, protocol
+from backend.web import access, dashboard, errors, metrics, protocol
 
 
 def create_app(store: Store, *, suggester: Suggester | None = None) -> Flask:
     suggester = suggester or Suggester(store)
-    app = Flask(__name__)
+    app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = store.settings.max_request_mb * 2**20
     access.guard(app, store.settings)
     errors.explain(app)
     app.register_blueprint(protocol.routes(suggester))
+    app.register_blueprint(dashboard.routes(suggester))
+    metrics.measure(app, store)
     return app

@@ -1,13 +1,15 @@
-"""Errors as answers."""
+"""Errors as answers: a page for the dashboard, JSON for everything else."""
 
 import logging
 
 from flask import Flask, Response, jsonify, request
 from sqlalchemy.exc import DatabaseError
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, NotFound
 
 from backend.studio.api import StudioError
 from backend.studio.payloads import Malformed
+from backend.web import dashboard
+from backend.web.dashboard.pages import error_page
 from corpora.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -19,6 +21,8 @@ def explain(app: Flask) -> None:
         log.warning("%s was refused: %s", request.path, error)
         status = 400 if isinstance(error, Malformed) else 503 if isinstance(error, StudioError) else 422
         response = _answer(str(error), status)
+        if _wants_page():
+            return response
         # Label Studio shows the admin the reason phrase, never the body, and shows it as HTML.
         phrase = str(error).translate(str.maketrans("<>", "[]")).encode("ascii", "replace").decode()
         response.status = f"{status} {''.join(filter(str.isprintable, phrase))[:500]}"
@@ -38,7 +42,16 @@ def explain(app: Flask) -> None:
         return response
 
 
+def _wants_page() -> bool:
+    """An address that matches no route gets a page only if a browser asks for one."""
+    if isinstance(request.routing_exception, NotFound):
+        return "text/html" in request.accept_mimetypes.values()
+    return request.blueprint == dashboard.NAME
+
+
 def _answer(message: str, status: int) -> Response:
+    if _wants_page():
+        return error_page(message, status)
     response = jsonify(error=message)
     response.status_code = status
     return response

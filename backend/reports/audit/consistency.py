@@ -75,11 +75,13 @@ def _uses(documents: Mapping[int, Document], labels: Collection[str]) -> dict[st
         for span in document.spans:
             if span.label in labels and (key := key_of(document.text[span.start : span.end])):
                 uses[key].append(_Use(task_id, span.start, span.end, span))
-    phrases = Phrases(uses)
+    phrases, marked_as = Phrases(uses), {key: {use.way for use in marked} for key, marked in uses.items()}
     for task_id, document in documents.items():
         layer = Layer(span for span in document.spans if span.label in labels)
         for found in phrases.find(document.text):
             touching = layer.touching(found.start, found.end)
+            if not any(_annotates(document, label) for label in marked_as[found.key]):
+                continue
             if not touching:
                 uses[found.key].append(_Use(task_id, found.start, found.end, None))
             elif len(touching) == 1 and _is_part(touching[0], found.start, found.end):

@@ -1,0 +1,92 @@
+"""The pages of a project's model versions, and the buttons that train, promote and roll back."""
+
+from flask import Blueprint, Response, request
+from werkzeug.exceptions import Conflict
+from werkzeug.wrappers import Response as BareResponse
+
+from backend.loop import versions
+from backend.loop.projects import request_training
+from backend.reports.comparison import MOST_COMPARED, compare_versions
+from backend.reports.models import card_of, find_version, list_versions, predecessor, rollback_target
+from backend.reports.status import project_status
+from backend.store import leases, runs
+from backend.store.registry import NO_MODEL
+from backend.web.dashboard.desk import Desk, NotReady
+from backend.web.dashboard.pages import PROJECT, after_change, find_project, or_not_found, paged, render
+from corpora.errors import UserError
+
+_ROWS = 20
+
+
+def add_routes(blueprint: Blueprint, desk: Desk) -> None:
+    store = desk.store
+
+    @blueprint.get(f"{PROJECT}/models")
+    def models(id: int) -> Response:
+        project = find_project(store, id)
+        with store.read() as session:
+            history, workers = runs.history(session, project.id), leases.count_workers(session)
+        return render(
+            "models.html",
+            project=project,
+            status=project_status(store, project),
+            workers=workers,
+            versions=paged(list_versions(store, project)[::-1], size=_ROWS),
+            runs=paged(history, size=_ROWS // 2, parameter="runs"),
+            earlier=rollback_target(store, project),
+        )
+
+    @blueprint.get(f"{PROJECT}/models/<name>")
+    def model(id: int, name: str) -> Response:
+        project = find_project(store, id)
+        with or_not_found():
+            version = find_version(store, project, name)
+        against = predecessor(version)
+        values: dict[str, object] = {"version": version, "against": against, "most": MOST_COMPARED}
+        try:
+            values["card"] = card_of(store, version)
+            if against and against != NO_MODEL:
+                report = desk.report(
+                    project,
+                    f"comparison of {name}",
+                    lambda: compare_versions(desk.suggester.models, desk.ledger(project), name, against),
+                    slow=True,
+                )
+                values |= {
+                    "comparison": report.value,
+                    "outdated": report.outdated,
+                    "right": paged(report.value.now_right, size=_ROWS, parameter="right"),
+                    "wrong": paged(report.value.now_wrong, size=_ROWS, parameter="wrong"),
+                }
+        except UserError as error:
+            values["obstacle"] = str(error)
+        except NotReady:
+            response = render("model.html", code=202, project=project, pending=True, **values)
+            response.headers["Refresh"] = "2"
+            return response
+        return render("model.html", code=200, project=project, **values)
+
+    @blueprint.post(f"{PROJECT}/train")
+    def train(id: int) -> BareResponse:
+        request_training(store, find_project(store, id))
+        return after_change("models", "training", id=id)
+
+    @blueprint.post(f"{PROJECT}/models/<name>/promote")
+    def promote(id: int, name: str) -> BareResponse:
+        project = find_project(store, id)
+        with or_not_found():
+            version = find_version(store, project, name)
+        if version.state != "serving":
+            versions.promote(store, project, name)
+        return after_change("models", "promoted", id=id)
+
+    @blueprint.post(f"{PROJECT}/rollback")
+    def roll_back(id: int) -> BareResponse:
+        project = find_project(store, id)
+        # A second click, or a page from before the last training, must not go back further than it says.
+        if request.form.get("to") != rollback_target(store, project):
+            raise Conflict(
+                "The serving model has changed since that page was shown. Nothing was rolled back."
+            )
+        versions.roll_back(store, project)
+        return after_change("models", "rolled-back", id=id)

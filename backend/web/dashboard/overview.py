@@ -1,0 +1,66 @@
+"""The list of projects, a project's progress, and the box to try the model."""
+
+from flask import Blueprint, Response, request
+
+from backend.reports.curve import learning_curve
+from backend.reports.progress import completion, progress
+from backend.reports.status import project_status, status
+from backend.reports.trials import LONGEST_TRIAL, try_text
+from backend.store import projects
+from backend.web.dashboard.desk import Desk
+from backend.web.dashboard.pages import PROJECT, find_project, paged, render
+from corpora.errors import UserError
+
+_ROWS = 12
+
+
+def add_routes(blueprint: Blueprint, desk: Desk) -> None:
+    store = desk.store
+
+    @blueprint.get("/")
+    def home() -> Response:
+        with store.read() as session:
+            page = paged(projects.all_projects(session)[::-1], size=_ROWS)
+        cards = [
+            (project_status(store, p), completion(store, p), learning_curve(store, p)) for p in page.items
+        ]
+        return render(
+            "home.html",
+            page=page,
+            cards=cards,
+            warnings=status(store).warnings,
+            public_url=store.settings.public_url,
+        )
+
+    @blueprint.get(PROJECT)
+    def overview(id: int) -> Response:
+        project = find_project(store, id)
+        report = desk.report(project, "progress", lambda: progress(store, desk.ledger(project)))
+        state = project_status(store, project)
+        return render(
+            "overview.html",
+            project=project,
+            status=state,
+            warnings=(*state.warnings, *status(store).warnings),
+            completion=completion(store, project),
+            progress=report.value,
+            versions=paged(list(report.value.by_model.items())[::-1], size=_ROWS, parameter="versions"),
+            outdated=report.outdated,
+            curve=learning_curve(store, project),
+        )
+
+    @blueprint.route("/try", methods=["GET", "POST"])
+    @blueprint.route(f"{PROJECT}/try", methods=["GET", "POST"])
+    def trial(id: int | None = None) -> Response:
+        project = None if id is None else find_project(store, id)
+        # A browser sends every line break in a text area as CR LF.
+        text = request.form.get("text", "").replace("\r\n", "\n")
+        found, problem = None, None
+        if request.method == "POST":
+            try:
+                with desk.errand():
+                    found = try_text(desk.suggester, project, text)
+            except UserError as error:
+                problem = str(error)
+        values = {"text": text, "trial": found, "problem": problem, "longest": LONGEST_TRIAL}
+        return render("trial.html", code=422 if problem else 200, project=project, **values)

@@ -1,0 +1,102 @@
+"""What every page needs: finding its project, paging, rendering, and the pages for waiting and errors."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+from urllib.parse import urlencode
+
+from flask import Response, redirect, render_template, request, url_for
+from werkzeug.exceptions import NotFound
+from werkzeug.http import HTTP_STATUS_CODES
+from werkzeug.wrappers import Response as BareResponse
+
+from backend.loop import projects
+from backend.store import Store
+from backend.store.projects import Project
+from backend.web.dashboard.desk import NotReady
+from corpora.errors import UserError
+
+T = TypeVar("T")
+
+# The largest id that the databases hold.
+ID = f"int(max={2**63 - 1})"
+PROJECT = f"/projects/<{ID}:id>"
+PAGE_SIZE = 50
+
+# A redirect names its message, so that no link can put words of its own on a page.
+_DONE = {
+    "training": "Training is requested. The worker starts it within a minute.",
+    "promoted": "That version now serves. Waiting tasks get its suggestions shortly.",
+    "rolled-back": "The earlier version serves again. Waiting tasks get its suggestions shortly.",
+    "settled": "The decision is recorded. Training and exports use it from now on.",
+    "pinned": "The term is pinned. It is suggested wherever it occurs.",
+    "forgotten": "The term is forgotten. The model alone decides about it, and no annotation has changed.",
+    "reset": "The term follows its evidence again.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Page(Generic[T]):
+    items: Sequence[T]
+    total: int
+    number: int
+    size: int
+    parameter: str = "page"
+
+    @property
+    def first(self) -> int:
+        return (self.number - 1) * self.size + 1
+
+    @property
+    def last_number(self) -> int:
+        return _page_count(self.total, self.size)
+
+    def url(self, number: int) -> str:
+        kept = [(k, v) for k, v in request.args.items(multi=True) if k not in (self.parameter, "done")]
+        return "?" + urlencode([*kept, (self.parameter, number)])
+
+
+def paged(items: Sequence[T], *, size: int = PAGE_SIZE, parameter: str = "page") -> Page[T]:
+    """The page that the request asks for. Past the end is the last, as when the list has since shrunk."""
+    number = min(max(request.args.get(parameter, 1, type=int), 1), _page_count(len(items), size))
+    return Page(items[(number - 1) * size : number * size], len(items), number, size, parameter)
+
+
+@contextmanager
+def or_not_found() -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise NotFound(str(error)) from None
+
+
+def find_project(store: Store, studio_id: int) -> Project:
+    with or_not_found():
+        return projects.find(store, studio_id)
+
+
+def render(template: str, *, code: int = 200, **values: Any) -> Response:
+    html = render_template(template, done=_DONE.get(request.args.get("done", "")), **values)
+    # A task's text may hold half of a surrogate pair, which UTF-8 cannot.
+    response = Response(html.encode(errors="replace"), code, mimetype="text/html")
+    response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+def after_change(endpoint: str, done: str, **values: Any) -> BareResponse:
+    return redirect(url_for(f".{endpoint}", done=done, **values), 303)
+
+
+def waiting(error: NotReady) -> Response:
+    response = render("waiting.html", code=202, project=error.project)
+    response.headers["Refresh"] = "2"
+    return response
+
+
+def error_page(message: str, code: int) -> Response:
+    return render("error.html", code=code, heading=HTTP_STATUS_CODES.get(code, "Error"), message=message)
+
+
+def _page_count(total: int, size: int) -> int:
+    return max(1, -(-total // size))

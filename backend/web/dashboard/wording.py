@@ -1,0 +1,88 @@
+"""The templates' filters: numbers, times, links and marked text."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+
+from flask import Blueprint
+from markupsafe import Markup, escape
+
+from backend.loop.phrases import Layer
+from backend.settings import Settings
+from backend.web.dashboard.charts import curve_chart
+from corpora import Span
+
+_COLOURS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """A stretch of text under one set of spans, the shortest first. `ending` are those that stop with it."""
+
+    text: str
+    spans: Sequence[Span]
+    ending: Sequence[Span]
+
+
+def add_filters(blueprint: Blueprint, settings: Settings) -> None:
+    def studio_url(project_id: int, task_id: int | None = None) -> str:
+        task = "" if task_id is None else f"?task={task_id}"
+        return f"{settings.label_studio_url}/projects/{project_id}/data{task}"
+
+    for function in (number, counted, percent, points, duration, when, with_code, colour):
+        blueprint.add_app_template_filter(function)
+    for function in (studio_url, pieces, curve_chart):
+        blueprint.add_app_template_global(function)
+
+
+def number(value: float) -> str:
+    return f"{value:,.2f}".rstrip("0").rstrip(".")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float | None) -> str:
+    """Never 0% or 100% for a share that is only near them."""
+    if share is None:
+        return "–"
+    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def points(share: float) -> str:
+    return f"{100 * share:.1f}"
+
+
+def duration(seconds: float) -> str:
+    whole = round(seconds)
+    if whole < 60:
+        return f"{whole} s"
+    if whole < 600:
+        return f"{whole // 60} min {whole % 60} s"
+    return f"{round(whole / 60)} min" if whole < 5400 else f"{whole / 3600:,.1f} h"
+
+
+def when(time: datetime) -> str:
+    local = time.astimezone()
+    return f"{local.day} {local:%b %Y, %H:%M}"
+
+
+def with_code(message: str) -> Markup:
+    """A message written for a terminal, with what it has in backticks shown as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(message)))
+
+
+def colour(label: str, labels: Sequence[str]) -> str:
+    return f"c{labels.index(label) % _COLOURS}" if label in labels else "c-other"
+
+
+def pieces(text: str, spans: Iterable[Span]) -> Iterator[Piece]:
+    """Cut a text at every span's ends, so that overlapping spans can be shown without nesting."""
+    layer = Layer(spans)
+    cuts = {0, len(text), *(offset for span in layer.spans() for offset in (span.start, span.end))}
+    for start, end in pairwise(sorted(cuts)):
+        over = sorted(layer.touching(start, end), key=lambda span: span.end - span.start)
+        yield Piece(text[start:end], over, [span for span in over if span.end == end])

@@ -1,0 +1,231 @@
+import json
+import threading
+from urllib.parse import urlsplit
+
+import lxml.html
+import pytest
+
+from backend.jobs.training import train_project
+from backend.loop import projects
+from backend.loop.retraining import Choices
+from backend.reports.curve import Point
+from backend.settings import Settings
+from backend.store import Store
+from backend.web import create_app
+from backend.web.dashboard import desk, overview
+from backend.web.dashboard.charts import curve_chart
+from tests.backend.curators import FIRST, SECOND, TEXT, share
+from tests.backend.genes import annotate_genes
+from tests.backend.requests import FakeProject, config_with, mentions, region
+
+PAGES = ["", "/models", "/terms", "/agreement", "/disagreements", "/audit", "/publish", "/try"]
+
+
+@pytest.fixture(autouse=True)
+def _patience(monkeypatch):
+    monkeypatch.setattr(desk, "PATIENCE_SECONDS", 120)
+
+
+def parsed(response, status=200):
+    assert (response.status_code, response.mimetype) == (status, "text/html"), response.text
+    return lxml.html.fromstring(response.text)
+
+
+def words(response, status=200):
+    return " ".join(parsed(response, status).find(".//main").text_content().split())
+
+
+def crawl(client):
+    """Every page that links lead to."""
+    pages, waiting = {}, ["/"]
+    while waiting:
+        if (url := waiting.pop()) not in pages:
+            pages[url] = page = parsed(client.get(url))
+            links = (link.partition("#")[0] for link in page.xpath("//a/@href"))
+            waiting += [urlsplit(url).path + x if x[0] == "?" else x for x in links if x[:1] in ("/", "?")]
+    return pages
+
+
+def test_empty_installation_says_how_to_start(client):
+    assert "curaloop connect" in words(client.get("/"))
+
+
+@pytest.mark.parametrize("language", ["en", "es"])
+def test_every_page_of_an_empty_project_opens(client, project, language):
+    project.setup(json.dumps({"language": language}))
+    assert {f"/projects/1{page}" for page in PAGES} <= set(crawl(client))
+
+
+def test_users_text_stays_text_and_nothing_comes_from_elsewhere(client, project):
+    label, text = "<i>L", 'A <script>x</script> "gout" \ud83d \x00 {{ 7*7 }} & <img src=y> 😀 rash'
+    project.config = config_with("&lt;i&gt;L")
+    task = project.add({"text": text, "id": "<u>doc"})
+    for curator, marks in ((1, ["<script>x</script>", "<img src=y> "]), (2, ["rash"])):
+        event = project.submission(task, [region(text, mark, label) for mark in marks], completed_by=curator)
+        event["project"]["title"] = "<b>Title`<s>`"
+        project.send(event)
+    pages = crawl(client) | {
+        "trial": parsed(client.post("/projects/1/try", data={"text": "</textarea><b>rash"}))
+    }
+    assert "<script>x</script>" in pages["/projects/1/disagreements"].text_content()
+    assert any(url.startswith("/projects/1/term?") for url in pages)
+    for page in pages.values():
+        assert not page.xpath("//script | //b | //i | //u | //s | //main//img | //*[@style]")
+        assert all(url.startswith("/static/") for url in page.xpath("//link/@href | //@src"))
+
+
+def test_tasks_link_to_label_studio(client, project):
+    task = share(project, TEXT, FIRST, SECOND)
+    links = parsed(client.get("/projects/1/disagreements")).xpath("//a/@href")
+    assert f"http://localhost:8080/projects/1/data?task={task}" in links
+
+
+def test_pages_are_behind_the_password_and_record_who_decided(tmp_path):
+    with Store(Settings(home=tmp_path, auth_user="ada", auth_password="secret")) as store:
+        client = create_app(store).test_client()
+        client.environ_base["HTTP_AUTHORIZATION"] = "Basic YWRhOnNlY3JldA=="
+        share(FakeProject(client, store), TEXT, FIRST, SECOND)
+        client.post("/projects/1/disagreements/1", data={"revision": [1, 2], "choose": 1})
+        assert "Settled by ada" in words(client.get("/projects/1/disagreements?show=settled"))
+        del client.environ_base["HTTP_AUTHORIZATION"]
+        for url in ("/", "/try", "/projects/1/export", *(f"/projects/1{page}" for page in PAGES)):
+            response = client.get(url)
+            assert (response.status_code, response.www_authenticate.type) == (401, "basic")
+
+
+def test_another_site_cannot_press_a_button(client, project):
+    project.setup()
+    assert "other sites" in words(
+        client.post("/projects/1/train", headers={"Origin": "https://other.example"}), 403
+    )
+    assert project.stored.training_requested_at is None
+    assert "Training is requested" in words(client.post("/projects/1/train", follow_redirects=True))
+    assert project.stored.training_requested_at
+
+
+@pytest.mark.parametrize(
+    ("url", "status", "message"),
+    [
+        ("/projects/9", 404, "Project 9 is not known"),
+        (f"/projects/{2**63}", 404, "not found"),
+        ("/projects/1/models/v9", 404, "no model v9"),
+        ("/projects/1/disagreements/5", 404, "nothing to settle"),
+        ("/projects/1/term?key=%00", 404, "has not learned"),
+        ("/projects/1/audit?kind=odd", 422, "no kind of finding"),
+        ("/projects/1/terms?state=odd", 422, "not 'odd'"),
+        ("/projects/1/terms?page=x", 200, "Aspirin"),
+        ("/projects/1/export?to=pdf", 422, "no format 'pdf'"),
+        ("/projects/1/export?to=brat&provenance=on", 422, "no place for provenance"),
+        ("/projects/1/export?splits=50/50", 422, "add up to 100"),
+        ("/projects/1/export?as_of=2001-01-01", 422, "no reviewed work to export as of 2001-01-01"),
+    ],
+)
+def test_mistaken_address_gets_a_page_that_explains(client, project, url, status, message):
+    project.annotate(TEXT, *FIRST)
+    assert message in words(client.get(url, headers={"Accept": "text/html"}), status)
+
+
+def test_protocol_errors_stay_json(client):
+    assert client.get("/predict", headers={"Accept": "text/html"}).json["error"]
+    assert client.get("/nowhere", headers={"Accept": "*/*"}).json["error"]
+
+
+def test_long_list_is_paged_and_keeps_its_filter(client, project):
+    names = [f"zorb{number}" for number in range(100, 160)]
+    project.annotate(" ".join([*names, "gout"]), *((name, "Disease") for name in [*names, "gout"]))
+    first = parsed(client.get("/projects/1/terms?search=ZORB"))
+    second = parsed(client.get("/projects/1/terms" + first.xpath("//a[@rel='next']/@href")[0]))
+    assert [name for page in (first, second) for name in page.xpath("//tbody/tr/th/a/text()")] == names
+    assert "51 to 60 of 60" in words(client.get("/projects/1/terms?search=zorb&page=99"))
+
+
+def test_forgetting_and_pinning_change_the_next_suggestion(client, project):
+    project.annotate("The zorblat.", ("zorblat", "Disease"))
+    project.correct("He has asthma.", remove=["asthma"])
+    assert project.suggested("The zorblat has asthma.") == [("zorblat", "Disease")]
+    for key, ruling in (("zorblat", "forgotten"), ("asthma", "pinned")):
+        client.post("/projects/1/terms", data={"key": key, "label": "Disease", "ruling": ruling})
+    assert project.suggested("The zorblat has asthma.") == [("asthma", "Disease")]
+    assert "Rejected it He has asthma." in words(client.get("/projects/1/term?key=asthma&label=Disease"))
+
+
+def test_decision_on_annotations_that_have_since_changed_is_refused(client, project):
+    task = share(project, TEXT, FIRST, SECOND)
+    project.submit(task, [], completed_by=3)
+    response = client.post("/projects/1/disagreements/1", data={"revision": [1, 2], "keep": 0})
+    assert "have changed" in words(response, 409)
+    assert mentions(project.exported()[0]) == []
+
+
+def test_refused_merge_keeps_the_ticks(client, project):
+    share(project, TEXT, FIRST, SECOND)
+    page = parsed(client.post("/projects/1/disagreements/1", data={"revision": [1, 2], "keep": [0, 1]}), 422)
+    assert page.xpath("//input[@checked]/@value") == ["0", "1"]
+
+
+def test_trial_uses_taught_terms_stores_nothing_and_has_a_limit(client, project):
+    project.annotate("The zorblat.", ("zorblat", "Disease"))
+    before = project.stored
+    for url, found in (("/try", ["asthma"]), ("/projects/1/try", ["zorblat", "asthma"])):
+        assert (
+            parsed(client.post(url, data={"text": "The zorblat has asthma."})).xpath("//mark/text()") == found
+        )
+    assert project.stored == before
+    assert "takes 20,000" in words(client.post("/try", data={"text": "x" * 20_001}), 422)
+    assert "Paste some text" in words(client.post("/try", data={"text": " "}), 422)
+
+
+def test_slow_report_holds_nothing_up_and_the_last_one_shows_meanwhile(client, project, monkeypatch):
+    go, real = threading.Semaphore(0), overview.progress
+    monkeypatch.setattr(overview, "progress", lambda *given: go.acquire(timeout=60) and real(*given))
+
+    def visit(*, waiting):
+        monkeypatch.setattr(desk, "PATIENCE_SECONDS", 0.01 if waiting else 120)
+        if not waiting:
+            go.release()
+        return client.get("/projects/1")
+
+    project.annotate(TEXT, *FIRST)
+    first = visit(waiting=True)
+    assert (first.status_code, first.headers["Refresh"]) == (202, "2")
+    assert "3 spans" in words(visit(waiting=False))
+    project.annotate("Gout.", ("Gout", "Disease"))
+    assert all(part in words(visit(waiting=True)) for part in ("3 spans", "Newer work is being counted"))
+    assert "4 spans" in words(visit(waiting=False))
+
+
+def test_trained_version_is_compared_rolled_back_and_promoted(client, store):
+    project = FakeProject(client, store, config=config_with("Gene"))
+    annotate_genes(project, 20)
+    annotate_genes(project, 4, held_out=True)
+    version = train_project(store, project.stored, Choices()).version
+    page = words(client.get(f"/projects/1/models/{version}"))
+    assert all(part in page for part in ("Serving", "What changed from starter", "Found Gene"))
+    assert parsed(client.get("/projects/1")).xpath("//circle[@class='promoted']")
+    assert client.post("/projects/1/rollback", data={"to": "starter"}).status_code == 303
+    assert "Nothing was rolled back" in words(
+        client.post("/projects/1/rollback", data={"to": "starter"}), 409
+    )
+    assert project.predict(project.add("One."))["model_version"] == "starter"
+    FakeProject(client, store, id=2).setup()
+    assert client.post(f"/projects/2/models/{version}/promote").status_code == 404
+    client.post(f"/projects/1/models/{version}/promote")
+    assert project.predict(project.add("Two."))["model_version"] == version
+
+
+def test_purged_project_shows_nothing_when_its_id_comes_again(client, project, store):
+    share(project, TEXT, FIRST, SECOND)
+    assert "Aspirin" in words(client.get("/projects/1/disagreements"))
+    projects.purge(store, 1)
+    project.setup()
+    assert "No disagreements" in words(client.get("/projects/1/disagreements"))
+
+
+@pytest.mark.parametrize(
+    ("documents", "f1", "before"), [(0, 0, 0), (1, 1, 1), (7, 1, 0), (9500, 0.871, 0.869)]
+)
+def test_curve_stays_inside_its_axes(documents, f1, before):
+    chart = curve_chart([Point("v1", "starter", True, documents, 10, 100, f1, before)])
+    [dot] = chart.dots
+    assert chart.left <= dot.x <= chart.right
+    assert 0 < dot.y <= dot.previous_y <= chart.bottom
