@@ -12,9 +12,11 @@ from backend.cli import (
     review,
     running,
     scoring,
+    simulation,
     studio,
     terms,
     training,
+    upkeep,
     vectors,
 )
 from backend.cli.console import plain_errors
@@ -49,6 +51,10 @@ app.command()(review.agreement)
 app.command()(review.disagreements)
 app.command()(review.settle)
 app.command()(review.audit)
+app.command()(simulation.simulate)
+app.command()(upkeep.doctor)
+app.command()(upkeep.backup)
+app.command()(upkeep.restore)
 app.command()(corpora.fetch)
 app.command("import")(corpora.import_corpus)
 app.add_typer(corpora.corpus_app, name="corpus")

@@ -40,7 +40,9 @@ class Studio:
         self.url = settings.label_studio_url
         token = settings.label_studio_token.get_secret_value().strip()
         # A redirect could carry the token to another host.
-        self._http = httpx.Client(timeout=httpx.Timeout(120, connect=10), follow_redirects=False)
+        self._http = httpx.Client(
+            timeout=httpx.Timeout(settings.label_studio_timeout, connect=10), follow_redirects=False
+        )
         with self.asking("accept the token"):
             self.client: Any = LabelStudio(
                 base_url=self.url, api_key=token, httpx_client=self._http, max_retries=0

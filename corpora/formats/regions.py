@@ -76,8 +76,10 @@ def write_region(
     }
     if span.score is not None:
         region["score"] = span.score
-    if meta or lines:
-        region["meta"] = dict(meta or {}) | ({"text": ["; ".join(lines)]} if lines else {})
+    # Beside a concept control, a note would be a second place to edit, and one that is not read back.
+    note = {"text": ["; ".join(lines)]} if lines and not concept_control else {}
+    if meta or note:
+        region["meta"] = dict(meta or {}) | note
     if not (concept_control and lines):
         return [region]
     concepts = {"id": span.id, "from_name": concept_control, "to_name": target, "type": "textarea"}

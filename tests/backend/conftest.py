@@ -19,8 +19,8 @@ def _no_outer_settings(monkeypatch):
 
 
 @pytest.fixture
-def store(tmp_path):
-    with Store(Settings(home=tmp_path / "home")) as opened:
+def store(tmp_path, database_url):
+    with Store(Settings(home=tmp_path / "home", database_url=database_url)) as opened:
         yield opened
 
 
