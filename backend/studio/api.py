@@ -166,8 +166,8 @@ class Studio:
                 params={
                     "project": studio_id,
                     "page_size": size,
+                    # `include` would make this lighter, but it also strips the annotations' fields.
                     "fields": "all",
-                    "include": "id,data,annotations,predictions,total_predictions",
                     "resolve_uri": "false",
                     "query": json.dumps({**query, "ordering": ["tasks:id"]}, separators=(",", ":")),
                 },

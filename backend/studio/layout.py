@@ -23,13 +23,21 @@ class ConfigError(UserError):
 
 
 @dataclass(frozen=True, slots=True)
+class Offer:
+    """The <Labels> tag that offers a label, and the one name under which it takes a prediction of it."""
+
+    control: str
+    value: str
+
+
+@dataclass(frozen=True, slots=True)
 class Text:
-    """A <Text> tag. `controls` gives, for each label that can go on it, the <Labels> tag that offers it."""
+    """A <Text> tag, with the labels that can go on it."""
 
     name: str
     key: str
     is_url: bool
-    controls: Mapping[str, str]
+    offers: Mapping[str, Offer]
     concept_control: str | None
 
 
@@ -46,7 +54,7 @@ class Layout:
 
     @property
     def names_by_alias(self) -> dict[str, str]:
-        return {label.alias: label.name for label in self.labels if label.alias}
+        return {offer.value: name for text in self.texts for name, offer in text.offers.items()}
 
     def ranges(self, document: Document) -> dict[str, range]:
         """Where each tag's text lies in the document."""
@@ -58,7 +66,7 @@ class Layout:
         ranges = self.ranges(document)
         for text in self.texts:
             where = ranges[text.name]
-            if span.label in text.controls and where.start <= span.start and span.end <= where.stop:
+            if span.label in text.offers and where.start <= span.start and span.end <= where.stop:
                 return text, where.start
         return None
 
@@ -137,7 +145,12 @@ def _text(tag: etree._Element, tags: list[etree._Element]) -> Text:
             f'In the label config, give <Text name="{name}"> one data field and nothing else, as value="$text".'
         )
     controls = [other for other in tags if name in _targets(other)]
-    offers = [(label.name, c.get("name", "")) for c in controls if _is(c, "labels") for label in _labels(c)]
+    offers = [
+        (label.name, Offer(c.get("name", ""), label.alias or label.name))
+        for c in controls
+        if _is(c, "labels")
+        for label in _labels(c)
+    ]
     concepts = (
         c.get("name")
         for c in controls

@@ -46,7 +46,7 @@ NamedProject = Annotated[ProjectKey, BeforeValidator(_project_key)]
 class Annotation(BaseModel):
     id: Id
     task: Id | None = None
-    result: Result = []
+    result: Result
     was_cancelled: bool = False
     ground_truth: bool = False
     completed_by: Annotated[int | Words | None, BeforeValidator(_own_id)] = None

@@ -23,15 +23,14 @@ def regions(
     prefix: str,
     meta: Mapping[str, Any] | None = None,
 ) -> list[dict[str, Any]]:
-    aliases = {label.name: label.alias or label.name for label in layout.labels}
     items = []
     for number, span in enumerate(spans):
         if place := layout.place(document, span):
             text, offset = place
             items += write_region(
-                replace(span, id=f"{prefix}-{number}", label=aliases[span.label]),
+                replace(span, id=f"{prefix}-{number}", label=text.offers[span.label].value),
                 document.text,
-                control=text.controls[span.label],
+                control=text.offers[span.label].control,
                 target=text.name,
                 offset=offset,
                 concept_control=text.concept_control,
