@@ -23,10 +23,13 @@ def free_port():
 def eventually(probe, *, seconds=90):
     """Wait for `probe` to give something true, and return that."""
     deadline = time.monotonic() + seconds
-    while not (found := probe()):
-        assert time.monotonic() < deadline, f"still {found!r} after {seconds} s"
-        time.sleep(0.25)
-    return found
+    while True:
+        began = time.monotonic()
+        if found := probe():
+            return found
+        assert began < deadline, f"still {found!r} after {seconds} s"
+        # A probe that runs a command would otherwise take the processor from the work that it waits for.
+        time.sleep(min(max(0.25, 2 * (time.monotonic() - began)), 5))
 
 
 def is_up(url):
