@@ -21,6 +21,7 @@ x-curaloop: &curaloop
     PGPASSWORD: ${CURALOOP_DATABASE_PASSWORD:?set it in .env}
     CURALOOP_MODEL_STORE: /models
     CURALOOP_LABEL_STUDIO_URL: http://label-studio:8080
+    CURALOOP_LABEL_STUDIO_BROWSER_URL: &studio-host ${LABEL_STUDIO_HOST:-http://localhost:${LABEL_STUDIO_PORT:-8080}}
     CURALOOP_LABEL_STUDIO_TOKEN: ${LABEL_STUDIO_TOKEN:?set it in .env}
     # Label Studio refuses a webhook whose host name has no dot.
     CURALOOP_PUBLIC_URL: http://curaloop.internal:9090
@@ -83,7 +84,7 @@ services:
       POSTGRE_USER: labelstudio
       POSTGRE_PASSWORD: ${LABEL_STUDIO_DATABASE_PASSWORD:?set it in .env}
       LABEL_STUDIO_BASE_DATA_DIR: /label-studio/data
-      LABEL_STUDIO_HOST: ${LABEL_STUDIO_HOST:-http://localhost:${LABEL_STUDIO_PORT:-8080}}
+      LABEL_STUDIO_HOST: *studio-host
       LABEL_STUDIO_USERNAME: ${LABEL_STUDIO_USERNAME:?set it in .env}
       LABEL_STUDIO_PASSWORD: ${LABEL_STUDIO_PASSWORD:?set it in .env}
       LABEL_STUDIO_USER_TOKEN: ${LABEL_STUDIO_TOKEN:?set it in .env}

@@ -22,7 +22,9 @@ class Settings(BaseSettings):
     s3_access_key: str | None = None
     s3_secret_key: SecretStr | None = None
     label_studio_url: str = "http://localhost:8080"
+    label_studio_browser_url: str | None = None
     label_studio_token: SecretStr | None = None
+    label_studio_timeout: float = Field(120, gt=0, le=1e6)
     public_url: str = "http://127.0.0.1:9090"
     auth_user: str | None = None
     auth_password: SecretStr | None = None
@@ -74,7 +76,7 @@ class Settings(BaseSettings):
             raise ValueError("expected a folder or s3://BUCKET/PATH")
         return str(Path(path).expanduser().absolute())
 
-    @field_validator("label_studio_url", "public_url", "s3_endpoint")
+    @field_validator("label_studio_url", "label_studio_browser_url", "public_url", "s3_endpoint")
     @classmethod
     def _address(cls, url: str | None) -> str | None:
         if url is None:

@@ -38,7 +38,7 @@ ABLATIONS = {
     "no MEDIC": {"dictionary": "false"},
     "no word vectors": {"pretrained": "false"},
     "no short forms or document rules": {"abbreviations": "false", "document_rules": "false"},
-    "no word dropout or mention swaps": {"word_dropout": "0", "mention_swap": "0"},
+    "no word dropout": {"word_dropout": "0"},
     "no averaging": {"averaging": "false"},
 }
 TRANSFERS = {"NCBI alone": {}, "NCBI alone and no lexicon": {"lexicon": "false"}}

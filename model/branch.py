@@ -44,9 +44,12 @@ class Finding:
 
 @dataclass(frozen=True, eq=False)
 class Branch:
+    """`experience` counts the corpus sentences that its heads learned from: what an update could forget."""
+
     features: Features
     network: Network
     calibration: Calibration = field(default_factory=Calibration)
+    experience: int = 0
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -126,6 +129,7 @@ class Branch:
     def save(self, folder: Path, name: str) -> None:
         stored = self.features.to_json() | {
             "heads": self.network.heads,
+            "experience": self.experience,
             "calibration": self.calibration.weights,
         }
         (folder / f"{name}.json.gz").write_bytes(gzip.compress(json.dumps(stored).encode(), 6, mtime=0))
@@ -137,4 +141,9 @@ class Branch:
         features = Features.from_json(stored, recipe)
         network = Network(features, [tuple(head) for head in stored["heads"]])
         network.load_state_dict(safetensors.torch.load((folder / f"{name}.safetensors").read_bytes()))
-        return cls(features, network.to(device).eval(), Calibration(stored["calibration"]))
+        return cls(
+            features,
+            network.to(device).eval(),
+            Calibration(stored["calibration"]),
+            stored.get("experience", 10000),
+        )

@@ -60,7 +60,7 @@ class Chain:
     @cached_property
     def _best(self) -> Floats:
         """(heads, tags, packed tokens): the score of the best path up to each token and tag."""
-        best = self._scores.take(self.layout.packed[0], axis=2)
+        best: Floats = self._scores.take(self.layout.packed[0], axis=2)
         at = 0
         for count, following in zip(self.layout.counts, self.layout.counts[1:], strict=False):
             reached = best[:, :, None, at : at + following] + self._transitions[..., None]
@@ -89,8 +89,8 @@ class Chain:
     def step(self, head: int, tokens: Indices, previous: Indices | int, following: Indices | int) -> Floats:
         """The probability that `tokens` have the tag `following`, given `previous` on the token before."""
         onward = self._steps[head, previous] * self._ahead[head][:, tokens].T  # (tokens, tags)
-        chosen: Floats = onward[np.arange(len(tokens)), following]
-        return chosen / (onward.sum(axis=1) + _TINY)
+        chosen: Floats = onward[np.arange(len(tokens)), following] / (onward.sum(axis=1) + _TINY)
+        return chosen
 
     def entropy(self) -> Floats:
         """(heads, tokens): the entropy of each token's marginals, in nats."""

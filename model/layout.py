@@ -41,7 +41,7 @@ class Layout:
     @property
     def padded(self) -> Indices:
         """(2, steps, sentences): like `packed`, with token 0 after the end of a sentence."""
-        return self._grids * self._present
+        return np.where(self._present, self._grids, 0)
 
     @property
     def unpadded(self) -> Indices:
@@ -52,4 +52,5 @@ class Layout:
 def ranges(starts: Indices, lengths: Indices) -> Indices:
     """The numbers of all these ranges, end to end."""
     ends = lengths.cumsum()
-    return np.repeat(starts - ends + lengths, lengths) + np.arange(lengths.sum())
+    numbers: Indices = np.repeat(starts - ends + lengths, lengths) + np.arange(lengths.sum())
+    return numbers

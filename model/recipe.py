@@ -30,7 +30,6 @@ _RANGES: dict[str, tuple[float, float]] = {
     "dropout": (0, 0.95),
     "word_dropout": (0, 100),
     "feature_dropout": (0, 0.95),
-    "mention_swap": (0, 1),
     "held_out": (0, 0.5),
     "patience": (0, 10_000),
 }
@@ -78,7 +77,6 @@ class Recipe:
     dropout: float = 0.5
     word_dropout: float = 0.0
     feature_dropout: float = 0.0
-    mention_swap: float = 0.0
     averaging: bool = False
     bfloat16: bool = False
     dev: Literal["select", "calibrate"] = "calibrate"

@@ -9,12 +9,23 @@ import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 import httpx
 import psycopg
 import pytest
 
 from tests.processes import ROOT, eventually, free_port
+
+# These tests also run on PostgreSQL, but for those whose time goes to training.
+ON_BOTH_DATABASES = (
+    "tests/backend/store",
+    "tests/backend/library",
+    "tests/backend/loop",
+    "tests/backend/studio/test_events.py",
+    "tests/deployment",
+)
+TRAINS = "test_retraining.py"
 
 
 def program(name):
@@ -39,7 +50,7 @@ class Postgres:
         subprocess.run(command, check=True, capture_output=True, **self._owner)
 
     def url(self, database):
-        return f"postgresql://{self.user}:{self.password}@127.0.0.1:{self.port}/{database}"
+        return f"postgresql://{self.user}:{quote(self.password, safe='')}@127.0.0.1:{self.port}/{database}"
 
     def start(self):
         where = ["-D", self.folder / "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
@@ -83,10 +94,18 @@ def postgres():
         yield server
 
 
-@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.e2e)])
+def pytest_generate_tests(metafunc):
+    test = metafunc.definition.nodeid
+    if "database_url" in metafunc.fixturenames and test.startswith(ON_BOTH_DATABASES) and TRAINS not in test:
+        kinds = ["sqlite", pytest.param("postgresql", marks=pytest.mark.e2e)]
+        metafunc.parametrize("database_url", kinds, indirect=True)
+
+
+@pytest.fixture
 def database_url(request):
-    """A new database of each kind. None stands for the default, SQLite in the home."""
-    return None if request.param == "sqlite" else request.getfixturevalue("postgres").new_database()
+    """A new database. None stands for the default, SQLite in the home."""
+    kind = getattr(request, "param", "sqlite")
+    return None if kind == "sqlite" else request.getfixturevalue("postgres").new_database()
 
 
 @pytest.fixture(scope="session")

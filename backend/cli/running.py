@@ -14,7 +14,7 @@ from corpora.errors import UserError
 
 log = logging.getLogger(__name__)
 
-_TRAINING_NICENESS = 15
+_TRAINING_NICENESS = 10
 
 Supervised = Annotated[bool, typer.Option("--supervised", hidden=True, help="End with the parent process.")]
 

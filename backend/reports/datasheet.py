@@ -184,7 +184,7 @@ def _agreement(sheet: Datasheet) -> Section:
         return Section("Agreement", ["No document was annotated by two curators, so agreement is not known."])
     sentences = [
         f"Two or more curators annotated {found.tasks:,} of the documents, and differed on {sheet.disputed:,}.",
-        f"Of those, {sheet.adjudicated:,} were adjudicated.",
+        f"Of those, {sheet.adjudicated:,} had an adjudication.",
     ]
     if sheet.adjudicated < sheet.disputed:
         sentences.append(f"For the rest, {RULES[sheet.rule]}, unless one is marked as ground truth.")

@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import combinations
 
 from backend.loop.gold import Work, resolve
+from backend.loop.phrases import Layer
 from backend.reports.excerpts import Excerpt, excerpt
 from backend.reports.ledger import Ledger, curator
 from backend.store import Store
@@ -60,6 +61,12 @@ class Dispute:
     def agreed_in(self, view: View) -> frozenset[Span]:
         agreed = set(map(_identity, self.agreed))
         return frozenset(span for span in view.document.spans if _identity(span) in agreed)
+
+    def gaps_in(self, view: View) -> tuple[Span, ...]:
+        """Where only others marked anything, as spans without a label."""
+        own = Layer(d.span for d in self.differences if view.revision in d.marked_by)
+        places = {(d.span.start, d.span.end) for d in self.differences}
+        return tuple(Span(start, end, "") for start, end in sorted(places) if not own.touching(start, end))
 
     def choice(self, revision: int) -> list[Span]:
         """One curator's spans. Under a label that they did not have, the gold stays as it is."""

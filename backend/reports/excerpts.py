@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-_AROUND = 60
+_AROUND = 48
 _LONGEST_MENTION = 300
 
 

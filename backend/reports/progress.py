@@ -116,7 +116,7 @@ def progress(store: Store, ledger: Ledger) -> Progress:
         by_period=by("period"),
         by_label=dict(sorted(by("label").items())),
         by_model=by("model"),
-        by_curator=by("curator"),
+        by_curator=dict(sorted(by("curator").items(), key=lambda item: -item[1].annotations)),
     )
 
 

@@ -4,6 +4,7 @@ import logging
 
 from flask import Flask, Response, jsonify, request
 from sqlalchemy.exc import DatabaseError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 from werkzeug.exceptions import HTTPException, NotFound
 
 from backend.studio.api import StudioError
@@ -32,6 +33,14 @@ def explain(app: Flask) -> None:
     def unavailable(error: DatabaseError) -> Response:
         log.error("The database cannot be used: %s", str(error.orig).partition("\n")[0])
         return _answer("The database cannot be used, so nothing was stored.", 503)
+
+    @app.errorhandler(PoolTimeout)
+    @app.errorhandler(OSError)
+    def unreachable(error: Exception) -> Response:
+        log.error("%s could not be answered: %s", request.path, error)
+        return _answer(
+            "The database or the model store cannot be used just now. The server's log says why.", 503
+        )
 
     @app.errorhandler(HTTPException)
     def refused(error: HTTPException) -> Response:

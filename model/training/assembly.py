@@ -12,7 +12,7 @@ from corpora.errors import UserError
 from model import senses
 from model.branch import Branch
 from model.card import STARTER, Card
-from model.inputs.features import Features, table_keys
+from model.inputs.features import PROJECT, STATES, Features, table_keys
 from model.inputs.gazetteer import Gazetteer
 from model.inputs.lexicon import Lexicon, Tally, phrase_names, total
 from model.inputs.words import CHARACTERS, Vocabulary, lookup_key, spell
@@ -146,7 +146,11 @@ def grown_branch(
             if name.startswith("tables."):
                 value[:] = known[name][0]  # Until now a new word was the unknown word.
             value[: len(known[name])] = known[name]
-    return Branch(features, network.eval(), parent.calibration)
+    if in_project and not old.in_project and PROJECT in features.channels:
+        row = STATES * features.channels.index(PROJECT)
+        network.channels.data[row + 1] = network.channels.data[row]
+    is_old = any(head in parent.network.heads for head in heads)
+    return Branch(features, network.eval(), parent.calibration, parent.experience if is_old else 0)
 
 
 def counted(
@@ -171,7 +175,8 @@ def counted(
                 _mention(example, span.start, span.end) for example, spans, _ in mine for span in spans
             )
             lexicon = replace(old, names=phrase_names(mentions) | dict(old.names))
-        corpora, project = [old.corpora], []
+        corpora = [old.corpora]
+        project: list[Tally] = []
         for example, spans, counts in mine:
             is_counted = not example.is_correction and example.entry.hash in known and bool(old.corpora)
             if is_counted or label in labels:

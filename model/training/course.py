@@ -3,7 +3,8 @@
 import copy
 import hashlib
 import json
-from collections.abc import Callable, Collection, Iterator, Sequence
+import math
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -24,10 +25,9 @@ _STEPS_AN_EPOCH = 250  # With small_batches, batches shrink until an epoch has a
 _SMALLEST_BATCH = 4
 _FEWEST_STEPS = 24  # A handful of sentences is repeated to fill this many.
 _MOST_REPEATS = 4  # How often a correction may come up in one epoch beside larger corpora.
-_UPDATE_RATE = 0.5
-_UPDATE_HEAD_BOOST = 3.0
-_UPDATE_TOKENS = 800_000  # Of corrections, over all epochs: a large project gets fewer epochs.
+_UPDATE_TOKENS = 600_000  # Of corrections, over all epochs and branches: a large project gets fewer epochs.
 _FEWEST_REPLAYED = 100
+_CAUTION = 3
 
 # Scores a branch on held-out examples, in the form of `corpora.score`.
 Judge = Callable[[Branch, Sequence[Example]], dict[str, Any]]
@@ -35,12 +35,16 @@ Judge = Callable[[Branch, Sequence[Example]], dict[str, Any]]
 
 @dataclass(slots=True, kw_only=True)
 class Course:
-    """`known` has the hashes of the texts that a parent learned from, and is None without a parent."""
+    """`known` has the hashes of the texts that a parent learned from, and is None without a parent.
+
+    `branches` says how many the whole run trains, which share the time that an update may take.
+    """
 
     branch: Branch
     examples: Sequence[Example]
     held: Collection[str]
     known: Collection[str] | None
+    branches: int
     seed: int
     judge: Judge
     progress: Progress
@@ -56,7 +60,7 @@ class Course:
         epochs = self._epochs()
         selecting = recipe.dev == "select" and bool(held)
         all_from = epochs if selecting else epochs - epochs // 4 if held and epochs >= 4 else 0
-        learner = Learner(self.branch.network, head_boost=1.0 if self.known is None else _UPDATE_HEAD_BOOST)
+        learner = Learner(self.branch.network, pace=self._pace())
         start = self.branch.features
         done, best = self._resume(learner)
 
@@ -66,10 +70,10 @@ class Course:
                 examples = kept if epoch < all_from else self.examples
                 features, own = counted(start, self.branch.labels, examples, known=self.known or ())
                 sentences = Sentences(examples, own, features, learner.network)
-                self.branch = Branch(features, learner.result, self.branch.calibration)
+                self.branch = replace(self.branch, features=features, network=learner.result)
             if epoch < done or self._out_of_patience():
                 break
-            rate = recipe.learning_rate * recipe.decay**epoch * (1 if self.known is None else _UPDATE_RATE)
+            rate = recipe.learning_rate * recipe.decay**epoch
             learner.learn(self._lessons(sentences, examples, epoch, epochs), rate)
             if selecting or epoch == all_from - 1:
                 # A new branch, since one keeps its tuned copy of the weights.
@@ -86,15 +90,24 @@ class Course:
             learner.result.load_state_dict(best)
         learner.result.tables.half().float()
         self.progress("Training", 100 * epochs, 100 * epochs)
-        branch = replace(self.branch)
+        known = self.known if self.branch.experience else None
+        new = [e for e in self.examples if not e.is_correction and e.entry.hash not in (known or ())]
+        branch = replace(self.branch, experience=self.branch.experience + _sentences(new))
         return _calibrated(branch, held) if selecting else branch
+
+    def _pace(self) -> float:
+        """The less an update brings, beside what the branch has learned from corpora, the less it may change."""
+        new = max(1, _sentences(filter(self._is_lead, self.examples)))
+        return math.sqrt(new / (new + _CAUTION * self.branch.experience))
 
     def _epochs(self) -> int:
         recipe = self.branch.features.recipe
         if self.known is None:
             return recipe.epochs
         tokens = sum(len(example.reading.tokens) for example in self.examples if self._is_lead(example))
-        return min(recipe.update_epochs, recipe.epochs, max(4, _UPDATE_TOKENS // max(1, tokens)))
+        return min(
+            recipe.update_epochs, recipe.epochs, max(4, _UPDATE_TOKENS // max(1, tokens * self.branches))
+        )
 
     def _is_lead(self, example: Example) -> bool:
         """Whether this is what the run is for, as opposed to a corpus that accompanies it."""
@@ -162,6 +175,10 @@ class Course:
         done, self.scores, self.history, weights = json.loads(notes)
         self.branch = replace(self.branch, calibration=replace(self.branch.calibration, weights=weights))
         return done, under("best", state)
+
+
+def _sentences(examples: Iterable[Example]) -> int:
+    return sum(len(example.reading.sentences) for example in examples)
 
 
 def _calibrated(branch: Branch, held: Sequence[Example]) -> Branch:

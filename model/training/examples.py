@@ -1,7 +1,6 @@
 """Annotated documents as arrays, and the noisy batches that are drawn from them."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +11,7 @@ from model.inputs.features import PROJECT, SHAPE, Features
 from model.inputs.lexicon import Tally
 from model.inputs.reading import Reading
 from model.inputs.words import UNKNOWN
-from model.layout import Indices, Layout
+from model.layout import Indices, Layout, ranges
 from model.network import Batch, Network
 from model.training.pool import Example
 
@@ -58,9 +57,6 @@ class Sentences:
         annotated = [[example.entry.annotates(head) for example in examples] for head in network.heads]
         self._weights = np.array(annotated, dtype=np.float64)[:, self.documents]
         self._hiding = self._hiding_rates(features)
-        self._mentions: dict[int, list[TokenSpan]] = {}
-        if self._recipe.mention_swap:
-            self._find_mentions(examples, {label for head in network.heads for label in head})
 
     def _hiding_rates(self, features: Features) -> Floats:
         """(forms, tables): how often a form is looked up as unknown, which is more the fewer documents have it."""
@@ -76,50 +72,13 @@ class Sentences:
 
     def lessons(self, chosen: Indices, size: int, random: np.random.Generator) -> Iterator[Lesson]:
         """The chosen sentences in shuffled batches of like length."""
-        tokens = [self._tokens(sentence, random) for sentence in chosen.tolist()]
-        order = np.argsort(list(map(len, tokens)) + 3 * random.random(len(chosen)))
+        order = chosen[np.argsort(self.lengths[chosen] + 3 * random.random(len(chosen)))]
         for start in random.permutation(range(0, len(order), size)):
-            batch = order[start : start + size]
-            yield self._lesson(chosen[batch], [tokens[index] for index in batch], random)
+            yield self._lesson(order[start : start + size], random)
 
-    def _tokens(self, sentence: int, random: np.random.Generator) -> Indices:
-        """A sentence's tokens, with some of its mentions swapped for others of their label."""
-        at = self._starts[sentence]
-        pieces = []
-        for start, end, label in self._mentions.get(sentence, ()):
-            if random.random() < self._recipe.mention_swap:
-                others = self._spare[label]
-                pieces += [np.arange(at, start), np.arange(*others[random.integers(len(others))])]
-                at = end
-        return np.concatenate([*pieces, np.arange(at, self._starts[sentence] + self.lengths[sentence])])
-
-    def _find_mentions(self, examples: Sequence[Example], labels: Collection[str]) -> None:
-        """Those that overlap no other span can be swapped. Each spelling is offered once, to favour the rare."""
-        spare: dict[str, dict[tuple[str, ...], tuple[int, int]]] = {}
-        offset = 0
-        for example in examples:
-            words = example.reading.tokens.words
-            depth = Counter(index for span in example.spans for index in range(span.start, span.end))
-            for start, end, label in example.spans:
-                first, last = (
-                    np.searchsorted(self._starts, [offset + start, offset + end - 1], side="right") - 1
-                )
-                if (
-                    label in labels
-                    and first == last
-                    and all(depth[index] == 1 for index in range(start, end))
-                ):
-                    self._mentions.setdefault(first, []).append(
-                        TokenSpan(offset + start, offset + end, label)
-                    )
-                    spare.setdefault(label, {}).setdefault(
-                        tuple(words[start:end]), (offset + start, offset + end)
-                    )
-            offset += len(words)
-        self._spare = {label: list(extents.values()) for label, extents in spare.items()}
-
-    def _lesson(self, sentences: Indices, pieces: Sequence[Indices], random: np.random.Generator) -> Lesson:
-        lengths, tokens = list(map(len, pieces)), np.concatenate(pieces)
+    def _lesson(self, sentences: Indices, random: np.random.Generator) -> Lesson:
+        lengths = self.lengths[sentences]
+        tokens = ranges(self._starts[sentences], lengths)
         distinct, numbers = np.unique(self._numbers[tokens], return_inverse=True)
         forms = self.forms[distinct]
         forms.rows[random.random((len(distinct), 1)) < self._hiding[distinct]] = UNKNOWN

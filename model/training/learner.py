@@ -19,24 +19,29 @@ _RECENCY = 5
 
 
 class Learner:
-    """`result` is the network to use: the average, where the recipe keeps one."""
+    """`result` is the network to use: the average, where the recipe keeps one.
 
-    def __init__(self, network: Network, *, head_boost: float = 1.0) -> None:
+    A `pace` below 1 slows the layers, and less so the tables, where a change touches one word only.
+    """
+
+    def __init__(self, network: Network, *, pace: float = 1.0) -> None:
         self.network = network
         self._recipe = recipe = network.recipe
         self.result = copy.deepcopy(network).eval() if recipe.averaging else network
         self._bfloat16 = recipe.bfloat16 and has_fast_bfloat16(network.device)
         self.steps = 0
-        heads = [network.emission, network.bias]
-        heads += [network.learned_transitions] if recipe.decoder == "crf" else []
-        tables = [table for table in network.tables.parameters() if table.requires_grad]
-        apart = {
-            id(weights) for weights in (*heads, *network.tables.parameters(), network.learned_transitions)
-        }
-        shared = [weights for weights in network.parameters() if id(weights) not in apart and weights.numel()]
-        self._dense = shared + heads
-        groups = [{"params": shared, "boost": 1.0}, {"params": heads, "boost": head_boost}]
-        sparse = [{"params": tables, "boost": head_boost}]
+        self._dense = [
+            weights
+            for name, weights in network.named_parameters()
+            if weights.numel() and not name.startswith("tables.")
+        ]
+        groups = [{"params": self._dense, "pace": pace}]
+        sparse = [
+            {
+                "params": [table for table in network.tables.parameters() if table.requires_grad],
+                "pace": pace**0.5,
+            }
+        ]
         self._optimizers: list[torch.optim.Optimizer] = (
             [torch.optim.SGD(groups + sparse)]
             if recipe.optimizer == "sgd"
@@ -56,7 +61,7 @@ class Learner:
             torch.nn.utils.clip_grad_norm_(self._dense, _CLIP * len(layout.lengths), foreach=True)
             for optimizer in self._optimizers:
                 for group in optimizer.param_groups:
-                    group["lr"] = rate * group["boost"] * min(1, self.steps / _WARM_UP)
+                    group["lr"] = rate * group["pace"] * min(1, self.steps / _WARM_UP)
                 optimizer.step()
                 optimizer.zero_grad()
             if self.steps % _AVERAGE_EVERY == 0:

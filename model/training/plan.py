@@ -26,7 +26,8 @@ class Plan:
     """`trained` pairs the heads of each new branch with the branch that it starts from, if any.
 
     `kept` are a parent's heads of which the run has nothing to say. They stay on the weights they had, since
-    training shared layers for other labels would wear them down.
+    training shared layers for other labels would wear them down. For that reason too, new labels get a branch
+    of their own, which starts as a copy of the first.
     """
 
     entries: Sequence[Entry]
@@ -82,8 +83,6 @@ def make(recipe: Recipe, entries: Sequence[Entry], parent: Tagger | None, langua
         ]
         if others := [head for head in branch.network.heads if head not in taught]:
             kept.append((branch, others))
-        if taught and added and len(added[0]) == len(taught[0]):
-            taught, added = taught + added, []
         if taught:
             trained.append((branch, taught))
     if added:

@@ -104,6 +104,7 @@ def train(
                 examples=usable,
                 held=held,
                 known=known,
+                branches=len(work.trained),
                 seed=seed,
                 judge=judge,
                 progress=progress,

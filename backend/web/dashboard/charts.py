@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from backend.loop.gate import ENOUGH_HELD_OUT
 from backend.reports.curve import Point
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 620, 14, 214
@@ -15,6 +16,10 @@ class Dot:
     x: float
     y: float
     previous_y: float
+
+    @property
+    def shaky(self) -> bool:
+        return self.point.held_out < ENOUGH_HELD_OUT
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +36,8 @@ class Chart:
     @property
     def line(self) -> str:
         """Through whichever model served after each training."""
-        return " ".join(f"{dot.x},{dot.y if dot.point.promoted else dot.previous_y}" for dot in self.dots)
+        firm = (dot for dot in self.dots if not dot.shaky)
+        return " ".join(f"{dot.x},{dot.y if dot.point.promoted else dot.previous_y}" for dot in firm)
 
 
 def curve_chart(points: Sequence[Point]) -> Chart:

@@ -29,7 +29,7 @@ class Piece:
 def add_filters(blueprint: Blueprint, settings: Settings) -> None:
     def studio_url(project_id: int, task_id: int | None = None) -> str:
         task = "" if task_id is None else f"?task={task_id}"
-        return f"{settings.label_studio_url}/projects/{project_id}/data{task}"
+        return f"{settings.label_studio_browser_url or settings.label_studio_url}/projects/{project_id}/data{task}"
 
     for function in (number, counted, percent, points, duration, when, with_code, colour):
         blueprint.add_app_template_filter(function)
@@ -72,7 +72,7 @@ def when(time: datetime) -> str:
 
 def with_code(message: str) -> Markup:
     """A message written for a terminal, with what it has in backticks shown as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(message)))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 def colour(label: str, labels: Sequence[str]) -> str:

@@ -53,7 +53,9 @@ def test_empty_installation_says_how_to_start(client):
 @pytest.mark.parametrize("language", ["en", "es"])
 def test_every_page_of_an_empty_project_opens(client, project, language):
     project.setup(json.dumps({"language": language}))
-    assert {f"/projects/1{page}" for page in PAGES} <= set(crawl(client))
+    pages = crawl(client)
+    assert {f"/projects/1{page}" for page in PAGES} <= set(pages)
+    assert pages["/projects/1/models"].xpath("//li/code/text()") == ["curaloop worker"]
 
 
 def test_users_text_stays_text_and_nothing_comes_from_elsewhere(client, project):
@@ -74,10 +76,14 @@ def test_users_text_stays_text_and_nothing_comes_from_elsewhere(client, project)
         assert all(url.startswith("/static/") for url in page.xpath("//link/@href | //@src"))
 
 
-def test_tasks_link_to_label_studio(client, project):
-    task = share(project, TEXT, FIRST, SECOND)
-    links = parsed(client.get("/projects/1/disagreements")).xpath("//a/@href")
-    assert f"http://localhost:8080/projects/1/data?task={task}" in links
+@pytest.mark.parametrize("browser_url", [None, "https://studio.example"])
+def test_tasks_link_to_label_studio(tmp_path, browser_url):
+    settings = {"label_studio_browser_url": browser_url} if browser_url else {}
+    with Store(Settings(home=tmp_path, **settings)) as store:
+        client = create_app(store).test_client()
+        task = share(FakeProject(client, store), TEXT, FIRST, SECOND)
+        links = parsed(client.get("/projects/1/disagreements")).xpath("//a/@href")
+    assert f"{browser_url or 'http://localhost:8080'}/projects/1/data?task={task}" in links
 
 
 def test_pages_are_behind_the_password_and_record_who_decided(tmp_path):
@@ -128,6 +134,24 @@ def test_mistaken_address_gets_a_page_that_explains(client, project, url, status
 def test_protocol_errors_stay_json(client):
     assert client.get("/predict", headers={"Accept": "text/html"}).json["error"]
     assert client.get("/nowhere", headers={"Accept": "*/*"}).json["error"]
+
+
+def test_unreachable_model_store_gives_503_as_a_page_and_as_json(client, project, suggester, monkeypatch):
+    def refuse(version):
+        raise OSError("The bucket is down.")
+
+    monkeypatch.setattr(suggester.models, "open", refuse)
+    project.annotate(TEXT, *FIRST)
+    assert "model store cannot be used" in words(client.get("/projects/1/audit"), 503)
+    body = {
+        "project": project.name,
+        "label_config": project.config,
+        "tasks": [{"id": 9, "data": {"text": "A."}}],
+    }
+    response = client.post("/predict", json=body)
+    assert (response.status_code, "model store" in response.json["error"]) == (503, True)
+    monkeypatch.delattr(suggester.models, "open")
+    assert "Checked: 1 document" in words(client.get("/projects/1/audit"))
 
 
 def test_long_list_is_paged_and_keeps_its_filter(client, project):

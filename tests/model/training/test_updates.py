@@ -26,7 +26,7 @@ def test_updates_of_the_same_labels_do_not_add_branches(pooled):
     corrections = corpus(8, "Disease", "Gene", seed=2)
     child = train(corpus(5, "Disease"), corrections=corrections, parent=pooled, recipe=small(epochs=1))
     grandchild = train([], corrections=corrections, parent=child, recipe=small(epochs=1))
-    assert [branch.labels for branch in grandchild.branches] == [("Chemical",), ("Disease", "Gene")]
+    assert [branch.labels for branch in grandchild.branches] == [("Chemical",), ("Disease",), ("Gene",)]
 
 
 def test_three_corrections_teach_the_starter_a_word_and_its_concept(starter):

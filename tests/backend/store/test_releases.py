@@ -1,0 +1,44 @@
+"""What earlier releases stored still opens, and means the same."""
+
+import json
+import shutil
+
+import pytest
+
+from backend.jobs.training import train_project
+from backend.loop.retraining import Choices
+from backend.settings import Settings
+from backend.store import Store
+from backend.store.backup import restore
+from corpora.errors import UserError
+from model.card import CARD_FILE, FORMAT, Card
+from tests.fixtures.make_release import RELEASES, project_in, reading
+
+
+@pytest.fixture(params=sorted(RELEASES.iterdir()), ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
+def expected(release):
+    return json.loads((release / "expected.json").read_bytes())
+
+
+def test_home_opens_in_place_and_its_model_can_be_trained_on(release, tmp_path):
+    with Store(Settings(home=shutil.copytree(release, tmp_path / "home"))) as store:
+        assert reading(store) == expected(release)
+        update = Choices("update", overrides={"update_epochs": "1"})
+        assert train_project(store, project_in(store).stored, update).version
+
+
+def test_backup_restores(release, tmp_path, database_url):
+    with Store(Settings(home=tmp_path, database_url=database_url)) as store:
+        restore(store, release)
+        assert reading(store) == expected(release)
+
+
+def test_model_folder_of_a_later_release_is_refused(release, tmp_path):
+    card = json.loads(next(release.rglob(CARD_FILE)).read_bytes())
+    (tmp_path / CARD_FILE).write_text(json.dumps(card | {"format": FORMAT + 1}))
+    with pytest.raises(UserError, match="newer Curaloop"):
+        Card.read(tmp_path)

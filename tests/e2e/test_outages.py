@@ -1,0 +1,157 @@
+"""Label Studio or the disk fails for a while, and nothing is lost. Also, where the token may go."""
+
+import resource
+import threading
+from base64 import urlsafe_b64encode
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import httpx
+import pytest
+
+from backend.loop import projects
+from backend.reports.status import status
+from backend.settings import Settings
+from backend.studio.api import Studio
+from corpora.errors import UserError
+from tests.backend.requests import CONFIG, marked, region
+from tests.deployment.machines import opened, working
+from tests.processes import eventually
+
+TEXT = "She had asthma and gout."
+
+
+class Relay(BaseHTTPRequestHandler):
+    """Passes requests on to `server.target`, or fails as `server.fault` says."""
+
+    def do_GET(self):
+        self.server.paths.append(self.path)
+        fault = self.server.fault
+        if fault == "slow":
+            self.rfile.read()  # Until the caller gives up.
+        elif isinstance(fault, tuple):
+            self.answer(*fault)
+        elif fault is None:
+            headers = {name: value for name, value in self.headers.items() if name.lower() != "host"}
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            url = self.server.target + self.path
+            response = httpx.request(self.command, url, headers=headers, content=body, timeout=120)
+            self.answer(response.status_code, {"Content-Type": "application/json"}, response.content)
+
+    do_POST = do_PATCH = do_GET
+
+    def answer(self, code, headers, body=b""):
+        self.send_response(code)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def relay(target, *, fault=None):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Relay) as server:
+        server.target, server.fault, server.paths = target, fault, []
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+def test_worker_retries_while_label_studio_fails_and_status_says_why(demo, studio, curaloop):
+    project = studio.new_project()
+    [task] = studio.add_tasks(project, [TEXT])
+    curaloop.run("sync", "--project", project)
+    studio.submit(task, [region(TEXT, "gout", "Disease")])
+    with relay(demo.url, fault="down") as between, opened(curaloop) as store:
+        curaloop.settings |= {"label_studio_url": between.url, "label_studio_timeout": 5}
+
+        def warnings():
+            return " ".join(status(store).projects[0].warnings)
+
+        with working(curaloop):
+            eventually(lambda: "Check that it is running" in warnings())
+            for fault, words in (
+                ("slow", "timed out"),
+                ((502, {}), "HTTP 502"),
+                ((401, {}), "refused the token"),
+            ):
+                between.fault = fault
+                projects.request_sync(store, projects.find(store, project))
+                eventually(lambda words=words: words in warnings())
+            assert "refused the token" in curaloop.run("status").stdout
+            between.fault = None
+            eventually(lambda: warnings() == "", seconds=300)
+    assert [d["text"] for d in curaloop.exported(project, "--no-sync")[:1]] == [TEXT]
+    assert demo.token not in (curaloop.home / "worker.log").read_text()
+
+
+def test_expired_token_shows_in_status(studio, curaloop):
+    project = studio.new_project([TEXT])
+    curaloop.run("sync", "--project", project)
+    parts = (b'{"alg":"HS256"}', b'{"token_type":"refresh","exp":1}', b"made-up")
+    curaloop.settings["label_studio_token"] = b".".join(
+        urlsafe_b64encode(p).rstrip(b"=") for p in parts
+    ).decode()
+    with working(curaloop):
+        eventually(lambda: "refused the token" in curaloop.run("status").stdout)
+
+
+def test_correction_refused_on_a_full_disk_is_recovered_by_sync(studio, curaloop):
+    project = studio.new_project()
+    [task] = studio.add_tasks(project, [TEXT])
+    with curaloop.serving("--no-worker") as server:
+        studio.call("POST", "ml/", {"project": project, "url": curaloop.url, "title": "Curaloop"})
+        limits = resource.prlimit(server.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (0, limits[1]))
+        studio.submit(task, [region(TEXT, "gout", "Disease")])
+        refused = 'route="/webhook",status="503"'
+        eventually(lambda: refused in httpx.get(f"{curaloop.url}/metrics", timeout=60).text)
+    assert curaloop.json("sync")["projects"][0]["stored"] == 1
+    assert curaloop.exported(project, "--no-sync")[0]["spans"][0]["start"] == TEXT.index("gout")
+
+
+def test_uploaded_file_is_read_and_an_address_elsewhere_is_not(demo, studio, curaloop):
+    project = studio.new_project(config=CONFIG.replace('value="$text"', 'value="$text" valueType="url"'))
+    upload = {"file": ("note.txt", TEXT.encode())}
+    [upload_id] = studio.http.post(
+        f"/api/projects/{project}/import", files=upload, params={"commit_to_project": "false"}
+    ).json()["file_upload_ids"]
+    studio.call(
+        "POST", f"projects/{project}/reimport", {"file_upload_ids": [upload_id], "files_as_tasks_list": False}
+    )
+    with relay(demo.url) as elsewhere, curaloop.serving("--no-worker"):
+        address = studio.tasks(project)[0]["data"]["text"]
+        studio.add_tasks(project, [elsewhere.url + address])
+        curaloop.run("connect", "--project", project)
+        own, foreign = studio.tasks(project)
+    assert ("asthma", "Disease") in marked(own["predictions"][0]["result"])
+    assert (foreign["predictions"], elsewhere.paths) == ([], [])
+
+
+def test_token_follows_no_redirect_and_no_disguised_address():
+    with (
+        relay(None, fault=(200, {})) as elsewhere,
+        relay(None, fault=(302, {"Location": f"{elsewhere.url}/data/a.txt"})) as own,
+        Studio(Settings(label_studio_url=own.url, label_studio_token="made-up")) as api,
+    ):
+        host = elsewhere.url.removeprefix("http://")
+        for address in (
+            f"//{host}/data/a",
+            f"{own.url}@{host}/data/a",
+            "/api/users",
+            "/data/../api/users",
+            "/data/%2e%2e/api/users",
+        ):
+            with pytest.raises(UserError, match="not a file of"):
+                api.read_file(address)
+        with pytest.raises(UserError, match="HTTP 302"):
+            api.read_file("/data/a.txt")
+        with pytest.raises(UserError, match="HTTP 302"):
+            api.project(1)
+    assert (len(own.paths), elsewhere.paths) == (2, [])
