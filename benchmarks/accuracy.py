@@ -4,23 +4,23 @@
 
 Each run leaves a file in benchmarks/results/accuracy/ and is skipped while that file exists, so the command can
 be stopped and started again. Delete the files to measure anew. With all there, it only prints the tables.
+The default models are kept in .cache/models for other benchmarks.
 """
 
 import argparse
 import json
-import platform
 import statistics
 import time
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-import torch
-
+from benchmarks.machine import hardware
 from corpora import catalogue, score
 from model import Recipe, Tagger, train
 
 RESULTS = Path(__file__).parent / "results" / "accuracy"
+MODELS = Path(__file__).parent.parent / ".cache" / "models"
 SEEDS = (0, 1, 2)
 POOL = ("ncbi", "bc5cdr")
 COLUMNS = {
@@ -31,7 +31,7 @@ COLUMNS = {
     "DIANN Spanish": ("diann-es", "Disability"),
 }
 # Ablations train on the train splits only, more briefly than the default, and are scored on dev.
-BRIEF = {"epochs": "8", "decay": "0.88", "held_out": "0", "linking": "false"}
+BRIEF = {"epochs": "5", "decay": "0.8", "held_out": "0", "linking": "false"}
 ABLATIONS = {
     "everything": {},
     "no lexicon": {"lexicon": "false"},
@@ -42,7 +42,6 @@ ABLATIONS = {
     "no averaging": {"averaging": "false"},
 }
 TRANSFERS = {"NCBI alone": {}, "NCBI alone and no lexicon": {"lexicon": "false"}}
-UPDATE_DOCUMENTS = 150
 
 
 @cache
@@ -83,10 +82,12 @@ def measure(tagger, gold):
     return scores
 
 
-def timed(make, data, names, part):
+def timed(make, data, names, part, *, keep=None):
     start = time.process_time()
     tagger = make()
     seconds = time.process_time() - start
+    if keep:
+        tagger.save(MODELS / keep)
     scores = {name: measure(tagger, split(data, name, part)) for name in names}
     return {
         "model": tagger.card.id,
@@ -102,7 +103,7 @@ def default(data, names, seed):
     medic = [catalogue.load_dictionary("medic", folder=data)] if names == POOL else []
     language = "es" if names == ("diann-es",) else "en"
     run = partial(train, sources, dictionaries=medic, language=language, seed=seed, device="cpu")
-    return timed(run, data, names, "test")
+    return timed(run, data, names, "test", keep="-".join([*names, str(seed)]))
 
 
 def ablation(data, names, overrides):
@@ -112,20 +113,12 @@ def ablation(data, names, overrides):
     return timed(partial(train, sources, recipe=recipe, dictionaries=medic, device="cpu"), data, POOL, "dev")
 
 
-def update(data):
-    """The starter learns disabilities from corrected abstracts, with no corpus to replay."""
-    corrections = split(data, "diann-en", "train")[:UPDATE_DOCUMENTS]
-    run = partial(train, (), corrections=corrections, parent=Tagger.starter(device="cpu"), device="cpu")
-    return timed(run, data, (*POOL, "diann-en"), "test")
-
-
 def runs(data):
     for seed in SEEDS:
         yield f"default-{seed}", partial(default, data, POOL, seed)
         for name in ("diann-en", "diann-es"):
             yield f"{name}-{seed}", partial(default, data, (name,), seed)
     yield "starter", partial(timed, partial(Tagger.starter, device="cpu"), data, POOL, "test")
-    yield "update", partial(update, data)
     for names, variants in ((POOL, ABLATIONS), (("ncbi",), TRANSFERS)):
         for title, overrides in variants.items():
             yield ablation_name(title), partial(ablation, data, names, overrides)
@@ -133,15 +126,6 @@ def runs(data):
 
 def ablation_name(title):
     return f"ablation-{title.lower().replace(' ', '-')}"
-
-
-def hardware():
-    cpuinfo = Path("/proc/cpuinfo")
-    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
-    name = next(
-        (line.split(": ")[1] for line in lines if line.startswith("model name")), platform.processor()
-    )
-    return f"{name}, {torch.get_num_threads()} thread, torch {torch.__version__}"
 
 
 def stored(*prefixes):
@@ -173,13 +157,12 @@ def report():
         row(f"{name}, F1", results)
         row(f"{name}, calibration error", results, "calibration_error")
         row(f"{name}, gold spans linked rightly", results, "linking")
-    row(f"Starter updated with {UPDATE_DOCUMENTS} DIANN abstracts, F1", stored("update"))
     print()
     for name in ("diann-en", "diann-es"):
         counts = [result["scores"][name]["negated"] for result in stored(f"{name}-*")]
         exact = ", ".join(f"{c['tp']} of {c['tp'] + c['fn']} ({c['fp']} false)" for c in counts)
         print(f"Negated disabilities exactly right in {name}, by seed: {exact}")
-    for name in ("default-*", "diann-en-*", "diann-es-*", "update"):
+    for name in ("default-*", "diann-en-*", "diann-es-*"):
         print(f"CPU-seconds of {name}: {[result['cpu_seconds'] for result in stored(name)]}")
     columns = dict(list(COLUMNS.items())[:3])
     header(columns)

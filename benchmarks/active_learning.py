@@ -9,7 +9,6 @@ was stopped goes on from its last round, and rounds that runs share are trained 
 
 import argparse
 import json
-import platform
 import sys
 import tempfile
 from dataclasses import asdict, replace
@@ -26,6 +25,7 @@ from backend.settings import Settings
 from backend.store import Store
 from backend.store.project_settings import ProjectSettings
 from backend.store.tasks import digest
+from benchmarks.machine import hardware
 from model import Tagger
 
 ROOT = Path(__file__).parent.parent
@@ -38,13 +38,6 @@ SPLITS = ("dev", "test")
 # Concepts are not scored, and the spans are the same without them. Updates are shortened to save time.
 SETTINGS = ProjectSettings(overrides={"linking": "false", "update_epochs": "5"})
 GROWTH = 0.5
-
-
-def processor():
-    info = Path("/proc/cpuinfo")
-    lines = info.read_text().splitlines() if info.exists() else []
-    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
-    return next(names, platform.processor())
 
 
 def cached(train):
@@ -77,7 +70,7 @@ def run(scenario, strategy, seed, path, enough):
         if point.documents >= enough:
             break
     curve = Curve(strategy, seed, points[-1].documents == len(scenario.pool), tuple(points))
-    stored = {"starter": starter_card().id, "processor": processor(), "set": SETTINGS.overrides}
+    stored = {"starter": starter_card().id, "hardware": hardware(), "set": SETTINGS.overrides}
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(stored | {"curve": asdict(curve)}) + "\n")
 

@@ -10,10 +10,10 @@ correction is lost, a request fails, no new model was served, or Label Studio wo
 import argparse
 import json
 import os
-import platform
 import random
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -25,6 +25,7 @@ import numpy as np
 
 from backend.loop.projects import find
 from backend.store import runs
+from benchmarks.machine import hardware
 from tests.deployment.curators import Curators, repeating
 from tests.deployment.machines import cluster, opened
 from tests.processes import Installation
@@ -50,16 +51,17 @@ def installed(database: str, folder: Path) -> Iterator[list[Installation]]:
 
 def measure(servers: list[Installation], *, curators: int, seconds: float, think: float) -> dict[str, Any]:
     chance, loads = random.Random(0), []
-    with Curators(*(server.url for server in servers), sentences=SENTENCES) as team:
-        # They all open their first task in the same instant.
-        with repeating(
-            lambda stopping: team.curate(lambda: stopping.wait(chance.uniform(0, 2 * think))),
-            threads=curators,
-        ):
-            deadline = time.monotonic() + seconds
-            while time.monotonic() < deadline:
-                time.sleep(1)
-                loads.append(os.getloadavg()[0])
+    team = Curators(*(server.url for server in servers), sentences=SENTENCES)
+
+    def curate(stopping: threading.Event) -> None:
+        team.curate(lambda: stopping.wait(chance.uniform(0, 2 * think)))
+
+    # They all open their first task in the same instant.
+    with team, repeating(curate, threads=curators):
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            time.sleep(1)
+            loads.append(os.getloadavg()[0])
     with opened(servers[0]) as store, store.read() as session:
         outcomes = Counter(run.outcome or "running" for run in runs.history(session, find(store, 1).id))
     return {
@@ -77,7 +79,7 @@ def measure(servers: list[Installation], *, curators: int, seconds: float, think
             }
             for path, times in team.seconds.items()
         },
-        "machine": f"{os.cpu_count()} cores, {platform.machine()}, mean load {np.mean(loads):.1f}",
+        "machine": f"{hardware()}, mean load {np.mean(loads):.1f}",
     }
 
 

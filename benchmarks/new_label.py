@@ -27,7 +27,8 @@ from backend.store.projects import Label, ProjectKey
 from backend.store.revisions import Revision
 from backend.store.tables.base import now
 from backend.store.tasks import Task
-from benchmarks.active_learning import RESULTS, processor
+from benchmarks.active_learning import RESULTS
+from benchmarks.machine import hardware
 from corpora import catalogue, score
 from model import Tagger
 
@@ -77,7 +78,7 @@ def run(labels, fetched, count, data):
         seconds = time.process_time() - started
         return {
             "starter": starter.card.id,
-            "processor": processor(),
+            "hardware": hardware(),
             "kind": outcome.kind,
             "outcome": outcome.outcome,
             "gate": outcome.figures,

@@ -9,7 +9,6 @@ A finished cell is a file in benchmarks/results/papers. A cell that was stopped 
 import argparse
 import hashlib
 import json
-import platform
 import shutil
 import sys
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from functools import cache
 from pathlib import Path
 
 import model
+from benchmarks.machine import hardware
 from corpora import catalogue, read, score
 from corpora.document import text_hash
 from model.vectors import Vectors, train_vectors
@@ -129,7 +129,7 @@ def run(cell, options):
         "seed": SEED,
         "data": tagger.card.data,
         "recipe": recipe.to_json(),
-        "machine": platform.machine(),
+        "hardware": hardware(),
     }
     options.results.mkdir(parents=True, exist_ok=True)
     (options.results / f"{cell.name}.json").write_text(json.dumps(result, indent=1) + "\n")

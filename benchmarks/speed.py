@@ -1,6 +1,6 @@
 """Tagging and training speed beside spaCy and flair, with each system's F1 on NCBI's test split.
 
-    python -m benchmarks.speed --data DIR [--model DIR] [--peer spacy] [--only peers|tagging|training]
+    python -m benchmarks.speed --data DIR [--text FILE...] [--model DIR] [--peer spacy] [--only peers|tagging|training]
 
 The peers are installed apart from Curaloop and trained once, under .cache/speed. So is the default model, unless
 --model names one. Every timing runs in a new process, on one thread, and sees each abstract once.
@@ -9,7 +9,6 @@ The peers are installed apart from Curaloop and trained once, under .cache/speed
 import argparse
 import json
 import os
-import platform
 import statistics
 import subprocess
 import sys
@@ -20,6 +19,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import model
+from benchmarks.machine import hardware
+from benchmarks.serving import compare_serving
 from corpora import Span, catalogue, score
 from model.card import STARTER
 
@@ -142,6 +143,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, help="folder of the publishers' files; downloaded otherwise")
     parser.add_argument("--model", type=Path, help="a default model trained on NCBI and BC5CDR with MEDIC")
+    parser.add_argument(
+        "--text", type=Path, nargs="+", help="5,000 or more abstracts, to time the server too"
+    )
     parser.add_argument("--peer", action="append", choices=PEERS, help="by default, both")
     parser.add_argument("--only", choices=("peers", "tagging", "training"))
     parser.add_argument("--repeats", type=int, default=3)
@@ -163,14 +167,16 @@ def main():
     if options.only == "peers":
         return
     medic = catalogue.load_dictionary("medic", folder=options.data)
-    print(f"{len(timed)} abstracts, median of {options.repeats} runs, {platform.platform()}\n")
-    if options.only != "training":
-        default = (options.model or CACHE / "default").resolve()
-        if not options.model and not default.exists():
-            model.train(corpora, dictionaries=[medic]).save(default)
+    print(f"{len(timed)} abstracts, median of {options.repeats} runs, {hardware()}\n")
+    default = (options.model or CACHE / "default").resolve()
+    if options.only != "training" and not options.model and not default.exists():
+        model.train(corpora, dictionaries=[medic]).save(default)
+    if options.only in (None, "tagging"):
         compare_tagging(default, peers, ncbi["test"], options.repeats)
-    if options.only != "tagging" and "spacy" in peers:
+    if options.only in (None, "training") and "spacy" in peers:
         compare_training(ncbi, medic)
+    if options.only is None and options.text:
+        compare_serving(default, options.text)
 
 
 if __name__ == "__main__":

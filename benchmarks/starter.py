@@ -43,7 +43,9 @@ def word_vectors(data, corpora):
     # A word that one document repeats would have a vector in training, while its like in new text has none.
     spread = Counter(word for text in texts for word in set(map(normalise, tokenize(text).words)))
     words = [word for word, count in spread.items() if count > 1]
-    tables = [train_vectors(texts, normalise=normalise, learning_rate=0.05, **kind).select(words) for kind in KINDS]
+    tables = [
+        train_vectors(texts, normalise=normalise, learning_rate=0.05, **kind).select(words) for kind in KINDS
+    ]
     assert tables[0].keys == tables[1].keys
     centred = [table.matrix - table.matrix.mean(axis=0) for table in tables]
     joined = np.hstack([matrix / np.linalg.norm(matrix, axis=1, keepdims=True) for matrix in centred])
@@ -51,7 +53,9 @@ def word_vectors(data, corpora):
     directions = np.linalg.svd(joined, full_matrices=False).Vh[:SIZE]
     rotation = np.linalg.qr(np.random.default_rng(0).normal(size=(SIZE, SIZE))).Q
     matrix = (joined @ directions.T @ rotation).astype(np.float32)
-    return Vectors("pubmed", "word", tables[0].keys, matrix, origin=" + ".join(table.origin for table in tables))
+    return Vectors(
+        "pubmed", "word", tables[0].keys, matrix, origin=" + ".join(table.origin for table in tables)
+    )
 
 
 def main():

@@ -1,6 +1,6 @@
 """Time and peak memory of writing and reading each format, at BC5CDR's size and at ten times that.
 
-    python benchmarks/streaming.py --data DIR
+    python -m benchmarks.streaming --data DIR
 
 DIR holds the publishers' files, as for `curaloop fetch --from`. Each measurement is a process of its own.
 Times are processor time, and the ratios are what to compare between machines.
@@ -8,7 +8,6 @@ Times are processor time, and the ratios are what to compare between machines.
 
 import argparse
 import json
-import resource
 import subprocess
 import sys
 import tempfile
@@ -17,6 +16,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.machine import peak_megabytes
 from corpora import Document, catalogue, read, write
 from corpora.formats import WRITABLE
 from corpora.labels import rename_labels
@@ -39,13 +39,6 @@ def measure(action: str, format: str, scale: int, folder: Path) -> None:
     print(json.dumps([count, time.process_time() - started, peak_megabytes()]))
 
 
-def peak_megabytes() -> float:
-    # On Linux, the figure from getrusage starts at the peak of the parent process.
-    if sys.platform == "linux":
-        return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
@@ -64,7 +57,7 @@ def main() -> None:
         for format in arguments.formats:
             cells = [f"`{format}`"]
             for action in ("write", "read"):
-                command = [sys.executable, __file__, "--data", folder, "--one", action, format]
+                command = [sys.executable, "-m", __spec__.name, "--data", folder, "--one", action, format]
                 small, large = (
                     json.loads(subprocess.check_output([*command, str(scale)])) for scale in SCALES
                 )

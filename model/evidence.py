@@ -40,9 +40,8 @@ def gather(
     ending: dict[int, float] = {}
     for (_, end), probability in found.items():
         ending[end] = ending.get(end, 0.0) + probability
-    follows: dict[
-        Extent, float
-    ] = {}  # Each use of a short form, and how probably its long form is a mention.
+    # Each use of a short form, and how probably its long form is a mention.
+    follows: dict[Extent, float] = {}
     leads: dict[Extent, float] = {}  # Each long form, and how probably its short form is one.
     within: set[int] = set()  # Token boundaries inside a short form.
     for form in reading.short_forms:

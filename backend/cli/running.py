@@ -58,9 +58,8 @@ def worker(
     with open_store() as store:
         start_logging(store.settings.log_level)
         if not Worker(store).run(stopping):
-            os._exit(
-                0
-            )  # A job may be lost without harm, but Python aborts if it ends with a thread in torch.
+            # A job may be lost without harm, but Python aborts if it ends with a thread in torch.
+            os._exit(0)
 
 
 def run_training(project_id: int) -> None:

@@ -52,7 +52,11 @@ class Linker:
         documents: Iterable[Document] = (),
         corrections: Iterable[Document] = (),
     ) -> "Linker":
-        """A linker that also knows these. A text that was already counted is not counted again."""
+        """A linker that also knows these. A text that was already counted is not counted again.
+
+        The corrections, oldest first, have the last word on the mentions that they link. They replace the
+        earlier ones, which may since have been edited or deleted.
+        """
         corrected = list(corrections)
         lexicons: defaultdict[str, Lexicon] = defaultdict(Lexicon)
         lexicons.update({label: matcher.lexicon.copy() for label, matcher in self._matchers.items()})
@@ -75,18 +79,11 @@ class Linker:
             if label not in matchers or lexicon != matchers[label].lexicon:
                 lexicon.synonyms = mine_synonyms(lexicon.entries())
                 matchers[label] = Matcher(lexicon)
-        return Linker(matchers, self._corrections, frozenset(counted)).with_corrections(corrected)
-
-    def with_corrections(self, documents: Iterable[Document]) -> "Linker":
-        """A linker in which these documents, oldest first, have the last word on the mentions they link.
-
-        Nothing is indexed again, so this is cheap enough to call after every correction.
-        """
-        corrections = dict(self._corrections)
-        for document in documents:
+        decided = {} if corrected else dict(self._corrections)
+        for document in corrected:
             for (label, mention, _), reading in _annotated(document):
-                corrections[label, key_of(mention)] = mention, reading
-        return replace(self, _corrections=corrections)
+                decided[label, key_of(mention)] = mention, reading
+        return Linker(matchers, decided, frozenset(counted))
 
     def name(self, label: str, concept: str) -> str:
         """What to call a concept; empty if it is unknown."""

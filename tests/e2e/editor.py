@@ -31,13 +31,6 @@ class Editor:
         self.page.get_by_role("button", name="Label All Tasks").click()
         self.page.wait_for_selector(".lsf-htx-richtext")
 
-    def wait_for_text(self, words):
-        expect(self.page.locator(".lsf-htx-richtext")).to_contain_text(words, timeout=90_000)
-
-    @property
-    def text(self):
-        return self.page.locator(".lsf-htx-richtext").text_content()
-
     def highlight(self, words):
         return self.page.locator(".lsf-htx-richtext .htx-highlight").get_by_text(words, exact=True)
 
@@ -48,11 +41,6 @@ class Editor:
         self.highlight(words).click()
         self.page.keyboard.press("Backspace")
         expect(self.highlight(words)).to_have_count(0)
-
-    def relabel(self, words, label):
-        self.highlight(words).click()
-        self._choose(label)
-        self.page.keyboard.press("Escape")
 
     def mark(self, words, label, *, nth=0):
         self._choose(label)
@@ -67,7 +55,7 @@ class Editor:
         with self.page.expect_response(
             lambda r: "/annotations" in r.url and r.request.method == "POST"
         ) as sent:
-            self.page.get_by_role("button", name="Submit").click()
+            self.page.get_by_test_id("bottombar-submit-button").click()
         assert sent.value.ok, sent.value.text()
         return sent.value.json()
 

@@ -104,13 +104,18 @@ def test_latest_correction_beats_dictionary_and_corpus_and_leaves_the_parent_alo
         document("[Hypertension=X:new]"),
         document("[hypertension]"),
     ]
-    assert concepts(parent.with_corrections(corrections), "[hypertension]") == ["X:new"]
     assert concepts(parent.extend(corrections=corrections), "[hypertension]") == ["X:new"]
     assert concepts(parent, "[hypertension]") == ["D:high"]
 
 
+def test_withdrawn_correction_no_longer_decides():
+    parent = LINKER.extend(documents=[document(f"{n} [hypertension=D:high]") for n in range(9)])
+    slipped = parent.extend(corrections=[document("[hypertension=X:slip]")])
+    assert concepts(slipped.extend(corrections=[document("[gout=D:gout]")]), "[hypertension]") == ["D:high"]
+
+
 def test_correction_of_a_short_form_applies_only_to_that_long_form():
-    linker = LINKER.with_corrections([document("Angelman syndrome ([AS=D:angelman])")])
+    linker = LINKER.extend(corrections=[document("Angelman syndrome ([AS=D:angelman])")])
     assert concepts(linker, "[Angelman syndrome]") == ["D:angelman"]
     assert concepts(linker, "aortic stenosis ([AS])") == ["D:aorta"]
 

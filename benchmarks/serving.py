@@ -1,0 +1,114 @@
+"""The server's answers beside a real Label Studio's, which `make demo` starts.
+
+    python -m benchmarks.serving --model DIR --text FILE...
+
+FILE has at least 5,000 different abstracts, in any format. `benchmarks.speed` runs this too.
+"""
+
+import argparse
+import re
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+import httpx
+import numpy as np
+
+from backend.loop import projects, versions
+from backend.store import Store, runs
+from benchmarks.machine import hardware
+from corpora import read
+from model import Tagger
+from tests.backend.requests import CONFIG
+from tests.deployment.curators import Curators
+from tests.deployment.machines import opened
+from tests.e2e.demo import make_demo
+from tests.e2e.studio import Studio
+from tests.processes import Installation, eventually
+
+TASKS = 100
+POOL = 5_000
+CORRECTED = 300
+TIMEOUT = 100  # Label Studio's for /predict, in seconds
+
+
+def timed(action: Callable[[], object]) -> tuple[float, object]:
+    began = time.perf_counter()
+    result = action()
+    return time.perf_counter() - began, result
+
+
+def take_turns(studio: Studio, team: Curators, texts: Sequence[str]) -> tuple[float, float]:
+    """The 95th percentiles of serving each text from a project with no backend, and of predicting for it."""
+    project, theirs, ours = studio.new_project(texts), [], []
+    for _ in texts:
+        seconds, task = timed(lambda: studio.next_task(project))
+        theirs.append(seconds)
+        assert team.predict(team.project.add(task["data"]["text"]))
+        ours.append(team.seconds["/predict"][-1])
+        studio.submit(task["id"], [])
+    return float(np.percentile(theirs, 95)), float(np.percentile(ours, 95))
+
+
+def training(store: Store) -> int | None:
+    with store.read() as session:
+        history = runs.history(session, projects.find(store, 1).id)
+    return next((run.id for run in history if run.outcome is None), None)
+
+
+def compare_latency(studio: Studio, curaloop: Installation, store: Store, texts: Iterator[str]) -> None:
+    print("| When | Label Studio, ms | `/predict`, ms | Share |\n|---|---|---|---|")
+    with Curators(curaloop.url) as team:
+        team.project.config = CONFIG
+        team.setup()
+        project = projects.configure(store, projects.find(store, 1), {"retrain_after": 0})
+        for text in islice(texts, CORRECTED):
+            task = team.project.add(text)
+            team.submit(task, team.predict(task)["result"])
+        quiet = take_turns(studio, team, list(islice(texts, TASKS)))
+        projects.request_training(store, project)
+        run = eventually(lambda: training(store))
+        busy = take_turns(studio, team, list(islice(texts, TASKS)))
+        assert training(store) == run, "The training ended before the measurement did."
+        eventually(lambda: not training(store), seconds=900)
+    for title, (theirs, ours) in (("Idle", quiet), ("During a retraining", busy)):
+        print(f"| {title} | {1000 * theirs:.0f} | {1000 * ours:.0f} | {ours / theirs:.0%} |", flush=True)
+
+
+def retrieve_predictions(studio: Studio, curaloop: Installation, texts: Sequence[str]) -> None:
+    def spent() -> float:
+        metrics = httpx.get(f"{curaloop.url}/metrics").text
+        return float(re.search(r'curaloop_request_seconds_sum\{route="/predict"\} (\S+)', metrics)[1])
+
+    studio.http.timeout = None  # Label Studio is slow to store what it gets.
+    project = studio.new_project(texts)
+    studio.call("POST", "ml/", {"project": project, "url": curaloop.url, "title": "Curaloop"})
+    before, everything = spent(), {"selectedItems": {"all": True, "excluded": []}}
+    studio.call("POST", "dm/actions", everything, id="retrieve_tasks_predictions", project=project)
+    share = (spent() - before) / TIMEOUT
+    stored = studio.call("GET", f"projects/{project}/")["total_predictions_number"]
+    print(f"\nRetrieve Predictions on {len(texts):,} tasks: {share:.0%} of the timeout; {stored:,} stored.")
+
+
+def compare_serving(model: Path, files: Sequence[Path]) -> None:
+    texts = list(dict.fromkeys(document.text for document in read(files)))
+    if len(texts) < POOL:
+        raise SystemExit(f"--text has {len(texts):,} different abstracts, and {POOL:,} are needed.")
+    with tempfile.TemporaryDirectory() as folder, make_demo(Path(folder, "demo")) as demo:
+        studio, curaloop = Studio(demo.url, demo.token), Installation(Path(folder, "home"))
+        with studio.http, opened(curaloop) as store, curaloop.serving():
+            base = versions.register(store, Tagger.load(model), project=None, parent=None)
+            versions.promote(store, None, base)
+            compare_latency(studio, curaloop, store, iter(texts))
+            retrieve_predictions(studio, curaloop, texts[-POOL:])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--model", type=Path, required=True)
+    parser.add_argument("--text", type=Path, nargs="+", required=True)
+    options = parser.parse_args()
+    print(f"{hardware()}\n")
+    compare_serving(options.model, options.text)
