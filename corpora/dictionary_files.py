@@ -14,7 +14,7 @@ from corpora.sources import Source, is_binary
 
 FORMATS = ("medic", "obo", "terms")
 
-_MEDIC_HEADER = re.compile(r"^\W*(Disease|Chemical)Name\t(Disease|Chemical)ID\t", re.MULTILINE)
+_MEDIC_NAMES, _MEDIC_IDS = ("diseasename", "chemicalname"), ("diseaseid", "chemicalid")
 _MEDIC_ROOTS = ("MESH:C", "MESH:D")
 _OBO = re.compile(r"^(format-version:|\[Term\]\s*$)", re.MULTILINE)
 _OBO_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(\w*)')
@@ -52,8 +52,9 @@ def read_concepts(source: Source, *, format: str | None = None) -> Iterator[Conc
     head = source.head()
     if is_binary(head):
         raise source.error(None, "this is not UTF-8 text. Save it as UTF-8 text or CSV, or pass --encoding.")
-    if format == "medic" or (not format and _MEDIC_HEADER.search(head.replace("\r", "\n"))):
-        return _read_medic(source)
+    medic = _medic_header(head)
+    if format == "medic" or (not format and medic):
+        return _read_medic(source, medic)
     if format == "obo" or (not format and _OBO.search(head.replace("\r", "\n"))):
         return _read_obo(source)
     if not format and re.match(r'\s*(<[?!a-zA-Z]|(\[\s*)?\{\s*"|\[\s*")', head):
@@ -73,27 +74,25 @@ def _concept(name: str, id: str | None, synonyms: Iterable[str], other_ids: Iter
     )
 
 
-def _read_medic(source: Source) -> Iterator[Concept]:
+def _read_medic(source: Source, header: tables.Header | None) -> Iterator[Concept]:
     """CTD's vocabulary of chemicals has the same layout as MEDIC, its vocabulary of diseases."""
-    columns: list[str] = []
-    found = False
-    for number, line in source.lines():
-        if _MEDIC_HEADER.match(line):
-            columns = [re.sub("Disease|Chemical", "", name).strip("# ") for name in line.split("\t")]
-        elif line.strip() and not line.startswith("#"):
-            row = dict(zip(columns, line.split("\t"), strict=False))
-            if not row.get("ID") or not row["Name"].strip():
-                raise source.error(
-                    number, "expected a row of MEDIC, below the comment that names its columns."
-                )
-            if row["ID"] not in _MEDIC_ROOTS:
-                found = True
-                synonyms = row.get("Synonyms") or row.get("MESHSynonyms", "")
-                yield _concept(
-                    row["Name"].strip(), row["ID"], synonyms.split("|"), row.get("AltIDs", "").split("|")
-                )
-    if not found:
-        raise source.error(None, "there are no rows of MEDIC in it.")
+    if header is None:
+        raise source.error(None, "no row names MEDIC's columns DiseaseName and DiseaseID.")
+    columns = [re.sub("disease|chemical", "", tables.column_key(name)) for name in header.names]
+    for line, cells in tables.rows(source, header.separator, skip=header.row + 1, padded=header.padded):
+        if "".join(cells).strip().startswith("#") and tables.filled(cells) == 1:
+            continue
+        row = dict(zip(columns, map(str.strip, cells), strict=False))
+        if not row.get("id") or not row.get("name"):
+            raise source.error(line, "this row of MEDIC lacks its name or its id.")
+        if row["id"] not in _MEDIC_ROOTS:
+            synonyms = row.get("synonyms") or row.get("meshsynonyms", "")
+            yield _concept(row["name"], row["id"], synonyms.split("|"), row.get("altids", "").split("|"))
+
+
+def _medic_header(head: str) -> tables.Header | None:
+    header = tables.find_header(head, {*_MEDIC_NAMES, *_MEDIC_IDS}.__contains__)
+    return header if header and None not in (header.find(*_MEDIC_NAMES), header.find(*_MEDIC_IDS)) else None
 
 
 def _read_obo(source: Source) -> Iterator[Concept]:

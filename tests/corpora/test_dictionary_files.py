@@ -41,6 +41,17 @@ def concepts(tmp_path):
     return concepts
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        '# Fields:\r\n# DiseaseName,DiseaseID,Synonyms\r\n#\r\n"Fever, Sneezing",MESH:D000001,SF\r\n',
+        "My extract\n\nSYNONYMS;DISEASE ID;DISEASE NAME\n;;\nSF;MESH:D000001;Fever, Sneezing\n",
+    ],
+)
+def test_medic_as_csv_or_from_a_spreadsheet(concepts, content):
+    assert concepts(content) == (Concept("Fever, Sneezing", "MESH:D000001", ("SF",)),)
+
+
 def test_medic_without_its_root_or_last_column(concepts):
     assert concepts(MEDIC) == (
         Concept("Sneezing Fever", "MESH:D000001", ("SF", "Fever, Sneezing"), ("DOID:1", "OMIM:2")),

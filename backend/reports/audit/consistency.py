@@ -110,11 +110,8 @@ def _by_marking(uses: Sequence[_Use], documents: Mapping[int, Document]) -> Iter
             continue
         weight, rival, example = poll.challenge(use.task_id, use.way, rivals)
         kind, reason = _wording(document.text[use.start : use.end], use.way, rival, poll.counts)
-        place = use.span or use
-        yield (
-            use.task_id,
-            Doubt(kind, place.start, place.end, use.span and use.span.label, weight, reason, example),
-        )
+        place, label = use.span or use, use.span.label if use.span else None
+        yield use.task_id, Doubt(kind, place.start, place.end, label, weight, reason, example)
 
 
 def _annotates(document: Document, label: str) -> bool:

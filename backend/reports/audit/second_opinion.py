@@ -85,7 +85,7 @@ def contradictions(gold: Document, predicted: Document) -> Iterator[Doubt]:
             f"A model that did not train on this text marks “{words}” as {guess.label} (score {sure:.2f})."
         )
         place = kept or guess
-        yield Doubt("model", place.start, place.end, kept and kept.label, _TRUST * sure**4, reason)
+        yield Doubt("model", place.start, place.end, kept.label if kept else None, _TRUST * sure**4, reason)
 
 
 def tempered(doubts: Iterable[Doubt], predicted: Document) -> Iterator[Doubt]:

@@ -33,8 +33,8 @@ def add_filters(blueprint: Blueprint, settings: Settings) -> None:
 
     for function in (number, counted, percent, points, duration, when, with_code, colour):
         blueprint.add_app_template_filter(function)
-    for function in (studio_url, pieces, curve_chart):
-        blueprint.add_app_template_global(function)
+    for shared in (studio_url, pieces, curve_chart):
+        blueprint.add_app_template_global(shared)
 
 
 def number(value: float) -> str:
