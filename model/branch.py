@@ -145,5 +145,5 @@ class Branch:
             features,
             network.to(device).eval(),
             Calibration(stored["calibration"]),
-            stored.get("experience", 10000),
+            stored["experience"]
         )

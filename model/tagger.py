@@ -61,7 +61,6 @@ class Tagger:
         folder = Path(folder)
         card = Card.read(folder, verify=True)
         contents = json.loads((folder / _CONTENTS_FILE).read_bytes())
-        contents["recipe"].pop("mention_swap", None)  # TEMPORARY
         recipe, chosen = Recipe.from_json(contents["recipe"]), choose_device(device)
         branches = [Branch.load(folder, name, recipe, chosen) for name in contents["branches"]]
         tagger = cls(recipe, card, branches, Linker.load(folder) if contents["linker"] else None)

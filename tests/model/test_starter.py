@@ -7,7 +7,7 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize(
-    ("name", "floors"), [("ncbi", {"Disease": 0.84}), ("bc5cdr", {"Disease": 0.82, "Chemical": 0.895})]
+    ("name", "floors"), [("ncbi", {"Disease": 0.85}), ("bc5cdr", {"Disease": 0.84, "Chemical": 0.91})]
 )
 def test_starter_reaches_its_floors_on_texts_that_it_never_saw(starter, real_data, name, floors):
     gold = list(catalogue.load(name, folder=real_data, split="test"))
