@@ -142,8 +142,5 @@ class Branch:
         network = Network(features, [tuple(head) for head in stored["heads"]])
         network.load_state_dict(safetensors.torch.load((folder / f"{name}.safetensors").read_bytes()))
         return cls(
-            features,
-            network.to(device).eval(),
-            Calibration(stored["calibration"]),
-            stored["experience"]
+            features, network.to(device).eval(), Calibration(stored["calibration"]), stored["experience"]
         )

@@ -1,7 +1,9 @@
 """Backups. One is a folder laid out like a `CURALOOP_HOME` on SQLite, whatever database it was made from."""
 
 import shutil
+import sqlite3
 import tempfile
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,10 +63,9 @@ def restore(store: Store, backup: Path, *, progress: Progress = silent) -> Conte
         for file in (backup / DATABASE_FILE, backup / f"{DATABASE_FILE}-wal"):
             if file.exists():
                 shutil.copyfile(file, Path(scratch, file.name))
+        if not _is_whole(Path(scratch, DATABASE_FILE)):
+            raise UserError(f"{backup / DATABASE_FILE} is damaged. Restore another backup.")
         with _opened(Path(scratch), files=backup / "files") as copy, copy.engine.connect() as source:
-            with copy.read() as session:
-                if source.exec_driver_sql("PRAGMA integrity_check").scalar() != "ok" or _is_empty(session):
-                    raise UserError(f"{backup / DATABASE_FILE} is damaged. Restore another backup.")
             # The folders go first, so that no row names one that is not there.
             contents = _copy_folders(copy, copy, store, progress)
             with store.write() as session:
@@ -75,6 +76,13 @@ def restore(store: Store, backup: Path, *, progress: Progress = silent) -> Conte
 
 def _opened(home: Path, *, files: Path | None = None) -> Store:
     return Store(Settings(home=home, database_url=None, model_store=str(files or home / "files")))
+
+
+def _is_whole(database: Path) -> bool:
+    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(database)) as connection:
+        has_tables = connection.execute("SELECT 1 FROM sqlite_master").fetchall()
+        return bool(has_tables) and connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    return False
 
 
 def _is_empty(session: Session) -> bool:

@@ -10,13 +10,13 @@ from flair.models import SequenceTagger
 from flair.splitter import SegtokSentenceSplitter
 from flair.trainers import ModelTrainer
 
-EPOCHS = 8
+EPOCHS = 5
 
 
 def _sentences(documents):
     splitter = SegtokSentenceSplitter()
     for text, spans in documents:
-        for sentence in splitter.split(text):
+        for sentence in filter(len, splitter.split(text)):
             for start, end, label in spans:
                 start, end = start - sentence.start_position, end - sentence.start_position
                 inside = [t.idx for t in sentence if t.start_position < end and start < t.end_position]
@@ -56,7 +56,7 @@ def load(model, batch):
     splitter = SegtokSentenceSplitter()
 
     def tag(texts):
-        documents = [splitter.split(text) for text in texts]
+        documents = [list(filter(len, splitter.split(text))) for text in texts]
         tagger.predict([sentence for sentences in documents for sentence in sentences], mini_batch_size=batch)
         return [
             [

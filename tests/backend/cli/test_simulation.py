@@ -17,7 +17,9 @@ from tests.backend.genes import gene_sentences
 
 def genes(count, split, start=0):
     for text, [(gene, label), *_] in gene_sentences(count, start=start):
-        yield Document(text, spans=(Span(text.index(gene), text.index(gene) + len(gene), label),), split=split)
+        yield Document(
+            text, spans=(Span(text.index(gene), text.index(gene) + len(gene), label),), split=split
+        )
 
 
 @pytest.fixture(autouse=True)

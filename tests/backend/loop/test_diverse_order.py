@@ -14,7 +14,11 @@ def test_distinct_terms_come_before_repeats_of_one():
 
 
 def test_doubtful_terms_come_before_sure_ones():
-    assert diverse(prospect("Otitis", 0.5)) < diverse(prospect("Otitis", 0.99)) < diverse(prospect("Otitis", None))
+    assert (
+        diverse(prospect("Otitis", 0.5))
+        < diverse(prospect("Otitis", 0.99))
+        < diverse(prospect("Otitis", None))
+    )
 
 
 def test_terms_are_charged_by_the_word():

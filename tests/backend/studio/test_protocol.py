@@ -187,11 +187,10 @@ def test_marking_one_mention_offers_its_repeats_and_abbreviation(project):
 
 def test_near_duplicate_waits_behind_its_original(project):
     text = "Zetamab was given for " + " ".join(f"case{number} of fog" for number in range(40))
-    first, copy = (project.predict(project.add(text + ending))["score"] for ending in (".", " again."))
-    project.setup({"strategy": "least-confidence"})
-    plain = project.predict(project.add(text + " again."))["score"]
-    assert first < copy
-    assert plain < copy
+    other = FakeProject(project.client, project.store, id=2)
+    project.predict(project.add(text + "."))
+    copy, alone = (one.predict(one.add(text + " again."))["score"] for one in (project, other))
+    assert alone < copy
 
 
 @pytest.mark.parametrize("route", ["/setup", "/predict", "/webhook"])

@@ -224,7 +224,9 @@ def test_trained_version_is_compared_rolled_back_and_promoted(client, store):
     annotate_genes(project, 4, held_out=True)
     version = train_project(store, project.stored, Choices()).version
     page = words(client.get(f"/projects/1/models/{version}"))
-    assert all(part in page for part in ("Serving", "What changed from starter", "Found Gene"))
+    assert all(
+        part in page for part in ("Serving", "What changed from starter", "Now right: 4", "Now wrong: 0")
+    )
     assert parsed(client.get("/projects/1")).xpath("//circle[@class='promoted']")
     assert client.post("/projects/1/rollback", data={"to": "starter"}).status_code == 303
     assert "Nothing was rolled back" in words(
