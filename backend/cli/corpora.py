@@ -8,7 +8,7 @@ import typer
 
 from backend.cli import files
 from backend.cli.console import Json, open_store, print_json, print_table, progress_bar, warn
-from backend.cli.files import plural
+from backend.reports.counting import plural
 from corpora.catalogue import ENTRIES, find_entry
 from corpora.labels import rename_labels
 

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from backend.cli.console import Json, open_store, print_json, print_table
-from backend.cli.files import Encoding, plural
+from backend.cli.files import Encoding
+from backend.reports.counting import plural
 from corpora.dictionary_files import FORMATS, read_dictionary
 
 dictionary_app = typer.Typer(

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from backend.cli.console import progress_bar, warn
+from backend.reports.counting import plural
 from corpora import Document, read, write
 from corpora.errors import UserError
 from corpora.formats import READABLE, WRITABLE
@@ -139,7 +140,3 @@ def parse_label_map(pairs: Sequence[str] | None) -> dict[str, str]:
 
 def parse_labels(values: Sequence[str] | None) -> list[str]:
     return [label.strip() for value in values or () for label in value.split(",") if label.strip()]
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

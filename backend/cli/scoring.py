@@ -10,6 +10,7 @@ import typer
 import corpora
 from backend.cli import files
 from backend.cli.console import Json, open_store, print_json, print_table, progress_bar, warn
+from backend.reports.counting import plural
 from corpora import Document
 from corpora.errors import UserError
 from corpora.labels import NCBI_TYPES, rename_labels
@@ -133,7 +134,7 @@ def _report(scores: Scores, as_json: bool) -> None:
             named += [("negated disabilities", result.negated)] if result.negated else []
             rows += [(kind, name, *_figures(counts)) for name, counts in named]
     print_table(("Match", "Label", "Precision", "Recall", "F1", "TP", "FP", "FN"), rows)
-    typer.echo(f"\n{files.plural(scores.documents.paired, 'document')} paired.")
+    typer.echo(f"\n{plural(scores.documents.paired, 'document')} paired.")
     for kind, result in (("Exact", scores.exact), ("Partial", scores.partial)):
         if result.interval:
             low, high = result.interval
@@ -169,6 +170,6 @@ def _warn_of_unpaired(pairing: Pairing) -> None:
     ):
         if ids:
             some = ", ".join(ids[:10]) + (", ..." if len(ids) > 10 else "")
-            warn(f"{files.plural(len(ids), 'document')} {problem}: {some}")
+            warn(f"{plural(len(ids), 'document')} {problem}: {some}")
     if not pairing.paired:
         raise UserError("No document has the same id and text on both sides, so there is nothing to score.")

@@ -7,9 +7,9 @@ import typer
 
 from backend.cli import files
 from backend.cli.console import Json, open_store, print_json, progress_bar, warn
-from backend.cli.files import plural
 from backend.cli.project_options import MaybeProject, ProjectId, with_project_settings
 from backend.cli.projects import print_project
+from backend.reports.counting import plural
 from corpora.errors import UserError
 
 _TEMPLATE = "diseases-chemicals"

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from backend.cli.console import Json, explain, open_store, print_json, progress_bar, warn
-from backend.cli.files import plural
 from backend.cli.project_options import MaybeProject
+from backend.reports.counting import plural
 
 if TYPE_CHECKING:
     from backend.store.backup import Contents

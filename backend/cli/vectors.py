@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from backend.cli.console import Json, open_store, print_json, print_table, progress_bar, warn
-from backend.cli.files import Encoding, Format, Lines, TextColumn, plural, read_input
+from backend.cli.files import Encoding, Format, Lines, TextColumn, read_input
+from backend.reports.counting import plural
 from corpora.errors import UserError
 
 if TYPE_CHECKING:

@@ -10,6 +10,7 @@ from flask import Blueprint
 from markupsafe import Markup, escape
 
 from backend.loop.phrases import Layer
+from backend.reports.counting import plural
 from backend.settings import Settings
 from backend.web.dashboard.charts import curve_chart
 from corpora import Span
@@ -31,7 +32,7 @@ def add_filters(blueprint: Blueprint, settings: Settings) -> None:
         task = "" if task_id is None else f"?task={task_id}"
         return f"{settings.label_studio_browser_url or settings.label_studio_url}/projects/{project_id}/data{task}"
 
-    for function in (number, counted, percent, points, duration, when, with_code, colour):
+    for function in (number, plural, percent, points, duration, when, with_code, colour):
         blueprint.add_app_template_filter(function)
     for shared in (studio_url, pieces, curve_chart):
         blueprint.add_app_template_global(shared)
@@ -39,10 +40,6 @@ def add_filters(blueprint: Blueprint, settings: Settings) -> None:
 
 def number(value: float) -> str:
     return f"{value:,.2f}".rstrip("0").rstrip(".")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def percent(share: float | None) -> str:
