@@ -71,7 +71,8 @@ class Host:
         found = folder / words[0]
         return [
             found if found.exists() else program(words[0]),
-            *(self.local(service, word) for word in words[1:]),
+            *words[1:2],  # The subcommand `worker` is not the host of that name.
+            *(self.local(service, word) for word in words[2:]),
         ]
 
     def is_healthy(self, service):

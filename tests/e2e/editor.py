@@ -51,6 +51,11 @@ class Editor:
         self.page.mouse.up()
         expect(self.highlight(words).first).to_be_visible()
 
+    def correct_concept(self, words, concept):
+        box = self.page.locator(".lsf-outliner-item", has_text=words).get_by_test_id("textarea-region-input")
+        box.fill(concept)
+        box.press("Enter")
+
     def submit(self):
         with self.page.expect_response(
             lambda r: "/annotations" in r.url and r.request.method == "POST"

@@ -5,7 +5,7 @@ from tests.backend.requests import config_with, marked, region
 from tests.processes import eventually
 
 EASY = "Patients given aspirin developed asthma."
-HARD = "Zorbaxil fog and QRT deficit plexopathy-like trait of xanthate excess."
+HARD = "Morning fog and QRT deficit plexopathy-like trait of xanthate excess."
 
 
 def held(studio, project, task_id):
@@ -15,18 +15,19 @@ def held(studio, project, task_id):
 
 
 def test_uncertain_task_comes_first_and_its_correction_reaches_the_next(demo, studio):
-    project = studio.new_project([EASY, "The zorbaxil room was painted.", HARD, "The study ended in May."])
+    survey = "The survey of morning fog ended in May, and the results were sent to the authors."
+    project = studio.new_project([EASY, survey, HARD, "The study ended in May."])
     demo.curaloop.run("connect", "--project", project)
-    easy, room, hard, _ = (task["id"] for task in studio.tasks(project))
+    easy, later, hard, _ = (task["id"] for task in studio.tasks(project))
     task = studio.next_task(project)
     assert task["id"] == hard
     assert held(studio, project, hard)["score"] < held(studio, project, easy)["score"]
 
-    before = held(studio, project, room)
-    assert ("zorbaxil", "Disease") not in marked(before["result"])
-    studio.submit(hard, [region(HARD, "Zorbaxil", "Disease")])
-    eventually(lambda: marked(held(studio, project, room)["result"]) == [("zorbaxil", "Disease")])
-    assert held(studio, project, room)["id"] == before["id"]
+    before = held(studio, project, later)
+    assert marked(before["result"]) == []
+    studio.submit(hard, [region(HARD, "Morning fog", "Disease")])
+    eventually(lambda: marked(held(studio, project, later)["result"]) == [("morning fog", "Disease")])
+    assert held(studio, project, later)["id"] == before["id"]
 
 
 def test_promotion_refreshes_predictions_and_harms_no_open_task(demo, studio):

@@ -1,7 +1,10 @@
 """The demo, driven through a browser from the first task to the export."""
 
 import json
+import re
 import shutil
+
+from playwright.sync_api import expect
 
 from tests.backend.requests import marked
 from tests.e2e.demo import make_demo
@@ -79,10 +82,24 @@ def test_marking_one_mention_offers_the_others(demo, studio, page):
     editor = Editor(page, demo)
     editor.label_all_tasks(project)
     page.get_by_text("Auto-Annotation").click()
-    page.get_by_text("Auto-Accept Suggestions").click()
     editor.mark("green room", "Disease")
     eventually(lambda: editor.highlighted() == ["green room", "green room"])
     assert marked(editor.submit()["result"]) == [("green room", "Disease")] * 2
+
+
+def test_concept_corrected_in_the_editor_is_exported_and_used_next_time(demo, studio, page):
+    project = demo.curaloop.json("connect", "--new", "Concepts")["id"]
+    studio.add_tasks(project, ["The patient developed asthma."])
+    editor = Editor(page, demo)
+    editor.label_all_tasks(project)
+    editor.correct_concept("asthma", "D059366")
+    editor.submit()
+    [document] = eventually(lambda: demo.curaloop.exported(project, "--no-sync"))
+    assert document["spans"][0]["concepts"] == ["MESH:D059366"]
+
+    studio.add_tasks(project, ["Her brother also had asthma."])
+    editor.label_all_tasks(project)
+    expect(page.get_by_test_id("textarea-region-input")).to_have_value(re.compile("^MESH:D059366"))
 
 
 def test_ctrl_c_stops_both_servers_and_the_next_run_finds_the_work(demo, tmp_path):
