@@ -4,7 +4,7 @@ PORT ?= 9090
 DEMO ?= .demo
 BIN := .venv/bin
 
-.PHONY: demo test e2e lint install install-dev install-studio
+.PHONY: demo test e2e e2e-studio e2e-services lint install install-dev install-studio
 
 demo: install install-studio
 	@exec $(BIN)/curaloop demo --studio .venv-studio/bin/label-studio \
@@ -14,8 +14,14 @@ test: install-dev
 	$(BIN)/pytest -m "not e2e and not slow"
 
 # Needs Chromium, PostgreSQL's programs and SeaweedFS; .ci/run installs them.
-e2e: install-dev install-studio
-	$(BIN)/pytest -m "e2e or slow"
+# The halves share nothing, so `make -j2 e2e` runs them side by side.
+e2e: e2e-studio e2e-services
+
+e2e-studio: install-dev install-studio
+	$(BIN)/pytest tests/e2e
+
+e2e-services: install-dev install-studio
+	$(BIN)/pytest -m "e2e or slow" --ignore tests/e2e
 
 lint: install-dev
 	$(BIN)/ruff check .
