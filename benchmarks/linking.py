@@ -17,6 +17,7 @@ import numpy as np
 from corpora import catalogue
 from corpora.document import text_hash
 from model.linking import Linker, ranking
+from model.training.pool import collect
 
 CORPORA = ("ncbi", "bc5cdr")
 COLUMNS = (("ncbi", "Disease"), ("bc5cdr", "Disease"), ("bc5cdr", "Chemical"))
@@ -44,7 +45,7 @@ def accuracy_row(title, linker_for, scored):
 
 
 def report(known, scored, medic):
-    pooled = [document for corpus in CORPORA for document in known[corpus]]
+    pooled = [document for corpus in sorted(CORPORA) for document in known[corpus]]
     full = Linker.build(dictionaries=[medic], documents=pooled)
     mentions_only, medic_only = Linker.build(documents=pooled), Linker.build(dictionaries=[medic])
     alone = {corpus: Linker.build(dictionaries=[medic], documents=known[corpus]) for corpus in CORPORA}
@@ -145,11 +146,11 @@ def main():
     options = parser.parse_args()
     medic = catalogue.load_dictionary("medic", folder=options.data)
     corpora = {corpus: list(catalogue.load(corpus, folder=options.data)) for corpus in CORPORA}
-    test_texts = {text_hash(d.text) for documents in corpora.values() for d in documents if d.split == "test"}
+    entries = collect(corpora, exclude=())  # As training takes them: no test text, and no text twice.
     splits = ("train", "dev") if options.fit or options.split == "test" else ("train",)
     known = {
-        corpus: [d for d in documents if d.split in splits and text_hash(d.text) not in test_texts]
-        for corpus, documents in corpora.items()
+        corpus: [e.document for e in entries if e.source == corpus and e.document.split in splits]
+        for corpus in CORPORA
     }
     if options.fit:
         refit(known, medic)
