@@ -15,6 +15,7 @@ from backend.reports.export import Export
 from backend.reports.ledger import UNKNOWN, curator, with_corrections
 from backend.reports.provenance import pseudonyms, with_provenance
 from backend.store.project_settings import GoldRule
+from backend.store.registry import NO_MODEL
 from corpora import Document
 from corpora.document import text_hash
 
@@ -125,7 +126,8 @@ def sections(sheet: Datasheet) -> list[Section]:
     labels = [(name, *(f"{n:,}" for n in asdict(counts).values())) for name, counts in sheet.labels.items()]
     origins = [(_ORIGINS[o], f"{n:,}", f"{n / sheet.spans:.1%}") for o, n in sheet.origins.items() if n]
     shown = f"Curators corrected a model's suggestions on {sheet.pre_annotated:,} of {sheet.documents:,} documents."
-    models = [f"Model versions: {', '.join(sheet.models)}."] if sheet.models else []
+    versions = ("none (term memory alone)" if version == NO_MODEL else version for version in sheet.models)
+    models = [f"Model versions: {', '.join(versions)}."] if sheet.models else []
     credit = [(source.name, source.role, source.credit or "None was given.") for source in sheet.sources]
     rights = "Curaloop does not know who holds the rights to the texts. Add their source and licence."
     return [

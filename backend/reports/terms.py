@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from backend.loop.memory import weigh
+from backend.loop.models import serving_policy
 from backend.loop.phrases import Phrases, term_key
 from backend.reports.excerpts import Excerpt, excerpt
 from backend.store import Store, tasks, terms
@@ -41,9 +42,13 @@ class Witness:
 
 
 def list_terms(store: Store, project: Project) -> list[KnownTerm]:
-    """Those that curators changed most often come first. A term whose annotations are all gone is left out."""
+    """Those that curators changed most often come first.
+
+    Left out are a term whose annotations are all gone, and one whose label has no term memory.
+    """
     with store.read() as session:
-        stored = terms.changed_since(session, project.id, 0)
+        labels = serving_policy(session, project).remembered
+        stored = [term for term in terms.changed_since(session, project.id, 0) if term.label in labels]
     found = [_known(t) for t in stored if t.ruling or t.evidence.support or t.evidence.against]
     return sorted(found, key=lambda t: (-t.added - t.rejected, -t.votes_for, t.key, t.label))
 

@@ -2,6 +2,7 @@
 
 from backend.loop import projects
 from backend.loop.corrections import rule_on_term
+from backend.reports.terms import list_terms
 from tests.backend.requests import FakeProject, config_with, region
 
 ASTHMA = "Patients given aspirin developed asthma."
@@ -108,6 +109,7 @@ def test_negation_and_scope_are_suggested_only_around_a_disability(client, store
     project.annotate("Children without deafness.", *marks)
     assert project.suggested("Children without siblings.") == []
     assert set(project.suggested("Adults without deafness.")) == set(marks)
+    assert [known.term for known in list_terms(store, project.stored)] == ["deafness"]
 
 
 def test_term_can_be_forgotten_pinned_and_released(project, store):
