@@ -14,6 +14,7 @@ from model.tagger import Tagger
 from model.training.pool import CORRECTIONS, Entry, marked_labels
 
 _REPLAYED_DOCUMENTS = 500
+_SETTLED_ERRORS = 0.02  # For each span of the corrections.
 _RULED = (negation.NEGATION, negation.SCOPE)
 _TRAINING_SETTINGS = (
     *("name", "batch_size", "learning_rate", "decay", "dropout", "word_dropout", "feature_dropout"),
@@ -25,7 +26,7 @@ _TRAINING_SETTINGS = (
 class Plan:
     """`trained` pairs the heads of each new branch with the branch that it starts from, if any.
 
-    `kept` are a parent's heads of which the run has nothing to say. They stay on the weights they had, since
+    `kept` are a parent's heads of which the run has nothing new to say. They stay on the weights they had, since
     training shared layers for other labels would wear them down. For that reason too, new labels get a branch
     of their own, which starts as a copy of the first.
     """
@@ -87,6 +88,13 @@ def make(recipe: Recipe, entries: Sequence[Entry], parent: Tagger | None, langua
             trained.append((branch, taught))
     if added:
         trained.append((branches[0], added))
+    if len(trained) > 1 and corrections:
+        # Where curators let the suggestions stand, a branch would only learn its own mistakes.
+        settled = [(b, some) for b, some in trained if b and _is_settled(parent, some, corrections)]
+        if len(settled) < len(trained):
+            trained = [each for each in trained if each not in settled]
+            for branch, _ in settled:
+                kept = [*(each for each in kept if each[0] is not branch), (branch, branch.network.heads)]
     heads = [head for _, some in trained for head in some]
     if not heads:
         raise UserError(
@@ -103,6 +111,27 @@ def make(recipe: Recipe, entries: Sequence[Entry], parent: Tagger | None, langua
     rest = [entry for entry in usable if id(entry) not in leading]
     replayed = random.Random(seed).sample(rest, min(len(rest), _REPLAYED_DOCUMENTS))
     return Plan(lead + replayed, lead, trained, kept, by_rule)
+
+
+def _is_settled(parent: Tagger, heads: Sequence[Head], corrections: Sequence[Entry]) -> bool:
+    """Whether the parent already marks these labels as the corrections do, in the new ones and in all."""
+    labels = {label for head in heads for label in head} - {GAP}
+    if not labels <= set(parent.labels):
+        return False
+    fresh = [entry for entry in corrections if entry.hash not in parent.card.trained_on]
+    for entries in (fresh, corrections):
+        wrong = marked = 0
+        for entry, found in zip(
+            entries, parent.predict((e.document for e in entries), labels=labels), strict=True
+        ):
+            theirs, ours = (
+                {(s.start, s.end, s.label) for s in document.spans if s.label in labels & entry.labels}
+                for document in (entry.document, found.document)
+            )
+            wrong, marked = wrong + len(theirs ^ ours), marked + len(theirs)
+        if wrong > _SETTLED_ERRORS * marked:
+            return False
+    return True
 
 
 def update_recipe(parent: Recipe, asked: Recipe) -> Recipe:

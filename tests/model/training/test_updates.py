@@ -22,8 +22,26 @@ def test_a_new_label_leaves_the_others_exactly_as_they_were(pooled, tmp_path):
     assert child.card.trained_on > pooled.card.trained_on
 
 
+def test_labels_whose_suggestions_were_left_standing_keep_their_weights(pooled):
+    genes = corpus(25, "Gene", seed=2)
+    corrections = [
+        replace(gold, spans=(*gold.spans, *found.document.spans), labels=("Gene", *pooled.labels))
+        for gold, found in zip(genes, pooled.predict(genes), strict=True)
+    ]
+    unseen = corpus(10, "Disease", "Chemical", seed=3)
+    before = list(pooled.predict(unseen))
+    child = train([], corrections=corrections, parent=pooled, recipe=small(epochs=2))
+    assert child.labels == ("Chemical", "Disease", "Gene")
+    assert list(child.predict(unseen, labels=pooled.labels)) == before
+
+    removed = [replace(gold, labels=("Gene", *pooled.labels)) for gold in genes]
+    child = train([], corrections=removed, parent=pooled, recipe=small(epochs=2))
+    assert list(child.predict(unseen, labels=pooled.labels)) != before
+
+
 def test_updates_of_the_same_labels_do_not_add_branches(pooled):
     corrections = corpus(8, "Disease", "Gene", seed=2)
+    corrections[0] = replace(corrections[0], spans=())  # Something to learn for each label.
     child = train(corpus(5, "Disease"), corrections=corrections, parent=pooled, recipe=small(epochs=1))
     grandchild = train([], corrections=corrections, parent=child, recipe=small(epochs=1))
     assert [branch.labels for branch in grandchild.branches] == [("Chemical",), ("Disease",), ("Gene",)]
