@@ -1,6 +1,7 @@
 """Where and how the arithmetic runs: the device, threads and the memory allocator."""
 
 import ctypes
+import gc
 import os
 import platform
 from functools import cache
@@ -10,6 +11,7 @@ import torch
 from corpora.errors import UserError
 
 _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -36,6 +38,8 @@ def _tune_process() -> None:
     # The matrices are so small that more threads mostly wait for each other; more processes do scale.
     if "OMP_NUM_THREADS" not in os.environ:
         torch.set_num_threads(1)
+    # Tagging makes many short-lived tuples, and each full collection that they set off walks the dictionaries.
+    gc.set_threshold(max(gc.get_threshold()[0], _OBJECTS_BETWEEN_COLLECTIONS))
     # glibc would hand each freed tensor back to the kernel, and half the time would go to page faults.
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
