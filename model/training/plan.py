@@ -77,7 +77,7 @@ def make(recipe: Recipe, entries: Sequence[Entry], parent: Tagger | None, langua
         return Plan(usable, usable, [(None, added)], [], by_rule)
 
     trained: list[tuple[Branch | None, Sequence[Head]]] = []
-    kept = []
+    kept: list[tuple[Branch, Sequence[Head]]] = []
     for branch in branches:
         taught = [
             head for head in branch.network.heads if any(e.annotates(head) for e in corrections or entries)
