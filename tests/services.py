@@ -90,7 +90,8 @@ def running_postgres(*, user="curaloop", password="made-up", options=()):
 
 @pytest.fixture(scope="session")
 def postgres():
-    with running_postgres() as server:
+    # Flushing a hundred databases takes minutes, and no test cuts the power.
+    with running_postgres(options=("-c", "fsync=off")) as server:
         yield server
 
 
