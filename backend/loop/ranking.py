@@ -1,13 +1,11 @@
 """Which document comes next. A strategy gives each a rank between 0 and 1, and the lowest is served first."""
 
-import math
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from corpora import Span
 from corpora.document import text_hash
 
 
@@ -19,7 +17,6 @@ class Prospect:
     uncertainty: float
     entropy: float
     repeats: int = 0
-    spans: Sequence[Span] = ()
 
 
 Strategy = Callable[[Prospect], float]
@@ -39,17 +36,8 @@ def entropy(prospect: Prospect) -> float:
 
 
 def diverse(prospect: Prospect) -> float:
-    """Least confidence plus the distinct doubtful terms for each word, since a term's repeats teach little.
-
-    Each further copy of a text is worth a quarter of the one before.
-    """
-    doubts: dict[str, float] = {}
-    for span in prospect.spans:
-        term = prospect.text[span.start : span.end].casefold()
-        doubt = 0.0 if span.score is None else math.sqrt(1 - span.score)
-        doubts[term] = max(doubt, doubts.get(term, 0.0))
-    worth = prospect.uncertainty + sum(doubts.values()) / max(1, len(prospect.text.split()))
-    return 1 / (1 + worth * 0.25**prospect.repeats)
+    """Entropy, where each further copy of a text is worth a quarter of the one before."""
+    return 1 / (1 + prospect.entropy * 0.25**prospect.repeats)
 
 
 STRATEGIES: dict[str, Strategy] = {

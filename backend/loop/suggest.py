@@ -79,9 +79,7 @@ def rank(text: str, reading: Reading, policy: Policy) -> float:
     if not text.strip():
         return 1.0
     strategy = STRATEGIES[policy.settings.strategy if policy.asked else "random"]
-    return round(
-        strategy(Prospect(text, reading.uncertainty, reading.entropy, reading.repeats, reading.spans)), 6
-    )
+    return round(strategy(Prospect(text, reading.uncertainty, reading.entropy, reading.repeats)), 6)
 
 
 def _is_sure(span: Span, policy: Policy) -> bool:
