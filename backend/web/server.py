@@ -1,7 +1,6 @@
 """Running the app under waitress, with a worker beside it."""
 
 import logging
-import sys
 import threading
 from contextlib import suppress
 
@@ -24,8 +23,6 @@ log = logging.getLogger(__name__)
 _THREADS = 32
 # Label Studio leaves idle connections open, and waitress accepts no more once it has this many.
 _CONNECTIONS = 200
-# While another thread loads a model, a webhook waits this long for its turn after each of its many queries.
-_TURN_SECONDS = 0.0005
 
 
 def serve(store: Store, *, host: str, port: int, with_worker: bool) -> None:
@@ -36,7 +33,6 @@ def serve(store: Store, *, host: str, port: int, with_worker: bool) -> None:
             f"On {host}, anyone on the network could read and change corrections. Set CURALOOP_AUTH_USER and "
             "CURALOOP_AUTH_PASSWORD, or CURALOOP_ALLOW_OPEN_ACCESS=true if the network is private."
         )
-    sys.setswitchinterval(_TURN_SECONDS)
     suggester = Suggester(store)
     # Importing torch holds up every thread for seconds, so it is done before any request can be waiting.
     list(suggester.models.open(STARTER).predict([Document("Aspirin and asthma.")]))
