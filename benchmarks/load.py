@@ -53,8 +53,9 @@ def measure(servers: list[Installation], *, curators: int, seconds: float, think
     chance, loads = random.Random(0), []
     team = Curators(*(server.url for server in servers), sentences=SENTENCES)
 
-    def curate(stopping: threading.Event) -> None:
-        team.curate(lambda: stopping.wait(chance.uniform(0, 2 * think)))
+    def curate(_: threading.Event) -> None:
+        # The last task takes its time too; cut short, all twenty would be submitted in one instant.
+        team.curate(lambda: time.sleep(chance.uniform(0, 2 * think)))
 
     # They all open their first task in the same instant.
     with team, repeating(curate, threads=curators):
