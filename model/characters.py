@@ -6,9 +6,10 @@ from torch import Tensor, nn
 
 from model.inputs.features import Forms
 from model.inputs.words import CHARACTERS, LONGEST_WORD, MARGIN
+from model.layout import Indices, Layout
 
 _WINDOW = 4
-# Words are padded to the first of these that they fit, so a word's vector does not depend on its batch.
+# The convolution pads a word to the first of these that it fits, so its vector does not depend on its batch.
 _WIDTHS = (3, 6, 9, 13, LONGEST_WORD)
 
 
@@ -23,30 +24,49 @@ class CharacterEncoder(nn.Module):
 
     def forward(self, forms: Forms) -> Tensor:
         """(forms, size)"""
+        if self.convolution is None:
+            return self._recur(forms)
         buckets = np.searchsorted(_WIDTHS, forms.lengths)
         groups = [
             (forms[np.flatnonzero(buckets == bucket)], _WIDTHS[bucket]) for bucket in np.unique(buckets)
         ]
-        encode = self._recur if self.convolution is None else self._convolve
-        vectors = torch.cat([encode(group, width) for group, width in groups])
+        vectors = torch.cat([self._convolve(group, width) for group, width in groups])
         places = np.argsort(np.argsort(buckets, kind="stable"))
-        return vectors.index_select(0, torch.as_tensor(places, device=vectors.device))
+        return vectors.index_select(0, self._tensor(places))
 
     def _convolve(self, forms: Forms, width: int) -> Tensor:
         assert self.convolution is not None
         windows = forms.characters[:, np.arange(width + 1)[:, None] + np.arange(_WINDOW)]
-        embedded = self.embedding(torch.as_tensor(windows, device=self.embedding.weight.device))
+        embedded = self.embedding(self._tensor(windows))
         filtered: Tensor = self.convolution(embedded.flatten(2))  # (forms, windows, units)
         # max keeps the positions, which makes its gradient cheap; amax is quicker without them.
         return (filtered.max(dim=1).values if filtered.requires_grad else filtered.amax(dim=1)).relu()
 
-    def _recur(self, forms: Forms, width: int) -> Tensor:
-        device = self.embedding.weight.device
-        steps = np.arange(min(width, forms.lengths.max()))[:, None]
-        words = np.arange(len(forms.lengths))
-        last = torch.as_tensor((forms.lengths - 1) * len(words) + words, device=device)
+    def _recur(self, forms: Forms) -> Tensor:
+        """What torch's LSTMs would give, without padding and with one input product for each letter."""
+        layout = Layout(forms.lengths)
+        spelled = forms.characters[:, MARGIN:-MARGIN][np.arange(LONGEST_WORD) < forms.lengths[:, None]]
+        letters, numbers = np.unique(spelled, return_inverse=True)
+        embedded = self.embedding(self._tensor(letters))
+        entering, recurrent, *biases = (
+            torch.stack(pair) for pair in zip(*(lstm.parameters() for lstm in self.directions), strict=True)
+        )
+        table = (embedded @ entering.mT + (biases[0] + biases[1])[:, None]).flatten(0, 1)
+        rows = self._tensor(numbers[layout.packed] + [[0], [len(letters)]])
+        hidden = cell = table.new_zeros(2, layout.counts[0], self.size // 2)
         finals = []
-        for lstm, places in zip(self.directions, (steps, (forms.lengths - 1 - steps).clip(0)), strict=True):
-            characters = torch.as_tensor(forms.characters[words, MARGIN + places], device=device)
-            finals.append(lstm(self.embedding(characters))[0].flatten(0, 1).index_select(0, last))
-        return torch.cat(finals, dim=1)
+        for step, following in zip(rows.split(layout.counts, dim=1), [*layout.counts[1:], 0], strict=True):
+            gates = table.index_select(0, step.flatten()).unflatten(0, step.shape)
+            if finals:
+                gates = gates.baddbmm(hidden, recurrent.mT)
+            remember, keep, candidate, show = gates.chunk(4, dim=2)
+            cell = torch.addcmul(keep.sigmoid() * cell, remember.sigmoid(), candidate.contiguous().tanh())
+            hidden, final = (show.sigmoid() * cell.tanh()).tensor_split([following], dim=1)
+            cell = cell[:, :following]
+            finals.append(final)
+        # The first step has every word, longest first, and the longest end last.
+        ordered = torch.cat(finals[::-1], dim=1).transpose(0, 1).flatten(1)
+        return ordered.index_select(0, self._tensor(layout.unpacked[0, layout.firsts]))
+
+    def _tensor(self, indices: Indices) -> Tensor:
+        return torch.as_tensor(indices, device=self.embedding.weight.device)

@@ -83,7 +83,7 @@ class Network(nn.Module):
         """(forms, form_size)"""
         rows = torch.as_tensor(forms.rows, device=self.device)
         parts = [table(rows[:, index]) for index, table in enumerate(self.tables)]
-        return torch.cat([*parts, self.characters(forms).float()] if self.characters else parts, dim=1)
+        return torch.cat([*parts, self.characters(forms)] if self.characters else parts, dim=1)
 
     def embed_states(self, states: States) -> Tensor:
         """(tokens, feature_size): the sum of each state's vector or, with a size of 0, the bits themselves."""
@@ -95,10 +95,7 @@ class Network(nn.Module):
 
     def forward(self, batch: Batch, *, bfloat16: bool = False) -> Tensor:
         """Emission scores, (heads, tags, tokens)."""
-        # oneDNN compiles a kernel for each new shape, so only the LSTMs, with few shapes, use bfloat16.
-        recurrent = self.recipe.character_encoder == "bilstm"
-        with torch.autocast("cpu", enabled=bfloat16 and recurrent):
-            forms = self.embed_forms(batch.forms)
+        forms = self.embed_forms(batch.forms)
         numbers = torch.as_tensor(batch.numbers, device=self.device)
         inputs = self._drop(
             torch.cat([forms.index_select(0, numbers), self.embed_states(batch.states)], dim=1)
@@ -108,6 +105,7 @@ class Network(nn.Module):
         outputs = []
         for lstm, order, places in zip(self.directions, padded, unpadded, strict=True):
             steps = inputs.index_select(0, order.flatten()).view(*order.shape, -1)
+            # oneDNN compiles a kernel for each new shape, so only the LSTM, with few shapes, uses bfloat16.
             with torch.autocast("cpu", enabled=bfloat16):
                 outputs.append(lstm(steps)[0].flatten(0, 1).float().index_select(0, places))
         hidden = self._drop(torch.cat(outputs, dim=1))
