@@ -22,23 +22,34 @@ class CharacterEncoder(nn.Module):
         self.directions = nn.ModuleList(nn.LSTM(size, units) for _ in range(2) if kind == "bilstm")
         self.size = units if kind == "cnn" else 2 * units
 
-    def forward(self, forms: Forms) -> Tensor:
-        """(forms, size)"""
+    def tabulate(self) -> Tensor | None:
+        """What each character adds to the convolution from each place in a window, (window * CHARACTERS, size)."""
+        if self.convolution is None:
+            return None
+        table: Tensor = self.embedding.weight @ self.convolution.weight.T.unflatten(0, (_WINDOW, -1))
+        return (table + self.convolution.bias / _WINDOW).flatten(0, 1).detach()
+
+    def forward(self, forms: Forms, table: Tensor | None = None) -> Tensor:
+        """(forms, size). With the `table` of finished weights, the convolution is only lookups and sums."""
         if self.convolution is None:
             return self._recur(forms)
         buckets = np.searchsorted(_WIDTHS, forms.lengths)
         groups = [
             (forms[np.flatnonzero(buckets == bucket)], _WIDTHS[bucket]) for bucket in np.unique(buckets)
         ]
-        vectors = torch.cat([self._convolve(group, width) for group, width in groups])
+        vectors = torch.cat([self._convolve(group, width, table) for group, width in groups])
         places = np.argsort(np.argsort(buckets, kind="stable"))
         return vectors.index_select(0, self._tensor(places))
 
-    def _convolve(self, forms: Forms, width: int) -> Tensor:
+    def _convolve(self, forms: Forms, width: int, table: Tensor | None) -> Tensor:
         assert self.convolution is not None
         windows = forms.characters[:, np.arange(width + 1)[:, None] + np.arange(_WINDOW)]
-        embedded = self.embedding(self._tensor(windows))
-        filtered: Tensor = self.convolution(embedded.flatten(2))  # (forms, windows, units)
+        filtered: Tensor  # (forms, windows, units)
+        if table is None:
+            filtered = self.convolution(self.embedding(self._tensor(windows)).flatten(2))
+        else:
+            rows = self._tensor((windows + CHARACTERS * np.arange(_WINDOW)).reshape(-1, _WINDOW))
+            filtered = nn.functional.embedding_bag(rows, table, mode="sum").view(-1, width + 1, self.size)
         # max keeps the positions, which makes its gradient cheap; amax is quicker without them.
         return (filtered.max(dim=1).values if filtered.requires_grad else filtered.amax(dim=1)).relu()
 
@@ -52,9 +63,9 @@ class CharacterEncoder(nn.Module):
             torch.stack(pair) for pair in zip(*(lstm.parameters() for lstm in self.directions), strict=True)
         )
         table = (embedded @ entering.mT + (biases[0] + biases[1])[:, None]).flatten(0, 1)
-        rows = self._tensor(numbers[layout.packed] + [[0], [len(letters)]])
+        rows = self._tensor(numbers[layout.packed] + len(letters) * np.arange(2)[:, None])
         hidden = cell = table.new_zeros(2, layout.counts[0], self.size // 2)
-        finals = []
+        finals: list[Tensor] = []
         for step, following in zip(rows.split(layout.counts, dim=1), [*layout.counts[1:], 0], strict=True):
             gates = table.index_select(0, step.flatten()).unflatten(0, step.shape)
             if finals:

@@ -79,11 +79,11 @@ class Network(nn.Module):
             return torch.zeros_like(self.learned_transitions)
         return self.learned_transitions.masked_fill(self.forbidden, -torch.inf)
 
-    def embed_forms(self, forms: Forms) -> Tensor:
-        """(forms, form_size)"""
+    def embed_forms(self, forms: Forms, letters: Tensor | None = None) -> Tensor:
+        """(forms, form_size). `letters` is the character encoder's table, for speed."""
         rows = torch.as_tensor(forms.rows, device=self.device)
         parts = [table(rows[:, index]) for index, table in enumerate(self.tables)]
-        return torch.cat([*parts, self.characters(forms)] if self.characters else parts, dim=1)
+        return torch.cat([*parts, self.characters(forms, letters)] if self.characters else parts, dim=1)
 
     def embed_states(self, states: States) -> Tensor:
         """(tokens, feature_size): the sum of each state's vector or, with a size of 0, the bits themselves."""

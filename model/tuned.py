@@ -3,6 +3,7 @@
 A token's input depends only on its form and its states, and in running text most such pairs recur. Their
 product with the LSTM's input weights, two thirds of its work, is therefore taken once for each distinct pair.
 What is left of a step is one matrix product and two sigmoids, for both directions at once and with little padding.
+The convolution over a word's characters becomes a sum of rows from a table.
 """
 
 import numpy as np
@@ -29,6 +30,8 @@ class TunedNetwork:
         self._units = units = network.recipe.units
         in_bfloat16 = network.recipe.bfloat16 and has_fast_bfloat16(network.device)
         self._dtype = torch.bfloat16 if in_bfloat16 else torch.float32
+        self._step_rows, self._input_rows = (_STEP_ROWS, _INPUT_ROWS) if in_bfloat16 else (1, 1)
+        self._letters = network.characters.tabulate() if network.characters else None
         # tanh(x) = 2 sigmoid(2x) - 1, and torch's sigmoid is several times quicker than its tanh. So the
         # candidate gate is doubled, the cell is kept doubled, and the hidden state is kept halved.
         doubled = torch.ones(4 * units, device=network.device)
@@ -41,6 +44,7 @@ class TunedNetwork:
         self._input = torch.cat(list(gates("weight_ih_l0")), dim=1).to(self._dtype)  # (inputs, 2 * gates)
         self._bias = (gates("bias_ih_l0") + gates("bias_hh_l0")).flatten().to(self._dtype)
         self._recurrent = (2 * gates("weight_hh_l0")).to(self._dtype)  # (2, units, gates)
+        self._half = torch.tensor(0.5, device=network.device)  # A number would be made a tensor at each step.
         emission = 2 * network.emission.detach().view(-1, 2, units)
         self._emission = emission.transpose(0, 1).contiguous()  # (2, scores, units)
 
@@ -67,8 +71,9 @@ class TunedNetwork:
         pairs = np.column_stack([batch.numbers.astype(np.uint32)[:, None].view(np.uint8), batch.states])
         keys = np.ascontiguousarray(pairs).view(f"S{pairs.shape[1]}")[:, 0]
         _, examples, numbers = np.unique(keys, return_index=True, return_inverse=True)
-        examples = np.pad(examples, (0, -len(examples) % _INPUT_ROWS))
-        forms = network.embed_forms(batch.forms).index_select(0, self._tensor(batch.numbers[examples]))
+        examples = np.pad(examples, (0, -len(examples) % self._input_rows))
+        forms = network.embed_forms(batch.forms, self._letters)
+        forms = forms.index_select(0, self._tensor(batch.numbers[examples]))
         inputs = torch.cat([forms, network.embed_states(batch.states[examples])], dim=1).to(self._dtype)
         gates = inputs.new_empty(len(inputs), len(self._bias))
         for rows, out in zip(inputs.split(4 * _INPUT_ROWS), gates.split(4 * _INPUT_ROWS), strict=True):
@@ -77,21 +82,23 @@ class TunedNetwork:
 
     def _recur(self, inputs: Tensor, rows: Indices, counts: list[int]) -> Tensor:
         """Each direction's share of the scores, (2, scores, packed tokens). `rows` is (2, steps, sentences)."""
-        steps = self._tensor(np.pad(rows, ((0, 0), (0, 0), (0, -counts[0] % _STEP_ROWS))).swapaxes(0, 1))
-        hidden = self._emission.new_zeros(2, steps.shape[2], self._units)
+        widths = [count + -count % self._step_rows for count in counts]
+        steps = np.pad(rows, ((0, 0), (0, 0), (0, widths[0] - counts[0]))).swapaxes(0, 1)
+        wanted = np.arange(widths[0]) < np.array(widths)[:, None, None]
+        chosen = self._tensor(steps[wanted.repeat(2, axis=1)]).split([2 * width for width in widths])
+        hidden = self._emission.new_zeros(2, widths[0], self._units)
         cell = torch.zeros_like(hidden)
-        scores = []
-        for count, chosen in zip(counts, steps, strict=False):
-            width = count + -count % _STEP_ROWS
+        states = []
+        for count, width, step in zip(counts, widths, chosen, strict=True):
             if width < hidden.shape[1]:
                 hidden, cell = hidden[:, :width], cell[:, :width]
-            gates = inputs.index_select(0, chosen[:, :width].reshape(-1)).view(2, width, -1)
+            gates = inputs.index_select(0, step).view(2, width, -1)
             gates = gates.baddbmm_(hidden.to(self._dtype), self._recurrent).float().sigmoid_()
             remember, keep, candidate, show = gates.chunk(4, dim=2)
             cell.mul_(keep).addcmul_(remember, candidate, value=4).sub_(remember, alpha=2)
-            hidden = cell.sigmoid().sub_(0.5).mul_(show)
-            scores.append(self._emission.bmm(hidden.mT)[..., :count])
-        return torch.cat(scores, dim=2)
+            hidden = cell.sigmoid().sub_(self._half).mul_(show)
+            states.append(hidden if count == width else hidden[:, :count])
+        return self._emission.bmm(torch.cat(states, dim=1).mT)
 
     def _tensor(self, indices: Indices) -> Tensor:
         return torch.as_tensor(indices, device=self._network.device)

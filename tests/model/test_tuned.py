@@ -3,13 +3,12 @@ import pytest
 
 from model import Tagger, tuned
 from model.inputs.reading import read
-from model.runtime import has_fast_bfloat16
 from tests.model.invented import corpus, marked
 
 
 @pytest.mark.parametrize("bfloat16", [False, True])
 def test_tuned_path_agrees_with_the_plain_one(bfloat16, monkeypatch):
-    monkeypatch.setattr(tuned, "has_fast_bfloat16", lambda device: bfloat16 and has_fast_bfloat16(device))
+    monkeypatch.setattr(tuned, "has_fast_bfloat16", lambda device: bfloat16)  # Other CPUs emulate it.
     starter = Tagger.starter(device="cpu")
     documents = corpus(45)  # More sentences than are stepped through together.
     readings = [read(document, starter.recipe, "en") for document in documents]
