@@ -55,7 +55,7 @@ def record(store: Store, project: Project, submissions: Iterable[Submission]) ->
         fresh = [s for s in batch if (s.revision.annotation_id, s.revision.made_at) not in known]
         if fresh:
             with store.write() as session:
-                projects.get(session, project.id, lock=True)
+                projects.lock(session, project.id)
                 stored += sum(_record(session, project.id, submission) for submission in fresh)
     return stored
 

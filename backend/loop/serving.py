@@ -5,6 +5,8 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from sqlalchemy.orm import Session
+
 from backend.loop.memory import Memory
 from backend.loop.models import Models
 from backend.loop.ranking import sketch
@@ -12,11 +14,12 @@ from backend.loop.suggest import Policy, rank, read, suggest
 from backend.store import Store, projects, suggestions, tasks, terms
 from backend.store.projects import Project
 from backend.store.suggestions import Suggestion
-from backend.store.tasks import Task, digest
+from backend.store.tasks import Reading, Task, digest
 from corpora import Document, Span
 
 # Whether a curator's screen has a place for this span of this document.
 Fits = Callable[[Document, Span], bool]
+Bands = dict[int, set[int]]  # Each task's `sketch`.
 
 _MEMORIES_KEPT = 32
 
@@ -44,38 +47,70 @@ class Suggester:
                 self._memories.popitem(last=False)
         return memory
 
-    def read(self, project: Project, pending: Sequence[Task]) -> tuple[Policy, list[Task]]:
-        """Give each task the serving model's reading, running the network where it has none, and store them."""
-        served = self.models.serve(project)
-        stale = [task for task in pending if not served.policy.is_current(task.reading)]
-        readings = read([task.document for task in stale], served.tagger, served.policy)
-        fresh = {task.id: reading for task, reading in zip(stale, readings, strict=True)}
+    def read(self, project: Project, pending: Sequence[Task]) -> None:
+        """Run the serving model over the tasks that it has not read, and store its readings."""
+        _, fresh, bands = self._read(project, pending)
         if fresh:
-            bands = {task.id: sketch(task.document.text) for task in stale}
             with self.store.write() as session:
-                projects.get(session, project.id, lock=True)
-                repeats = tasks.count_near_duplicates(session, project.id, bands)
-                fresh = {id: replace(reading, repeats=repeats[id]) for id, reading in fresh.items()}
-                tasks.keep(session, project.id, [replace(task, reading=fresh[task.id]) for task in stale])
-        return served.policy, [replace(task, reading=fresh.get(task.id, task.reading)) for task in pending]
+                projects.lock(session, project.id)
+                _keep_readings(session, project, fresh, bands)
 
-    def keep(self, project: Project, made: Sequence[Suggestion], *, shown: bool) -> list[Suggestion]:
-        """Store suggestions before they are sent. With `shown`, also note that curators now get them."""
+    def suggest(
+        self, project: Project, pending: Sequence[Task], fits: Fits, *, shown: bool
+    ) -> tuple[Policy, list[Suggestion]]:
+        """Each task's suggestion, stored before it is sent. With `shown`, also note that curators now get it.
+
+        A curator may be waiting, so there is one commit, and all slow work comes before its transaction.
+        """
+        policy, fresh, bands = self._read(project, pending)
+        memory = self.memory(project)
+        ready = {task.id: task for task in (*pending, *fresh)}
+        spans = {id: _spans(task, policy, memory, fits) for id, task in ready.items()}
         with self.store.write() as session:
-            projects.get(session, project.id, lock=True)
+            projects.lock(session, project.id)
+            if fresh:
+                ready |= {task.id: task for task in _keep_readings(session, project, fresh, bands)}
+            made = [_suggestion(task, policy, spans[id]) for id, task in ready.items()]
             kept = suggestions.keep(session, project.id, made)
             if shown:
                 tasks.mark_shown(session, project.id, {s.task_id: (s.id, s.rank) for s in kept})
-        return kept
+        return policy, kept
+
+    def _read(self, project: Project, pending: Sequence[Task]) -> tuple[Policy, list[Task], Bands]:
+        """The tasks that lacked the serving model's reading, each with it, and their sketches."""
+        served = self.models.serve(project)
+        stale = [task for task in pending if not served.policy.is_current(task.reading)]
+        readings = read([task.document for task in stale], served.tagger, served.policy)
+        fresh = [replace(task, reading=reading) for task, reading in zip(stale, readings, strict=True)]
+        return served.policy, fresh, {task.id: sketch(task.document.text) for task in fresh}
 
 
 def compose(task: Task, policy: Policy, memory: Memory, fits: Fits) -> Suggestion:
     """The suggestion for a task that has been read. Its id changes when what a curator gets would."""
-    if task.reading is None:
-        raise ValueError(f"Task {task.id} has not been read")
+    return _suggestion(task, policy, _spans(task, policy, memory, fits))
+
+
+def _keep_readings(session: Session, project: Project, fresh: Sequence[Task], bands: Bands) -> list[Task]:
+    repeats = tasks.count_near_duplicates(session, project.id, bands)
+    counted = [replace(task, reading=replace(_reading(task), repeats=repeats[task.id])) for task in fresh]
+    tasks.keep(session, project.id, counted)
+    return counted
+
+
+def _spans(task: Task, policy: Policy, memory: Memory, fits: Fits) -> tuple[Span, ...]:
+    found = suggest(task.document.text, _reading(task), policy, memory)
+    return tuple(span for span in found if fits(task.document, span))
+
+
+def _suggestion(task: Task, policy: Policy, spans: tuple[Span, ...]) -> Suggestion:
     text = task.document.text
-    spans = tuple(span for span in suggest(text, task.reading, policy, memory) if fits(task.document, span))
-    place, text_digest = rank(text, task.reading, policy), digest(text)
+    place, text_digest = rank(text, _reading(task), policy), digest(text)
     content = [(span.start, span.end, span.label, span.concepts) for span in spans]
     name = digest([task.id, text_digest, policy.version, content, round(place, 3)])[:12]
     return Suggestion(name, task.id, text_digest, policy.version, spans, place)
+
+
+def _reading(task: Task) -> Reading:
+    if task.reading is None:
+        raise ValueError(f"Task {task.id} has not been read")
+    return task.reading

@@ -12,6 +12,8 @@ from backend.store.project_settings import ProjectSettings
 from backend.store.tables.projects import ProjectRow
 from corpora.errors import UserError
 
+_PURGED = "The project has been purged."
+
 
 @dataclass(frozen=True, slots=True)
 class ProjectKey:
@@ -97,8 +99,14 @@ def get(session: Session, project_id: int, *, lock: bool = False) -> Project:
     """With `lock`, other writers to this project wait until the transaction ends."""
     row = session.get(ProjectRow, project_id, with_for_update=lock or None, populate_existing=True)
     if row is None:
-        raise UserError("The project has been purged.")
+        raise UserError(_PURGED)
     return _project(row)
+
+
+def lock(session: Session, project_id: int) -> None:
+    """Like `get` with `lock`, for a writer that does not need the project."""
+    if session.scalar(select(ProjectRow.id).filter_by(id=project_id).with_for_update()) is None:
+        raise UserError(_PURGED)
 
 
 def add(session: Session, key: ProjectKey) -> Project:

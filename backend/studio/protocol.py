@@ -87,11 +87,8 @@ def _predict(
     read_file: reading.ReadFile | None,
 ) -> list[dict[str, Any]]:
     readable = reading.read_tasks(suggester.store, project, layout, listed, read_file)
-    policy, pending = suggester.read(project, list(readable.values()))
-    memory, version = suggester.memory(project), _reported(project, policy.version)
-    made = suggester.keep(
-        project, [compose(task, policy, memory, layout.fits) for task in pending], shown=True
-    )
+    policy, made = suggester.suggest(project, list(readable.values()), layout.fits, shown=True)
+    version = _reported(project, policy.version)
     answers = {
         s.task_id: results.prediction(s, readable[s.task_id].document, layout, version=version) for s in made
     }
@@ -103,7 +100,7 @@ def _predict(
         except UserError:
             return results.empty_prediction(version)
         [found] = read([document], suggester.models.serve(project).tagger, policy)
-        suggestion = compose(Task(0, document, "", found), policy, memory, layout.fits)
+        suggestion = compose(Task(0, document, "", found), policy, suggester.memory(project), layout.fits)
         return results.prediction(suggestion, document, layout, version=version)
 
     return [

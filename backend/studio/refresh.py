@@ -102,11 +102,7 @@ def _publish(
     title, earlier = project.connection.title, own_versions(suggester)
     listed = {task.id: task for task in studio.tasks(project.studio_id, task_ids) if not task.is_annotated}
     readable = reading.read_tasks(store, project, layout, list(listed.values()), studio.read_file)
-    policy, pending = suggester.read(project, list(readable.values()))
-    memory = suggester.memory(project)
-    made = suggester.keep(
-        project, [compose(task, policy, memory, layout.fits) for task in pending], shown=False
-    )
+    _, made = suggester.suggest(project, list(readable.values()), layout.fits, shown=False)
     missing, shown = [], {}
     for suggestion in sorted(made, key=lambda suggestion: suggestion.rank):
         wanted = results.prediction(suggestion, readable[suggestion.task_id].document, layout, version=title)

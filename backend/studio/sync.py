@@ -116,7 +116,7 @@ def _store_page(
     readable = reading.read_tasks(store, project, layout, page, read_file) if layout else {}
     for batch in corrections.batches((task for task in readable.values() if not task.stored), 100):
         with store.write() as session:
-            projects.get(session, project.id, lock=True)
+            projects.lock(session, project.id)
             tasks.keep(session, project.id, batch, current=current)
     with store.read() as session:
         known = revisions.readable_times(

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from sqlalchemy import event
 
 from backend.loop import projects
 from backend.reports.status import project_status
@@ -25,6 +26,14 @@ def test_first_request_is_pre_annotated_with_no_setup(project):
     assert marked(prediction["result"]) == FOUND
     assert 0 <= prediction["score"] <= 1
     assert all(0.5 < item["score"] <= 1 for item in prediction["result"])
+
+
+def test_a_new_task_waits_for_one_commit(project, store):
+    project.setup()
+    commits = []
+    event.listen(store.engine, "commit", commits.append)
+    project.predict(project.add("Cisplatin caused acute renal failure."))
+    assert len(commits) == 1
 
 
 def test_setup_predict_and_versions_agree_on_the_version(project, client):
