@@ -1,6 +1,7 @@
 """Deciding what a run trains: which heads, starting from which branch, on which documents."""
 
 import random
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -76,25 +77,22 @@ def make(recipe: Recipe, entries: Sequence[Entry], parent: Tagger | None, langua
         usable = [entry for entry in entries if any(map(entry.annotates, added))]
         return Plan(usable, usable, [(None, added)], [], by_rule)
 
-    trained: list[tuple[Branch | None, Sequence[Head]]] = []
-    kept: list[tuple[Branch, Sequence[Head]]] = []
-    for branch in branches:
-        taught = [
-            head for head in branch.network.heads if any(e.annotates(head) for e in corrections or entries)
-        ]
-        if others := [head for head in branch.network.heads if head not in taught]:
-            kept.append((branch, others))
-        if taught:
-            trained.append((branch, taught))
-    if added:
-        trained.append((branches[0], added))
-    if len(trained) > 1 and corrections:
+    taught = {
+        branch: [h for h in branch.network.heads if any(e.annotates(h) for e in corrections or entries)]
+        for branch in branches
+    }
+    if corrections and sum(map(bool, (*taught.values(), added))) > 1:
         # Where curators let the suggestions stand, a branch would only learn its own mistakes.
-        settled = [(b, some) for b, some in trained if b and _is_settled(parent, some, corrections)]
-        if len(settled) < len(trained):
-            trained = [each for each in trained if each not in settled]
-            for branch, _ in settled:
-                kept = [*(each for each in kept if each[0] is not branch), (branch, branch.network.heads)]
+        unsettled = {
+            b: some for b, some in taught.items() if some and not _is_settled(parent, some, corrections)
+        }
+        taught = unsettled if unsettled or added else taught
+    trained = [(branch, some) for branch, some in (*taught.items(), (branches[0], added)) if some]
+    kept = [
+        (branch, others)
+        for branch in branches
+        if (others := [head for head in branch.network.heads if head not in taught.get(branch, ())])
+    ]
     heads = [head for _, some in trained for head in some]
     if not heads:
         raise UserError(
@@ -116,22 +114,17 @@ def make(recipe: Recipe, entries: Sequence[Entry], parent: Tagger | None, langua
 def _is_settled(parent: Tagger, heads: Sequence[Head], corrections: Sequence[Entry]) -> bool:
     """Whether the parent already marks these labels as the corrections do, in the new ones and in all."""
     labels = {label for head in heads for label in head} - {GAP}
-    if not labels <= set(parent.labels):
-        return False
-    fresh = [entry for entry in corrections if entry.hash not in parent.card.trained_on]
-    for entries in (fresh, corrections):
-        wrong = marked = 0
-        for entry, found in zip(
-            entries, parent.predict((e.document for e in entries), labels=labels), strict=True
-        ):
-            theirs, ours = (
-                {(s.start, s.end, s.label) for s in document.spans if s.label in labels & entry.labels}
-                for document in (entry.document, found.document)
-            )
-            wrong, marked = wrong + len(theirs ^ ours), marked + len(theirs)
-        if wrong > _SETTLED_ERRORS * marked:
-            return False
-    return True
+    wrong, marked = Counter[bool](), Counter[bool]()  # By whether the correction is new.
+    predicted = parent.predict((entry.document for entry in corrections), labels=labels)
+    for entry, found in zip(corrections, predicted, strict=True):
+        theirs, ours = (
+            {(s.start, s.end, s.label) for s in document.spans if s.label in labels & entry.labels}
+            for document in (entry.document, found.document)
+        )
+        is_new = entry.hash not in parent.card.trained_on
+        wrong[is_new] += len(theirs ^ ours)
+        marked[is_new] += len(theirs)
+    return wrong[True] <= _SETTLED_ERRORS * marked[True] and wrong.total() <= _SETTLED_ERRORS * marked.total()
 
 
 def update_recipe(parent: Recipe, asked: Recipe) -> Recipe:
