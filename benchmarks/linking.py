@@ -45,7 +45,7 @@ def accuracy_row(title, linker_for, scored):
 
 
 def report(known, scored, medic):
-    pooled = [document for corpus in sorted(CORPORA) for document in known[corpus]]
+    pooled = [document for documents in known.values() for document in documents]
     full = Linker.build(dictionaries=[medic], documents=pooled)
     mentions_only, medic_only = Linker.build(documents=pooled), Linker.build(dictionaries=[medic])
     alone = {corpus: Linker.build(dictionaries=[medic], documents=known[corpus]) for corpus in CORPORA}
@@ -148,10 +148,10 @@ def main():
     corpora = {corpus: list(catalogue.load(corpus, folder=options.data)) for corpus in CORPORA}
     entries = collect(corpora, exclude=())  # As training takes them: no test text, and no text twice.
     splits = ("train", "dev") if options.fit or options.split == "test" else ("train",)
-    known = {
-        corpus: [e.document for e in entries if e.source == corpus and e.document.split in splits]
-        for corpus in CORPORA
-    }
+    known = {}
+    for entry in entries:
+        if entry.document.split in splits:
+            known.setdefault(entry.source, []).append(entry.document)
     if options.fit:
         refit(known, medic)
     else:

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -37,7 +37,7 @@ def entropy(prospect: Prospect) -> float:
 
 def diverse(prospect: Prospect) -> float:
     """Entropy, where each further copy of a text is worth a quarter of the one before."""
-    return 1 / (1 + prospect.entropy * 0.25**prospect.repeats)
+    return entropy(replace(prospect, entropy=prospect.entropy * 0.25**prospect.repeats))
 
 
 STRATEGIES: dict[str, Strategy] = {

@@ -51,7 +51,7 @@ class Host:
         aliases = [
             a for s in self.services.values() for a in (s["networks"]["default"] or {}).get("aliases", [])
         ]
-        if value in (*self.services, "0.0.0.0"):
+        if value == "0.0.0.0":
             return "127.0.0.1"
         value = re.sub(rf"(?<=[/@])({'|'.join([*self.services, *aliases])})(?=:)", "127.0.0.1", value)
         database = {"label-studio": "label-studio-database"}.get(
@@ -62,7 +62,8 @@ class Host:
 
     def environment(self, service):
         given = {
-            name: self.local(service, value) for name, value in self.services[service]["environment"].items()
+            name: "127.0.0.1" if value in self.services and "HOST" in name else self.local(service, value)
+            for name, value in self.services[service]["environment"].items()
         }
         return outer_environment() | {"CURALOOP_HOME": str(self.folder / service)} | given
 
@@ -71,8 +72,7 @@ class Host:
         found = folder / words[0]
         return [
             found if found.exists() else program(words[0]),
-            *words[1:2],  # The subcommand `worker` is not the host of that name.
-            *(self.local(service, word) for word in words[2:]),
+            *(self.local(service, word) for word in words[1:]),
         ]
 
     def is_healthy(self, service):
