@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
+from statistics import fmean
 
 import model
 from benchmarks.machine import hardware
@@ -136,23 +137,33 @@ def run(cell, options):
     shutil.rmtree(checkpoint)
 
 
-def print_tables(folder):
-    results = {path.stem: json.loads(path.read_bytes()) for path in folder.glob("*.json")}
-    print("| | NCBI IOB2 | NCBI IOBES | BC5CDR IOB2 | BC5CDR IOBES |\n|---|---|---|---|---|")
+def print_first_table(results):
+    print("| | NCBI IOB2 | NCBI IOBES | BC5CDR IOB2 | BC5CDR IOBES | Mean |\n|---|---|---|---|---|---|")
     for row, (title, published) in FIRST_ROWS.items():
         found = (results.get(f"{name}-{scheme}-{row}") for name, scheme in FIRST_COLUMNS)
-        ours = (f"{100 * each['test']['exact']['micro']['f1']:.2f}" if each else "not run" for each in found)
-        print(f"| {title} | {' | '.join(f'{a} ({b:.2f})' for a, b in zip(ours, published, strict=True))} |")
-    print("\n| | Language | Disabilities, exact | partial | Negated, exact | partial | Best epoch |")
-    print("|---" * 7 + "|")
+        ours = [each and 100 * each["test"]["exact"]["micro"]["f1"] for each in found]
+        ours.append(None if None in ours else fmean(ours))
+        shown = [
+            f"{'not run' if f1 is None else f'{f1:.2f}'} ({theirs:.2f})"
+            for f1, theirs in zip(ours, (*published, fmean(published)), strict=True)
+        ]
+        print(f"| {title} | {' | '.join(shown)} |")
+
+
+def print_second_table(results):
+    scored = "Disabilities, exact | partial | Negated, exact | partial"
+    print(f"| | Language | {scored} | Best dev F1 | At epoch | Within 2 points at |")
+    print("|---" * 9 + "|")
     for language in SECOND_WORD_SIZES:
         for row, (title, _) in SECOND_ROWS.items():
-            shown = ["not run", "", "", "", ""]
+            shown = ["not run", *[""] * 6]
             if result := results.get(f"diann-{language}-{row}"):
                 ways, history = result["test"].values(), result["dev_f1_by_epoch"]
                 counts = [way["labels"]["Disability"] for way in ways] + [way["negated"] for way in ways]
                 shown = [f"{100 * c['f1']:.1f} ({c['tp']}/{c['fp']}/{c['fn']})" for c in counts]
-                shown.append(str(history.index(max(history)) + 1))
+                best = max(history)
+                near = next(epoch for epoch, f1 in enumerate(history, start=1) if f1 >= best - 0.02)
+                shown += [f"{100 * best:.1f}", str(history.index(best) + 1), str(near)]
             print(f"| {title} | {language} | {' | '.join(shown)} |")
 
 
@@ -179,7 +190,10 @@ def main():
         if not (options.results / f"{cell.name}.json").exists():
             print(cell.name, file=sys.stderr, flush=True)
             run(cell, options)
-    print_tables(options.results)
+    results = {path.stem: json.loads(path.read_bytes()) for path in options.results.glob("*.json")}
+    print_first_table(results)
+    print()
+    print_second_table(results)
 
 
 if __name__ == "__main__":

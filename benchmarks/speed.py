@@ -114,7 +114,11 @@ def compare_tagging(default, peers, test, repeats):
     if cores < 2:
         print("\nTwo cores: not measured, since this run may use only one.")
         return
-    one, two = (sum(r["wall"] for r in measure("curaloop", default, 0, "timed", processes=n)) for n in (1, 2))
+    one = statistics.median(each["Default model, with linking"]["wall"] for each in rounds)
+    two = statistics.median(
+        sum(report["wall"] for report in measure("curaloop", default, 0, "timed", processes=2))
+        for _ in range(repeats)
+    )
     print(f"\nTwo processes on two cores tag {two / one:.2f} times as many abstracts a second as one.")
 
 
