@@ -1,7 +1,6 @@
 """Deciding what a run trains: which heads, starting from which branch, on which documents."""
 
 import random
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -114,17 +113,20 @@ def make(recipe: Recipe, entries: Sequence[Entry], parent: Tagger | None, langua
 def _is_settled(parent: Tagger, heads: Sequence[Head], corrections: Sequence[Entry]) -> bool:
     """Whether the parent already marks these labels as the corrections do, in the new ones and in all."""
     labels = {label for head in heads for label in head} - {GAP}
-    wrong, marked = Counter[bool](), Counter[bool]()  # By whether the correction is new.
-    predicted = parent.predict((entry.document for entry in corrections), labels=labels)
-    for entry, found in zip(corrections, predicted, strict=True):
-        theirs, ours = (
-            {(s.start, s.end, s.label) for s in document.spans if s.label in labels & entry.labels}
-            for document in (entry.document, found.document)
-        )
-        is_new = entry.hash not in parent.card.trained_on
-        wrong[is_new] += len(theirs ^ ours)
-        marked[is_new] += len(theirs)
-    return wrong[True] <= _SETTLED_ERRORS * marked[True] and wrong.total() <= _SETTLED_ERRORS * marked.total()
+    fresh = [entry for entry in corrections if entry.hash not in parent.card.trained_on]
+    older = [entry for entry in corrections if entry.hash in parent.card.trained_on]
+    wrong = marked = 0
+    for entries in (fresh, older):
+        predicted = parent.predict((entry.document for entry in entries), labels=labels)
+        for entry, found in zip(entries, predicted, strict=True):
+            theirs, ours = (
+                {(s.start, s.end, s.label) for s in document.spans if s.label in labels & entry.labels}
+                for document in (entry.document, found.document)
+            )
+            wrong, marked = wrong + len(theirs ^ ours), marked + len(theirs)
+        if wrong > _SETTLED_ERRORS * marked:
+            return False
+    return True
 
 
 def update_recipe(parent: Recipe, asked: Recipe) -> Recipe:
