@@ -74,16 +74,17 @@ class Worker:
     def _start_training(self) -> None:
         with self._store.read() as session:
             every = [projects.get(session, project_id) for project_id in projects.every_id(session)]
+        at = now()
         # After a laptop's sleep or an outage every lease has run out, and the living need time to renew theirs.
-        if now() > self._looked_at + leases.TERM / 2:
-            self._trust_leases_at = now() + leases.TERM / 4
-        self._looked_at = now()
-        if self._is_training() or now() < self._trust_leases_at:
+        if at > self._looked_at + leases.TERM / 2:
+            self._trust_leases_at = at + leases.TERM / 4
+        self._looked_at = at
+        if self._is_training() or at < self._trust_leases_at:
             return
         for project in every:
             # Start Training can arrive just before the annotation that set it off.
             asked = project.training_requested_at
-            if (asked and now() < asked + _SETTLE) or now() < self._resting_until.get(project.id, now()):
+            if (asked and at < asked + _SETTLE) or at < self._resting_until.get(project.id, at):
                 continue
             try:
                 if training.is_due(self._store, project):

@@ -1,0 +1,65 @@
+"""When the worker starts a training. tests/deployment runs whole workers."""
+
+import subprocess
+import sys
+from datetime import timedelta
+
+import pytest
+
+from backend.jobs import children, worker
+from backend.loop import projects
+from backend.store.tables.base import now
+
+
+class Schedule:
+    """A worker on a clock that moves between any two readings, whose trainings end at once with `status`."""
+
+    def __init__(self, store, monkeypatch):
+        self.time, self.status, self.started = now(), 0, []
+        monkeypatch.setattr(worker, "now", self._now)
+        monkeypatch.setattr(children, "spawn", self._spawn)
+        self._worker = worker.Worker(store)
+
+    def look(self, *, after):
+        """The commands that the worker starts when it looks, so many seconds after it last did."""
+        self.time += timedelta(seconds=after)
+        self.started = []
+        self._worker._start_training()
+        return self.started
+
+    def _now(self):
+        self.time += timedelta(microseconds=1)
+        return self.time
+
+    def _spawn(self, settings, *arguments):
+        self.started.append(arguments)
+        child = subprocess.Popen([sys.executable, "-c", f"raise SystemExit({self.status})"])
+        child.wait()
+        return child
+
+
+@pytest.fixture
+def schedule(project, store, monkeypatch):
+    project.setup()
+    made = Schedule(store, monkeypatch)
+    projects.request_training(store, project.stored)
+    made.time = project.stored.training_requested_at
+    return made
+
+
+@pytest.fixture
+def training(project, schedule):
+    return [("run-training", str(project.stored.id))]
+
+
+def test_requested_training_starts_at_the_first_look_after_a_second(schedule, training):
+    assert [schedule.look(after=0.5), schedule.look(after=1)] == [[], training]
+
+
+def test_training_that_fails_before_it_is_recorded_is_tried_again_after_a_rest(schedule, training):
+    schedule.status = 1
+    assert [schedule.look(after=seconds) for seconds in (2, 2, 19, 2)] == [training, [], [], training]
+
+
+def test_after_a_sleep_the_holders_of_leases_get_time_to_renew_them(schedule, training):
+    assert [schedule.look(after=seconds) for seconds in (3600, 14, 2)] == [[], [], training]
