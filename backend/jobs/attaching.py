@@ -1,12 +1,13 @@
 """What follows `connect`: learning from the project's existing work, and scoring its pool."""
 
+from backend.jobs.leases import holding
 from backend.jobs.syncing import sync_and_rescore
 from backend.jobs.training import train_project
 from backend.loop.due import outlook
 from backend.loop.projects import reload
 from backend.loop.retraining import Choices, Outcome
 from backend.loop.serving import Suggester
-from backend.store import Store
+from backend.store import Store, leases
 from backend.store.projects import Project
 from backend.studio.api import Studio
 from backend.studio.sync import Pulled, pull
@@ -17,10 +18,22 @@ def catch_up(
     store: Store, studio: Studio, project: Project, *, train: bool, progress: Progress = silent
 ) -> tuple[Pulled, Outcome | None]:
     pulled = pull(store, studio, project, progress=progress)
-    project = reload(store, project.id)
-    found, outcome = outlook(store, project), None
-    # Connecting again trains only if the schedule would have.
-    if train and (found.cause or (found.new_corrections and found.last_run is None)):
-        outcome = train_project(store, project, Choices(), sync=False, progress=progress)
-    sync_and_rescore(Suggester(store), studio, project, progress=progress)
+    outcome = learn_existing_work(store, project, progress=progress) if train else None
+    sync_and_rescore(Suggester(store), studio, reload(store, project.id), progress=progress)
     return pulled, outcome
+
+
+def learn_existing_work(store: Store, project: Project, *, progress: Progress = silent) -> Outcome | None:
+    """Train if there is reason to. A worker may have seen the same reason first, and is then waited for."""
+    while True:
+        project = reload(store, project.id)
+        found = outlook(store, project)
+        # Connecting again trains only if the schedule would have.
+        if not (found.cause or (found.new_corrections and found.last_run is None)):
+            return None
+        outcome = train_project(store, project, Choices(), sync=False, progress=progress)
+        if outcome.outcome != "busy":
+            return outcome
+        progress("Waiting for the training that has already begun", 0, None)
+        with holding(store, leases.training(project.id), wait=True):
+            pass
