@@ -3,7 +3,7 @@
 import logging
 import secrets
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from backend.loop import projects
@@ -92,21 +92,34 @@ def _predict(
     answers = {
         s.task_id: results.prediction(s, readable[s.task_id].document, layout, version=version) for s in made
     }
-
-    def unstored(data: object) -> dict[str, Any]:
-        """A task without an id comes from a script, not a curator, so nothing is kept."""
-        try:
-            document = reading.read_document(data, layout, read_file)
-        except UserError:
-            return results.empty_prediction(version)
-        [found] = read([document], suggester.models.serve(project).tagger, policy)
-        suggestion = compose(Task(0, document, "", found), policy, suggester.memory(project), layout.fits)
-        return results.prediction(suggestion, document, layout, version=version)
-
+    loose = [task for task in listed if task.id is None]
+    unstored = iter(_predict_unstored(suggester, project, layout, loose, read_file, version) if loose else ())
     return [
-        unstored(task.data) if task.id is None else answers.get(task.id) or results.empty_prediction(version)
+        next(unstored) if task.id is None else answers.get(task.id) or results.empty_prediction(version)
         for task in listed
     ]
+
+
+def _predict_unstored(
+    suggester: Suggester,
+    project: Project,
+    layout: Layout,
+    listed: Sequence[payloads.Task],
+    read_file: reading.ReadFile | None,
+    version: str,
+) -> list[dict[str, Any]]:
+    """Tasks without an id come from a script, not a curator, so nothing is kept."""
+    documents = {}
+    for place, task in enumerate(listed):
+        with suppress(UserError):
+            documents[place] = reading.read_document(task.data, layout, read_file)
+    served, memory = suggester.models.serve(project), suggester.memory(project)
+    readings = read(list(documents.values()), served.tagger, served.policy)
+    answers = {}
+    for (place, document), found in zip(documents.items(), readings, strict=True):
+        suggestion = compose(Task(0, document, "", found), served.policy, memory, layout.fits)
+        answers[place] = results.prediction(suggestion, document, layout, version=version)
+    return [answers.get(place) or results.empty_prediction(version) for place in range(len(listed))]
 
 
 def _offer_repeats(

@@ -69,8 +69,10 @@ def test_nul_and_half_a_surrogate_are_stored_and_exported(project):
     assert ("asthma", "Disease") in mentions(document)
 
 
-def test_task_without_an_id_is_predicted(project):
-    assert marked(project.ask([{"data": {"text": TEXT}}])[0]["result"]) == FOUND
+def test_tasks_without_an_id_are_predicted_in_their_places(project):
+    tasks = [{"data": {"text": TEXT}}, {"data": {}}, {"id": 1, "data": {"text": TEXT}}]
+    answers = project.ask([*tasks, {"data": {"text": "She had asthma."}}])
+    assert [marked(answer["result"]) for answer in answers] == [FOUND, [], FOUND, [("asthma", "Disease")]]
 
 
 def test_own_names_aliases_and_several_texts(client, store):
