@@ -110,16 +110,22 @@ def compare_tagging(default, peers, test, repeats):
         cells += [f"{speed[title] / speed[peer]:.1f}" for peer in peers]
         cells.append(f"{speed[title] / speed[alone]:.0%}" if title.startswith("Default") else "")
         print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def compare_cores(default, repeats):
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     if cores < 2:
         print("\nTwo cores: not measured, since this run may use only one.")
         return
-    one = statistics.median(each["Default model, with linking"]["wall"] for each in rounds)
-    two = statistics.median(
-        sum(report["wall"] for report in measure("curaloop", default, 0, "timed", processes=2))
-        for _ in range(repeats)
+
+    def rate(processes):
+        return sum(report["wall"] for report in measure("curaloop", default, 0, "timed", processes=processes))
+
+    gains = [rate(2) / rate(1) for _ in range(repeats)]
+    print(
+        f"\nTwo processes on two cores tag {statistics.median(gains):.2f} times as many abstracts a second as one"
+        f" ({min(gains):.2f} to {max(gains):.2f})."
     )
-    print(f"\nTwo processes on two cores tag {two / one:.2f} times as many abstracts a second as one.")
 
 
 def compare_training(ncbi, medic):
@@ -177,6 +183,7 @@ def main():
         model.train(corpora, dictionaries=[medic]).save(default)
     if options.only in (None, "tagging"):
         compare_tagging(default, peers, ncbi["test"], options.repeats)
+        compare_cores(default, options.repeats)
     if options.only in (None, "training") and "spacy" in peers:
         compare_training(ncbi, medic)
     if options.only is None and options.text:
