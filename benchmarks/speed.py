@@ -158,7 +158,7 @@ def main():
     )
     parser.add_argument("--peer", action="append", choices=PEERS, help="by default, both")
     parser.add_argument("--only", choices=("peers", "tagging", "training"))
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
     peers = options.peer or list(PEERS)
     corpora = {name: list(catalogue.load(name, folder=options.data)) for name in ("ncbi", "bc5cdr")}
