@@ -40,6 +40,7 @@ class Worker:
         self._sync = self._huey.task(name="sync", priority=1)(self._run_sync)
         self._rescore = self._huey.task(name="rescore")(self._run_rescore)
         self._trainer: tuple[int, subprocess.Popen[bytes]] | None = None
+        self._trained_last = 0
         self._resting_until: dict[int, datetime] = {}
         self._looked_at = self._trust_leases_at = now()
         self._stopping = threading.Event()
@@ -81,7 +82,8 @@ class Worker:
         self._looked_at = at
         if self._is_training() or at < self._trust_leases_at:
             return
-        for project in every:
+        # In turns: a busy project is often due again when its training ends.
+        for project in sorted(every, key=lambda each: (each.id <= self._trained_last, each.id)):
             # Start Training can arrive just before the annotation that set it off.
             asked = project.training_requested_at
             if (asked and at < asked + _SETTLE) or at < self._resting_until.get(project.id, at):
@@ -89,7 +91,7 @@ class Worker:
             try:
                 if training.is_due(self._store, project):
                     child = children.spawn(self._store.settings, "run-training", str(project.id))
-                    self._trainer = project.id, child
+                    self._trainer, self._trained_last = (project.id, child), project.id
                     return
             except UserError as error:  # One project's trouble must not keep the others waiting.
                 _report(error)

@@ -9,6 +9,7 @@ import pytest
 from backend.jobs import children, worker
 from backend.loop import projects
 from backend.store.tables.base import now
+from tests.backend.requests import FakeProject
 
 
 class Schedule:
@@ -63,3 +64,13 @@ def test_training_that_fails_before_it_is_recorded_is_tried_again_after_a_rest(s
 
 def test_after_a_sleep_the_holders_of_leases_get_time_to_renew_them(schedule, training):
     assert [schedule.look(after=seconds) for seconds in (3600, 14, 2)] == [[], [], training]
+
+
+def test_projects_that_are_always_due_take_turns(client, store, project, schedule):
+    others = [FakeProject(client, store, id=id) for id in (2, 3)]
+    for other in others:
+        other.setup()
+        projects.request_training(store, other.stored)
+    schedule.time = now()
+    turns = [[("run-training", str(each.stored.id))] for each in (project, *others)]
+    assert [schedule.look(after=2) for _ in range(6)] == 2 * turns
