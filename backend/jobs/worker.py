@@ -39,8 +39,8 @@ class Worker:
         self._huey = open_queue(store)
         self._sync = self._huey.task(name="sync", priority=1)(self._run_sync)
         self._rescore = self._huey.task(name="rescore")(self._run_rescore)
-        self._trainer: tuple[int, subprocess.Popen[bytes]] | None = None
-        self._trained_last = 0
+        self._trainer: subprocess.Popen[bytes] | None = None
+        self._trained_last = 0  # The project of the running trainer, or of the last one.
         self._resting_until: dict[int, datetime] = {}
         self._looked_at = self._trust_leases_at = now()
         self._stopping = threading.Event()
@@ -66,7 +66,7 @@ class Worker:
                 self._repeat(self._start_training, 2.0)
             finally:
                 if self._trainer:
-                    children.stop(self._trainer[1])
+                    children.stop(self._trainer)
             deadline = time.monotonic() + _TIME_TO_FINISH
             for thread in threads:
                 thread.join(max(0, deadline - time.monotonic()))
@@ -90,23 +90,22 @@ class Worker:
                 continue
             try:
                 if training.is_due(self._store, project):
-                    child = children.spawn(self._store.settings, "run-training", str(project.id))
-                    self._trainer, self._trained_last = (project.id, child), project.id
+                    self._trainer = children.spawn(self._store.settings, "run-training", str(project.id))
+                    self._trained_last = project.id
                     return
             except UserError as error:  # One project's trouble must not keep the others waiting.
                 _report(error)
                 self._resting_until[project.id] = now() + _RETRY
 
     def _is_training(self) -> bool:
-        if self._trainer is None:
+        if (child := self._trainer) is None:
             return False
-        project_id, child = self._trainer
         if child.poll() is None:
             return True
         children.stop(child)
         self._trainer = None
         if child.returncode > 0:  # It may have failed before it could record a run, and would again at once.
-            self._resting_until[project_id] = now() + _RETRY
+            self._resting_until[self._trained_last] = now() + _RETRY
         return False
 
     def _schedule_syncs(self) -> None:
