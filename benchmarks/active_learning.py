@@ -15,16 +15,16 @@ from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 
+from backend.domain.digests import digest
+from backend.domain.project_settings import ProjectSettings
 from backend.library.fetching import fetch
-from backend.loop.models import starter_card
-from backend.reports.simulation.curves import Curve, Point, summarise
-from backend.reports.simulation.plot import draw
-from backend.reports.simulation.rounds import play
-from backend.reports.simulation.scenario import prepare
+from backend.loop.versions.models import starter_card
 from backend.settings import Settings
+from backend.simulation.curves import Curve, Point, summarise
+from backend.simulation.plot import draw
+from backend.simulation.rounds import play
+from backend.simulation.scenario import prepare
 from backend.store import Store
-from backend.store.project_settings import ProjectSettings
-from backend.store.tasks import digest
 from benchmarks.machine import hardware
 from model import Tagger
 

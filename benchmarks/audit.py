@@ -15,7 +15,7 @@ from statistics import mean
 from backend.reports.audit import find_mistakes
 from corpora import catalogue
 from corpora.document import text_hash
-from corpora.tokens import tokenize
+from corpora.text.tokens import tokenize
 from model import Tagger
 
 SHARE, FIRST, SEEDS = 0.05, 100, range(5)

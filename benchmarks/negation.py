@@ -8,8 +8,8 @@ from collections import Counter
 from pathlib import Path
 
 from corpora import catalogue, score
-from corpora.overlap_scheme import count_lost
-from model.negation import NEGATION, SCOPE, mark_negations
+from corpora.text.overlap_scheme import count_lost
+from model.rules.negation import NEGATION, SCOPE, mark_negations
 
 LANGUAGES = ("en", "es")
 

@@ -14,19 +14,19 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from backend.domain.clock import now
+from backend.domain.projects import Label, ProjectKey
+from backend.domain.revisions import Revision
+from backend.domain.tasks import Task
 from backend.jobs.training import train_project
 from backend.library.fetching import fetch
 from backend.loop import projects
-from backend.loop.corrections import Submission, record
+from backend.loop.corrections.recording import Submission, record
 from backend.loop.labels import relabelled
-from backend.loop.models import open_model
-from backend.loop.retraining import Choices
+from backend.loop.training.retraining import Choices
+from backend.loop.versions.models import open_model
 from backend.settings import Settings
 from backend.store import Store
-from backend.store.projects import Label, ProjectKey
-from backend.store.revisions import Revision
-from backend.store.tables.base import now
-from backend.store.tasks import Task
 from benchmarks.active_learning import RESULTS
 from benchmarks.machine import hardware
 from corpora import catalogue, score
@@ -71,7 +71,9 @@ def run(labels, fetched, count, data):
     with tempfile.TemporaryDirectory() as home, Store(Settings(home=Path(home))) as store:
         for name in fetched:
             fetch(store, name, folder=data)
-        project = projects.observe(store, projects.Sighting(ProjectKey(1, 0), "", list(map(Label, labels))))
+        project = projects.observe(
+            store, projects.ObservedProject(ProjectKey(1, 0), "", list(map(Label, labels)))
+        )
         record(store, project, submissions(starter, labels, count, data))
         started = time.process_time()
         outcome = train_project(store, project, Choices(seed=SEED), sync=False)

@@ -17,12 +17,12 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 
-from backend.loop.corrections import Submission, record
+from backend.domain.clock import now
+from backend.domain.revisions import Revision
+from backend.domain.tasks import Task
+from backend.loop.corrections.recording import Submission, record
 from backend.settings import Settings
 from backend.store import Store, terms
-from backend.store.revisions import Revision
-from backend.store.tables.base import now
-from backend.store.tasks import Task
 from backend.web import create_app
 from benchmarks.machine import hardware
 from corpora import Document, Span, read, write

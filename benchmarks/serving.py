@@ -16,7 +16,8 @@ from pathlib import Path
 import httpx
 import numpy as np
 
-from backend.loop import projects, versions
+from backend.loop import projects
+from backend.loop.versions import lifecycle
 from backend.store import Store, runs
 from benchmarks.machine import hardware
 from corpora import read
@@ -99,8 +100,8 @@ def compare_serving(model: Path, files: Sequence[Path]) -> None:
     with tempfile.TemporaryDirectory() as folder, make_demo(Path(folder, "demo")) as demo:
         studio, curaloop = Studio(demo.url, demo.token), Installation(Path(folder, "home"))
         with studio.http, opened(curaloop) as store, curaloop.serving():
-            base = versions.register(store, Tagger.load(model), project=None, parent=None)
-            versions.promote(store, None, base)
+            base = lifecycle.register(store, Tagger.load(model), project=None, parent=None)
+            lifecycle.promote(store, None, base)
             compare_latency(studio, curaloop, store, iter(texts))
             retrieve_predictions(studio, curaloop, texts[-POOL:])
 

@@ -17,7 +17,7 @@ import numpy as np
 
 from corpora import catalogue
 from corpora.document import text_hash
-from corpora.tokens import tokenize
+from corpora.text.tokens import tokenize
 from model import train
 from model.card import STARTER
 from model.inputs.words import lookup_key

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from corpora import tokens
 from corpora.errors import UserError
+from corpora.text import tokens
 
 FORMAT = 1
 FEATURES = 1

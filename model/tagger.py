@@ -12,15 +12,15 @@ import numpy as np
 
 from corpora.document import Document, Span
 from corpora.errors import UserError
-from corpora.overlap_scheme import GAP, close_gaps
-from model.branch import BLOCK_TOKENS, Branch, Finding
+from corpora.text.overlap_scheme import GAP, close_gaps
 from model.card import CARD_FILE, STARTER, Card
-from model.decoding import Scored
-from model.inputs.reading import Reading, read
+from model.inputs.tokenized import TokenizedText, read
 from model.linking import Linker
-from model.negation import DISABILITY, NEGATION, SCOPE, find_negations
-from model.recipe import Recipe
-from model.runtime import choose_device
+from model.network.branch import BLOCK_TOKENS, Branch, BranchOutput
+from model.network.decoding import Scored
+from model.network.runtime import choose_device
+from model.recipes.recipe import Recipe
+from model.rules.negation import DISABILITY, NEGATION, SCOPE, find_negations
 
 _CONTENTS_FILE = "model.json"
 _CHUNK_CHARACTERS = 4 * BLOCK_TOKENS
@@ -123,7 +123,7 @@ class Tagger:
     def tag(
         self,
         documents: Sequence[Document],
-        readings: Sequence[Reading],
+        readings: Sequence[TokenizedText],
         *,
         labels: Collection[str] | None = None,
         tuned: bool = True,
@@ -194,7 +194,7 @@ def _chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
         yield chunk
 
 
-def _in_characters(scored: Iterable[Scored], reading: Reading) -> list[Span]:
+def _in_characters(scored: Iterable[Scored], reading: TokenizedText) -> list[Span]:
     starts, ends = reading.tokens.starts, reading.tokens.ends
     return [
         Span(starts[start], ends[end - 1], label, score=round(score, 4))
@@ -209,7 +209,7 @@ def _with_spans(document: Document, spans: Iterable[Span]) -> Document:
     return replace(document, spans=tuple(spans), relations=relations, labels=None)
 
 
-def _doubt(findings: Sequence[Finding], heads: Sequence[list[bool]], tokens: int) -> tuple[float, float]:
+def _doubt(findings: Sequence[BranchOutput], heads: Sequence[list[bool]], tokens: int) -> tuple[float, float]:
     pairs = list(zip(findings, heads, strict=True))
     log_confidence = sum(finding.log_confidence[chosen].sum() for finding, chosen in pairs)
     entropy = sum(finding.entropy[chosen].sum() for finding, chosen in pairs)

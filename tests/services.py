@@ -22,7 +22,7 @@ ON_BOTH_DATABASES = (
     "tests/backend/store",
     "tests/backend/library",
     "tests/backend/loop",
-    "tests/backend/studio/test_events.py",
+    "tests/backend/studio/protocol/test_events.py",
     "tests/deployment",
 )
 TRAINS = "test_retraining.py"

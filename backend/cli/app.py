@@ -3,10 +3,12 @@
 import typer
 
 from backend.cli import (
+    audit,
     corpora,
     demo,
     dictionaries,
-    output,
+    export,
+    predict,
     progress,
     projects,
     review,
@@ -41,16 +43,16 @@ app.command()(projects.status)
 app.add_typer(projects.project_app, name="project")
 app.command()(training.train)
 app.add_typer(training.models_app, name="models")
-app.command()(output.predict)
-app.command()(output.export)
-app.command()(output.datasheet)
+app.command()(predict.predict)
+app.command()(export.export)
+app.command()(export.datasheet)
 app.command()(progress.progress)
 training.models_app.command()(progress.compare)
 app.add_typer(terms.terms_app, name="terms")
 app.command()(review.agreement)
 app.command()(review.disagreements)
 app.command()(review.settle)
-app.command()(review.audit)
+app.command()(audit.audit)
 app.command()(simulation.simulate)
 app.command()(upkeep.doctor)
 app.command()(upkeep.backup)

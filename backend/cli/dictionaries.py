@@ -8,7 +8,7 @@ import typer
 from backend.cli.console import Json, open_store, print_json, print_table
 from backend.cli.files import Encoding
 from backend.reports.counting import plural
-from corpora.dictionary_files import FORMATS, read_dictionary
+from corpora.vocabularies.reading import FORMATS, read_dictionary
 
 dictionary_app = typer.Typer(
     help="Import, list and remove dictionaries.", no_args_is_help=True, rich_markup_mode=None

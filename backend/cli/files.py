@@ -11,8 +11,8 @@ from backend.cli.console import progress_bar, warn
 from backend.reports.counting import plural
 from corpora import Document, read, write
 from corpora.errors import UserError
+from corpora.files.writing import WriteReport
 from corpora.formats import READABLE, WRITABLE
-from corpora.writing import WriteReport
 
 Paths = Annotated[
     list[Path],

@@ -11,7 +11,7 @@ from backend.cli.training import VersionName
 from corpora.errors import UserError
 
 if TYPE_CHECKING:
-    from backend.reports.progress import Outcomes
+    from backend.reports.progress.outcomes import Outcomes
 
 
 def progress(project: ProjectId, as_json: Json = False) -> None:
@@ -19,13 +19,13 @@ def progress(project: ProjectId, as_json: Json = False) -> None:
     from dataclasses import asdict
 
     from backend.loop.projects import find
-    from backend.reports import progress as report
-    from backend.reports.curve import learning_curve
-    from backend.reports.ledger import read_ledger
+    from backend.reports.progress import outcomes as report
+    from backend.reports.progress.curve import learning_curve
+    from backend.reports.snapshot import read_snapshot
 
     with open_store() as store:
         found = find(store, project)
-        figures, curve = report.progress(store, read_ledger(store, found)), learning_curve(store, found)
+        figures, curve = report.progress(store, read_snapshot(store, found)), learning_curve(store, found)
     if as_json:
         print_json(asdict(figures) | {"curve": curve})
         return
@@ -66,15 +66,16 @@ def compare(
     """Show what a version gets right and wrong that its parent did not, on a project's held-out documents."""
     from dataclasses import asdict
 
-    from backend.loop import projects, versions
-    from backend.loop.models import Models, full_version
-    from backend.reports.comparison import compare_versions
-    from backend.reports.ledger import read_ledger
-    from backend.reports.models import find_version, predecessor
+    from backend.loop import projects
+    from backend.loop.versions import lifecycle
+    from backend.loop.versions.models import Models, full_version
+    from backend.reports.models.comparison import compare_versions
+    from backend.reports.models.versions import find_version, predecessor
+    from backend.reports.snapshot import read_snapshot
 
     with open_store() as store:
         name = full_version(store, version)
-        found = versions.owner(store, name) if project is None else projects.find(store, project)
+        found = lifecycle.owner(store, name) if project is None else projects.find(store, project)
         if found is None:
             raise UserError(
                 f"{name} is a base model. Say on whose documents to compare it, with --project ID."
@@ -85,7 +86,7 @@ def compare(
         )
         if other is None:
             raise UserError(f"{name} has no parent. Name another version with --against.")
-        result = compare_versions(Models(store), read_ledger(store, found), name, other, most=None)
+        result = compare_versions(Models(store), read_snapshot(store, found), name, other, most=None)
     if as_json:
         scores = {"scores": result.scores.to_json(), "scores_against": result.scores_against.to_json()}
         print_json(asdict(result) | scores)
@@ -111,7 +112,7 @@ def percent(share: float | None) -> str | None:
 
 
 def _print_outcomes(heading: str, groups: Mapping[str, "Outcomes"]) -> None:
-    from backend.loop.edits import EDIT_KINDS
+    from backend.loop.corrections.edits import EDIT_KINDS
 
     if groups:
         typer.echo()

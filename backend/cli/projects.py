@@ -9,9 +9,9 @@ from backend.cli.project_options import MaybeProject, with_project_settings
 from corpora.errors import UserError
 
 if TYPE_CHECKING:
+    from backend.domain.projects import Project
     from backend.reports.status import ProjectStatus
     from backend.store import Store
-    from backend.store.projects import Project
 
 project_app = typer.Typer(help="Show, change or erase a project.", no_args_is_help=True)
 Id = Annotated[int, typer.Argument(metavar="ID", min=0, help="Label Studio's project id.")]

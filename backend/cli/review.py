@@ -1,25 +1,23 @@
-"""The commands that check finished work: `agreement`, `disagreements`, `settle` and `audit`."""
+"""The commands that compare curators: `agreement`, `disagreements` and `settle`."""
 
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from backend.cli.console import Json, open_store, print_json, print_table, progress_bar, show, warn
+from backend.cli.console import Json, open_store, print_json, print_table, warn
 from backend.cli.progress import percent
 from backend.cli.project_options import ProjectId
 from corpora.errors import UserError
 
 if TYPE_CHECKING:
-    from backend.reports.disagreements import Dispute
-
-Limit = Annotated[int, typer.Option(min=0, metavar="N", help="List only the first N; 0 for all.")]
+    from backend.reports.quality.disagreements import Dispute
 
 
 def agreement(project: ProjectId, as_json: Json = False) -> None:
     """Score curators against each other on the tasks that they share."""
-    from backend.loop.gold import resolve
+    from backend.loop.corrections.gold import resolve
     from backend.loop.projects import find
-    from backend.reports import agreement as report
+    from backend.reports.quality import agreement as report
 
     with open_store() as store:
         found = report.agreement(resolve(store, find(store, project)))
@@ -54,13 +52,13 @@ def disagreements(
 ) -> None:
     """List the tasks on which curators differ, and the spans in question."""
     from backend.loop.projects import find
-    from backend.reports.disagreements import RULES, dispute, disputed_works
-    from backend.reports.ledger import read_ledger
+    from backend.reports.quality.disagreements import RULES, dispute, disputed_works
+    from backend.reports.snapshot import read_snapshot
 
     with open_store() as store:
-        ledger = read_ledger(store, find(store, project))
-    disputes = [_dispute_json(dispute(work)) for work in disputed_works(ledger, settled=settled)]
-    rule = ledger.project.settings.gold_rule
+        snapshot = read_snapshot(store, find(store, project))
+    disputes = [_dispute_json(dispute(work)) for work in disputed_works(snapshot, settled=settled)]
+    rule = snapshot.project.settings.gold_rule
     if as_json:
         print_json({"rule": rule, "disagreements": disputes})
         return
@@ -91,9 +89,9 @@ def settle(
     by: Annotated[str, typer.Option(metavar="NAME", help="Who decided, for the record.")] = "lead",
 ) -> None:
     """Settle a disagreement for one curator's annotation. The dashboard can also merge them."""
-    from backend.loop.gold import adjudicate
+    from backend.loop.corrections.gold import adjudicate
     from backend.loop.projects import find
-    from backend.reports.disagreements import find_dispute
+    from backend.reports.quality.disagreements import find_dispute
 
     with open_store() as store:
         found = find(store, project)
@@ -103,48 +101,6 @@ def settle(
             raise UserError(f"The curators of task {task} are {', '.join(views)}, not {curator}.")
         adjudicate(store, found, task, dispute.choice(views[curator]), settles=dispute.revisions, author=by)
     typer.echo(f"Task {task} is settled for curator {curator}'s annotation.")
-
-
-def audit(
-    project: ProjectId,
-    kind: Annotated[
-        str,
-        typer.Option(
-            "--kind", metavar="KIND", help="Only unmarked, unusual, label, boundary, concept, shape or model."
-        ),
-    ] = "",
-    limit: Limit = 100,
-    model: Annotated[
-        bool, typer.Option("--model/--no-model", help="Ask a model for a second opinion.")
-    ] = True,
-    as_json: Json = False,
-) -> None:
-    """List likely mistakes in finished work, the likeliest first."""
-    from dataclasses import asdict, replace
-
-    from backend.loop.models import Models
-    from backend.loop.projects import find
-    from backend.reports import audit as report
-    from backend.reports.ledger import read_ledger
-
-    kind = report.kind_name(kind)
-    with open_store() as store, progress_bar() as progress:
-        ledger, reader = read_ledger(store, find(store, project)), report.Reader(store, Models(store))
-        found = report.audit(store, ledger, reader, most_read=None if model else 0, progress=progress).only(
-            kind
-        )
-    shown = replace(found, findings=found.findings[: limit or None])
-    if as_json:
-        print_json(asdict(shown) | {"total": len(found.findings)})
-        return
-    typer.echo(
-        f"Findings: {len(found.findings):,}, in {found.documents:,} documents, "
-        f"of which a model read {found.read_by_model:,}."
-    )
-    for finding in shown.findings:
-        typer.echo(f"\n{finding.score:.2f}  task {finding.task_id}  {show(finding.label)}  {finding.excerpt}")
-        for reason in finding.reasons:
-            typer.echo(f"      {reason}")
 
 
 def _dispute_json(dispute: "Dispute") -> dict[str, Any]:

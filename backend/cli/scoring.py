@@ -90,7 +90,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score a model on a corpus, for the labels that the corpus annotates."""
-    from backend.reports.evaluation import predict_split
+    from backend.reports.models.evaluation import predict_split
 
     names = files.parse_label_map(label_map)
     with open_store() as store, progress_bar() as progress:

@@ -9,7 +9,7 @@ from backend.cli.console import Json, open_store, print_json, print_table, progr
 from corpora.errors import UserError
 
 if TYPE_CHECKING:
-    from backend.reports.simulation.curves import Curve, Summary
+    from backend.simulation.curves import Curve, Summary
 
 _AS_PROJECT = "As for a project."
 
@@ -60,11 +60,11 @@ def simulate(
     as_json: Json = False,
 ) -> None:
     """Plot F1 and edits against words read, with a simulated curator. No project is touched."""
-    from backend.reports.simulation.curves import summarise
-    from backend.reports.simulation.plot import draw
-    from backend.reports.simulation.rounds import run_all
-    from backend.reports.simulation.scenario import prepare
-    from backend.store.project_settings import ProjectSettings
+    from backend.domain.project_settings import ProjectSettings
+    from backend.simulation.curves import summarise
+    from backend.simulation.plot import draw
+    from backend.simulation.rounds import run_all
+    from backend.simulation.scenario import prepare
 
     typed = {"label_map": label_map, "dictionaries": dictionary, "vectors": vectors, "recipe": recipe}
     typed |= {"overrides": overrides, "threshold": threshold, "retrain_after": str(retrain_after)}

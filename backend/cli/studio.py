@@ -39,13 +39,13 @@ def connect(
     from backend.jobs.attaching import catch_up
     from backend.loop.projects import checked_settings, reload
     from backend.reports.status import project_status
-    from backend.studio import connect as connecting
-    from backend.studio import layout
+    from backend.studio import label_config
     from backend.studio.api import Studio
+    from backend.studio.setup import connect as connecting
 
     if (project is None) == (new is None) or (template and new is None):
         raise UserError("Give either --project ID, or --new TITLE with an optional --template.")
-    config = layout.template(template or _TEMPLATE)
+    config = label_config.template(template or _TEMPLATE)
     with open_store() as store, Studio(store.settings) as studio:
         checked_settings(store, settings)
         if dry_run:
@@ -72,8 +72,8 @@ def connect(
 def disconnect(project: ProjectId) -> None:
     """Restore what `connect` changed in Label Studio. Corrections and models are kept."""
     from backend.loop.projects import find
-    from backend.studio import connect as connecting
     from backend.studio.api import Studio
+    from backend.studio.setup import connect as connecting
 
     with open_store() as store, Studio(store.settings) as studio:
         connecting.disconnect(store, studio, find(store, project))
@@ -92,10 +92,10 @@ def push(
 ) -> None:
     """Add documents to a project as tasks. Those that it already has are passed over."""
     from backend.jobs.syncing import sync_and_rescore
-    from backend.loop.serving import Suggester
-    from backend.studio import push as pushing
+    from backend.loop.suggesters.serving import SuggestionService
     from backend.studio.api import Studio
-    from backend.studio.sync import look_up
+    from backend.studio.sync import push as pushing
+    from backend.studio.sync.pulling import look_up
 
     documents = files.read_input(
         paths,
@@ -110,7 +110,7 @@ def push(
         found = look_up(store, studio, project)
         pushed = pushing.push(studio, found, documents, progress=progress)
         if found.connection and pushed.added:
-            sync_and_rescore(Suggester(store), studio, found, progress=progress)
+            sync_and_rescore(SuggestionService(store), studio, found, progress=progress)
     if pushed.blank:
         warn(f"Left out {plural(pushed.blank, 'document')} without text.")
     if pushed.spans_left_out:
@@ -133,7 +133,7 @@ def sync(
     """Store the work that webhooks missed, and refresh stale predictions."""
     from backend.jobs.syncing import sync_projects
     from backend.loop.projects import find
-    from backend.studio.sync import pull_export
+    from backend.studio.sync.pulling import pull_export
 
     failures: list[str] = []
     with open_store() as store, progress_bar() as progress:

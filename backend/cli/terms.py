@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from backend.cli.audit import Limit
 from backend.cli.console import Json, open_store, print_json, print_table
 from backend.cli.project_options import ProjectId
-from backend.cli.review import Limit
 
 if TYPE_CHECKING:
-    from backend.store.evidence import Ruling
+    from backend.domain.terms import Ruling
 
 terms_app = typer.Typer(help="See what a project has taught, and pin or forget a term.", no_args_is_help=True)
 Words = Annotated[str, typer.Argument(metavar="TERM", help="The words, in quotes if there are several.")]
@@ -104,7 +104,7 @@ def reset(term: Words, project: ProjectId, label: Label = None) -> None:
 
 
 def _rule(project: int, term: str, label: str | None, ruling: "Ruling | None") -> None:
-    from backend.loop.corrections import rule_on_term
+    from backend.loop.memory.teaching import rule_on_term
     from backend.loop.projects import find
     from backend.reports.terms import find_term
 

@@ -11,10 +11,10 @@ from backend.cli.project_options import MaybeProject
 from corpora.errors import UserError
 
 if TYPE_CHECKING:
-    from backend.loop.retraining import Choices, Outcome
+    from backend.domain.projects import Project
+    from backend.domain.versions import Decision
+    from backend.loop.training.retraining import Choices, TrainingOutcome
     from backend.store import Store
-    from backend.store.projects import Project
-    from backend.store.registry import Decision
 
 models_app = typer.Typer(help="List model versions, and choose which one serves.", no_args_is_help=True)
 VersionName = Annotated[str, typer.Argument(metavar="VERSION", help="A version, or its number alone, as v3.")]
@@ -46,8 +46,8 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train a model on corpora, or on a project's corrections and its linked corpora."""
-    from backend.loop.retraining import Choices, Outcome
-    from backend.store.project_settings import ProjectSettings
+    from backend.domain.project_settings import ProjectSettings
+    from backend.loop.training.retraining import Choices, TrainingOutcome
 
     try:
         if bool(corpus) == (project is not None):
@@ -68,7 +68,7 @@ def train(
                 _copy(store, outcome.version, out)
     except Exception as error:
         if as_json:
-            print_json(Outcome("failed", explain(error) or f"Stopped by {type(error).__name__}."))
+            print_json(TrainingOutcome("failed", explain(error) or f"Stopped by {type(error).__name__}."))
         raise
     if as_json:
         print_json(outcome)
@@ -79,7 +79,7 @@ def train(
 @models_app.command("list")
 def list_models(project: MaybeProject = None, as_json: Json = False) -> None:
     """List the model versions."""
-    from backend.reports.models import list_versions
+    from backend.reports.models.versions import list_versions
 
     with open_store() as store:
         versions = list_versions(store, _project(store, project))
@@ -100,8 +100,8 @@ def show_model(version: VersionName, as_json: Json = False) -> None:
     """Show a version's card and the decisions about it."""
     from dataclasses import asdict
 
-    from backend.loop.models import full_version
-    from backend.reports.models import card_of, list_versions
+    from backend.loop.versions.models import full_version
+    from backend.reports.models.versions import card_of, list_versions
 
     with open_store() as store:
         name = full_version(store, version)
@@ -120,13 +120,13 @@ def show_model(version: VersionName, as_json: Json = False) -> None:
 @models_app.command()
 def promote(version: VersionName, project: MaybeProject = None) -> None:
     """Serve a version to its project. A base model is served to --project, or else to new projects."""
-    from backend.loop import versions
-    from backend.loop.models import full_version
+    from backend.loop.versions import lifecycle
+    from backend.loop.versions.models import full_version
 
     with open_store() as store:
         name = full_version(store, version)
-        found = _project(store, project) or versions.owner(store, name)
-        _announce(store, found, versions.promote(store, found, name))
+        found = _project(store, project) or lifecycle.owner(store, name)
+        _announce(store, found, lifecycle.promote(store, found, name))
 
 
 @models_app.command()
@@ -135,20 +135,20 @@ def rollback(
     base: Annotated[bool, typer.Option("--base", help="Take back the last base model instead.")] = False,
 ) -> None:
     """Go back to the version that served before."""
-    from backend.loop import versions
+    from backend.loop.versions import lifecycle
 
     if base == (project is not None):
         raise UserError("Give either --project ID or --base.")
     with open_store() as store:
         found = _project(store, project)
-        _announce(store, found, versions.roll_back(store, found))
+        _announce(store, found, lifecycle.roll_back(store, found))
 
 
 def _train(
     store: "Store", corpora: list[str], project: int | None, choices: "Choices", *, if_due: bool, sync: bool
-) -> "Outcome":
+) -> "TrainingOutcome":
     from backend.jobs.training import train_project
-    from backend.loop import base_models
+    from backend.loop.training import base_models
 
     found = _project(store, project)
     with progress_bar() as progress:
@@ -163,7 +163,7 @@ def _train(
 
 
 def _copy(store: "Store", version: str, out: Path) -> None:
-    from backend.loop.models import model_folder
+    from backend.loop.versions.models import model_folder
 
     shutil.copytree(model_folder(store, version), out, dirs_exist_ok=True)
 

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 def doctor(project: MaybeProject = None, as_json: Json = False) -> None:
     """Check the connection with Label Studio in both directions, and say how to fix what fails."""
-    from backend.studio.checks import Check
-    from backend.studio.doctor import examine
+    from backend.studio.setup.checks import Check
+    from backend.studio.setup.doctor import examine
 
     try:
         with open_store() as store:

@@ -1,29 +1,31 @@
 """What follows `connect`: learning from the project's existing work, and scoring its pool."""
 
+from backend.domain.projects import Project
 from backend.jobs.leases import holding
 from backend.jobs.syncing import sync_and_rescore
 from backend.jobs.training import train_project
-from backend.loop.due import outlook
 from backend.loop.projects import reload
-from backend.loop.retraining import Choices, Outcome
-from backend.loop.serving import Suggester
+from backend.loop.suggesters.serving import SuggestionService
+from backend.loop.training.due import outlook
+from backend.loop.training.retraining import Choices, TrainingOutcome
 from backend.store import Store, leases
-from backend.store.projects import Project
 from backend.studio.api import Studio
-from backend.studio.sync import Pulled, pull
+from backend.studio.sync.pulling import Pulled, pull
 from corpora.progress import Progress, silent
 
 
 def catch_up(
     store: Store, studio: Studio, project: Project, *, train: bool, progress: Progress = silent
-) -> tuple[Pulled, Outcome | None]:
+) -> tuple[Pulled, TrainingOutcome | None]:
     pulled = pull(store, studio, project, progress=progress)
     outcome = learn_existing_work(store, project, progress=progress) if train else None
-    sync_and_rescore(Suggester(store), studio, reload(store, project.id), progress=progress)
+    sync_and_rescore(SuggestionService(store), studio, reload(store, project.id), progress=progress)
     return pulled, outcome
 
 
-def learn_existing_work(store: Store, project: Project, *, progress: Progress = silent) -> Outcome | None:
+def learn_existing_work(
+    store: Store, project: Project, *, progress: Progress = silent
+) -> TrainingOutcome | None:
     """Train if there is reason to. A worker may have seen the same reason first, and is then waited for."""
     while True:
         project = reload(store, project.id)

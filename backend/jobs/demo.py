@@ -16,13 +16,14 @@ from pydantic import SecretStr
 
 from backend.jobs import children
 from backend.jobs.syncing import sync_and_rescore
-from backend.loop.serving import Suggester
+from backend.loop.suggesters.serving import SuggestionService
 from backend.settings import Settings
 from backend.store import Store
-from backend.studio import connect, layout, local
+from backend.studio import label_config
 from backend.studio.api import Studio, StudioError
-from backend.studio.push import push
-from backend.studio.sync import look_up
+from backend.studio.setup import connect, local
+from backend.studio.sync.pulling import look_up
+from backend.studio.sync.push import push
 from corpora import Document, read
 from corpora.errors import UserError
 from corpora.progress import Progress
@@ -117,8 +118,10 @@ def _open_project(
                 raise
         if plan is None:
             title = _OWN if documents else _SAMPLES
-            project = connect.connect_new(store, studio, title, layout.template("diseases-chemicals"), {})
-            documents = documents or list(read(Path(str(files("backend.studio") / "samples.jsonl"))))
+            project = connect.connect_new(
+                store, studio, title, label_config.template("diseases-chemicals"), {}
+            )
+            documents = documents or list(read(Path(str(files("backend.studio.setup") / "samples.jsonl"))))
         elif plan.backend is None or not connect.same_address(plan.backend.url, settings.public_url):
             project = connect.connect(store, studio, plan, {})
         else:
@@ -126,7 +129,7 @@ def _open_project(
         state.projects[title] = project.studio_id
         if documents:
             push(studio, project, documents, progress=progress)
-            sync_and_rescore(Suggester(store), studio, project, progress=progress)
+            sync_and_rescore(SuggestionService(store), studio, project, progress=progress)
     return project.studio_id
 
 

@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from backend.domain.projects import Project
+from backend.domain.tasks import Task
 from backend.jobs.leases import holding
 from backend.loop.projects import note_problem, reload
-from backend.loop.serving import Suggester
+from backend.loop.suggesters.serving import SuggestionService
 from backend.store import Store, projects
-from backend.store.projects import Project
-from backend.store.tasks import Task
-from backend.studio import payloads, refresh
+from backend.studio import payloads
 from backend.studio.api import Studio, StudioError
-from backend.studio.sync import Pulled, look_up, pull
+from backend.studio.sync import refresh
+from backend.studio.sync.pulling import Pulled, look_up, pull
 from corpora.progress import Progress, silent
 
 # A share is a fixed range of task ids, so that two plans made at once contend for the same leases.
@@ -19,7 +20,7 @@ _SHARE = 100
 
 
 def sync(
-    suggester: Suggester, studio: Studio, project: Project, *, progress: Progress = silent
+    suggester: SuggestionService, studio: Studio, project: Project, *, progress: Progress = silent
 ) -> tuple[Pulled, list[list[int]]]:
     """Pull the project's work, and return the shares of tasks whose predictions are stale."""
     shares: dict[int, list[int]] = defaultdict(list)
@@ -34,7 +35,7 @@ def sync(
     return pulled, list(shares.values())
 
 
-def rescore(suggester: Suggester, studio: Studio, project_id: int, share: Sequence[int]) -> None:
+def rescore(suggester: SuggestionService, studio: Studio, project_id: int, share: Sequence[int]) -> None:
     store = suggester.store
     with holding(store, f"rescore:{project_id}:{share[0] // _SHARE}", wait=True):
         project = reload(store, project_id)
@@ -47,7 +48,7 @@ def rescore(suggester: Suggester, studio: Studio, project_id: int, share: Sequen
 
 
 def sync_and_rescore(
-    suggester: Suggester, studio: Studio, project: Project, *, progress: Progress = silent
+    suggester: SuggestionService, studio: Studio, project: Project, *, progress: Progress = silent
 ) -> Pulled:
     """Both steps in this process, for a command that should not depend on a worker."""
     pulled, shares = sync(suggester, studio, project, progress=progress)
@@ -63,7 +64,7 @@ def sync_projects(
     store: Store, studio_id: int | None, *, progress: Progress = silent
 ) -> tuple[list[Pulled], list[str]]:
     """Sync one project or all that are known, and return the failures too: one does not stop the others."""
-    suggester, pulled, failures = Suggester(store), [], []
+    suggester, pulled, failures = SuggestionService(store), [], []
     with Studio(store.settings) as studio:
         with store.read() as session:
             known = projects.all_projects(session)
@@ -81,7 +82,7 @@ def refresh_now(store: Store, project: Project, *, progress: Progress = silent) 
         return None
     try:
         with Studio(store.settings) as studio:
-            sync_and_rescore(Suggester(store), studio, project, progress=progress)
+            sync_and_rescore(SuggestionService(store), studio, project, progress=progress)
     except StudioError as error:
         return f"Stored predictions were not refreshed; a worker will try again. {error}"
     return None

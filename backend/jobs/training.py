@@ -2,15 +2,15 @@
 
 import logging
 
+from backend.domain.clock import now
+from backend.domain.projects import Project
 from backend.jobs.leases import holding
-from backend.loop.due import outlook
 from backend.loop.projects import reload
-from backend.loop.retraining import Choices, Outcome, retrain
+from backend.loop.training.due import outlook
+from backend.loop.training.retraining import Choices, TrainingOutcome, retrain
 from backend.store import Store, leases, projects, runs
-from backend.store.projects import Project
-from backend.store.tables.base import now
 from backend.studio.api import Studio, StudioError
-from backend.studio.sync import pull
+from backend.studio.sync.pulling import pull
 from corpora.errors import UserError
 from corpora.progress import Progress, silent
 
@@ -39,11 +39,11 @@ def train_project(
     if_due: bool = False,
     sync: bool = True,
     progress: Progress = silent,
-) -> Outcome:
+) -> TrainingOutcome:
     """Sync if there is a token, then train. A failure is recorded with the run, and raised."""
     with holding(store, leases.training(project.id)) as held:
         if not held:
-            return Outcome("busy", f"Project {project.studio_id} is being trained already.")
+            return TrainingOutcome("busy", f"Project {project.studio_id} is being trained already.")
         with store.write() as session:
             runs.fail_unfinished(session, project.id)
         if sync:
@@ -51,7 +51,7 @@ def train_project(
         project = reload(store, project.id)
         found = outlook(store, project)
         if if_due and found.cause is None:
-            return Outcome("not-due", f"Nothing is due; {found.new_corrections} corrections are new.")
+            return TrainingOutcome("not-due", f"Nothing is due; {found.new_corrections} corrections are new.")
         kind = choices.kind or ("full" if choices.recipe or choices.vectors else found.kind)
         with store.write() as session:
             clock = projects.get(session, project.id, lock=True).clock

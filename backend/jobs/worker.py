@@ -11,16 +11,16 @@ from datetime import datetime, timedelta
 
 from sqlalchemy.exc import DatabaseError
 
+from backend.domain.clock import now
+from backend.domain.projects import Project
 from backend.jobs import children, syncing, training
 from backend.jobs.leases import holding
 from backend.jobs.queue import open_queue
 from backend.loop.projects import note_problem, reload
-from backend.loop.serving import Suggester
+from backend.loop.suggesters.serving import SuggestionService
 from backend.store import Store, leases, projects, registry
-from backend.store.projects import Project
-from backend.store.tables.base import now
-from backend.studio import refresh
 from backend.studio.api import Studio, StudioError
+from backend.studio.sync import refresh
 from corpora.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ _TIME_TO_FINISH = 3  # seconds
 class Worker:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._suggester = Suggester(store)
+        self._suggester = SuggestionService(store)
         self._huey = open_queue(store)
         self._sync = self._huey.task(name="sync", priority=1)(self._run_sync)
         self._rescore = self._huey.task(name="rescore")(self._run_rescore)

@@ -9,7 +9,7 @@ from backend.store import Store
 from backend.store import library as queries
 from corpora.catalogue import ENTRIES
 from corpora.document import Document, split_name
-from corpora.formats.jsonl import from_json
+from corpora.formats.jsonl.records import from_json
 
 __all__ = [
     "Corpus",

@@ -9,8 +9,8 @@ from backend.store import Store
 from backend.store import library as queries
 from backend.store.tables.library import DictionaryRow
 from corpora.catalogue import ENTRIES
-from corpora.dictionary import Concept, Dictionary
 from corpora.errors import UserError
+from corpora.vocabularies.dictionary import Concept, Dictionary
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from backend.library.corpora import find_corpus, import_corpus
 from backend.library.dictionaries import import_dictionary
 from backend.store import Store
 from corpora import catalogue
-from corpora.formats.options import Warn, log_warning
+from corpora.files.options import Warn, log_warning
 from corpora.progress import Progress, silent
 
 

@@ -13,8 +13,8 @@ from backend.store import Store
 from backend.store import library as queries
 from corpora.document import SPLITS, Document, split_name, text_hash
 from corpora.errors import UserError
-from corpora.formats.jsonl import from_json, to_json
-from corpora.formats.options import Warn, log_warning
+from corpora.files.options import Warn, log_warning
+from corpora.formats.jsonl.records import from_json, to_json
 from corpora.labels import NCBI_TYPES, rename_labels
 from corpora.progress import Progress, silent
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from backend.store.projects import Label
+from backend.domain.projects import Label
 from corpora import Document
 
 

@@ -8,18 +8,18 @@ from typing import Any
 
 from sqlalchemy.exc import IntegrityError
 
-from backend.loop import versions
-from backend.loop.sources import check_links
+from backend.domain.clock import now
+from backend.domain.project_settings import ProjectSettings, setting_name
+from backend.domain.projects import Label, Project, ProjectKey
+from backend.loop.training.sources import check_links
+from backend.loop.versions import lifecycle
 from backend.store import Store, projects, registry
-from backend.store.project_settings import ProjectSettings, setting_name
-from backend.store.projects import Label, Project, ProjectKey
-from backend.store.tables.base import now
 from corpora.errors import UserError
-from model.recipe import Recipe
+from model.recipes.recipe import Recipe
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class ObservedProject:
     """What one request says of a project. `labels` is None when its config cannot be served, for `problem`."""
 
     key: ProjectKey
@@ -32,7 +32,7 @@ class Sighting:
     annotations: int | None = None
 
 
-def observe(store: Store, sighting: Sighting, *, settings: Mapping[str, Any] | None = None) -> Project:
+def observe(store: Store, sighting: ObservedProject, *, settings: Mapping[str, Any] | None = None) -> Project:
     """The project, learned or brought up to date. A request that brings no news writes nothing."""
     with store.read() as session:
         project = projects.find(session, sighting.key.studio_id, sighting.key.created)
@@ -125,7 +125,7 @@ def purge(store: Store, studio_id: int) -> None:
     store.forget_deleted()
 
 
-def _write(store: Store, sighting: Sighting, settings: Mapping[str, Any]) -> Project:
+def _write(store: Store, sighting: ObservedProject, settings: Mapping[str, Any]) -> Project:
     with store.write() as session:
         found = projects.find(session, sighting.key.studio_id, sighting.key.created)
         project = projects.get(session, (found or projects.add(session, sighting.key)).id, lock=True)
@@ -133,11 +133,11 @@ def _write(store: Store, sighting: Sighting, settings: Mapping[str, Any]) -> Pro
         projects.change(session, project.id, **news)
         project = projects.get(session, project.id)
         if "labels" in news:
-            versions.pin(session, project)
+            lifecycle.pin(session, project)
         return project
 
 
-def _news(project: Project, seen: Sighting) -> dict[str, Any]:
+def _news(project: Project, seen: ObservedProject) -> dict[str, Any]:
     if seen.updated_at and project.config_at and seen.updated_at < project.config_at:
         return {}
     told = {
@@ -174,5 +174,5 @@ def _save_settings(
         projects.change(session, project.id, settings=settings, sync_due_at=now(), **also)
         project = projects.get(session, project.id)
         if project.labels:
-            versions.pin(session, project)
+            lifecycle.pin(session, project)
         return project

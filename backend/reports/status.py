@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from backend.loop.due import Outlook, outlook
-from backend.loop.models import model_labels, serving_policy
-from backend.loop.sources import linked
-from backend.loop.suggest import Policy
+from backend.domain.projects import Project
+from backend.domain.versions import NO_MODEL
+from backend.loop.suggesters.pipeline import Policy
+from backend.loop.training.due import Outlook, outlook
+from backend.loop.training.sources import linked
+from backend.loop.versions.models import model_labels, serving_policy
 from backend.store import Store, leases, projects, registry, revisions, tasks
-from backend.store.projects import Project
-from backend.store.registry import NO_MODEL
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from backend.loop.memory import weigh
-from backend.loop.models import serving_policy
-from backend.loop.phrases import Phrases, term_key
+from backend.domain.projects import Project
+from backend.domain.terms import VOTE, Evidence, Term
+from backend.loop.memory.phrases import Phrases, term_key
+from backend.loop.memory.term_memory import weigh
+from backend.loop.versions.models import serving_policy
 from backend.reports.excerpts import Excerpt, excerpt
 from backend.store import Store, tasks, terms
-from backend.store.evidence import VOTE, Evidence, Term
-from backend.store.projects import Project
 from corpora.errors import UserError
 
 State = Literal["taught", "rejected", "undecided", "pinned", "forgotten"]

@@ -5,7 +5,8 @@ from collections.abc import Container
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from backend.store.tables.corrections import AdjudicationRow, AnnotationRow, RevisionRow
+from backend.store.tables.adjudications import AdjudicationRow
+from backend.store.tables.corrections import AnnotationRow, RevisionRow
 from backend.store.tables.library import CorpusDocumentRow, CorpusRow
 
 

@@ -10,7 +10,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
-from backend.store.tables.base import now
+from backend.domain.clock import now
 from backend.store.tables.training import LeaseRow
 
 TERM = timedelta(seconds=60)

@@ -1,47 +1,12 @@
 """The model registry: versions, and the decisions that say which one serves."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Any, Literal, cast
+from typing import Any, cast
 
 from sqlalchemy import or_, select, update
 from sqlalchemy.orm import Session
 
-from backend.store.tables.base import now
+from backend.domain.versions import Action, Decision, ModelVersion
 from backend.store.tables.training import DecisionRow, ModelRow
-
-STARTER = "starter"
-NO_MODEL = "none"
-
-Action = Literal["pinned", "promoted", "rejected", "rolled back"]
-
-
-@dataclass(frozen=True, slots=True)
-class ModelVersion:
-    version: str
-    project_id: int | None
-    parent: str | None
-    language: str
-    recipe: str
-    labels: tuple[str, ...]
-    created_at: datetime = field(default_factory=now)
-    damage: str | None = None
-    pruned_at: datetime | None = None
-
-    @property
-    def usable(self) -> bool:
-        return self.damage is None and self.pruned_at is None
-
-
-@dataclass(frozen=True, slots=True)
-class Decision:
-    action: Action
-    version: str
-    previous: str | None
-    reason: str
-    figures: Mapping[str, Any] = field(default_factory=dict)
-    made_at: datetime = field(default_factory=now)
 
 
 def folder_key(version: str) -> str:

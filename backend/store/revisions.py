@@ -1,46 +1,19 @@
-"""Queries over annotations, their revisions, and adjudications."""
+"""Queries over annotations and their revisions."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any, Literal, cast
+from typing import Any, cast
 
 from sqlalchemy import ColumnElement, and_, func, select
 from sqlalchemy.orm import Session
 
-from backend.store.tables.base import now
-from backend.store.tables.corrections import AdjudicationRow, AnnotationRow, RevisionRow
+from backend.domain.clock import now
+from backend.domain.revisions import Kind, Revision
+from backend.store.tables.adjudications import AdjudicationRow
+from backend.store.tables.corrections import AnnotationRow, RevisionRow
 from backend.store.tables.projects import DocumentRow
-from corpora import Document, Span
-from corpora.formats.jsonl import from_json, span_from_json, span_to_json, to_json
-
-Kind = Literal["reviewed", "skipped", "unreviewed", "unreadable"]
-
-
-@dataclass(frozen=True, slots=True)
-class Revision:
-    """One state of an annotation: the document with its spans and the labels that the config then had."""
-
-    annotation_id: int
-    task_id: int
-    kind: Kind
-    made_at: datetime
-    document: Document | None
-    author: str | None = None
-    seconds: float | None = None
-    ground_truth: bool = False
-    suggestion_id: str | None = None
-    id: int = 0
-    deleted: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Adjudication:
-    task_id: int
-    author: str
-    settles: tuple[int, ...]
-    spans: tuple[Span, ...]
-    made_at: datetime
+from corpora.formats.jsonl.records import from_json, to_json
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,30 +121,6 @@ def changes_since(session: Session, project_id: int, clock: int) -> Changes:
         )
     ]
     return Changes(sum(number for number, _ in found), min((at for _, at in found if at), default=None))
-
-
-def adjudicate(session: Session, project_id: int, decision: Adjudication, *, clock: int) -> None:
-    row = AdjudicationRow(project_id=project_id, task_id=decision.task_id, author=decision.author)
-    row.settles, row.marks = list(decision.settles), {"spans": [span_to_json(s) for s in decision.spans]}
-    row.changed, row.made_at = clock, decision.made_at
-    session.add(row)
-
-
-def adjudications(
-    session: Session, project_id: int, *, as_of: datetime | None = None
-) -> dict[int, Adjudication]:
-    """The last adjudication of each task."""
-    query = select(AdjudicationRow).filter_by(project_id=project_id).order_by(AdjudicationRow.id)
-    return {
-        row.task_id: Adjudication(
-            row.task_id,
-            row.author,
-            tuple(row.settles),
-            tuple(map(span_from_json, row.marks["spans"])),
-            row.made_at,
-        )
-        for row in session.scalars(query.where(AdjudicationRow.made_at <= as_of) if as_of else query)
-    }
 
 
 def _annotation(session: Session, project_id: int, annotation_id: int) -> AnnotationRow:

@@ -1,33 +1,11 @@
 """Queries over training runs."""
 
-from dataclasses import dataclass
-from datetime import datetime
-from typing import Literal
-
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from backend.store.tables.base import now
+from backend.domain.clock import now
+from backend.domain.runs import INTERRUPTED, Run, RunKind
 from backend.store.tables.training import RunRow
-
-INTERRUPTED = "The training was interrupted."
-
-RunKind = Literal["update", "full"]
-
-
-@dataclass(frozen=True, slots=True)
-class Run:
-    """`clock` is the project's when the run read its corrections. A run in progress has no outcome."""
-
-    id: int
-    kind: str
-    cause: str
-    clock: int
-    outcome: str | None
-    version: str | None
-    detail: str
-    started_at: datetime
-    finished_at: datetime | None
 
 
 def start(session: Session, project_id: int, *, kind: RunKind, cause: str, clock: int) -> int:

@@ -1,28 +1,13 @@
 """Queries over the suggestions that were sent."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from datetime import datetime
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from backend.domain.suggestions import Suggestion
 from backend.store.tables.projects import SuggestionRow
-from corpora import Span
-from corpora.formats.jsonl import span_from_json, span_to_json
-
-
-@dataclass(frozen=True, slots=True)
-class Suggestion:
-    """Spans in the project's labels. The task with the lowest `rank` is served first."""
-
-    id: str
-    task_id: int
-    text_digest: str
-    model_version: str
-    spans: tuple[Span, ...]
-    rank: float
-    sent_at: datetime | None = None
+from corpora.formats.jsonl.records import span_from_json, span_to_json
 
 
 def keep(session: Session, project_id: int, suggestions: Collection[Suggestion]) -> list[Suggestion]:

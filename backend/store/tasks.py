@@ -1,52 +1,21 @@
 """Queries over a project's tasks and their documents."""
 
-import hashlib
-import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeAlias
 
 from sqlalchemy import Select, exists, func, select, update
 from sqlalchemy.orm import Session
 
-from backend.store.tables.base import now
+from backend.domain.clock import now
+from backend.domain.digests import digest
+from backend.domain.tasks import CachedPrediction, Task
 from backend.store.tables.corrections import AnnotationRow
 from backend.store.tables.projects import DocumentRow, SketchRow, TaskRow
-from corpora import Document, Span
 from corpora.document import text_hash
-from corpora.formats.jsonl import from_json, span_from_json, span_to_json, to_json
+from corpora.formats.jsonl.records import from_json, span_from_json, span_to_json, to_json
 
 _TaskQuery: TypeAlias = "Select[int, dict[str, Any], Any, Any, str | None]"
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """What one model version, asked for `heads`, made of a document, in the model's own labels."""
-
-    version: str
-    heads: tuple[str, ...]
-    spans: tuple[Span, ...]
-    uncertainty: float
-    entropy: float
-    # How many earlier tasks of the project have nearly the same text.
-    repeats: int = 0
-
-
-@dataclass(frozen=True, slots=True)
-class Task:
-    """`source` is a digest of the data that `document` was read from."""
-
-    id: int
-    document: Document
-    source: str
-    reading: Reading | None = None
-    suggestion_id: str | None = None
-    stored: bool = False
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
 
 
 def keep(
@@ -183,7 +152,7 @@ def _tasks(session: Session, query: _TaskQuery, with_any: Collection[str] = ()) 
             )
 
 
-def _reading_json(reading: Reading) -> dict[str, Any]:
+def _reading_json(reading: CachedPrediction) -> dict[str, Any]:
     return {
         "version": reading.version,
         "heads": list(reading.heads),
@@ -194,9 +163,9 @@ def _reading_json(reading: Reading) -> dict[str, Any]:
     }
 
 
-def _reading(stored: Mapping[str, Any]) -> Reading:
+def _reading(stored: Mapping[str, Any]) -> CachedPrediction:
     spans = tuple(map(span_from_json, stored["spans"]))
-    return Reading(
+    return CachedPrediction(
         stored["version"],
         tuple(stored["heads"]),
         spans,

@@ -1,20 +1,13 @@
 """Queries over lessons and the terms that sum them."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from typing import cast
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from backend.store.evidence import Evidence, Ruling, Term
-from backend.store.tables.corrections import LessonRow, TermRow
-
-
-@dataclass(frozen=True, slots=True)
-class Lesson:
-    task_id: int
-    term: Term
+from backend.domain.terms import Evidence, Lesson, Ruling, Term
+from backend.store.tables.terms import LessonRow, TermRow
 
 
 def replace_lessons(

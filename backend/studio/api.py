@@ -7,12 +7,12 @@ from typing import Any, Self
 
 import httpx
 
+from backend.domain.projects import Project
 from backend.settings import Settings
-from backend.store.projects import Project
 from backend.studio import payloads
 from backend.studio.payloads import check
 from corpora.errors import UserError
-from corpora.limits import DOCUMENT_CHARACTERS
+from corpora.files.limits import DOCUMENT_CHARACTERS
 
 GUARDS = (
     "Label Studio refuses backends on a local or private address. Start it with both "

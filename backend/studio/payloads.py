@@ -6,9 +6,9 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError, field_validator
 
-from backend.store.projects import ProjectKey
-from corpora import limits
+from backend.domain.projects import ProjectKey
 from corpora.errors import UserError
+from corpora.files import limits
 
 Body = TypeVar("Body", bound=BaseModel)
 

@@ -6,42 +6,43 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from backend.loop.corrections import Submission
-from backend.loop.projects import Sighting
+from backend.domain.digests import digest
+from backend.domain.projects import Project, ProjectKey
+from backend.domain.revisions import Kind, Revision
+from backend.domain.tasks import Task
+from backend.loop.corrections.recording import Submission
+from backend.loop.projects import ObservedProject
 from backend.store import Store, tasks
-from backend.store.projects import Project, ProjectKey
-from backend.store.revisions import Kind, Revision
-from backend.store.tasks import Task, digest
 from backend.studio import payloads
 from backend.studio.api import StudioError
-from backend.studio.layout import ConfigError, Layout, parse
+from backend.studio.label_config import ConfigError, LabelConfig, parse
 from backend.studio.results import carried_suggestion
 from corpora import Document, Span
 from corpora.errors import UserError
-from corpora.formats.regions import read_regions
-from corpora.formats.tasks import read_data
-from corpora.limits import check_length
+from corpora.files.limits import check_length
+from corpora.formats.label_studio.regions import read_regions
+from corpora.formats.label_studio.tasks import read_data
 
 log = logging.getLogger(__name__)
 
 ReadFile = Callable[[str], str]
 
 
-def layout_of(config: str) -> Layout | None:
+def layout_of(config: str) -> LabelConfig | None:
     try:
         return parse(config)
     except ConfigError:
         return None
 
 
-def sighting(key: ProjectKey, config: str) -> Sighting:
+def sighting(key: ProjectKey, config: str) -> ObservedProject:
     try:
-        return Sighting(key, config, parse(config).labels)
+        return ObservedProject(key, config, parse(config).labels)
     except ConfigError as error:
-        return Sighting(key, config, None, problem=str(error))
+        return ObservedProject(key, config, None, problem=str(error))
 
 
-def project_sighting(project: payloads.Project) -> Sighting:
+def project_sighting(project: payloads.Project) -> ObservedProject:
     return replace(
         sighting(project.key, project.label_config),
         title=project.title,
@@ -51,7 +52,7 @@ def project_sighting(project: payloads.Project) -> Sighting:
     )
 
 
-def read_document(data: object, layout: Layout, read_file: ReadFile | None) -> Document:
+def read_document(data: object, layout: LabelConfig, read_file: ReadFile | None) -> Document:
     if not isinstance(data, Mapping):
         raise UserError("The task has no data.")
     for key in {text.key for text in layout.texts if text.is_url}:
@@ -68,7 +69,7 @@ def read_document(data: object, layout: Layout, read_file: ReadFile | None) -> D
 def read_tasks(
     store: Store,
     project: Project,
-    layout: Layout,
+    layout: LabelConfig,
     listed: Sequence[payloads.Task],
     read_file: ReadFile | None,
 ) -> dict[int, Task]:
@@ -93,7 +94,9 @@ def read_tasks(
     return found
 
 
-def read_spans(result: Iterable[Mapping[str, Any]], document: Document, layout: Layout) -> tuple[Span, ...]:
+def read_spans(
+    result: Iterable[Mapping[str, Any]], document: Document, layout: LabelConfig
+) -> tuple[Span, ...]:
     """The spans of a draft or a prediction, or none if it does not fit the document."""
     try:
         return _marked(list(result), document, layout, check_text=False).spans
@@ -103,7 +106,7 @@ def read_spans(result: Iterable[Mapping[str, Any]], document: Document, layout: 
 
 def submissions(
     project: Project,
-    layout: Layout | None,
+    layout: LabelConfig | None,
     listed: payloads.Task,
     task: Task | None,
     annotations: Iterable[payloads.Annotation],
@@ -150,7 +153,7 @@ def submissions(
 
 
 def _marked(
-    result: Sequence[Mapping[str, Any]], document: Document, layout: Layout, *, check_text: bool
+    result: Sequence[Mapping[str, Any]], document: Document, layout: LabelConfig, *, check_text: bool
 ) -> Document:
     ours = [item for item in result if str(item.get("to_name")) not in layout.other_targets]
     spans, relations = read_regions(
@@ -161,7 +164,7 @@ def _marked(
 
 
 def _labels(
-    project: Project, layout: Layout, annotation: payloads.Annotation, document: Document, live: bool
+    project: Project, layout: LabelConfig, annotation: payloads.Annotation, document: Document, live: bool
 ) -> tuple[str, ...]:
     """An annotation says nothing about a label that was added after it."""
     later = {label.name for label in project.labels if label.since and label.since > annotation.updated_at}

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from backend.store.suggestions import Suggestion
+from backend.domain.suggestions import Suggestion
 from backend.studio import payloads
-from backend.studio.layout import Layout
+from backend.studio.label_config import LabelConfig
 from corpora import Document, Span
-from corpora.formats.regions import write_region
+from corpora.formats.label_studio.regions import write_region
 
 _REGION_ID = re.compile(r"cl([0-9a-f]{12})-\d+")
 _LAST_IN_QUEUE = 1.0
@@ -18,7 +18,7 @@ _LAST_IN_QUEUE = 1.0
 def regions(
     spans: Iterable[Span],
     document: Document,
-    layout: Layout,
+    layout: LabelConfig,
     *,
     prefix: str,
     meta: Mapping[str, Any] | None = None,
@@ -39,7 +39,9 @@ def regions(
     return items
 
 
-def prediction(suggestion: Suggestion, document: Document, layout: Layout, *, version: str) -> dict[str, Any]:
+def prediction(
+    suggestion: Suggestion, document: Document, layout: LabelConfig, *, version: str
+) -> dict[str, Any]:
     meta = {"suggestion": suggestion.id, "model_version": suggestion.model_version}
     result = regions(suggestion.spans, document, layout, prefix=f"cl{suggestion.id}", meta=meta)
     return {"result": result, "score": suggestion.rank, "model_version": version}

@@ -2,13 +2,13 @@
 
 from flask import Flask
 
-from backend.loop.serving import Suggester
+from backend.loop.suggesters.serving import SuggestionService
 from backend.store import Store
 from backend.web import access, dashboard, errors, metrics, protocol
 
 
-def create_app(store: Store, *, suggester: Suggester | None = None) -> Flask:
-    suggester = suggester or Suggester(store)
+def create_app(store: Store, *, suggester: SuggestionService | None = None) -> Flask:
+    suggester = suggester or SuggestionService(store)
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = store.settings.max_request_mb * 2**20
     access.guard(app, store.settings)

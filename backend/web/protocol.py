@@ -4,11 +4,12 @@ from typing import Any
 
 from flask import Blueprint, request
 
-from backend.loop.serving import Suggester
-from backend.studio import events, payloads, protocol
+from backend.loop.suggesters.serving import SuggestionService
+from backend.studio import payloads
+from backend.studio.protocol import answers, events
 
 
-def routes(suggester: Suggester) -> Blueprint:
+def routes(suggester: SuggestionService) -> Blueprint:
     blueprint, store = Blueprint("protocol", __name__), suggester.store
 
     @blueprint.get("/health")
@@ -17,11 +18,11 @@ def routes(suggester: Suggester) -> Blueprint:
 
     @blueprint.post("/setup")
     def setup() -> dict[str, Any]:
-        return {"model_version": protocol.setup(store, _body(payloads.Setup))}
+        return {"model_version": answers.setup(store, _body(payloads.Setup))}
 
     @blueprint.post("/predict")
     def predict() -> dict[str, Any]:
-        return {"results": protocol.predict(suggester, _body(payloads.Predict))}
+        return {"results": answers.predict(suggester, _body(payloads.Predict))}
 
     @blueprint.post("/webhook")
     def webhook() -> dict[str, Any]:
@@ -30,7 +31,7 @@ def routes(suggester: Suggester) -> Blueprint:
 
     @blueprint.get("/versions")
     def versions() -> dict[str, Any]:
-        return {"versions": protocol.versions(store)}
+        return {"versions": answers.versions(store)}
 
     return blueprint
 

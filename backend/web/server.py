@@ -7,11 +7,11 @@ from contextlib import suppress
 from sqlalchemy.exc import DatabaseError
 from waitress.server import create_server
 
+from backend.domain.versions import STARTER
 from backend.jobs import children
 from backend.jobs.worker import forget_removed_models
-from backend.loop.serving import Suggester
+from backend.loop.suggesters.serving import SuggestionService
 from backend.store import Store
-from backend.store.registry import STARTER
 from backend.web.access import is_loopback
 from backend.web.app import create_app
 from corpora import Document
@@ -33,7 +33,7 @@ def serve(store: Store, *, host: str, port: int, with_worker: bool) -> None:
             f"On {host}, anyone on the network could read and change corrections. Set CURALOOP_AUTH_USER and "
             "CURALOOP_AUTH_PASSWORD, or CURALOOP_ALLOW_OPEN_ACCESS=true if the network is private."
         )
-    suggester = Suggester(store)
+    suggester = SuggestionService(store)
     # Importing torch holds up every thread for seconds, so it is done before any request can be waiting.
     list(suggester.models.open(STARTER).predict([Document("Aspirin and asthma.")]))
     app = create_app(store, suggester=suggester)

@@ -2,7 +2,7 @@
 
 import torch
 
-from corpora.tokens import LONGEST_SENTENCE, split_sentences, tokenize
+from corpora.text.tokens import LONGEST_SENTENCE, split_sentences, tokenize
 from model import Tagger
 
 

@@ -6,20 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from corpora import concepts
-from corpora.catalogue.entries import ENTRIES, Entry, PublishedFile, find_entry
+from corpora.catalogue.entries import ENTRIES, PublicSource, PublishedFile, find_entry
 from corpora.catalogue.files import download, find_file
-from corpora.dictionary import Dictionary
-from corpora.dictionary_files import read_concepts
 from corpora.document import Document, Span
 from corpora.errors import UserError
-from corpora.finding import find_sources
+from corpora.files.finding import find_sources
+from corpora.files.options import ReadOptions, Warn
+from corpora.files.sources import Source
 from corpora.formats import format_module
-from corpora.formats.options import ReadOptions, Warn
 from corpora.labels import NCBI_TYPES, rename_labels
 from corpora.progress import Progress, silent
-from corpora.sources import Source
+from corpora.vocabularies.dictionary import Dictionary
+from corpora.vocabularies.reading import read_concepts
 
-__all__ = ["ENTRIES", "Entry", "find_entry", "load", "load_dictionary"]
+__all__ = ["ENTRIES", "PublicSource", "find_entry", "load", "load_dictionary"]
 
 _DIANN_DEV_DOCUMENTS = 100
 
@@ -66,7 +66,7 @@ def load_dictionary(
     return Dictionary(entry.name, entry.labels[0], found)
 
 
-def _entry(name: str, kind: str) -> Entry:
+def _entry(name: str, kind: str) -> PublicSource:
     entry = find_entry(name)
     if entry.kind != kind:
         raise UserError(f"{entry.name} is a {entry.kind}, not a {kind}.")

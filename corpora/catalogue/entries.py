@@ -26,7 +26,7 @@ class PublishedFile:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Entry:
+class PublicSource:
     name: str
     kind: str = "corpus"
     format: str
@@ -38,7 +38,7 @@ class Entry:
 
 
 _ENTRIES = (
-    Entry(
+    PublicSource(
         name="ncbi",
         format="pubtator",
         labels=("Disease",),
@@ -62,7 +62,7 @@ _ENTRIES = (
             ),
         ),
     ),
-    Entry(
+    PublicSource(
         name="bc5cdr",
         format="pubtator",
         labels=("Disease", "Chemical"),
@@ -86,7 +86,7 @@ _ENTRIES = (
             ),
         ),
     ),
-    Entry(
+    PublicSource(
         name="diann-en",
         format="diann",
         labels=_DIANN_LABELS,
@@ -98,7 +98,7 @@ _ENTRIES = (
             ),
         ),
     ),
-    Entry(
+    PublicSource(
         name="diann-es",
         format="diann",
         language="es",
@@ -111,7 +111,7 @@ _ENTRIES = (
             ),
         ),
     ),
-    Entry(
+    PublicSource(
         name="medic",
         kind="dictionary",
         format="medic",
@@ -126,7 +126,7 @@ _ENTRIES = (
 ENTRIES = {entry.name: entry for entry in _ENTRIES}
 
 
-def find_entry(name: str) -> Entry:
+def find_entry(name: str) -> PublicSource:
     if name.lower() not in ENTRIES:
         raise UserError(f"There is no public source called {name!r}. Choose from: {', '.join(ENTRIES)}.")
     return ENTRIES[name.lower()]

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from corpora.catalogue.entries import PublishedFile
 from corpora.errors import UserError
-from corpora.finding import find_sources
+from corpora.files.finding import find_sources
+from corpora.files.sources import Source
 from corpora.progress import Progress
-from corpora.sources import Source
 
 # Seconds to wait before each further attempt.
 RETRY_WAITS = (1.0, 3.0, 9.0)

@@ -8,6 +8,15 @@ from corpora.errors import UserError
 WRITABLE = ("jsonl", "pubtator", "bioc-xml", "bioc-json", "brat", "conll", "diann", "label-studio")
 READABLE = (*WRITABLE, "text", "csv", "pubmed")
 FOLDERS = ("brat", "diann")
+_MODULES = {
+    "jsonl": "jsonl.files",
+    "bioc-xml": "bioc.xml_files",
+    "bioc-json": "bioc.json_files",
+    "brat": "brat.reading",
+    "label-studio": "label_studio.files",
+    "csv": "tabular.csv",
+    "pubmed": "articles.pubmed",
+}
 
 
 def format_name(name: str, *, writing: bool = False) -> str:
@@ -21,4 +30,4 @@ def format_name(name: str, *, writing: bool = False) -> str:
 
 
 def format_module(name: str) -> ModuleType:
-    return import_module(f"corpora.formats.{name.replace('-', '_')}")
+    return import_module(f"corpora.formats.{_MODULES.get(name, name)}")

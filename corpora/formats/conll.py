@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from typing import IO
 from urllib.parse import quote, unquote
 
-from corpora import limits
 from corpora.document import Document, Span
-from corpora.formats.losses import Losses, count_dropped
-from corpora.formats.options import ReadOptions
-from corpora.formats.tagged_tokens import cut_tokens, iob2_tags
-from corpora.sources import Source
-from corpora.tokens import split_sentences
+from corpora.files import limits
+from corpora.files.losses import Losses, count_dropped
+from corpora.files.options import ReadOptions
+from corpora.files.sources import Source
+from corpora.text.tagged_tokens import cut_tokens, iob2_tags
+from corpora.text.tokens import split_sentences
 
 _DOCSTART = re.compile(r"\s*-DOCSTART-(?:[ \t]+\((\S+)\))?", re.IGNORECASE)
 _TAG = re.compile(r"[Oo]|([BIESLU])|([BIESLUbieslu])[-_](\S.*)")

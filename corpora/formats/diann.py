@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from corpora.document import Document, Span
-from corpora.formats.losses import Losses, count_dropped
-from corpora.formats.names import FileNames, file_content, id_of_file
-from corpora.formats.options import ReadOptions
-from corpora.sources import Source
+from corpora.files.losses import Losses, count_dropped
+from corpora.files.names import FileNames, file_content, id_of_file
+from corpora.files.options import ReadOptions
+from corpora.files.sources import Source
 
 TAG = re.compile(r"<(/?)(dis|neg|scp)>", re.IGNORECASE)
 LABELS = {"scp": "Scope", "neg": "Negation", "dis": "Disability"}

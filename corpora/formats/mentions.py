@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from corpora.document import Span
-from corpora.formats.options import ReadOptions
-from corpora.sources import Source
+from corpora.files.options import ReadOptions
+from corpora.files.sources import Source
 
 Extents = tuple[tuple[int, int], ...]
 
@@ -23,7 +23,7 @@ UNITS = (CHARACTERS, *WIDTHS)
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
+class StatedMention:
     """A span with the offsets that its file gives, the text that it claims, and its place in the file."""
 
     span: Span
@@ -50,7 +50,7 @@ def measure(text: str, unit: str) -> int:
     return len(text) if unit == CHARACTERS else sum(map(WIDTHS[unit], text))
 
 
-def in_characters(text: str, mentions: Sequence[Mention], unit: str) -> list[Mention]:
+def in_characters(text: str, mentions: Sequence[StatedMention], unit: str) -> list[StatedMention]:
     """Convert offsets counted in `unit`. One that falls inside a character becomes -1."""
     if unit == CHARACTERS:
         return list(mentions)
@@ -68,7 +68,7 @@ def _inside(text: str, span: Span) -> bool:
     return all(0 <= start < end <= len(text) for start, end in span.extents)
 
 
-def _same(text: str, mention: Mention) -> bool:
+def _same(text: str, mention: StatedMention) -> bool:
     span, stated = mention.span, mention.stated
     if not _inside(text, span):
         return False
@@ -83,7 +83,7 @@ def _same(text: str, mention: Mention) -> bool:
     )
 
 
-def agrees(text: str, mention: Mention) -> bool:
+def agrees(text: str, mention: StatedMention) -> bool:
     """Whether the offsets are right: only spaces and quotation marks may differ, and nothing may be shifted."""
     if _same(text, mention):
         return True
@@ -97,7 +97,7 @@ def agrees(text: str, mention: Mention) -> bool:
 
 
 def place_mentions(
-    text: str, mentions: Sequence[Mention], source: Source, options: ReadOptions
+    text: str, mentions: Sequence[StatedMention], source: Source, options: ReadOptions
 ) -> tuple[Span, ...]:
     """Give the spans of one document, in whichever unit fits its mentions best."""
     if all(_same(text, mention) for mention in mentions):
@@ -114,7 +114,7 @@ def note_unit(unit: str, source: Source, options: ReadOptions) -> None:
 
 
 def check_mentions(
-    text: str, mentions: Sequence[Mention], source: Source, options: ReadOptions
+    text: str, mentions: Sequence[StatedMention], source: Source, options: ReadOptions
 ) -> tuple[Span, ...]:
     spans = []
     for mention in mentions:
@@ -137,7 +137,7 @@ def check_mentions(
     return tuple(spans)
 
 
-def _mismatch(text: str, mention: Mention) -> str:
+def _mismatch(text: str, mention: StatedMention) -> str:
     span = mention.span
     if span.start < 0:
         return "the mention's offsets fall outside the text, or inside a character."

@@ -7,11 +7,11 @@ from typing import IO
 
 from corpora import concepts
 from corpora.document import Document, Passage, Relation, Span
-from corpora.formats.losses import Losses, count_dropped
-from corpora.formats.mentions import Mention, agrees, one_line, place_mentions
-from corpora.formats.names import required_id
-from corpora.formats.options import ReadOptions
-from corpora.sources import Source
+from corpora.files.losses import Losses, count_dropped
+from corpora.files.names import required_id
+from corpora.files.options import ReadOptions
+from corpora.files.sources import Source
+from corpora.formats.mentions import StatedMention, agrees, one_line, place_mentions
 
 TEXT_LINE = re.compile(r"([^|\t]+)\|([tTaA]|[a-z_0-9]{2,20})\|(.*)", re.DOTALL)
 # Attributes: the mentions that a composite one stands for, and any columns past the known ones.
@@ -27,7 +27,7 @@ _OFFSET = re.compile(r"\s*-?[0-9]{1,12}\s*")
 class _Record:
     id: str
     sections: list[tuple[str, str]] = field(default_factory=list)
-    mentions: list[Mention] = field(default_factory=list)
+    mentions: list[StatedMention] = field(default_factory=list)
     relations: list[Relation] = field(default_factory=list)
 
 
@@ -73,10 +73,10 @@ def _add_annotation(record: _Record | None, columns: list[str], source: Source, 
     elif len(columns) > 6:
         attributes[COLUMNS] = columns[6:]
     span = Span(int(columns[1]), int(columns[2]), columns[4].strip(), concepts=ids, attributes=attributes)
-    record.mentions.append(Mention(span, columns[3], number))
+    record.mentions.append(StatedMention(span, columns[3], number))
 
 
-def _fits(sections: list[tuple[str, str]], mentions: list[Mention]) -> bool:
+def _fits(sections: list[tuple[str, str]], mentions: list[StatedMention]) -> bool:
     text = " ".join(content for _, content in sections)
     return all(agrees(text, mention) for mention in mentions)
 

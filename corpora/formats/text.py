@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from corpora.document import Document
-from corpora.formats.names import id_of_file
-from corpora.formats.options import ReadOptions
-from corpora.sources import Source
+from corpora.files.names import id_of_file
+from corpora.files.options import ReadOptions
+from corpora.files.sources import Source
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Document]:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass
 
 from corpora.document import Document, Span
+from corpora.files.names import required_id
 from corpora.formats.mentions import with_extents
-from corpora.formats.names import required_id
 from corpora.scoring.results import Pairing
 
 

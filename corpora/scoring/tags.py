@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from corpora.document import Span
-from corpora.formats.tagged_tokens import cut_tokens, iob2_tags
 from corpora.scoring.pairing import Pair
 from corpora.scoring.results import Counts, LabelScores
+from corpora.text.tagged_tokens import cut_tokens, iob2_tags
 
 
 def tag_scores(pairs: Sequence[Pair], labels: Iterable[str]) -> LabelScores:

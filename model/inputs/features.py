@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from corpora.matching import longest_matches
+from corpora.text.matching import longest_matches
 from model.inputs.gazetteer import Gazetteer
-from model.inputs.lexicon import Lexicon, Tally
-from model.inputs.reading import Reading
-from model.inputs.words import UNKNOWN, Memo, Vocabulary, lookup_key, shape, spell, stem, word_key
-from model.layout import Indices
-from model.recipe import Recipe
+from model.inputs.lexicon import MarkCounts, Tally
+from model.inputs.tokenized import TokenizedText
+from model.inputs.words import UNKNOWN, Memo, WordTable, lookup_key, shape, spell, stem, word_key
+from model.network.layout import Indices
+from model.recipes.recipe import Recipe
 
 # A channel gives each token one of this many states. State 0 says that nothing is known.
 STATES = 16
@@ -44,9 +44,9 @@ class Features:
     """`channels` names the columns of `states`. A grown network adds to them, and never reorders them."""
 
     recipe: Recipe
-    vocabularies: Sequence[Vocabulary]
+    vocabularies: Sequence[WordTable]
     gazetteers: Mapping[str, Gazetteer] = field(default_factory=dict)
-    lexicons: Mapping[str, Lexicon] = field(default_factory=dict)
+    lexicons: Mapping[str, MarkCounts] = field(default_factory=dict)
     channels: Sequence[str] = ()
     in_project: bool = False
 
@@ -61,7 +61,11 @@ class Features:
         return names
 
     def states(
-        self, reading: Reading, *, own: Mapping[str, Tally] | None = None, in_project: bool | None = None
+        self,
+        reading: TokenizedText,
+        *,
+        own: Mapping[str, Tally] | None = None,
+        in_project: bool | None = None,
     ) -> States:
         """(tokens, channels). A training document gives its `own` counts by label, and says its source."""
         tokens, words = reading.tokens, reading.tokens.words
@@ -124,7 +128,7 @@ class Features:
 
         return Memo(states)
 
-    def _mark_short_forms(self, reading: Reading, column: Mapping[str, States]) -> None:
+    def _mark_short_forms(self, reading: TokenizedText, column: Mapping[str, States]) -> None:
         """Tell every use of a short form what the dictionaries and the lexicons say of its long form."""
         for form in reading.short_forms:
             _mark(column["definition"], *form.long, 4)
@@ -139,7 +143,7 @@ class Features:
                 for start, end in form.uses:
                     column[f"long form:{label}"][start:end] = state
 
-    def forms(self, readings: Sequence[Reading]) -> tuple[Forms, Indices]:
+    def forms(self, readings: Sequence[TokenizedText]) -> tuple[Forms, Indices]:
         """The distinct forms in these texts, and which of them each token is."""
         tokens: list[str | tuple[str, str]] = []
         for reading in readings:
@@ -169,9 +173,9 @@ class Features:
     def from_json(cls, stored: Mapping[str, Any], recipe: Recipe) -> "Features":
         return cls(
             recipe,
-            [Vocabulary(**vocabulary) for vocabulary in stored["vocabularies"]],
+            [WordTable(**vocabulary) for vocabulary in stored["vocabularies"]],
             {label: Gazetteer(**gazetteer) for label, gazetteer in stored["gazetteers"].items()},
-            {label: Lexicon(**lexicon) for label, lexicon in stored["lexicons"].items()},
+            {label: MarkCounts(**lexicon) for label, lexicon in stored["lexicons"].items()},
             stored["channels"],
             stored["in_project"],
         )

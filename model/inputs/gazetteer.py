@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from corpora.dictionary import Dictionary
-from corpora.matching import Matcher, is_abbreviation
-from corpora.tokens import tokenize
+from corpora.text.matching import NameFinder, is_abbreviation
+from corpora.text.tokens import tokenize
+from corpora.vocabularies.dictionary import Dictionary
 from model.inputs.words import stem
 
 # The four bits of the dictionary paper.
@@ -28,12 +28,12 @@ class Gazetteer:
         return cls(sorted({concept.name for concept in concepts}), sorted(synonyms))
 
     @cached_property
-    def matcher(self) -> Matcher[bool]:
+    def matcher(self) -> NameFinder[bool]:
         """Finds names as running text has them, and says whether each is an abbreviation."""
         variants = dict.fromkeys(
             variant for name in (*self.names, *self.synonyms) for variant in _variants(name)
         )
-        return Matcher(((name, is_abbreviation(name)) for name in variants), fold=stem)
+        return NameFinder(((name, is_abbreviation(name)) for name in variants), fold=stem)
 
     @cached_property
     def word_states(self) -> dict[str, int]:
@@ -47,9 +47,9 @@ class Gazetteer:
         return {word: 1 + (count > 8) + 2 * (last[word] > 0.3 * count) for word, count in anywhere.items()}
 
     @cached_property
-    def _exact(self) -> Matcher[int]:
+    def _exact(self) -> NameFinder[int]:
         kinds = [(name, WHOLE_NAME) for name in self.names] + [(name, SYNONYM) for name in self.synonyms]
-        return Matcher((name, ABBREVIATION if is_abbreviation(name) else kind) for name, kind in kinds)
+        return NameFinder((name, ABBREVIATION if is_abbreviation(name) else kind) for name, kind in kinds)
 
     def bits(self, words: Sequence[str]) -> list[list[int]]:
         """The paper's four bits, each for every word."""

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from corpora.matching import Matcher, is_abbreviation
-from corpora.schemes import TokenSpan
+from corpora.text.matching import NameFinder, is_abbreviation
+from corpora.text.schemes import TokenSpan
 from model.inputs.words import stem, word_key
 
 # Documents in which a key is marked, and in which it is not. Phrases' keys start with a space.
@@ -19,7 +19,7 @@ _LONGEST_PHRASE = 12
 
 
 @dataclass(frozen=True)
-class Lexicon:
+class MarkCounts:
     """One label's counts, in the corpora and in the project's corrections. `names` spells each phrase."""
 
     names: Mapping[str, str] = field(default_factory=dict)
@@ -27,8 +27,8 @@ class Lexicon:
     project: Tally = field(default_factory=dict)
 
     @cached_property
-    def matcher(self) -> Matcher[str]:
-        return Matcher(((name, key) for key, name in self.names.items()), fold=stem)
+    def matcher(self) -> NameFinder[str]:
+        return NameFinder(((name, key) for key, name in self.names.items()), fold=stem)
 
     @cached_property
     def states(self) -> dict[str, int]:

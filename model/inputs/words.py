@@ -9,7 +9,7 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
-from model.layout import Indices
+from model.network.layout import Indices
 
 # Latin and Greek characters have a row each, and all others share 256 rows.
 _OWN_ROWS = 0x400
@@ -89,7 +89,7 @@ def spell(words: Iterable[str]) -> tuple[Indices, Indices]:
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class WordTable:
     """The keys of one table of vectors. Row `UNKNOWN` stands for every other key, so `keys[0]` has row 1."""
 
     name: str

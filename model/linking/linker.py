@@ -8,15 +8,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from corpora.dictionary import Dictionary
 from corpora.document import Candidate, Document, Span, text_hash
 from corpora.errors import UserError
-from model.abbreviations import Abbreviation, find_abbreviations
+from corpora.vocabularies.dictionary import Dictionary
 from model.linking.lexicon import Lexicon, Reading, mine_synonyms
 from model.linking.matching import Matcher
 from model.linking.mentions import LONGEST_MENTION, Mention, spell_out
 from model.linking.names import Key, key_of
 from model.linking.ranking import Match, asserted, in_context, rank
+from model.rules.abbreviations import Abbreviation, find_abbreviations
 
 FORMAT = 1
 FILE = "linker.json.gz"

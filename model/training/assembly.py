@@ -7,17 +7,17 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from corpora.dictionary import Dictionary
 from corpora.errors import UserError
-from model import senses
-from model.branch import Branch
+from corpora.vocabularies.dictionary import Dictionary
 from model.card import STARTER, Card
+from model.inputs import senses
 from model.inputs.features import PROJECT, STATES, Features, table_keys
 from model.inputs.gazetteer import Gazetteer
-from model.inputs.lexicon import Lexicon, Tally, phrase_names, total
-from model.inputs.words import CHARACTERS, Vocabulary, lookup_key, spell
-from model.network import Head, Network
-from model.recipe import Recipe
+from model.inputs.lexicon import MarkCounts, Tally, phrase_names, total
+from model.inputs.words import CHARACTERS, WordTable, lookup_key, spell
+from model.network.branch import Branch
+from model.network.layers import Head, Network
+from model.recipes.recipe import Recipe
 from model.training.pool import Example
 from model.vectors import Vectors
 
@@ -84,17 +84,17 @@ def new_branch(
             senses.normalise_sense if table.kind == "sense" else lambda word: lookup_key(word, recipe.numbers)
         )
         chosen = table.select(keys[table.kind], frequent=recipe.frequent_words, normalise=normalise)
-        vocabularies.append(Vocabulary(table.name, table.kind, table.size, recipe.tune_vectors, chosen.keys))
+        vocabularies.append(WordTable(table.name, table.kind, table.size, recipe.tune_vectors, chosen.keys))
         matrices.append(
             torch.from_numpy(chosen.matrix if recipe.tune_vectors else _standardised(chosen.matrix))
         )
     if not (recipe.tune_vectors and recipe.pretrained):
         # A random table of the paper's size stands in for missing vectors; beside fixed ones it only adjusts.
         size = recipe.word_size
-        vocabularies.append(Vocabulary(LEARNED, "word", size, True, keys["word"][:_MOST_LEARNED_WORDS]))
+        vocabularies.append(WordTable(LEARNED, "word", size, True, keys["word"][:_MOST_LEARNED_WORDS]))
         scale = (3 / size) ** 0.5 if recipe.tune_vectors else 0.05
         matrices.append(torch.empty(len(vocabularies[-1].keys), size).uniform_(-scale, scale))
-    lexicons = {label: Lexicon() for head in heads for label in head if recipe.lexicon}
+    lexicons = {label: MarkCounts() for head in heads for label in head if recipe.lexicon}
     features = Features(
         recipe, vocabularies, gazetteers, lexicons, in_project=any(e.is_correction for e in examples)
     )
@@ -127,7 +127,9 @@ def grown_branch(
         else known
         for known in old.vocabularies
     ]
-    lexicons = {label: Lexicon() for head in heads for label in head if recipe.lexicon} | dict(old.lexicons)
+    lexicons = {label: MarkCounts() for head in heads for label in head if recipe.lexicon} | dict(
+        old.lexicons
+    )
     # Raw bits are inputs of the LSTM itself, whose size is fixed.
     fitting = {
         label: found for label, found in gazetteers.items() if recipe.feature_size or label in old.gazetteers
@@ -184,7 +186,7 @@ def counted(
                 if not is_counted:
                     (project if example.is_correction else corpora).append(counts[label])
         if label in labels:
-            lexicons[label] = Lexicon(
+            lexicons[label] = MarkCounts(
                 lexicon.names, total(corpora), total(project) if project else old.project
             )
     return replace(features, lexicons=lexicons), own

@@ -14,10 +14,10 @@ import safetensors.torch
 import torch
 
 from corpora.progress import Progress
-from model.branch import Branch
-from model.layout import Indices
+from model.network.branch import Branch
+from model.network.layout import Indices
 from model.training.assembly import counted
-from model.training.examples import Lesson, Sentences
+from model.training.examples import EncodedDocument, Sentences
 from model.training.learner import Learner, under
 from model.training.pool import Example
 
@@ -34,7 +34,7 @@ Judge = Callable[[Branch, Sequence[Example]], dict[str, Any]]
 
 
 @dataclass(slots=True, kw_only=True)
-class Course:
+class BranchTraining:
     """`known` has the hashes of the texts that a parent learned from, and is None without a parent.
 
     `branches` says how many the whole run trains, which share the time that an update may take.
@@ -119,7 +119,7 @@ class Course:
 
     def _lessons(
         self, sentences: Sentences, examples: Sequence[Example], epoch: int, epochs: int
-    ) -> Iterator[Lesson]:
+    ) -> Iterator[EncodedDocument]:
         # Seeded anew each epoch, so that a resumed run draws what an unbroken one would.
         random = np.random.default_rng([self.seed % 2**63, epoch])
         torch.manual_seed(int(random.integers(2**62)))

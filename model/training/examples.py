@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from corpora.schemes import TokenSpan
-from model.crf import Floats
+from corpora.text.schemes import TokenSpan
 from model.inputs.features import PROJECT, SHAPE, Features
 from model.inputs.lexicon import Tally
-from model.inputs.reading import Reading
+from model.inputs.tokenized import TokenizedText
 from model.inputs.words import UNKNOWN
-from model.layout import Indices, Layout, ranges
-from model.network import Batch, Network
+from model.network.crf import Floats
+from model.network.layers import Batch, Network
+from model.network.layout import Indices, SentenceLayout, ranges
 from model.training.pool import Example
 
 _ALWAYS_DROPPED = 0.04  # Even the commonest word is sometimes hidden, so that its context must do.
@@ -20,7 +20,7 @@ _FIXED_TABLE_SHARE = 0.4  # Pretrained vectors know more words than the training
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson:
+class EncodedDocument:
     """A batch, its gold `tags` (heads, tokens), and how much each sentence counts (heads, sentences)."""
 
     batch: Batch
@@ -70,13 +70,13 @@ class Sentences:
             rates[:, table] = rate + _ALWAYS_DROPPED * min(1, strength)
         return rates
 
-    def lessons(self, chosen: Indices, size: int, random: np.random.Generator) -> Iterator[Lesson]:
+    def lessons(self, chosen: Indices, size: int, random: np.random.Generator) -> Iterator[EncodedDocument]:
         """The chosen sentences in shuffled batches of like length."""
         order = chosen[np.argsort(self.lengths[chosen] + 3 * random.random(len(chosen)))]
         for start in random.permutation(range(0, len(order), size)):
             yield self._lesson(order[start : start + size], random)
 
-    def _lesson(self, sentences: Indices, random: np.random.Generator) -> Lesson:
+    def _lesson(self, sentences: Indices, random: np.random.Generator) -> EncodedDocument:
         lengths = self.lengths[sentences]
         tokens = ranges(self._starts[sentences], lengths)
         distinct, numbers = np.unique(self._numbers[tokens], return_inverse=True)
@@ -84,11 +84,11 @@ class Sentences:
         forms.rows[random.random((len(distinct), 1)) < self._hiding[distinct]] = UNKNOWN
         dropped = random.random((len(sentences), len(self._droppable))) < self._recipe.feature_dropout
         states = self._states[tokens] * np.repeat(~(dropped & self._droppable), lengths, axis=0)
-        batch = Batch(forms, numbers, states, Layout(lengths))
-        return Lesson(batch, self._tags[:, tokens], self._weights[:, sentences])
+        batch = Batch(forms, numbers, states, SentenceLayout(lengths))
+        return EncodedDocument(batch, self._tags[:, tokens], self._weights[:, sentences])
 
 
-def _tags(reading: Reading, spans: Sequence[TokenSpan], network: Network) -> Indices:
+def _tags(reading: TokenizedText, spans: Sequence[TokenSpan], network: Network) -> Indices:
     """(heads, tokens). A span that crosses the end of a sentence is cut in two."""
     tags = np.zeros((len(network.heads), len(reading.tokens)), dtype=np.int64)
     sentence_of = np.repeat(np.arange(len(reading.sentences)), list(map(len, reading.sentences)))

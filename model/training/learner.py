@@ -6,10 +6,10 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
-from model.crf import NegativeLogLikelihood
-from model.network import Network
-from model.runtime import has_fast_bfloat16
-from model.training.examples import Lesson
+from model.network.crf import NegativeLogLikelihood
+from model.network.layers import Network
+from model.network.runtime import has_fast_bfloat16
+from model.training.examples import EncodedDocument
 
 _CLIP = 5.0  # The largest gradient norm, for each sentence of a batch.
 _WARM_UP = 15
@@ -48,7 +48,7 @@ class Learner:
             else [torch.optim.Adam(groups, fused=True), torch.optim.SparseAdam(sparse)]
         )
 
-    def learn(self, lessons: Iterable[Lesson], rate: float) -> None:
+    def learn(self, lessons: Iterable[EncodedDocument], rate: float) -> None:
         self.network.train()
         for lesson in lessons:
             self.steps += 1

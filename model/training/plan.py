@@ -5,13 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from corpora.errors import UserError
-from corpora.overlap_scheme import GAP
-from model import negation
-from model.branch import Branch
-from model.network import Head
-from model.recipe import Recipe
+from corpora.text.overlap_scheme import GAP
+from model.network.branch import Branch
+from model.network.layers import Head
+from model.recipes.recipe import Recipe
+from model.rules import negation
 from model.tagger import Tagger
-from model.training.pool import CORRECTIONS, Entry, marked_labels
+from model.training.pool import CORRECTIONS, SourcedDocument, marked_labels
 
 _REPLAYED_DOCUMENTS = 500
 _SETTLED_ERRORS = 0.02  # For each span of the corrections.
@@ -23,7 +23,7 @@ _TRAINING_SETTINGS = (
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class BranchPlan:
     """`trained` pairs the heads of each new branch with the branch that it starts from, if any.
 
     `kept` are a parent's heads of which the run has nothing new to say. They stay on the weights they had, since
@@ -31,8 +31,8 @@ class Plan:
     of their own, which starts as a copy of the first.
     """
 
-    entries: Sequence[Entry]
-    candidates_to_hold: Sequence[Entry]
+    entries: Sequence[SourcedDocument]
+    candidates_to_hold: Sequence[SourcedDocument]
     trained: Sequence[tuple[Branch | None, Sequence[Head]]]
     kept: Sequence[tuple[Branch, Sequence[Head]]]
     by_rule: tuple[str, ...]
@@ -48,7 +48,9 @@ class Plan:
         return tuple(sorted({*learned, *(self.by_rule if negation.DISABILITY in learned else ())} - {GAP}))
 
 
-def make(recipe: Recipe, entries: Sequence[Entry], parent: Tagger | None, language: str, seed: int) -> Plan:
+def make(
+    recipe: Recipe, entries: Sequence[SourcedDocument], parent: Tagger | None, language: str, seed: int
+) -> BranchPlan:
     branches = parent.branches if parent else ()
     old = {label for branch in branches for label in branch.labels}
     corrections = [entry for entry in entries if entry.source == CORRECTIONS]
@@ -74,7 +76,7 @@ def make(recipe: Recipe, entries: Sequence[Entry], parent: Tagger | None, langua
     added = _heads(recipe, sorted(new), entries)
     if not parent:
         usable = [entry for entry in entries if any(map(entry.annotates, added))]
-        return Plan(usable, usable, [(None, added)], [], by_rule)
+        return BranchPlan(usable, usable, [(None, added)], [], by_rule)
 
     taught = {
         branch: [h for h in branch.network.heads if any(e.annotates(h) for e in corrections or entries)]
@@ -107,10 +109,10 @@ def make(recipe: Recipe, entries: Sequence[Entry], parent: Tagger | None, langua
     leading = set(map(id, lead))
     rest = [entry for entry in usable if id(entry) not in leading]
     replayed = random.Random(seed).sample(rest, min(len(rest), _REPLAYED_DOCUMENTS))
-    return Plan(lead + replayed, lead, trained, kept, by_rule)
+    return BranchPlan(lead + replayed, lead, trained, kept, by_rule)
 
 
-def _is_settled(parent: Tagger, heads: Sequence[Head], corrections: Sequence[Entry]) -> bool:
+def _is_settled(parent: Tagger, heads: Sequence[Head], corrections: Sequence[SourcedDocument]) -> bool:
     """Whether the parent already marks these labels as the corrections do, in the new ones and in all."""
     labels = {label for head in heads for label in head} - {GAP}
     fresh = [entry for entry in corrections if entry.hash not in parent.card.trained_on]
@@ -140,7 +142,7 @@ def update_recipe(parent: Recipe, asked: Recipe) -> Recipe:
     )
 
 
-def _heads(recipe: Recipe, labels: Sequence[str], entries: Sequence[Entry]) -> list[Head]:
+def _heads(recipe: Recipe, labels: Sequence[str], entries: Sequence[SourcedDocument]) -> list[Head]:
     if recipe.heads == "separate" or not labels:
         return [(label,) for label in labels]
     usable = [entry for entry in entries if entry.annotates(labels)]

@@ -9,10 +9,10 @@ from typing import Any
 
 from corpora.document import Document, text_hash
 from corpora.errors import UserError
-from corpora.overlap_scheme import GAP, open_gaps
-from corpora.schemes import TokenSpan
-from model.inputs.reading import Reading, read
-from model.recipe import Recipe
+from corpora.text.overlap_scheme import GAP, open_gaps
+from corpora.text.schemes import TokenSpan
+from model.inputs.tokenized import TokenizedText, read
+from model.recipes.recipe import Recipe
 
 CORRECTIONS = "(corrections)"
 _FEWEST_HELD_OUT = 5
@@ -20,7 +20,7 @@ _MOST_HELD_OUT = 100  # From one source. Calibration needs no more.
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class SourcedDocument:
     """A usable document. Its `labels` are resolved, and it has no spans of other labels."""
 
     document: Document
@@ -36,12 +36,12 @@ class Entry:
 class Example:
     """An entry in tokens."""
 
-    entry: Entry
-    reading: Reading
+    entry: SourcedDocument
+    reading: TokenizedText
     spans: Sequence[TokenSpan]
 
     @classmethod
-    def of(cls, entry: Entry, recipe: Recipe, language: str) -> "Example":
+    def of(cls, entry: SourcedDocument, recipe: Recipe, language: str) -> "Example":
         reading = read(entry.document, recipe, language)
         spans = entry.document.spans
         return cls(entry, reading, reading.locate(open_gaps(spans) if recipe.scheme == "bioes-v" else spans))
@@ -51,7 +51,7 @@ class Example:
         return self.entry.source == CORRECTIONS
 
 
-def collect(sources: Mapping[str, Iterable[Document]], exclude: Collection[str]) -> list[Entry]:
+def collect(sources: Mapping[str, Iterable[Document]], exclude: Collection[str]) -> list[SourcedDocument]:
     """Leave out blank, excluded and test texts, and repeats of a text for labels that it already has."""
     hashed = {
         name: [(document, text_hash(document.text)) for document in found] for name, found in sources.items()
@@ -70,7 +70,9 @@ def collect(sources: Mapping[str, Iterable[Document]], exclude: Collection[str])
                 spans = tuple(span for span in document.spans if span.label in labels)
                 _check_offsets(document, name)
                 entries.append(
-                    Entry(replace(document, spans=spans, labels=tuple(sorted(labels))), labels, name, key)
+                    SourcedDocument(
+                        replace(document, spans=spans, labels=tuple(sorted(labels))), labels, name, key
+                    )
                 )
     return entries
 
@@ -84,12 +86,14 @@ def _check_offsets(document: Document, source: str) -> None:
             )
 
 
-def marked_labels(entries: Iterable[Entry]) -> set[str]:
+def marked_labels(entries: Iterable[SourcedDocument]) -> set[str]:
     """The labels of which there is an example to learn from."""
     return {span.label for entry in entries for span in entry.document.spans}
 
 
-def hold_out(entries: Sequence[Entry], recipe: Recipe, *, seen: Collection[str] = ()) -> frozenset[str]:
+def hold_out(
+    entries: Sequence[SourcedDocument], recipe: Recipe, *, seen: Collection[str] = ()
+) -> frozenset[str]:
     """The hashes of the texts that select or calibrate the model. None is among those `seen` by a parent.
 
     Selection takes a source's whole dev split. Otherwise a share of each source is drawn, from dev first.
@@ -116,7 +120,7 @@ def hold_out(entries: Sequence[Entry], recipe: Recipe, *, seen: Collection[str] 
 
 
 def exclusive_pairs(
-    entries: Sequence[Entry], inherited: Iterable[tuple[str, str]] = ()
+    entries: Sequence[SourcedDocument], inherited: Iterable[tuple[str, str]] = ()
 ) -> set[tuple[str, str]]:
     """Pairs of labels that some source marks and never overlaps, unless the corrections do overlap them."""
     pairs = set(inherited)
@@ -135,7 +139,7 @@ def exclusive_pairs(
     return pairs - vetoed
 
 
-def describe(entries: Sequence[Entry]) -> dict[str, Any]:
+def describe(entries: Sequence[SourcedDocument]) -> dict[str, Any]:
     """For the card: how much each source gave."""
     return {
         source: {
@@ -157,8 +161,8 @@ def _overlaps(document: Document) -> Iterable[tuple[str, str]]:
         reach[span.label] = max(span.end, reach.get(span.label, 0))
 
 
-def _by_source(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
-    sources: dict[str, list[Entry]] = {}
+def _by_source(entries: Iterable[SourcedDocument]) -> dict[str, list[SourcedDocument]]:
+    sources: dict[str, list[SourcedDocument]] = {}
     for entry in entries:
         sources.setdefault(entry.source, []).append(entry)
     return sources

@@ -11,18 +11,18 @@ from typing import Any
 import torch
 
 from corpora import score
-from corpora.dictionary import Dictionary
 from corpora.document import Document
-from corpora.overlap_scheme import count_lost
 from corpora.progress import Progress, silent
-from model.branch import Branch
+from corpora.text.overlap_scheme import count_lost
+from corpora.vocabularies.dictionary import Dictionary
 from model.card import Card
 from model.linking import Linker
-from model.recipe import Recipe
-from model.runtime import choose_device
+from model.network.branch import Branch
+from model.network.runtime import choose_device
+from model.recipes.recipe import Recipe
 from model.tagger import Tagger
 from model.training import assembly, plan, pool
-from model.training.course import Course
+from model.training.course import BranchTraining
 from model.training.pool import CORRECTIONS, Example
 from model.vectors import Vectors
 
@@ -99,7 +99,7 @@ def train(
                 branch = assembly.new_branch(recipe, heads, usable, gazetteers, pretrained)
             branch.network.to(chosen_device)
             file = Path(checkpoint) / f"branch-{number}.safetensors" if checkpoint else None
-            course = Course(
+            course = BranchTraining(
                 branch=branch,
                 examples=usable,
                 held=held,
@@ -129,7 +129,7 @@ def train(
 
 def _linker(
     parent: Tagger | None,
-    entries: Sequence[pool.Entry],
+    entries: Sequence[pool.SourcedDocument],
     dictionaries: Sequence[Dictionary],
     labels: Sequence[str],
 ) -> Linker:
@@ -145,7 +145,7 @@ def _linker(
 
 def _data(
     recipe: Recipe,
-    entries: Sequence[pool.Entry],
+    entries: Sequence[pool.SourcedDocument],
     held: Collection[str],
     dictionaries: Sequence[Dictionary],
     vectors: Sequence[Vectors],

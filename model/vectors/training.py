@@ -6,9 +6,9 @@ from pathlib import Path
 
 from corpora.errors import UserError
 from corpora.progress import Progress, silent
-from corpora.tokens import split_sentences, tokenize
+from corpora.text.tokens import split_sentences, tokenize
 from model.extras import import_extra
-from model.senses import analyse
+from model.inputs.senses import analyse
 from model.vectors.table import Vectors
 
 KINDS = ("word2vec", "fasttext", "sense")

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from backend.loop import models
-from backend.loop.serving import Suggester
+from backend.loop.suggesters.serving import SuggestionService
+from backend.loop.versions import models
 from backend.settings import Settings
 from backend.store import Store
 from backend.web import create_app
@@ -42,7 +42,7 @@ def suggester(store, request, monkeypatch):
             request.getfixturevalue("starter") if folder == STARTER else load(store, folder)
         ),
     )
-    return Suggester(store)
+    return SuggestionService(store)
 
 
 @pytest.fixture

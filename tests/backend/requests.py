@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 
 from backend.loop import projects
-from backend.reports.export import Export, Selection
+from backend.reports.publishing.export import Export, Selection
 
 
 def config_with(*labels, extra=""):

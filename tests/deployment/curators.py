@@ -14,7 +14,7 @@ import httpx
 
 from tests.backend.requests import FakeProject, config_with, region
 
-_SAMPLES = (files("backend.studio") / "samples.jsonl").read_text("utf-8").splitlines()
+_SAMPLES = (files("backend.studio.setup") / "samples.jsonl").read_text("utf-8").splitlines()
 _SENTENCES = [s for line in _SAMPLES for s in re.split(r"(?<=\.)\s+", json.loads(line)["text"])]
 _FRAMES = ("Variants of {} were sought in each.", "The {} gene was sequenced.", "Expression of {} was low.")
 

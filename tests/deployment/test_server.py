@@ -6,7 +6,7 @@ import json
 import httpx
 import pytest
 
-from corpora.limits import DOCUMENT_CHARACTERS
+from corpora.files.limits import DOCUMENT_CHARACTERS
 from tests.backend.requests import CONFIG, FakeProject, region
 from tests.processes import Installation
 

@@ -6,8 +6,8 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from backend.loop import versions
-from backend.loop.serving import Suggester
+from backend.loop.suggesters.serving import SuggestionService
+from backend.loop.versions import lifecycle
 from backend.settings import Settings
 from backend.store import Store
 from backend.web import create_app
@@ -40,7 +40,7 @@ FILLED = {
 def served(tmp_path_factory):
     installation = Installation(tmp_path_factory.mktemp("dashboard") / "home")
     with installation.serving("--no-worker"), Store(Settings(home=installation.home)) as store:
-        yield installation, Suggester(store)
+        yield installation, SuggestionService(store)
 
 
 @pytest.fixture
@@ -144,7 +144,7 @@ def test_forgotten_term_is_no_longer_found_in_pasted_text(page, project):
 
 def test_buttons_promote_roll_back_and_ask_for_training(page, project, served):
     tagger = served[1].models.open("starter")
-    version = versions.register(project.store, tagger, project=project.stored, parent="starter")
+    version = lifecycle.register(project.store, tagger, project=project.stored, parent="starter")
     main = visit(page, "Models")
     main.get_by_role("link", name=version).click()
     expect(main).to_contain_text("What changed from starter")

@@ -4,7 +4,7 @@ import pytest
 
 from backend.settings import Settings
 from backend.store import Store
-from backend.studio.doctor import examine
+from backend.studio.setup.doctor import examine
 from tests.processes import Installation, eventually, free_port
 
 

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from corpora import Document, Span
 from corpora.document import Relation
 from corpora.errors import UserError
-from model import Tagger, branch
+from model import Tagger
 from model.card import STARTER, Card
+from model.network import branch
 from tests.model.invented import corpus, marked
 
 TEXT = "😀 Cisplatin caused acute renal failure.\r\nTwo patients had asthma"

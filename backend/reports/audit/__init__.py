@@ -3,12 +3,12 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
-from backend.loop.models import serving_policy
+from backend.loop.versions.models import serving_policy
 from backend.reports.audit.consistency import inconsistencies
 from backend.reports.audit.findings import KINDS, Finding, combine
 from backend.reports.audit.second_opinion import Reader, contradictions, tempered
 from backend.reports.audit.shapes import misshapen
-from backend.reports.ledger import Ledger
+from backend.reports.snapshot import GoldSnapshot
 from backend.store import Store
 from corpora import Document
 from corpora.errors import UserError
@@ -39,13 +39,18 @@ def kind_name(typed: str) -> str:
 
 
 def audit(
-    store: Store, ledger: Ledger, reader: Reader, *, most_read: int | None, progress: Progress = silent
+    store: Store,
+    snapshot: GoldSnapshot,
+    reader: Reader,
+    *,
+    most_read: int | None,
+    progress: Progress = silent,
 ) -> Audit:
     """Audit a project's gold. A model reads at most `most_read` documents, the last ones."""
-    documents = {work.task_id: work.document for work in ledger.works if work.document}
+    documents = {work.task_id: work.document for work in snapshot.works if work.document}
     with store.read() as session:
-        labels = serving_policy(session, ledger.project).remembered
-    predicted = reader.read(ledger.project, documents, most=most_read, progress=progress)
+        labels = serving_policy(session, snapshot.project).remembered
+    predicted = reader.read(snapshot.project, documents, most=most_read, progress=progress)
     return Audit(len(documents), len(predicted), find_mistakes(documents, predicted, term_labels=labels))
 
 

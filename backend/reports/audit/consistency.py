@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Generic, TypeVar
 
-from backend.loop.phrases import Layer, Phrases, term_key
+from backend.loop.memory.phrases import Layer, Phrases, term_key
 from backend.reports.audit.findings import Doubt, Kind
 from corpora import Document, Span
 from corpora.concepts import normalise

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from backend.loop.corrections import batches
-from backend.loop.edits import compare
-from backend.loop.gate import unseen
-from backend.loop.models import Models, serving_version
-from backend.loop.phrases import Layer
+from backend.domain.batches import batches
+from backend.domain.projects import Project
+from backend.loop.corrections.edits import compare
+from backend.loop.memory.phrases import Layer
+from backend.loop.training.gate import unseen
+from backend.loop.versions.models import Models, serving_version
 from backend.reports.audit.findings import Doubt
-from backend.reports.trials import as_served, model_spans
+from backend.reports.models.trials import as_served, model_spans
 from backend.store import Store, registry
-from backend.store.projects import Project
 from corpora import Document, Span
 from corpora.progress import Progress, silent
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from backend.reports.audit.findings import Doubt
 from corpora import Document
-from corpora.tokens import tokenize
+from corpora.text.tokens import tokenize
 
 
 def misshapen(document: Document) -> Iterator[Doubt]:

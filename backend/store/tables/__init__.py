@@ -1,6 +1,6 @@
 """The tables. A change here needs a migration."""
 
-from backend.store.tables import corrections, library, projects, training
+from backend.store.tables import adjudications, corrections, library, projects, terms, training
 from backend.store.tables.base import Base
 
-__all__ = ["Base", "corrections", "library", "projects", "training"]
+__all__ = ["Base", "adjudications", "corrections", "library", "projects", "terms", "training"]

@@ -6,9 +6,7 @@ from typing import Annotated, Any, ClassVar
 from sqlalchemy import JSON, BigInteger, DateTime, Dialect, ForeignKey, MetaData, Text, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase, mapped_column
 
-
-def now() -> datetime:
-    return datetime.now(UTC)
+from backend.domain.clock import now
 
 
 class Instant(TypeDecorator[datetime]):

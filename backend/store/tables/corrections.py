@@ -1,4 +1,4 @@
-"""Tables of curators' work and of what it teaches."""
+"""Tables of curators' annotations."""
 
 from datetime import datetime
 from typing import Any
@@ -53,48 +53,3 @@ class AnnotationRow(Base):
     changed_at: Mapped[datetime | None]
     created_at: Mapped[Created]
     deleted_at: Mapped[datetime | None]
-
-
-class AdjudicationRow(Base):
-    __tablename__ = "adjudications"
-    __table_args__ = (Index(None, "project_id", "task_id"),)
-
-    id: Mapped[Key]
-    project_id: Mapped[Owner]
-    task_id: Mapped[Big]
-    author: Mapped[str]
-    settles: Mapped[list[Any]]
-    marks: Mapped[dict[str, Any]]
-    changed: Mapped[int]
-    made_at: Mapped[Created]
-
-
-class LessonRow(Base):
-    """What the standing revision of an annotation says about one term, kept so that it can be taken back."""
-
-    __tablename__ = "lessons"
-    __table_args__ = (Index(None, "project_id", "key"),)
-
-    project_id: Mapped[Owner] = mapped_column(primary_key=True)
-    annotation_id: Mapped[Big] = mapped_column(primary_key=True)
-    key: Mapped[str] = mapped_column(primary_key=True)
-    label: Mapped[str] = mapped_column(primary_key=True)
-    task_id: Mapped[Big]
-    evidence: Mapped[dict[str, Any]]
-
-
-class TermRow(Base):
-    """The sum of a term's lessons."""
-
-    __tablename__ = "terms"
-    __table_args__ = (Index(None, "project_id", "changed"),)
-
-    project_id: Mapped[Owner] = mapped_column(primary_key=True)
-    key: Mapped[str] = mapped_column(primary_key=True)
-    label: Mapped[str] = mapped_column(primary_key=True)
-    text: Mapped[str]
-    evidence: Mapped[dict[str, Any]]
-    ruling: Mapped[str | None]
-    # The project's clock when the evidence last changed, and when that last altered what is suggested.
-    changed: Mapped[int]
-    swayed: Mapped[int]

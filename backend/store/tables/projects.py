@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
+from backend.domain.projects import FIRST_RELEASE, RELEASE
 from backend.store.tables.base import Base, Big, Created, Key, Owner
 
 
@@ -35,6 +36,8 @@ class ProjectRow(Base):
     sync_due_at: Mapped[Created]
     synced_at: Mapped[datetime | None]
     created_at: Mapped[Created]
+    # The release that first saw the project. What later releases can do, an older project must ask for.
+    made_by: Mapped[str] = mapped_column(default=RELEASE, server_default=FIRST_RELEASE)
 
 
 class DocumentRow(Base):

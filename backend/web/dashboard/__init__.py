@@ -2,19 +2,19 @@
 
 from flask import Blueprint
 
-from backend.loop.serving import Suggester
-from backend.web.dashboard import models, overview, publishing, review, terms, wording
-from backend.web.dashboard.desk import Desk, NotReady
+from backend.loop.suggesters.serving import SuggestionService
+from backend.web.dashboard import audit, models, overview, publishing, review, terms, wording
 from backend.web.dashboard.pages import waiting
+from backend.web.dashboard.report_cache import NotReady, ReportCache
 
 NAME = "dashboard"
 
 
-def routes(suggester: Suggester) -> Blueprint:
+def routes(suggester: SuggestionService) -> Blueprint:
     blueprint = Blueprint(NAME, __name__, template_folder="templates", static_folder="static")
-    desk = Desk(suggester)
-    for section in (overview, models, terms, review, publishing):
-        section.add_routes(blueprint, desk)
+    report_cache = ReportCache(suggester)
+    for section in (overview, models, terms, review, audit, publishing):
+        section.add_routes(blueprint, report_cache)
     wording.add_filters(blueprint, suggester.store.settings)
     blueprint.register_error_handler(NotReady, waiting)
     return blueprint

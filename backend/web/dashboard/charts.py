@@ -4,15 +4,15 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from backend.loop.gate import ENOUGH_HELD_OUT
-from backend.reports.curve import Point
+from backend.loop.training.gate import ENOUGH_HELD_OUT
+from backend.reports.progress.curve import TrainingScore
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 620, 14, 214
 
 
 @dataclass(frozen=True, slots=True)
 class Dot:
-    point: Point
+    point: TrainingScore
     x: float
     y: float
     previous_y: float
@@ -40,7 +40,7 @@ class Chart:
         return " ".join(f"{dot.x},{dot.y if dot.point.promoted else dot.previous_y}" for dot in firm)
 
 
-def curve_chart(points: Sequence[Point]) -> Chart:
+def curve_chart(points: Sequence[TrainingScore]) -> Chart:
     scores = [100 * f1 for point in points for f1 in (point.f1, point.previous_f1)]
     across = _ticks(0, max(point.trained_on for point in points))
     # At least ten points of F1, so that noise does not look like a slope.

@@ -4,22 +4,22 @@ from flask import Blueprint, Response, request
 from werkzeug.exceptions import Conflict
 from werkzeug.wrappers import Response as BareResponse
 
-from backend.loop import versions
+from backend.domain.versions import NO_MODEL
 from backend.loop.projects import request_training
-from backend.reports.comparison import MOST_COMPARED, compare_versions
-from backend.reports.models import card_of, find_version, list_versions, predecessor, rollback_target
+from backend.loop.versions import lifecycle
+from backend.reports.models.comparison import MOST_COMPARED, compare_versions
+from backend.reports.models.versions import card_of, find_version, list_versions, predecessor, rollback_target
 from backend.reports.status import project_status
 from backend.store import leases, runs
-from backend.store.registry import NO_MODEL
-from backend.web.dashboard.desk import Desk, NotReady
 from backend.web.dashboard.pages import PROJECT, after_change, find_project, or_not_found, paged, render
+from backend.web.dashboard.report_cache import NotReady, ReportCache
 from corpora.errors import UserError
 
 _ROWS = 20
 
 
-def add_routes(blueprint: Blueprint, desk: Desk) -> None:
-    store = desk.store
+def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
+    store = report_cache.store
 
     @blueprint.get(f"{PROJECT}/models")
     def models(id: int) -> Response:
@@ -46,10 +46,12 @@ def add_routes(blueprint: Blueprint, desk: Desk) -> None:
         try:
             values["card"] = card_of(store, version)
             if against and against != NO_MODEL:
-                report = desk.report(
+                report = report_cache.report(
                     project,
                     f"comparison of {name}",
-                    lambda: compare_versions(desk.suggester.models, desk.ledger(project), name, against),
+                    lambda: compare_versions(
+                        report_cache.suggester.models, report_cache.snapshot(project), name, against
+                    ),
                     slow=True,
                 )
                 values |= {
@@ -77,7 +79,7 @@ def add_routes(blueprint: Blueprint, desk: Desk) -> None:
         with or_not_found():
             version = find_version(store, project, name)
         if version.state != "serving":
-            versions.promote(store, project, name)
+            lifecycle.promote(store, project, name)
         return after_change("models", "promoted", id=id)
 
     @blueprint.post(f"{PROJECT}/rollback")
@@ -88,5 +90,5 @@ def add_routes(blueprint: Blueprint, desk: Desk) -> None:
             raise Conflict(
                 "The serving model has changed since that page was shown. Nothing was rolled back."
             )
-        versions.roll_back(store, project)
+        lifecycle.roll_back(store, project)
         return after_change("models", "rolled-back", id=id)

@@ -2,20 +2,20 @@
 
 from flask import Blueprint, Response, request
 
-from backend.reports.curve import learning_curve
-from backend.reports.progress import completion, progress
+from backend.reports.models.trials import LONGEST_TRIAL, try_text
+from backend.reports.progress.curve import learning_curve
+from backend.reports.progress.outcomes import completion, progress
 from backend.reports.status import project_status, status
-from backend.reports.trials import LONGEST_TRIAL, try_text
 from backend.store import projects
-from backend.web.dashboard.desk import Desk
 from backend.web.dashboard.pages import PROJECT, find_project, paged, render
+from backend.web.dashboard.report_cache import ReportCache
 from corpora.errors import UserError
 
 _ROWS = 12
 
 
-def add_routes(blueprint: Blueprint, desk: Desk) -> None:
-    store = desk.store
+def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
+    store = report_cache.store
 
     @blueprint.get("/")
     def home() -> Response:
@@ -35,7 +35,9 @@ def add_routes(blueprint: Blueprint, desk: Desk) -> None:
     @blueprint.get(PROJECT)
     def overview(id: int) -> Response:
         project = find_project(store, id)
-        report = desk.report(project, "progress", lambda: progress(store, desk.ledger(project)))
+        report = report_cache.report(
+            project, "progress", lambda: progress(store, report_cache.snapshot(project))
+        )
         state = project_status(store, project)
         return render(
             "overview.html",
@@ -58,8 +60,8 @@ def add_routes(blueprint: Blueprint, desk: Desk) -> None:
         found, problem = None, None
         if request.method == "POST":
             try:
-                with desk.errand():
-                    found = try_text(desk.suggester, project, text)
+                with report_cache.errand():
+                    found = try_text(report_cache.suggester, project, text)
             except UserError as error:
                 problem = str(error)
         values = {"text": text, "trial": found, "problem": problem, "longest": LONGEST_TRIAL}

@@ -11,10 +11,10 @@ from werkzeug.exceptions import NotFound
 from werkzeug.http import HTTP_STATUS_CODES
 from werkzeug.wrappers import Response as BareResponse
 
+from backend.domain.projects import Project
 from backend.loop import projects
 from backend.store import Store
-from backend.store.projects import Project
-from backend.web.dashboard.desk import NotReady
+from backend.web.dashboard.report_cache import NotReady
 from corpora.errors import UserError
 
 T = TypeVar("T")

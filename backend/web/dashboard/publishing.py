@@ -5,28 +5,28 @@ from tempfile import TemporaryFile
 
 from flask import Blueprint, Response, request, send_file
 
-from backend.reports.bundle import Packing, write_bundle
-from backend.reports.datasheet import Datasheet, datasheet, sections
-from backend.reports.disagreements import RULES
-from backend.reports.export import INCLUDABLE, Export, Selection
+from backend.domain.projects import Project
+from backend.reports.publishing.bundle import Packing, write_bundle
+from backend.reports.publishing.datasheet import Datasheet, datasheet, sections
+from backend.reports.publishing.export import INCLUDABLE, Export, Selection
+from backend.reports.quality.disagreements import RULES
 from backend.reports.status import missing_work
 from backend.store import revisions
-from backend.store.projects import Project
-from backend.web.dashboard.desk import Desk
 from backend.web.dashboard.pages import PROJECT, find_project, render
+from backend.web.dashboard.report_cache import ReportCache
 from corpora.errors import UserError
 from corpora.formats import WRITABLE
 
 
-def add_routes(blueprint: Blueprint, desk: Desk) -> None:
-    store = desk.store
+def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
+    store = report_cache.store
 
     def page(project: Project, problem: str | None = None) -> Response:
         def make() -> Datasheet:
             export = Export(store, project)
             return datasheet(export, list(export.works()))
 
-        report = desk.report(project, "datasheet", make)
+        report = report_cache.report(project, "datasheet", make)
         with store.read() as session:
             counts = revisions.counts(session, project.id)
         return render(
@@ -59,7 +59,7 @@ def add_routes(blueprint: Blueprint, desk: Desk) -> None:
                 provenance="provenance" in asked,
             )
             packing = Packing(asked.get("to", "jsonl"), "datasheet" in asked)
-            with desk.errand(), ExitStack() as unless_sent:
+            with report_cache.errand(), ExitStack() as unless_sent:
                 file = unless_sent.enter_context(TemporaryFile())
                 name = write_bundle(Export(store, project, selection), packing, file)
                 unless_sent.pop_all()

@@ -1,39 +1,36 @@
-"""The pages that check finished work: agreement, disagreements and the audit."""
-
-from collections import Counter
+"""The pages that compare curators: agreement and disagreements."""
 
 from flask import Blueprint, Response, request
 from werkzeug.exceptions import Conflict
 from werkzeug.wrappers import Response as BareResponse
 
-from backend.loop.gold import Work, adjudicate
-from backend.loop.models import serving_version
-from backend.reports.agreement import agreement
-from backend.reports.audit import KINDS, audit, kind_name
-from backend.reports.disagreements import RULES, dispute, disputed_works, find_dispute
-from backend.store.projects import Project
-from backend.web.dashboard.desk import Desk, Report
+from backend.domain.projects import Project
+from backend.loop.corrections.gold import Work, adjudicate
+from backend.reports.quality.agreement import agreement
+from backend.reports.quality.disagreements import RULES, dispute, disputed_works, find_dispute
 from backend.web.dashboard.pages import ID, PROJECT, after_change, find_project, or_not_found, paged, render
+from backend.web.dashboard.report_cache import Report, ReportCache
 from corpora.errors import UserError
 
-MOST_READ = 1000
 _DISPUTES_A_PAGE = 5
 
 
-def add_routes(blueprint: Blueprint, desk: Desk) -> None:
-    store = desk.store
+def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
+    store = report_cache.store
 
     def disputes(project: Project) -> Report[dict[bool, list[Work]]]:
         def make() -> dict[bool, list[Work]]:
-            ledger = desk.ledger(project)
-            return {settled: disputed_works(ledger, settled=settled) for settled in (False, True)}
+            snapshot = report_cache.snapshot(project)
+            return {settled: disputed_works(snapshot, settled=settled) for settled in (False, True)}
 
-        return desk.report(project, "disputes", make)
+        return report_cache.report(project, "disputes", make)
 
     @blueprint.get(f"{PROJECT}/agreement", endpoint="agreement")
     def show_agreement(id: int) -> Response:
         project = find_project(store, id)
-        report = desk.report(project, "agreement", lambda: agreement(desk.ledger(project).works))
+        report = report_cache.report(
+            project, "agreement", lambda: agreement(report_cache.snapshot(project).works)
+        )
         return render(
             "agreement.html",
             project=project,
@@ -92,27 +89,3 @@ def add_routes(blueprint: Blueprint, desk: Desk) -> None:
         adjudicate(store, project, task, spans, settles=found.revisions, author=author)
         back = {name: value for name in ("show", "page") if (value := request.args.get(name))}
         return after_change("disagreements", "settled", id=id, **back)
-
-    @blueprint.get(f"{PROJECT}/audit", endpoint="audit")
-    def show_audit(id: int) -> Response:
-        project, kind = find_project(store, id), kind_name(request.args.get("kind", ""))
-        with store.read() as session:
-            version = serving_version(session, project)
-        report = desk.report(
-            project,
-            "audit",
-            lambda: audit(store, desk.ledger(project), desk.reader(project), most_read=MOST_READ),
-            also=version,
-            slow=True,
-        )
-        counts = Counter(found for finding in report.value.findings for found in finding.kinds)
-        return render(
-            "audit.html",
-            project=project,
-            audit=report.value,
-            page=paged(report.value.only(kind).findings),
-            kind=kind,
-            counts={name: counts[name] for name in KINDS},
-            most=MOST_READ,
-            outdated=report.outdated,
-        )

@@ -6,23 +6,23 @@ from flask import Blueprint, Response, request
 from werkzeug.exceptions import BadRequest
 from werkzeug.wrappers import Response as BareResponse
 
-from backend.loop.corrections import rule_on_term
+from backend.domain.terms import Ruling
+from backend.loop.memory.teaching import rule_on_term
 from backend.reports.terms import STATES, find_term, list_terms, quote, select_terms, witnesses
-from backend.store.evidence import Ruling
-from backend.web.dashboard.desk import Desk
 from backend.web.dashboard.pages import PROJECT, after_change, find_project, or_not_found, paged, render
+from backend.web.dashboard.report_cache import ReportCache
 
 _RULINGS: dict[str, Ruling | None] = {"pinned": "pinned", "forgotten": "forgotten", "reset": None}
 _FILTERS = ("state", "label", "search")
 
 
-def add_routes(blueprint: Blueprint, desk: Desk) -> None:
-    store = desk.store
+def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
+    store = report_cache.store
 
     @blueprint.get(f"{PROJECT}/terms")
     def terms(id: int) -> Response:
         project = find_project(store, id)
-        report = desk.report(project, "terms", lambda: list_terms(store, project))
+        report = report_cache.report(project, "terms", lambda: list_terms(store, project))
         filters = {name: request.args.get(name, "") for name in _FILTERS}
         counts = Counter(term.state for term in report.value)
         return render(

@@ -9,7 +9,7 @@ from itertools import pairwise
 from flask import Blueprint
 from markupsafe import Markup, escape
 
-from backend.loop.phrases import Layer
+from backend.loop.memory.phrases import Layer
 from backend.reports.counting import plural
 from backend.settings import Settings
 from backend.web.dashboard.charts import curve_chart

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from backend.library.dictionaries import list_dictionaries, load_dictionary
-from corpora.dictionary import Concept
 from corpora.errors import UserError
+from corpora.vocabularies.dictionary import Concept
 from tests.corpora.samples import PUBTATOR
 
 

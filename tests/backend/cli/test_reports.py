@@ -3,7 +3,7 @@ import json
 import pytest
 
 from backend.jobs.training import train_project
-from backend.loop.retraining import Choices
+from backend.loop.training.retraining import Choices
 from corpora.errors import UserError
 from tests.backend.curators import FIRST, SECOND, TEXT, share
 from tests.backend.genes import annotate_genes

@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 from lxml import etree
 
+from backend.domain.project_settings import ProjectSettings
 from backend.library.corpora import import_corpus
-from backend.reports.simulation import scenario
+from backend.simulation import scenario
 from backend.store import projects, registry
-from backend.store.project_settings import ProjectSettings
 from corpora import Document, Span
 from corpora.document import text_hash
 from corpora.errors import UserError

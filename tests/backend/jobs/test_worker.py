@@ -6,9 +6,9 @@ from datetime import timedelta
 
 import pytest
 
+from backend.domain.clock import now
 from backend.jobs import children, worker
 from backend.loop import projects
-from backend.store.tables.base import now
 from tests.backend.requests import FakeProject
 
 

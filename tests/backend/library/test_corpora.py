@@ -17,7 +17,7 @@ from backend.store.tables.library import CorpusDocumentRow
 from corpora import Document, Span
 from corpora.document import text_hash
 from corpora.errors import UserError
-from corpora.formats.jsonl import from_json
+from corpora.formats.jsonl.records import from_json
 from tests.corpora.samples import FULL
 
 GOUT = Document("Gout.", id="1", spans=(Span(0, 4, "Disease"),))

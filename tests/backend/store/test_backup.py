@@ -1,11 +1,11 @@
 import pytest
 from sqlalchemy import select
 
-from backend.loop.serving import Suggester
+from backend.domain.versions import ModelVersion
+from backend.loop.suggesters.serving import SuggestionService
 from backend.settings import Settings
 from backend.store import Store, registry
 from backend.store.backup import back_up, restore
-from backend.store.registry import ModelVersion
 from backend.store.tables import Base
 from backend.web import create_app
 from corpora.errors import UserError
@@ -57,7 +57,10 @@ def test_restored_team_installation_takes_new_work(store, project, work, postgre
     with Store(Settings(home=tmp_path / "team", database_url=postgres.new_database(), **bucket)) as team:
         restore(team, tmp_path / "backup")
         assert rows(team) == rows(store)
-        project.store, project.client = team, create_app(team, suggester=Suggester(team)).test_client()
+        project.store, project.client = (
+            team,
+            create_app(team, suggester=SuggestionService(team)).test_client(),
+        )
         project.annotate("Lupus flared.", ("Lupus", "Disease"))
         assert len(project.exported()) == 2
     with Store(team.settings.model_copy(update={"home": tmp_path / "elsewhere"})) as elsewhere:

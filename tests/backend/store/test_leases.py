@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import update
 
+from backend.domain.clock import now
 from backend.store import leases
-from backend.store.tables.base import now
 from backend.store.tables.training import LeaseRow
 
 

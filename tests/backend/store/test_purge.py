@@ -1,6 +1,6 @@
+from backend.domain.versions import ModelVersion
 from backend.loop import projects
 from backend.store import registry
-from backend.store.registry import ModelVersion
 from tests.backend.requests import FakeProject
 
 

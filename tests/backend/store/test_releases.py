@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from backend.jobs.training import train_project
-from backend.loop.retraining import Choices
+from backend.loop.training.retraining import Choices
 from backend.settings import Settings
 from backend.store import Store
 from backend.store.backup import restore

@@ -7,12 +7,12 @@ import pytest
 
 from backend.jobs.training import train_project
 from backend.loop import projects
-from backend.loop.retraining import Choices
-from backend.reports.curve import Point
+from backend.loop.training.retraining import Choices
+from backend.reports.progress.curve import TrainingScore
 from backend.settings import Settings
 from backend.store import Store
 from backend.web import create_app
-from backend.web.dashboard import desk, overview
+from backend.web.dashboard import overview, report_cache
 from backend.web.dashboard.charts import curve_chart
 from tests.backend.curators import FIRST, SECOND, TEXT, share
 from tests.backend.genes import annotate_genes
@@ -23,7 +23,7 @@ PAGES = ["", "/models", "/terms", "/agreement", "/disagreements", "/audit", "/pu
 
 @pytest.fixture(autouse=True)
 def _patience(monkeypatch):
-    monkeypatch.setattr(desk, "PATIENCE_SECONDS", 120)
+    monkeypatch.setattr(report_cache, "PATIENCE_SECONDS", 120)
 
 
 def parsed(response, status=200):
@@ -204,7 +204,7 @@ def test_slow_report_holds_nothing_up_and_the_last_one_shows_meanwhile(client, p
     monkeypatch.setattr(overview, "progress", lambda *given: go.acquire(timeout=60) and real(*given))
 
     def visit(*, waiting):
-        monkeypatch.setattr(desk, "PATIENCE_SECONDS", 0.01 if waiting else 120)
+        monkeypatch.setattr(report_cache, "PATIENCE_SECONDS", 0.01 if waiting else 120)
         if not waiting:
             go.release()
         return client.get("/projects/1")
@@ -251,7 +251,7 @@ def test_purged_project_shows_nothing_when_its_id_comes_again(client, project, s
     ("documents", "f1", "before"), [(0, 0, 0), (1, 1, 1), (7, 1, 0), (9500, 0.871, 0.869)]
 )
 def test_curve_stays_inside_its_axes(documents, f1, before):
-    chart = curve_chart([Point("v1", "starter", True, documents, 10, 100, f1, before)])
+    chart = curve_chart([TrainingScore("v1", "starter", True, documents, 10, 100, f1, before)])
     [dot] = chart.dots
     assert chart.left <= dot.x <= chart.right
     assert 0 < dot.y <= dot.previous_y <= chart.bottom

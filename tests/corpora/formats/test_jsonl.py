@@ -3,7 +3,7 @@ import json
 import pytest
 
 from corpora.errors import UserError
-from corpora.formats.jsonl import from_json, to_json
+from corpora.formats.jsonl.records import from_json, to_json
 from tests.corpora.samples import FULL
 
 

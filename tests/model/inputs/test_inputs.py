@@ -1,9 +1,9 @@
 from corpora import Document
-from corpora.dictionary import Concept, Dictionary
+from corpora.vocabularies.dictionary import Concept, Dictionary
 from model import Recipe
 from model.inputs.gazetteer import Gazetteer
-from model.inputs.lexicon import Lexicon
-from model.inputs.reading import read
+from model.inputs.lexicon import MarkCounts
+from model.inputs.tokenized import read
 from model.inputs.words import lookup_key, stem
 
 CONCEPTS = (
@@ -36,12 +36,12 @@ def test_the_four_dictionary_bits():
 
 
 def test_a_training_document_does_not_see_its_own_annotations():
-    lexicon = Lexicon(corpora={"gout": [1, 0]})
+    lexicon = MarkCounts(corpora={"gout": [1, 0]})
     assert lexicon.state("gout", {"gout": (1, 0)}, in_project=False) == 0 < lexicon.states["gout"]
 
 
 def test_the_project_outweighs_any_number_of_corpus_documents():
-    lexicon = Lexicon(corpora={"pain": [500, 0]}, project={"pain": [0, 3]})
+    lexicon = MarkCounts(corpora={"pain": [500, 0]}, project={"pain": [0, 3]})
     assert lexicon.state("pain", {}, in_project=False) == 7
     assert lexicon.states["pain"] == 3
 

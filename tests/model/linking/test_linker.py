@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corpora import Document, Span, catalogue
-from corpora.dictionary import Concept, Dictionary
 from corpora.errors import UserError
+from corpora.vocabularies.dictionary import Concept, Dictionary
 from model.linking import Linker
 
 DISEASES = Dictionary(

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from corpora import Document, Span
-from corpora.dictionary import Concept, Dictionary
 from corpora.errors import UserError
+from corpora.vocabularies.dictionary import Concept, Dictionary
 from model import Tagger, train
 from model.vectors import Vectors
 from tests.model.invented import NAMES, annotated, corpus, f1, marked, small

@@ -1,10 +1,10 @@
 from dataclasses import replace
 
 from corpora import Document, Span
-from corpora.dictionary import Concept, Dictionary
+from corpora.vocabularies.dictionary import Concept, Dictionary
 from model import Recipe, Tagger, train
 from model.inputs.gazetteer import Gazetteer
-from model.inputs.reading import read
+from model.inputs.tokenized import read
 from model.training.assembly import grown_branch
 from model.training.pool import Example, collect
 from tests.model.invented import corpus, f1, marked, small

@@ -1,0 +1,8 @@
+"""Short names for values, which change when the value does."""
+
+import hashlib
+import json
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]

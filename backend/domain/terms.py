@@ -1,0 +1,81 @@
+"""What curators' work says about a term. Evidence adds up, and can be taken away again exactly."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, Self
+
+# An annotation has one vote on a term, in whole parts so that subtraction leaves no remainder.
+VOTE = 120
+_CHOICES_KEPT = 8
+
+Ruling = Literal["pinned", "forgotten"]
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Choice:
+    """Concepts that a curator put on a term in place of the suggested ones."""
+
+    made_at: float
+    annotation_id: int
+    concepts: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    support: int = 0
+    against: int = 0
+    # Annotations in which the term was marked unprompted, rejected, or marked across another label's span.
+    added: int = 0
+    rejected: int = 0
+    nested: int = 0
+    # How often it carried each set of concepts (joined by a line break), and stood for each long form.
+    concepts: Mapping[str, int] = field(default_factory=dict)
+    meanings: Mapping[str, int] = field(default_factory=dict)
+    choices: tuple[Choice, ...] = ()
+
+    def __add__(self, other: "Evidence") -> "Evidence":
+        return self._combined(other, 1, sorted({*self.choices, *other.choices})[-_CHOICES_KEPT:])
+
+    def __sub__(self, other: "Evidence") -> "Evidence":
+        return self._combined(other, -1, [choice for choice in self.choices if choice not in other.choices])
+
+    def _combined(self, other: "Evidence", sign: int, choices: list[Choice]) -> "Evidence":
+        tally = Counter.__add__ if sign > 0 else Counter.__sub__
+        return Evidence(
+            self.support + sign * other.support,
+            self.against + sign * other.against,
+            self.added + sign * other.added,
+            self.rejected + sign * other.rejected,
+            self.nested + sign * other.nested,
+            dict(tally(Counter(self.concepts), Counter(other.concepts))),
+            dict(tally(Counter(self.meanings), Counter(other.meanings))),
+            tuple(choices),
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        choices = (
+            Choice(c["made_at"], c["annotation_id"], tuple(c["concepts"])) for c in stored.get("choices", ())
+        )
+        return cls(**{**stored, "choices": tuple(choices)})
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """A term under one label: one annotation's lesson, or the sum of a project's. `text` is how it was written."""
+
+    key: str
+    label: str
+    text: str
+    evidence: Evidence
+    ruling: Ruling | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    task_id: int
+    term: Term

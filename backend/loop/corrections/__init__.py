@@ -1,0 +1,1 @@
+"""Storing what curators decide, and resolving it into gold."""

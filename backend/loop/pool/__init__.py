@@ -1,0 +1,1 @@
+"""The documents that await a curator, and their order."""

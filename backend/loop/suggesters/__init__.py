@@ -1,0 +1,1 @@
+"""Making the suggestions that curators see."""

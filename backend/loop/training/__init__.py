@@ -1,0 +1,1 @@
+"""When and on what a model is trained, and whether it may serve."""

@@ -1,0 +1,1 @@
+"""What does each model version do?"""

@@ -1,0 +1,70 @@
+"""Running a model over one split of a corpus, ready for scoring."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from backend.library.corpora import find_corpus, read_corpus
+from backend.loop.versions.models import open_model
+from backend.store import Store
+from corpora.document import Document, split_name, text_hash
+from corpora.errors import UserError
+from corpora.files.options import Warn, log_warning
+from corpora.labels import rename_labels
+from corpora.progress import Progress, silent
+
+
+@dataclass(frozen=True, slots=True)
+class PredictedSplit:
+    gold: tuple[Document, ...]
+    predicted: tuple[Document, ...]
+    # The labels to score, as the corpus spells them once they are mapped.
+    labels: tuple[str, ...]
+
+
+def predict_split(
+    store: Store,
+    name: str,
+    *,
+    split: str = "test",
+    model: str | None = None,
+    labels: Sequence[str] = (),
+    label_map: Mapping[str, str] | None = None,
+    progress: Progress = silent,
+    warn: Warn = log_warning,
+) -> PredictedSplit:
+    """Predict the labels that a corpus annotates. They match the model's in any case, or through `label_map`."""
+    corpus, split = find_corpus(store, name), split_name(split)
+    if split not in corpus.documents:
+        raise UserError(
+            f"{name} has no {split} split. Choose one with --split: {', '.join(corpus.documents)}."
+        )
+    gold = tuple(rename_labels(d, label_map or {}) for d in read_corpus(store, name, split=split))
+    annotated = {label.casefold(): label for document in gold for label in document.labels or ()}
+    for label in labels:
+        if label.casefold() not in annotated:
+            raise UserError(
+                f"{name} does not annotate {label}. Its labels are: {', '.join(annotated.values())}."
+            )
+    scored = [annotated[label.casefold()] for label in labels] or list(annotated.values())
+
+    tagger = open_model(store, model)
+    known = {label.casefold(): label for label in tagger.labels}
+    names = {known[label.casefold()]: label for label in scored if label.casefold() in known}
+    cure = (
+        f"It predicts {', '.join(known.values())}. Choose another with --model, or rename labels with --map."
+    )
+    if not names:
+        raise UserError(
+            f"The model predicts none of the labels of {name} ({', '.join(scored) or 'none'}). {cure}"
+        )
+    if unknown := [label for label in scored if label.casefold() not in known]:
+        warn(f"The model does not predict {', '.join(unknown)}, so those spans count as missed. {cure}")
+    if seen := sum(text_hash(document.text) in tagger.card.trained_on for document in gold):
+        warn(f"The model was trained on {seen} of these {len(gold)} documents, so its scores are too high.")
+
+    predicted = []
+    bare = (replace(document, spans=(), relations=(), labels=None) for document in gold)
+    for prediction in tagger.predict(bare, labels=list(names)):
+        predicted.append(rename_labels(prediction.document, names))
+        progress("Predicting", len(predicted), len(gold))
+    return PredictedSplit(gold, tuple(predicted), tuple(dict.fromkeys(scored)))

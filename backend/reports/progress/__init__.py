@@ -1,0 +1,1 @@
+"""How far has the project come, and does the model help?"""

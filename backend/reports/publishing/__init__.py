@@ -1,0 +1,1 @@
+"""What corpus has come of the work?"""

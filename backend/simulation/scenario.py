@@ -1,0 +1,166 @@
+"""Setting a simulation up from an imported corpus."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from backend.domain.project_settings import PUBLIC, ProjectSettings
+from backend.domain.projects import Label
+from backend.domain.versions import STARTER
+from backend.library.corpora import Corpus, find_corpus, held_out_hashes, read_corpus
+from backend.library.dictionaries import list_dictionaries, load_dictionary
+from backend.library.vectors import load_vectors
+from backend.loop.corrections.gold import percentile
+from backend.loop.labels import heads, relabelled
+from backend.loop.training.sources import check_links
+from backend.loop.versions.models import open_model, starter_card
+from backend.simulation.rounds import Scenario
+from backend.store import Store
+from corpora import Document
+from corpora.document import split_name, text_hash
+from corpora.errors import UserError
+from corpora.files.options import Warn, log_warning
+from corpora.vocabularies.dictionary import Dictionary
+from model.recipes.recipe import Recipe
+from model.vectors import Vectors
+
+if TYPE_CHECKING:
+    from model import Tagger
+
+NOTHING = "none"
+SET_ASIDE = "a fifth of train"
+_SET_ASIDE_FROM = 80
+_MOST_GROWTH = 100
+
+
+@dataclass(frozen=True, slots=True)
+class _Retraining:
+    recipe: Recipe
+    dictionaries: Sequence[Dictionary]
+    vectors: Sequence[Vectors]
+    language: str
+    device: str | None
+
+    def __call__(self, corrections: Sequence[Document], parent: "Tagger | None", seed: int) -> "Tagger":
+        from model import train
+
+        return train(
+            {},
+            recipe=self.recipe,
+            corrections=corrections,
+            parent=parent,
+            dictionaries=self.dictionaries,
+            vectors=self.vectors,
+            language=self.language,
+            seed=seed,
+            device=self.device,
+        )
+
+
+def prepare(
+    store: Store,
+    name: str,
+    settings: ProjectSettings,
+    *,
+    model: str | None = None,
+    splits: Sequence[str] = (),
+    labels: Sequence[str] = (),
+    memory: bool = True,
+    growth: float = 0.5,
+    warn: Warn = log_warning,
+) -> Scenario:
+    """A project with no linked corpus, whose tasks are the train split. `model` may be `none`."""
+    corpus = find_corpus(store, name)
+    if not 0 <= growth <= _MOST_GROWTH:
+        raise UserError(f"--growth must be from 0 to {_MOST_GROWTH}, not {growth}.")
+    check_links(store, settings)
+    recipe = Recipe.load(settings.recipe, overrides=settings.overrides)
+    chosen = _choose_labels(corpus, labels)
+    pool, scored = _divide(store, corpus, chosen, splits)
+    texts = {text_hash(document.text) for part in (pool, *scored.values()) for document in part}
+    start = _open_start(store, corpus, model, texts, warn)
+    known = start.labels if start else ()
+    names = {head.casefold(): head for head in heads(map(Label, chosen), settings.label_map, known).values()}
+    dictionaries = [
+        replace(load_dictionary(store, found.name), label=names.get(found.label.casefold(), found.label))
+        for found in list_dictionaries(store)
+        if found.name in settings.dictionaries
+        or (
+            PUBLIC in settings.dictionaries
+            and found.public
+            and found.language == corpus.language
+            and found.label.casefold() in names
+        )
+    ]
+    vectors = [load_vectors(store, name) for name in settings.vectors]
+    return Scenario(
+        pool=pool,
+        scored=scored,
+        labels=chosen,
+        settings=settings.model_copy(
+            update={"language": corpus.language, "no_memory": settings.no_memory if memory else chosen}
+        ),
+        start=start,
+        train=_Retraining(recipe, dictionaries, vectors, corpus.language, store.settings.device),
+        growth=growth,
+    )
+
+
+def _choose_labels(corpus: Corpus, typed: Sequence[str]) -> tuple[str, ...]:
+    known = {label.casefold(): label for label in corpus.labels}
+    for label in typed:
+        if label.casefold() not in known:
+            listed = ", ".join(corpus.labels) or "none"
+            raise UserError(f"{corpus.name} does not annotate {label}. Its labels are: {listed}.")
+    return tuple(dict.fromkeys(known[label.casefold()] for label in typed)) or corpus.labels
+
+
+def _divide(
+    store: Store, corpus: Corpus, labels: Sequence[str], typed: Sequence[str]
+) -> tuple[list[Document], Mapping[str, list[Document]]]:
+    """The pool and the scored splits. No text is in both, or twice in either."""
+
+    def annotated(split: str) -> dict[str, Document]:
+        names = {label: label for label in labels}
+        found = (relabelled(document, names) for document in read_corpus(store, corpus.name, split=split))
+        return {text_hash(d.text): d for d in found if d.text.strip() and set(d.labels or ()) == set(labels)}
+
+    others = [split for split in ("test", "dev") if split in corpus.documents]
+    splits = list(map(split_name, typed)) or others[:1]
+    if not set(splits) <= set(others):
+        cure = f"Give --split {' or '.join(others)}" if others else "Leave --split out"
+        raise UserError(f"{corpus.name} cannot be scored on {', '.join(splits)}. {cure}.")
+    train = annotated("train")
+    scored = {split: annotated(split) for split in splits} or {
+        SET_ASIDE: {text: d for text, d in train.items() if percentile(text) >= _SET_ASIDE_FROM}
+    }
+    barred = held_out_hashes(store).union(*scored.values())
+    pool = [document for text, document in train.items() if text not in barred]
+    parts = {split: list(found.values()) for split, found in scored.items()}
+    for part, documents in ({"train": pool} | parts).items():
+        if not any(document.spans for document in documents):
+            raise UserError(
+                f"{corpus.name} has no usable span in {part}. A simulation needs documents that are annotated "
+                "for all its labels, which --label chooses, both in train and to score on."
+            )
+    return pool, parts
+
+
+def _open_start(
+    store: Store, corpus: Corpus, model: str | None, texts: Collection[str], warn: Warn
+) -> "Tagger | None":
+    if model is None:
+        card = starter_card()
+        is_spoiled = not card.trained_on.isdisjoint(texts)
+        if is_spoiled:
+            warn(f"The starter model was trained on texts of {corpus.name}, so the runs start from no model.")
+        model = NOTHING if is_spoiled or card.language != corpus.language else STARTER
+    if model.casefold() == NOTHING:
+        return None
+    tagger = open_model(store, model)
+    if tagger.card.language != corpus.language:
+        languages = f"{model} is for {tagger.card.language}, but {corpus.name} is in {corpus.language}"
+        raise UserError(f"The model {languages}. Give another, or --model {NOTHING}.")
+    if seen := len(tagger.card.trained_on.intersection(texts)):
+        warn(f"The model was trained on {seen} of these {len(texts)} documents, so its curves are too good.")
+    return tagger

@@ -1,0 +1,39 @@
+"""Tables of what curators' work teaches about terms."""
+
+from typing import Any
+
+from sqlalchemy import Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from backend.store.tables.base import Base, Big, Owner
+
+
+class LessonRow(Base):
+    """What the standing revision of an annotation says about one term, kept so that it can be taken back."""
+
+    __tablename__ = "lessons"
+    __table_args__ = (Index(None, "project_id", "key"),)
+
+    project_id: Mapped[Owner] = mapped_column(primary_key=True)
+    annotation_id: Mapped[Big] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    label: Mapped[str] = mapped_column(primary_key=True)
+    task_id: Mapped[Big]
+    evidence: Mapped[dict[str, Any]]
+
+
+class TermRow(Base):
+    """The sum of a term's lessons."""
+
+    __tablename__ = "terms"
+    __table_args__ = (Index(None, "project_id", "changed"),)
+
+    project_id: Mapped[Owner] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    label: Mapped[str] = mapped_column(primary_key=True)
+    text: Mapped[str]
+    evidence: Mapped[dict[str, Any]]
+    ruling: Mapped[str | None]
+    # The project's clock when the evidence last changed, and when that last altered what is suggested.
+    changed: Mapped[int]
+    swayed: Mapped[int]

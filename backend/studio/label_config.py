@@ -1,0 +1,162 @@
+"""A project's label config: which texts are annotated, and with which controls and labels."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.resources import files
+
+from lxml import etree
+
+from backend.domain.projects import Label
+from corpora import Document, Span
+from corpora.errors import UserError
+from corpora.formats.label_studio.regions import CONCEPT_CONTROL
+from corpora.formats.label_studio.tasks import text_ranges
+
+_TEMPLATES = files("backend.studio.setup") / "templates"
+_FIELD = re.compile(r"\$([^\s$]+)")
+
+
+class ConfigError(UserError):
+    """A label config that cannot be served."""
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """The <Labels> tag that offers a label, and the one name under which it takes a prediction of it."""
+
+    control: str
+    value: str
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """A <Text> tag, with the labels that can go on it."""
+
+    name: str
+    key: str
+    is_url: bool
+    offers: Mapping[str, Offer]
+    concept_control: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class LabelConfig:
+    texts: tuple[Text, ...]
+    labels: tuple[Label, ...]
+    # Other things that the project annotates, such as an image. Results on them are not ours to read.
+    other_targets: frozenset[str]
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(text.key for text in self.texts))
+
+    @property
+    def names_by_alias(self) -> dict[str, str]:
+        return {offer.value: name for text in self.texts for name, offer in text.offers.items()}
+
+    def ranges(self, document: Document) -> dict[str, range]:
+        """Where each tag's text lies in the document."""
+        by_key = text_ranges(document, self.keys)
+        return {text.name: by_key[text.key] for text in self.texts}
+
+    def place(self, document: Document, span: Span) -> tuple[Text, int] | None:
+        """The tag that can show this span, and the offset of its text."""
+        ranges = self.ranges(document)
+        for text in self.texts:
+            where = ranges[text.name]
+            if span.label in text.offers and where.start <= span.start and span.end <= where.stop:
+                return text, where.start
+        return None
+
+    def fits(self, document: Document, span: Span) -> bool:
+        return not span.fragments and self.place(document, span) is not None
+
+
+def template_names() -> list[str]:
+    return sorted(file.name.removesuffix(".xml") for file in _TEMPLATES.iterdir())
+
+
+def template(name: str) -> str:
+    if name.lower() not in template_names():
+        raise UserError(f"There is no template {name!r}. Choose from: {', '.join(template_names())}.")
+    return (_TEMPLATES / f"{name.lower()}.xml").read_text("utf-8")
+
+
+@lru_cache(maxsize=64)
+def parse(config: str) -> LabelConfig:
+    parser = etree.XMLParser(resolve_entities=False, no_network=True)
+    try:
+        root = etree.fromstring(config.strip().encode(errors="replace") or b"<View/>", parser)
+    except etree.XMLSyntaxError as error:
+        raise ConfigError(f"The label config is not valid XML: {error.msg}.") from None
+    tags = list(root.iter(etree.Element))
+    named = {tag.get("name", ""): tag for tag in tags if tag.get("name")}
+    controls = [tag for tag in tags if _is(tag, "labels") and tag.get("name")]
+    targets = {target for control in controls for target in _targets(control)}
+    texts = tuple(_text(tag, tags) for name, tag in named.items() if name in targets and _is(tag, "text"))
+    if not texts:
+        other = next(
+            (tag.tag for name, tag in named.items() if name in targets or _is(tag, "hypertext")), None
+        )
+        raise ConfigError(
+            f"Curaloop annotates plain text: in the label config, use <Text> with <Labels> in place of <{other}>."
+            if other
+            else 'The label config needs a <Text name="text" value="$text"/> and a <Labels name="label" '
+            'toName="text"> that holds at least one <Label value="..."/>.'
+        )
+    shown = {text.name for text in texts}
+    labels = {label.name: label for c in controls if shown & set(_targets(c)) for label in _labels(c)}
+    if not labels:
+        raise ConfigError(
+            'List the labels in the label config, as <Label value="Disease"/> inside <Labels>. '
+            "Labels taken from task data cannot be predicted."
+        )
+    return LabelConfig(texts, tuple(labels.values()), frozenset(named.keys() - shown))
+
+
+def _is(tag: etree._Element, kind: str) -> bool:
+    return tag.tag.lower() == kind
+
+
+def _attribute(tag: etree._Element, name: str) -> str:
+    """Label Studio's editor ignores the case of tag and attribute names."""
+    return next((str(value) for key, value in tag.items() if str(key).lower() == name), "")
+
+
+def _targets(control: etree._Element) -> list[str]:
+    return [name.strip() for name in _attribute(control, "toname").split(",")]
+
+
+def _labels(control: etree._Element) -> list[Label]:
+    return [
+        Label(_attribute(tag, "value"), _attribute(tag, "alias") or None)
+        for tag in control.iter(etree.Element)
+        if _is(tag, "label") and _attribute(tag, "value") and not _attribute(tag, "value").startswith("$")
+    ]
+
+
+def _text(tag: etree._Element, tags: list[etree._Element]) -> Text:
+    name = tag.get("name", "")
+    field = _FIELD.fullmatch(_attribute(tag, "value"))
+    if field is None:
+        raise ConfigError(
+            f'In the label config, give <Text name="{name}"> one data field and nothing else, as value="$text".'
+        )
+    controls = [other for other in tags if name in _targets(other)]
+    offers = [
+        (label.name, Offer(c.get("name", ""), label.alias or label.name))
+        for c in controls
+        if _is(c, "labels")
+        for label in _labels(c)
+    ]
+    concepts = (
+        c.get("name")
+        for c in controls
+        if _is(c, "textarea")
+        and _attribute(c, "perregion").lower() == "true"
+        and CONCEPT_CONTROL.search(c.get("name", ""))
+    )
+    is_url = _attribute(tag, "valuetype").lower() == "url"
+    return Text(name, field[1], is_url, dict(reversed(offers)), next(concepts, None))

@@ -1,0 +1,67 @@
+"""Label Studio's webhooks. Each is committed before it is answered, and none runs a model."""
+
+from backend.domain.batches import batches
+from backend.domain.projects import Project
+from backend.loop import projects
+from backend.loop.corrections import recording
+from backend.store import Store
+from backend.studio import payloads, reading
+
+_SUBMITTED = ("ANNOTATION_CREATED", "ANNOTATION_UPDATED", "ANNOTATIONS_CREATED")
+
+
+def handle(store: Store, event: payloads.Event) -> None:
+    """An action that is not known here is no error: Label Studio sends them all."""
+    if event.project is None:
+        if event.action in (*_SUBMITTED, "ANNOTATIONS_DELETED", "TASKS_DELETED", "START_TRAINING"):
+            raise payloads.Malformed("project: Field required. Turn on the webhook's Send payload.")
+        return
+    project = projects.observe(store, reading.project_sighting(event.project))
+    if event.action in _SUBMITTED:
+        _record(store, project, event, event.project.label_config)
+    elif event.action == "ANNOTATIONS_DELETED":
+        recording.delete_annotations(store, project, [annotation.id for annotation in event.annotations])
+    elif event.action == "TASKS_DELETED":
+        recording.delete_tasks(store, project, [task.id for task in event.tasks])
+    elif event.action == "TASKS_CREATED":
+        # Annotations imported with their tasks have no event, and the new tasks need scores.
+        projects.request_sync(store, project)
+    elif event.action == "START_TRAINING":
+        projects.request_training(store, project)
+
+
+def _record(store: Store, project: Project, event: payloads.Event, config: str) -> None:
+    if not event.annotation:
+        raise payloads.Malformed("annotation: Field required")
+    layout = reading.layout_of(config)
+    listed = {task.id: task for task in event.task}
+    unread = False
+    for batch in batches(event.annotation, 200):
+        owners = [
+            listed.get(annotation.task)
+            or (event.task[0] if len(listed) == 1 else payloads.Task(id=annotation.task))
+            for annotation in batch
+        ]
+        # Fetching a text that is a file would hold up the curator; the next sync reads it.
+        readable = reading.read_tasks(store, project, layout, owners, None) if layout else {}
+        unread = unread or any(owner.id not in readable for owner in owners)
+        in_bulk = event.action == "ANNOTATIONS_CREATED"
+        recording.record(
+            store,
+            project,
+            [
+                submission
+                for annotation, owner in zip(batch, owners, strict=True)
+                for submission in reading.submissions(
+                    project,
+                    layout,
+                    owner,
+                    readable.get(owner.id or 0),
+                    [annotation],
+                    live=True,
+                    in_bulk=in_bulk,
+                )
+            ],
+        )
+    if unread:
+        projects.request_sync(store, project)

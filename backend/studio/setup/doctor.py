@@ -1,0 +1,167 @@
+"""Checking the connection with Label Studio in both directions. Nothing there is changed."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from backend.domain.projects import Connection
+from backend.settings import Settings
+from backend.store import Store, projects
+from backend.studio import payloads
+from backend.studio.api import Studio, StudioError
+from backend.studio.label_config import ConfigError, parse
+from backend.studio.setup.checks import Check, check_installation
+from backend.studio.setup.connect import UNCERTAINTY_SAMPLING, same_address, webhook_headers
+
+_TOKEN = (
+    "Set CURALOOP_LABEL_STUDIO_TOKEN to a personal access token from Label Studio's Account & Settings page."
+)
+_NEEDED_EVENTS = {"ANNOTATION_CREATED", "ANNOTATION_UPDATED", "ANNOTATIONS_DELETED"}
+
+
+def examine(store: Store, studio_id: int | None) -> Iterator[Check]:
+    """Check one project, or all that are known."""
+    yield from check_installation(store)
+    if store.settings.label_studio_token is None:
+        yield Check("token", "failed", "None is set, so there is no sync and no further check.", _TOKEN)
+        return
+    with store.read() as session:
+        known = [project.studio_id for project in projects.all_projects(session)]
+    try:
+        with Studio(store.settings) as studio:
+            with studio.asking("say whose token this is"):
+                studio.client.users.whoami()
+            yield Check("token", "ok", f"Label Studio at {studio.url} accepts it.")
+            for one in known if studio_id is None else [studio_id]:
+                yield from (replace(check, project=one) for check in _project(store, studio, one))
+    except StudioError as error:
+        if error.status == 401:
+            yield Check("token", "failed", "Label Studio refuses it: it is wrong, expired or legacy.", _TOKEN)
+        else:
+            fix = (
+                "Start Label Studio, and set CURALOOP_LABEL_STUDIO_URL to its address, without a page's path."
+            )
+            yield Check("Label Studio", "failed", str(error), fix)
+        return
+    if studio_id is None and not known:
+        fix = "Run `curaloop connect --project ID`; `curaloop doctor --project ID` checks one beforehand."
+        yield Check("projects", "warning", "None is attached yet.", fix)
+
+
+def _project(store: Store, studio: Studio, studio_id: int) -> Iterator[Check]:
+    try:
+        found = studio.project(studio_id)
+    except StudioError as error:
+        if error.status not in (403, 404):
+            raise
+        fix = f"Check the id and the token's owner. `curaloop project purge {studio_id}` forgets a deleted project."
+        yield Check("project", "failed", "Label Studio does not show it to this token.", fix)
+        return
+    with store.read() as session:
+        stored = projects.find(session, found.id, found.key.created)
+    connection = stored.connection if stored else None
+    connect = f"Run `curaloop connect --project {studio_id}`."
+    try:
+        labels = ", ".join(label.name for label in parse(found.label_config).labels)
+        yield Check("label config", "ok", f"Its labels are {labels}.")
+    except ConfigError as error:
+        yield Check("label config", "failed", "It cannot be served.", str(error))
+    yield _guards(store.settings, studio, studio_id)
+    backend = next(iter(studio.backends(studio_id)), None)
+    yield _backend(store.settings, backend, connection, connect)
+    yield _webhook(store.settings, studio.webhooks(studio_id), connect)
+    yield _model_version(found, backend, connect)
+    if connection and found.sampling == UNCERTAINTY_SAMPLING:
+        yield Check("sampling order", "ok", "The most useful task comes first.")
+    else:
+        problem = "Tasks do not come in order of usefulness."
+        yield Check("sampling order", "failed" if connection else "warning", problem, connect)
+
+
+def _guards(settings: Settings, studio: Studio, studio_id: int) -> Check:
+    """Label Studio has no call that shows its guards. A form with an invalid field is never saved, and its
+    answer is 403 if the address is barred and 400 if it is not."""
+    url, client = settings.public_url, studio.client
+    forms: dict[str, tuple[Any, dict[str, object]]] = {
+        "LABEL_STUDIO_ML_BLOCK_LOCAL_IP": (client.ml.create, {"url": url, "auth_method": "-"}),
+        "LABEL_STUDIO_SSRF_PROTECTION_ENABLED": (client.webhooks.create, {"url": url, "actions": ["-"]}),
+    }
+    barring = []
+    for variable, (send, form) in forms.items():
+        try:
+            with studio.asking(f"accept the address {url}"):
+                send(project=studio_id, **form)
+        except StudioError as error:
+            if error.status == 403:
+                barring.append(f"{variable}=false")
+            elif error.status != 400:
+                fix = "Set CURALOOP_PUBLIC_URL to a name that Label Studio's machine can resolve."
+                return Check("address guards", "failed", str(error), fix)
+    if barring:
+        fix = f"Start Label Studio with {' and '.join(barring)}."
+        return Check("address guards", "failed", f"Label Studio refuses {url} as a private address.", fix)
+    return Check("address guards", "ok", f"Label Studio allows {url}.")
+
+
+def _backend(
+    settings: Settings, backend: payloads.Backend | None, connection: Connection | None, connect: str
+) -> Check:
+    """Listing the backends has made Label Studio call this one's /health and /setup."""
+    if backend is None:
+        found, fix = "The project has none.", connect
+    elif not same_address(backend.url, settings.public_url):
+        found = f"Label Studio asks only the first, which is at {backend.url}, not {settings.public_url}."
+        fix = f"Delete it in Settings > Model or, if it is this one, set CURALOOP_PUBLIC_URL to it. {connect}"
+    elif backend.state == "DI":
+        found = f"Label Studio gets no answer from {backend.url} within a second."
+        fix = (
+            "Run `curaloop serve`. If Label Studio is in a container or on another machine, add --host 0.0.0.0, "
+            "set CURALOOP_PUBLIC_URL to an address that works from there, and connect again."
+        )
+    elif backend.state == "ER":
+        found = f"Label Studio's /setup request fails: {backend.error_message}"
+        refused = backend.error_message.startswith("401")
+        fix = (
+            f"Label Studio lacks the current password. {connect}"
+            if refused
+            else "Remove the cause given here."
+        )
+    elif connection and backend.model_version != connection.title:
+        found = f"The server at {backend.url} does not know that the project is connected."
+        fix = "Give `curaloop serve` and this command the same CURALOOP_HOME and CURALOOP_DATABASE_URL."
+    else:
+        return Check("backend", "ok", f"Label Studio reaches {backend.url}.")
+    return Check("backend", "failed", found, fix)
+
+
+def _webhook(settings: Settings, webhooks: list[payloads.Webhook], connect: str) -> Check:
+    url = f"{settings.public_url}/webhook"
+    faults = [_webhook_fault(settings, hook) for hook in webhooks if same_address(hook.url, url)]
+    if None in faults:
+        return Check("webhook", "ok", f"Submissions are sent to {url}.")
+    found = faults[0] if faults else f"None goes to {url}"
+    return Check("webhook", "failed", f"{found}, so corrections arrive only with the next sync.", connect)
+
+
+def _webhook_fault(settings: Settings, webhook: payloads.Webhook) -> str | None:
+    if not webhook.is_active:
+        return "It is turned off"
+    if not webhook.send_payload:
+        return "It is sent without its payload"
+    if not (webhook.send_for_all_actions or set(webhook.actions) >= _NEEDED_EVENTS):
+        return "It leaves out events about annotations"
+    sent = {name.title(): value for name, value in webhook.headers.items()}
+    if not webhook_headers(settings).items() <= sent.items():
+        return "Its Authorization header is missing or out of date"
+    return None
+
+
+def _model_version(found: payloads.Project, backend: payloads.Backend | None, connect: str) -> Check:
+    if not found.show_collab_predictions or not found.model_version:
+        return Check("model version", "failed", "Curators are shown no predictions.", connect)
+    if backend is None or found.model_version != backend.title:
+        problem = (
+            f"The project is pinned to {found.model_version!r}, so Curaloop is not asked about new tasks."
+        )
+        return Check("model version", "failed", problem, connect)
+    return Check("model version", "ok", f"Curators are shown the predictions of {backend.title!r}.")

@@ -1,0 +1,1 @@
+"""What Curaloop asks of Label Studio."""

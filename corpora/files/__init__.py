@@ -1,0 +1,1 @@
+"""Finding, unpacking, recognising, reading and writing files."""

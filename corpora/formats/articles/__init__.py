@@ -1,0 +1,1 @@
+"""Articles as their publishers and indexes export them."""

@@ -1,0 +1,176 @@
+"""A Document in the shape of BioC JSON.
+
+What BioC has a place for goes there. The record is then read back, and any field that comes back changed is
+also kept in an infon of Curaloop's own, so that other tools see plain BioC and nothing is lost.
+"""
+
+import io
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import count, pairwise
+from typing import Any
+
+from corpora import concepts
+from corpora.document import Document, Passage, Span
+from corpora.files.names import required_id
+from corpora.files.options import ReadOptions
+from corpora.files.sources import Source
+from corpora.formats.bioc.reading import EXTRAS, PART_SPANS, ROLE, to_document
+from corpora.formats.jsonl.records import changed_fields, span_to_json, to_json
+from corpora.formats.mentions import Extents, mention_text
+from corpora.formats.pubtator import PARTS
+from corpora.formats.roles import relation_roles
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_OUTPUT = Source("the output", io.BytesIO, 0)
+
+
+def to_record(document: Document) -> dict[str, Any]:
+    passages = _passages(document)
+    letters = [" "] * len(document.text)
+    for passage in passages:
+        letters[passage.start : passage.end] = _legal(document.text[passage.start : passage.end])
+    text = "".join(letters)
+    taken = {span.id for span in document.spans} | {a for r in document.relations for a in r.arguments}
+    fresh = (f"T{number}" for number in count(1) if f"T{number}" not in taken)
+    starts = [passage.start for passage in passages]
+    homes = [max(bisect_right(starts, span.start) - 1, 0) for span in document.spans]
+    placed = [
+        (home, span, _annotations(span, text, fresh))
+        for home, span in sorted(zip(homes, document.spans, strict=True), key=lambda pair: pair[0])
+    ]
+    record: dict[str, Any] = {
+        "id": _legal(required_id(document)),
+        "infons": _infons(document.meta),
+        "passages": [_passage(passage, text) for passage in passages],
+        "annotations": [],
+        "relations": list(_relations(document)),
+    }
+    for home, _, annotations in placed:
+        record["passages"][home]["annotations"] += annotations
+
+    extras: dict[str, Any] = {}
+    if text != document.text or any(b.start - a.end != 1 for a, b in pairwise(passages)):
+        extras["characters"] = {str(i): old for i, old in enumerate(document.text) if old != text[i]}
+    record["infons"][EXTRAS] = '{"characters": {}}'
+    plain = to_document(record, _OUTPUT, ReadOptions())
+    for (_, span, annotations), read in zip(placed, plain.spans, strict=True):
+        if fields := changed_fields(span_to_json(replace(span, id=span.id or read.id)), span_to_json(read)):
+            fields.pop("fragments", None)
+            annotations[0]["infons"][EXTRAS] = json.dumps(fields)
+    relations = zip(document.relations, plain.relations, strict=True)
+    wanted = replace(
+        document,
+        text=text,
+        spans=(),
+        relations=tuple(replace(r, id=r.id or read.id) for r, read in relations),
+    )
+    if fields := changed_fields(to_json(wanted), to_json(replace(plain, spans=()))):
+        extras["fields"] = fields
+    del record["infons"][EXTRAS]
+    if extras:
+        record["infons"][EXTRAS] = json.dumps(extras)
+    return record
+
+
+def _legal(text: str) -> str:
+    return _NOT_XML.sub(" ", text)
+
+
+def _infons(values: Mapping[str, Any]) -> dict[str, str]:
+    return {
+        key: value
+        for key, value in values.items()
+        if isinstance(value, str)
+        and key not in (EXTRAS, ROLE)
+        and key.isprintable()
+        and value == _legal(value)
+    }
+
+
+def _passages(document: Document) -> tuple[Passage, ...]:
+    """The document's passages if only white space lies between them, and otherwise the whole text as one."""
+    done = 0
+    for passage in document.passages:
+        if passage.start < done or document.text[done : passage.start].strip():
+            break
+        done = passage.end
+    else:
+        if document.passages and done == len(document.text):
+            return document.passages
+    return (Passage(0, len(document.text)),)
+
+
+def _passage(passage: Passage, text: str) -> dict[str, Any]:
+    return {
+        "offset": passage.start,
+        "infons": _infons({**passage.attributes, **({"type": passage.type} if passage.type else {})}),
+        "text": text[passage.start : passage.end],
+        "sentences": [],
+        "annotations": [],
+        "relations": [],
+    }
+
+
+def _annotations(span: Span, text: str, fresh: Iterator[str]) -> list[dict[str, Any]]:
+    """The span's annotation, followed by one for each part if it is a composite mention."""
+
+    def annotation(
+        id: str | None, extents: Extents, column: str, infons: Mapping[str, str]
+    ) -> dict[str, Any]:
+        return {
+            "id": id if id and id.isprintable() else next(fresh),
+            "infons": {**infons, "type": _legal(span.label)}
+            | ({"identifier": _legal(column)} if column else {}),
+            "text": mention_text(text, extents),
+            "locations": [{"offset": start, "length": end - start} for start, end in extents],
+        }
+
+    infons = _infons({key: value for key, value in span.attributes.items() if key != concepts.EXPRESSION})
+    parts = list(_composite_parts(span))
+    whole = annotation(
+        span.id,
+        span.extents,
+        concepts.format_column(span),
+        infons | ({ROLE: "CompositeMention"} if parts else {}),
+    )
+    return [whole, *(annotation(None, *part, {ROLE: "IndividualMention"}) for part in parts)]
+
+
+def _composite_parts(span: Span) -> Iterator[tuple[Extents, str]]:
+    listed = span.attributes.get(PART_SPANS)
+    for part in listed if isinstance(listed, list) and PARTS in span.attributes else ():
+        match part:
+            case {"fragments": [_, *_] as pairs, "concepts": [*ids]} if (
+                all(
+                    isinstance(pair, list)
+                    and list(map(type, pair)) == [int, int]
+                    and span.start <= pair[0] < pair[1] <= span.end
+                    for pair in pairs
+                )
+                and not concepts.parse_column("|".join(map(str, ids)))[1]
+            ):
+                yield tuple((start, end) for start, end in pairs), "|".join(map(str, ids))
+
+
+def _relations(document: Document) -> Iterator[dict[str, Any]]:
+    span_ids = {span.id for span in document.spans}
+    taken = {relation.id for relation in document.relations}
+    fresh = (f"R{number}" for number in count(1) if f"R{number}" not in taken)
+    for relation in document.relations:
+        infons, nodes = _infons(relation.attributes), []
+        arguments = [_legal(argument) for argument in relation.arguments]
+        if relation.type == "CID" and len(arguments) == 2 and span_ids.isdisjoint(arguments):
+            infons |= {"relation": "CID", "Chemical": arguments[0], "Disease": arguments[1]}
+        elif len(arguments) == 2 and span_ids.isdisjoint(arguments):
+            infons |= {"type": _legal(relation.type), "entity1": arguments[0], "entity2": arguments[1]}
+        else:
+            infons["type"] = _legal(relation.type)
+            nodes = [
+                {"refid": a, "role": _legal(role)}
+                for a, role in zip(arguments, relation_roles(relation), strict=True)
+            ]
+        yield {"id": _legal(relation.id or next(fresh)), "infons": infons, "nodes": nodes}

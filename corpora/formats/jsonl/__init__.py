@@ -1,0 +1,1 @@
+"""JSONL, the lossless format."""

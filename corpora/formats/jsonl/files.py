@@ -1,0 +1,70 @@
+"""JSONL, the lossless format: one document a line."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import IO, Any
+
+from corpora.document import Document
+from corpora.errors import UserError
+from corpora.files.json_values import dump_json, parse_json, stream_json
+from corpora.files.losses import Losses
+from corpora.files.options import ReadOptions
+from corpora.files.sources import Source
+from corpora.formats.jsonl.records import (
+    json_object,
+    to_json,
+    unchecked_document,
+)
+from corpora.formats.mentions import StatedMention, check_mentions
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Document]:
+    for where, record in _records(source):
+        with source.at(where):
+            document = unchecked_document(_with_chosen_keys(record, options))
+        if "spans" not in record:
+            for key in ("label", "entities", "annotations"):
+                if isinstance(record.get(key), list) and record[key]:
+                    options.warn_once(f"{source.name}: '{key}' is kept as metadata; spans go in 'spans'.")
+        mentions = [
+            StatedMention(span, quoted if isinstance(quoted := raw.get("text"), str) else None, where)
+            for span, raw in zip(document.spans, record.get("spans") or (), strict=True)
+        ]
+        yield replace(document, spans=check_mentions(document.text, mentions, source, options))
+
+
+def _records(source: Source) -> Iterator[tuple[int | str, Any]]:
+    head = source.head().lstrip()
+    if head.startswith("[") or re.match(r"\{[ \t]*[\r\n]", head):
+        for number, record in enumerate(stream_json(source, "item" if head[0] == "[" else ""), 1):
+            yield f"document {number}", record
+        return
+    for number, line in source.lines():
+        if line.strip():
+            with source.at(number):
+                record = parse_json(line.lstrip("\ufeff"))
+            yield number, record
+
+
+def _with_chosen_keys(record: Any, options: ReadOptions) -> dict[str, Any]:
+    fields = json_object(record, "a document")
+    for key, chosen in (("text", options.text_column), ("id", options.id_column)):
+        if chosen and chosen != key:
+            if chosen not in fields:
+                raise UserError(f"there is no key {chosen!r}. The keys are: {', '.join(fields)}.")
+            if key in fields:
+                fields[f"original_{key}"] = fields[key]
+            fields[key] = fields.pop(chosen)
+    if "text" not in fields:
+        raise UserError(
+            f"a document needs 'text'. Choose one of its keys with --text-column: {', '.join(fields)}."
+        )
+    if fields.get("id") is None and isinstance(fields.get("pmid"), str | int):
+        fields["id"] = fields["pmid"]
+    return fields
+
+
+def write(documents: Iterable[Document], stream: IO[bytes], losses: Losses) -> None:
+    for document in documents:
+        stream.write(dump_json(to_json(document)).encode() + b"\n")

@@ -1,0 +1,253 @@
+"""Label Studio's JSON: tasks to import, and its JSON and JSON-MIN exports.
+
+Fields that a task has no place for travel in the `meta` of the task or region, which Label Studio keeps.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import IO, Any
+
+from corpora.document import Document, Relation, Span
+from corpora.errors import UserError
+from corpora.files.json_values import dump_json, is_array, stream_json
+from corpora.files.losses import Losses
+from corpora.files.options import ReadOptions
+from corpora.files.sources import Source
+from corpora.formats.jsonl.records import changed_fields, from_json, span_from_json, span_to_json, to_json
+from corpora.formats.label_studio.regions import Item, read_regions, write_region
+from corpora.formats.label_studio.tasks import ID_FIELDS, identify, read_data, text_ranges, write_data
+
+_EXTRAS = "curaloop"
+_CONTROL, _TEXT = "label", "text"
+# What JSON-MIN adds to a task's data.
+_BOOKKEEPING = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time")
+_UNANNOTATED = "are skipped or not annotated, so they have no spans and teach no label"
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Document]:
+    notes: dict[str, int] = {}
+    for number, task in enumerate(stream_json(source, "item" if is_array(source) else ""), 1):
+        with source.at(f"task {number}"):
+            try:
+                document, note = _document(task, source.place(f"task {number}"), options)
+            except (TypeError, AttributeError, KeyError):
+                raise UserError("this is not a Label Studio task with 'data' and lists of results.") from None
+        if note:
+            notes[note] = notes.get(note, 0) + 1
+        yield document
+    for note, tasks in notes.items():
+        options.warn(f"{source.name}: {tasks} task(s) {note}.")
+
+
+def _document(task: Mapping[str, Any], place: str, options: ReadOptions) -> tuple[Document, str | None]:
+    if not isinstance(task.get("data"), Mapping):
+        task = _from_flat(task)
+    result, note = _chosen_result(task)
+    regions = [item for item in result if item.get("type") == "labels"]
+    keys = _text_keys(task["data"], regions, options)
+    document = read_data(task["data"], keys)
+    ranges = text_ranges(document, keys)
+    if len(keys) == 1:
+        ranges = {str(region.get("to_name")): ranges[keys[0]] for region in regions}
+    if options.skip_mismatches:
+        result = [item for item in result if _fits(item, document.text, ranges, place, options)]
+    try:
+        spans, relations = read_regions(result, document.text, ranges)
+    except UserError as error:
+        raise UserError(f"{error} Correct it, or leave it out with --skip-mismatches.") from None
+    extras = _extras(task)
+    id_field = options.id_column or extras.get("id_field")
+    document = identify(
+        document, id_field=id_field, fallback=None if task.get("id") is None else str(task["id"])
+    )
+    document = replace(document, relations=relations)
+    if extras.get("fields"):
+        document = from_json(to_json(document) | extras["fields"])
+    kept = {str(region.get("id")): _extras(region) for region in regions}
+    spans = tuple(_restored(span, kept.get(str(span.id))) for span in spans)
+    document = replace(document, spans=spans, relations=_merged(document.relations, relations, spans))
+    return (replace(document, labels=()) if note == _UNANNOTATED else document), note
+
+
+def _extras(item: Item) -> Item:
+    """Label Studio also allows a list for `meta`."""
+    meta = item.get("meta")
+    return meta.get(_EXTRAS, {}) if isinstance(meta, Mapping) else {}
+
+
+def _from_flat(record: Mapping[str, Any]) -> dict[str, Any]:
+    """A task given as its data alone, which in JSON-MIN has each control's regions among the fields."""
+    data, result = {}, []
+    for key, value in record.items():
+        if (
+            value
+            and isinstance(value, list)
+            and all(isinstance(v, Mapping) and "labels" in v and "start" in v for v in value)
+        ):
+            result += [
+                {"type": "labels", "from_name": key, "to_name": _TEXT, "value": region} for region in value
+            ]
+        elif key not in _BOOKKEEPING or "annotation_id" not in record:
+            data[key] = value
+    return {"data": data, "annotations": [{"result": result}]}
+
+
+def _chosen_result(task: Mapping[str, Any]) -> tuple[Sequence[Item], str | None]:
+    submitted = [
+        a for a in task.get("annotations") or task.get("completions") or () if not a.get("was_cancelled")
+    ]
+    if submitted:
+        chosen = max(
+            reversed(submitted), key=lambda a: (bool(a.get("ground_truth")), a.get("updated_at") or "")
+        )
+        several = "have several annotations; the ground truth, or else the latest, was read"
+        return chosen.get("result") or (), several if len(submitted) > 1 else None
+    # An export always has this key, and its predictions are not its result.
+    if "annotations" in task:
+        return (), _UNANNOTATED
+    if task.get("predictions"):
+        return task["predictions"][-1].get(
+            "result"
+        ) or (), "have only predictions, which were read as their spans"
+    return (), None
+
+
+def _text_keys(data: Mapping[str, Any], regions: Sequence[Item], options: ReadOptions) -> list[str]:
+    if options.text_column:
+        return [options.text_column] if options.text_column in data else options.text_column.split(",")
+    ids = (*ID_FIELDS, (options.id_column or "").casefold())
+    texts = {
+        key.casefold(): key
+        for key, value in data.items()
+        if isinstance(value, str) and key.casefold() not in ids
+    }
+    targets = {str(region.get("to_name")) for region in regions}
+    pair = [texts[key] for key in ("title", "abstract") if key in texts]
+    if len(pair) == 2 and targets <= set(pair) and (targets or _TEXT not in texts):
+        return pair
+    if targets and targets <= data.keys():
+        return [key for key in data if key in targets]
+    # A tag's name need not be that of its field, but only one field is likely to have the quoted words.
+    quoting = [
+        key for key in texts.values() if regions and all(_quotes(data[key], r["value"]) for r in regions)
+    ]
+    if len(quoting) == 1:
+        return quoting
+    if _TEXT in texts or len(texts) == 1:
+        return [texts.get(_TEXT) or next(iter(texts.values()))]
+    raise UserError(
+        f"choose the field of the text with --text-column. The fields are: {', '.join(data) or 'none'}."
+    )
+
+
+def _quotes(text: str, value: Item) -> bool:
+    start, end = value.get("start"), value.get("end")
+    return isinstance(start, int) and isinstance(end, int) and text[start:end] == value.get("text")
+
+
+def _fits(item: Item, text: str, ranges: Mapping[str, range], place: str, options: ReadOptions) -> bool:
+    try:
+        read_regions([item], text, ranges)
+    except UserError as error:
+        options.warn(f"{place}: {error} It was left out.")
+        return False
+    return True
+
+
+def _restored(span: Span, extras: Mapping[str, Any] | None) -> Span:
+    """Give a span the fields it was written with, unless a curator has since moved or relabelled it."""
+    if not extras or extras.get("of") != [span.start, span.end, span.label]:
+        return span
+    restored = span_from_json(span_to_json(span) | extras["fields"])
+    return replace(
+        restored,
+        concepts=span.concepts or restored.concepts,
+        attributes={**restored.attributes, **span.attributes},
+    )
+
+
+def _is_drawn(relation: Relation, span_ids: set[str | None]) -> bool:
+    return len(relation.arguments) == 2 and span_ids.issuperset(relation.arguments)
+
+
+def _merged(
+    written: Sequence[Relation], drawn: Sequence[Relation], spans: Sequence[Span]
+) -> tuple[Relation, ...]:
+    """The relations as they were written, less those that a curator removed and with those added."""
+
+    def key(relation: Relation) -> tuple[str, tuple[str, ...]]:
+        return relation.type or "related", relation.arguments
+
+    span_ids, present, known = {span.id for span in spans}, set(map(key, drawn)), set(map(key, written))
+    kept = [relation for relation in written if key(relation) in present or not _is_drawn(relation, span_ids)]
+    return (*kept, *(relation for relation in drawn if key(relation) not in known))
+
+
+def write(
+    documents: Iterable[Document], stream: IO[bytes], losses: Losses, *, predicted: bool = False
+) -> None:
+    stream.write(b"[")
+    for number, document in enumerate(documents):
+        stream.write((b",\n" if number else b"\n") + dump_json(_task(document, predicted, losses)).encode())
+    stream.write(b"\n]\n")
+
+
+def _task(document: Document, predicted: bool, losses: Losses) -> dict[str, Any]:
+    task: dict[str, Any] = {"data": write_data(document, [_TEXT])}
+    spans = _distinct_spans(document, losses)
+    result = [_region(span, document.text) for span in spans]
+    span_ids = {span.id for span in spans}
+    drawn = [relation for relation in document.relations if _is_drawn(relation, span_ids)]
+    for relation in drawn:
+        direction = "bi" if relation.attributes.get("direction") == "bi" else "right"
+        ends = dict(zip(("from_id", "to_id"), relation.arguments, strict=True))
+        result.append(
+            {
+                "type": "relation",
+                **ends,
+                "direction": direction,
+                "labels": [relation.type] if relation.type else [],
+            }
+        )
+    # An annotation marks a task as done, so a model's spans and a bare text get none.
+    if predicted or (spans and document.labels is None and all(span.score is not None for span in spans)):
+        task["predictions"] = [{"model_version": "curaloop", "result": result}]
+    elif spans or document.labels:
+        task["annotations"] = [{"result": result}]
+
+    extras: dict[str, Any] = (
+        {"id_field": "id"} if any(key.casefold() in ID_FIELDS for key in document.meta) else {}
+    )
+    plain = identify(read_data(task["data"], [_TEXT]), id_field=extras.get("id_field"), fallback=None)
+    plain = replace(
+        plain,
+        relations=read_regions(result, document.text, {_TEXT: range(len(document.text))})[1] if drawn else (),
+    )
+    fields = changed_fields(to_json(replace(document, spans=())), to_json(plain))
+    if extras := extras | ({"fields": fields} if fields else {}):
+        task["meta"] = {_EXTRAS: extras}
+    return task
+
+
+def _distinct_spans(document: Document, losses: Losses) -> list[Span]:
+    """Regions need distinct ids, and the same words under the same label are one region."""
+    taken = {span.id for span in document.spans} | {a for r in document.relations for a in r.arguments}
+    fresh = (f"T{number}" for number in count(1) if f"T{number}" not in taken)
+    spans: dict[tuple[int, int, str], Span] = {}
+    used: set[str | None] = {None}
+    for span in document.spans:
+        if (span.start, span.end, span.label) in spans:
+            losses["spans dropped that have the ends and label of another"] += 1
+            continue
+        spans[span.start, span.end, span.label] = replace(span, id=next(fresh)) if span.id in used else span
+        used.add(span.id)
+    return list(spans.values())
+
+
+def _region(span: Span, text: str) -> dict[str, Any]:
+    score = span.score if span.score is not None and 0 <= span.score <= 1 else None
+    plain = Span(span.start, span.end, span.label, id=span.id, score=score)
+    fields = changed_fields(span_to_json(span), span_to_json(plain))
+    meta = {_EXTRAS: {"of": [span.start, span.end, span.label], "fields": fields}} if fields else None
+    return write_region(span, text, control=_CONTROL, target=_TEXT, meta=meta)[0]

@@ -1,0 +1,1 @@
+"""Concepts with their names, and the files that list them."""

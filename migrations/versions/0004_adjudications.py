@@ -1,0 +1,8 @@
+"""More about the lead's decisions."""
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    pass

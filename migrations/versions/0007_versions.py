@@ -1,0 +1,8 @@
+"""More about model versions."""
+
+revision = "0007"
+down_revision = "0006"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,1 @@
+"""The encoders, the CRF, decoding, and the ways to run them."""

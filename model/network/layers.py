@@ -1,0 +1,124 @@
+"""The network of every recipe: word, character and feature inputs, a BiLSTM, and a list of heads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from corpora.text.overlap_scheme import BIOES_V
+from corpora.text.schemes import IOB2, IOBES, OUTSIDE, Scheme
+from model.inputs.features import STATES, Features, Forms, States
+from model.network.characters import CharacterEncoder
+from model.network.layout import Indices, SentenceLayout
+from model.recipes.recipe import Recipe
+
+Head = tuple[str, ...]  # The labels that one chain of tags carries.
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """Sentences end to end: token n is form `numbers[n]`, and has the channel states `states[n]`."""
+
+    forms: Forms
+    numbers: Indices
+    states: States
+    layout: SentenceLayout
+
+
+def scheme_of(recipe: Recipe) -> Scheme:
+    if recipe.scheme == "bioes-v":
+        return BIOES_V
+    return IOB2 if recipe.scheme == "iob2" else IOBES
+
+
+class Network(nn.Module):
+    """All heads have as many labels, so their weights are stacked and they are computed as one."""
+
+    def __init__(self, features: Features, heads: Sequence[Head]) -> None:
+        super().__init__()
+        self.recipe = recipe = features.recipe
+        self.heads = tuple(heads)
+        self.scheme = scheme_of(recipe)
+        self.tags = [self.scheme.tags(head) for head in heads]
+
+        self.tables = nn.ModuleList(
+            nn.Embedding(len(vocabulary.keys) + 1, vocabulary.size, sparse=True).requires_grad_(
+                vocabulary.trainable
+            )
+            for vocabulary in features.vocabularies
+        )
+        self.characters = None
+        if recipe.characters:
+            self.characters = CharacterEncoder(
+                recipe.character_encoder, recipe.character_size, recipe.character_units
+            )
+        self.channels = nn.Parameter(torch.zeros(len(features.channels) * STATES, recipe.feature_size))
+        self.form_size = sum(vocabulary.size for vocabulary in features.vocabularies)
+        self.form_size += self.characters.size if self.characters else 0
+        size = self.form_size + (recipe.feature_size or len(features.channels))
+        self.directions = nn.ModuleList(nn.LSTM(size, recipe.units) for _ in range(2))
+
+        shape = (len(heads), len(self.tags[0]))
+        self.emission = nn.Parameter(torch.randn(*shape, 2 * recipe.units) / (2 * recipe.units) ** 0.5)
+        self.bias = nn.Parameter(torch.zeros(shape))
+        self.learned_transitions = nn.Parameter(torch.zeros(len(heads), shape[1] + 1, shape[1] + 1))
+        edges = [*self.tags[0], OUTSIDE]
+        allowed = torch.tensor([[self.scheme.allows(first, second) for second in edges] for first in edges])
+        self.forbidden: Tensor
+        self.register_buffer("forbidden", ~allowed, persistent=False)
+
+    @property
+    def device(self) -> torch.device:
+        return self.bias.device
+
+    def transitions(self) -> Tensor:
+        """As `Chain` takes them. With all at zero, a chain is a softmax for each token: local decoding."""
+        if self.recipe.decoder == "local":
+            return torch.zeros_like(self.learned_transitions)
+        return self.learned_transitions.masked_fill(self.forbidden, -torch.inf)
+
+    def embed_forms(self, forms: Forms, letters: Tensor | None = None) -> Tensor:
+        """(forms, form_size). `letters` is the character encoder's table, for speed."""
+        rows = torch.as_tensor(forms.rows, device=self.device)
+        parts = [table(rows[:, index]) for index, table in enumerate(self.tables)]
+        return torch.cat([*parts, self.characters(forms, letters)] if self.characters else parts, dim=1)
+
+    def embed_states(self, states: States) -> Tensor:
+        """(tokens, feature_size): the sum of each state's vector or, with a size of 0, the bits themselves."""
+        if not self.recipe.feature_size:
+            return torch.as_tensor(states.astype(np.float32), device=self.device)
+        present = np.zeros((len(states), len(self.channels)), dtype=np.float32)
+        np.put_along_axis(present, states + STATES * np.arange(states.shape[1]), 1, axis=1)
+        return torch.as_tensor(present, device=self.device) @ self.channels
+
+    def forward(self, batch: Batch, *, bfloat16: bool = False) -> Tensor:
+        """Emission scores, (heads, tags, tokens)."""
+        forms = self.embed_forms(batch.forms)
+        numbers = torch.as_tensor(batch.numbers, device=self.device)
+        inputs = self._drop(
+            torch.cat([forms.index_select(0, numbers), self.embed_states(batch.states)], dim=1)
+        )
+        padded = torch.as_tensor(batch.layout.padded, device=self.device)
+        unpadded = torch.as_tensor(batch.layout.unpadded, device=self.device)
+        outputs = []
+        for lstm, order, places in zip(self.directions, padded, unpadded, strict=True):
+            steps = inputs.index_select(0, order.flatten()).view(*order.shape, -1)
+            # oneDNN compiles a kernel for each new shape, so only the LSTM, with few shapes, uses bfloat16.
+            with torch.autocast("cpu", enabled=bfloat16):
+                outputs.append(lstm(steps)[0].flatten(0, 1).float().index_select(0, places))
+        hidden = self._drop(torch.cat(outputs, dim=1))
+        scores = nn.functional.linear(hidden, self.emission.flatten(0, 1), self.bias.flatten())
+        return scores.T.reshape(*self.bias.shape, -1)
+
+    def _drop(self, values: Tensor) -> Tensor:
+        """Dropout from random bytes, eight to a draw; torch's own took a sixth of a training step."""
+        if not self.training or not self.recipe.dropout:
+            return values
+        draws = torch.empty(values.numel() // 8 + 1, dtype=torch.int64, device=self.device).random_(
+            -(2**63), None
+        )
+        cut = round(256 * self.recipe.dropout)
+        kept = draws.view(torch.uint8)[: values.numel()].view(values.shape).float().sub_(cut - 1).clamp_(0, 1)
+        return values * kept.mul_(256 / (256 - cut))

@@ -1,0 +1,1 @@
+"""The settings from which models are built."""

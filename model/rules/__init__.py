@@ -1,0 +1,1 @@
+"""What is decided by rule around the network."""

@@ -1,0 +1,60 @@
+"""Weighing a candidate's signals into the probability that it is exactly right: a logistic regression."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from model.network.crf import Floats
+from model.rules.evidence import SIGNALS
+
+# Fitted on dev splits. A label has these weights until held-out documents of its own say otherwise.
+PRIOR = {
+    "constant": -0.43,
+    "log odds": 0.71,
+    "repeats": 1.69,
+    "best repeat": 2.06,
+    "alone": -0.6,
+    "long form": 2.26,
+    "long form found": 0.56,
+    "short form": 1.7,
+    "overlapped": 0.84,
+    "cuts a form": -0.74,
+    "unbalanced": -3.2,
+}
+_PRIOR_STRENGTH = 4.0
+
+
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    """Weights by label and signal."""
+
+    weights: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+
+    def scores(self, label: str, signals: Floats) -> Floats:
+        """(candidates,), from (candidates, signals)."""
+        return _sigmoid(signals @ self._vector(label))
+
+    def refit(
+        self, label: str, signals: Floats, right: Floats, *, strength: float = _PRIOR_STRENGTH
+    ) -> "Calibration":
+        """Move one label's weights as far as these held-out candidates warrant, by Newton's method."""
+        start = weights = self._vector(label)
+        for _ in range(40):
+            scores = _sigmoid(signals @ weights)
+            gradient = signals.T @ (scores - right) + strength * (weights - start)
+            curvature = (signals.T * scores * (1 - scores)) @ signals + strength * np.eye(len(SIGNALS))
+            step = np.linalg.solve(curvature, gradient)
+            weights = weights - step / max(1.0, 4 * np.abs(step).max())
+        return Calibration(
+            {**self.weights, label: dict(zip(SIGNALS, weights.round(4).tolist(), strict=True))}
+        )
+
+    def _vector(self, label: str) -> Floats:
+        weights = self.weights.get(label, PRIOR)
+        return np.array([weights.get(signal, 0.0) for signal in SIGNALS])
+
+
+def _sigmoid(values: Floats) -> Floats:
+    probabilities: Floats = 0.5 + 0.5 * np.tanh(values / 2)
+    return probabilities

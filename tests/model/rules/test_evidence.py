@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+
+from corpora import Document
+from model import Recipe
+from model.inputs.tokenized import read
+from model.network.branch import THRESHOLD
+from model.rules.calibration import Calibration
+from model.rules.evidence import SIGNALS, gather
+
+
+def suggested(text, found):
+    """The spans that pass the threshold, when the network gives these probabilities to these tokens."""
+    reading = read(Document(text), Recipe.load("default"), "en")
+    inside = np.zeros(len(reading.tokens))
+    for (start, end), probability in found.items():
+        inside[start:end] += probability
+    signals = gather(reading, found, inside.tolist())
+    scores = Calibration().scores("Disease", np.array(list(signals.values())))
+    return {extent for extent, score in zip(signals, scores, strict=True) if score >= THRESHOLD}
+
+
+def test_only_a_sure_mention_is_found_at_a_doubtful_repeat():
+    text = "Zorbitis hurts and zorbitis spreads"
+    assert suggested(text, {(0, 1): 0.99, (3, 4): 0.2}) == {(0, 1), (3, 4)}
+    assert (3, 4) not in suggested(text, {(0, 1): 0.55, (3, 4): 0.2})
+
+
+def test_a_repeat_inside_a_longer_mention_is_left_alone():
+    assert suggested("cancer and lung cancer", {(0, 1): 0.99, (2, 4): 0.99}) == {(0, 1), (2, 4)}
+
+
+def test_a_short_form_gains_and_loses_by_its_long_form():
+    text = "acute zorbitis (AZ) is rare. AZ hurts"
+    assert suggested(text, {(0, 2): 0.98, (3, 4): 0.3, (8, 9): 0.1}) == {(0, 2), (3, 4), (8, 9)}
+    assert suggested(text, {(3, 4): 0.7, (8, 9): 0.8}) == set()
+
+
+def test_refitting_makes_scores_match_how_often_spans_are_right():
+    signals = np.zeros((2000, len(SIGNALS)))
+    signals[:, :2] = 1, 4
+    right = (np.arange(2000) % 10 < 7).astype(float)
+    calibration = Calibration().refit("A", signals, right)
+    assert calibration.scores("A", signals)[0] == pytest.approx(0.7, abs=0.01)
+    assert calibration.scores("B", signals)[0] > 0.85
