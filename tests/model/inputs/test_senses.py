@@ -5,12 +5,14 @@ from model.inputs import senses
 from model.inputs.senses import analyse, normalise_sense
 
 
+@pytest.mark.slow
 def test_sentences_keep_their_offsets_and_end_at_line_ends():
     text = "  A title\r\n\r\nThe rats died. We studied them."
     sentences = analyse(text, language="en").sentences
     assert [text[start:end] for start, end in sentences] == ["A title", "The rats died.", "We studied them."]
 
 
+@pytest.mark.slow
 def test_spanish_word_gets_its_part_of_speech():
     text = "Título\nLa Sordera afecta a los niños."
     assert analyse(text, language="es").sense("niños", text.index("niños")) == "niños|NOUN"

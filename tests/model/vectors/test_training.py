@@ -34,6 +34,7 @@ def test_words_in_the_same_contexts_get_similar_vectors():
     assert rows["aspirin"] @ rows["heparin"] > rows["aspirin"] @ rows["gout"]
 
 
+@pytest.mark.slow
 def test_sense_vectors_tell_a_noun_from_a_verb():
     vectors = train_vectors(["They study a new study."] * 2, kind="sense", size=4)
     assert vectors.kind == "sense"
