@@ -5,20 +5,10 @@ from typing import Generic, TypeVar
 
 import ahocorasick
 
+from corpora.text.terms import is_abbreviation as is_abbreviation
 from corpora.text.tokens import tokenize
 
 Value = TypeVar("Value")
-
-
-def is_abbreviation(name: str) -> bool:
-    """Whether case tells this name from a word: "AS" and "mAb", but not "Gout" or "ACHONDROPLASIA"."""
-    if len(name) > 10 or " " in name:
-        return False
-    if len(name) <= 2:
-        return name != name.lower()
-    if name.isupper():
-        return len(name) <= 5 or not name.isalpha()
-    return any(part[1:] != part[1:].lower() for part in name.split("-"))
 
 
 class NameFinder(Generic[Value]):
