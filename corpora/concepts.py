@@ -1,47 +1,138 @@
-"""Concept ids as corpora write them."""
+"""How concept ids are spelled: reading a list of them, telling when two are equal, and what is well-formed."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from corpora.document import Span
+from corpora.labels import standard_label
 
 # The attribute that keeps an id column which says more than a list of ids does: `D1+D2`, `D1|-1`.
 EXPRESSION = "concept_expression"
 NO_CONCEPT = "-1"
-
 _NONE = {"", "-", NO_CONCEPT, "None"}
-_MESH = re.compile(r"[CD](\d{6}|\d{9})")
-# tmVar describes one variant with bars, semicolons and plus signs.
-_VARIANT = re.compile(r"tmVar:|[a-z]?\|[A-Za-z]+\|")
+
+# tmVar describes one variant with bars, and may put commas and plus signs between them.
+_TMVAR = r"[a-z]?\|[A-Za-z]+\d*\|"
+_VARIANT = re.compile(rf"tmVar:|{_TMVAR}")
 _SEPARATOR = re.compile(r"([|+;,])")
-_PREFIXES = {"MSH": "MESH", "MIM": "OMIM"}
+_NEXT_ID = r"[a-z]\|[A-Za-z]{3,}\||rs\d|[A-Za-z]+:|[CD]\d{6}"
+_LISTED = re.compile(
+    rf"\s*(tmVar:\S+(?<![,;])|{_TMVAR}\S*?(?=[|,;](?:{_NEXT_ID})|[,;]?(?:\s|$))|[^|+;,]*)\s*[|+;,]?"
+)
+
+# What a well-formed id of each scheme looks like, once it is normalised.
+_SHAPES = re.compile(
+    r"(?P<MESH>MESH:[CD]\d{6}(?:\d{3})?)|(?P<OMIM>OMIM:\d{6}(?:\.\d{4})?)|(?P<HP>HP:\d{7})"
+    r"|(?P<NCBIGene>NCBIGene:[1-9]\d{0,8})|(?P<NCBITaxon>NCBITaxon:[1-9]\d{0,7})"
+    rf"|(?P<CVCL>CVCL_[0-9A-Z]{{4}})|(?P<rs>rs[1-9]\d*)|(?P<tmVar>{_TMVAR}\S+)",
+    re.ASCII,
+)
+_SHAPES_OF_LABELS = {
+    "Disease": ("MESH", "OMIM"),
+    "Chemical": ("MESH",),
+    "Gene": ("NCBIGene",),
+    "Species": ("NCBITaxon",),
+    "Variant": ("rs", "tmVar"),
+    "CellLine": ("CVCL",),
+    "Phenotype": ("HP",),
+}
+# Our prefix, and the ways in which files and web sites spell an id that takes it.
+_SPELLINGS = [
+    (prefix, re.compile(pattern, re.IGNORECASE | re.ASCII))
+    for prefix, pattern in (
+        ("MESH:", r"([CD]\d{6}(?:\d{3})?)"),
+        ("MESH:", r"ME?SH:\s*(.*)"),
+        ("OMIM:", r"O?MIM(?::\s*|[_#](?=\d))(.*)"),
+        ("NCBIGene:", r"(?:NCBI[ _]?Gene|Entrez(?:Gene)?|GeneID)[:_]\s*(\d+)"),
+        ("NCBITaxon:", r"(?:(?:NCBI[ _]?Taxon|Tax(?:on|id)?)[:_]\s*|(?:NCBI:)?txid)(\d+)"),
+        ("HP:", r"HPO?[:_]\s*(\d+)"),
+        ("CVCL_", r"(?:RRID:\s*|Cellosaurus:)?CVCL[:_](\w+)"),
+        ("rs", r"(?:dbSNP:)?rs(?:#?:)?(\d+)"),
+    )
+]
+# Under these labels a number alone is an id.
+_BARE_NUMBERS = {
+    "Gene": ("NCBIGene:", re.compile(r"(?:Gene:)?([0-9]+)(?:\(Tax:\d+\))?", re.IGNORECASE)),
+    "Species": ("NCBITaxon:", re.compile(r"(?:Species:)?([0-9]+)", re.IGNORECASE)),
+    "Disease": ("OMIM:", re.compile(r"([1-6][0-9]{5})")),
+    "Phenotype": ("HP:", re.compile(r"([0-9]{7})")),
+}
+_OBO = re.compile(
+    r"https?://purl\.obolibrary\.org/obo/([A-Za-z]+)_(\w+)"
+    r"|((?i:CHEBI|CL|DOID|EFO|GO|MONDO|MP|UBERON))[:_](\d+)"
+)
+_RS_IN_RECORD = re.compile(r";RS#:(\d+)")
+_ID_LIKE = re.compile(r"[A-Za-z][\w.]*:\S+|[A-Za-z]{1,2}\d{4,}|[A-Za-z]+_\d{4,}|\d{3,}")
 
 
-def normalise(concept: str) -> str:
-    """Spell an id one way: `D003920`, `MeSH:D003920` and `MSH:D003920` are all `MESH:D003920`."""
+def normalise(concept: str, label: str = "") -> str:
+    """Spell an id one way, so that equal ids are equal strings. What is no known kind of id is only stripped.
+
+    `d003920` and `MSH:D003920` are `MESH:D003920`. Under the label Gene, `7157` is `NCBIGene:7157`.
+    """
     concept = concept.strip().removeprefix("DO:")
-    if _MESH.fullmatch(concept):
-        return f"MESH:{concept}"
-    prefix, colon, local = concept.partition(":")
-    prefix = _PREFIXES.get(prefix.upper(), prefix.upper())
-    return f"{prefix}:{local.strip().upper()}" if colon and prefix in ("MESH", "OMIM") else concept
+    if _VARIANT.match(concept):
+        # PubTator's record of a variant goes on after its id, and may name its rs number.
+        known = _RS_IN_RECORD.search(concept)
+        return f"rs{known[1]}" if known else concept.removeprefix("tmVar:").partition(";")[0]
+    if _SHAPES.fullmatch(concept):
+        return concept
+    if obo := _OBO.fullmatch(concept):
+        return f"{obo[1] or obo[3].upper()}:{obo[2] or obo[4]}"
+    bare = _BARE_NUMBERS.get(standard_label(label))
+    for prefix, pattern in (*_SPELLINGS, bare) if bare else _SPELLINGS:
+        if match := pattern.fullmatch(concept):
+            return prefix + match[1].upper()
+    return concept
 
 
-def normalise_column(column: str) -> str:
-    return "".join(normalise(piece) for piece in _SEPARATOR.split(column))
+def concept_set(span: Span) -> frozenset[str]:
+    """A span's ids, in the form in which they are compared with another's."""
+    return frozenset(normalise(concept, span.label) for concept in span.concepts)
+
+
+def id_shape(concept: str) -> str:
+    """What a normalised id shares with the others of its vocabulary: `MESH`, or for other schemes `MONDO:#`."""
+    known = _SHAPES.fullmatch(concept)
+    return str(known.lastgroup) if known else re.sub(r"\d+", "#", concept)
+
+
+def standard_shapes(label: str) -> tuple[str, ...]:
+    """The shapes of the ids that a standard label takes. Any other label has none."""
+    return _SHAPES_OF_LABELS.get(standard_label(label), ())
+
+
+def is_well_formed(concept: str, label: str, shapes: Collection[str] = ()) -> bool:
+    """Whether this could be an id under the label, or in a vocabulary whose ids have one of the `shapes`."""
+    shape = id_shape(normalise(concept, label))
+    return shape in shapes or shape in standard_shapes(label)
+
+
+def looks_like_id(word: str, label: str = "") -> bool:
+    """Whether a word was meant as an id and not as a name, even if it is mistyped, as `D00650` is."""
+    concept = normalise(word, label)
+    return bool(_SHAPES.fullmatch(concept) or _ID_LIKE.fullmatch(concept))
+
+
+def split_ids(text: str) -> tuple[str, ...]:
+    """The ids of a list, as they are spelled there. `90|657` is two, and `p|SUB|R|211|H` is one."""
+    ids: list[str] = []
+    for piece in _LISTED.findall(text):
+        words = piece.split()
+        ids += words if all(word.isdigit() or looks_like_id(word) for word in words) else [piece.strip()]
+    return tuple(id for id in ids if id not in _NONE)
 
 
 def parse_column(column: str) -> tuple[tuple[str, ...], Mapping[str, Any]]:
-    """Give the ids in an id column, and the attributes needed to write that column again."""
+    """Give the ids in a file's id column, and the attributes needed to write that column again."""
     column = column.strip()
     if column in _NONE:
         return (), {}
-    if _VARIANT.match(column):
+    if _VARIANT.match(column) and column[len(_LISTED.findall(column)[0]) :][:1] in ("", ";", " "):
         return (column,), {}
-    pieces = [piece.strip() for piece in _SEPARATOR.split(column)]
-    concepts = tuple(piece for piece in pieces[::2] if piece not in _NONE)
-    expression = "".join(pieces)
+    concepts = tuple(id for piece in _LISTED.findall(column) if (id := piece.strip()) not in _NONE)
+    expression = re.sub(r"(?<!\s)\s*+([|+;,])\s*", r"\1", column)
     return concepts, {} if expression == "|".join(concepts) else {EXPRESSION: expression}
 
 
@@ -50,3 +141,7 @@ def format_column(span: Span) -> str:
     if isinstance(expression, str) and parse_column(expression)[0] == span.concepts:
         return expression
     return "|".join(span.concepts)
+
+
+def normalise_column(column: str, label: str = "") -> str:
+    return "".join(normalise(piece, label) for piece in _SEPARATOR.split(column))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from corpora.concepts import normalise
+from corpora.concepts import concept_set
 from corpora.document import Document, Span
 from corpora.scoring.mistakes import commonest_mistakes
 from corpora.scoring.overlap import match_overlapping
@@ -107,7 +107,7 @@ def _concept_scores(pairs: Sequence[Pair]) -> ConceptScores | None:
         for span in pair.gold:
             if span.concepts and (other := found.get(identity(span))):
                 total += 1
-                correct += set(map(normalise, span.concepts)) == set(map(normalise, other.concepts))
+                correct += concept_set(span) == concept_set(other)
     return ConceptScores(correct, total) if total else None
 
 
