@@ -24,6 +24,7 @@ _SETTINGS = (
         "LABEL=MODEL_LABEL",
         "Predict a label with one of the model's. `none` clears.",
     ),
+    ("renames", True, "--rename", "OLD=NEW", "Join a label's old name to its new one. OLD=OLD undoes it."),
     ("language", False, "--language", "CODE", "The texts' language, such as en or es."),
     (
         "id_field",
@@ -34,6 +35,13 @@ _SETTINGS = (
     ),
     ("corpora", True, "--corpus", "NAME", f"The corpora to train on. {_LINKED}"),
     ("dictionaries", True, "--dictionary", "NAME", f"The dictionaries to use. {_LINKED}"),
+    (
+        "vocabularies",
+        True,
+        "--vocabulary",
+        "LABEL=NAME",
+        "Where a label's ids come from. Repeat it to give several, in order; LABEL=none for none.",
+    ),
     ("vectors", True, "--vectors", "NAME", "Word vectors for a full retraining."),
     ("recipe", False, "--recipe", "NAME|FILE", "The recipe to train by."),
     ("overrides", True, "--set", "KEY=VALUE", "Change a setting of the recipe."),

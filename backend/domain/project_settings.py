@@ -1,6 +1,6 @@
 """The settings of one project."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, Literal, Self
 
@@ -13,7 +13,14 @@ from corpora.errors import UserError
 PUBLIC = "public"
 _OFF = ("", "none", "off")
 # The command line's singular spellings mean the same in `extra_params`.
-_OPTIONS = {"map": "label_map", "corpus": "corpora", "dictionary": "dictionaries", "set": "overrides"}
+_OPTIONS = {
+    "map": "label_map",
+    "rename": "renames",
+    "corpus": "corpora",
+    "dictionary": "dictionaries",
+    "vocabulary": "vocabularies",
+    "set": "overrides",
+}
 
 GoldRule = Literal["latest", "first", "majority", "agreed"]
 
@@ -22,10 +29,14 @@ class ProjectSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
     label_map: dict[str, str] = {}
+    # From a label's old name to its present one.
+    renames: dict[str, str] = {}
     language: str = Field("en", pattern="^[a-z]{2,3}$")
     id_field: str | None = None
     corpora: tuple[str, ...] = (PUBLIC,)
     dictionaries: tuple[str, ...] = (PUBLIC,)
+    # For each label that has been given any, its vocabularies in order. The list may be empty.
+    vocabularies: dict[str, tuple[str, ...]] = {}
     vectors: tuple[str, ...] = ()
     recipe: str = "default"
     overrides: dict[str, str] = {}
@@ -56,26 +67,25 @@ class ProjectSettings(BaseModel):
 
     @field_validator("corpora", "dictionaries", "vectors", "no_memory", mode="before")
     @classmethod
-    def _names(cls, value: object) -> object:
-        names = [value] if isinstance(value, str) else value
-        if not isinstance(names, list | tuple):
-            return value
-        parts = (part.strip() for name in names for part in str(name).split(","))
-        return tuple(dict.fromkeys(part for part in parts if part.lower() not in _OFF))
+    def _listed(cls, value: object) -> object:
+        return _names(value)
 
-    @field_validator("label_map", "overrides", mode="before")
+    @field_validator("label_map", "renames", "overrides", mode="before")
     @classmethod
-    def _pairs(cls, value: object) -> object:
-        pairs = [value] if isinstance(value, str) else value
-        if isinstance(pairs, Mapping):
-            return {key: str(item).lower() if isinstance(item, bool) else item for key, item in pairs.items()}
-        if not isinstance(pairs, list | tuple):
-            return value
-        split = [str(pair).partition("=") for pair in pairs if str(pair).lower() not in _OFF]
-        for left, sign, right in split:
-            if not (left.strip() and right.strip()):
-                raise ValueError(f"expected NAME=VALUE, got {left + sign + right!r}")
-        return {left.strip(): right.strip() for left, _, right in split}
+    def _paired(cls, value: object) -> object:
+        if isinstance(value, Mapping):
+            return {key: str(item).lower() if isinstance(item, bool) else item for key, item in value.items()}
+        return dict(_pairs(value)) if isinstance(value, str | list | tuple) else value
+
+    @field_validator("vocabularies", mode="before")
+    @classmethod
+    def _by_label(cls, value: object) -> object:
+        if isinstance(value, str | list | tuple):
+            pairs = _pairs(value)
+            value = {label: [name for other, name in pairs if other == label] for label, _ in pairs}
+        return (
+            {label: _names(names) for label, names in value.items()} if isinstance(value, Mapping) else value
+        )
 
     @field_validator("id_field", "schedule")
     @classmethod
@@ -98,3 +108,20 @@ class ProjectSettings(BaseModel):
 def setting_name(typed: str) -> str:
     name = typed.strip().lower().replace("-", "_")
     return _OPTIONS.get(name, name)
+
+
+def _names(value: object) -> object:
+    names = [value] if isinstance(value, str) else value
+    if not isinstance(names, list | tuple):
+        return value
+    parts = (part.strip() for name in names for part in str(name).split(","))
+    return tuple(dict.fromkeys(part for part in parts if part.lower() not in _OFF))
+
+
+def _pairs(value: str | Sequence[object]) -> list[tuple[str, str]]:
+    typed = [value] if isinstance(value, str) else value
+    split = [str(pair).partition("=") for pair in typed if str(pair).lower() not in _OFF]
+    for left, sign, right in split:
+        if not (left.strip() and right.strip()):
+            raise ValueError(f"expected NAME=VALUE, got {left + sign + right!r}")
+    return [(left.strip(), right.strip()) for left, _, right in split]

@@ -21,11 +21,20 @@ class ProjectKey:
 
 @dataclass(frozen=True, slots=True)
 class Label:
-    """A label of the config. `since` is when it was added, unless it has always been there."""
+    """A label of the config. `since` is when it was added, unless it has always been there.
+
+    `former` has the names that `project set --rename` has joined to it.
+    """
 
     name: str
     alias: str | None = None
     since: datetime | None = None
+    former: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """All that a setting or a model may call it, its own name first."""
+        return tuple(filter(None, (self.name, self.alias, *self.former)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +74,10 @@ class Project:
     synced_at: datetime | None
     created_at: datetime
     made_by: str
+    # How many curators Label Studio asks to annotate each task.
+    required_overlap: int
+    # Label Studio's names for the ids in `Revision.author` and `updated_by`. No export may hold them.
+    curator_names: Mapping[str, str]
 
     @property
     def studio_id(self) -> int:

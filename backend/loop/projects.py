@@ -30,6 +30,7 @@ class ObservedProject:
     updated_at: datetime | None = None
     tasks: int | None = None
     annotations: int | None = None
+    required_overlap: int | None = None
 
 
 def observe(store: Store, sighting: ObservedProject, *, settings: Mapping[str, Any] | None = None) -> Project:
@@ -74,12 +75,13 @@ def checked_settings(store: Store, given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def configure(store: Store, project: Project, given: Mapping[str, Any]) -> Project:
-    """Change some settings. The label map is added to; `none` empties it."""
+    """Change some settings. Those that are given label by label are added to; `none` empties them."""
     changes = checked_settings(store, given)
-    if changes.get("label_map"):
-        renamed = {name.casefold() for name in changes["label_map"]}
-        kept = {k: v for k, v in project.settings.label_map.items() if k.casefold() not in renamed}
-        changes["label_map"] = kept | changes["label_map"]
+    for name in ("label_map", "vocabularies", "renames"):
+        if changes.get(name):
+            labels = {label.casefold() for label in changes[name]}
+            before = project.given_settings.get(name, {})
+            changes[name] = {k: v for k, v in before.items() if k.casefold() not in labels} | changes[name]
     return _save_settings(store, project, changes, dropped=())
 
 
@@ -146,6 +148,7 @@ def _news(project: Project, seen: ObservedProject) -> dict[str, Any]:
         "config_at": seen.updated_at,
         "reported_tasks": seen.tasks,
         "reported_annotations": seen.annotations,
+        "required_overlap": seen.required_overlap,
         "labels": seen.labels and _dated(project.labels, seen.labels, seen.updated_at or now()),
         "problems": _with_problem(project.problems, "config", seen.problem),
     }
@@ -156,8 +159,13 @@ def _news(project: Project, seen: ObservedProject) -> dict[str, Any]:
 
 
 def _dated(known: Sequence[Label], seen: Sequence[Label], time: datetime) -> tuple[Label, ...]:
-    since = {label.name: label.since for label in known}
-    return tuple(replace(label, since=since.get(label.name, time if known else None)) for label in seen)
+    before = {label.name: label for label in known}
+    return tuple(
+        replace(before[label.name], alias=label.alias)
+        if label.name in before
+        else replace(label, since=time if known else None)
+        for label in seen
+    )
 
 
 def _with_problem(problems: Mapping[str, str], topic: str, message: str | None) -> dict[str, str]:

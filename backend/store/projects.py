@@ -1,5 +1,6 @@
 """Queries over projects."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
@@ -58,10 +59,17 @@ def change(session: Session, project_id: int, **values: Any) -> None:
         values["connection"] = asdict(values["connection"])
     if "labels" in values:
         values["labels"] = [
-            asdict(label) | {"since": label.since and label.since.isoformat()} for label in values["labels"]
+            {"name": label.name, "alias": label.alias, "since": label.since and label.since.isoformat()}
+            for label in values["labels"]
         ]
     if values:
         session.execute(update(ProjectRow).filter_by(id=project_id).values(values))
+
+
+def renames(session: Session, project_id: int) -> Mapping[str, str]:
+    """The present name of each renamed label. Rows keep the names that they were stored with."""
+    settings = session.scalar(select(ProjectRow.settings).filter_by(id=project_id)) or {}
+    return dict(settings.get("renames", {}))
 
 
 def clock(session: Session, project_id: int) -> int:
@@ -84,18 +92,22 @@ def erase(session: Session, project_id: int) -> None:
     session.execute(delete(ProjectRow).filter_by(id=project_id))
 
 
+def _label(stored: Mapping[str, Any], renames: Mapping[str, str]) -> Label:
+    since = stored["since"] and datetime.fromisoformat(stored["since"])
+    former = tuple(old for old, new in renames.items() if new == stored["name"])
+    return Label(stored["name"], stored["alias"], since, former)
+
+
 def _project(row: ProjectRow) -> Project:
+    settings = ProjectSettings.checked(row.settings)
     return Project(
         id=row.id,
         key=ProjectKey(row.studio_id, row.studio_created),
         title=row.title,
         label_config=row.label_config,
         config_at=row.config_at,
-        labels=tuple(
-            Label(label["name"], label["alias"], label["since"] and datetime.fromisoformat(label["since"]))
-            for label in row.labels
-        ),
-        settings=ProjectSettings.checked(row.settings),
+        labels=tuple(_label(label, settings.renames) for label in row.labels),
+        settings=settings,
         given_settings=row.settings,
         hand_settings=row.hand_settings,
         connection=Connection(**row.connection) if row.connection else None,
@@ -110,4 +122,6 @@ def _project(row: ProjectRow) -> Project:
         synced_at=row.synced_at,
         created_at=row.created_at,
         made_by=row.made_by,
+        required_overlap=row.required_overlap,
+        curator_names=row.curator_names or {},
     )

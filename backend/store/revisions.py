@@ -9,7 +9,9 @@ from sqlalchemy import ColumnElement, and_, func, select
 from sqlalchemy.orm import Session
 
 from backend.domain.clock import now
-from backend.domain.revisions import Kind, Revision
+from backend.domain.renames import renamed
+from backend.domain.revisions import Kind, Loss, Revision
+from backend.store import projects
 from backend.store.tables.adjudications import AdjudicationRow
 from backend.store.tables.corrections import AnnotationRow, RevisionRow
 from backend.store.tables.projects import DocumentRow
@@ -58,9 +60,11 @@ def append(
         made_at=revision.made_at,
         seconds=revision.seconds,
         ground_truth=revision.ground_truth,
-        marks={key: body[key] for key in ("spans", "relations", "labels") if key in body},
+        marks={key: body[key] for key in ("spans", "relations", "labels", "meta") if key in body},
         suggestion_id=revision.suggestion_id,
         original=list(original),
+        updated_by=revision.updated_by,
+        created_at=revision.created_at,
     )
     session.add(row)
     session.flush()
@@ -138,7 +142,7 @@ def _revisions(
         AnnotationRow.project_id == project_id, AnnotationRow.annotation_id == RevisionRow.annotation_id
     )
     query = (
-        select(RevisionRow, DocumentRow.body, AnnotationRow.deleted_at)
+        select(RevisionRow, DocumentRow.body, AnnotationRow.deleted_at, AnnotationRow.lost)
         .outerjoin(DocumentRow, RevisionRow.document_id == DocumentRow.id)
         .join(AnnotationRow, same)
         .where(RevisionRow.project_id == project_id, *conditions)
@@ -148,17 +152,22 @@ def _revisions(
     # With no statistics SQLite would walk the whole project in task order to find one annotation.
     order = (RevisionRow.made_at, RevisionRow.id)
     query = query.order_by(*order) if conditions else query.order_by(RevisionRow.task_id, *order)
-    for row, body, deleted_at in session.execute(query.execution_options(yield_per=200)):
+    renames = projects.renames(session, project_id)
+    for row, body, deleted_at, lost in session.execute(query.execution_options(yield_per=200)):
+        readable = row.kind != "unreadable" and body is not None
         yield Revision(
             annotation_id=row.annotation_id,
             task_id=row.task_id,
             kind=cast(Kind, row.kind),
             made_at=row.made_at,
-            document=None if row.kind == "unreadable" or body is None else from_json(body | row.marks),
+            document=renamed(from_json(body | row.marks), renames) if readable else None,
             author=row.author,
             seconds=row.seconds,
             ground_truth=row.ground_truth,
             suggestion_id=row.suggestion_id,
             id=row.id,
             deleted=deleted_at is not None and (as_of is None or deleted_at <= as_of),
+            updated_by=row.updated_by,
+            created_at=row.created_at,
+            lost=cast(Loss | None, lost),
         )

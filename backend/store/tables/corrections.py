@@ -27,12 +27,14 @@ class RevisionRow(Base):
     made_at: Mapped[datetime]
     seconds: Mapped[float | None]
     ground_truth: Mapped[bool]
-    # The spans, the relations, and the labels that the config had, as a document without text.
+    # What the annotation adds to its document: spans, relations, answers, and the labels that the config had.
     marks: Mapped[dict[str, Any]]
     suggestion_id: Mapped[str | None]
     # Label Studio's own result, so that nothing is lost where it could not be read.
     original: Mapped[list[Any]] = mapped_column(deferred=True)
     stored_at: Mapped[Created]
+    updated_by: Mapped[str | None]
+    created_at: Mapped[datetime | None]
 
 
 class AnnotationRow(Base):
@@ -53,3 +55,4 @@ class AnnotationRow(Base):
     changed_at: Mapped[datetime | None]
     created_at: Mapped[Created]
     deleted_at: Mapped[datetime | None]
+    lost: Mapped[str | None]

@@ -38,6 +38,8 @@ class ProjectRow(Base):
     created_at: Mapped[Created]
     # The release that first saw the project. What later releases can do, an older project must ask for.
     made_by: Mapped[str] = mapped_column(default=RELEASE, server_default=FIRST_RELEASE)
+    required_overlap: Mapped[int] = mapped_column(default=1, server_default="1")
+    curator_names: Mapped[dict[str, Any] | None]
 
 
 class DocumentRow(Base):

@@ -1,0 +1,33 @@
+"""Work under the present names of its labels."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from corpora import Document, Span
+
+
+def renamed_spans(spans: Iterable[Span], renames: Mapping[str, str]) -> tuple[Span, ...]:
+    return tuple(
+        replace(span, label=renames[span.label]) if span.label in renames else span for span in spans
+    )
+
+
+def renamed(document: Document, renames: Mapping[str, str]) -> Document:
+    """A mention that was marked under both names of a label becomes one span, with the relations of both."""
+    if not renames:
+        return document
+    spans = renamed_spans(document.spans, renames)
+    kept: dict[tuple[object, str], Span] = {}
+    for span in spans:
+        first = kept.setdefault((span.extents, span.label), span)
+        concepts = tuple(dict.fromkeys(first.concepts + span.concepts))
+        kept[span.extents, span.label] = replace(first, concepts=concepts)
+    ids = {span.id: kept[span.extents, span.label].id for span in spans}
+    relations = (
+        replace(relation, arguments=tuple(ids.get(id) or id for id in relation.arguments))
+        for relation in document.relations
+    )
+    # Work that was first read after the config changed has spans under a name that its labels lack.
+    joined = [span.label for span in document.spans if span.label in renames]
+    labels = document.labels and tuple(dict.fromkeys(renames.get(n, n) for n in (*document.labels, *joined)))
+    return replace(document, spans=tuple(kept.values()), relations=tuple(relations), labels=labels)
