@@ -1,5 +1,6 @@
 """The model registry: versions, and the decisions that say which one serves."""
 
+from collections.abc import Collection
 from typing import Any, cast
 
 from sqlalchemy import or_, select, update
@@ -48,6 +49,17 @@ def decisions(session: Session, project_id: int | None) -> list[Decision]:
         Decision(cast(Action, row.action), row.version, row.previous, row.reason, row.figures, row.made_at)
         for row in rows
     ]
+
+
+def actions(session: Session, project_id: int | None) -> list[tuple[str, str]]:
+    """Each decision's action and version, oldest first."""
+    query = select(DecisionRow.action, DecisionRow.version).filter_by(project_id=project_id)
+    return [(action, version) for action, version in session.execute(query.order_by(DecisionRow.id))]
+
+
+def unusable(session: Session, among: Collection[str]) -> set[str]:
+    lost = or_(ModelRow.damage.is_not(None), ModelRow.pruned_at.is_not(None))
+    return set(session.scalars(select(ModelRow.version).where(ModelRow.version.in_(among), lost)))
 
 
 def lineage(session: Session, project_id: int | None) -> list[str]:

@@ -41,10 +41,9 @@ def outlook(store: Store, project: Project, *, at: datetime | None = None) -> Ou
         version = serving_version(session, project)
         model, labels = registry.find(session, version), model_labels(session, version)
     sources = linked(store, project, labels)
-    # A linked corpus has a label that the model lacks, and no training has tried it yet.
-    untaught = bool(sources.corpus_heads & set(sources.heads.values()) - set(labels))
+    untaught = bool(sources.with_new_labels)
     if project.trained_inputs:
-        inputs_changed = project.trained_inputs != sources.digest
+        inputs_changed = sources.differ_from(project.trained_inputs)
     else:
         same_recipe = settings.recipe == (model.recipe if model else "default") or version == NO_MODEL
         own = any(not corpus.public for corpus in sources.corpora) or settings.vectors

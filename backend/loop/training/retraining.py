@@ -15,7 +15,13 @@ from backend.loop.memory.term_memory import Memory, sum_terms
 from backend.loop.projects import reload
 from backend.loop.suggesters.pipeline import Policy
 from backend.loop.training import gate
-from backend.loop.training.sources import Sources, check_links, corpus_documents, dictionary_entries, linked
+from backend.loop.training.sources import (
+    LinkedSources,
+    check_links,
+    corpus_documents,
+    dictionary_entries,
+    linked,
+)
 from backend.loop.versions import lifecycle
 from backend.loop.versions.models import Models, Served, serving_version
 from backend.store import Store, projects, registry, runs, tasks, terms
@@ -90,8 +96,8 @@ def retrain(
             raise UserError("This training was given up for dead while it ran, and another has taken over.")
         previous = serving_version(session, project)
         lifecycle.decide(session, project, Decision(action, version, previous, found.reason, found.figures))
-        if kind == "full" or not project.trained_inputs:
-            projects.change(session, project.id, trained_inputs=sources.digest)
+        if kind == "full" or not project.trained_inputs or not sources.differ_from(project.trained_inputs):
+            projects.change(session, project.id, trained_inputs=sources.digests)
     lifecycle.prune(store)
     return TrainingOutcome(action, found.reason, version, kind, found.figures)
 
@@ -115,7 +121,7 @@ def _gold(store: Store, project: Project) -> _Gold:
     )
 
 
-def _nothing_to_learn(gold: _Gold, sources: Sources) -> str:
+def _nothing_to_learn(gold: _Gold, sources: LinkedSources) -> str:
     reason = "There is no correction to train on yet"
     if gold.held_out:
         reason += f"; the {len(gold.held_out)} stored are held out for the gate"
@@ -124,7 +130,7 @@ def _nothing_to_learn(gold: _Gold, sources: Sources) -> str:
 
 
 def _parent(
-    store: Store, project: Project, kind: RunKind, serving: Served, sources: Sources, choices: Choices
+    store: Store, project: Project, kind: RunKind, serving: Served, sources: LinkedSources, choices: Choices
 ) -> str | None:
     """With no corpus, a full retraining starts over from the project's first model, not from nothing."""
     if kind == "update":
@@ -143,7 +149,7 @@ def _train(
     project: Project,
     models: Models,
     parent: str | None,
-    sources: Sources,
+    sources: LinkedSources,
     gold: _Gold,
     choices: Choices,
     progress: Progress,
@@ -155,7 +161,7 @@ def _train(
         choices.recipe or settings.recipe, overrides={**settings.overrides, **choices.overrides}
     )
     progress("Reading the corpora", 0, None)
-    documents = corpus_documents(store, sources)
+    documents = corpus_documents(store, sources, parent_labels=sources.known if parent else None)
     serving = models.serve(project)
     if parent is None and serving.tagger:
         missing = [head for head in serving.policy.asked if head not in sources.corpus_heads]

@@ -1,12 +1,12 @@
 """What a project trains on besides its corrections: its linked corpora, dictionaries and vectors."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from backend.domain.digests import digest
 from backend.domain.project_settings import PUBLIC, ProjectSettings
-from backend.domain.projects import Project
+from backend.domain.projects import FIRST_RELEASE, Project
 from backend.library.corpora import Corpus, find_corpus, list_corpora, read_corpus
 from backend.library.dictionaries import StoredDictionary, find_dictionary, list_dictionaries, load_dictionary
 from backend.library.vectors import find_vectors
@@ -15,24 +15,62 @@ from backend.store import Store
 from corpora import Document
 from corpora.vocabularies.dictionary import Dictionary
 
+_PUBLIC_IN_FIRST_RELEASE = ("ncbi", "bc5cdr", "diann-en", "diann-es", "medic")
+
 
 @dataclass(frozen=True, slots=True)
-class Sources:
-    """`heads` gives each project label's name in training. `digest` changes when a full retraining is called for."""
+class LinkedSources:
+    """`heads` gives each project label's name in training, and `known` are the serving model's labels."""
 
     corpora: tuple[Corpus, ...]
     dictionaries: tuple[StoredDictionary, ...]
     heads: Mapping[str, str]
-    digest: str
+    known: tuple[str, ...]
+    settings: ProjectSettings
 
     @property
     def corpus_heads(self) -> set[str]:
         return {self.head(label) for corpus in self.corpora for label in corpus.labels}
 
+    @property
+    def with_new_labels(self) -> list[Corpus]:
+        """The corpora that have a label of the project which the model lacks."""
+        lacking = set(self.heads.values()).difference(self.known)
+        return [corpus for corpus in self.corpora if lacking.intersection(map(self.head, corpus.labels))]
+
+    @property
+    def digests(self) -> str:
+        """What a training on these leaves as the project's `trained_inputs`."""
+        return " ".join([self._chosen_digest(), *(corpus.digest for corpus in self.corpora)])
+
+    def differ_from(self, trained_inputs: str) -> bool:
+        """Whether the user has chosen other sources since, or a corpus with a new label has come.
+
+        Any other public source was merely fetched, perhaps for another project, and waits for the next training.
+        """
+        # Release 0.1.0 left one digest of all the sources.
+        if trained_inputs == self._digest([*self.corpora, *self.dictionaries]):
+            return False
+        wanted = {self._chosen_digest(), *(corpus.digest for corpus in self.with_new_labels)}
+        return not wanted.issubset(trained_inputs.split())
+
     def head(self, label: str) -> str:
         """A source may use the project's name for a label or the model's, in any case."""
         names = {name.casefold(): head for name, head in self.heads.items()}
         return (names | {head.casefold(): head for head in self.heads.values()}).get(label.casefold(), label)
+
+    def _chosen_digest(self) -> str:
+        corpora, dictionaries = self.settings.corpora, self.settings.dictionaries
+        named: list[Corpus | StoredDictionary] = [c for c in self.corpora if c.name in corpora]
+        named += [found for found in self.dictionaries if found.name in dictionaries]
+        takes_public = PUBLIC in corpora, PUBLIC in dictionaries
+        return self._digest(named) if all(takes_public) else self._digest(named, takes_public)
+
+    def _digest(self, sources: Iterable[Corpus | StoredDictionary], *more: object) -> str:
+        settings, file = self.settings, Path(self.settings.recipe)
+        recipe = file.read_text("utf-8", errors="replace") if file.is_file() else settings.recipe
+        contents = [source.digest for source in sources]
+        return digest([contents, settings.vectors, recipe, settings.overrides, settings.language, *more])
 
 
 def check_links(store: Store, settings: ProjectSettings) -> None:
@@ -46,34 +84,45 @@ def check_links(store: Store, settings: ProjectSettings) -> None:
                 find(store, name)
 
 
-def linked(store: Store, project: Project, model_labels: Iterable[str]) -> Sources:
-    settings = project.settings
+def is_linked(project: Project, source: Corpus | StoredDictionary, names: Sequence[str]) -> bool:
+    """Whether one of the project's lists of names takes this source in, by its name or as a public one."""
+    offered = project.made_by != FIRST_RELEASE or source.name in _PUBLIC_IN_FIRST_RELEASE
+    as_public = PUBLIC in names and source.public and offered
+    return source.name in names or (as_public and source.language == project.settings.language)
 
-    def candidate(source: Corpus | StoredDictionary, names: Sequence[str]) -> bool:
-        return source.name in names or (
-            PUBLIC in names and source.public and source.language == settings.language
-        )
 
-    corpora = [corpus for corpus in list_corpora(store) if candidate(corpus, settings.corpora)]
-    dictionaries = [found for found in list_dictionaries(store) if candidate(found, settings.dictionaries)]
-    known = [*model_labels, *(label for corpus in corpora for label in corpus.labels)]
-    mapped = heads(project.labels, settings.label_map, [*known, *(found.label for found in dictionaries)])
+def linked(store: Store, project: Project, model_labels: Iterable[str]) -> LinkedSources:
+    settings, known = project.settings, tuple(model_labels)
+    corpora = [corpus for corpus in list_corpora(store) if is_linked(project, corpus, settings.corpora)]
+    dictionaries = [d for d in list_dictionaries(store) if is_linked(project, d, settings.dictionaries)]
+    offered = [*(label for corpus in corpora for label in corpus.labels), *(d.label for d in dictionaries)]
+    mapped = heads(project.labels, settings.label_map, [*known, *offered])
     wanted = {head.casefold() for head in mapped.values()}
     corpora = [c for c in corpora if c.name in settings.corpora or wanted & set(map(str.casefold, c.labels))]
     dictionaries = [
         d for d in dictionaries if d.name in settings.dictionaries or d.label.casefold() in wanted
     ]
-    recipe = Path(settings.recipe).read_text("utf-8") if Path(settings.recipe).is_file() else settings.recipe
-    contents = [source.digest for source in corpora] + [source.digest for source in dictionaries]
-    inputs = digest([contents, settings.vectors, recipe, settings.overrides, settings.language])
-    return Sources(tuple(corpora), tuple(dictionaries), mapped, inputs)
+    return LinkedSources(tuple(corpora), tuple(dictionaries), mapped, known, settings)
 
 
-def corpus_documents(store: Store, sources: Sources) -> dict[str, list[Document]]:
-    """The train and dev documents of each corpus, under the names of the heads."""
+def corpus_documents(
+    store: Store, sources: LinkedSources, *, parent_labels: Collection[str] | None
+) -> dict[str, list[Document]]:
+    """The train and dev documents of each corpus, under the names of the heads.
+
+    An update takes from a corpus that is merely public only the labels of the project and of the parent, since any
+    other would cost it a branch of the network that nobody asked for.
+    """
+
+    def names(corpus: Corpus) -> dict[str, str]:
+        every = {label: sources.head(label) for label in corpus.labels}
+        if parent_labels is None or corpus.name in sources.settings.corpora:
+            return every
+        return {label: h for label, h in every.items() if h in parent_labels or h in sources.heads.values()}
+
     return {
         corpus.name: [
-            relabelled(document, {label: sources.head(label) for label in corpus.labels})
+            relabelled(document, names(corpus))
             for split in ("train", "dev")
             for document in read_corpus(store, corpus.name, split=split)
         ]
@@ -81,7 +130,7 @@ def corpus_documents(store: Store, sources: Sources) -> dict[str, list[Document]
     }
 
 
-def dictionary_entries(store: Store, sources: Sources) -> list[Dictionary]:
+def dictionary_entries(store: Store, sources: LinkedSources) -> list[Dictionary]:
     return [
         replace(load_dictionary(store, found.name), label=sources.head(found.label))
         for found in sources.dictionaries
