@@ -1,8 +1,8 @@
 """Everything that a network knows about tokens besides their spelling, and the arrays that carry it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count, repeat
 from operator import eq
 from typing import Any
@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpora.text.matching import longest_matches
+from corpora.text.terms import stem, word_key
 from model.inputs.gazetteer import Gazetteer
-from model.inputs.lexicon import MarkCounts, Tally
+from model.inputs.mark_counts import MarkCounts, Tally
 from model.inputs.tokenized import TokenizedText
-from model.inputs.words import UNKNOWN, Memo, WordTable, lookup_key, shape, spell, stem, word_key
+from model.inputs.words import UNKNOWN, WordTable, lookup_key, shape, spell
 from model.network.layout import Indices
 from model.recipes.recipe import Recipe
 
@@ -22,6 +23,7 @@ from model.recipes.recipe import Recipe
 STATES = 16
 States = NDArray[np.uint8]
 BEGIN, INSIDE, END, SINGLE = range(1, 5)
+_CACHED_WORDS = 100_000
 _JOINED = 8  # Added to the shape of a token that follows another without a space.
 # The channels that describe the text itself, and so are never dropped in training.
 SHAPE, PROJECT = "shape", "project"
@@ -44,9 +46,9 @@ class Features:
     """`channels` names the columns of `states`. A grown network adds to them, and never reorders them."""
 
     recipe: Recipe
-    vocabularies: Sequence[WordTable]
+    tables: Sequence[WordTable]
     gazetteers: Mapping[str, Gazetteer] = field(default_factory=dict)
-    lexicons: Mapping[str, MarkCounts] = field(default_factory=dict)
+    mark_counts: Mapping[str, MarkCounts] = field(default_factory=dict)
     channels: Sequence[str] = ()
     in_project: bool = False
 
@@ -55,20 +57,23 @@ class Features:
             return [f"bit {bit}:{label}" for label in self.gazetteers for bit in range(4)]
         names = [SHAPE, PROJECT]
         names += [f"{kind}:{label}" for label in self.gazetteers for kind in ("name", "name word")]
-        names += [f"{kind}:{label}" for label in self.lexicons for kind in ("mention", "mention word")]
+        names += [f"{kind}:{label}" for label in self.mark_counts for kind in ("mention", "mention word")]
         if self.recipe.abbreviations:
-            names += ["definition", *(f"long form:{label}" for label in {**self.gazetteers, **self.lexicons})]
+            names += [
+                "definition",
+                *(f"long form:{label}" for label in {**self.gazetteers, **self.mark_counts}),
+            ]
         return names
 
     def states(
         self,
-        reading: TokenizedText,
+        tokenized: TokenizedText,
         *,
         own: Mapping[str, Tally] | None = None,
         in_project: bool | None = None,
     ) -> States:
         """(tokens, channels). A training document gives its `own` counts by label, and says its source."""
-        tokens, words = reading.tokens, reading.tokens.words
+        tokens, words = tokenized.tokens, tokenized.tokens.words
         in_project = self.in_project if in_project is None else in_project
         states = np.zeros((len(self.channels), len(words)), dtype=np.uint8)
         column = dict(zip(self.channels, states, strict=True))
@@ -78,7 +83,7 @@ class Features:
                     column[f"bit {bit}:{label}"][:] = values
             return states.T
 
-        by_word = np.frombuffer(b"".join(map(self._word_states.__getitem__, words)), dtype=np.uint8)
+        by_word = np.frombuffer(b"".join(map(self._word_states, words)), dtype=np.uint8)
         states[:] = by_word.reshape(len(words), len(self.channels)).T
         column[SHAPE][1:] += _JOINED * np.frombuffer(
             bytes(map(eq, tokens.starts[1:], tokens.ends)), dtype=np.uint8
@@ -87,37 +92,38 @@ class Features:
         stems = list(map(stem, words))
         for label, gazetteer in self.gazetteers.items():
             marks = column[f"name:{label}"]
-            for start, end, is_short in longest_matches(gazetteer.matcher.find_words(words, folded=stems)):
+            for start, end, is_short in longest_matches(gazetteer.finder.find_words(words, folded=stems)):
                 _mark(marks, start, end, 4 * is_short)
-        for label, lexicon in self.lexicons.items():
-            matches = lexicon.matcher.find_words(words, folded=stems)
+        for label, counts in self.mark_counts.items():
+            matches = counts.finder.find_words(words, folded=stems)
             if own is None:
-                known = lexicon.states
+                known = counts.states
             else:
                 keys = list(map(word_key, words))
                 needed = {*keys, *(key for _, _, key in matches)}
-                known = {key: lexicon.state(key, own.get(label, {}), in_project=in_project) for key in needed}
+                known = {key: counts.state(key, own.get(label, {}), in_project=in_project) for key in needed}
                 column[f"mention word:{label}"][:] = list(map(known.__getitem__, keys))
             marks = column[f"mention:{label}"]
             graded = [(start, end, grade) for start, end, key in matches if (grade := known.get(key, 0)) >= 3]
             for start, end, grade in longest_matches(graded):
                 _mark(marks, start, end, 0 if grade <= 4 else 4 if grade <= 6 else 8)
         if self.recipe.abbreviations:
-            self._mark_short_forms(reading, column)
+            self._mark_short_forms(tokenized, column)
         return states.T
 
     @cached_property
-    def _word_states(self) -> Memo[bytes]:
+    def _word_states(self) -> Callable[[str], bytes]:
         """A word's state in each channel that depends on the word alone, and 0 in the others."""
         place = self.channels.index
         in_names = [
             (place(f"name word:{label}"), found.word_states) for label, found in self.gazetteers.items()
         ]
         in_mentions = [
-            (place(f"mention word:{label}"), found.states) for label, found in self.lexicons.items()
+            (place(f"mention word:{label}"), found.states) for label, found in self.mark_counts.items()
         ]
         size, shape_place = len(self.channels), place(SHAPE)
 
+        @lru_cache(_CACHED_WORDS)
         def states(word: str) -> bytes:
             row = bytearray(size)
             row[shape_place] = shape(word)
@@ -126,15 +132,15 @@ class Features:
                     row[channel] = grades.get(key, 0)
             return bytes(row)
 
-        return Memo(states)
+        return states
 
-    def _mark_short_forms(self, reading: TokenizedText, column: Mapping[str, States]) -> None:
-        """Tell every use of a short form what the dictionaries and the lexicons say of its long form."""
-        for form in reading.short_forms:
+    def _mark_short_forms(self, tokenized: TokenizedText, column: Mapping[str, States]) -> None:
+        """Tell every use of a short form what the dictionaries and the mark counts say of its long form."""
+        for form in tokenized.short_forms:
             _mark(column["definition"], *form.long, 4)
             for use in form.uses:
                 _mark(column["definition"], *use, 0)
-            for label in {**self.gazetteers, **self.lexicons}:
+            for label in {**self.gazetteers, **self.mark_counts}:
                 state = 1
                 for weight, kind in ((1, "name"), (3, "mention")):
                     if (marks := column.get(f"{kind}:{label}")) is not None:
@@ -143,28 +149,28 @@ class Features:
                 for start, end in form.uses:
                     column[f"long form:{label}"][start:end] = state
 
-    def forms(self, readings: Sequence[TokenizedText]) -> tuple[Forms, Indices]:
+    def forms(self, texts: Sequence[TokenizedText]) -> tuple[Forms, Indices]:
         """The distinct forms in these texts, and which of them each token is."""
         tokens: list[str | tuple[str, str]] = []
-        for reading in readings:
-            offset, words = len(tokens), reading.tokens.words
+        for tokenized in texts:
+            offset, words = len(tokens), tokenized.tokens.words
             tokens += words
-            for index, lookup in reading.lookups.items():
+            for index, lookup in tokenized.lookups.items():
                 tokens[offset + index] = (words[index], lookup)
         numbering = dict(zip(dict.fromkeys(tokens), count()))
         numbers = np.fromiter(map(numbering.__getitem__, tokens), np.int64, len(tokens))
         distinct = [(form, form) if isinstance(form, str) else form for form in numbering]
         keys = table_keys((lookup for _, lookup in distinct), self.recipe)
-        rows = np.empty((len(distinct), len(self.vocabularies)), dtype=np.int64)
-        for table, vocabulary in enumerate(self.vocabularies):
-            rows[:, table] = list(map(vocabulary.rows.get, keys[vocabulary.kind], repeat(UNKNOWN)))
+        rows = np.empty((len(distinct), len(self.tables)), dtype=np.int64)
+        for table, word_table in enumerate(self.tables):
+            rows[:, table] = list(map(word_table.rows.get, keys[word_table.kind], repeat(UNKNOWN)))
         return Forms(*spell(word for word, _ in distinct), rows), numbers
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "vocabularies": list(map(_plain, self.vocabularies)),
+            "vocabularies": list(map(_plain, self.tables)),
             "gazetteers": {label: _plain(gazetteer) for label, gazetteer in self.gazetteers.items()},
-            "lexicons": {label: _plain(lexicon) for label, lexicon in self.lexicons.items()},
+            "lexicons": {label: _plain(counts) for label, counts in self.mark_counts.items()},
             "channels": self.channels,
             "in_project": self.in_project,
         }
@@ -173,9 +179,9 @@ class Features:
     def from_json(cls, stored: Mapping[str, Any], recipe: Recipe) -> "Features":
         return cls(
             recipe,
-            [WordTable(**vocabulary) for vocabulary in stored["vocabularies"]],
+            [WordTable(**word_table) for word_table in stored["vocabularies"]],
             {label: Gazetteer(**gazetteer) for label, gazetteer in stored["gazetteers"].items()},
-            {label: MarkCounts(**lexicon) for label, lexicon in stored["lexicons"].items()},
+            {label: MarkCounts(**counts) for label, counts in stored["lexicons"].items()},
             stored["channels"],
             stored["in_project"],
         )

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from corpora.text.matching import NameFinder, is_abbreviation
+from corpora.text.matching import NameFinder
+from corpora.text.terms import is_abbreviation, stem
 from corpora.text.tokens import tokenize
 from corpora.vocabularies.dictionary import Dictionary
-from model.inputs.words import stem
 
 # The four bits of the dictionary paper.
 WHOLE_NAME, PART_OF_NAME, ABBREVIATION, SYNONYM = range(4)
@@ -28,7 +28,7 @@ class Gazetteer:
         return cls(sorted({concept.name for concept in concepts}), sorted(synonyms))
 
     @cached_property
-    def matcher(self) -> NameFinder[bool]:
+    def finder(self) -> NameFinder[bool]:
         """Finds names as running text has them, and says whether each is an abbreviation."""
         variants = dict.fromkeys(
             variant for name in (*self.names, *self.synonyms) for variant in _variants(name)

@@ -1,14 +1,14 @@
 """Single words: how they are normalised, spelled for the network, and looked up in its tables."""
 
 import re
-import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 
+from corpora.text.terms import DASHES
 from model.network.layout import Indices
 
 # Latin and Greek characters have a row each, and all others share 256 rows.
@@ -19,56 +19,13 @@ MARGIN = 2  # Blanks before a word, from which the network knows where it starts
 UNKNOWN = 0
 
 _DIGIT = re.compile(r"\d")
-_ACCENT = re.compile("[\u0300-\u036f]")
-_BRITISH = re.compile(r"[ao](?=e\w)|(?<=\w\wo)u(?=r)")
-_DASHES = dict.fromkeys(range(0x2010, 0x2016), "-") | {0x2212: "-", 0x2019: "'"}
-_CACHED_WORDS = 100_000
-_LONGEST_CACHED = 64
-
-Value = TypeVar("Value")
 
 
 def lookup_key(word: str, numbers: Literal["zeros", "NUM"]) -> str:
     """The key of a word in a table of word vectors."""
     if numbers == "NUM":
         return "NUM" if word.isdigit() or word == "NUM" else word.lower()
-    return word.lower() if word.isalpha() else _DIGIT.sub("0", word.lower().translate(_DASHES))
-
-
-class Memo(dict[str, Value]):
-    """Remembers a function of words, within bounds. Mapping `__getitem__` over a text then runs no Python."""
-
-    def __init__(self, function: Callable[[str], Value]) -> None:
-        self._function = function
-
-    def __missing__(self, word: str) -> Value:
-        value = self._function(word)
-        if len(self) >= _CACHED_WORDS:
-            self.clear()
-        if len(word) <= _LONGEST_CACHED:
-            self[word] = value
-        return value
-
-
-def _stem(word: str) -> str:
-    """The form in which names are compared: without case, accents, plural endings or British spelling."""
-    word = word.lower()
-    if not word.isascii():
-        word = _ACCENT.sub("", unicodedata.normalize("NFD", word)).translate(_DASHES) or word
-    if len(word) > 4:
-        word = _BRITISH.sub("", word)
-        if word.endswith("ies"):
-            return word[:-3] + "y"
-        if word.endswith("s") and not word.endswith(("ss", "us", "is")):
-            return word[:-1]
-    return word
-
-
-stem = Memo(_stem).__getitem__
-# Like `stem`, but "AS" stays apart from "as".
-word_key = Memo(lambda word: word if len(word) <= 5 and word.isupper() else stem(word)).__getitem__
-# What two repeats of a mention have in common.
-repeat_key = Memo(lambda word: word if len(word) <= 5 and word.isupper() else word.lower()).__getitem__
+    return word.lower() if word.isalpha() else _DIGIT.sub("0", word.lower().translate(DASHES))
 
 
 def shape(word: str) -> int:

@@ -59,13 +59,13 @@ class Branch:
     def _tuned(self) -> TunedNetwork:
         return TunedNetwork(self.network)
 
-    def find(self, readings: Sequence[TokenizedText], *, tuned: bool = True) -> list[BranchOutput]:
+    def find(self, texts: Sequence[TokenizedText], *, tuned: bool = True) -> list[BranchOutput]:
         """Run the network over these texts, sentence by sentence."""
-        edges = np.cumsum([0, *(len(reading.tokens) for reading in readings)])
+        edges = np.cumsum([0, *(len(tokenized.tokens) for tokenized in texts)])
         inside, entropy, log_confidence = measures = np.zeros((3, len(self.network.heads), edges[-1]))
-        findings = [BranchOutput(*measures[..., start:end]) for start, end in pairwise(edges)]
+        outputs = [BranchOutput(*measures[..., start:end]) for start, end in pairwise(edges)]
         offsets = edges.tolist()
-        for start, batch in self._batches(readings) if edges[-1] else ():
+        for start, batch in self._batches(texts) if edges[-1] else ():
             with torch.inference_mode():
                 emissions = self._tuned.emissions(batch) if tuned else self.network(batch).numpy(force=True)
                 chain = Chain(emissions, self.network.transitions().numpy(force=True), batch.layout)
@@ -76,13 +76,13 @@ class Branch:
             owners = np.searchsorted(edges, [start + span.start for span, _ in spans], side="right") - 1
             for owner, ((first, end, label), probability) in zip(owners.tolist(), spans, strict=True):
                 shift = start - offsets[owner]
-                findings[owner].spans.append((TokenSpan(first + shift, end + shift, label), probability))
-        return findings
+                outputs[owner].spans.append((TokenSpan(first + shift, end + shift, label), probability))
+        return outputs
 
-    def _batches(self, readings: Sequence[TokenizedText]) -> Iterator[tuple[int, Batch]]:
-        forms, numbers = self.features.forms(readings)
-        states = np.concatenate([self.features.states(reading) for reading in readings])
-        whole = SentenceLayout([len(sentence) for reading in readings for sentence in reading.sentences])
+    def _batches(self, texts: Sequence[TokenizedText]) -> Iterator[tuple[int, Batch]]:
+        forms, numbers = self.features.forms(texts)
+        states = np.concatenate([self.features.states(tokenized) for tokenized in texts])
+        whole = SentenceLayout([len(sentence) for tokenized in texts for sentence in tokenized.sentences])
         cuts = np.flatnonzero(np.diff(whole.firsts // BLOCK_TOKENS)) + 1
         for firsts, lengths in zip(np.split(whole.firsts, cuts), np.split(whole.lengths, cuts), strict=True):
             block = slice(firsts[0], firsts[-1] + lengths[-1])
@@ -97,23 +97,23 @@ class Branch:
             yield from best_spans(chain, self.network.scheme, self.network.tags)
 
     def candidates(
-        self, reading: TokenizedText, finding: BranchOutput, label: str
+        self, tokenized: TokenizedText, output: BranchOutput, label: str
     ) -> tuple[list[Extent], Floats]:
         """One label's candidate spans, and their signals."""
         found = {
-            (span.start, span.end): probability for span, probability in finding.spans if span.label == label
+            (span.start, span.end): probability for span, probability in output.spans if span.label == label
         }
         head = next(index for index, labels in enumerate(self.network.heads) if label in labels)
-        signals = gather(reading, found, finding.inside[head].tolist()) if found else {}
+        signals = gather(tokenized, found, output.inside[head].tolist()) if found else {}
         return list(signals), np.array(list(signals.values())).reshape(-1, len(SIGNALS))
 
-    def spans(self, reading: TokenizedText, finding: BranchOutput, labels: Collection[str]) -> list[Scored]:
+    def spans(self, tokenized: TokenizedText, output: BranchOutput, labels: Collection[str]) -> list[Scored]:
         """The spans of these labels with their final scores. Under the document rules they may overlap."""
         if not self.features.recipe.document_rules:
-            return [scored for scored in finding.spans if scored[0].label in labels]
+            return [scored for scored in output.spans if scored[0].label in labels]
         spans = []
         for label in filter(labels.__contains__, self.labels):
-            extents, signals = self.candidates(reading, finding, label)
+            extents, signals = self.candidates(tokenized, output, label)
             scores = zip(extents, self.calibration.scores(label, signals).tolist(), strict=True)
             spans += [(TokenSpan(*extent, label), score) for extent, score in scores if score >= THRESHOLD]
         return spans

@@ -44,10 +44,10 @@ class Network(nn.Module):
         self.tags = [self.scheme.tags(head) for head in heads]
 
         self.tables = nn.ModuleList(
-            nn.Embedding(len(vocabulary.keys) + 1, vocabulary.size, sparse=True).requires_grad_(
-                vocabulary.trainable
+            nn.Embedding(len(word_table.keys) + 1, word_table.size, sparse=True).requires_grad_(
+                word_table.trainable
             )
-            for vocabulary in features.vocabularies
+            for word_table in features.tables
         )
         self.characters = None
         if recipe.characters:
@@ -55,7 +55,7 @@ class Network(nn.Module):
                 recipe.character_encoder, recipe.character_size, recipe.character_units
             )
         self.channels = nn.Parameter(torch.zeros(len(features.channels) * STATES, recipe.feature_size))
-        self.form_size = sum(vocabulary.size for vocabulary in features.vocabularies)
+        self.form_size = sum(word_table.size for word_table in features.tables)
         self.form_size += self.characters.size if self.characters else 0
         size = self.form_size + (recipe.feature_size or len(features.channels))
         self.directions = nn.ModuleList(nn.LSTM(size, recipe.units) for _ in range(2))

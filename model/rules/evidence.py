@@ -7,8 +7,8 @@ import math
 from collections.abc import Mapping, Sequence
 from itertools import repeat
 
+from corpora.text.terms import repeat_key
 from model.inputs.tokenized import Extent, TokenizedText, occurrences
-from model.inputs.words import repeat_key
 from model.network.decoding import FLOOR
 
 SIGNALS = (
@@ -30,7 +30,7 @@ _BRACKETS = {"(": 1, "[": 1, ")": -1, "]": -1}
 
 
 def gather(
-    reading: TokenizedText, found: Mapping[Extent, float], inside: Sequence[float]
+    tokenized: TokenizedText, found: Mapping[Extent, float], inside: Sequence[float]
 ) -> dict[Extent, list[float]]:
     """The signals for one label's candidates: those `found` by the network, and the ones that they imply.
 
@@ -44,7 +44,7 @@ def gather(
     follows: dict[Extent, float] = {}
     leads: dict[Extent, float] = {}  # Each long form, and how probably its short form is one.
     within: set[int] = set()  # Token boundaries inside a short form.
-    for form in reading.short_forms:
+    for form in tokenized.short_forms:
         long = min(ending.get(form.long[1], 0.0), _mean(inside, *form.long) + 0.25)
         follows.update(dict.fromkeys(form.uses, long))
         leads[form.long] = max([_mean(inside, *use) for use in form.uses], default=0.0)
@@ -55,7 +55,7 @@ def gather(
     if not candidates:
         return {}
 
-    words = list(map(repeat_key, reading.tokens.words))
+    words = list(map(repeat_key, tokenized.tokens.words))
     signals = {}
     for phrase, extents in occurrences(
         words, [tuple(words[start:end]) for start, end in sorted(candidates)]

@@ -13,12 +13,12 @@ from model.card import STARTER, Card
 from model.inputs import senses
 from model.inputs.features import PROJECT, STATES, Features, table_keys
 from model.inputs.gazetteer import Gazetteer
-from model.inputs.lexicon import MarkCounts, Tally, phrase_names, total
+from model.inputs.mark_counts import MarkCounts, Tally, phrase_names, total
 from model.inputs.words import CHARACTERS, WordTable, lookup_key, spell
 from model.network.branch import Branch
 from model.network.layers import Head, Network
 from model.recipes.recipe import Recipe
-from model.training.pool import Example
+from model.training.sources import Example
 from model.vectors import Vectors
 
 LEARNED = "(learned)"
@@ -51,7 +51,7 @@ def starter_vectors() -> Vectors:
     Card.read(STARTER, verify=True)
     branch = Branch.load(STARTER, "branch-1", Recipe.load("starter"), torch.device("cpu"))
     matrix = branch.network.tables[0].get_parameter("weight").numpy(force=True)[1:]
-    return Vectors(_STARTER, "word", branch.features.vocabularies[0].keys, matrix, origin="the starter model")
+    return Vectors(_STARTER, "word", branch.features.tables[0].keys, matrix, origin="the starter model")
 
 
 def choose_gazetteers(
@@ -78,25 +78,25 @@ def new_branch(
             "`curaloop dictionary import`, or do without: --set dictionary=false."
         )
     keys = _keys(examples, recipe)
-    vocabularies, matrices = [], []
+    tables, matrices = [], []
     for table in vectors:
         normalise = (
             senses.normalise_sense if table.kind == "sense" else lambda word: lookup_key(word, recipe.numbers)
         )
         chosen = table.select(keys[table.kind], frequent=recipe.frequent_words, normalise=normalise)
-        vocabularies.append(WordTable(table.name, table.kind, table.size, recipe.tune_vectors, chosen.keys))
+        tables.append(WordTable(table.name, table.kind, table.size, recipe.tune_vectors, chosen.keys))
         matrices.append(
             torch.from_numpy(chosen.matrix if recipe.tune_vectors else _standardised(chosen.matrix))
         )
     if not (recipe.tune_vectors and recipe.pretrained):
         # A random table of the paper's size stands in for missing vectors; beside fixed ones it only adjusts.
         size = recipe.word_size
-        vocabularies.append(WordTable(LEARNED, "word", size, True, keys["word"][:_MOST_LEARNED_WORDS]))
+        tables.append(WordTable(LEARNED, "word", size, True, keys["word"][:_MOST_LEARNED_WORDS]))
         scale = (3 / size) ** 0.5 if recipe.tune_vectors else 0.05
-        matrices.append(torch.empty(len(vocabularies[-1].keys), size).uniform_(-scale, scale))
-    lexicons = {label: MarkCounts() for head in heads for label in head if recipe.lexicon}
+        matrices.append(torch.empty(len(tables[-1].keys), size).uniform_(-scale, scale))
+    mark_counts = {label: MarkCounts() for head in heads for label in head if recipe.lexicon}
     features = Features(
-        recipe, vocabularies, gazetteers, lexicons, in_project=any(e.is_correction for e in examples)
+        recipe, tables, gazetteers, mark_counts, in_project=any(e.is_correction for e in examples)
     )
     features = replace(features, channels=features.wanted_channels())
     network = Network(features, heads)
@@ -106,7 +106,7 @@ def new_branch(
         network.channels.normal_(std=0.1)
         if network.characters:
             # A character that training never meets then reads as a blank, not as some random letter.
-            words = {word for example in examples for word in example.reading.tokens.words}
+            words = {word for example in examples for word in example.tokenized.tokens.words}
             network.characters.embedding.weight[np.setdiff1d(np.arange(CHARACTERS), spell(words)[0])] = 0
     return Branch(features, network)
 
@@ -121,21 +121,21 @@ def grown_branch(
     """A copy with these heads, and room for new words and features, that scores the old heads as before."""
     old = parent.features
     keys = _keys(examples, recipe)
-    vocabularies = [
+    tables = [
         replace(known, keys=[*known.keys, *(key for key in keys[known.kind] if key not in known.rows)])
         if known.trainable
         else known
-        for known in old.vocabularies
+        for known in old.tables
     ]
-    lexicons = {label: MarkCounts() for head in heads for label in head if recipe.lexicon} | dict(
-        old.lexicons
+    mark_counts = {label: MarkCounts() for head in heads for label in head if recipe.lexicon} | dict(
+        old.mark_counts
     )
     # Raw bits are inputs of the LSTM itself, whose size is fixed.
     fitting = {
         label: found for label, found in gazetteers.items() if recipe.feature_size or label in old.gazetteers
     }
     in_project = old.in_project or any(example.is_correction for example in examples)
-    features = Features(recipe, vocabularies, {**old.gazetteers, **fitting}, lexicons, in_project=in_project)
+    features = Features(recipe, tables, {**old.gazetteers, **fitting}, mark_counts, in_project=in_project)
     features = replace(features, channels=list(dict.fromkeys([*old.channels, *features.wanted_channels()])))
     network = Network(features, heads).to(parent.network.device)
     known = parent.network.state_dict()
@@ -158,50 +158,50 @@ def grown_branch(
 def counted(
     features: Features, labels: Collection[str], examples: Sequence[Example], *, known: Collection[str] = ()
 ) -> tuple[Features, list[dict[str, Tally]]]:
-    """Count the examples into these labels' lexicons, and give each example's own counts.
+    """Count the examples into these labels' mark counts, and give each example's own tallies.
 
     A corpus text whose hash is `known` has been counted before. Corrections can be edited or withdrawn, so
     those given replace all earlier ones.
     """
-    lexicons = dict(features.lexicons)
+    mark_counts = dict(features.mark_counts)
     own: list[dict[str, Tally]] = [{} for _ in examples]
-    for label, old in features.lexicons.items():
+    for label, old in features.mark_counts.items():
         mine = [
-            (example, [span for span in example.spans if span.label == label], counts)
-            for example, counts in zip(examples, own, strict=True)
-            if label in example.entry.labels
+            (example, [span for span in example.spans if span.label == label], tallies)
+            for example, tallies in zip(examples, own, strict=True)
+            if label in example.sourced.labels
         ]
-        lexicon = old
+        counts = old
         if label in labels:
             mentions = (
                 _mention(example, span.start, span.end) for example, spans, _ in mine for span in spans
             )
-            lexicon = replace(old, names=phrase_names(mentions) | dict(old.names))
+            counts = replace(old, names=phrase_names(mentions) | dict(old.names))
         corpora = [old.corpora]
         project: list[Tally] = []
-        for example, spans, counts in mine:
-            is_counted = not example.is_correction and example.entry.hash in known and bool(old.corpora)
+        for example, spans, tallies in mine:
+            is_counted = not example.is_correction and example.sourced.hash in known and bool(old.corpora)
             if is_counted or label in labels:
-                counts[label] = lexicon.tally(example.reading.tokens.words, spans)
+                tallies[label] = counts.tally(example.tokenized.tokens.words, spans)
                 if not is_counted:
-                    (project if example.is_correction else corpora).append(counts[label])
+                    (project if example.is_correction else corpora).append(tallies[label])
         if label in labels:
-            lexicons[label] = MarkCounts(
-                lexicon.names, total(corpora), total(project) if project else old.project
+            mark_counts[label] = MarkCounts(
+                counts.names, total(corpora), total(project) if project else old.project
             )
-    return replace(features, lexicons=lexicons), own
+    return replace(features, mark_counts=mark_counts), own
 
 
 def _mention(example: Example, start: int, end: int) -> tuple[str, list[str]]:
-    tokens = example.reading.tokens
-    return example.entry.document.text[tokens.starts[start] : tokens.ends[end - 1]], tokens.words[start:end]
+    tokens = example.tokenized.tokens
+    return example.sourced.document.text[tokens.starts[start] : tokens.ends[end - 1]], tokens.words[start:end]
 
 
 def _keys(examples: Sequence[Example], recipe: Recipe) -> dict[str, list[str]]:
     """The examples' keys for each kind of table, the commonest first."""
-    readings = [example.reading for example in examples]
+    texts = [example.tokenized for example in examples]
     lookups = Counter(
-        r.lookups.get(index, word) for r in readings for index, word in enumerate(r.tokens.words)
+        text.lookups.get(index, word) for text in texts for index, word in enumerate(text.tokens.words)
     )
     keys = table_keys((lookup for lookup, _ in lookups.most_common()), recipe)
     return {kind: list(dict.fromkeys(found)) for kind, found in keys.items()}

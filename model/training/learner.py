@@ -9,7 +9,7 @@ from torch import Tensor
 from model.network.crf import NegativeLogLikelihood
 from model.network.layers import Network
 from model.network.runtime import has_fast_bfloat16
-from model.training.examples import EncodedDocument
+from model.training.batches import TrainingBatch
 
 _CLIP = 5.0  # The largest gradient norm, for each sentence of a batch.
 _WARM_UP = 15
@@ -48,14 +48,14 @@ class Learner:
             else [torch.optim.Adam(groups, fused=True), torch.optim.SparseAdam(sparse)]
         )
 
-    def learn(self, lessons: Iterable[EncodedDocument], rate: float) -> None:
+    def learn(self, batches: Iterable[TrainingBatch], rate: float) -> None:
         self.network.train()
-        for lesson in lessons:
+        for batch in batches:
             self.steps += 1
-            emissions = self.network(lesson.batch, bfloat16=self._bfloat16)
-            layout = lesson.batch.layout
+            emissions = self.network(batch.inputs, bfloat16=self._bfloat16)
+            layout = batch.inputs.layout
             loss = NegativeLogLikelihood.apply(
-                emissions, self.network.transitions(), layout, lesson.tags, lesson.weights
+                emissions, self.network.transitions(), layout, batch.tags, batch.weights
             )
             loss.backward()
             torch.nn.utils.clip_grad_norm_(self._dense, _CLIP * len(layout.lengths), foreach=True)

@@ -21,9 +21,9 @@ from model.network.branch import Branch
 from model.network.runtime import choose_device
 from model.recipes.recipe import Recipe
 from model.tagger import Tagger
-from model.training import assembly, plan, pool
-from model.training.course import BranchTraining
-from model.training.pool import CORRECTIONS, Example
+from model.training import assembly, branch_plan, sources
+from model.training.branch_training import BranchTraining
+from model.training.sources import CORRECTIONS, Example
 from model.vectors import Vectors
 
 # torch has one random generator for the whole process.
@@ -57,79 +57,79 @@ def train(
     """
     recipe = Recipe.load(recipe) if isinstance(recipe, str) else recipe
     if parent:
-        recipe, language = plan.update_recipe(parent.recipe, recipe), parent.card.language
-    sources = dict(documents) if isinstance(documents, Mapping) else {"documents": documents}
-    entries = pool.collect(sources | {CORRECTIONS: corrections}, exclude)
+        recipe, language = branch_plan.update_recipe(parent.recipe, recipe), parent.card.language
+    by_source = dict(documents) if isinstance(documents, Mapping) else {"documents": documents}
+    collected = sources.collect(by_source | {CORRECTIONS: corrections}, exclude)
     known = parent.card.trained_on if parent else None
-    work = plan.make(recipe, entries, parent, language, seed)
+    plan = branch_plan.make(recipe, collected, parent, language, seed)
     pretrained = [] if parent else assembly.choose_vectors(recipe, vectors, language)
     chosen_device = choose_device(device)
-    held = pool.hold_out(work.candidates_to_hold, recipe, seen=known or ())
+    held = sources.hold_out(plan.candidates_to_hold, recipe, seen=known or ())
     examples = []
-    for done, entry in enumerate(work.entries, start=1):
-        examples.append(Example.of(entry, recipe, language))
-        progress("Reading documents", done, len(work.entries))
+    for done, sourced in enumerate(plan.documents, start=1):
+        examples.append(Example.of(sourced, recipe, language))
+        progress("Reading documents", done, len(plan.documents))
     card = Card(
         id="",
-        labels=work.labels,
+        labels=plan.labels,
         language=language,
         recipe=recipe.name,
         seed=seed,
         parent=parent.card.id if parent else None,
-        exclusive=tuple(sorted(pool.exclusive_pairs(entries, parent.card.exclusive if parent else ()))),
+        exclusive=tuple(sorted(sources.exclusive_pairs(collected, parent.card.exclusive if parent else ()))),
     )
 
     def judge(branch: Branch, unseen: Sequence[Example]) -> dict[str, Any]:
-        labels = work.labels_of(branch.labels)
-        gold = [replace(example.entry.document, id=str(number)) for number, example in enumerate(unseen)]
+        labels = plan.labels_of(branch.labels)
+        gold = [replace(example.sourced.document, id=str(number)) for number, example in enumerate(unseen)]
         tagger = Tagger(recipe, replace(card, labels=labels), [branch])
-        predicted = [found.document for found in tagger.tag(gold, [example.reading for example in unseen])]
+        predicted = [found.document for found in tagger.tag(gold, [example.tokenized for example in unseen])]
         scores = score(gold, predicted, labels=labels).to_json()
         return {"exact": scores["exact"], "partial": scores["partial"]}
 
-    branches, courses = [], []
+    branches, trainings = [], []
     with _ONE_AT_A_TIME, torch.random.fork_rng():
         torch.manual_seed(seed % 2**63)
-        for number, (origin, heads) in enumerate(work.trained, start=1):
-            usable = [example for example in examples if any(map(example.entry.annotates, heads))]
-            gazetteers = assembly.choose_gazetteers(recipe, dictionaries, work.labels)
+        for number, (origin, heads) in enumerate(plan.trained, start=1):
+            usable = [example for example in examples if any(map(example.sourced.annotates, heads))]
+            gazetteers = assembly.choose_gazetteers(recipe, dictionaries, plan.labels)
             if origin:
                 branch = assembly.grown_branch(origin, recipe, heads, usable, gazetteers)
             else:
                 branch = assembly.new_branch(recipe, heads, usable, gazetteers, pretrained)
             branch.network.to(chosen_device)
             file = Path(checkpoint) / f"branch-{number}.safetensors" if checkpoint else None
-            course = BranchTraining(
+            training = BranchTraining(
                 branch=branch,
                 examples=usable,
                 held=held,
                 known=known,
-                branches=len(work.trained),
+                branches=len(plan.trained),
                 seed=seed,
                 judge=judge,
                 progress=progress,
                 checkpoint=file,
             )
-            branches.append(course.run())
-            courses.append(course)
-        branches[:0] = [assembly.grown_branch(origin, recipe, heads) for origin, heads in work.kept]
+            branches.append(training.run())
+            trainings.append(training)
+        branches[:0] = [assembly.grown_branch(origin, recipe, heads) for origin, heads in plan.kept]
 
-    learned = [entry for entry in work.entries if recipe.dev != "select" or entry.hash not in held]
+    learned = [sourced for sourced in plan.documents if recipe.dev != "select" or sourced.hash not in held]
     card = replace(
         card,
         id=hashlib.sha256(b"".join(branch.weights() for branch in branches)).hexdigest()[:16],
-        scores=courses[0].scores if courses else {},
-        history=tuple(courses[0].history) if courses else (),
-        data=_data(recipe, work.entries, held, dictionaries, pretrained),
-        trained_on=frozenset(entry.hash for entry in learned).union(known or ()),
+        scores=trainings[0].scores if trainings else {},
+        history=tuple(trainings[0].history) if trainings else (),
+        data=_data(recipe, plan.documents, held, dictionaries, pretrained),
+        trained_on=frozenset(sourced.hash for sourced in learned).union(known or ()),
     )
-    linker = _linker(parent, entries, dictionaries, work.labels) if recipe.linking else None
+    linker = _linker(parent, collected, dictionaries, plan.labels) if recipe.linking else None
     return Tagger(recipe, card, branches, linker)
 
 
 def _linker(
     parent: Tagger | None,
-    entries: Sequence[pool.SourcedDocument],
+    collected: Sequence[sources.SourcedDocument],
     dictionaries: Sequence[Dictionary],
     labels: Sequence[str],
 ) -> Linker:
@@ -138,20 +138,20 @@ def _linker(
         dictionaries=[
             replace(d, label=names[d.label.casefold()]) for d in dictionaries if d.label.casefold() in names
         ],
-        documents=[entry.document for entry in entries if entry.source != CORRECTIONS],
-        corrections=[entry.document for entry in entries if entry.source == CORRECTIONS],
+        documents=[sourced.document for sourced in collected if sourced.source != CORRECTIONS],
+        corrections=[sourced.document for sourced in collected if sourced.source == CORRECTIONS],
     )
 
 
 def _data(
     recipe: Recipe,
-    entries: Sequence[pool.SourcedDocument],
+    collected: Sequence[sources.SourcedDocument],
     held: Collection[str],
     dictionaries: Sequence[Dictionary],
     vectors: Sequence[Vectors],
 ) -> dict[str, Any]:
     data = {
-        "sources": pool.describe(entries),
+        "sources": sources.describe(collected),
         "held_out": len(held),
         "dictionaries": [
             dictionary.name for dictionary in dictionaries if recipe.dictionary or recipe.linking
@@ -159,5 +159,5 @@ def _data(
         "vectors": {table.name: table.origin for table in vectors},
     }
     if recipe.scheme == "bioes-v":
-        data["spans_not_expressible"] = dict(count_lost(entry.document for entry in entries))
+        data["spans_not_expressible"] = dict(count_lost(sourced.document for sourced in collected))
     return data

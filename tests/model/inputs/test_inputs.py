@@ -1,10 +1,11 @@
 from corpora import Document
+from corpora.text.terms import stem
 from corpora.vocabularies.dictionary import Concept, Dictionary
 from model import Recipe
 from model.inputs.gazetteer import Gazetteer
-from model.inputs.lexicon import MarkCounts
+from model.inputs.mark_counts import MarkCounts
 from model.inputs.tokenized import read
-from model.inputs.words import lookup_key, stem
+from model.inputs.words import lookup_key
 
 CONCEPTS = (
     Concept("Gout"),
@@ -22,7 +23,7 @@ def test_words_are_normalised_as_each_recipe_says():
 
 def test_names_match_across_spelling_number_and_index_order():
     assert stem("Tumours") == stem("tumor")
-    assert GAZETTEER.matcher.find("haemolytic anaemias") == [(0, 19, False)]
+    assert GAZETTEER.finder.find("haemolytic anaemias") == [(0, 19, False)]
 
 
 def test_the_four_dictionary_bits():
@@ -36,19 +37,19 @@ def test_the_four_dictionary_bits():
 
 
 def test_a_training_document_does_not_see_its_own_annotations():
-    lexicon = MarkCounts(corpora={"gout": [1, 0]})
-    assert lexicon.state("gout", {"gout": (1, 0)}, in_project=False) == 0 < lexicon.states["gout"]
+    counts = MarkCounts(corpora={"gout": [1, 0]})
+    assert counts.state("gout", {"gout": (1, 0)}, in_project=False) == 0 < counts.states["gout"]
 
 
 def test_the_project_outweighs_any_number_of_corpus_documents():
-    lexicon = MarkCounts(corpora={"pain": [500, 0]}, project={"pain": [0, 3]})
-    assert lexicon.state("pain", {}, in_project=False) == 7
-    assert lexicon.states["pain"] == 3
+    counts = MarkCounts(corpora={"pain": [500, 0]}, project={"pain": [0, 3]})
+    assert counts.state("pain", {}, in_project=False) == 7
+    assert counts.states["pain"] == 3
 
 
 def test_a_short_form_defined_twice_changes_its_meaning():
     text = "In aortic stenosis (AS), AS hurts. In Angelman syndrome (AS), AS is inherited."
-    reading = read(Document(text), Recipe.load("default"), "en")
-    assert [reading.lookups[index] for index in sorted(reading.lookups)] == ["stenosis"] * 2 + [
+    tokenized = read(Document(text), Recipe.load("default"), "en")
+    assert [tokenized.lookups[index] for index in sorted(tokenized.lookups)] == ["stenosis"] * 2 + [
         "syndrome"
     ] * 2

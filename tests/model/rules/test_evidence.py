@@ -11,11 +11,11 @@ from model.rules.evidence import SIGNALS, gather
 
 def suggested(text, found):
     """The spans that pass the threshold, when the network gives these probabilities to these tokens."""
-    reading = read(Document(text), Recipe.load("default"), "en")
-    inside = np.zeros(len(reading.tokens))
+    tokenized = read(Document(text), Recipe.load("default"), "en")
+    inside = np.zeros(len(tokenized.tokens))
     for (start, end), probability in found.items():
         inside[start:end] += probability
-    signals = gather(reading, found, inside.tolist())
+    signals = gather(tokenized, found, inside.tolist())
     scores = Calibration().scores("Disease", np.array(list(signals.values())))
     return {extent for extent, score in zip(signals, scores, strict=True) if score >= THRESHOLD}
 

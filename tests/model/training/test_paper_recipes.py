@@ -43,7 +43,7 @@ def test_the_table_keeps_the_corpus_words_and_a_stated_number_of_others():
     recipe = small("dictionary-bilstm", pretrained=True, frequent_words=1, epochs=1)
     words = vectors("word", "zebra", "yak", "Trial")
     tagger = train(corpus(3, "Disease"), recipe=recipe, vectors=[words], dictionaries=[TERMS])
-    assert [list(table.keys) for table in tagger.branches[0].features.vocabularies] == [["zebra", "trial"]]
+    assert [list(table.keys) for table in tagger.branches[0].features.tables] == [["zebra", "trial"]]
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ from model import Recipe, Tagger, train
 from model.inputs.gazetteer import Gazetteer
 from model.inputs.tokenized import read
 from model.training.assembly import grown_branch
-from model.training.pool import Example, collect
+from model.training.sources import Example, collect
 from tests.model.invented import corpus, f1, marked, small
 
 
@@ -62,13 +62,13 @@ def test_three_corrections_teach_the_starter_a_word_and_its_concept(starter):
 
 def test_growing_for_new_words_labels_and_dictionaries_changes_no_score(pooled):
     document = Document("Novel zorbitis and gout.", spans=(Span(6, 14, "Gene"),))
-    examples = [Example.of(entry, pooled.recipe, "en") for entry in collect({"new": [document]}, ())]
+    examples = [Example.of(sourced, pooled.recipe, "en") for sourced in collect({"new": [document]}, ())]
     [old] = pooled.branches
     gazetteers = {"Gene": Gazetteer.of([Dictionary("genes", "Gene", (Concept("zorbitis"),))])}
     grown = grown_branch(old, pooled.recipe, [*old.network.heads, ("Gene",)], examples, gazetteers)
-    readings = [read(document, pooled.recipe, "en")]
-    assert "zorbitis" in grown.features.vocabularies[-1].rows
-    assert abs(grown.find(readings)[0].inside[:2] - old.find(readings)[0].inside).max() < 1e-5
+    texts = [read(document, pooled.recipe, "en")]
+    assert "zorbitis" in grown.features.tables[-1].rows
+    assert abs(grown.find(texts)[0].inside[:2] - old.find(texts)[0].inside).max() < 1e-5
 
 
 def test_nothing_that_the_parent_trained_on_is_held_out(pooled):

@@ -7,28 +7,28 @@ import numpy as np
 
 from corpora.text.schemes import TokenSpan
 from model.inputs.features import PROJECT, SHAPE, Features
-from model.inputs.lexicon import Tally
+from model.inputs.mark_counts import Tally
 from model.inputs.tokenized import TokenizedText
 from model.inputs.words import UNKNOWN
 from model.network.crf import Floats
 from model.network.layers import Batch, Network
 from model.network.layout import Indices, SentenceLayout, ranges
-from model.training.pool import Example
+from model.training.sources import Example
 
 _ALWAYS_DROPPED = 0.04  # Even the commonest word is sometimes hidden, so that its context must do.
 _FIXED_TABLE_SHARE = 0.4  # Pretrained vectors know more words than the training text, so they miss fewer.
 
 
 @dataclass(frozen=True, slots=True)
-class EncodedDocument:
-    """A batch, its gold `tags` (heads, tokens), and how much each sentence counts (heads, sentences)."""
+class TrainingBatch:
+    """The `inputs`, their gold `tags` (heads, tokens), and how much each sentence counts (heads, sentences)."""
 
-    batch: Batch
+    inputs: Batch
     tags: Indices
     weights: Floats
 
 
-class Sentences:
+class TrainingSentences:
     """The sentences of all examples, end to end."""
 
     def __init__(
@@ -39,22 +39,24 @@ class Sentences:
         network: Network,
     ) -> None:
         self._recipe = features.recipe
-        readings = [example.reading for example in examples]
-        self.forms, self._numbers = features.forms(readings)
+        texts = [example.tokenized for example in examples]
+        self.forms, self._numbers = features.forms(texts)
         self._states = np.concatenate(
             [
-                features.states(example.reading, own=own, in_project=example.is_correction)
+                features.states(example.tokenized, own=own, in_project=example.is_correction)
                 for example, own in zip(examples, tallies, strict=True)
             ]
         )
         self._droppable = np.array([name not in (SHAPE, PROJECT) for name in features.channels], dtype=bool)
         self._tags = np.concatenate(
-            [_tags(example.reading, example.spans, network) for example in examples], axis=1
+            [_tags(example.tokenized, example.spans, network) for example in examples], axis=1
         )
-        self.lengths = np.array([len(sentence) for reading in readings for sentence in reading.sentences])
+        self.lengths = np.array([len(sentence) for tokenized in texts for sentence in tokenized.sentences])
         self._starts = self.lengths.cumsum() - self.lengths
-        self.documents = np.repeat(np.arange(len(examples)), [len(reading.sentences) for reading in readings])
-        annotated = [[example.entry.annotates(head) for example in examples] for head in network.heads]
+        self.documents = np.repeat(
+            np.arange(len(examples)), [len(tokenized.sentences) for tokenized in texts]
+        )
+        annotated = [[example.sourced.annotates(head) for example in examples] for head in network.heads]
         self._weights = np.array(annotated, dtype=np.float64)[:, self.documents]
         self._hiding = self._hiding_rates(features)
 
@@ -63,20 +65,20 @@ class Sentences:
         rates = np.zeros(self.forms.rows.shape)
         documents = np.repeat(self.documents, self.lengths)
         strength = self._recipe.word_dropout
-        for table, vocabulary in enumerate(features.vocabularies if strength else ()):
-            rows, size = self.forms.rows[:, table], len(vocabulary.keys) + 1
+        for table, word_table in enumerate(features.tables if strength else ()):
+            rows, size = self.forms.rows[:, table], len(word_table.keys) + 1
             spread = np.bincount(np.unique(documents * size + rows[self._numbers]) % size, minlength=size)
-            rate = strength / (strength + spread[rows]) * (1 if vocabulary.trainable else _FIXED_TABLE_SHARE)
+            rate = strength / (strength + spread[rows]) * (1 if word_table.trainable else _FIXED_TABLE_SHARE)
             rates[:, table] = rate + _ALWAYS_DROPPED * min(1, strength)
         return rates
 
-    def lessons(self, chosen: Indices, size: int, random: np.random.Generator) -> Iterator[EncodedDocument]:
+    def batches(self, chosen: Indices, size: int, random: np.random.Generator) -> Iterator[TrainingBatch]:
         """The chosen sentences in shuffled batches of like length."""
         order = chosen[np.argsort(self.lengths[chosen] + 3 * random.random(len(chosen)))]
         for start in random.permutation(range(0, len(order), size)):
-            yield self._lesson(order[start : start + size], random)
+            yield self._batch(order[start : start + size], random)
 
-    def _lesson(self, sentences: Indices, random: np.random.Generator) -> EncodedDocument:
+    def _batch(self, sentences: Indices, random: np.random.Generator) -> TrainingBatch:
         lengths = self.lengths[sentences]
         tokens = ranges(self._starts[sentences], lengths)
         distinct, numbers = np.unique(self._numbers[tokens], return_inverse=True)
@@ -85,18 +87,18 @@ class Sentences:
         dropped = random.random((len(sentences), len(self._droppable))) < self._recipe.feature_dropout
         states = self._states[tokens] * np.repeat(~(dropped & self._droppable), lengths, axis=0)
         batch = Batch(forms, numbers, states, SentenceLayout(lengths))
-        return EncodedDocument(batch, self._tags[:, tokens], self._weights[:, sentences])
+        return TrainingBatch(batch, self._tags[:, tokens], self._weights[:, sentences])
 
 
-def _tags(reading: TokenizedText, spans: Sequence[TokenSpan], network: Network) -> Indices:
+def _tags(tokenized: TokenizedText, spans: Sequence[TokenSpan], network: Network) -> Indices:
     """(heads, tokens). A span that crosses the end of a sentence is cut in two."""
-    tags = np.zeros((len(network.heads), len(reading.tokens)), dtype=np.int64)
-    sentence_of = np.repeat(np.arange(len(reading.sentences)), list(map(len, reading.sentences)))
+    tags = np.zeros((len(network.heads), len(tokenized.tokens)), dtype=np.int64)
+    sentence_of = np.repeat(np.arange(len(tokenized.sentences)), list(map(len, tokenized.sentences)))
     for row, (head, names) in enumerate(zip(network.heads, network.tags, strict=True)):
         within: dict[range, list[TokenSpan]] = {}
         for start, end, label in spans:
             if label in head:
-                for sentence in reading.sentences[sentence_of[start] : sentence_of[end - 1] + 1]:
+                for sentence in tokenized.sentences[sentence_of[start] : sentence_of[end - 1] + 1]:
                     first, stop = max(start, sentence.start), min(end, sentence.stop)
                     within.setdefault(sentence, []).append(
                         TokenSpan(first - sentence.start, stop - sentence.start, label)

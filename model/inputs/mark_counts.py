@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from corpora.text.matching import NameFinder, is_abbreviation
+from corpora.text.matching import NameFinder
 from corpora.text.schemes import TokenSpan
-from model.inputs.words import stem, word_key
+from corpora.text.terms import is_abbreviation, stem, word_key
 
 # Documents in which a key is marked, and in which it is not. Phrases' keys start with a space.
 Tally = Mapping[str, Sequence[int]]
@@ -27,7 +27,7 @@ class MarkCounts:
     project: Tally = field(default_factory=dict)
 
     @cached_property
-    def matcher(self) -> NameFinder[str]:
+    def finder(self) -> NameFinder[str]:
         return NameFinder(((name, key) for key, name in self.names.items()), fold=stem)
 
     @cached_property
@@ -64,7 +64,7 @@ class MarkCounts:
         keys = list(map(word_key, words))
         counts = dict.fromkeys(keys, (0, 1))
         counts.update((keys[index], (1, 0)) for index in sorted(inside))
-        matches = self.matcher.find_words(words)
+        matches = self.finder.find_words(words)
         counts.update((key, (0, 1)) for start, end, key in matches if inside.isdisjoint(range(start, end)))
         extents = {span[:2] for span in spans}
         counts.update((key, (1, 0)) for start, end, key in matches if (start, end) in extents)

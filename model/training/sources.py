@@ -34,21 +34,23 @@ class SourcedDocument:
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """An entry in tokens."""
+    """A document in tokens."""
 
-    entry: SourcedDocument
-    reading: TokenizedText
+    sourced: SourcedDocument
+    tokenized: TokenizedText
     spans: Sequence[TokenSpan]
 
     @classmethod
-    def of(cls, entry: SourcedDocument, recipe: Recipe, language: str) -> "Example":
-        reading = read(entry.document, recipe, language)
-        spans = entry.document.spans
-        return cls(entry, reading, reading.locate(open_gaps(spans) if recipe.scheme == "bioes-v" else spans))
+    def of(cls, sourced: SourcedDocument, recipe: Recipe, language: str) -> "Example":
+        tokenized = read(sourced.document, recipe, language)
+        spans = sourced.document.spans
+        return cls(
+            sourced, tokenized, tokenized.locate(open_gaps(spans) if recipe.scheme == "bioes-v" else spans)
+        )
 
     @property
     def is_correction(self) -> bool:
-        return self.entry.source == CORRECTIONS
+        return self.sourced.source == CORRECTIONS
 
 
 def collect(sources: Mapping[str, Iterable[Document]], exclude: Collection[str]) -> list[SourcedDocument]:
@@ -59,7 +61,7 @@ def collect(sources: Mapping[str, Iterable[Document]], exclude: Collection[str])
     barred = {key for pairs in hashed.values() for document, key in pairs if document.split == "test"}
     barred.update(exclude, [text_hash("")])
     covered: dict[str, frozenset[str]] = {}
-    entries = []
+    documents = []
     for name in sorted(hashed, key=lambda name: (name != CORRECTIONS, name)):
         shown = {span.label for document, _ in hashed[name] for span in document.spans}
         for document, key in hashed[name]:
@@ -69,12 +71,12 @@ def collect(sources: Mapping[str, Iterable[Document]], exclude: Collection[str])
                 covered[key] = labels.union(covered.get(key, ()))
                 spans = tuple(span for span in document.spans if span.label in labels)
                 _check_offsets(document, name)
-                entries.append(
+                documents.append(
                     SourcedDocument(
                         replace(document, spans=spans, labels=tuple(sorted(labels))), labels, name, key
                     )
                 )
-    return entries
+    return documents
 
 
 def _check_offsets(document: Document, source: str) -> None:
@@ -86,69 +88,69 @@ def _check_offsets(document: Document, source: str) -> None:
             )
 
 
-def marked_labels(entries: Iterable[SourcedDocument]) -> set[str]:
+def marked_labels(documents: Iterable[SourcedDocument]) -> set[str]:
     """The labels of which there is an example to learn from."""
-    return {span.label for entry in entries for span in entry.document.spans}
+    return {span.label for sourced in documents for span in sourced.document.spans}
 
 
 def hold_out(
-    entries: Sequence[SourcedDocument], recipe: Recipe, *, seen: Collection[str] = ()
+    documents: Sequence[SourcedDocument], recipe: Recipe, *, seen: Collection[str] = ()
 ) -> frozenset[str]:
     """The hashes of the texts that select or calibrate the model. None is among those `seen` by a parent.
 
     Selection takes a source's whole dev split. Otherwise a share of each source is drawn, from dev first.
     """
     held: set[str] = set()
-    for members in _by_source(entries).values() if recipe.held_out else ():
-        unseen = [entry for entry in members if entry.hash not in seen]
-        dev = [entry for entry in unseen if entry.document.split == "dev"]
+    for members in _by_source(documents).values() if recipe.held_out else ():
+        unseen = [sourced for sourced in members if sourced.hash not in seen]
+        dev = [sourced for sourced in unseen if sourced.document.split == "dev"]
         count = int(recipe.held_out * len(members))
         if recipe.dev == "select" and 0 < len(dev) < len(members):
-            held.update(entry.hash for entry in dev)
+            held.update(sourced.hash for sourced in dev)
         elif min(count, len(unseen)) >= _FEWEST_HELD_OUT:
             # Hashed again, since a promotion gate may already have split the documents by their hash.
             unseen.sort(
-                key=lambda entry: (
-                    entry.document.split != "dev",
-                    hashlib.sha256(entry.hash.encode()).digest(),
+                key=lambda sourced: (
+                    sourced.document.split != "dev",
+                    hashlib.sha256(sourced.hash.encode()).digest(),
                 )
             )
             limit = count if recipe.dev == "select" else min(count, _MOST_HELD_OUT)
-            held.update(entry.hash for entry in unseen[:limit])
-    kept = [entry for entry in entries if entry.hash not in held]
-    return frozenset(held if marked_labels(kept) == marked_labels(entries) else ())
+            held.update(sourced.hash for sourced in unseen[:limit])
+    kept = [sourced for sourced in documents if sourced.hash not in held]
+    return frozenset(held if marked_labels(kept) == marked_labels(documents) else ())
 
 
 def exclusive_pairs(
-    entries: Sequence[SourcedDocument], inherited: Iterable[tuple[str, str]] = ()
+    documents: Sequence[SourcedDocument], inherited: Iterable[tuple[str, str]] = ()
 ) -> set[tuple[str, str]]:
     """Pairs of labels that some source marks and never overlaps, unless the corrections do overlap them."""
     pairs = set(inherited)
     vetoed: set[tuple[str, str]] = set()
-    for source, members in _by_source(entries).items():
+    for source, members in _by_source(documents).items():
         marked = marked_labels(members)
         together = {
             pair
-            for labels in {entry.labels for entry in members}
+            for labels in {sourced.labels for sourced in members}
             for pair in combinations(sorted(labels & marked), 2)
         }
-        overlapping = {pair for entry in members for pair in _overlaps(entry.document)}
+        overlapping = {pair for sourced in members for pair in _overlaps(sourced.document)}
         pairs |= together - overlapping
         if source == CORRECTIONS:
             vetoed = overlapping
     return pairs - vetoed
 
 
-def describe(entries: Sequence[SourcedDocument]) -> dict[str, Any]:
+def describe(documents: Sequence[SourcedDocument]) -> dict[str, Any]:
     """For the card: how much each source gave."""
     return {
         source: {
             "documents": len(members),
             "spans": dict(
-                sorted(Counter(span.label for entry in members for span in entry.document.spans).items())
+                sorted(Counter(span.label for sourced in members for span in sourced.document.spans).items())
             ),
         }
-        for source, members in _by_source(entries).items()
+        for source, members in _by_source(documents).items()
     }
 
 
@@ -161,8 +163,8 @@ def _overlaps(document: Document) -> Iterable[tuple[str, str]]:
         reach[span.label] = max(span.end, reach.get(span.label, 0))
 
 
-def _by_source(entries: Iterable[SourcedDocument]) -> dict[str, list[SourcedDocument]]:
+def _by_source(documents: Iterable[SourcedDocument]) -> dict[str, list[SourcedDocument]]:
     sources: dict[str, list[SourcedDocument]] = {}
-    for entry in entries:
-        sources.setdefault(entry.source, []).append(entry)
+    for sourced in documents:
+        sources.setdefault(sourced.source, []).append(sourced)
     return sources

@@ -11,7 +11,7 @@ from model.network.layers import Head
 from model.recipes.recipe import Recipe
 from model.rules import negation
 from model.tagger import Tagger
-from model.training.pool import CORRECTIONS, SourcedDocument, marked_labels
+from model.training.sources import CORRECTIONS, SourcedDocument, marked_labels
 
 _REPLAYED_DOCUMENTS = 500
 _SETTLED_ERRORS = 0.02  # For each span of the corrections.
@@ -31,7 +31,7 @@ class BranchPlan:
     of their own, which starts as a copy of the first.
     """
 
-    entries: Sequence[SourcedDocument]
+    documents: Sequence[SourcedDocument]
     candidates_to_hold: Sequence[SourcedDocument]
     trained: Sequence[tuple[Branch | None, Sequence[Head]]]
     kept: Sequence[tuple[Branch, Sequence[Head]]]
@@ -49,19 +49,19 @@ class BranchPlan:
 
 
 def make(
-    recipe: Recipe, entries: Sequence[SourcedDocument], parent: Tagger | None, language: str, seed: int
+    recipe: Recipe, documents: Sequence[SourcedDocument], parent: Tagger | None, language: str, seed: int
 ) -> BranchPlan:
     branches = parent.branches if parent else ()
     old = {label for branch in branches for label in branch.labels}
-    corrections = [entry for entry in entries if entry.source == CORRECTIONS]
-    marked = marked_labels(entries)
+    corrections = [sourced for sourced in documents if sourced.source == CORRECTIONS]
+    marked = marked_labels(documents)
     new = {label for label in marked - old if label in recipe.labels or not recipe.labels}
     by_rule: tuple[str, ...] = ()
     if recipe.negation_rules and language in negation.LANGUAGES and negation.DISABILITY in old | new:
-        offered = set(parent.labels if parent else ()).union(*(entry.labels for entry in entries))
+        offered = set(parent.labels if parent else ()).union(*(sourced.labels for sourced in documents))
         by_rule = tuple(label for label in _RULED if label in offered - old)
         new -= set(by_rule)
-    if not entries:
+    if not documents:
         raise UserError(
             "There is nothing to train on: every document is blank, unannotated, or in a test split."
         )
@@ -73,13 +73,13 @@ def make(
         )
         found = f" They mark {', '.join(sorted(marked))}; name those with --set labels=A,B." if marked else ""
         raise UserError(f"The training documents have no span{wanted}.{found}")
-    added = _heads(recipe, sorted(new), entries)
+    added = _heads(recipe, sorted(new), documents)
     if not parent:
-        usable = [entry for entry in entries if any(map(entry.annotates, added))]
+        usable = [sourced for sourced in documents if any(map(sourced.annotates, added))]
         return BranchPlan(usable, usable, [(None, added)], [], by_rule)
 
     taught = {
-        branch: [h for h in branch.network.heads if any(e.annotates(h) for e in corrections or entries)]
+        branch: [h for h in branch.network.heads if any(e.annotates(h) for e in corrections or documents)]
         for branch in branches
     }
     if corrections and sum(map(bool, (*taught.values(), added))) > 1:
@@ -100,14 +100,14 @@ def make(
             f"No document annotates all of {' or '.join('+'.join(h) for b in branches for h in b.network.heads)}, "
             "and none marks a new label that the recipe takes, so an update has nothing to learn."
         )
-    usable = [entry for entry in entries if any(map(entry.annotates, heads))]
+    usable = [sourced for sourced in documents if any(map(sourced.annotates, heads))]
     lead = [
         e
         for e in usable
         if (e.source == CORRECTIONS if corrections else e.hash not in parent.card.trained_on)
     ]
     leading = set(map(id, lead))
-    rest = [entry for entry in usable if id(entry) not in leading]
+    rest = [sourced for sourced in usable if id(sourced) not in leading]
     replayed = random.Random(seed).sample(rest, min(len(rest), _REPLAYED_DOCUMENTS))
     return BranchPlan(lead + replayed, lead, trained, kept, by_rule)
 
@@ -115,15 +115,15 @@ def make(
 def _is_settled(parent: Tagger, heads: Sequence[Head], corrections: Sequence[SourcedDocument]) -> bool:
     """Whether the parent already marks these labels as the corrections do, in the new ones and in all."""
     labels = {label for head in heads for label in head} - {GAP}
-    fresh = [entry for entry in corrections if entry.hash not in parent.card.trained_on]
-    older = [entry for entry in corrections if entry.hash in parent.card.trained_on]
+    fresh = [sourced for sourced in corrections if sourced.hash not in parent.card.trained_on]
+    older = [sourced for sourced in corrections if sourced.hash in parent.card.trained_on]
     wrong = marked = 0
-    for entries in (fresh, older):
-        predicted = parent.predict((entry.document for entry in entries), labels=labels)
-        for entry, found in zip(entries, predicted, strict=True):
+    for documents in (fresh, older):
+        predicted = parent.predict((sourced.document for sourced in documents), labels=labels)
+        for sourced, found in zip(documents, predicted, strict=True):
             theirs, ours = (
-                {(s.start, s.end, s.label) for s in document.spans if s.label in labels & entry.labels}
-                for document in (entry.document, found.document)
+                {(s.start, s.end, s.label) for s in document.spans if s.label in labels & sourced.labels}
+                for document in (sourced.document, found.document)
             )
             wrong, marked = wrong + len(theirs ^ ours), marked + len(theirs)
         if wrong > _SETTLED_ERRORS * marked:
@@ -142,18 +142,20 @@ def update_recipe(parent: Recipe, asked: Recipe) -> Recipe:
     )
 
 
-def _heads(recipe: Recipe, labels: Sequence[str], entries: Sequence[SourcedDocument]) -> list[Head]:
+def _heads(recipe: Recipe, labels: Sequence[str], documents: Sequence[SourcedDocument]) -> list[Head]:
     if recipe.heads == "separate" or not labels:
         return [(label,) for label in labels]
-    usable = [entry for entry in entries if entry.annotates(labels)]
-    for source in dict.fromkeys(entry.source for entry in entries):
-        if all(entry.source != source for entry in usable):
-            has = sorted({label for entry in entries if entry.source == source for label in entry.labels})
+    usable = [sourced for sourced in documents if sourced.annotates(labels)]
+    for source in dict.fromkeys(sourced.source for sourced in documents):
+        if all(sourced.source != source for sourced in usable):
+            has = sorted(
+                {label for sourced in documents if sourced.source == source for label in sourced.labels}
+            )
             raise UserError(
                 f"The recipe {recipe.name} tags {', '.join(labels)} in one chain, so a source must annotate them "
                 f"all, but {source.strip('()')} annotates {', '.join(has)}. Leave it out, or use --set heads=separate."
             )
     has_gaps = any(
-        span.fragments and span.label in labels for entry in usable for span in entry.document.spans
+        span.fragments and span.label in labels for sourced in usable for span in sourced.document.spans
     )
     return [(*labels, GAP) if has_gaps and recipe.scheme == "bioes-v" else tuple(labels)]

@@ -17,9 +17,9 @@ from corpora.progress import Progress
 from model.network.branch import Branch
 from model.network.layout import Indices
 from model.training.assembly import counted
-from model.training.examples import EncodedDocument, Sentences
+from model.training.batches import TrainingBatch, TrainingSentences
 from model.training.learner import Learner, under
-from model.training.pool import Example
+from model.training.sources import Example
 
 _STEPS_AN_EPOCH = 250  # With small_batches, batches shrink until an epoch has about this many.
 _SMALLEST_BATCH = 4
@@ -55,8 +55,8 @@ class BranchTraining:
     def run(self) -> Branch:
         """Either keep the best epoch, or calibrate and then learn from the held-out documents too."""
         recipe = self.branch.features.recipe
-        held = [example for example in self.examples if example.entry.hash in self.held]
-        kept = [example for example in self.examples if example.entry.hash not in self.held]
+        held = [example for example in self.examples if example.sourced.hash in self.held]
+        kept = [example for example in self.examples if example.sourced.hash not in self.held]
         epochs = self._epochs()
         selecting = recipe.dev == "select" and bool(held)
         all_from = epochs if selecting else epochs - epochs // 4 if held and epochs >= 4 else 0
@@ -69,12 +69,12 @@ class BranchTraining:
             if sentences is None or epoch == all_from:
                 examples = kept if epoch < all_from else self.examples
                 features, own = counted(start, self.branch.labels, examples, known=self.known or ())
-                sentences = Sentences(examples, own, features, learner.network)
+                sentences = TrainingSentences(examples, own, features, learner.network)
                 self.branch = replace(self.branch, features=features, network=learner.result)
             if epoch < done or self._out_of_patience():
                 break
             rate = recipe.learning_rate * recipe.decay**epoch
-            learner.learn(self._lessons(sentences, examples, epoch, epochs), rate)
+            learner.learn(self._batches(sentences, examples, epoch, epochs), rate)
             if selecting or epoch == all_from - 1:
                 # A new branch, since one keeps its tuned copy of the weights.
                 branch = replace(self.branch) if selecting else _calibrated(replace(self.branch), held)
@@ -91,7 +91,7 @@ class BranchTraining:
         learner.result.tables.half().float()
         self.progress("Training", 100 * epochs, 100 * epochs)
         known = self.known if self.branch.experience else None
-        new = [e for e in self.examples if not e.is_correction and e.entry.hash not in (known or ())]
+        new = [e for e in self.examples if not e.is_correction and e.sourced.hash not in (known or ())]
         branch = replace(self.branch, experience=self.branch.experience + _sentences(new))
         return _calibrated(branch, held) if selecting else branch
 
@@ -104,22 +104,22 @@ class BranchTraining:
         recipe = self.branch.features.recipe
         if self.known is None:
             return recipe.epochs
-        tokens = sum(len(example.reading.tokens) for example in self.examples if self._is_lead(example))
+        tokens = sum(len(example.tokenized.tokens) for example in self.examples if self._is_lead(example))
         return min(
             recipe.update_epochs, recipe.epochs, max(4, _UPDATE_TOKENS // max(1, tokens * self.branches))
         )
 
     def _is_lead(self, example: Example) -> bool:
         """Whether this is what the run is for, as opposed to a corpus that accompanies it."""
-        return example.is_correction or (self.known is not None and example.entry.hash not in self.known)
+        return example.is_correction or (self.known is not None and example.sourced.hash not in self.known)
 
     def _out_of_patience(self) -> bool:
         patience = self.branch.features.recipe.patience
         return any(self.history) and 0 < patience < len(self.history) - int(np.argmax(self.history))
 
-    def _lessons(
-        self, sentences: Sentences, examples: Sequence[Example], epoch: int, epochs: int
-    ) -> Iterator[EncodedDocument]:
+    def _batches(
+        self, sentences: TrainingSentences, examples: Sequence[Example], epoch: int, epochs: int
+    ) -> Iterator[TrainingBatch]:
         # Seeded anew each epoch, so that a resumed run draws what an unbroken one would.
         random = np.random.default_rng([self.seed % 2**63, epoch])
         torch.manual_seed(int(random.integers(2**62)))
@@ -132,10 +132,10 @@ class BranchTraining:
             size = min(size, max(_SMALLEST_BATCH, len(chosen) // steps))
             fewest = _FEWEST_STEPS if self.known is None else _FEWEST_STEPS // 4
             chosen = np.resize(chosen, max(len(chosen), size * fewest))
-        for number, lesson in enumerate(sentences.lessons(chosen, size, random)):
+        for number, batch in enumerate(sentences.batches(chosen, size, random)):
             if number % 10 == 0:
                 self.progress("Training", 100 * epoch + 100 * number * size // len(chosen), 100 * epochs)
-            yield lesson
+            yield batch
 
     def _mix(self, lead: Indices, rest: Indices, random: np.random.Generator) -> Indices:
         """An epoch's sentences. An update replays a fresh sample; a full run repeats few corrections."""
@@ -148,8 +148,8 @@ class BranchTraining:
 
     def _fingerprint(self) -> str:
         features = self.branch.features
-        data = [(example.entry.hash, example.spans) for example in self.examples]
-        sizes = [(table.name, table.size, len(table.keys)) for table in features.vocabularies]
+        data = [(example.sourced.hash, example.spans) for example in self.examples]
+        sizes = [(table.name, table.size, len(table.keys)) for table in features.tables]
         run = (features.recipe, features.channels, sizes, self.seed, data, sorted(self.held))
         return hashlib.sha256(repr(run).encode()).hexdigest()
 
@@ -178,19 +178,19 @@ class BranchTraining:
 
 
 def _sentences(examples: Iterable[Example]) -> int:
-    return sum(len(example.reading.sentences) for example in examples)
+    return sum(len(example.tokenized.sentences) for example in examples)
 
 
 def _calibrated(branch: Branch, held: Sequence[Example]) -> Branch:
     if not branch.features.recipe.document_rules:
         return branch
-    findings = branch.find([example.reading for example in held])
+    outputs = branch.find([example.tokenized for example in held])
     calibration = branch.calibration
     for label in branch.labels:
         rows, right = [], []
-        for example, finding in zip(held, findings, strict=True):
-            if label in example.entry.labels:
-                extents, signals = branch.candidates(example.reading, finding, label)
+        for example, output in zip(held, outputs, strict=True):
+            if label in example.sourced.labels:
+                extents, signals = branch.candidates(example.tokenized, output, label)
                 gold = {(span.start, span.end) for span in example.spans if span.label == label}
                 rows.append(signals)
                 right += [extent in gold for extent in extents]
