@@ -4,13 +4,14 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from model.pipeline import Prediction
     from model.recipes.recipe import Recipe
-    from model.tagger import Prediction, Tagger
+    from model.tagger import Tagger
     from model.training.run import train
 
 __all__ = ["Prediction", "Recipe", "Tagger", "train"]
 
-_MODULES = {"Prediction": "tagger", "Recipe": "recipes.recipe", "Tagger": "tagger", "train": "training.run"}
+_MODULES = {"Prediction": "pipeline", "Recipe": "recipes.recipe", "Tagger": "tagger", "train": "training.run"}
 
 
 def __getattr__(name: str) -> Any:

@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -83,6 +84,12 @@ class Card:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         plain: dict[str, Any] = json.loads(json.dumps(values | {"trained_on": len(self.trained_on)}))
         return plain
+
+
+@cache
+def starter_version() -> str:
+    """The name of the starter in this installation, which changes with any of its files."""
+    return f"starter-{_checksum(STARTER / CARD_FILE)[:8]}"
 
 
 def _checksum(path: Path) -> str:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from types import MappingProxyType
 
 from corpora.document import Candidate, Document, Span, text_hash
 from corpora.errors import UserError
@@ -16,7 +17,7 @@ from model.linking.matching import Matcher
 from model.linking.mentions import LONGEST_MENTION, Mention, spell_out
 from model.linking.names import Key, key_of
 from model.linking.ranking import Match, asserted, in_context, rank
-from model.rules.abbreviations import Abbreviation, find_abbreviations
+from model.rules.abbreviations import find_abbreviations
 
 FORMAT = 1
 FILE = "linker.json.gz"
@@ -90,11 +91,11 @@ class Linker:
         return self._matchers[label].name(concept) if label in self._matchers else ""
 
     def link(
-        self, text: str, spans: Iterable[Span], *, abbreviations: Sequence[Abbreviation] | None = None
+        self, text: str, spans: Iterable[Span], *, heads: Mapping[str, str] = MappingProxyType({})
     ) -> tuple[Span, ...]:
         """The spans in order, with the `concepts` and `candidates` that fit, or else unchanged."""
         spans = tuple(spans)
-        mentions = _mentions(text, spans, abbreviations)
+        mentions = [m._replace(label=heads.get(m.label, m.label)) for m in _mentions(text, spans)]
         links = {
             mention: self._decide(mention, found) for mention, found in self._weigh(text, mentions).items()
         }
@@ -105,7 +106,7 @@ class Linker:
 
     def evidence(self, document: Document) -> list[list[Match]]:
         """For each span, the readings that `link` chooses between, and why."""
-        mentions = _mentions(document.text, document.spans, None)
+        mentions = _mentions(document.text, document.spans)
         matches = self._weigh(document.text, mentions)
         return [matches.get(mention, []) for mention in mentions]
 
@@ -163,17 +164,13 @@ class Linker:
         return best, candidates
 
 
-def _mentions(
-    text: str, spans: Sequence[Span], abbreviations: Sequence[Abbreviation] | None
-) -> list[Mention]:
-    if abbreviations is None:
-        abbreviations = find_abbreviations(text) if spans else ()
-    return spell_out(text, spans, abbreviations)
+def _mentions(text: str, spans: Sequence[Span]) -> list[Mention]:
+    return spell_out(text, spans, find_abbreviations(text) if spans else ())
 
 
 def _annotated(document: Document) -> Iterator[tuple[Mention, Reading]]:
     """The linked mentions. A span without concepts teaches nothing, since its source may not link at all."""
     if any(span.concepts for span in document.spans):
-        for span, mention in zip(document.spans, _mentions(document.text, document.spans, None), strict=True):
+        for span, mention in zip(document.spans, _mentions(document.text, document.spans), strict=True):
             if span.concepts and len(mention.spelled) <= LONGEST_MENTION and key_of(mention.spelled):
                 yield mention, tuple(sorted(set(span.concepts)))

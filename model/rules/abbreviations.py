@@ -7,6 +7,7 @@ letters; here the letters are aligned to words so that initials count most and f
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 _BRACKETED = re.compile(r"[(\[]\s{0,2}((?:[^()\[\]\n]|\([^()\n]{1,6}\)){1,150})[)\]]")
 _ASIDE = re.compile(r"[;,:]\s|;| or ")
@@ -42,7 +43,8 @@ class Abbreviation:
     long_end: int
 
 
-def find_abbreviations(text: str) -> list[Abbreviation]:
+@lru_cache(maxsize=512)  # A batch of the network, whose texts the linker reads next.
+def find_abbreviations(text: str) -> tuple[Abbreviation, ...]:
     """Every definition in the text, in order, whether "long form (SF)" or "SF (long form)"."""
     found = []
     for bracket in _BRACKETED.finditer(text):
@@ -56,7 +58,7 @@ def find_abbreviations(text: str) -> list[Abbreviation]:
                 long = _long_form(short, text, start, start + len(inside))
                 if long and long[0] == start:
                     found.append(Abbreviation(short, *token.span(1), *long))
-    return found
+    return tuple(found)
 
 
 def _is_short_form(form: str) -> bool:

@@ -5,10 +5,11 @@ not have dementia". The scope runs from the cue over the disability and what is 
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from corpora.document import Document, Span
+from model.pipeline import DocumentStep
 
 DISABILITY, NEGATION, SCOPE = "Disability", "Negation", "Scope"
 
@@ -72,11 +73,40 @@ _GRAMMARS = {
 LANGUAGES = tuple(_GRAMMARS)
 
 
+@dataclass(frozen=True)
+class NegationStep(DocumentStep):
+    """Makes negations follow the disabilities, whichever step found or removed those.
+
+    A scope stays, with its cue, while it holds a disability, and the rules look at the other disabilities.
+    `heads` tells which of the spans' labels stand for the three. Of several for one, the first is given.
+    """
+
+    language: str
+    heads: Mapping[str, str] = field(default_factory=lambda: {h: h for h in (DISABILITY, NEGATION, SCOPE)})
+
+    def apply(self, document: Document) -> Document:
+        def of(head: str) -> list[Span]:
+            return [span for span in document.spans if self.heads.get(span.label) == head]
+
+        labels = {head: label for label, head in reversed(list(self.heads.items()))}
+        disabilities = [replace(span, label=DISABILITY) for span in of(DISABILITY)]
+        scopes = [span for span in of(SCOPE) if any(map(span.overlaps, disabilities))]
+        cues = [span for span in of(NEGATION) if any(map(span.overlaps, scopes))]
+        bare = [span for span in disabilities if not any(map(span.overlaps, scopes))]
+        ruled = [
+            replace(span, label=labels[span.label])
+            for span in find_negations(document.text, bare, language=self.language)
+            if span.label in labels and not any(map(span.overlaps, scopes))
+        ]
+        others = [span for span in document.spans if self.heads.get(span.label) not in (NEGATION, SCOPE)]
+        spans = sorted((*others, *scopes, *cues, *ruled), key=lambda s: (s.start, -s.end, s.label))
+        return replace(document, spans=tuple(spans))
+
+
 def mark_negations(document: Document, *, language: str) -> Document:
     """The document with its Negation and Scope spans made anew from its Disability spans."""
-    kept = [span for span in document.spans if span.label not in (NEGATION, SCOPE)]
-    spans = kept + find_negations(document.text, kept, language=language)
-    return replace(document, spans=tuple(sorted(spans, key=lambda span: (span.start, -span.end))))
+    kept = tuple(span for span in document.spans if span.label not in (NEGATION, SCOPE))
+    return NegationStep(language).apply(replace(document, spans=kept))
 
 
 def find_negations(text: str, spans: Iterable[Span], *, language: str) -> list[Span]:

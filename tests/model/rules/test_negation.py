@@ -1,9 +1,10 @@
 import re
+from dataclasses import replace
 
 import pytest
 
 from corpora import Document, Span, catalogue, score
-from model.rules.negation import RELIABILITY, find_negations, mark_negations
+from model.rules.negation import RELIABILITY, NegationStep, find_negations, mark_negations
 
 
 def parse(marked):
@@ -74,3 +75,14 @@ def test_scores_are_the_rules_hit_rates_on_the_training_documents(real_data):
                 hits[span.label, rule].append((span.start, span.end, span.label) in wanted)
     rates = {rule: (sum(right) + 1) / (len(right) + 2) for rule, right in hits.items()}
     assert rates == pytest.approx(RELIABILITY, abs=0.005)
+
+
+def test_step_keeps_a_given_scope_with_its_disability_and_speaks_the_projects_labels():
+    document = parse("{<Lacking> [ataxia]}, {<lacking> sight}, and without [deafness].")
+    renamed = tuple(replace(span, label=span.label.lower()) for span in document.spans)
+    step = NegationStep("en", {"disability": "Disability", "negation": "Negation", "scope": "Scope"})
+    spans = step.apply(replace(document, spans=renamed)).spans
+    assert [(document.text[s.start : s.end], s.label) for s in spans if s.label != "disability"] == [
+        *(("Lacking ataxia", "scope"), ("Lacking", "negation")),
+        *(("without deafness", "scope"), ("without", "negation")),
+    ]
