@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import permutations
 from typing import Any
 
-from model.linking.names import Key, key_of
+from corpora.text.terms import NameKey, name_key
 
 Reading = tuple[str, ...]  # The sorted ids that a mention stands for: usually one.
 Synonyms = dict[str, dict[str, float]]
@@ -44,10 +44,10 @@ def mine_synonyms(entries: Iterable[tuple[str, Reading]]) -> Synonyms:
 
     The evidence is two names of one concept that differ in only that word.
     """
-    slots: defaultdict[tuple[Reading, Key], set[str]] = defaultdict(set)
+    slots: defaultdict[tuple[Reading, NameKey], set[str]] = defaultdict(set)
     concepts_with: defaultdict[str, set[Reading]] = defaultdict(set)
     for name, reading in entries:
-        key = key_of(name)
+        key = name_key(name)
         for index, word in enumerate(key):
             if len(word) > 2 and word.isalpha():
                 slots[reading, key[:index] + key[index + 1 :]].add(word)

@@ -11,11 +11,11 @@ from types import MappingProxyType
 
 from corpora.document import Candidate, Document, Span, text_hash
 from corpora.errors import UserError
+from corpora.text.terms import NameKey, name_key
 from corpora.vocabularies.dictionary import Dictionary
 from model.linking.lexicon import Lexicon, Reading, mine_synonyms
 from model.linking.matching import Matcher
-from model.linking.mentions import LONGEST_MENTION, Mention, spell_out
-from model.linking.names import Key, key_of
+from model.linking.mentions import LONGEST_MENTION, SpelledMention, spell_out
 from model.linking.ranking import Match, asserted, in_context, rank
 from model.rules.abbreviations import find_abbreviations
 
@@ -30,7 +30,7 @@ class Linker:
     """Immutable, and safe to share between threads. `Linker()` knows no concept."""
 
     _matchers: Mapping[str, Matcher] = field(default_factory=dict)
-    _corrections: Mapping[tuple[str, Key], tuple[str, Reading]] = field(default_factory=dict)
+    _corrections: Mapping[tuple[str, NameKey], tuple[str, Reading]] = field(default_factory=dict)
     _counted: frozenset[str] = frozenset()  # Hashes of the texts whose mentions are in the lexicons.
 
     def __bool__(self) -> bool:
@@ -83,7 +83,7 @@ class Linker:
         decided = {} if corrected else dict(self._corrections)
         for document in corrected:
             for (label, mention, _), reading in _annotated(document):
-                decided[label, key_of(mention)] = mention, reading
+                decided[label, name_key(mention)] = mention, reading
         return Linker(matchers, decided, frozenset(counted))
 
     def name(self, label: str, concept: str) -> str:
@@ -130,14 +130,14 @@ class Linker:
                         label: Matcher(Lexicon.from_json(lexicon))
                         for label, lexicon in data["lexicons"].items()
                     },
-                    {(label, key_of(text)): (text, tuple(ids)) for label, text, ids in data["corrections"]},
+                    {(label, name_key(text)): (text, tuple(ids)) for label, text, ids in data["corrections"]},
                     frozenset(data["counted"]),
                 )
         except (OSError, EOFError, ValueError, KeyError, TypeError, zlib.error) as error:
             raise UserError(f"{folder / FILE} is missing or damaged: {error}") from error
         raise UserError(f"{folder / FILE} has format {data['format']}. Upgrade Curaloop to use it.")
 
-    def _weigh(self, text: str, mentions: Sequence[Mention]) -> dict[Mention, list[Match]]:
+    def _weigh(self, text: str, mentions: Sequence[SpelledMention]) -> dict[SpelledMention, list[Match]]:
         distinct = [mention for mention in dict.fromkeys(mentions) if len(mention.spelled) <= LONGEST_MENTION]
         matches = [
             self._matchers[label].matches(mention, written) if label in self._matchers else ()
@@ -146,11 +146,11 @@ class Linker:
         return dict(zip(distinct, in_context(matches, text), strict=True))
 
     def _decide(
-        self, mention: Mention, matches: Sequence[Match]
+        self, mention: SpelledMention, matches: Sequence[Match]
     ) -> tuple[Reading, tuple[Candidate, ...]] | None:
         label, text, _ = mention
         ranked = rank(matches)
-        if self._corrections and (correction := self._corrections.get((label, key_of(text)))):
+        if self._corrections and (correction := self._corrections.get((label, name_key(text)))):
             ranked = [(correction[1], 1.0), *((reading, 0.0) for reading, _ in ranked[:1])]
         elif not (ranked := [pair for pair in ranked if pair[1] >= LEAST_OFFERED]):
             return None
@@ -164,13 +164,13 @@ class Linker:
         return best, candidates
 
 
-def _mentions(text: str, spans: Sequence[Span]) -> list[Mention]:
+def _mentions(text: str, spans: Sequence[Span]) -> list[SpelledMention]:
     return spell_out(text, spans, find_abbreviations(text) if spans else ())
 
 
-def _annotated(document: Document) -> Iterator[tuple[Mention, Reading]]:
+def _annotated(document: Document) -> Iterator[tuple[SpelledMention, Reading]]:
     """The linked mentions. A span without concepts teaches nothing, since its source may not link at all."""
     if any(span.concepts for span in document.spans):
         for span, mention in zip(document.spans, _mentions(document.text, document.spans), strict=True):
-            if span.concepts and len(mention.spelled) <= LONGEST_MENTION and key_of(mention.spelled):
+            if span.concepts and len(mention.spelled) <= LONGEST_MENTION and name_key(mention.spelled):
                 yield mention, tuple(sorted(set(span.concepts)))

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
+from corpora.text.terms import NameKey, name_key, name_words
 from model.linking.lexicon import Lexicon, Reading
 from model.linking.mentions import split_composite
-from model.linking.names import Key, key_of, words_of
 from model.linking.ranking import STRENGTH, Evidence, Match
 from model.linking.search import NameSearch
 
@@ -29,14 +29,14 @@ class Matcher:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        self._readings: defaultdict[Key, dict[Reading, _Support]] = defaultdict(dict)
+        self._readings: defaultdict[NameKey, dict[Reading, _Support]] = defaultdict(dict)
         self._uses: Counter[Reading] = Counter()
         for concept, names in lexicon.names.items():
             for index, name in enumerate(names):
-                self._readings[key_of(name)].setdefault((concept,), _Support(0, index == 0))
+                self._readings[name_key(name)].setdefault((concept,), _Support(0, index == 0))
         self._spellings: dict[str, str] = {}
         for (text, reading), count in lexicon.mentions.most_common():
-            self._readings[key_of(text)].setdefault(reading, _Support()).documents += count
+            self._readings[name_key(text)].setdefault(reading, _Support()).documents += count
             self._uses[reading] += count
             # A capitalised short form is a concept's name only for want of another.
             if len(reading) == 1 and self._spellings.get(reading[0], "A").isupper():
@@ -66,10 +66,10 @@ class Matcher:
 
     def _closed_up(self, mention: str) -> str:
         """Spell "club foot" or "thrombo-embolism" as one word, if that makes it a known name."""
-        if key_of(mention) not in self._readings:
+        if name_key(mention) not in self._readings:
             for gap in _GAP.finditer(mention):
                 closed = mention[: gap.start()] + mention[gap.end() :]
-                if key_of(closed) in self._readings:
+                if name_key(closed) in self._readings:
                     return closed
         return mention
 
@@ -79,7 +79,7 @@ class Matcher:
         return {"used": float(uses > 0), "uses": math.log1p(uses), "names": math.log1p(len(names))}
 
     def _exact(self, mention: str) -> list[Match]:
-        readings = self._readings.get(key_of(mention), {})
+        readings = self._readings.get(name_key(mention), {})
         documents = sum(support.documents for support in readings.values())
         lowered = mention.lower()
         return [
@@ -101,7 +101,7 @@ class Matcher:
         ]
 
     def _approximate(self, mention: str) -> list[Match]:
-        words = tuple(dict.fromkeys(words_of(mention)))
+        words = tuple(dict.fromkeys(name_words(mention)))
         best: dict[Reading, Match] = {}
         near = self._search.nearest(words, _NEAREST)
         votes = Counter(reading for name in near for reading in self._readings[name.key])
@@ -133,7 +133,7 @@ class Matcher:
             return []
 
         def known(parts: list[str]) -> tuple[float, int]:
-            return sum(key_of(part) in self._readings for part in parts) / len(parts), sum(map(len, parts))
+            return sum(name_key(part) in self._readings for part in parts) / len(parts), sum(map(len, parts))
 
         parts = max(splits, key=known)
         chosen = []

@@ -15,7 +15,7 @@ _CONJUNCTION = re.compile(r",? (?:and ?/ ?or|and|or|y|o) |, | ?/ ?", re.IGNORECA
 _MOST_PARTS = 6
 
 
-class Mention(NamedTuple):
+class SpelledMention(NamedTuple):
     label: str
     spelled: str  # With the long form in place of every short form that the document defines.
     written: str
@@ -27,7 +27,9 @@ def text_of(span: Span, text: str) -> str:
     return " ".join(text[span.start : span.end].split())
 
 
-def spell_out(text: str, spans: Sequence[Span], abbreviations: Sequence[Abbreviation]) -> list[Mention]:
+def spell_out(
+    text: str, spans: Sequence[Span], abbreviations: Sequence[Abbreviation]
+) -> list[SpelledMention]:
     long_forms = _long_forms(text, spans, abbreviations)
     lower_case = any(map(str.islower, long_forms))
 
@@ -46,7 +48,9 @@ def spell_out(text: str, spans: Sequence[Span], abbreviations: Sequence[Abbrevia
     written = [text_of(span, text) for span in spans]
     # Twice, since a long form may itself hold a short one.
     spelled = {mention: expand(expand(mention)) for mention in set(written)}
-    return [Mention(span.label, spelled[form], form) for span, form in zip(spans, written, strict=True)]
+    return [
+        SpelledMention(span.label, spelled[form], form) for span, form in zip(spans, written, strict=True)
+    ]
 
 
 def _long_forms(text: str, spans: Sequence[Span], abbreviations: Sequence[Abbreviation]) -> dict[str, str]:

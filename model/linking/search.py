@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from corpora.text.terms import NameKey
 from model.linking.lexicon import Synonyms
-from model.linking.names import Key
 
 _LEAST_LIKENESS = 0.5
 _LEAST_SHARE_OF_BEST = 0.62
@@ -22,14 +22,14 @@ Postings = dict[str, NDArray[np.intp]]
 
 
 class NearName(NamedTuple):
-    key: Key
+    key: NameKey
     of_mention: float  # The share of the mention, by weight, that the name has,
     of_name: float  # and the share of the name that the mention has.
     extra: tuple[str, ...]  # The name's words that nothing in the mention resembles.
 
 
 class NameSearch:
-    def __init__(self, keys: Sequence[Key], synonyms: Synonyms) -> None:
+    def __init__(self, keys: Sequence[NameKey], synonyms: Synonyms) -> None:
         self._keys = keys
         self._synonyms = synonyms
         self._names_with = _invert(keys)
@@ -47,7 +47,7 @@ class NameSearch:
         """Inverse frequency among the names."""
         return self._weights.get(word, self._rarest)
 
-    def nearest(self, key: Key, count: int) -> list[NearName]:
+    def nearest(self, key: NameKey, count: int) -> list[NearName]:
         """The names with the highest weighted Dice overlap, best first."""
         shared = np.zeros(len(self._keys), dtype=np.float32)
         likeness: dict[str, float] = {}
