@@ -11,9 +11,9 @@ demo: install install-studio
 		--folder "$(DEMO)" --studio-port $(STUDIO_PORT) --port $(PORT) $${DOCS:+--docs "$$DOCS"}
 
 test: install-dev
-	$(BIN)/pytest -m "not e2e and not slow"
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not e2e and not slow" --numprocesses 2 --dist worksteal
 
-# Needs Chromium, PostgreSQL's programs and SeaweedFS; .ci/run installs them.
+# Needs Chromium, PostgreSQL's programs, SeaweedFS and micromamba; .ci/run installs the first three.
 # The halves share nothing, so `make -j2 e2e` runs them side by side.
 e2e: e2e-studio e2e-services
 
@@ -21,6 +21,7 @@ e2e-studio: install-dev install-studio
 	$(BIN)/pytest tests/e2e
 
 e2e-services: install-dev install-studio
+	bash .ci/spacy-pipelines.sh .venv
 	$(BIN)/pytest -m "e2e or slow" --ignore tests/e2e
 
 lint: install-dev
