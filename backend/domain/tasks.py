@@ -1,21 +1,39 @@
 """A project's tasks, with what the model made of them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
 
 from corpora import Document, Span
+from corpora.formats.jsonl.records import span_from_json, span_to_json
 
 
 @dataclass(frozen=True, slots=True)
 class CachedPrediction:
-    """What one model version, asked for `heads`, made of a document, in the model's own labels."""
+    """What a pipeline's cacheable steps made of a document. `key` names the model and all else that they used."""
 
-    version: str
+    key: str
     heads: tuple[str, ...]
     spans: tuple[Span, ...]
     uncertainty: float
     entropy: float
     # How many earlier tasks of the project have nearly the same text.
     repeats: int = 0
+
+    @property
+    def version(self) -> str:  # With `heads`, until the store uses to_json.
+        return self.key
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(replace(self, spans=())) | {"spans": list(map(span_to_json, self.spans))}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        """Release 0.1.0 stored no key, so its predictions are made again."""
+        spans = tuple(map(span_from_json, stored["spans"]))
+        return cls(
+            stored.get("key", ""), (), spans, stored["uncertainty"], stored["entropy"], stored["repeats"]
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +43,10 @@ class Task:
     id: int
     document: Document
     source: str
-    reading: CachedPrediction | None = None
+    prediction: CachedPrediction | None = None
     suggestion_id: str | None = None
     stored: bool = False
+
+    @property
+    def reading(self) -> CachedPrediction | None:  # Until the store uses `prediction`.
+        return self.prediction

@@ -1,4 +1,4 @@
-"""What curators' work says about a term. Evidence adds up, and can be taken away again exactly."""
+"""What curators' work says about a term. TermEvidence adds up, and can be taken away again exactly."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ Ruling = Literal["pinned", "forgotten"]
 
 
 @dataclass(frozen=True, slots=True, order=True)
-class Choice:
+class ConceptChoice:
     """Concepts that a curator put on a term in place of the suggested ones."""
 
     made_at: float
@@ -22,7 +22,7 @@ class Choice:
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class TermEvidence:
     support: int = 0
     against: int = 0
     # Annotations in which the term was marked unprompted, rejected, or marked across another label's span.
@@ -32,17 +32,17 @@ class Evidence:
     # How often it carried each set of concepts (joined by a line break), and stood for each long form.
     concepts: Mapping[str, int] = field(default_factory=dict)
     meanings: Mapping[str, int] = field(default_factory=dict)
-    choices: tuple[Choice, ...] = ()
+    choices: tuple[ConceptChoice, ...] = ()
 
-    def __add__(self, other: "Evidence") -> "Evidence":
+    def __add__(self, other: "TermEvidence") -> "TermEvidence":
         return self._combined(other, 1, sorted({*self.choices, *other.choices})[-_CHOICES_KEPT:])
 
-    def __sub__(self, other: "Evidence") -> "Evidence":
+    def __sub__(self, other: "TermEvidence") -> "TermEvidence":
         return self._combined(other, -1, [choice for choice in self.choices if choice not in other.choices])
 
-    def _combined(self, other: "Evidence", sign: int, choices: list[Choice]) -> "Evidence":
+    def _combined(self, other: "TermEvidence", sign: int, choices: list[ConceptChoice]) -> "TermEvidence":
         tally = Counter.__add__ if sign > 0 else Counter.__sub__
-        return Evidence(
+        return TermEvidence(
             self.support + sign * other.support,
             self.against + sign * other.against,
             self.added + sign * other.added,
@@ -59,7 +59,8 @@ class Evidence:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         choices = (
-            Choice(c["made_at"], c["annotation_id"], tuple(c["concepts"])) for c in stored.get("choices", ())
+            ConceptChoice(c["made_at"], c["annotation_id"], tuple(c["concepts"]))
+            for c in stored.get("choices", ())
         )
         return cls(**{**stored, "choices": tuple(choices)})
 
@@ -71,7 +72,7 @@ class Term:
     key: str
     label: str
     text: str
-    evidence: Evidence
+    evidence: TermEvidence
     ruling: Ruling | None = None
 
 

@@ -16,13 +16,13 @@ def heads(labels: Iterable[Label], label_map: Mapping[str, str], known: Iterable
     # "Disease=Illness" can only mean "Illness=Disease" where Illness is the project's label.
     reverse = {head.casefold(): name for name, head in label_map.items()}
     labels = list(labels)
-    own = {name.casefold() for label in labels for name in (label.name, label.alias) if name}
+    own = {name.casefold() for label in labels for name in label.names}
     mapped |= {
         name: head for name, head in reverse.items() if head.casefold() not in own and name not in mapped
     }
     result = {}
     for label in labels:
-        names = [name.casefold() for name in (label.name, label.alias) if name]
+        names = [name.casefold() for name in label.names]
         wanted = next((mapped[name] for name in names if name in mapped), None)
         if wanted is not None:
             result[label.name] = spelled.get(wanted.casefold(), wanted)

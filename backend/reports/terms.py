@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from backend.domain.projects import Project
-from backend.domain.terms import VOTE, Evidence, Term
-from backend.loop.memory.phrases import Phrases, term_key
-from backend.loop.memory.term_memory import weigh
+from backend.domain.terms import VOTE, Term, TermEvidence
+from backend.loop.memory.weighing import weigh
 from backend.loop.versions.models import serving_policy
 from backend.reports.excerpts import Excerpt, excerpt
 from backend.store import Store, tasks, terms
 from corpora.errors import UserError
+from corpora.text.phrases import Phrases
+from corpora.text.terms import term_key
 
 State = Literal["taught", "rejected", "undecided", "pinned", "forgotten"]
 STATES: tuple[State, ...] = ("taught", "rejected", "undecided", "pinned", "forgotten")
@@ -111,7 +112,7 @@ def quote(store: Store, project: Project, term: KnownTerm, some: Sequence[Witnes
     return found
 
 
-def _verdict(evidence: Evidence) -> Literal["added", "accepted", "rejected", "mixed"]:
+def _verdict(evidence: TermEvidence) -> Literal["added", "accepted", "rejected", "mixed"]:
     if evidence.rejected:
         return "mixed" if evidence.support else "rejected"
     return "added" if evidence.added else "accepted"

@@ -1,11 +1,13 @@
 """Queries over the suggestions that were sent."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from backend.domain.renames import renamed_spans
 from backend.domain.suggestions import Suggestion
+from backend.store import projects
 from backend.store.tables.projects import SuggestionRow
 from corpora.formats.jsonl.records import span_from_json, span_to_json
 
@@ -25,15 +27,26 @@ def keep(session: Session, project_id: int, suggestions: Collection[Suggestion])
 
 def find(session: Session, project_id: int, ids: Collection[str]) -> dict[str, Suggestion]:
     query = select(SuggestionRow).filter_by(project_id=project_id).where(SuggestionRow.id.in_(ids))
-    return {row.id: _suggestion(row) for row in session.scalars(query)}
+    return {found.id: found for found in _suggestions(session, project_id, session.scalars(query).all())}
 
 
 def for_task(session: Session, project_id: int, task_id: int) -> list[Suggestion]:
     """Oldest first."""
     rows = session.scalars(select(SuggestionRow).filter_by(project_id=project_id, task_id=task_id))
-    return [_suggestion(row) for row in sorted(rows, key=lambda row: row.sent_at)]
+    return _suggestions(session, project_id, sorted(rows, key=lambda row: row.sent_at))
 
 
-def _suggestion(row: SuggestionRow) -> Suggestion:
-    spans = tuple(map(span_from_json, row.spans))
-    return Suggestion(row.id, row.task_id, row.text_digest, row.model_version, spans, row.rank, row.sent_at)
+def _suggestions(session: Session, project_id: int, rows: Sequence[SuggestionRow]) -> list[Suggestion]:
+    renames = projects.renames(session, project_id) if rows else {}
+    return [
+        Suggestion(
+            row.id,
+            row.task_id,
+            row.text_digest,
+            row.model_version,
+            renamed_spans(map(span_from_json, row.spans), renames),
+            row.rank,
+            row.sent_at,
+        )
+        for row in rows
+    ]

@@ -6,7 +6,7 @@ from typing import cast
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from backend.domain.terms import Evidence, Lesson, Ruling, Term
+from backend.domain.terms import Lesson, Ruling, Term, TermEvidence
 from backend.store.tables.terms import LessonRow, TermRow
 
 
@@ -20,13 +20,13 @@ def replace_lessons(
         row = LessonRow(project_id=project_id, annotation_id=annotation_id, task_id=lesson.task_id)
         row.key, row.label, row.evidence = lesson.term.key, lesson.term.label, lesson.term.evidence.to_json()
         session.add(row)
-    return [Term(key, label, key, Evidence.from_json(evidence)) for key, label, evidence in removed]
+    return [Term(key, label, key, TermEvidence.from_json(evidence)) for key, label, evidence in removed]
 
 
 def lessons(session: Session, project_id: int, *, keys: Collection[str] | None = None) -> Iterator[Lesson]:
     query = select(LessonRow).filter_by(project_id=project_id).execution_options(yield_per=1000)
     for row in session.scalars(query if keys is None else query.where(LessonRow.key.in_(keys))):
-        yield Lesson(row.task_id, Term(row.key, row.label, row.key, Evidence.from_json(row.evidence)))
+        yield Lesson(row.task_id, Term(row.key, row.label, row.key, TermEvidence.from_json(row.evidence)))
 
 
 def find(session: Session, project_id: int, keys: Collection[str]) -> list[Term]:
@@ -56,5 +56,5 @@ def save(session: Session, project_id: int, terms: Collection[tuple[Term, bool]]
 
 def _term(row: TermRow) -> Term:
     return Term(
-        row.key, row.label, row.text, Evidence.from_json(row.evidence), cast(Ruling | None, row.ruling)
+        row.key, row.label, row.text, TermEvidence.from_json(row.evidence), cast(Ruling | None, row.ruling)
     )

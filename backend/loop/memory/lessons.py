@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from backend.domain.terms import VOTE, Choice, Evidence, Term
-from backend.loop.memory.phrases import Layer, Phrases, term_key
+from backend.domain.terms import VOTE, ConceptChoice, Term, TermEvidence
+from backend.loop.memory.short_forms import definitions
 from corpora import Document, Span
-from model.rules.abbreviations import find_abbreviations
+from corpora.text.layer import Layer
+from corpora.text.phrases import Phrases
+from corpora.text.terms import term_key
 
 
 @dataclass(slots=True)
-class _Sightings:
+class _TermUses:
     text: str = ""
     marked: list[Span] = field(default_factory=list)
     rejected: list[Span] = field(default_factory=list)
@@ -33,19 +35,19 @@ def draw_lessons(
     """
     text, gold = document.text, Layer(document.spans)
     offered = {(span.start, span.end, span.label): span for span in suggested}
-    sightings = _sight(document, gold, suggested)
+    uses = _term_uses(document, gold, suggested)
     unmarked: dict[str, set[int]] = defaultdict(set)
-    for found in Phrases(key for key, _ in sightings).find(text):
+    for found in Phrases(key for key, _ in uses).find(text):
         if not gold.touching(found.start, found.end):
             unmarked[found.key].add(found.start)
     meanings = definitions(text)
     lessons = []
-    for (key, label), seen in sightings.items():
+    for (key, label), seen in uses.items():
         passed_over = len(unmarked[key] - {span.start for span in seen.rejected})
         total = len(seen.marked) + len(seen.rejected) + passed_over
         pairs = [(span, offered.get((span.start, span.end, label))) for span in seen.marked]
         chosen = [s.concepts for s, old in pairs if s.concepts != (old.concepts if old else ())]
-        evidence = Evidence(
+        evidence = TermEvidence(
             support=VOTE * len(seen.marked) // total,
             against=VOTE * (2 * len(seen.rejected) + passed_over) // (2 * total),
             added=any(old is None for _, old in pairs),
@@ -53,43 +55,28 @@ def draw_lessons(
             nested=any(o.label != label for s in seen.marked for o in gold.touching(s.start, s.end)),
             concepts=Counter({"\n".join(span.concepts) for span in seen.marked if span.concepts}),
             meanings={meanings[key].key: 1} if key in meanings and seen.marked else {},
-            choices=(Choice(made_at.timestamp(), annotation_id, max(chosen, key=len)),)
+            choices=(ConceptChoice(made_at.timestamp(), annotation_id, max(chosen, key=len)),)
             if chosen and concepts_editable
             else (),
         )
-        lessons.append(Term(key, label, seen.text, Evidence() + evidence))
+        lessons.append(Term(key, label, seen.text, TermEvidence() + evidence))
     return lessons
 
 
-@dataclass(frozen=True, slots=True)
-class LongForm:
-    start: int
-    end: int
-    key: str
-
-
-def definitions(text: str) -> dict[str, LongForm]:
-    """The long form of each short form that the text defines, by the short form's key."""
-    found = {}
-    for defined in find_abbreviations(text):
-        short, long = term_key(defined.short), term_key(text[defined.long_start : defined.long_end])
-        if short and long:
-            found[short] = LongForm(defined.long_start, defined.long_end, long)
-    return found
-
-
-def _sight(document: Document, gold: Layer, suggested: Sequence[Span]) -> dict[tuple[str, str], _Sightings]:
-    sightings: dict[tuple[str, str], _Sightings] = defaultdict(_Sightings)
+def _term_uses(
+    document: Document, gold: Layer, suggested: Sequence[Span]
+) -> dict[tuple[str, str], _TermUses]:
+    uses: dict[tuple[str, str], _TermUses] = defaultdict(_TermUses)
     for span, marked in [(s, True) for s in document.spans] + [(s, False) for s in suggested]:
         mention = document.text[span.start : span.end]
         key = term_key(mention)
         if key is None or not span.label.isprintable():
             continue
         if marked or _is_rejected(span, key, document.text, gold):
-            seen = sightings[key, span.label]
+            seen = uses[key, span.label]
             seen.text = seen.text or "".join(filter(str.isprintable, " ".join(mention.split())))
             (seen.marked if marked else seen.rejected).append(span)
-    return sightings
+    return uses
 
 
 def _is_rejected(span: Span, key: str, text: str, gold: Layer) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from backend.domain.tasks import CachedPrediction
 from corpora.document import text_hash
 
 
@@ -46,6 +47,15 @@ STRATEGIES: dict[str, Strategy] = {
     "entropy": entropy,
     "diverse": diverse,
 }
+
+
+def rank(text: str, prediction: CachedPrediction, strategy: str) -> float:
+    """A blank text comes last."""
+    if not text.strip():
+        return 1.0
+    waiting = WaitingDocument(text, prediction.uncertainty, prediction.entropy, prediction.repeats)
+    return round(STRATEGIES[strategy](waiting), 6)
+
 
 _SHINGLE, _BANDS, _ROWS = 3, 6, 4
 _MULTIPLIERS = np.array(

@@ -1,104 +1,119 @@
-"""Making a suggestion. Serving, rescoring, the gate and the simulation all come here."""
+"""The one list of steps that makes a suggestion, whoever asks for it."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import dropwhile, takewhile
+from operator import attrgetter
 from typing import TYPE_CHECKING, Self
 
+from backend.domain.digests import digest
 from backend.domain.project_settings import ProjectSettings
-from backend.domain.projects import Label
+from backend.domain.projects import Label, Project
 from backend.domain.tasks import CachedPrediction
-from backend.loop.labels import heads
-from backend.loop.memory.term_memory import Memory
+from backend.loop.memory.term_memory import TermMemory
 from backend.loop.pool.ranking import STRATEGIES, WaitingDocument
+from backend.loop.suggesters.concepts import ChosenConceptStep
+from backend.loop.suggesters.label_map import LabelMapStep
+from backend.loop.suggesters.settings import ServingSettings
+from backend.loop.suggesters.terms import TermStep
+from backend.loop.suggesters.threshold import ThresholdStep
+from backend.store import Store
 from corpora import Document, Span
-from model.rules.negation import DISABILITY, NEGATION, SCOPE, find_negations
+from model.linking import Linker
+from model.pipeline import Prediction, Step, run
+from model.steps import LinkStep, steps_after_network
 
 if TYPE_CHECKING:
     from model import Tagger
 
+_is_cacheable = attrgetter("cacheable")
 
-@dataclass(frozen=True, slots=True)
-class Policy:
-    """A project's settings, worked out for one model version."""
 
-    version: str
-    settings: ProjectSettings
-    # Each of the project's labels with its head, and the heads among them that the model has.
-    heads: Mapping[str, str]
-    asked: tuple[str, ...]
+@dataclass(frozen=True)
+class Pipeline:
+    """A model version, or none, with all that a project adds to it."""
+
+    settings: ServingSettings
+    tagger: "Tagger | None"
+    memory: TermMemory = field(default_factory=TermMemory)
 
     @classmethod
     def of(
-        cls, labels: Iterable[Label], settings: ProjectSettings, version: str, known: Iterable[str]
+        cls, labels: Iterable[Label], settings: ProjectSettings, version: str, tagger: "Tagger | None"
     ) -> Self:
-        known = tuple(known)
-        mapped = heads(labels, settings.label_map, (*known, DISABILITY, NEGATION, SCOPE))
-        return cls(version, settings, mapped, tuple(head for head in known if head in mapped.values()))
+        """The model under these labels and settings, with nothing of a project's."""
+        return cls(
+            ServingSettings.of(labels, settings, version, tagger.card.labels if tagger else ()), tagger
+        )
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """What the leading cacheable steps give is stored with a task, and only the others run again."""
+        settings, tagger = self.settings, self.tagger
+        linker = tagger.linker if tagger and tagger.linker else Linker()
+        return [
+            *([tagger.network(settings.asked)] if tagger and settings.asked else []),
+            LabelMapStep(settings.heads),
+            LinkStep(linker, settings.heads, cacheable=True),
+            ThresholdStep(settings.threshold, settings.heads),
+            TermStep(self.memory, settings.remembered),
+            *steps_after_network(settings.heads, language=settings.language, linker=linker),
+            ThresholdStep(settings.threshold, settings.dependent),
+            ChosenConceptStep(self.memory, settings.remembered),
+        ]
+
+    @cached_property
+    def cache_key(self) -> str:
+        """A digest of all that the cacheable steps depend on besides the text."""
+        return digest([self.settings.version, list(self.settings.heads.items())])
+
+    def suggest(self, documents: Iterable[Document]) -> Iterator[Document]:
+        """Each document with its suggested spans, in place of any that it had."""
+        return (found.document for found in run(self.steps, map(_unmarked, documents)))
+
+    def start(self, documents: Iterable[Document]) -> Iterator[CachedPrediction]:
+        """Run the cacheable steps, which are the slow ones."""
+        for found in run(takewhile(_is_cacheable, self.steps), map(_unmarked, documents)):
+            yield CachedPrediction(self.cache_key, (), found.document.spans, found.uncertainty, found.entropy)
+
+    def finish(self, document: Document, cached: CachedPrediction) -> Document:
+        """Run the other steps on what `start` gave for this document."""
+        so_far = Prediction(replace(document, spans=cached.spans), cached.uncertainty, cached.entropy)
+        return next(run(dropwhile(_is_cacheable, self.steps), [so_far])).document
 
     @property
-    def remembered(self) -> set[str]:
-        off = {label.casefold() for label in self.settings.no_memory}
-        return {
-            label
-            for label, head in self.heads.items()
-            if label.casefold() not in off and head not in (NEGATION, SCOPE)
-        }
+    def policy(self) -> ServingSettings:  # Until the reports use `settings`.
+        return self.settings
 
-    def is_current(self, reading: CachedPrediction | None) -> bool:
-        return reading is not None and (reading.version, reading.heads) == (self.version, self.asked)
+    def is_current(self, cached: CachedPrediction | None) -> bool:
+        return cached is not None and cached.key == self.cache_key
+
+
+def pipeline_for(store: Store, project: Project, version: str, tagger: "Tagger | None") -> Pipeline:
+    """The model as this project would be served it, but for its term memory."""
+    return Pipeline.of(project.labels, project.settings, version, tagger)
+
+
+def _unmarked(document: Document) -> Prediction:
+    return Prediction(replace(document, spans=(), relations=(), labels=None))
+
+
+# Until their callers use Pipeline.
+Policy = ServingSettings
 
 
 def read(
     documents: Iterable[Document], tagger: "Tagger | None", policy: Policy
 ) -> Iterator[CachedPrediction]:
-    """Run the network. With no model for any label, every document is equally unknown."""
-    if tagger is None or not policy.asked:
-        return (CachedPrediction(policy.version, policy.asked, (), 1.0, 1.0) for _ in documents)
-    return (
-        CachedPrediction(policy.version, policy.asked, found.document.spans, found.uncertainty, found.entropy)
-        for found in tagger.predict(documents, labels=policy.asked)
-    )
+    return Pipeline(policy, tagger).start(documents)
 
 
-def suggest(text: str, reading: CachedPrediction, policy: Policy, memory: Memory) -> tuple[Span, ...]:
-    """The spans to show, in the project's labels. Of labels that share a head, the first is used."""
-    names = {head: label for label, head in reversed(list(policy.heads.items()))}
-    found = [replace(span, label=names[span.label]) for span in reading.spans]
-    around = {
-        label for label, head in policy.heads.items() if head in (NEGATION, SCOPE) and DISABILITY in names
-    }
-    spans = [
-        replace(span, attributes={})
-        for span in memory.apply(text, [s for s in found if s.label not in around], labels=policy.remembered)
-        if span.attributes.get("remembered") or _is_sure(span, policy)
-    ]
-    if around:
-        spans += _negations(text, spans, [s for s in found if s.label in around], policy, names)
-    return tuple(sorted(spans, key=lambda span: (span.start, -span.end, span.label)))
+def suggest(text: str, reading: CachedPrediction, policy: Policy, memory: TermMemory) -> tuple[Span, ...]:
+    return Pipeline(policy, None, memory).finish(Document(text), reading).spans
 
 
 def rank(text: str, reading: CachedPrediction, policy: Policy) -> float:
-    if not text.strip():
-        return 1.0
-    strategy = STRATEGIES[policy.settings.strategy if policy.asked else "random"]
-    return round(strategy(WaitingDocument(text, reading.uncertainty, reading.entropy, reading.repeats)), 6)
-
-
-def _is_sure(span: Span, policy: Policy) -> bool:
-    return span.score is None or span.score >= policy.settings.threshold
-
-
-def _negations(
-    text: str, spans: list[Span], predicted: list[Span], policy: Policy, names: Mapping[str, str]
-) -> list[Span]:
-    """The model's Scopes that still hold a Disability, their Negations, and the rules' for other Disabilities."""
-    disabilities = [replace(s, label=DISABILITY) for s in spans if policy.heads[s.label] == DISABILITY]
-    scopes = [s for s in predicted if policy.heads[s.label] == SCOPE and any(map(s.overlaps, disabilities))]
-    cues = [s for s in predicted if policy.heads[s.label] == NEGATION and any(map(s.overlaps, scopes))]
-    bare = [span for span in disabilities if not any(map(span.overlaps, scopes))]
-    ruled = [
-        replace(span, label=names[span.label])
-        for span in find_negations(text, bare, language=policy.settings.language)
-        if span.label in names and not any(map(span.overlaps, scopes))
-    ]
-    return [span for span in (*scopes, *cues, *ruled) if _is_sure(span, policy)]
+    return STRATEGIES[policy.strategy](
+        WaitingDocument(text, reading.uncertainty, reading.entropy, reading.repeats)
+    )

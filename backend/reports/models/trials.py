@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from backend.domain.project_settings import ProjectSettings
 from backend.domain.projects import Label, Project
 from backend.domain.versions import NO_MODEL, STARTER
-from backend.loop.memory.term_memory import Memory
-from backend.loop.suggesters.pipeline import Policy, read, suggest
+from backend.loop.suggesters.pipeline import Pipeline, pipeline_for
 from backend.loop.suggesters.serving import SuggestionService
-from backend.loop.versions.models import Models, Served
+from backend.loop.versions.models import Models
 from corpora import Document, Span
 from corpora.errors import UserError
 
@@ -18,24 +17,21 @@ LONGEST_TRIAL = 20_000
 
 @dataclass(frozen=True, slots=True)
 class Trial:
+    """What one model version, with the rest of its pipeline, suggests for a pasted text."""
+
     version: str
     spans: tuple[Span, ...]
 
 
-def as_served(models: Models, project: Project, version: str) -> Served:
-    tagger = None if version == NO_MODEL else models.open(version)
-    return Served(
-        Policy.of(project.labels, project.settings, version, tagger.labels if tagger else ()), tagger
+def as_served(models: Models, project: Project, version: str) -> Pipeline:
+    """The project's pipeline around this version, without term memory."""
+    return pipeline_for(
+        models._store, project, version, None if version == NO_MODEL else models.open(version)
     )
 
 
-def model_spans(served: Served, texts: Sequence[str], memory: Memory | None = None) -> list[tuple[Span, ...]]:
-    """What would be suggested for each text, in the project's labels; by default without term memory."""
-    readings = read(map(Document, texts), served.tagger, served.policy)
-    return [
-        suggest(text, reading, served.policy, memory or Memory())
-        for text, reading in zip(texts, readings, strict=True)
-    ]
+def model_spans(pipeline: Pipeline, texts: Sequence[str]) -> list[tuple[Span, ...]]:
+    return [document.spans for document in pipeline.suggest(map(Document, texts))]
 
 
 def try_text(suggester: SuggestionService, project: Project | None, text: str) -> Trial:
@@ -48,10 +44,8 @@ def try_text(suggester: SuggestionService, project: Project | None, text: str) -
             "`curaloop predict` tags longer ones."
         )
     if project:
-        served, memory = suggester.models.serve(project), suggester.memory(project)
+        pipeline = suggester.pipeline(project)
     else:
-        tagger, memory = suggester.models.open(STARTER), Memory()
-        served = Served(
-            Policy.of(map(Label, tagger.labels), ProjectSettings(), STARTER, tagger.labels), tagger
-        )
-    return Trial(served.policy.version, model_spans(served, [text], memory)[0])
+        starter = suggester.models.open(STARTER)
+        pipeline = Pipeline.of(map(Label, starter.card.labels), ProjectSettings(), STARTER, starter)
+    return Trial(pipeline.settings.version, next(pipeline.suggest([Document(text)])).spans)

@@ -11,8 +11,7 @@ from backend.domain.projects import Project
 from backend.domain.tasks import Task
 from backend.domain.versions import NO_MODEL, STARTER
 from backend.loop.projects import reload
-from backend.loop.suggesters.serving import SuggestionService, compose
-from backend.loop.versions.models import serving_policy
+from backend.loop.suggesters.serving import SuggestionService, suggestion_for
 from backend.store import projects, registry, tasks, terms
 from backend.studio import payloads, reading, results
 from backend.studio.api import Studio, StudioError
@@ -29,15 +28,13 @@ def stale(
     layout = reading.layout_of(project.label_config)
     if project.connection is None or layout is None:
         return []
-    with suggester.store.read() as session:
-        policy = serving_policy(session, project)
-    memory, title = suggester.memory(project), project.connection.title
+    pipeline, title = suggester.pipeline(project), project.connection.title
 
     def is_fresh(listed: payloads.Task, task: Task) -> bool:
         held = [prediction for prediction in listed.predictions if prediction.model_version == title]
-        if not held or not policy.is_current(task.reading):
+        if not held or not pipeline.is_current(task.prediction):
             return False
-        suggestion = compose(task, policy, memory, layout.fits)
+        suggestion = suggestion_for(task, pipeline, layout.fits)
         wanted = results.prediction(suggestion, task.document, layout, version=title)
         return task.suggestion_id == suggestion.id and all(results.is_same(stored, wanted) for stored in held)
 
@@ -51,7 +48,7 @@ def rescore(
     """Run the network where need be and publish. The caller sees to it that nobody else rescores these tasks."""
     with suggester.store.read() as session:
         pending = tasks.find(session, project.id, task_ids)
-    suggester.read(project, list(pending.values()))
+    suggester.ranks(project, list(pending.values()))
     for group in batches(sorted(pending), _GROUP):
         for _ in range(3):
             # A lesson or a promotion that arrives meanwhile may have been written over, so go again.
@@ -80,18 +77,17 @@ def own_versions(suggester: SuggestionService) -> set[str]:
 
 
 def _affected(suggester: SuggestionService, project: Project) -> Iterator[int]:
-    layout, memory = reading.layout_of(project.label_config), suggester.memory(project)
+    layout, pipeline = reading.layout_of(project.label_config), suggester.pipeline(project)
     with suggester.store.read() as session:
         swayed = terms.changed_since(session, project.id, project.patched_through, swayed=True)
         if not swayed or layout is None:
             return
-        policy = serving_policy(session, project)
         words = {max(term.key.casefold().split(), key=len) for term in swayed}
         for task in tasks.pool(
             session, project.id, with_any=words if len(words) < _TERMS_WORTH_FILTERING_BY else ()
         ):
-            shown = task.suggestion_id and policy.is_current(task.reading)
-            if shown and compose(task, policy, memory, layout.fits).id != task.suggestion_id:
+            shown = task.suggestion_id and pipeline.is_current(task.prediction)
+            if shown and suggestion_for(task, pipeline, layout.fits).id != task.suggestion_id:
                 yield task.id
 
 

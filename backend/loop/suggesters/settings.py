@@ -1,0 +1,54 @@
+"""A project's settings, worked out for one model version."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from backend.domain.project_settings import ProjectSettings
+from backend.domain.projects import Label
+from backend.loop.labels import heads
+from model.steps import DEPENDENT_LABELS, STEP_LABELS
+
+
+@dataclass(frozen=True, slots=True)
+class ServingSettings:
+    """Every setting that shapes a suggestion. No model has to be loaded to know them."""
+
+    version: str
+    # Each of the project's labels with its head, and the heads among them that the model has.
+    heads: Mapping[str, str]
+    asked: tuple[str, ...]
+    # The labels whose spans are made only around other spans, and those that have a term memory.
+    dependent: tuple[str, ...]
+    remembered: tuple[str, ...]
+    language: str
+    threshold: float
+    strategy: str
+
+    @classmethod
+    def of(
+        cls, labels: Iterable[Label], settings: ProjectSettings, version: str, known: Iterable[str]
+    ) -> Self:
+        """`known` are the labels that the model has."""
+        labels, known = tuple(labels), tuple(known)
+        mapped = heads(labels, settings.label_map, (*known, *STEP_LABELS))
+        asked = tuple(head for head in known if head in mapped.values())
+        dependent = tuple(label for label, head in mapped.items() if head in DEPENDENT_LABELS)
+        off = {name.casefold() for name in (*settings.no_memory, *dependent)}
+        return cls(
+            version=version,
+            heads=mapped,
+            asked=asked,
+            dependent=dependent,
+            remembered=tuple(
+                label.name for label in labels if off.isdisjoint(map(str.casefold, label.names))
+            ),
+            language=settings.language,
+            threshold=settings.threshold,
+            # With no model for any label, every document is equally unknown.
+            strategy=settings.strategy if asked else "random",
+        )
+
+    @property
+    def settings(self) -> Self:  # Until the simulation uses Pipeline.
+        return self
