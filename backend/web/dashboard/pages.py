@@ -30,9 +30,13 @@ _DONE = {
     "promoted": "That version now serves. Waiting tasks get its suggestions shortly.",
     "rolled-back": "The earlier version serves again. Waiting tasks get its suggestions shortly.",
     "settled": "The decision is recorded. Training and exports use it from now on.",
+    "dismissed": "The finding is dismissed. It comes back only if those words are marked in another way.",
+    "restored": "The finding is on the list again.",
     "pinned": "The term is pinned. It is suggested wherever it occurs.",
-    "forgotten": "The term is forgotten. The model alone decides about it, and no annotation has changed.",
-    "reset": "The term follows its evidence again.",
+    "blocked": "The term is blocked. It is never suggested, whoever finds it.",
+    "concept-blocked": "That concept is never suggested for the term. The words themselves still are.",
+    "forgotten": "The term starts afresh: its votes so far no longer count. No annotation has changed.",
+    "reset": "The term follows all of its evidence again.",
 }
 
 
