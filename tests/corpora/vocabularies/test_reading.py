@@ -60,7 +60,15 @@ def test_medic_without_its_root_or_last_column(concepts):
 
 
 def test_obo_gives_current_terms_with_exact_synonyms(concepts):
-    expected = (Concept("sneezing fever", "MONDO:1", ('the "achoo"',), ("MONDO:9", "MESH:D000001")),)
+    expected = (
+        Concept(
+            "sneezing fever",
+            "MONDO:1",
+            ('the "achoo"',),
+            ("MONDO:9", "MESH:D000001"),
+            retired_ids=("MONDO:9",),
+        ),
+    )
     assert concepts(OBO) == concepts(OBO.replace("\n", "\r\n")) == expected
 
 
