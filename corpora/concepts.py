@@ -64,6 +64,8 @@ _OBO = re.compile(
 )
 _RS_IN_RECORD = re.compile(r";RS#:(\d+)")
 _ID_LIKE = re.compile(r"[A-Za-z][\w.]*:\S+|[A-Za-z]{1,2}\d{4,}|[A-Za-z]+_\d{4,}|\d{3,}")
+# Looser, for telling which column of a term list holds the ids, since a user's own may be as short as `T1`.
+COULD_BE_ID = re.compile(r"[A-Za-z][\w.]*:\S+|[A-Za-z]{0,8}[_-]?\d[\d.]*")
 
 
 def normalise(concept: str, label: str = "") -> str:
@@ -144,4 +146,7 @@ def format_column(span: Span) -> str:
 
 
 def normalise_column(column: str, label: str = "") -> str:
+    """Normalise each id of a column. tmVar's corpus follows a variant's id with notes, after a semicolon."""
+    if standard_label(label) == "Variant":
+        return "|".join(normalise(id, label) for id in split_ids(column.partition(";")[0]))
     return "".join(normalise(piece, label) for piece in _SEPARATOR.split(column))

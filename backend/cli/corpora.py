@@ -10,6 +10,7 @@ from backend.cli import files
 from backend.cli.console import Json, open_store, print_json, print_table, progress_bar, warn
 from backend.reports.counting import plural
 from corpora.catalogue import ENTRIES, find_entry
+from corpora.errors import UserError
 from corpora.labels import rename_labels
 
 corpus_app = typer.Typer(help="List and remove corpora.", no_args_is_help=True, rich_markup_mode=None)
@@ -25,23 +26,45 @@ def fetch(
         str | None,
         typer.Option(metavar="URL", help="Download each file by its name from under this address."),
     ] = None,
+    organism: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="For ncbi-gene: a name such as rat, or a number in NCBI Taxonomy. By default human and mouse.",
+        ),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Download and import public corpora and dictionaries."""
     from backend.library import fetching
 
     entries = dict.fromkeys(find_entry(name) for name in names)
+    organisms = [part.strip() for listed in organism or () for part in listed.split(",") if part.strip()]
+    if organisms and find_entry("ncbi-gene") not in entries:
+        raise UserError("--organism is for `curaloop fetch ncbi-gene`.")
     results = []
     with open_store() as store:
         for entry in entries:
             with progress_bar() as progress:
                 fetched = fetching.fetch(
-                    store, entry.name, folder=folder, mirror=mirror, progress=progress, warn=warn
+                    store,
+                    entry.name,
+                    folder=folder,
+                    mirror=mirror,
+                    organisms=organisms,
+                    progress=progress,
+                    warn=warn,
                 )
             results.append(fetched)
             if not as_json:
                 size = plural(fetched.concepts, "concept") if fetched.concepts else _sizes(fetched.documents)
-                typer.echo(f"{fetched.name}: {size}\n  Credit: {fetched.credit}\n  Terms: {fetched.terms}")
+                typer.echo(
+                    f"{fetched.name}: {size}" + (f", release {fetched.release}" if fetched.release else "")
+                )
+                for part, count in fetched.dictionaries.items():
+                    if part != fetched.name:
+                        typer.echo(f"  {part}: {plural(count, 'concept')}")
+                typer.echo(f"  Credit: {fetched.credit}\n  Terms: {fetched.terms}")
     if as_json:
         print_json(results)
 

@@ -8,6 +8,7 @@ from backend.library.names import not_found
 from backend.store import Store
 from backend.store import library as queries
 from corpora.catalogue import ENTRIES
+from corpora.catalogue.held_out import HeldOut
 from corpora.document import Document, split_name
 from corpora.formats.jsonl.records import from_json
 
@@ -15,6 +16,7 @@ __all__ = [
     "Corpus",
     "ImportReport",
     "find_corpus",
+    "held_out",
     "held_out_hashes",
     "import_corpus",
     "list_corpora",
@@ -68,6 +70,12 @@ def read_corpus(store: Store, name: str, *, split: str | None = None) -> Iterato
 def held_out_hashes(store: Store) -> frozenset[str]:
     """The `text_hash` of every document in the test split of any corpus."""
     return queries.text_hashes(store, "test")
+
+
+def held_out(store: Store) -> HeldOut:
+    """The same documents, for recognising copies of them whose text differs slightly."""
+    names = [corpus.name for corpus in list_corpora(store) if "test" in corpus.documents]
+    return HeldOut(body["text"] for name in names for body in queries.document_bodies(store, name, "test"))
 
 
 def remove_corpus(store: Store, name: str) -> None:

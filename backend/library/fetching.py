@@ -1,6 +1,6 @@
 """Bringing a public corpus or dictionary into the library."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,6 +20,9 @@ class Fetched:
     documents: Mapping[str, int] = field(default_factory=dict)
     spans: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     concepts: int | None = None
+    # The dictionaries that it is stored as, each with its number of concepts.
+    dictionaries: Mapping[str, int] = field(default_factory=dict)
+    release: str = ""
 
 
 def fetch(
@@ -28,6 +31,7 @@ def fetch(
     *,
     folder: Path | None = None,
     mirror: str | None = None,
+    organisms: Sequence[str] = (),
     progress: Progress = silent,
     warn: Warn = log_warning,
 ) -> Fetched:
@@ -35,11 +39,22 @@ def fetch(
     entry = catalogue.find_entry(name)
     name, cache, credit = entry.name, store.settings.home / "downloads", f"{entry.credit}. {entry.terms}"
     if entry.kind == "dictionary":
-        dictionary = catalogue.load_dictionary(
-            name, folder=folder, cache=cache, mirror=mirror, progress=progress
+        found = catalogue.load_dictionaries(
+            name, folder=folder, organisms=organisms, cache=cache, mirror=mirror, progress=progress
         )
-        import_dictionary(store, dictionary, language=entry.language, public=True, credit=credit)
-        return Fetched(name, entry.credit, entry.terms, concepts=len(dictionary.concepts))
+        for dictionary in found:
+            progress(f"Indexing {dictionary.name}", 0, None)
+            stated = f"{credit} Release {dictionary.release}." if dictionary.release else credit
+            import_dictionary(store, dictionary, language=entry.language, public=True, credit=stated)
+        sizes = {dictionary.name: len(dictionary.concepts) for dictionary in found}
+        return Fetched(
+            name,
+            entry.credit,
+            entry.terms,
+            concepts=sum(sizes.values()),
+            dictionaries=sizes,
+            release=found[0].release,
+        )
     documents = list(
         catalogue.load(name, folder=folder, cache=cache, mirror=mirror, progress=progress, warn=warn)
     )

@@ -2,27 +2,54 @@
 
 import hashlib
 import logging
+import re
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from corpora.catalogue.entries import PublishedFile
 from corpora.errors import UserError
 from corpora.files.finding import find_sources
 from corpora.files.sources import Source
-from corpora.progress import Progress
+from corpora.progress import Progress, silent
 
 # Seconds to wait before each further attempt.
 RETRY_WAITS = (1.0, 3.0, 9.0)
 _TIMEOUT = 30
 
 
-def find_file(file: PublishedFile, folder: Path) -> Iterator[Source]:
-    """Yield the content of a file that lies anywhere under `folder`, loose or in a zip archive."""
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Where published files come from: a folder, or else their publisher or a mirror, by way of a cache."""
+
+    folder: str | Path | None = None
+    cache: Path | None = None
+    mirror: str | None = None
+    progress: Progress = silent
+
+    def sources(self, file: PublishedFile) -> Iterator[Source]:
+        if self.folder is not None:
+            return find_file(file, Path(self.folder))
+        return find_sources(download(file, cache=self.cache, mirror=self.mirror, progress=self.progress))
+
+    def matching(self, pattern: str) -> list[Path]:
+        """The files under the folder whose names fit a regular expression, in order of name."""
+        paths = [] if self.folder is None else _files_under(Path(self.folder))
+        found = (path for path in paths if re.fullmatch(pattern, path.name, re.IGNORECASE))
+        return sorted(found, key=lambda path: path.name.lower())
+
+
+def _files_under(folder: Path) -> list[Path]:
     if not folder.is_dir():
         raise UserError(f"{folder}: there is no such folder.")
-    paths = sorted(path for path in folder.rglob("*") if path.is_file())
-    names = {file.name.lower(), file.name.lower().removesuffix(".gz")}
+    return sorted(path for path in folder.rglob("*") if path.is_file())
+
+
+def find_file(file: PublishedFile, folder: Path) -> Iterator[Source]:
+    """Yield the content of a file that lies anywhere under `folder`, loose or in a zip archive."""
+    paths = _files_under(folder)
+    names = {file.name.lower().removesuffix(".gz") + ending for ending in ("", ".gz")}
     differing = []
     for path in paths:
         if path.name.lower() in names:
@@ -33,7 +60,7 @@ def find_file(file: PublishedFile, folder: Path) -> Iterator[Source]:
                 return
             differing.append(str(path))
     for path in paths:
-        if path.suffix.lower() == ".zip" and path.name.lower().startswith(("ncbi", "cdr")):
+        if path.suffix.lower() == ".zip" and path.name.lower().startswith(("ncbi", "cdr", "biored")):
             for source in find_sources(path):
                 if source.path.name.lower() in names:
                     with source.binary() as member:

@@ -1,0 +1,138 @@
+"""Reading a public vocabulary as one dictionary for each label or organism."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import chain
+from pathlib import Path
+
+from corpora.catalogue.entries import NCBI_GENE, PublicSource, PublishedFile, find_entry
+from corpora.catalogue.files import Origin
+from corpora.concepts import normalise
+from corpora.errors import UserError
+from corpora.files.finding import find_sources
+from corpora.files.sources import Source
+from corpora.progress import Progress, silent
+from corpora.vocabularies import mesh, ncbi_gene
+from corpora.vocabularies.dictionary import Dictionary
+from corpora.vocabularies.reading import read_sources
+
+_MESH_PARTS = {"Disease": "mesh-diseases", "Chemical": "mesh-chemicals", "Species": "mesh-species"}
+_GENE_INFO = r"\.gene_info(\.gz)?"
+# The organisms that have a file of their own at NCBI: its path, and their number in NCBI Taxonomy.
+_ORGANISMS = {
+    "human": ("Mammalia/Homo_sapiens", "9606"),
+    "mouse": ("Mammalia/Mus_musculus", "10090"),
+    "rat": ("Mammalia/Rattus_norvegicus", "10116"),
+    "cow": ("Mammalia/Bos_taurus", "9913"),
+    "pig": ("Mammalia/Sus_scrofa", "9823"),
+    "chicken": ("Non-mammalian_vertebrates/Gallus_gallus", "9031"),
+    "zebrafish": ("Non-mammalian_vertebrates/Danio_rerio", "7955"),
+    "fly": ("Invertebrates/Drosophila_melanogaster", "7227"),
+    "worm": ("Invertebrates/Caenorhabditis_elegans", "6239"),
+    "yeast": ("Fungi/Saccharomyces_cerevisiae", "4932"),
+    "arabidopsis": ("Plants/Arabidopsis_thaliana", "3702"),
+}
+
+
+def load_dictionaries(
+    name: str,
+    *,
+    folder: str | Path | None = None,
+    organisms: Sequence[str] = (),
+    cache: Path | None = None,
+    mirror: str | None = None,
+    progress: Progress = silent,
+) -> list[Dictionary]:
+    """The dictionaries of a public vocabulary, from the files under `folder` or else by downloading them.
+
+    NCBI Gene gives one for each of `organisms`. By default those are all under `folder`, or human and mouse.
+    """
+    entry, origin = find_entry(name, "dictionary"), Origin(folder, cache, mirror, progress)
+    if entry.format == "mesh":
+        found = _mesh(entry, origin)
+    elif entry.format == "gene-info":
+        present = [re.sub(_GENE_INFO, "", path.name) for path in origin.matching(rf"(?!All_).+{_GENE_INFO}")]
+        found = [_genes(entry, origin, organism) for organism in organisms or present or ("human", "mouse")]
+    else:
+        sources = origin.sources(entry.files[0])
+        found = [read_sources(sources, name=entry.name, label=entry.labels[0], format=entry.format)]
+    if not any(dictionary.concepts for dictionary in found):
+        # A publisher may answer with a page that asks whether the visitor is a robot.
+        raise UserError(f"The file for {entry.name} holds no terms. Get it in a browser, and use --from.")
+    return list({dictionary.name: dictionary for dictionary in found if dictionary.concepts}.values())
+
+
+def load_dictionary(name: str, *, folder: str | Path | None = None) -> Dictionary:
+    """A public vocabulary that is a single dictionary, as MEDIC and HPO are."""
+    (dictionary,) = load_dictionaries(name, folder=folder)
+    return dictionary
+
+
+def _mesh(entry: PublicSource, origin: Origin) -> list[Dictionary]:
+    records: list[mesh.MeshRecord] = []
+    release = ""
+    for source in _mesh_sources(entry, origin):
+        origin.progress(f"Reading {source.path.name}", 0, None)
+        records += mesh.read(source)
+        release = mesh.release(source)
+    return [
+        Dictionary(_MESH_PARTS[label], label, part, release) for label, part in mesh.by_label(records).items()
+    ]
+
+
+def _mesh_sources(entry: PublicSource, origin: Origin) -> Iterator[Source]:
+    if origin.folder is not None:
+        packed = r"(\.xml)?(\.gz|\.zip)?"
+        if descriptors := origin.matching(rf"desc\d{{4}}{packed}"):
+            year = descriptors[-1].name[4:8]
+            if not (supplements := origin.matching(f"supp{year}{packed}")):
+                raise UserError(
+                    f"There is no supp{year}.gz under {origin.folder}. MeSH needs both of its files."
+                )
+            return chain(find_sources(descriptors[-1]), find_sources(supplements[-1]))
+        if tables := origin.matching(r"mesh\.tsv(\.gz)?"):
+            return find_sources(tables[0])
+
+    def of_year(year: int) -> Iterator[Source]:
+        return chain(*[origin.sources(replace(file, url=file.url.format(year=year))) for file in entry.files])
+
+    today = datetime.now(UTC)
+    try:
+        return of_year(today.year)
+    except UserError as error:
+        # Late in the year, NLM puts the next release in this one's place.
+        try:
+            return of_year(today.year + 1)
+        except UserError:
+            raise error from None
+
+
+def _genes(entry: PublicSource, origin: Origin, organism: str) -> Dictionary:
+    """An organism is given by its common name, its Latin name or its number in NCBI Taxonomy."""
+    typed = re.sub(r"[\s_]+", "_", normalise(organism, "Species").removeprefix("NCBITaxon:")).lower()
+    for common, (path, number) in _ORGANISMS.items():
+        if typed in (common, number, latin := path.rpartition("/")[2].lower()):
+            typed, sources = latin, origin.sources(PublishedFile(f"{NCBI_GENE}/{path}.gene_info.gz", None))
+            break
+    else:
+        if own := origin.matching(re.escape(typed) + _GENE_INFO):
+            sources = find_sources(own[0])
+        elif typed.isdigit():
+            files = origin.matching(f".+{_GENE_INFO}")
+            sources = chain(*map(find_sources, files)) if files else origin.sources(entry.files[0])
+        else:
+            raise UserError(
+                f"Give the organism {organism!r} by its number in NCBI Taxonomy, as 9544 is the rhesus macaque. "
+                f"These are known by name: {', '.join(_ORGANISMS)}."
+            )
+    taxon = typed if typed.isdigit() else None
+    genes = {gene.id: gene for source in sources for gene in ncbi_gene.read(source, taxon=taxon)}.values()
+    if not genes:
+        raise UserError(f"NCBI Gene's files have no genes of the organism {organism!r}.")
+    # An organism's file also has a few genes of its subspecies, such as the Neanderthals'.
+    ((species, _),) = Counter(gene.species for gene in genes).most_common(1)
+    name = f"{entry.name}-{typed.replace('_', '-')}"
+    return Dictionary(name, entry.labels[0], tuple(gene for gene in genes if gene.species == species))
