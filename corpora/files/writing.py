@@ -51,7 +51,7 @@ def write(
 
     def counted() -> Iterator[Document]:
         for document in documents:
-            totals.update(documents=1, spans=len(document.spans))
+            totals.update(documents=1, spans=len(held(document, format).spans))
             for span in document.spans:
                 if not all(0 <= start < end <= len(document.text) for start, end in span.extents):
                     name = document.id or f"number {totals['documents']}"
@@ -83,6 +83,15 @@ def write(
         except OSError as error:
             raise UserError(f"{target} cannot be written: {error.strerror or error}.") from None
     return WriteReport(format, totals["documents"], totals["spans"], dict(+losses))
+
+
+def held(document: Document, format: str) -> Document:
+    """The document less the spans, concepts and relations that a format of bare tags drops."""
+    held_spans = getattr(format_module(format), "held_spans", None)
+    if held_spans is None:
+        return document
+    spans = sorted(held_spans(document), key=lambda span: (span.start, span.end))
+    return replace(document, spans=tuple(replace(span, concepts=()) for span in spans), relations=())
 
 
 def _draft_name() -> str:

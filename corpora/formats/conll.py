@@ -117,6 +117,10 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
     yield from builder.finish()
 
 
+def held_spans(document: Document) -> list[Span]:
+    return iob2_tags(cut_tokens(document.text, document.spans), document.spans)[1]
+
+
 def write(documents: Iterable[Document], stream: IO[bytes], losses: Losses) -> None:
     for document in documents:
         count_dropped(document, losses)

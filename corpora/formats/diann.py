@@ -59,20 +59,31 @@ def write(documents: Iterable[Document], losses: Losses) -> Iterator[tuple[str, 
         yield f"{names.stem(document)}.txt", file_content(_tagged(document, losses))
 
 
+def held_spans(document: Document) -> list[Span]:
+    """The spans that have a tag and cross no other, outer ones first."""
+    spans = [span for span in document.spans if span.label.casefold() in _TAGS]
+    spans.sort(key=lambda span: (span.start, -span.end, _TAGS[span.label.casefold()] != "scp"))
+    kept: list[Span] = []
+    ends: list[int] = []
+    for span in spans:
+        ends = [end for end in ends if end > span.start]
+        if not ends or span.end <= ends[-1]:
+            kept.append(span)
+            ends.append(span.end)
+    return kept
+
+
 def _tagged(document: Document, losses: Losses) -> str:
     text, changed = TAG.subn(r"‹\1\2›", document.text)
     losses["tags in the text itself rewritten with ‹ and ›"] += changed
-    spans = [span for span in document.spans if span.label.casefold() in _TAGS]
-    losses["spans dropped that are not a Disability, Negation or Scope"] += len(document.spans) - len(spans)
-    spans.sort(key=lambda span: (span.start, -span.end, _TAGS[span.label.casefold()] != "scp"))
+    spans, taggable = held_spans(document), sum(span.label.casefold() in _TAGS for span in document.spans)
+    losses["spans dropped that are not a Disability, Negation or Scope"] += len(document.spans) - taggable
+    losses["spans dropped that cross another"] += taggable - len(spans)
     tags: list[tuple[int, str]] = []
     opened: list[tuple[int, str]] = []
     for span in spans:
         while opened and opened[-1][0] <= span.start:
             tags.append(opened.pop())
-        if opened and opened[-1][0] < span.end:
-            losses["spans dropped that cross another"] += 1
-            continue
         losses["discontinuous spans written as their whole extent"] += bool(span.fragments)
         tag = _TAGS[span.label.casefold()]
         tags.append((span.start, f"<{tag}>"))
