@@ -11,7 +11,7 @@ from lxml import etree
 from backend.domain.projects import Label
 from corpora import Document, Span
 from corpora.errors import UserError
-from corpora.formats.label_studio.regions import CONCEPT_CONTROL
+from corpora.formats.label_studio.concept_boxes import is_concept_control
 from corpora.formats.label_studio.tasks import text_ranges
 
 _TEMPLATES = files("backend.studio.setup") / "templates"
@@ -55,6 +55,10 @@ class LabelConfig:
     @property
     def names_by_alias(self) -> dict[str, str]:
         return {offer.value: name for text in self.texts for name, offer in text.offers.items()}
+
+    @property
+    def has_concept_box(self) -> bool:
+        return any(text.concept_control for text in self.texts)
 
     def ranges(self, document: Document) -> dict[str, range]:
         """Where each tag's text lies in the document."""
@@ -156,7 +160,7 @@ def _text(tag: etree._Element, tags: list[etree._Element]) -> Text:
         for c in controls
         if _is(c, "textarea")
         and _attribute(c, "perregion").lower() == "true"
-        and CONCEPT_CONTROL.search(c.get("name", ""))
+        and is_concept_control(c.get("name", ""))
     )
     is_url = _attribute(tag, "valuetype").lower() == "url"
     return Text(name, field[1], is_url, dict(reversed(offers)), next(concepts, None))

@@ -1,16 +1,32 @@
 """What Label Studio sends. Fields not named here, its tokens and passwords among them, are dropped on arrival."""
 
 import json
-from datetime import UTC, datetime
+import math
+import re
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    field_validator,
+)
+from pydantic_core import PydanticUseDefault
 
+from backend.domain.clock import now
 from backend.domain.projects import ProjectKey
 from corpora.errors import UserError
 from corpora.files import limits
 
 Body = TypeVar("Body", bound=BaseModel)
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 class Malformed(UserError):
@@ -33,55 +49,87 @@ def _project_key(value: object) -> ProjectKey:
     return ProjectKey(int(studio_id), int(created))
 
 
+def _objects(value: object) -> object:
+    """An export gives predictions and drafts as bare ids, and the editor passes over a null in a result."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else value
+
+
+def _storable(value: object) -> str:
+    """A text column holds neither a NUL nor half of a surrogate pair."""
+    return _HALF_A_CHARACTER.sub("\ufffd", "" if value is None else str(value)).replace("\0", "")
+
+
+def _possible(time: datetime) -> datetime:
+    """A state dated in a distant future would outrank every later edit."""
+    time = time if time.tzinfo else time.replace(tzinfo=UTC)
+    if not _EPOCH <= time <= now() + timedelta(days=366):
+        raise ValueError("this time is not possible")
+    return time
+
+
+def _or_default(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return validate(value)
+    except ValidationError:
+        raise PydanticUseDefault from None
+
+
+_Value = TypeVar("_Value")
+# A detail that is odd gives way to its default, so that the work which it came with is kept.
+Detail = Annotated[_Value, WrapValidator(_or_default)]
+Listed = Annotated[list[_Value], BeforeValidator(_listed)]
+Objects = Annotated[list[_Value], BeforeValidator(_objects), BeforeValidator(_listed)]
 Id = Annotated[int, Field(ge=0, lt=2**63)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
-Time = Annotated[datetime, AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC))]
-Words = Annotated[
-    str, BeforeValidator(lambda text: text or ""), AfterValidator(lambda t: t.replace("\0", ""))
-]
-Result = Annotated[list[dict[str, Any]], BeforeValidator(_listed)]
+Time = Annotated[datetime, AfterValidator(_possible)]
+Words = Annotated[str, BeforeValidator(_storable)]
+User = Annotated[Words, AfterValidator(lambda name: name or None), BeforeValidator(_own_id)]
+Result = Objects[dict[Any, Any]]
 NamedProject = Annotated[ProjectKey, BeforeValidator(_project_key)]
 
 
 class Annotation(BaseModel):
     id: Id
-    task: Id | None = None
+    task: Detail[Annotated[Id | None, BeforeValidator(_own_id)]] = None
     result: Result
-    was_cancelled: bool = False
-    ground_truth: bool = False
-    completed_by: Annotated[int | Words | None, BeforeValidator(_own_id)] = None
-    updated_by: Any = None
-    lead_time: float | None = None
-    parent_prediction: Id | None = None
-    created_at: Time | None = None
-    draft_created_at: Time | None = None
-    updated_at: Time
+    was_cancelled: Detail[bool] = False
+    ground_truth: Detail[bool] = False
+    completed_by: User | None = None
+    updated_by: User | None = None
+    lead_time: Detail[Annotated[float, Field(ge=0, le=1e8)] | None] = None
+    parent_prediction: Detail[Id | None] = None
+    created_at: Detail[Time | None] = None
+    draft_created_at: Detail[Time | None] = None
+    saved_at: Detail[Time | None] = Field(None, alias="updated_at")
+
+    @property
+    def updated_at(self) -> datetime:
+        """When this state was saved or, failing that, a time that is the same whenever it is listed."""
+        return self.saved_at or self.created_at or _EPOCH
 
 
 class Prediction(BaseModel):
-    id: Id | None = None
-    model_version: str | None = None
-    score: float | None = None
-    result: Result = []
+    id: Detail[Id | None] = None
+    model_version: Detail[str | None] = None
+    score: Detail[float | None] = None
+    result: Detail[Result] = []
 
 
 class Draft(BaseModel):
-    result: Result = []
+    result: Detail[Result] = []
+    updated_at: Detail[Time | None] = None
 
 
 class Task(BaseModel):
     id: Id | None = None
     data: Any = None
-    total_predictions: int = 0
-    annotations: Annotated[list[Annotation], BeforeValidator(_listed)] = []
-    predictions: Annotated[list[Prediction], BeforeValidator(_listed)] = []
-    drafts: Annotated[list[Draft], BeforeValidator(_listed)] = []
-
-    @field_validator("predictions", "drafts", mode="before")
-    @classmethod
-    def _whole(cls, value: object) -> object:
-        """An export gives these as bare ids."""
-        return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else value
+    meta: Any = None
+    created_at: Detail[Time | None] = None
+    updated_at: Detail[Time | None] = None
+    total_predictions: Detail[int] = 0
+    annotations: Listed[Annotation] = []
+    predictions: Objects[Prediction] = []
+    drafts: Objects[Draft] = []
 
     @property
     def is_annotated(self) -> bool:
@@ -91,14 +139,15 @@ class Task(BaseModel):
 class Project(BaseModel):
     id: Id
     created_at: Time
-    updated_at: Time | None = None
+    updated_at: Detail[Time | None] = None
     title: Words = ""
     label_config: Words = ""
-    task_number: Count | None = None
-    total_annotations_number: Count | None = None
-    sampling: str | None = None
-    model_version: str | None = None
-    show_collab_predictions: bool = True
+    task_number: Detail[Count | None] = None
+    total_annotations_number: Detail[Count | None] = None
+    maximum_annotations: Detail[Count] = 1
+    sampling: Detail[str | None] = None
+    model_version: Detail[str | None] = None
+    show_collab_predictions: Detail[bool] = True
 
     @property
     def key(self) -> ProjectKey:
@@ -167,10 +216,10 @@ class Event(BaseModel):
     action: str
     project: Project | None = None
     # These two keep their singular names when they are lists.
-    annotation: Annotated[list[Annotation], BeforeValidator(_listed)] = []
-    task: Annotated[list[Task], BeforeValidator(_listed)] = []
-    annotations: Annotated[list[Deleted], BeforeValidator(_listed)] = []
-    tasks: Annotated[list[Deleted], BeforeValidator(_listed)] = []
+    annotation: Listed[Annotation] = []
+    task: Listed[Task] = []
+    annotations: Listed[Deleted] = []
+    tasks: Listed[Deleted] = []
 
 
 def check(kind: type[Body], value: object) -> Body:
@@ -183,10 +232,14 @@ def check(kind: type[Body], value: object) -> Body:
         raise Malformed(f"{where}: {first['msg'].removeprefix('Value error, ')}") from None
 
 
+def _finite(number: str) -> float | None:
+    """PostgreSQL stores neither infinity nor NaN, which is what an empty cell of an imported table can become."""
+    return float(number) if math.isfinite(float(number)) else None
+
+
 def decode(body: bytes) -> object:
     try:
-        # PostgreSQL stores no NaN, which is what an empty cell of an imported table can become.
-        value = json.loads(body, parse_constant=lambda _: None)
+        value = json.loads(body, parse_constant=_finite, parse_float=_finite)
     except RecursionError:
         raise Malformed(f"body: {limits.too_deep()}") from None
     except ValueError:

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Any
 
+from backend.domain.clock import now
 from backend.domain.digests import digest
 from backend.domain.projects import Project, ProjectKey
 from backend.domain.revisions import Kind, Revision
@@ -14,13 +14,15 @@ from backend.loop.corrections.recording import Submission
 from backend.loop.projects import ObservedProject
 from backend.store import Store, tasks
 from backend.studio import payloads
+from backend.studio.annotations import read_annotation
 from backend.studio.api import StudioError
 from backend.studio.label_config import ConfigError, LabelConfig, parse
 from backend.studio.results import carried_suggestion
-from corpora import Document, Span
+from corpora import Document
 from corpora.errors import UserError
 from corpora.files.limits import check_length
-from corpora.formats.label_studio.regions import read_regions
+from corpora.formats.label_studio.quotes import TextChanged
+from corpora.formats.label_studio.regions import Item, mark_of
 from corpora.formats.label_studio.tasks import read_data
 
 log = logging.getLogger(__name__)
@@ -28,40 +30,44 @@ log = logging.getLogger(__name__)
 ReadFile = Callable[[str], str]
 
 
-def layout_of(config: str) -> LabelConfig | None:
+def config_of(xml: str) -> LabelConfig | None:
     try:
-        return parse(config)
+        return parse(xml)
     except ConfigError:
         return None
 
 
-def sighting(key: ProjectKey, config: str) -> ObservedProject:
+def observed(key: ProjectKey, config: str) -> ObservedProject:
     try:
         return ObservedProject(key, config, parse(config).labels)
     except ConfigError as error:
         return ObservedProject(key, config, None, problem=str(error))
 
 
-def project_sighting(project: payloads.Project) -> ObservedProject:
+def observed_project(project: payloads.Project) -> ObservedProject:
     return replace(
-        sighting(project.key, project.label_config),
+        observed(project.key, project.label_config),
         title=project.title,
         updated_at=project.updated_at,
         tasks=project.task_number,
         annotations=project.total_annotations_number,
+        required_overlap=project.maximum_annotations,
     )
 
 
-def read_document(data: object, layout: LabelConfig, read_file: ReadFile | None) -> Document:
+layout_of, sighting, project_sighting = config_of, observed, observed_project
+
+
+def read_document(data: object, config: LabelConfig, read_file: ReadFile | None) -> Document:
     if not isinstance(data, Mapping):
         raise UserError("The task has no data.")
-    for key in {text.key for text in layout.texts if text.is_url}:
+    for key in {text.key for text in config.texts if text.is_url}:
         if read_file is None:
             raise UserError(
                 "The task's text is a file, which is only read with CURALOOP_LABEL_STUDIO_TOKEN set."
             )
         data = {**data, key: read_file(read_data(data, [key]).text)}
-    document = read_data(data, layout.keys)
+    document = read_data(data, config.keys)
     check_length(len(document.text))
     return document
 
@@ -69,14 +75,14 @@ def read_document(data: object, layout: LabelConfig, read_file: ReadFile | None)
 def read_tasks(
     store: Store,
     project: Project,
-    layout: LabelConfig,
+    config: LabelConfig,
     listed: Sequence[payloads.Task],
     read_file: ReadFile | None,
 ) -> dict[int, Task]:
     """The tasks that can be read, by id. One whose data has not changed comes from the store."""
     with store.read() as session:
         stored = tasks.find(session, project.id, [task.id for task in listed if task.id is not None])
-    shape = [(text.key, text.is_url) for text in layout.texts]
+    shape = [(text.key, text.is_url) for text in config.texts]
     found = {}
     for task in listed:
         if task.id is None:
@@ -86,7 +92,7 @@ def read_tasks(
             found[task.id] = stored[task.id]
             continue
         try:
-            found[task.id] = Task(task.id, read_document(task.data, layout, read_file), source)
+            found[task.id] = Task(task.id, read_document(task.data, config, read_file), source)
         except StudioError:
             raise
         except UserError as error:
@@ -94,19 +100,29 @@ def read_tasks(
     return found
 
 
-def read_spans(
-    result: Iterable[Mapping[str, Any]], document: Document, layout: LabelConfig
-) -> tuple[Span, ...]:
-    """The spans of a draft or a prediction, or none if it does not fit the document."""
+def read_again(
+    revision: Revision, original: Sequence[Item], document: Document, config: LabelConfig
+) -> Revision:
+    """A stored revision as today's reader finds it in Label Studio's own result. `document` is its task's.
+
+    It stays as it was if the result no longer fits the config, and is unreadable if its spans are on other words.
+    """
+    if revision.document is None:
+        return revision
     try:
-        return _marked(list(result), document, layout, check_text=False).spans
+        read = read_annotation(original, document, config)
+    except TextChanged:
+        return revision if revision.kind == "skipped" else replace(revision, kind="unreadable", document=None)
     except UserError:
-        return ()
+        return revision
+    imported = carried_suggestion(original) and not any(map(_was_predicted, original))
+    kind = "reviewed" if revision.kind == "unreviewed" and imported else revision.kind
+    return replace(revision, kind=kind, document=replace(read, labels=revision.document.labels))
 
 
 def submissions(
     project: Project,
-    layout: LabelConfig | None,
+    config: LabelConfig | None,
     listed: payloads.Task,
     task: Task | None,
     annotations: Iterable[payloads.Annotation],
@@ -124,10 +140,11 @@ def submissions(
         elif in_bulk or (not live and _is_converted(annotation)):
             kind = "unreviewed"
         document = None
-        if task and layout:
+        if task and config:
             try:
-                document = _marked(annotation.result, task.document, layout, check_text=not live)
-                document = replace(document, labels=_labels(project, layout, annotation, document, live))
+                document = read_annotation(annotation.result, task.document, config)
+                labels = _labels(project, config, listed, annotation, document, live)
+                document = replace(document, labels=labels)
             except UserError as error:
                 log.warning("Annotation %s of task %s cannot be read: %s", annotation.id, listed.id, error)
                 # A skip is a skip, whatever it left on the screen.
@@ -136,9 +153,11 @@ def submissions(
             annotation_id=annotation.id,
             task_id=listed.id,
             kind=kind if document or kind == "skipped" else "unreadable",
-            made_at=annotation.updated_at,
+            made_at=_made_at(annotation, listed, live),
             document=document,
-            author=None if annotation.completed_by is None else str(annotation.completed_by),
+            author=annotation.completed_by,
+            updated_by=annotation.updated_by,
+            created_at=annotation.created_at,
             seconds=annotation.lead_time,
             ground_truth=annotation.ground_truth,
             suggestion_id=carried_suggestion(annotation.result),
@@ -148,28 +167,33 @@ def submissions(
             task,
             annotation.result if task else [*annotation.result, {"type": "task", "data": listed.data}],
             _prefilled_at(annotation, listed),
-            concepts_editable=bool(layout and any(text.concept_control for text in layout.texts)),
+            concepts_editable=bool(config and config.has_concept_box),
         )
 
 
-def _marked(
-    result: Sequence[Mapping[str, Any]], document: Document, layout: LabelConfig, *, check_text: bool
-) -> Document:
-    ours = [item for item in result if str(item.get("to_name")) not in layout.other_targets]
-    spans, relations = read_regions(
-        ours, document.text, layout.ranges(document), aliases=layout.names_by_alias, check_text=check_text
-    )
-    # A changed region keeps the score of what was predicted, which says nothing of the curator's span.
-    return replace(document, spans=tuple(replace(span, score=None) for span in spans), relations=relations)
+def _made_at(annotation: payloads.Annotation, task: payloads.Task, live: bool) -> datetime:
+    """An edit with no time of its own must not pass for the state before it. Saving it moved its task's time."""
+    if annotation.saved_at or not live:
+        return annotation.updated_at
+    return task.updated_at or now()
 
 
 def _labels(
-    project: Project, layout: LabelConfig, annotation: payloads.Annotation, document: Document, live: bool
+    project: Project,
+    config: LabelConfig,
+    task: payloads.Task,
+    annotation: payloads.Annotation,
+    document: Document,
+    live: bool,
 ) -> tuple[str, ...]:
-    """An annotation says nothing about a label that was added after it."""
-    later = {label.name for label in project.labels if label.since and label.since > annotation.updated_at}
-    unknown = set() if live else later - {span.label for span in document.spans}
-    return tuple(label.name for label in layout.labels if label.name not in unknown)
+    """An annotation says nothing about a label that was added after it, or that the file it came in lacked."""
+    offered = [label.name for label in config.labels]
+    silent = {label.name for label in project.labels if label.since and label.since > annotation.updated_at}
+    match mark_of({"meta": task.meta}):
+        case {"fields": {"labels": list(exported)}} if not annotation.lead_time:
+            silent |= {name for name in offered if name not in exported}
+    unknown = set() if live else silent - {span.label for span in document.spans}
+    return tuple(name for name in offered if name not in unknown)
 
 
 def _is_converted(annotation: payloads.Annotation) -> bool:
@@ -177,15 +201,22 @@ def _is_converted(annotation: payloads.Annotation) -> bool:
     touched = (
         annotation.updated_by or annotation.lead_time or any("origin" in item for item in annotation.result)
     )
-    return not touched and bool(annotation.parent_prediction or carried_suggestion(annotation.result))
+    return not touched and bool(annotation.parent_prediction or any(map(_was_predicted, annotation.result)))
+
+
+def _was_predicted(item: Item) -> bool:
+    """A region of an export may keep a suggestion's id, but not the `meta` that a prediction gives it."""
+    return (
+        carried_suggestion([item]) is not None and item.get("type") == "labels" and "of" not in mark_of(item)
+    )
 
 
 def _prefilled_at(annotation: payloads.Annotation, task: payloads.Task) -> datetime | None:
     """When the task was opened, if its only prediction was shown and no region shows it to be another's."""
-    foreign = any(str(item.get("origin")).startswith("prediction") for item in annotation.result)
+    foreign = any(str(i.get("origin")).startswith("prediction") and not mark_of(i) for i in annotation.result)
     if annotation.parent_prediction is None or task.total_predictions > 1 or foreign:
         return None
     first_saved = min(
         filter(None, (annotation.created_at, annotation.draft_created_at, annotation.updated_at))
     )
-    return first_saved - timedelta(seconds=min(max(annotation.lead_time or 0, 0), 1e8))
+    return first_saved - timedelta(seconds=annotation.lead_time or 0)

@@ -1,7 +1,8 @@
 """Suggestions as Label Studio's predictions. Each region's id starts with its suggestion's."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+import secrets
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,42 +10,53 @@ from backend.domain.suggestions import Suggestion
 from backend.studio import payloads
 from backend.studio.label_config import LabelConfig
 from corpora import Document, Span
-from corpora.formats.label_studio.regions import write_region
+from corpora.formats.label_studio.regions import MARK, write_region
 
 _REGION_ID = re.compile(r"cl([0-9a-f]{12})-\d+")
 _LAST_IN_QUEUE = 1.0
 
 
-def regions(
-    spans: Iterable[Span],
-    document: Document,
-    layout: LabelConfig,
-    *,
-    prefix: str,
-    meta: Mapping[str, Any] | None = None,
+def prediction(
+    suggestion: Suggestion, document: Document, config: LabelConfig, *, version: str
+) -> dict[str, Any]:
+    meta = {"suggestion": suggestion.id, "model_version": suggestion.model_version}
+    spans = (replace(span, id=f"cl{suggestion.id}-{number}") for number, span in enumerate(suggestion.spans))
+    result = [item for span in spans for item in _region(span, document, config, meta)]
+    return {"result": result, "score": suggestion.rank, "model_version": version}
+
+
+def live_region(
+    span: Span, document: Document, config: LabelConfig, *, mark: Mapping[str, Any]
 ) -> list[dict[str, Any]]:
-    items = []
-    for number, span in enumerate(spans):
-        if place := layout.place(document, span):
-            text, offset = place
-            items += write_region(
-                replace(span, id=f"{prefix}-{number}", label=text.offers[span.label].value),
-                document.text,
-                control=text.offers[span.label].control,
-                target=text.name,
-                offset=offset,
-                concept_control=text.concept_control,
-                meta=meta,
-            )
+    """A region for the open editor, which replaces the one with the span's id or else is new.
+
+    The label in its mark, with its origin, shows at submission whether the editor gave it another on arrival.
+    """
+    span = replace(span, id=span.id or f"r{secrets.token_hex(5)}")
+    items = _region(span, document, config, {MARK: {**mark, "labels": [span.label]}})
+    for item in items[:1]:
+        # Without these offsets the editor throws on a region that it already has.
+        item["value"]["globalOffsets"] = {end: item["value"][end] for end in ("start", "end")}
+        item["origin"] = "prediction"
     return items
 
 
-def prediction(
-    suggestion: Suggestion, document: Document, layout: LabelConfig, *, version: str
-) -> dict[str, Any]:
-    meta = {"suggestion": suggestion.id, "model_version": suggestion.model_version}
-    result = regions(suggestion.spans, document, layout, prefix=f"cl{suggestion.id}", meta=meta)
-    return {"result": result, "score": suggestion.rank, "model_version": version}
+def _region(
+    span: Span, document: Document, config: LabelConfig, meta: Mapping[str, Any]
+) -> list[dict[str, Any]]:
+    if (place := config.place(document, span)) is None:
+        return []
+    text, offset = place
+    offer = text.offers[span.label]
+    return write_region(
+        replace(span, label=offer.value),
+        document.text,
+        control=offer.control,
+        target=text.name,
+        offset=offset,
+        concept_control=text.concept_control,
+        meta=meta,
+    )
 
 
 def empty_prediction(version: str) -> dict[str, Any]:

@@ -27,6 +27,12 @@ def region(text, words, label, *, nth=0, control="label", target="text"):
     return {"id": f"m{target}{start}{label}", **names, "value": value}
 
 
+def box(of, *lines, control="concept"):
+    """What a curator typed in one of a region's text areas."""
+    value = {"start": of["value"]["start"], "end": of["value"]["end"], "text": list(lines)}
+    return of | {"from_name": control, "type": "textarea", "value": value}
+
+
 def marked(result):
     return [(item["value"]["text"], *item["value"]["labels"]) for item in result if item["type"] == "labels"]
 

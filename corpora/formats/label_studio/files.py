@@ -14,12 +14,20 @@ from corpora.files.json_values import dump_json, is_array, stream_json
 from corpora.files.losses import Losses
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
-from corpora.formats.jsonl.records import changed_fields, from_json, span_from_json, span_to_json, to_json
-from corpora.formats.label_studio.regions import Item, read_regions, write_region
+from corpora.formats.jsonl.records import changed_fields, from_json, to_json
+from corpora.formats.label_studio.extras import restore_spans, span_extras
+from corpora.formats.label_studio.regions import (
+    MARK,
+    Item,
+    is_concept_box,
+    mark_of,
+    read_answers,
+    read_regions,
+    write_region,
+)
 from corpora.formats.label_studio.tasks import ID_FIELDS, identify, read_data, text_ranges, write_data
 
-_EXTRAS = "curaloop"
-_CONTROL, _TEXT = "label", "text"
+_CONTROL, _TEXT, _CONCEPT = "label", "text", "concept"
 # What JSON-MIN adds to a task's data.
 _BOOKKEEPING = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time")
 _UNANNOTATED = "are skipped or not annotated, so they have no spans and teach no label"
@@ -56,24 +64,19 @@ def _document(task: Mapping[str, Any], place: str, options: ReadOptions) -> tupl
         spans, relations = read_regions(result, document.text, ranges)
     except UserError as error:
         raise UserError(f"{error} Correct it, or leave it out with --skip-mismatches.") from None
-    extras = _extras(task)
+    extras = mark_of(task)
     id_field = options.id_column or extras.get("id_field")
     document = identify(
         document, id_field=id_field, fallback=None if task.get("id") is None else str(task["id"])
     )
-    document = replace(document, relations=relations)
+    answers = read_answers(result, task["data"])
+    document = replace(document, relations=relations, meta={**document.meta, **answers})
     if extras.get("fields"):
         document = from_json(to_json(document) | extras["fields"])
-    kept = {str(region.get("id")): _extras(region) for region in regions}
-    spans = tuple(_restored(span, kept.get(str(span.id))) for span in spans)
+        document = replace(document, meta={**document.meta, **answers})
+    spans = restore_spans(spans, result, boxes_shown=any(map(is_concept_box, result)))
     document = replace(document, spans=spans, relations=_merged(document.relations, relations, spans))
     return (replace(document, labels=()) if note == _UNANNOTATED else document), note
-
-
-def _extras(item: Item) -> Item:
-    """Label Studio also allows a list for `meta`."""
-    meta = item.get("meta")
-    return meta.get(_EXTRAS, {}) if isinstance(meta, Mapping) else {}
 
 
 def _from_flat(record: Mapping[str, Any]) -> dict[str, Any]:
@@ -155,18 +158,6 @@ def _fits(item: Item, text: str, ranges: Mapping[str, range], place: str, option
     return True
 
 
-def _restored(span: Span, extras: Mapping[str, Any] | None) -> Span:
-    """Give a span the fields it was written with, unless a curator has since moved or relabelled it."""
-    if not extras or extras.get("of") != [span.start, span.end, span.label]:
-        return span
-    restored = span_from_json(span_to_json(span) | extras["fields"])
-    return replace(
-        restored,
-        concepts=span.concepts or restored.concepts,
-        attributes={**restored.attributes, **span.attributes},
-    )
-
-
 def _is_drawn(relation: Relation, span_ids: set[str | None]) -> bool:
     return len(relation.arguments) == 2 and span_ids.issuperset(relation.arguments)
 
@@ -196,7 +187,12 @@ def write(
 def _task(document: Document, predicted: bool, losses: Losses) -> dict[str, Any]:
     task: dict[str, Any] = {"data": write_data(document, [_TEXT])}
     spans = _distinct_spans(document, losses)
-    result = [_region(span, document.text) for span in spans]
+    # An annotation marks a task as done, so a model's spans and a bare text get none.
+    predicted = predicted or bool(
+        spans and document.labels is None and all(s.score is not None for s in spans)
+    )
+    written = [_region(span, document.text, predicted) for span in spans]
+    result = [items[0] for items in written]
     span_ids = {span.id for span in spans}
     drawn = [relation for relation in document.relations if _is_drawn(relation, span_ids)]
     for relation in drawn:
@@ -210,8 +206,8 @@ def _task(document: Document, predicted: bool, losses: Losses) -> dict[str, Any]
                 "labels": [relation.type] if relation.type else [],
             }
         )
-    # An annotation marks a task as done, so a model's spans and a bare text get none.
-    if predicted or (spans and document.labels is None and all(span.score is not None for span in spans)):
+    result += [box for items in written for box in items[1:]]
+    if predicted:
         task["predictions"] = [{"model_version": "curaloop", "result": result}]
     elif spans or document.labels:
         task["annotations"] = [{"result": result}]
@@ -226,7 +222,7 @@ def _task(document: Document, predicted: bool, losses: Losses) -> dict[str, Any]
     )
     fields = changed_fields(to_json(replace(document, spans=())), to_json(plain))
     if extras := extras | ({"fields": fields} if fields else {}):
-        task["meta"] = {_EXTRAS: extras}
+        task["meta"] = {MARK: extras}
     return task
 
 
@@ -245,9 +241,15 @@ def _distinct_spans(document: Document, losses: Losses) -> list[Span]:
     return list(spans.values())
 
 
-def _region(span: Span, text: str) -> dict[str, Any]:
-    score = span.score if span.score is not None and 0 <= span.score <= 1 else None
-    plain = Span(span.start, span.end, span.label, id=span.id, score=score)
-    fields = changed_fields(span_to_json(span), span_to_json(plain))
-    meta = {_EXTRAS: {"of": [span.start, span.end, span.label], "fields": fields}} if fields else None
-    return write_region(span, text, control=_CONTROL, target=_TEXT, meta=meta)[0]
+def _region(span: Span, text: str, predicted: bool) -> list[dict[str, Any]]:
+    """A prediction has no concept box, since Label Studio drops it whole if the config lacks one."""
+    extras = span_extras(span, text, boxed=not predicted)
+    items = write_region(
+        span,
+        text,
+        control=_CONTROL,
+        target=_TEXT,
+        concept_control=None if predicted else _CONCEPT,
+        meta={MARK: extras} if extras else None,
+    )
+    return items if predicted else [item | {"origin": "manual"} for item in items]

@@ -1,20 +1,25 @@
 """The result of a Label Studio annotation or prediction, as spans and relations and back."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from corpora.concepts import normalise
 from corpora.document import Relation, Span
 from corpora.errors import UserError
+from corpora.formats.label_studio.concept_boxes import concept_line, is_concept_control, read_concepts
+from corpora.formats.label_studio.quotes import Quote, follow
 
 Item = Mapping[str, Any]
 
-# Per-region text areas with such a name hold concept ids; any other becomes an attribute.
-CONCEPT_CONTROL = re.compile(r"concept|mesh|omim|cui|norm|link|(^c?|[_-])ids?$", re.IGNORECASE)
-_MESH = re.compile(r"(?:MESH:)?([CD]\d{6}(?:\d{3})?)", re.IGNORECASE)
-_ID = re.compile(r"[A-Za-z][\w.]*:\S+|[A-Za-z]{1,2}\d{4,}|\d{3,}")
+# The key in a task's or a region's `meta` for what Curaloop wants back. Label Studio keeps it.
+MARK = "curaloop"
+# The picker's controls: where the curator types a search, and the read-only list of candidates.
+FIND, MATCHES = "find", "matches"
+RELABELLED = "relabelled_from"
+
+_INKED = re.compile(r"[^\s\u200b\ufeff](?:.*[^\s\u200b\ufeff])?", re.DOTALL)
 
 
 def read_regions(
@@ -23,34 +28,56 @@ def read_regions(
     ranges: Mapping[str, range],
     *,
     aliases: Mapping[str, str] | None = None,
-    check_text: bool = True,
 ) -> tuple[tuple[Span, ...], tuple[Relation, ...]]:
     """Read the labelled regions of the texts that `ranges` places by tag name. Other results are passed over."""
-    details: dict[str, list[Item]] = {}
-    for item in result:
-        if item.get("type") != "labels" and isinstance(item.get("value"), Mapping):
-            details.setdefault(str(item.get("id")), []).append(item)
+    details = details_by_region(result)
     spans: dict[tuple[int, int, str], Span] = {}
     ids: set[str] = set()
     same: dict[str, str | None] = {}
     for item in result:
         if item.get("type") not in ("labels", "hypertextlabels"):
             continue
-        start, end = _offsets(item, text, ranges, check_text)
-        for name in item["value"].get("labels") or ():
-            span = _detailed(
-                Span(
-                    start, end, (aliases or {}).get(str(name), str(name)), id=_fresh_id(item.get("id"), ids)
-                ),
-                item,
-                details.get(str(item.get("id")), ()),
-            )
+        start, end = _offsets(item, text, ranges)
+        for label, provenance in _labels(item, aliases) if start < end else ():
+            span = Span(start, end, label, id=_fresh_id(item.get("id"), ids), provenance=provenance)
+            span = _detailed(span, item, details.get(str(item.get("id")), ()))
             # The same words marked twice under one label are one span.
-            same.setdefault(str(item.get("id")), spans.setdefault((start, end, span.label), span).id)
+            first = spans.get((start, end, label), span)
+            spans[start, end, label] = replace(first, concepts=first.concepts or span.concepts)
+            same.setdefault(str(item.get("id")), first.id)
     relations = [
         relation for item in result if item.get("type") == "relation" for relation in _relations(item, same)
     ]
     return tuple(spans[place] for place in sorted(spans)), tuple(relations)
+
+
+def read_answers(result: Sequence[Item], data: Mapping[str, Any]) -> dict[str, Any]:
+    """What the controls for the whole task say, by their names. A name that `data` has gains `_answer`."""
+    regions = {str(item.get("id")) for item in result if str(item.get("type")).endswith("labels")}
+    answers = {}
+    for item in result:
+        value, name = item.get("value"), item.get("from_name")
+        whole = isinstance(value, Mapping) and "start" not in value and str(item.get("id")) not in regions
+        if whole and isinstance(name, str) and (answer := _answer(item)) is not None:
+            answers[f"{name}_answer" if name in data else name] = answer
+    return answers
+
+
+def follow_quotes(result: Sequence[Item], text: str, ranges: Mapping[str, range]) -> list[Item]:
+    """The result with each region on the words that it quotes. Raises TextChanged where that is not certain."""
+    followed = list(result)
+    for name, place in ranges.items():
+        quotes = {
+            number: quote
+            for number, item in enumerate(result)
+            if item.get("type") == "labels" and item.get("to_name") == name and (quote := _quote(item))
+        }
+        moved = follow(list(quotes.values()), text[place.start : place.stop])
+        for number, quote in quotes.items():
+            if quote in moved:
+                offsets = dict(zip(("start", "end"), moved[quote], strict=True))
+                followed[number] = {**result[number], "value": {**result[number]["value"], **offsets}}
+    return followed
 
 
 def write_region(
@@ -65,8 +92,7 @@ def write_region(
 ) -> list[dict[str, Any]]:
     """The items for one span of the text named `target`, which starts at `offset` in `text`."""
     place = {"start": span.start - offset, "end": span.end - offset}
-    names = {candidate.id: candidate.name for candidate in span.candidates}
-    lines = [f"{concept} ({names[concept]})" if names.get(concept) else concept for concept in span.concepts]
+    lines = concept_lines(span)
     region: dict[str, Any] = {
         "id": span.id,
         "from_name": control,
@@ -80,24 +106,65 @@ def write_region(
     note = {"text": ["; ".join(lines)]} if lines and not concept_control else {}
     if meta or note:
         region["meta"] = dict(meta or {}) | note
-    if not (concept_control and lines):
-        return [region]
-    concepts = {"id": span.id, "from_name": concept_control, "to_name": target, "type": "textarea"}
-    return [region, concepts | {"value": place | {"text": lines}}]
+    return [region, text_box(region, concept_control, lines)] if concept_control and lines else [region]
 
 
-def read_concepts(lines: Sequence[str]) -> tuple[str, ...]:
-    """The ids in what a curator typed: `MESH:D001249 (Asthma)`, `d001249`, `D003920|OMIM:125853`."""
-    concepts = []
-    for line in lines:
-        words = re.split(r"[\s|,;+]+", re.sub(r"(?<!\S)\(.*\)\s*$", "", line).strip())
-        # A line without an id is kept whole: it may be a name from the project's own vocabulary.
-        found = [word for word in words if _ID.fullmatch(word)] or _MESH.findall(line) or [line.strip()]
-        concepts += [normalise(c.upper() if _MESH.fullmatch(c) else c) for c in found if c]
-    return tuple(dict.fromkeys(concepts))
+def text_box(region: Item, control: str, lines: Sequence[str]) -> dict[str, Any]:
+    """The item that fills a region's text area."""
+    value = {"start": region["value"]["start"], "end": region["value"]["end"], "text": list(lines)}
+    names = {"id": region["id"], "from_name": control, "to_name": region["to_name"]}
+    return names | {"type": "textarea", "value": value}
 
 
-def _offsets(item: Item, text: str, ranges: Mapping[str, range], check_text: bool) -> tuple[int, int]:
+def concept_lines(span: Span) -> list[str]:
+    names = {candidate.id: candidate.name for candidate in span.candidates}
+    return [concept_line(concept, names.get(concept, "")) for concept in span.concepts]
+
+
+def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
+    """The stretch without the white space at its ends."""
+    inked = _INKED.search(text, start, end)
+    return inked.span() if inked else (start, start)
+
+
+def details_by_region(result: Sequence[Item]) -> dict[str, list[Item]]:
+    """The items of the per-region controls, which share their region's id."""
+    details = defaultdict(list)
+    for item in result:
+        if item.get("type") != "labels" and isinstance(item.get("value"), Mapping):
+            details[str(item.get("id"))].append(item)
+    return dict(details)
+
+
+def mark_of(item: Item) -> Item:
+    """Label Studio also allows a list for `meta`."""
+    meta = item.get("meta")
+    mark = meta.get(MARK) if isinstance(meta, Mapping) else None
+    return mark if isinstance(mark, Mapping) else {}
+
+
+def lines_of(item: Item) -> list[str]:
+    lines = item["value"].get("text") if item.get("type") == "textarea" else None
+    return [str(line) for line in lines] if isinstance(lines, list) else [lines] if lines else []
+
+
+def is_concept_box(item: Item) -> bool:
+    return item.get("type") == "textarea" and is_concept_control(str(item.get("from_name")))
+
+
+def is_picker_item(item: Item) -> bool:
+    name = item.get("from_name")
+    return item.get("type") == "textarea" and (name == FIND or (name == MATCHES and "readonly" in item))
+
+
+def _quote(item: Item) -> Quote | None:
+    match item.get("value"):
+        case {"start": int(start), "end": int(end), "text": str(words)}:
+            return Quote(start, end, words)
+    return None
+
+
+def _offsets(item: Item, text: str, ranges: Mapping[str, range]) -> tuple[int, int]:
     region = f"Region {item.get('id')!r}"
     place = ranges.get(str(item.get("to_name")))
     if place is None:
@@ -110,15 +177,33 @@ def _offsets(item: Item, text: str, ranges: Mapping[str, range], check_text: boo
     if not 0 <= start < end <= len(place):
         raise UserError(f"{region} is at {start}-{end}, outside its text of {len(place)} characters.")
     start, end = place.start + start, place.start + end
-    quoted = value.get("text")
-    if check_text and isinstance(quoted, str) and _squeezed(quoted) != _squeezed(text[start:end]):
+    if (quote := _quote(item)) and not quote.fits(text, place.start):
         raise UserError(f"{region} quotes other words than its text has at {start}-{end}.")
-    return start, end
+    # A span that Curaloop wrote keeps its ends. A curator's may have the space that a double click selects.
+    written = mark_of(item).get("of")
+    return (
+        (start, end)
+        if isinstance(written, list) and written[:2] == [start, end]
+        else trimmed(text, start, end)
+    )
 
 
-def _squeezed(words: str) -> str:
-    # The editor writes a line break inside a region as a backslash and an n.
-    return re.sub(r"\\n|\s", "", words)
+def _labels(item: Item, aliases: Mapping[str, str] | None) -> list[tuple[str, dict[str, str]]]:
+    """Each label of a region, with a note if it had to be put back.
+
+    The editor gives the regions of a live reply whichever label is active when the reply arrives. Such a region
+    still has the origin `prediction`, which a curator's own change of label would have altered.
+    """
+    names = aliases or {}
+    shown = [names.get(str(name), str(name)) for name in item["value"].get("labels") or ()]
+    marked = mark_of(item).get("labels")
+    sent = [str(name) for name in marked] if isinstance(marked, list) else []
+    # A label that has left the config was renamed there, which is no accident.
+    offered = aliases is None or set(sent) <= set(names.values())
+    strays = [label for label in shown if label not in sent]
+    if sent and strays and offered and item.get("origin") == "prediction":
+        return [(label, {RELABELLED: strays[0]}) for label in sent]
+    return [(label, {}) for label in shown]
 
 
 def _fresh_id(wanted: object, taken: set[str]) -> str | None:
@@ -131,17 +216,21 @@ def _fresh_id(wanted: object, taken: set[str]) -> str | None:
     return name
 
 
+def _answer(item: Item) -> Any:
+    """What a control says. One choice or one line is not wrapped in a list."""
+    kind = str(item.get("type"))
+    value = item["value"].get("text" if kind == "textarea" else kind)
+    return value[0] if isinstance(value, list) and len(value) == 1 else value
+
+
 def _detailed(span: Span, region: Item, details: Sequence[Item]) -> Span:
     """Add what the per-region controls say."""
-    concepts: tuple[str, ...] = ()
-    attributes = {}
-    for item in details:
-        kind, control = str(item.get("type")), str(item.get("from_name"))
-        value = item["value"].get("text" if kind == "textarea" else kind)
-        if kind == "textarea" and CONCEPT_CONTROL.search(control) and isinstance(value, list):
-            concepts += read_concepts([str(line) for line in value])
-        elif value is not None:
-            attributes[control] = value[0] if isinstance(value, list) and len(value) == 1 else value
+    concepts = read_concepts(line for item in details if is_concept_box(item) for line in lines_of(item))
+    attributes = {
+        str(item.get("from_name")): answer
+        for item in details
+        if not (is_concept_box(item) or is_picker_item(item)) and (answer := _answer(item)) is not None
+    }
     score = region.get("score")
     known = isinstance(score, int | float) and 0 <= score <= 1
     return replace(span, concepts=concepts, attributes=attributes, score=score if known else None)

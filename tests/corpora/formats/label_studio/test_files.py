@@ -115,9 +115,19 @@ def test_curators_changes_win_over_what_was_written(load):
     result = tasks[0]["annotations"][0]["result"]
     result[0]["value"]["labels"] = ["Chemical"]
     del result[2]
+    result[3]["value"]["text"] = ["D3"]
     (document,) = load(json.dumps(tasks))
     assert [(span.label, span.concepts) for span in document.spans] == [
-        ("Chemical", ()),
-        ("Disease", ("D2",)),
+        ("Chemical", ("D1",)),
+        ("Disease", ("D3",)),
     ]
     assert document.relations == relations[1:]
+
+
+def test_answers_for_the_whole_task_join_the_meta(load):
+    answers = [
+        {"id": "a", "type": "choices", "from_name": "relevant", "value": {"choices": ["Yes"]}},
+        {"id": "b", "type": "textarea", "from_name": "ward", "value": {"text": ["one", "two"]}},
+    ]
+    (document,) = load(json.dumps([task({"text": "Gout", "ward": 3}, {"result": answers})]))
+    assert document.meta == {"ward": 3, "relevant": "Yes", "ward_answer": ["one", "two"]}

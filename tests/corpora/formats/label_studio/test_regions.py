@@ -3,24 +3,8 @@ import pytest
 from corpora import Document
 from corpora.document import Passage
 from corpora.errors import UserError
-from corpora.formats.label_studio.regions import read_concepts, read_regions
+from corpora.formats.label_studio.regions import read_regions
 from corpora.formats.label_studio.tasks import identify, read_data, write_data
-
-
-@pytest.mark.parametrize(
-    ("typed", "concepts"),
-    [
-        (["MESH:D001249 (Asthma)"], ("MESH:D001249",)),
-        (["MESH:D003922 (Diabetes Mellitus, Type 1 (T1000))"], ("MESH:D003922",)),
-        (["d001249", " mesh:D001249"], ("MESH:D001249",)),
-        (["D003920|omim:125853, HP:0000822"], ("MESH:D003920", "OMIM:125853", "HP:0000822")),
-        (["Asthma (D001249)"], ("MESH:D001249",)),
-        (["our own term"], ("our own term",)),
-        ([" "], ()),
-    ],
-)
-def test_concepts_as_curators_type_them(typed, concepts):
-    assert read_concepts(typed) == concepts
 
 
 def region(start, end, text, *labels):
@@ -40,6 +24,12 @@ def test_region_over_a_line_break_with_two_labels():
 def test_region_that_does_not_fit_is_refused(bad):
     with pytest.raises(UserError, match="Region 'r'"):
         read_regions([bad], "abc", {"t": range(3)})
+
+
+def test_white_space_at_the_ends_of_a_selection_is_not_in_the_span():
+    selections = [region(1, 7, " gout\\n", "X"), region(6, 7, " ", "Y")]
+    spans, _ = read_regions(selections, "a gout\nb", {"t": range(8)})
+    assert [(span.start, span.end) for span in spans] == [(2, 6)]
 
 
 @pytest.mark.parametrize("keys", [["text"], ["title", "abstract"], ["title", "paper.body"]])

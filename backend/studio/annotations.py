@@ -1,0 +1,78 @@
+"""The result of an annotation, read against a project's label config."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from backend.domain.provenance import CLEARED, SOUGHT
+from backend.studio.label_config import LabelConfig
+from corpora import Document, Span
+from corpora.errors import UserError
+from corpora.formats.label_studio.extras import restore_spans
+from corpora.formats.label_studio.regions import (
+    FIND,
+    Item,
+    details_by_region,
+    follow_quotes,
+    is_concept_box,
+    lines_of,
+    mark_of,
+    read_answers,
+    read_regions,
+)
+
+
+def read_annotation(result: Sequence[Item], document: Document, config: LabelConfig) -> Document:
+    """The task's document with what the result marks in it. Raises UserError if that cannot be read."""
+    ranges = config.ranges(document)
+    ours = follow_quotes(_on_our_texts(result, config), document.text, ranges)
+    spans, relations = read_regions(ours, document.text, ranges, aliases=config.names_by_alias)
+    # What an imported prediction carried was never on the curator's screen.
+    exported = [item for item in ours if not str(item.get("origin")).startswith("prediction")]
+    spans = restore_spans(spans, exported, boxes_shown=config.has_concept_box)
+    details = details_by_region(ours)
+    marks = {str(item.get("id")): mark_of(item) for item in ours if item.get("type") == "labels"}
+    return replace(
+        document,
+        # A changed region keeps the score of what was predicted, which says nothing of the curator's span.
+        spans=tuple(
+            replace(
+                _with_typing(span, marks.get(str(span.id), {}), details.get(str(span.id), ())), score=None
+            )
+            for span in spans
+        ),
+        relations=relations,
+        meta={**document.meta, **read_answers(result, document.meta)},
+    )
+
+
+def read_spans(result: Sequence[Item], document: Document, config: LabelConfig) -> tuple[Span, ...]:
+    """The spans of a draft or a prediction, or none if it does not fit the document."""
+    try:
+        return read_annotation(result, document, config).spans
+    except UserError:
+        return ()
+
+
+def _on_our_texts(result: Sequence[Item], config: LabelConfig) -> list[Item]:
+    """With one text there is no doubt where a region belongs, even if it has another config's name for it."""
+    ours = [item for item in result if str(item.get("to_name")) not in config.other_targets]
+    return [{**item, "to_name": config.texts[0].name} for item in ours] if len(config.texts) == 1 else ours
+
+
+def _with_typing(span: Span, mark: Item, details: Sequence[Item]) -> Span:
+    """Note for derivation a box that the curator emptied, and a search that was never answered."""
+    notes: dict[str, object] = {}
+    if not span.concepts and (
+        mark.get("concepts") or mark.get("chosen") or any(map(is_concept_box, details))
+    ):
+        notes[CLEARED] = True
+    if words := sought(details):
+        listed = mark.get("candidates")
+        notes[SOUGHT] = {"words": words, "listed": listed if isinstance(listed, list) else []}
+    return replace(span, provenance={**span.provenance, **notes})
+
+
+def sought(details: Sequence[Item]) -> str:
+    """The last thing typed in a region's search box."""
+    lines = [line.strip() for item in details if item.get("from_name") == FIND for line in lines_of(item)]
+    return next(filter(None, reversed(lines)), "")

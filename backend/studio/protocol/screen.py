@@ -1,0 +1,96 @@
+"""What is on a curator's screen, as far as an interactive request tells."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Self
+
+from backend.domain.clock import now
+from backend.studio import payloads
+from backend.studio.annotations import read_spans
+from backend.studio.label_config import LabelConfig
+from corpora import Document, Span
+from corpora.formats.label_studio.regions import Item, details_by_region, mark_of
+
+# The editor sends its request at once, and a draft that was saved before this cannot have crossed with it.
+_IN_FLIGHT = timedelta(seconds=2)
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """A span as the editor shows it, with its label item and the items of its per-region controls."""
+
+    span: Span
+    item: Item
+    details: Sequence[Item]
+
+    @property
+    def mark(self) -> Item:
+        return mark_of(self.item)
+
+    @property
+    def is_suggestion(self) -> bool:
+        """Whether the curator has yet to decide anything about it."""
+        decided = self.mark.get("drawn") or self.mark.get("chosen")
+        return self.item.get("origin") == "prediction" and not decided
+
+
+@dataclass(frozen=True, slots=True)
+class Screen:
+    """`sent` has every region of one label, as it is now. `others` are the rest, as they were last saved."""
+
+    document: Document
+    sent: Sequence[Region]
+    others: Sequence[Region]
+    predicted: Sequence[Span]
+    # The ids of regions that were there before this request.
+    earlier: frozenset[object]
+
+    @classmethod
+    def of(
+        cls, context: Sequence[Item], task: payloads.Task, document: Document, config: LabelConfig
+    ) -> Self:
+        sent = _regions(context, document, config)
+        submitted = [annotation.result for annotation in task.annotations]
+        predicted = task.predictions[-1].result if task.predictions else []
+        saved = [predicted, *submitted, *(draft.result for draft in task.drafts)][-1]
+        labels, ids = {region.span.label for region in sent}, {region.span.id for region in sent}
+        others = [
+            region
+            for region in _regions(
+                saved, document, config, origin="prediction" if saved is predicted else None
+            )
+            if region.span.id not in ids and not (region.span.label in labels and region.is_suggestion)
+        ]
+        settled = [d.result for d in task.drafts if d.updated_at and d.updated_at < now() - _IN_FLIGHT]
+        earlier = frozenset(str(item.get("id")) for result in (*submitted, *settled) for item in result)
+        return cls(document, sent, others, read_spans(predicted, document, config), earlier)
+
+    @property
+    def drawn(self) -> Region | None:
+        """The region that the curator has just drawn, if that caused the request. The editor lists it last."""
+        last = self.sent[-1] if self.sent else None
+        if last and last.item.get("origin", "manual") == "manual" and not (last.details or last.mark):
+            return None if last.span.id in self.earlier else last
+        return None
+
+    @property
+    def removed(self) -> list[Span]:
+        """The predicted spans that are not among those sent."""
+        present = {(region.span.start, region.span.end, region.span.label) for region in self.sent}
+        return [span for span in self.predicted if (span.start, span.end, span.label) not in present]
+
+
+def _regions(
+    result: Sequence[Item], document: Document, config: LabelConfig, *, origin: str | None = None
+) -> list[Region]:
+    """In the editor's order, under the labels that the curator sees."""
+    items = {str(item.get("id")): item for item in result if item.get("type") == "labels"}
+    details = details_by_region(result)
+    regions = []
+    for id, item in items.items():
+        parts = details.get(id, [])
+        for span in read_spans([{**item, "origin": "manual"}, *parts], document, config)[:1]:
+            shown = {**item, "origin": origin} if origin else item
+            regions.append(Region(replace(span, provenance={}), shown, parts))
+    return regions
