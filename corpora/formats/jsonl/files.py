@@ -11,11 +11,7 @@ from corpora.files.json_values import dump_json, parse_json, stream_json
 from corpora.files.losses import Losses
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
-from corpora.formats.jsonl.records import (
-    json_object,
-    to_json,
-    unchecked_document,
-)
+from corpora.formats.jsonl.records import to_json, unchecked_document
 from corpora.formats.mentions import StatedMention, check_mentions
 
 
@@ -48,7 +44,9 @@ def _records(source: Source) -> Iterator[tuple[int | str, Any]]:
 
 
 def _with_chosen_keys(record: Any, options: ReadOptions) -> dict[str, Any]:
-    fields = json_object(record, "a document")
+    if not isinstance(record, dict):
+        raise UserError("a document must be a JSON object.")
+    fields = dict(record)
     for key, chosen in (("text", options.text_column), ("id", options.id_column)):
         if chosen and chosen != key:
             if chosen not in fields:

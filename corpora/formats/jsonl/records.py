@@ -1,15 +1,12 @@
 """The JSON form of a document, which JSONL files and the database hold."""
 
-import math
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from corpora.document import Candidate, Document, Passage, Relation, Span
 from corpora.errors import UserError
+from corpora.formats.jsonl.schema import checked_document, checked_span
 
-T = TypeVar("T")
-
-_KINDS = {str: "a string", int: "a whole number", list: "a list", dict: "an object"}
 # The names that other tools give to the two ends of a relation.
 _ENDS = (
     ("from", "to"),
@@ -80,75 +77,68 @@ def _present(**fields: Any) -> dict[str, Any]:
 
 def from_json(record: Mapping[str, Any]) -> Document:
     """Read the JSON form. A document's unknown keys join its `meta`, and a span's join its `attributes`."""
-    document = unchecked_document(json_object(record, "a document"))
+    document = unchecked_document(record)
     for span in document.spans:
         if not all(0 <= start < end <= len(document.text) for start, end in span.extents):
             raise UserError(f"the span {span.start}-{span.end} is not a stretch of its text.")
     return document
 
 
-def unchecked_document(fields: dict[str, Any]) -> Document:
-    """Like `from_json`, for a caller that checks the spans against the text itself. It consumes `fields`."""
-    text = _need(fields, "text", str, "a document")
-    labels = _take(fields, "labels", list)
+def unchecked_document(record: Mapping[str, Any]) -> Document:
+    """Like `from_json`, for a caller that checks the spans against the text itself."""
+    fields = checked_document(record)
+    text = fields.pop("text")
     return Document(
         text,
-        id=_take_id(fields),
-        spans=tuple(map(span_from_json, _take(fields, "spans", list) or ())),
-        labels=None if labels is None else _strings(labels, "labels"),
-        split=_take(fields, "split", str),
-        passages=tuple(_passage(passage, len(text)) for passage in _take(fields, "passages", list) or ()),
-        relations=tuple(map(_relation, _take(fields, "relations", list) or ())),
+        id=fields.pop("id", None),
+        spans=tuple(map(_span, fields.pop("spans", None) or ())),
+        labels=fields.pop("labels", None),
+        split=fields.pop("split", None),
+        passages=tuple(_passage(passage, len(text)) for passage in fields.pop("passages", None) or ()),
+        relations=tuple(map(_relation, fields.pop("relations", None) or ())),
         meta=_merged(fields, "meta"),
     )
 
 
 def span_from_json(record: Any) -> Span:
-    fields = json_object(record, "a span")
-    start, end = _need(fields, "start", int, "a span"), _need(fields, "end", int, "a span")
-    label = _need(fields, "label", str, "a span")
+    return _span(checked_span(record))
+
+
+def _span(fields: dict[str, Any]) -> Span:
+    start, end, label = fields.pop("start"), fields.pop("end"), fields.pop("label")
     if not label.strip():
         raise UserError(f"the span {start}-{end} has an empty label.")
+    fragments = fields.pop("fragments", None) or ()
+    if fragments and (min(pair[0] for pair in fragments), max(pair[1] for pair in fragments)) != (start, end):
+        raise UserError(f"the span {start}-{end} must start and end where its fragments do.")
     fields.pop("text", None)
+    candidates = fields.pop("candidates", None) or ()
+    if not all(candidate["id"] for candidate in candidates):
+        raise UserError("a candidate needs 'id'.")
     return Span(
         start,
         end,
         label,
-        id=_take_id(fields),
-        fragments=_fragments(_take(fields, "fragments", list) or [], start, end),
-        concepts=_strings(_take(fields, "concepts", list) or [], "concepts"),
-        candidates=tuple(map(_candidate, _take(fields, "candidates", list) or ())),
-        score=_take_score(fields),
-        provenance=_take(fields, "provenance", dict) or {},
+        id=fields.pop("id", None),
+        fragments=fragments,
+        concepts=fields.pop("concepts", None) or (),
+        candidates=tuple([Candidate(c["id"], c.get("name") or "", c.get("score")) for c in candidates]),
+        score=fields.pop("score", None),
+        provenance=fields.pop("provenance", None) or {},
         attributes=_merged(fields, "attributes"),
     )
 
 
-def _fragments(pairs: list[Any], start: int, end: int) -> tuple[tuple[int, int], ...]:
-    if not all(isinstance(pair, list | tuple) and [type(n) for n in pair] == [int, int] for pair in pairs):
-        raise UserError("'fragments' must be a list of [start, end] pairs.")
-    if pairs and (min(pair[0] for pair in pairs), max(pair[1] for pair in pairs)) != (start, end):
-        raise UserError(f"the span {start}-{end} must start and end where its fragments do.")
-    return tuple((pair[0], pair[1]) for pair in pairs)
-
-
-def _candidate(record: Any) -> Candidate:
-    fields = json_object(record, "a candidate")
-    candidate = Candidate(_take_id(fields) or "", _take(fields, "name", str) or "", _take_score(fields))
-    if fields or not candidate.id:
-        raise UserError("a candidate has an 'id' and, at most, a 'name' and a 'score'.")
-    return candidate
-
-
-def _passage(record: Any, length: int) -> Passage:
-    fields = json_object(record, "a passage")
+def _passage(fields: dict[str, Any], length: int) -> Passage:
     implied = None if "start" in fields else _implied_extent(fields)
-    start, end = implied or (_need(fields, "start", int, "a passage"), _need(fields, "end", int, "a passage"))
+    start, end = implied or (fields.pop("start", None), fields.pop("end", None))
+    if start is None or end is None:
+        raise UserError(f"a passage needs '{'start' if start is None else 'end'}'.")
     if not 0 <= start <= end <= length:
         raise UserError(
             f"the passage {start}-{end} is not a stretch of the text, which has {length} characters."
         )
-    kind, attributes = _take(fields, "type", str) or "", _take(fields, "attributes", dict) or {}
+    kind, attributes = fields.pop("type", None) or "", fields.pop("attributes", None) or {}
     return Passage(start, end, kind, attributes=attributes, extra=fields)
 
 
@@ -158,15 +148,14 @@ def _implied_extent(fields: Mapping[str, Any]) -> tuple[int, int] | None:
     return (offset, offset + length) if isinstance(offset, int) and isinstance(length, int) else None
 
 
-def _relation(record: Any) -> Relation:
-    fields = json_object(record, "a relation")
-    kind = _take(fields, "type", str) or (label if isinstance(label := fields.get("label"), str) else "")
+def _relation(fields: dict[str, Any]) -> Relation:
+    kind = fields.pop("type", None) or (label if isinstance(label := fields.get("label"), str) else "")
     listed = fields.get("arguments")
     if isinstance(listed, list) and all(isinstance(argument, str | int) for argument in listed):
         arguments = tuple(map(str, fields.pop("arguments")))
     else:
         arguments = _implied_arguments(fields)
-    id, attributes = _take_id(fields), _take(fields, "attributes", dict) or {}
+    id, attributes = fields.pop("id", None), fields.pop("attributes", None) or {}
     return Relation(kind, arguments, id=id, attributes=attributes, extra=fields)
 
 
@@ -181,47 +170,8 @@ def _implied_arguments(fields: Mapping[str, Any]) -> tuple[str, ...]:
     return ()
 
 
-def json_object(record: Any, what: str) -> dict[str, Any]:
-    if not isinstance(record, Mapping):
-        raise UserError(f"{what} must be a JSON object.")
-    return dict(record)
-
-
-def _take(fields: dict[str, Any], key: str, kind: type[T]) -> T | None:
-    value = fields.pop(key, None)
-    if kind is int and isinstance(value, float) and value.is_integer():
-        value = int(value)
-    if value is None or (isinstance(value, kind) and not isinstance(value, bool)):
-        return value
-    raise UserError(f"'{key}' must be {_KINDS[kind]}.")
-
-
-def _need(fields: dict[str, Any], key: str, kind: type[T], what: str) -> T:
-    value = _take(fields, key, kind)
-    if value is None:
-        raise UserError(f"{what} needs '{key}'.")
-    return value
-
-
-def _take_id(fields: dict[str, Any]) -> str | None:
-    return str(fields.pop("id")) if type(fields.get("id")) is int else _take(fields, "id", str)
-
-
-def _take_score(fields: dict[str, Any]) -> float | None:
-    score = fields.pop("score", None)
-    if score is None or type(score) is int or (isinstance(score, float) and math.isfinite(score)):
-        return score
-    raise UserError("'score' must be a number.")
-
-
-def _strings(values: list[Any], key: str) -> tuple[str, ...]:
-    if not all(isinstance(value, str) for value in values):
-        raise UserError(f"'{key}' must be a list of strings.")
-    return tuple(values)
-
-
 def _merged(unknown: dict[str, Any], key: str) -> dict[str, Any]:
-    declared = _take(unknown, key, dict) or {}
+    declared = unknown.pop(key, None) or {}
     for name in declared.keys() & unknown.keys():
         if declared[name] != unknown[name]:
             raise UserError(f"'{name}' has one value inside '{key}' and another beside it. Rename one.")
