@@ -1,7 +1,7 @@
 """The command `export`, and the `datasheet` that goes with it."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -9,7 +9,13 @@ from backend.cli import files
 from backend.cli.console import Json, open_store, print_json, progress_bar, warn
 from backend.cli.project_options import MaybeProject, ProjectId
 from backend.cli.training import NoSync
+from backend.reports.counting import plural
 from corpora.errors import UserError
+from corpora.formats import format_name
+
+if TYPE_CHECKING:
+    from backend.reports.publishing.export import Export
+    from backend.reports.publishing.selection import Selection
 
 Split = Annotated[str | None, typer.Option(metavar="S", help="Only train, dev or test.")]
 Include = Annotated[
@@ -26,6 +32,9 @@ AsOf = Annotated[
     str | None,
     typer.Option(metavar="DATE", help="The corpus as it stood at the end of that day, or at that time."),
 ]
+AsSubmitted = Annotated[
+    bool, typer.Option("--as-submitted", help="Leave out the concept ids that Curaloop derived.")
+]
 
 
 def export(
@@ -37,7 +46,11 @@ def export(
     include: Include = None,
     rule: Rule = None,
     splits: Splits = None,
+    by_split: Annotated[
+        bool, typer.Option("--by-split", help="Write a file or folder for each split, in the folder -o.")
+    ] = False,
     as_of: AsOf = None,
+    as_submitted: AsSubmitted = False,
     provenance: Annotated[
         bool, typer.Option("--provenance", help="Say who marked each span, when, and on which suggestion.")
     ] = False,
@@ -50,39 +63,37 @@ def export(
     from backend.jobs.training import sync_first
     from backend.library.corpora import read_corpus
     from backend.loop.projects import find, reload
-    from backend.reports.publishing import datasheet as sheets
-    from backend.reports.publishing.export import Export, Selection
-    from backend.reports.status import missing_work
+    from backend.reports.publishing.export import Export
 
     if (corpus is None) == (project is None):
         raise UserError("Give either --corpus NAME or --project ID.")
     if sheet and output and sheet.resolve() == output.resolve():
         raise UserError("The datasheet would overwrite the corpus. Give --datasheet a path of its own.")
+    if by_split and (split or output is None or str(output) == "-" or output.is_file()):
+        raise UserError("--by-split writes all three splits. Name a folder with -o, and leave --split out.")
     with open_store() as store:
         if project is None:
-            if include or rule or splits or as_of or provenance or sheet:
+            if include or rule or splits or by_split or as_of or as_submitted or provenance or sheet:
                 raise UserError(
-                    "--include, --rule, --splits, --as-of, --provenance and --datasheet go with --project."
+                    "--include, --rule, --splits, --by-split, --as-of, --as-submitted, --provenance and "
+                    "--datasheet go with --project."
                 )
             files.write_output(read_corpus(store, corpus or "", split=split), to=to, output=output)
             return
-        selection = Selection.typed(
-            include=include or (), rule=rule, splits=splits, split=split, as_of=as_of, provenance=provenance
+        selection = _selection(
+            as_of,
+            include=include or (),
+            rule=rule,
+            splits=splits or ("70/15/15" if by_split else None),
+            split=split,
+            provenance=provenance,
+            as_submitted=as_submitted,
         )
-        found = find(store, project)
+        format, found = format_name(to, writing=True), find(store, project)
         if not no_sync:
             with progress_bar() as progress:
                 sync_first(store, found, progress=progress)
-        exported = Export(store, reload(store, found.id), selection)
-        if sheet is None:
-            files.write_output(exported.documents(), to=to, output=output)
-        else:
-            works = list(exported.works())
-            files.write_output((document for _, document in works), to=to, output=output)
-            sheet.parent.mkdir(parents=True, exist_ok=True)
-            sheet.write_text(sheets.markdown(sheets.datasheet(exported, works)), encoding="utf-8")
-        for note in (*exported.notes(), *missing_work(store, exported.project)):
-            warn(note)
+        _write(Export(store, reload(store, found.id), selection, format), output, sheet, by_split=by_split)
 
 
 def datasheet(
@@ -92,18 +103,60 @@ def datasheet(
     rule: Rule = None,
     splits: Splits = None,
     as_of: AsOf = None,
+    as_submitted: AsSubmitted = False,
+    to: Annotated[
+        str, typer.Option("--to", metavar="F", help="Count only what this format holds.")
+    ] = "jsonl",
     as_json: Json = False,
 ) -> None:
     """Describe a project's corpus, in Markdown: counts, labels, agreement, pre-annotation and credit."""
     from backend.loop.projects import find
-    from backend.reports.publishing import datasheet as sheets
-    from backend.reports.publishing.export import Export, Selection
+    from backend.reports.publishing.datasheet import datasheet as describe
+    from backend.reports.publishing.datasheet_text import markdown
+    from backend.reports.publishing.export import Export
 
-    selection = Selection.typed(include=include or (), rule=rule, splits=splits, split=split, as_of=as_of)
+    selection = _selection(
+        as_of, include=include or (), rule=rule, splits=splits, split=split, as_submitted=as_submitted
+    )
     with open_store() as store:
-        exported = Export(store, find(store, project), selection)
-        sheet = sheets.datasheet(exported, list(exported.works()))
+        exported = Export(store, find(store, project), selection, format_name(to, writing=True))
+        sheet = describe(exported, list(exported.tasks()))
     if as_json:
         print_json(sheet.to_json())
     else:
-        typer.echo(sheets.markdown(sheet), nl=False)
+        typer.echo(markdown(sheet), nl=False)
+
+
+def _selection(as_of: str | None, **typed: Any) -> "Selection":
+    """A script may name a time to come, such as the end of the month. It gets the present, with a warning."""
+    from backend.reports.publishing.selection import FutureTime, Selection
+
+    try:
+        return Selection.typed(as_of=as_of, **typed)
+    except FutureTime as error:
+        warn(f"{error} The corpus is given as it stands now.")
+        return Selection.typed(**typed)
+
+
+def _write(export: "Export", output: Path | None, sheet: Path | None, *, by_split: bool) -> None:
+    from backend.reports.publishing.bundle import HOLD_SPLITS, loss_notes, write_splits
+    from backend.reports.publishing.datasheet import datasheet as describe
+    from backend.reports.publishing.datasheet_text import markdown
+
+    chosen, format = export.selection, export.format
+    exported = list(export.tasks()) if sheet or by_split else None
+    documents = export.documents() if exported is None else (document for _, document in exported)
+    notes = []
+    if by_split and output:
+        report = write_splits(list(documents), output, format)
+        typer.echo(f"Wrote {plural(report.documents, 'document')} in three splits to {output}.", err=True)
+        notes = loss_notes(report)
+    else:
+        files.write_output(documents, to=format, output=output)
+        if chosen.splits and not chosen.split and format not in HOLD_SPLITS:
+            notes = [f"{format} has no place for a document's split. --by-split writes each split apart."]
+    if sheet and exported is not None:
+        sheet.parent.mkdir(parents=True, exist_ok=True)
+        sheet.write_text(markdown(describe(export, exported)), encoding="utf-8")
+    for note in (*notes, *export.notes()):
+        warn(note)

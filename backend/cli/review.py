@@ -1,5 +1,6 @@
 """The commands that compare curators: `agreement`, `disagreements` and `settle`."""
 
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -10,7 +11,8 @@ from backend.cli.project_options import ProjectId
 from corpora.errors import UserError
 
 if TYPE_CHECKING:
-    from backend.reports.quality.disagreements import Dispute
+    from backend.domain.projects import Project
+    from backend.reports.quality.disagreements import Dispute, MarkedSpan
 
 
 def agreement(project: ProjectId, as_json: Json = False) -> None:
@@ -20,25 +22,36 @@ def agreement(project: ProjectId, as_json: Json = False) -> None:
     from backend.reports.quality import agreement as report
 
     with open_store() as store:
-        found = report.agreement(resolve(store, find(store, project)))
+        stored = find(store, project)
+        found = report.agreement(resolve(store, stored))
     if not found.tasks:
         warn(
             f"No task of project {project} has been annotated by two curators, so there is nothing to compare."
         )
     if as_json:
         print_json(found.to_json())
-    elif found.tasks:
-        groups = [("all", found.tasks, found.exact, found.partial)]
-        groups += [(" and ".join(p.curators), p.tasks, p.exact, p.partial) for p in found.pairs]
+        return
+    groups: list[tuple[str, report.Agreement | report.CuratorPair]] = [("all", found)]
+    groups += [(" and ".join(_names(stored, pair.curators)), pair) for pair in found.pairs]
+    if found.tasks:
         print_table(
             ("Curators", "Tasks", "Label", "Exact F1", "Partial F1"),
             (
-                (name, tasks, label, percent(one.f1), percent(other.f1))
-                for name, tasks, exact, partial in groups
+                (name, group.tasks, label, percent(one.f1), percent(other.f1))
+                for name, group in groups
                 for label, one, other in (
-                    ("overall", exact.micro, partial.micro),
-                    *((label, counts, partial.labels[label]) for label, counts in exact.labels.items()),
+                    ("overall", group.exact.micro, group.partial.micro),
+                    *((x, counts, group.partial.labels[x]) for x, counts in group.exact.labels.items()),
                 )
+            ),
+        )
+    if found.concepts.total or found.concepts.missing:
+        typer.echo()
+        print_table(
+            ("Curators", "Spans that both linked", "Same concept", "Linked by only one"),
+            (
+                (name, c.total, None if c.accuracy is None else percent(c.accuracy), c.missing)
+                for name, c in ((name, group.concepts) for name, group in groups)
             ),
         )
 
@@ -51,16 +64,27 @@ def disagreements(
     as_json: Json = False,
 ) -> None:
     """List the tasks on which curators differ, and the spans in question."""
+    from backend.loop.corrections.gold import resolve
     from backend.loop.projects import find
-    from backend.reports.quality.disagreements import RULES, dispute, disputed_works
-    from backend.reports.snapshot import read_snapshot
+    from backend.reports.quality.disagreements import RULES, dispute, review_lists
 
     with open_store() as store:
-        snapshot = read_snapshot(store, find(store, project))
-    disputes = [_dispute_json(dispute(work)) for work in disputed_works(snapshot, settled=settled)]
-    rule = snapshot.project.settings.gold_rule
+        stored = find(store, project)
+        lists = review_lists(resolve(store, stored))
+    disputes = list(map(dispute, lists.tasks["settled" if settled else "open"]))
+    missing = [] if settled else list(map(dispute, lists.tasks["missing"]))
+    for note in lists.notes:
+        warn(note)
+    rule = stored.settings.gold_rule
     if as_json:
-        print_json({"rule": rule, "disagreements": disputes})
+        gaps = [
+            {"task_id": one.task_id} | _span_json(one, span)
+            for one in missing
+            for span in one.missing_concepts
+        ]
+        print_json(
+            {"rule": rule, "disagreements": list(map(_dispute_json, disputes)), "missing_concepts": gaps}
+        )
         return
     until = f" Until one is settled, {RULES[rule]}." if disputes and not settled else ""
     typer.echo(f"{'Settled' if settled else 'Open'} disagreements: {len(disputes):,}.{until}")
@@ -68,59 +92,93 @@ def disagreements(
         print_table(
             ("Task", "Words", "Label", "Concepts", "Marked by", "In the gold"),
             (
-                (
-                    one["task_id"],
-                    d["mention"],
-                    d["label"],
-                    " ".join(d["concepts"]) or None,
-                    ", ".join(d["curators"]),
-                    "yes" if d["in_gold"] else "no",
-                )
+                (*_row(stored, one, span, span.marked_by), "yes" if span.in_gold else "no")
                 for one in disputes
-                for d in one["differences"]
+                for span in one.in_question.values()
             ),
+        )
+    if missing:
+        typer.echo("\nMissing concepts. These need no decision: the other curator's id is used.")
+        print_table(
+            ("Task", "Words", "Label", "Concepts", "Left empty by"),
+            (_row(stored, one, s, s.without_concept) for one in missing for s in one.missing_concepts),
         )
 
 
 def settle(
     project: ProjectId,
     task: Annotated[int, typer.Option(metavar="ID", min=0, max=2**63 - 1, help="Label Studio's task id.")],
-    curator: Annotated[str, typer.Option(metavar="ID", help="The user whose annotation is to be the gold.")],
+    curator: Annotated[
+        str, typer.Option(metavar="USER", help="The id or name of the curator whose side is taken.")
+    ],
     by: Annotated[str, typer.Option(metavar="NAME", help="Who decided, for the record.")] = "lead",
 ) -> None:
     """Settle a disagreement for one curator's annotation. The dashboard can also merge them."""
-    from backend.loop.corrections.gold import adjudicate
+    from backend.loop.corrections.settling import adjudicate
     from backend.loop.projects import find
     from backend.reports.quality.disagreements import find_dispute
 
     with open_store() as store:
         found = find(store, project)
         dispute = find_dispute(store, found, task)
-        views = {view.curator: view.revision for view in dispute.views}
-        if curator not in views:
-            raise UserError(f"The curators of task {task} are {', '.join(views)}, not {curator}.")
-        adjudicate(store, found, task, dispute.choice(views[curator]), settles=dispute.revisions, author=by)
-    typer.echo(f"Task {task} is settled for curator {curator}'s annotation.")
+        revisions = {annotation.curator: annotation.revision for annotation in dispute.annotations}
+        user = _user(found, curator, list(revisions), task)
+        spans = dispute.choice(revisions[user])
+        adjudicate(store, found, task, spans, settles=dispute.revisions, replaces=dispute.replaces, author=by)
+    name = found.curator_names.get(user, f"curator {user}")
+    rest = " The earlier decision stands for the spans that were not open." if dispute.reopened else ""
+    typer.echo(f"Task {task} is settled for {name}'s annotation.{rest}")
+
+
+def _names(project: "Project", users: Iterable[str]) -> list[str]:
+    return [project.curator_names.get(user, user) for user in users]
+
+
+def _user(project: "Project", typed: str, users: list[str], task: int) -> str:
+    """An id comes before a name, and a name may be that of several."""
+    wanted, names = " ".join(typed.split()).casefold(), project.curator_names
+    fits = [wanted] if wanted in users else [u for u in users if names.get(u, "").casefold() == wanted != ""]
+    if len(fits) != 1:
+        known = ", ".join(f"{user} ({names[user]})" if user in names else user for user in users)
+        raise UserError(
+            f"The curators of task {task} are {known}" + (". Give the id." if fits else f", not {typed}.")
+        )
+    return fits[0]
+
+
+def _row(
+    project: "Project", dispute: "Dispute", found: "MarkedSpan", revisions: Collection[int]
+) -> tuple[object, ...]:
+    curators = ", ".join(_names(project, dispute.curators(revisions)))
+    span = found.span
+    return (
+        dispute.task_id,
+        found.excerpt.mention,
+        span.label,
+        " ".join(span.concepts) or None,
+        curators or None,
+    )
 
 
 def _dispute_json(dispute: "Dispute") -> dict[str, Any]:
-    names = {view.revision: view.curator for view in dispute.views}
     return {
         "task_id": dispute.task_id,
         "document_id": dispute.document_id,
-        "curators": list(names.values()),
-        "settled_by": dispute.settled_by,
-        "settled_at": dispute.settled_at,
-        "differences": [
-            {
-                "start": difference.span.start,
-                "end": difference.span.end,
-                "mention": difference.excerpt.mention,
-                "label": difference.span.label,
-                "concepts": difference.span.concepts,
-                "curators": [names[revision] for revision in difference.marked_by],
-                "in_gold": difference.in_gold,
-            }
-            for difference in dispute.differences
-        ],
+        "curators": dispute.curators(dispute.revisions),
+        "settled_by": dispute.decision and dispute.decision.author,
+        "settled_at": dispute.decision and dispute.decision.made_at,
+        "differences": [_span_json(dispute, difference) for difference in dispute.in_question.values()],
+    }
+
+
+def _span_json(dispute: "Dispute", found: "MarkedSpan") -> dict[str, Any]:
+    return {
+        "start": found.span.start,
+        "end": found.span.end,
+        "mention": found.excerpt.mention,
+        "label": found.span.label,
+        "concepts": found.span.concepts,
+        "curators": dispute.curators(found.marked_by),
+        "without_concept": dispute.curators(found.without_concept),
+        "in_gold": found.in_gold,
     }

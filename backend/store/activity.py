@@ -1,6 +1,7 @@
 """Queries that reports ask about who has worked on what."""
 
 from collections.abc import Container
+from dataclasses import dataclass
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -8,6 +9,15 @@ from sqlalchemy.orm import Session
 from backend.store.tables.adjudications import AdjudicationRow
 from backend.store.tables.corrections import AnnotationRow, RevisionRow
 from backend.store.tables.library import CorpusDocumentRow, CorpusRow
+from backend.store.tables.projects import DocumentRow, TaskRow
+
+
+@dataclass(frozen=True, slots=True)
+class ListedText:
+    """A task's text as Label Studio last listed it. `is_newest` says that no other has been stored since."""
+
+    text: str
+    is_newest: bool
 
 
 def changed_tasks(session: Session, project_id: int, clock: int) -> set[int]:
@@ -27,10 +37,25 @@ def count_reviewed_tasks(session: Session, project_id: int) -> int:
     return session.scalars(query.filter_by(kind="reviewed", deleted_at=None)).one()
 
 
-def authors(session: Session, project_id: int) -> list[str]:
-    """In the order in which their work was first stored, which later work cannot change."""
-    query = select(RevisionRow.author).filter_by(project_id=project_id).group_by(RevisionRow.author)
-    return [name for name in session.scalars(query.order_by(func.min(RevisionRow.id))) if name is not None]
+def users(session: Session, project_id: int) -> list[str]:
+    """Those who made or edited annotations, in the order in which their work was first stored."""
+    pairs = select(RevisionRow.author, RevisionRow.updated_by).filter_by(project_id=project_id)
+    pairs = pairs.group_by(RevisionRow.author, RevisionRow.updated_by).order_by(func.min(RevisionRow.id))
+    return list(dict.fromkeys(user for pair in session.execute(pairs) for user in pair if user is not None))
+
+
+def edited_texts(session: Session, project_id: int) -> dict[int, ListedText]:
+    """The tasks whose data has been stored in more than one version."""
+    versions = select(DocumentRow.task_id, func.max(DocumentRow.id).label("newest"))
+    edited = versions.filter_by(project_id=project_id).group_by(DocumentRow.task_id)
+    found = edited.having(func.count() > 1).subquery()
+    query = (
+        select(TaskRow.task_id, DocumentRow.body, DocumentRow.id == found.c.newest)
+        .join(DocumentRow, TaskRow.document_id == DocumentRow.id)
+        .join(found, found.c.task_id == TaskRow.task_id)
+        .where(TaskRow.project_id == project_id)
+    )
+    return {task: ListedText(body["text"], is_newest) for task, body, is_newest in session.execute(query)}
 
 
 def corpus_overlap(session: Session, hashes: Container[str]) -> dict[str, int]:

@@ -6,27 +6,39 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from backend.domain.adjudications import Adjudication
+from backend.domain.renames import renamed_spans
+from backend.store import projects
 from backend.store.tables.adjudications import AdjudicationRow
 from corpora.formats.jsonl.records import span_from_json, span_to_json
 
 
 def add(session: Session, project_id: int, decision: Adjudication, *, clock: int) -> None:
     row = AdjudicationRow(project_id=project_id, task_id=decision.task_id, author=decision.author)
-    row.settles, row.marks = list(decision.settles), {"spans": [span_to_json(s) for s in decision.spans]}
+    row.settles = list(decision.settles)
+    row.marks = {"spans": [span_to_json(span) for span in decision.spans], "sources": decision.sources}
     row.changed, row.made_at = clock, decision.made_at
     session.add(row)
 
 
-def latest(session: Session, project_id: int, *, as_of: datetime | None = None) -> dict[int, Adjudication]:
+def latest(
+    session: Session, project_id: int, *, task_id: int | None = None, as_of: datetime | None = None
+) -> dict[int, Adjudication]:
     """The last adjudication of each task."""
     query = select(AdjudicationRow).filter_by(project_id=project_id).order_by(AdjudicationRow.id)
+    if task_id is not None:
+        query = query.filter_by(task_id=task_id)
+    if as_of is not None:
+        query = query.where(AdjudicationRow.made_at <= as_of)
+    renames = projects.renames(session, project_id)
     return {
         row.task_id: Adjudication(
-            row.task_id,
-            row.author,
-            tuple(row.settles),
-            tuple(map(span_from_json, row.marks["spans"])),
-            row.made_at,
+            task_id=row.task_id,
+            author=row.author,
+            settles=tuple(row.settles),
+            spans=renamed_spans(map(span_from_json, row.marks["spans"]), renames),
+            sources=tuple(tuple(map(tuple, sources)) for sources in row.marks["sources"]),
+            made_at=row.made_at,
+            id=row.id,
         )
-        for row in session.scalars(query.where(AdjudicationRow.made_at <= as_of) if as_of else query)
+        for row in session.scalars(query)
     }

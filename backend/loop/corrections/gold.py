@@ -1,29 +1,38 @@
 """Resolving each task's gold, for training, export and reports alike."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
+from typing import Literal
 
+from sqlalchemy.orm import Session
+
+from backend.domain import provenance
 from backend.domain.adjudications import Adjudication
-from backend.domain.clock import now
 from backend.domain.project_settings import GoldRule
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
-from backend.store import Store, adjudications, projects, revisions
+from backend.loop.corrections.decisions import apply_decision
+from backend.loop.corrections.held_out import HELD_OUT_PERCENT as HELD_OUT_PERCENT
+from backend.loop.corrections.held_out import is_held_out as is_held_out
+from backend.loop.corrections.held_out import percentile as percentile
+from backend.loop.corrections.opinions import Place, differing_places, marked, one_each, saved
+from backend.loop.corrections.voting import Ballot
+from backend.store import Store, adjudications, revisions
 from corpora import Document, Span
 from corpora.document import text_hash
-from corpora.errors import UserError
 from corpora.formats.label_studio.tasks import identify
 
 GOLD = "gold"
-HELD_OUT_PERCENT = 15
 _NOT_GOLD = ("unreadable", "unreviewed", "skipped", "deleted")
+
+# Why a task's gold may not be all that its curators decided.
+Caveat = Literal["twice", "mixed texts", "partly unreadable"]
 
 
 @dataclass(frozen=True, slots=True)
-class Work:
+class ResolvedTask:
     """A task that has annotations. `status` is gold, or else why not; `opinions` has one for each curator."""
 
     task_id: int
@@ -31,27 +40,26 @@ class Work:
     document: Document | None
     opinions: tuple[Revision, ...] = ()
     adjudication: Adjudication | None = None
+    differing: frozenset[Place] = frozenset()
+    changed_since_decision: frozenset[Place] = frozenset()
+    caveats: tuple[Caveat, ...] = ()
+    history: tuple[Revision, ...] = ()
 
     @property
     def disputed(self) -> bool:
-        """Whether curators differ, in spans or concepts, under the labels that they all had."""
-        documents = [opinion.document for opinion in self.opinions if opinion.document]
-        shared = set.intersection(*(set(d.labels or ()) for d in documents)) if documents else set()
-        views = {
-            frozenset((s.start, s.end, s.label, frozenset(s.concepts)) for s in d.spans if s.label in shared)
-            for d in documents
-        }
-        return len(views) > 1
+        return bool(self.differing)
+
+    @property
+    def unsettled(self) -> frozenset[Place]:
+        """Where curators differ and no decision stands."""
+        return self.differing & self.changed_since_decision if self.adjudication else self.differing
+
+    @property
+    def open(self) -> bool:
+        return bool(self.unsettled)
 
 
-def percentile(hash_of_text: str) -> int:
-    """A text's fixed place among all texts, from 0 to 99."""
-    return int(hash_of_text[:8], 16) % 100
-
-
-def is_held_out(hash_of_text: str) -> bool:
-    """Whether a text is kept for the gate and never trained on."""
-    return percentile(hash_of_text) < HELD_OUT_PERCENT
+Work = ResolvedTask
 
 
 def resolve(
@@ -62,102 +70,103 @@ def resolve(
     as_of: datetime | None = None,
     include: Collection[str] = (),
     task_id: int | None = None,
-) -> Iterator[Work]:
+) -> Iterator[ResolvedTask]:
     """Each annotated task once, in order. One that is not gold has a document only if `include` names why."""
     with store.read() as session:
-        decisions = adjudications.latest(session, project.id, as_of=as_of)
-        every = revisions.every(session, project.id, task_id=task_id, as_of=as_of)
-        for task, history in groupby(every, key=lambda revision: revision.task_id):
-            standing = sorted({r.annotation_id: r for r in history}.values(), key=lambda r: (r.made_at, r.id))
-            work = _resolve(task, standing, decisions.get(task), rule or project.settings.gold_rule, include)
-            if work.document:
-                named = identify(work.document, id_field=project.settings.id_field, fallback=str(task))
-                work = replace(work, document=named)
-            yield work
+        yield from resolve_in(session, project, rule=rule, as_of=as_of, include=include, task_id=task_id)
 
 
-def distinct_gold(store: Store, project: Project) -> dict[str, Work]:
+def resolve_in(
+    session: Session,
+    project: Project,
+    *,
+    rule: GoldRule | None = None,
+    as_of: datetime | None = None,
+    include: Collection[str] = (),
+    task_id: int | None = None,
+) -> Iterator[ResolvedTask]:
+    decisions = adjudications.latest(session, project.id, task_id=task_id, as_of=as_of)
+    every = revisions.every(session, project.id, task_id=task_id, as_of=as_of)
+    for task, history in groupby(every, key=lambda revision: revision.task_id):
+        yield _resolve(project, tuple(history), decisions.get(task), rule, include)
+
+
+def as_submitted(
+    project: Project, task: ResolvedTask, *, rule: GoldRule | None, include: Collection[str]
+) -> ResolvedTask:
+    """The task resolved as if Curaloop had derived no id, so that another curator's typed id can take its place."""
+
+    def plain(spans: Sequence[Span]) -> tuple[Span, ...]:
+        return tuple(map(provenance.as_submitted, spans))
+
+    history = tuple(
+        replace(r, document=r.document and replace(r.document, spans=plain(r.document.spans)))
+        for r in task.history
+    )
+    decision = task.adjudication and replace(task.adjudication, spans=plain(task.adjudication.spans))
+    return _resolve(project, history, decision, rule, include)
+
+
+def distinct_gold(store: Store, project: Project) -> dict[str, ResolvedTask]:
     """The gold by the hash of its text. A text that is in several tasks counts once, as its last task has it."""
     return {
-        text_hash(work.document.text): work
-        for work in resolve(store, project)
-        if work.document and work.document.text.strip()
+        text_hash(task.document.text): task
+        for task in resolve(store, project)
+        if task.document and task.document.text.strip()
     }
 
 
-def adjudicate(
-    store: Store,
-    project: Project,
-    task_id: int,
-    spans: Sequence[Span],
-    *,
-    settles: Collection[int],
-    author: str,
-) -> None:
-    """Record the lead's decision on the revisions that they saw."""
-    current = [opinion.id for work in resolve(store, project, task_id=task_id) for opinion in work.opinions]
-    if not current or set(current) != set(settles):
-        raise UserError(
-            f"The annotations of task {task_id} have changed. Look at them again before deciding."
-        )
-    decision = Adjudication(task_id, author, tuple(current), tuple(spans), now())
-    with store.write() as session:
-        adjudications.add(session, project.id, decision, clock=projects.tick(session, project.id))
-
-
 def _resolve(
-    task_id: int,
-    standing: Sequence[Revision],
-    adjudication: Adjudication | None,
-    rule: GoldRule,
+    project: Project,
+    history: tuple[Revision, ...],
+    decision: Adjudication | None,
+    rule: GoldRule | None,
     include: Collection[str],
-) -> Work:
-    reviewed = [(r, r.document) for r in standing if r.kind == "reviewed" and not r.deleted and r.document]
-    if not reviewed:
-        latest = {"deleted" if r.deleted else r.kind: r for r in standing}
-        reasons = [reason for reason in _NOT_GOLD if reason in latest]
-        wanted = next((reason for reason in reasons if reason in include and latest[reason].document), None)
-        return Work(task_id, wanted or reasons[0], latest[wanted].document if wanted else None)
+) -> ResolvedTask:
+    standing = sorted({revision.annotation_id: revision for revision in history}.values(), key=saved)
+    live = [revision for revision in standing if not revision.deleted]
+    if any(revision.kind == "reviewed" and revision.document for revision in live):
+        task = _gold(history, live, decision, rule or project.settings.gold_rule)
+    else:
+        task = _not_gold(standing, include)
+    named = task.document and identify(
+        task.document, id_field=project.settings.id_field, fallback=str(task.task_id)
+    )
+    return replace(task, document=named, history=history)
+
+
+def _not_gold(standing: Sequence[Revision], include: Collection[str]) -> ResolvedTask:
+    latest = {"deleted" if revision.deleted else revision.kind: revision for revision in standing}
+    reasons = [reason for reason in _NOT_GOLD if reason in latest]
+    wanted = next((reason for reason in reasons if reason in include and latest[reason].document), None)
+    document = latest[wanted].document if wanted else None
+    return ResolvedTask(standing[0].task_id, wanted or reasons[0], document)
+
+
+def _gold(
+    history: Sequence[Revision], live: Sequence[Revision], decision: Adjudication | None, rule: GoldRule
+) -> ResolvedTask:
+    reviewed = [revision for revision in live if revision.kind == "reviewed" and revision.document]
     # Work on an earlier text of the task cannot be compared with work on the present one.
-    same_text = [(r, document) for r, document in reviewed if document.text == reviewed[-1][1].text]
-    by_curator = {r.author or r.annotation_id: (r, document) for r, document in same_text}
-    voices = sorted(by_curator.values(), key=lambda voice: (voice[0].made_at, voice[0].id))
-    opinions = tuple(revision for revision, _ in voices)
-    documents = [document for _, document in voices]
-    if adjudication and set(adjudication.settles) == {opinion.id for opinion in opinions}:
-        return Work(task_id, GOLD, _merged(documents, adjudication.spans), opinions, adjudication)
-    if truths := [document for revision, document in same_text if revision.ground_truth]:
-        return Work(task_id, GOLD, truths[-1], opinions)
-    if rule in ("latest", "first") or len(documents) == 1:
-        return Work(task_id, GOLD, documents[0 if rule == "first" else -1], opinions)
-    return Work(task_id, GOLD, _merged(documents, _vote(documents, unanimous=rule == "agreed")), opinions)
-
-
-def _vote(documents: Sequence[Document], *, unanimous: bool) -> list[Span]:
-    """Spans marked by more than half, or by all, of the curators who had their label."""
-    spans = {(s.start, s.end, s.label): s for document in documents for s in document.spans}
-    votes = Counter((s.start, s.end, s.label) for document in documents for s in document.spans)
-    voters = Counter(label for document in documents for label in document.labels or ())
-    return [
-        span
-        for place, span in sorted(spans.items())
-        if (votes[place] >= voters[span.label] if unanimous else 2 * votes[place] > voters[span.label])
-    ]
-
-
-def _merged(documents: Sequence[Document], spans: Sequence[Span]) -> Document:
-    """These spans on the curators' document, with each curator's relations between them."""
-    ids = {(s.start, s.end, s.label): f"T{number}" for number, s in enumerate(spans, 1)}
-    relations = {}
-    for document in documents:
-        renamed = {s.id: ids.get((s.start, s.end, s.label)) for s in document.spans}
-        for relation in document.relations:
-            arguments = tuple(filter(None, map(renamed.get, relation.arguments)))
-            if len(arguments) == len(relation.arguments):
-                relations[relation.type, arguments] = replace(relation, arguments=arguments)
+    same_text = [revision for revision in reviewed if marked(revision).text == marked(reviewed[-1]).text]
+    opinions = one_each(same_text)
+    found: dict[Caveat, bool] = {
+        "twice": len(opinions) < len(same_text),
+        "mixed texts": len(same_text) < len(reviewed),
+        "partly unreadable": any(revision.kind == "unreadable" for revision in live),
+    }
+    caveats = tuple(caveat for caveat, holds in found.items() if holds)
+    task = ResolvedTask(opinions[0].task_id, GOLD, opinions[0].document, opinions, caveats=caveats)
+    if len(opinions) == 1 and decision is None:
+        return task
+    ballot = Ballot.of(opinions, rule, reviewed=same_text)
+    applied = decision and apply_decision(decision, history, opinions, ballot)
     return replace(
-        documents[-1],
-        spans=tuple(replace(span, id=ids[span.start, span.end, span.label]) for span in spans),
-        labels=tuple(dict.fromkeys(label for document in documents for label in document.labels or ())),
-        relations=tuple(relations.values()),
+        task,
+        document=ballot.document(
+            applied.spans if applied else ballot.spans().values(), adjudicated=bool(applied)
+        ),
+        adjudication=decision if applied else None,
+        differing=differing_places(ballot.documents),
+        changed_since_decision=applied.touched if applied else frozenset(),
     )

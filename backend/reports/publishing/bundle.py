@@ -1,18 +1,24 @@
-"""An export as one file to download."""
+"""An export as files: one for each split, or one to download."""
 
+import shutil
 import zipfile
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
 
-from backend.reports.publishing.datasheet import datasheet, markdown
+from backend.reports.publishing.datasheet import datasheet
+from backend.reports.publishing.datasheet_text import markdown
 from backend.reports.publishing.export import Export
-from backend.reports.status import missing_work
-from corpora import write
+from corpora import Document, write
+from corpora.document import SPLITS
 from corpora.errors import UserError
-from corpora.formats import FOLDERS, format_name
+from corpora.files.writing import WriteReport
 
+# The formats in which a document says which split it is in.
+HOLD_SPLITS = ("jsonl", "bioc-xml", "bioc-json", "label-studio")
 _SUFFIXES = {
     "jsonl": ".jsonl",
     "pubtator": ".pubtator.txt",
@@ -25,33 +31,65 @@ _SUFFIXES = {
 
 @dataclass(frozen=True, slots=True)
 class Packing:
-    format: str = "jsonl"
+    """With `with_notes`, a download that has any notes is an archive that holds them."""
+
     with_datasheet: bool = False
+    with_notes: bool = True
 
 
-def write_bundle(export: Export, packing: Packing, target: IO[bytes]) -> str:
-    """Write the corpus alone where it is one file, or else a zip archive. Give the name to save it under."""
-    format = format_name(packing.format, writing=True)
+@dataclass(frozen=True, slots=True)
+class Download:
+    name: str
+    notes: tuple[str, ...]
+
+
+def write_splits(documents: Sequence[Document], folder: Path, format: str) -> WriteReport:
+    """Write a file or a folder for each split. An empty split gets one too, so that no earlier one is left."""
+    reports = [
+        write(
+            (document for document in documents if document.split == split),
+            folder / f"{split}{_SUFFIXES.get(format, '')}",
+            format=format,
+        )
+        for split in SPLITS
+    ]
+    losses = sum((Counter(report.losses) for report in reports), Counter[str]())
+    del losses["splits dropped"]
+    return WriteReport(format, len(documents), sum(report.spans for report in reports), dict(losses))
+
+
+def loss_notes(report: WriteReport) -> list[str]:
+    return [f"{report.format} cannot hold everything: {n:,} {kind}." for kind, n in report.losses.items()]
+
+
+def write_bundle(export: Export, packing: Packing, target: IO[bytes]) -> Download:
+    """Write the corpus alone where it is one file and nothing need go with it, or else a zip archive."""
+    format, as_of = export.format, export.selection.as_of
     if export.selection.provenance and format != "jsonl":
         raise UserError(f"{format} has no place for provenance. Choose jsonl, or leave provenance out.")
-    as_of = export.selection.as_of
     stem = f"project-{export.project.studio_id}" + (f"-{as_of.astimezone():%Y-%m-%d}" if as_of else "")
-    name = stem + _SUFFIXES.get(format, f"-{format}")
-    exported = list(export.works())
+    exported = list(export.tasks())
     if not exported:
         raise UserError(" ".join(export.notes()))
-    documents = (document for _, document in exported)
-    if not (packing.with_datasheet or format in FOLDERS):
-        write(documents, target, format=format)
-        return name
-    with TemporaryDirectory() as folder, zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
-        report = write(documents, Path(folder, name), format=format)
-        for path in sorted(Path(folder).rglob("*")):
-            archive.write(path, path.relative_to(folder))
-        if packing.with_datasheet:
-            archive.writestr("DATASHEET.md", markdown(datasheet(export, exported)))
-            notes = [*export.notes(), *missing_work(export.store, export.project)]
-            notes += [f"{format} cannot hold everything: {n:,} {kind}." for kind, n in report.losses.items()]
+    documents = [document for _, document in exported]
+    with TemporaryDirectory() as folder:
+        if export.selection.splits and format not in HOLD_SPLITS:
+            corpus = Path(folder, f"{stem}-{format}")
+            report = write_splits(documents, corpus, format)
+        else:
+            corpus = Path(folder, stem + _SUFFIXES.get(format, f"-{format}"))
+            report = write(documents, corpus, format=format)
+        notes = (*export.notes(), *loss_notes(report))
+        lost_spans = report.spans < export.tally["spans"]
+        if corpus.is_file() and not (packing.with_datasheet or lost_spans or (packing.with_notes and notes)):
+            with corpus.open("rb") as file:
+                shutil.copyfileobj(file, target)
+            return Download(corpus.name, notes)
+        with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+            for path in sorted(Path(folder).rglob("*")):
+                archive.write(path, path.relative_to(folder))
+            if packing.with_datasheet:
+                archive.writestr("DATASHEET.md", markdown(datasheet(export, exported)))
             if notes:
                 archive.writestr("NOTES.txt", "\n".join(notes) + "\n")
-    return f"{stem}-{format}.zip"
+    return Download(f"{stem}-{format}.zip", notes)

@@ -1,30 +1,27 @@
-"""The facts that go with a published corpus, and their form as Markdown."""
+"""The facts that go with a published corpus."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
+from backend.domain.clock import now
 from backend.domain.project_settings import GoldRule
-from backend.domain.versions import NO_MODEL
-from backend.loop.corrections.gold import Work
+from backend.domain.provenance import derived_ids
+from backend.loop.corrections.gold import ResolvedTask
+from backend.loop.corrections.opinions import place_of
 from backend.reports.publishing.credit import CreditedSource, sources
 from backend.reports.publishing.export import Export
-from backend.reports.publishing.provenance import pseudonyms, with_provenance
+from backend.reports.publishing.provenance import first_corrections, pseudonyms
 from backend.reports.quality.agreement import Agreement, agreement
-from backend.reports.quality.disagreements import RULES
 from backend.reports.snapshot import UNKNOWN, curator, with_corrections
-from corpora import Document
+from corpora import Document, Span
+from corpora.concepts import concept_set
 from corpora.document import text_hash
+from corpora.files.writing import held
 
-_ORIGINS = {
-    "accepted": "Suggested by a model, and accepted",
-    "moved": "Suggested, and moved by a curator",
-    "relabelled": "Suggested, and relabelled by a curator",
-    "added": "Added by a curator",
-}
+_ORIGINS = ("accepted", "moved", "relabelled", "added")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +32,7 @@ class LabelCounts:
     spans: int
     distinct_mentions: int
     with_concepts: int
+    distinct_concepts: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,90 +61,76 @@ class Datasheet:
     models: tuple[str, ...]
     sources: tuple[CreditedSource, ...]
     left_out: Mapping[str, int]
+    concept_ids: int
+    distinct_concepts: int
+    derived_ids: Mapping[str, int]
+    as_submitted: bool
+    format: str
+    spans_dropped: int
+    concept_ids_dropped: int
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"agreement": self.agreement.to_json()}
 
 
-def datasheet(export: Export, exported: Sequence[tuple[Work, Document]]) -> Datasheet:
-    """Describe just what `export.works()` gave. Curators appear only under their pseudonyms."""
-    store, project = export.store, export.project
-    works, documents = [work for work, _ in exported], [document for _, document in exported]
+def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]]) -> Datasheet:
+    """Describe what the export's format holds of `export.tasks()`. Curators appear only under their pseudonyms."""
+    store, project, as_of = export.store, export.project, export.selection.as_of
+    tasks = [task for task, _ in exported]
+    documents = [held(document, export.format) for _, document in exported]
+    spans = [span for document in documents for span in document.spans]
+    whole = [span for _, document in exported for span in document.spans]
     names, origins = pseudonyms(store, project), Counter[str]()
     models: dict[str, None] = {}
     pre_annotated = 0
-    for work, corrections in with_corrections(store, project, works):
-        traced = with_provenance(work, corrections, names)
-        origins.update(
-            s.provenance["origin"] for s in (traced.spans if traced else ()) if "origin" in s.provenance
-        )
+    for document, (_, corrections) in zip(documents, with_corrections(store, project, tasks), strict=True):
+        firsts = first_corrections(corrections)
+        origins.update(firsts[place][0] for place in map(place_of, document.spans) if place in firsts)
         versions = [correction.model_version for correction in corrections if correction.model_version]
         models |= dict.fromkeys(versions)
         pre_annotated += bool(versions)
-    opinions = [opinion for work in works for opinion in work.opinions]
-    disputed = [work for work in works if work.disputed]
+    opinions = [opinion for task in tasks for opinion in task.opinions]
+    disputed = [task for task in tasks if task.disputed]
     hashes = {text_hash(document.text) for document in documents}
     return Datasheet(
         title=project.title or f"Project {project.studio_id}",
         language=project.settings.language,
-        as_of=export.selection.as_of,
+        as_of=as_of and min(as_of, now()),
         first_annotated=min((opinion.made_at for opinion in opinions), default=None),
         last_annotated=max((opinion.made_at for opinion in opinions), default=None),
         documents=len(documents),
         repeated_texts=len(documents) - len(hashes),
-        not_reviewed=sum(not work.opinions for work in works),
+        not_reviewed=sum(not task.opinions for task in tasks),
         words=sum(len(document.text.split()) for document in documents),
-        spans=sum(len(document.spans) for document in documents),
+        spans=len(spans),
         splits=dict(Counter(document.split for document in documents if document.split).most_common()),
         labels=_label_counts(documents),
         curators=len(set(map(curator, opinions))),
-        agreement=agreement(works, name=lambda opinion: names.get(curator(opinion), UNKNOWN)),
+        agreement=agreement(tasks, name=lambda opinion: names.get(curator(opinion), UNKNOWN)),
         disputed=len(disputed),
-        adjudicated=sum(work.adjudication is not None for work in disputed),
+        adjudicated=sum(not task.open for task in disputed),
         rule=export.selection.rule or project.settings.gold_rule,
         pre_annotated=pre_annotated,
         origins={origin: origins[origin] for origin in _ORIGINS},
         models=tuple(models),
         sources=sources(store, hashes, models),
-        left_out={reason: len(tasks) for reason, tasks in export.left_out.items()},
+        left_out={reason: len(ids) for reason, ids in export.left_out.items()},
+        concept_ids=_count_ids(spans),
+        distinct_concepts=_count_distinct(spans),
+        derived_ids=dict(Counter(way for span in spans for way in derived_ids(span).values()).most_common()),
+        as_submitted=export.selection.as_submitted,
+        format=export.format,
+        spans_dropped=len(whole) - len(spans),
+        concept_ids_dropped=_count_ids(whole) - _count_ids(spans),
     )
 
 
-@dataclass(frozen=True, slots=True)
-class Section:
-    heading: str
-    sentences: Sequence[str]
-    header: Sequence[str] = ()
-    rows: Sequence[Sequence[str]] = ()
-    numeric: bool = True
+def _count_ids(spans: Iterable[Span]) -> int:
+    return sum(len(span.concepts) for span in spans)
 
 
-def sections(sheet: Datasheet) -> list[Section]:
-    """The datasheet in words, for a page or a file."""
-    labels = [(name, *(f"{n:,}" for n in asdict(counts).values())) for name, counts in sheet.labels.items()]
-    origins = [(_ORIGINS[o], f"{n:,}", f"{n / sheet.spans:.1%}") for o, n in sheet.origins.items() if n]
-    shown = f"Curators corrected a model's suggestions on {sheet.pre_annotated:,} of {sheet.documents:,} documents."
-    versions = ("none (term memory alone)" if version == NO_MODEL else version for version in sheet.models)
-    models = [f"Model versions: {', '.join(versions)}."] if sheet.models else []
-    credit = [(source.name, source.role, source.credit or "None was given.") for source in sheet.sources]
-    rights = "Curaloop does not know who holds the rights to the texts. Add their source and licence."
-    return [
-        Section("Contents", list(_contents(sheet))),
-        Section("Labels", [], ("Label", "Documents", "Spans", "Distinct mentions", "With concepts"), labels),
-        _agreement(sheet),
-        Section("Pre-annotation", [shown, *models], ("Origin", "Spans", "Share"), origins),
-        Section("Sources and credit", [rights], ("CreditedSource", "Role", "Credit"), credit, numeric=False),
-    ]
-
-
-def markdown(sheet: Datasheet) -> str:
-    parts = [f"# Datasheet: {_escaped(sheet.title)}"]
-    for section in sections(sheet):
-        parts += [f"## {section.heading}", "\n".join(map(_escaped, section.sentences))]
-        if section.rows:
-            rows = [section.header, ["---"] * len(section.header), *section.rows]
-            parts.append("\n".join(f"| {' | '.join(map(_escaped, row))} |" for row in rows))
-    return "\n\n".join(filter(None, parts)) + "\n"
+def _count_distinct(spans: Iterable[Span]) -> int:
+    return len({concept for span in spans for concept in concept_set(span)})
 
 
 def _label_counts(documents: Sequence[Document]) -> dict[str, LabelCounts]:
@@ -159,47 +143,6 @@ def _label_counts(documents: Sequence[Document]) -> dict[str, LabelCounts]:
             (d.text[s.start : s.end].casefold(), s) for d in documents for s in d.spans if s.label == label
         ]
         linked = sum(bool(span.concepts) for _, span in spans)
-        counts[label] = LabelCounts(annotated[label], len(spans), len({words for words, _ in spans}), linked)
+        mentions, concepts = len({words for words, _ in spans}), _count_distinct(span for _, span in spans)
+        counts[label] = LabelCounts(annotated[label], len(spans), mentions, linked, concepts)
     return counts
-
-
-def _contents(sheet: Datasheet) -> Iterator[str]:
-    yield f"Documents: {sheet.documents:,}. Words: {sheet.words:,}. Spans: {sheet.spans:,}. Language: {sheet.language}."
-    if sheet.first_annotated and sheet.last_annotated:
-        first, last = sheet.first_annotated.astimezone(), sheet.last_annotated.astimezone()
-        yield f"Curators: {sheet.curators:,}, working from {first:%Y-%m-%d} to {last:%Y-%m-%d}."
-    if sheet.as_of:
-        yield f"This is the corpus as it stood on {sheet.as_of.astimezone():%Y-%m-%d at %H:%M %Z}."
-    if sheet.splits:
-        yield f"Splits: {_listed(sheet.splits.items())}."
-    if sheet.repeated_texts:
-        yield f"Documents that repeat the text of another: {sheet.repeated_texts:,}."
-    if sheet.not_reviewed:
-        yield f"Documents that are included without a standing, reviewed annotation: {sheet.not_reviewed:,}."
-    if sheet.left_out:
-        yield f"Tasks left out: {_listed(sheet.left_out.items())}."
-
-
-def _agreement(sheet: Datasheet) -> Section:
-    found = sheet.agreement
-    if not found.tasks:
-        return Section("Agreement", ["No document was annotated by two curators, so agreement is not known."])
-    sentences = [
-        f"Two or more curators annotated {found.tasks:,} of the documents, and differed on {sheet.disputed:,}.",
-        f"Of those, {sheet.adjudicated:,} had an adjudication.",
-    ]
-    if sheet.adjudicated < sheet.disputed:
-        sentences.append(f"For the rest, {RULES[sheet.rule]}, unless one is marked as ground truth.")
-    scores = [("All labels", found.exact.micro, found.partial.micro)]
-    scores += [(label, counts, found.partial.labels[label]) for label, counts in found.exact.labels.items()]
-    rows = [(name, f"{100 * exact.f1:.1f}", f"{100 * partial.f1:.1f}") for name, exact, partial in scores]
-    return Section("Agreement", sentences, ("Label", "Exact F1", "Partial F1"), rows)
-
-
-def _listed(counts: Iterable[tuple[str, int]]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in counts)
-
-
-def _escaped(text: str) -> str:
-    plain = " ".join(text.split()).encode(errors="replace").decode()
-    return re.sub(r"[\\`*_\[\]<>|#&~]", r"\\\g<0>", plain)

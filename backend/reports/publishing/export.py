@@ -1,154 +1,140 @@
-"""A project's corrected corpus."""
+"""A project's corrected corpus, and what a reader of it should be told."""
 
-import re
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import UTC, date, datetime, time
 
-from backend.domain.project_settings import GoldRule, ProjectSettings
 from backend.domain.projects import Project
-from backend.loop.corrections.gold import GOLD, Work, percentile, resolve
+from backend.domain.provenance import derived_ids
+from backend.loop.corrections.gold import GOLD, ResolvedTask, as_submitted, resolve
+from backend.loop.corrections.held_out import percentile
+from backend.reports.counting import plural
 from backend.reports.publishing.provenance import pseudonyms, with_provenance
+from backend.reports.publishing.selection import INCLUDABLE
+from backend.reports.publishing.selection import Selection as Selection
+from backend.reports.quality.caveats import caveat_notes, named
 from backend.reports.snapshot import with_corrections
-from backend.store import Store
+from backend.reports.status import missing_work
+from backend.store import Store, activity
 from corpora import Document
-from corpora.document import split_name, text_hash
+from corpora.document import text_hash
 from corpora.errors import UserError
+from corpora.files.writing import held
 
-INCLUDABLE = ("deleted", "skipped", "unreviewed")
-_REASONS = {
+_LEFT_OUT = {
     "deleted": "whose annotations were deleted (--include deleted adds them)",
     "skipped": "that were only skipped (--include skipped adds them)",
     "unreviewed": "whose predictions became annotations unreviewed (--include unreviewed adds them)",
     "unreadable": "whose annotations do not fit the text or the label config; open and submit them again",
 }
-_NAMED = 10
-
-
-@dataclass(frozen=True, slots=True)
-class Selection:
-    """What to export. `splits` are the train, dev and test percentages."""
-
-    include: Collection[str] = ()
-    rule: GoldRule | None = None
-    as_of: datetime | None = None
-    splits: tuple[int, int, int] | None = None
-    split: str | None = None
-    provenance: bool = False
-
-    @classmethod
-    def typed(
-        cls,
-        *,
-        include: Collection[str] = (),
-        rule: str | None = None,
-        splits: str | None = None,
-        split: str | None = None,
-        as_of: str | None = None,
-        provenance: bool = False,
-    ) -> "Selection":
-        """From what a user typed. Asking for one split implies the usual shares."""
-        kinds = {kind.strip().lower() for listed in include for kind in listed.split(",")}
-        if unknown := kinds - set(INCLUDABLE):
-            raise UserError(f"Only {', '.join(INCLUDABLE)} work can be included, not {min(unknown)!r}.")
-        return cls(
-            include=kinds,
-            rule=ProjectSettings.checked({"gold_rule": rule}).gold_rule if rule else None,
-            splits=_parse_splits(splits or "70/15/15") if splits or split else None,
-            split=split_name(split) if split else None,
-            as_of=_parse_time(as_of) if as_of and as_of.strip() else None,
-            provenance=provenance,
-        )
 
 
 @dataclass(slots=True)
 class Export:
-    """Iterate over `documents` once; `notes` then says what was left out and why."""
+    """Iterate over `documents` or `tasks` once; `notes` then says what was left out and why."""
 
     store: Store
     project: Project
     selection: Selection = field(default_factory=Selection)
-    left_out: dict[str, list[int]] = field(default_factory=dict)
+    format: str = "jsonl"
+    left_out: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    caveats: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    unsettled: list[int] = field(default_factory=list)
     tally: Counter[str] = field(default_factory=Counter)
 
     def documents(self) -> Iterator[Document]:
-        return (document for _, document in self.works())
+        return (document for _, document in self.tasks())
 
-    def works(self) -> Iterator[tuple[Work, Document]]:
+    def tasks(self) -> Iterator[tuple[ResolvedTask, Document]]:
         chosen, names = self.selection, set()
-        for work, document in self._resolved():
+        with self.store.read() as session:
+            edited = {} if chosen.as_of else activity.edited_texts(session, self.project.id)
+        for task, document in self._resolved():
             if document is None:
-                self.left_out.setdefault(work.status, []).append(work.task_id)
+                self.left_out[task.status].append(task.task_id)
                 continue
             if document.id in names:
                 self.tally["renamed"] += 1
-                document = replace(document, id=f"{document.id}-task{work.task_id}")
+                document = replace(document, id=f"{document.id}-task{task.task_id}")
             names.add(document.id)
-            if work.status != GOLD:
-                document = replace(document, meta={**document.meta, "curaloop_status": work.status})
+            if task.status != GOLD:
+                document = replace(document, meta={**document.meta, "curaloop_status": task.status})
             if chosen.splits:
                 document = replace(document, split=_split(document, chosen.splits))
             if chosen.split in (None, document.split):
-                self.tally["exported"] += 1
-                decided = work.adjudication or any(opinion.ground_truth for opinion in work.opinions)
-                self.tally["unsettled"] += work.disputed and not decided
-                yield work, document
+                self._count(task, document, outdated=document.text != self._present_text(task, edited))
+                yield task, document
+        if self.tally["spans"] and not self.tally["held"]:
+            raise UserError(
+                f"{self.format} has no place for any of the {plural(self.tally['spans'], 'span')} "
+                "under this project's labels, so nothing was exported. Choose another format."
+            )
 
     def notes(self) -> list[str]:
-        notes = [
-            f"Left out {len(ids)} task(s) {_REASONS[reason]}: "
-            + ", ".join(map(str, ids[:_NAMED]))
-            + (", ..." if len(ids) > _NAMED else ".")
-            for reason, ids in self.left_out.items()
-        ]
-        if count := self.tally["unsettled"]:
+        notes = [self._left_out(reason) for reason in self.left_out if reason in INCLUDABLE] + self.doubts()
+        if self.unsettled:
             rule = self.selection.rule or self.project.settings.gold_rule
             notes.append(
-                f"Curators differ on {count} task(s) that nobody has settled; the rule {rule!r} chose."
+                f"Curators differ on {len(self.unsettled)} task(s) that nobody has settled; "
+                f"the rule {rule!r} chose: {named(self.unsettled, cut=True)}"
             )
         if count := self.tally["renamed"]:
             notes.append(
                 f"{count} document(s) had the id of an earlier one, and got their task's added to it."
             )
+        if count := self.tally["derived"]:
+            outcome = (
+                "They are left out." if self.selection.as_submitted else "--as-submitted leaves them out."
+            )
+            notes.append(f"Curaloop derived {count:,} concept id(s) from what curators submitted. {outcome}")
         if not self.tally["exported"]:
             as_of, split = self.selection.as_of, self.selection.split
             which = f" in its {split} split" if split else ""
             which += f" as of {as_of.astimezone():%Y-%m-%d %H:%M}" if as_of else ""
             notes.append(f"Project {self.project.studio_id} has no reviewed work to export{which}.")
-        return notes
+        return notes + missing_work(self.store, self.project)
 
-    def _resolved(self) -> Iterator[tuple[Work, Document | None]]:
+    def doubts(self) -> list[str]:
+        """The notes on tasks that somebody has to open in Label Studio before the export can be trusted."""
+        unreadable = [self._left_out(reason) for reason in self.left_out if reason not in INCLUDABLE]
+        return unreadable + caveat_notes(self.caveats)
+
+    def _left_out(self, reason: str) -> str:
+        ids = self.left_out[reason]
+        return f"Left out {len(ids)} task(s) {_LEFT_OUT[reason]}: {named(ids, cut=reason in INCLUDABLE)}"
+
+    def _resolved(self) -> Iterator[tuple[ResolvedTask, Document | None]]:
         store, project, chosen = self.store, self.project, self.selection
-        works = resolve(store, project, rule=chosen.rule, as_of=chosen.as_of, include=chosen.include)
+        tasks = resolve(store, project, rule=chosen.rule, as_of=chosen.as_of, include=chosen.include)
         if not chosen.provenance:
-            return ((work, work.document) for work in works)
+            return ((task, self._as_asked(task).document) for task in tasks)
         names = pseudonyms(store, project)
-        return ((w, with_provenance(w, found, names)) for w, found in with_corrections(store, project, works))
+        traced = with_corrections(store, project, tasks)
+        return ((task, with_provenance(self._as_asked(task), found, names)) for task, found in traced)
 
+    def _as_asked(self, task: ResolvedTask) -> ResolvedTask:
+        chosen = self.selection
+        if chosen.as_submitted:
+            return as_submitted(self.project, task, rule=chosen.rule, include=chosen.include)
+        return task
 
-def _parse_time(typed: str) -> datetime:
-    """A date alone means the end of that day. Without a zone, this machine's is meant."""
-    spelled = re.sub(
-        r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)", lambda m: f"{m[1]}-{m[2]:0>2}-{m[3]:0>2}", typed.strip().upper()
-    )
-    try:
-        if re.fullmatch(r"[\d-]{8,10}", spelled):
-            return datetime.combine(date.fromisoformat(spelled), time.max).astimezone(UTC)
-        return datetime.fromisoformat(spelled).astimezone(UTC)
-    except (ValueError, OverflowError):
-        raise UserError(
-            f"Give a date with the year first, as 2025-03-31 or 2025-03-31T17:00, not {typed!r}."
-        ) from None
+    def _count(self, task: ResolvedTask, document: Document, *, outdated: bool) -> None:
+        self.tally.update(exported=1, spans=len(document.spans))
+        whole = task.document or document
+        if not self.tally["held"] or any(map(derived_ids, whole.spans)):
+            spans = held(whole, self.format).spans
+            self.tally.update(held=len(spans), derived=sum(len(derived_ids(span)) for span in spans))
+        for caveat in (*task.caveats, *["older text"] * (outdated and task.status == GOLD)):
+            self.caveats[caveat].append(task.task_id)
+        if task.open and not any(opinion.ground_truth for opinion in task.opinions):
+            self.unsettled.append(task.task_id)
 
-
-def _parse_splits(typed: str) -> tuple[int, int, int]:
-    found = re.fullmatch(r"\s*(\d+)\s*[/,:]\s*(\d+)\s*[/,:]\s*(\d+)\s*", typed)
-    if found is None or sum(map(int, found.groups())) != 100:
-        raise UserError(
-            f"Give train, dev and test percentages that add up to 100, as 70/15/15, not {typed!r}."
-        )
-    return int(found[1]), int(found[2]), int(found[3])
+    def _present_text(self, task: ResolvedTask, edited: Mapping[int, activity.ListedText]) -> str:
+        """The text that Label Studio last listed or sent with an annotation, whichever came later."""
+        listed, synced = edited.get(task.task_id), self.project.synced_at
+        if listed and (listed.is_newest or (synced and synced >= task.history[-1].made_at)):
+            return listed.text
+        return next(revision.document.text for revision in reversed(task.history) if revision.document)
 
 
 def _split(document: Document, shares: tuple[int, int, int]) -> str:

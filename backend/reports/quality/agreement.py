@@ -2,15 +2,38 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import combinations
 from typing import Any
 
 from backend.domain.revisions import Revision
-from backend.loop.corrections.gold import Work
+from backend.loop.corrections.gold import ResolvedTask
+from backend.loop.corrections.opinions import by_place, marked
 from backend.reports.snapshot import curator
 from corpora import Document, score
+from corpora.concepts import concept_set
 from corpora.scoring import Counts, LabelScores
+
+
+@dataclass(frozen=True, slots=True)
+class ConceptAgreement:
+    """Of the spans that two curators both marked, both linked `total`, and `correct` of those alike.
+
+    On `missing` more, only one of the two gave a concept.
+    """
+
+    correct: int = 0
+    total: int = 0
+    missing: int = 0
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.correct / self.total if self.total else None
+
+    def __add__(self, other: "ConceptAgreement") -> "ConceptAgreement":
+        return ConceptAgreement(
+            self.correct + other.correct, self.total + other.total, self.missing + other.missing
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +44,7 @@ class CuratorPair:
     tasks: int
     exact: LabelScores
     partial: LabelScores
+    concepts: ConceptAgreement
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,17 +54,18 @@ class Agreement:
     tasks: int
     exact: LabelScores
     partial: LabelScores
+    concepts: ConceptAgreement
     pairs: tuple[CuratorPair, ...]
 
     def to_json(self) -> dict[str, Any]:
         return _json(self) | {"pairs": [{"curators": list(p.curators)} | _json(p) for p in self.pairs]}
 
 
-def agreement(works: Iterable[Work], *, name: Callable[[Revision], str] = curator) -> Agreement:
+def agreement(tasks: Iterable[ResolvedTask], *, name: Callable[[Revision], str] = curator) -> Agreement:
     sides: dict[tuple[str, str], list[tuple[Document, Document]]] = defaultdict(list)
-    shared = [work for work in works if len(work.opinions) > 1]
-    for work in shared:
-        voices = [(name(opinion), opinion.document) for opinion in work.opinions if opinion.document]
+    shared = [task for task in tasks if len(task.opinions) > 1]
+    for task in shared:
+        voices = [(name(opinion), marked(opinion)) for opinion in task.opinions]
         voices.sort(key=lambda voice: (len(voice[0]), voice[0]))
         for (first, one), (second, other) in combinations(voices, 2):
             both = sides[first, second]
@@ -48,9 +73,11 @@ def agreement(works: Iterable[Work], *, name: Callable[[Revision], str] = curato
     pairs = []
     for names, both in sorted(sides.items(), key=lambda item: [(len(x), x) for x in item[0]]):
         scores = score((one for one, _ in both), (other for _, other in both))
-        pairs.append(CuratorPair(names, len(both), scores.exact, scores.partial))
+        concepts = sum(map(_concepts, both), ConceptAgreement())
+        pairs.append(CuratorPair(names, len(both), scores.exact, scores.partial, concepts))
     exact, partial = _summed([pair.exact for pair in pairs]), _summed([pair.partial for pair in pairs])
-    return Agreement(len(shared), exact, partial, tuple(pairs))
+    concepts = sum((pair.concepts for pair in pairs), ConceptAgreement())
+    return Agreement(len(shared), exact, partial, concepts, tuple(pairs))
 
 
 def _under(document: Document, other: Document, number: int) -> Document:
@@ -60,10 +87,21 @@ def _under(document: Document, other: Document, number: int) -> Document:
     return replace(document, id=str(number), spans=spans, labels=None)
 
 
+def _concepts(documents: tuple[Document, Document]) -> ConceptAgreement:
+    shared = [tuple(map(concept_set, spans)) for spans in by_place(documents).values() if len(spans) == 2]
+    linked = [one == other for one, other in shared if one and other]
+    return ConceptAgreement(sum(linked), len(linked), sum(bool(one) != bool(other) for one, other in shared))
+
+
 def _summed(scores: Sequence[LabelScores]) -> LabelScores:
     labels = sorted({label for one in scores for label in one.labels})
     return LabelScores({x: sum((one.labels.get(x, Counts()) for one in scores), Counts()) for x in labels})
 
 
 def _json(found: Agreement | CuratorPair) -> dict[str, Any]:
-    return {"exact": found.exact.to_json(), "partial": found.partial.to_json(), "tasks": found.tasks}
+    return {
+        "exact": found.exact.to_json(),
+        "partial": found.partial.to_json(),
+        "concepts": {"accuracy": found.concepts.accuracy, **asdict(found.concepts)},
+        "tasks": found.tasks,
+    }

@@ -1,31 +1,35 @@
 """Where curators differ on a task, and the spans that choosing or merging would leave."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import combinations
 
+from backend.domain.adjudications import Adjudication
 from backend.domain.project_settings import GoldRule
 from backend.domain.projects import Project
-from backend.loop.corrections.gold import Work, resolve
-from backend.loop.memory.phrases import Layer
+from backend.loop.corrections.gold import ResolvedTask, resolve
+from backend.loop.corrections.opinions import Place, are_rivals, by_place, labels_of, marked, place_of
 from backend.reports.excerpts import Excerpt, excerpt
-from backend.reports.snapshot import GoldSnapshot, curator
+from backend.reports.quality.caveats import caveat_notes
+from backend.reports.snapshot import curator
 from backend.store import Store
 from corpora import Document, Span
+from corpora.concepts import concept_set
 from corpora.errors import UserError
+from corpora.text.layer import Layer
 
 RULES: Mapping[GoldRule, str] = {
-    "latest": "the annotation that was changed last is used",
-    "first": "the annotation that was finished first is used",
-    "majority": "the spans that more than half of the curators marked are used",
-    "agreed": "only the spans that every curator marked are used",
+    "latest": "the annotation that was saved last is used",
+    "first": "the annotation that was submitted first is used",
+    "majority": "the spans and concepts that more than half of the curators gave are used",
+    "agreed": "only the spans and concepts that every curator gave are used",
 }
 
 
 @dataclass(frozen=True, slots=True)
-class View:
-    """One curator's annotation. `revision` is its id in the store."""
+class CuratorAnnotation:
+    """`revision` is its id in the store."""
 
     revision: int
     curator: str
@@ -35,51 +39,76 @@ class View:
 
 
 @dataclass(frozen=True, slots=True)
-class Difference:
-    """A span that some curators marked and others did not. `marked_by` holds revisions."""
+class MarkedSpan:
+    """A span with the revisions that have it. Those in `without_concept` marked it and gave it no concept."""
 
     span: Span
     excerpt: Excerpt
     marked_by: tuple[int, ...]
+    without_concept: tuple[int, ...]
     in_gold: bool
+    open: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Dispute:
+    """`differences` keep their numbers while the revisions and the decision stay the same."""
+
     task_id: int
     document_id: str | None
-    views: tuple[View, ...]
-    agreed: tuple[Span, ...]
-    differences: tuple[Difference, ...]
-    settled_by: str | None
-    settled_at: datetime | None
+    annotations: tuple[CuratorAnnotation, ...]
+    agreed: tuple[MarkedSpan, ...]
+    differences: tuple[MarkedSpan, ...]
+    decision: Adjudication | None
 
     @property
     def revisions(self) -> list[int]:
-        return [view.revision for view in self.views]
+        return [annotation.revision for annotation in self.annotations]
 
-    def agreed_in(self, view: View) -> frozenset[Span]:
-        agreed = set(map(_identity, self.agreed))
-        return frozenset(span for span in view.document.spans if _identity(span) in agreed)
+    @property
+    def replaces(self) -> int | None:
+        return self.decision.id if self.decision else None
 
-    def gaps_in(self, view: View) -> tuple[Span, ...]:
+    @property
+    def reopened(self) -> bool:
+        """Whether a decision stands for a part of the task, and later work has opened the rest."""
+        return self.decision is not None and any(difference.open for difference in self.differences)
+
+    @property
+    def in_question(self) -> dict[int, MarkedSpan]:
+        """The differences to decide now, by number."""
+        reopened = self.reopened
+        return {number: d for number, d in enumerate(self.differences) if d.open or not reopened}
+
+    @property
+    def missing_concepts(self) -> list[MarkedSpan]:
+        return [agreed for agreed in self.agreed if agreed.without_concept]
+
+    def curators(self, revisions: Collection[int]) -> list[str]:
+        return [annotation.curator for annotation in self.annotations if annotation.revision in revisions]
+
+    def quiet_in(self, annotation: CuratorAnnotation) -> frozenset[Span]:
+        """A curator's spans that are not in question."""
+        asked = {place_of(difference.span) for difference in self.in_question.values()}
+        return frozenset(span for span in annotation.document.spans if place_of(span) not in asked)
+
+    def gaps_in(self, annotation: CuratorAnnotation) -> tuple[Span, ...]:
         """Where only others marked anything, as spans without a label."""
-        own = Layer(d.span for d in self.differences if view.revision in d.marked_by)
-        places = {(d.span.start, d.span.end) for d in self.differences}
+        asked = self.in_question.values()
+        own = Layer(d.span for d in asked if annotation.revision in d.marked_by)
+        places = {(d.span.start, d.span.end) for d in asked}
         return tuple(Span(start, end, "") for start, end in sorted(places) if not own.touching(start, end))
 
     def choice(self, revision: int) -> list[Span]:
-        """One curator's spans. Under a label that they did not have, the gold stays as it is."""
-        view = next((view for view in self.views if view.revision == revision), None)
-        if view is None:
+        """One curator's side of what is in question. Under a label that they did not have, the gold stays."""
+        chosen = next((one for one in self.annotations if one.revision == revision), None)
+        if chosen is None:
             raise UserError(f"That annotation is not among those of task {self.task_id}.")
-        return self.merge(
-            [
-                number
-                for number, difference in enumerate(self.differences)
-                if revision in difference.marked_by
-                or (difference.in_gold and difference.span.label not in (view.document.labels or ()))
-            ]
+        asked, labels = self.in_question, labels_of(chosen.document)
+        return self._with_agreed(
+            d
+            for number, d in enumerate(self.differences)
+            if (revision in d.marked_by if number in asked and d.span.label in labels else d.in_gold)
         )
 
     def merge(self, kept: Collection[int]) -> list[Span]:
@@ -87,54 +116,97 @@ class Dispute:
         if not set(kept) <= set(range(len(self.differences))):
             raise UserError(f"Task {self.task_id} has no such span to keep.")
         chosen = [self.differences[number] for number in sorted(set(kept))]
+        readings = [set(map(place_of, annotation.document.spans)) for annotation in self.annotations]
+        readings.append({place_of(d.span) for d in self.differences if d.in_gold})
         for one, other in combinations(chosen, 2):
-            rivals = one.span.label == other.span.label and one.span.overlaps(other.span)
-            if rivals and set(one.marked_by).isdisjoint(other.marked_by):
+            places = place_of(one.span), place_of(other.span)
+            if places[0] == places[1] or are_rivals(*places, readings):
                 raise UserError(
-                    f"“{one.excerpt.mention}” and “{other.excerpt.mention}” are two readings of one "
-                    f"{one.span.label} mention. Keep one of them."
+                    f"{_described(one, other)} and {_described(other, one)} are two readings of one mention. "
+                    "Keep one of them."
                 )
-        return sorted([*self.agreed, *(d.span for d in chosen)], key=lambda s: (s.start, s.end, s.label))
+        return self._with_agreed(chosen)
+
+    def _with_agreed(self, chosen: Iterable[MarkedSpan]) -> list[Span]:
+        return sorted((one.span for one in (*self.agreed, *chosen)), key=place_of)
 
 
-def disputed_works(snapshot: GoldSnapshot, *, settled: bool) -> list[Work]:
-    return [e.work for e in snapshot.entries.values() if e.disputed and bool(e.work.adjudication) == settled]
+@dataclass(frozen=True, slots=True)
+class ReviewLists:
+    """The tasks that are `open` or `settled`, and those with a `missing` concept. `notes` name uncounted work."""
+
+    tasks: Mapping[str, Sequence[ResolvedTask]]
+    notes: Sequence[str]
+
+
+def review_lists(tasks: Iterable[ResolvedTask]) -> ReviewLists:
+    lists: dict[str, list[ResolvedTask]] = {"open": [], "settled": [], "missing": []}
+    caveats: dict[str, list[int]] = {}
+    for task in tasks:
+        if task.open or task.adjudication:
+            lists["open" if task.open else "settled"].append(task)
+        if len(task.opinions) > 1 and _has_empty_box(task) and dispute(task).missing_concepts:
+            lists["missing"].append(task)
+        for caveat in task.caveats:
+            caveats.setdefault(caveat, []).append(task.task_id)
+    return ReviewLists(lists, caveat_notes(caveats))
 
 
 def find_dispute(store: Store, project: Project, task_id: int) -> Dispute:
-    for work in list(resolve(store, project, task_id=task_id)):
-        if work.disputed:
-            return dispute(work)
+    for task in list(resolve(store, project, task_id=task_id)):
+        if task.disputed or task.adjudication:
+            return dispute(task)
     raise UserError(f"Curators do not differ on task {task_id}, so there is nothing to settle.")
 
 
-def dispute(work: Work) -> Dispute:
-    views = [
-        View(o.id, curator(o), o.made_at, o.ground_truth, o.document) for o in work.opinions if o.document
+def dispute(task: ResolvedTask) -> Dispute:
+    annotations = [
+        CuratorAnnotation(o.id, curator(o), o.made_at, o.ground_truth, marked(o)) for o in task.opinions
     ]
-    views.sort(key=lambda view: (len(view.curator), view.curator))
-    spans = {_identity(span): span for view in views for span in view.document.spans}
-    marked = {view.revision: set(map(_identity, view.document.spans)) for view in views}
-    gold = set(map(_identity, work.document.spans if work.document else ()))
-    agreed, differences = [], []
-    for identity, span in sorted(spans.items()):
-        by = tuple(revision for revision, own in marked.items() if identity in own)
-        if len(by) >= sum(span.label in (view.document.labels or ()) for view in views):
-            agreed.append(span)
-        else:
-            around = excerpt(views[0].document.text, span.start, span.end)
-            differences.append(Difference(span, around, by, identity in gold))
-    decision = work.adjudication
+    annotations.sort(key=lambda annotation: (len(annotation.curator), annotation.curator))
+    gold = {place_of(span): span for span in (task.document.spans if task.document else ())}
+    holders: dict[Place, dict[int, Span]] = {place: {} for place in gold}
+    for annotation in annotations:
+        for span in annotation.document.spans:
+            holders.setdefault(place_of(span), {})[annotation.revision] = span
+    agreed: list[MarkedSpan] = []
+    differences: list[MarkedSpan] = []
+    for place, spans in sorted(holders.items()):
+        around = excerpt(annotations[0].document.text, *place[:2])
+        found = list(_readings(spans, gold.get(place), around, open=place in task.unsettled))
+        unanimous = place not in task.differing and all(one.in_gold and one.marked_by for one in found)
+        (agreed if unanimous else differences).extend(found)
     return Dispute(
-        task_id=work.task_id,
-        document_id=work.document.id if work.document else None,
-        views=tuple(views),
+        task_id=task.task_id,
+        document_id=task.document.id if task.document else None,
+        annotations=tuple(annotations),
         agreed=tuple(agreed),
         differences=tuple(differences),
-        settled_by=decision.author if decision else None,
-        settled_at=decision.made_at if decision else None,
+        decision=task.adjudication,
     )
 
 
-def _identity(span: Span) -> tuple[int, int, str, tuple[str, ...]]:
-    return span.start, span.end, span.label, tuple(sorted(set(span.concepts)))
+def _has_empty_box(task: ResolvedTask) -> bool:
+    places = by_place(map(marked, task.opinions)).values()
+    return any(len({bool(span.concepts) for span in spans}) > 1 for spans in places)
+
+
+def _readings(
+    spans: Mapping[int, Span], gold: Span | None, around: Excerpt, *, open: bool
+) -> Iterator[MarkedSpan]:
+    """One for each concept that is given at a place. Where there is just one, an empty box goes with it."""
+    every: Sequence[Span] = [*spans.values(), *([gold] if gold else [])]
+    readings = {concept_set(span): span for span in every}
+    empty = tuple(revision for revision, span in spans.items() if not span.concepts)
+    filled = len(readings) == 2 and frozenset() in readings and (gold is None or bool(gold.concepts))
+    for concepts, span in sorted(readings.items(), key=lambda reading: sorted(reading[0])):
+        if concepts or not filled:
+            by = tuple(r for r, own in spans.items() if filled or concept_set(own) == concepts)
+            yield MarkedSpan(span, around, by, empty if filled else (), span is gold, open)
+
+
+def _described(one: MarkedSpan, other: MarkedSpan) -> str:
+    """With whatever tells it from the other."""
+    same_place = place_of(one.span) == place_of(other.span)
+    concepts = f" {' '.join(one.span.concepts) or 'without a concept'}" if same_place else ""
+    return f"“{one.excerpt.mention}” as {one.span.label}{concepts}"

@@ -1,44 +1,54 @@
 """The page that describes a project's corpus, and its download."""
 
+import json
+from collections.abc import Sequence
 from contextlib import ExitStack
 from tempfile import TemporaryFile
+from textwrap import shorten
 
 from flask import Blueprint, Response, request, send_file
 
+from backend.domain.clock import now
 from backend.domain.projects import Project
 from backend.reports.publishing.bundle import Packing, write_bundle
-from backend.reports.publishing.datasheet import Datasheet, datasheet, sections
-from backend.reports.publishing.export import INCLUDABLE, Export, Selection
+from backend.reports.publishing.datasheet import Datasheet, datasheet
+from backend.reports.publishing.datasheet_text import sections
+from backend.reports.publishing.export import Export
+from backend.reports.publishing.selection import INCLUDABLE, Selection
 from backend.reports.quality.disagreements import RULES
 from backend.reports.status import missing_work
 from backend.store import revisions
 from backend.web.dashboard.pages import PROJECT, find_project, render
 from backend.web.dashboard.report_cache import ReportCache
 from corpora.errors import UserError
-from corpora.formats import WRITABLE
+from corpora.formats import WRITABLE, format_name
+
+_LONGEST_NOTE = 200
 
 
 def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
     store = report_cache.store
 
     def page(project: Project, problem: str | None = None) -> Response:
-        def make() -> Datasheet:
+        def make() -> tuple[Datasheet, list[str]]:
             export = Export(store, project)
-            return datasheet(export, list(export.works()))
+            return datasheet(export, list(export.tasks())), export.doubts()
 
-        report = report_cache.report(project, "datasheet", make)
+        report = report_cache.report(project, "datasheet", make, also=project.synced_at)
+        sheet, doubts = report.value
         with store.read() as session:
             counts = revisions.counts(session, project.id)
         return render(
             "publish.html",
             code=422 if problem else 200,
             project=project,
-            sheet=report.value,
-            sections=sections(report.value),
+            sheet=sheet,
+            sections=sections(sheet),
             formats=WRITABLE,
             rules=RULES,
             includable={kind: counts[kind] for kind in INCLUDABLE},
-            warnings=missing_work(store, project),
+            warnings=[*missing_work(store, project), *doubts],
+            today=f"{now().astimezone():%Y-%m-%d}",
             problem=problem,
             outdated=report.outdated,
         )
@@ -50,24 +60,38 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
     @blueprint.get(f"{PROJECT}/export")
     def export(id: int) -> Response:
         project, asked = find_project(store, id), request.args
+        day, time = (asked.get(name, "").strip() for name in ("as_of", "at"))
         try:
+            if time and not day:
+                raise UserError("Give a date to go with that time, or leave both empty for the present.")
             selection = Selection.typed(
                 include=asked.getlist("include"),
                 rule=asked.get("rule"),
                 splits=asked.get("splits", "").strip(),
-                as_of=asked.get("as_of"),
+                as_of=f"{day} {time}",
                 provenance="provenance" in asked,
+                as_submitted="as_submitted" in asked,
             )
-            packing = Packing(asked.get("to", "jsonl"), "datasheet" in asked)
+            exported = Export(store, project, selection, format_name(asked.get("to", "jsonl"), writing=True))
+            packing = Packing(with_datasheet="datasheet" in asked, with_notes="notes" in asked)
             with report_cache.errand(), ExitStack() as unless_sent:
                 file = unless_sent.enter_context(TemporaryFile())
-                name = write_bundle(Export(store, project, selection), packing, file)
+                download = write_bundle(exported, packing, file)
                 unless_sent.pop_all()
         except UserError as error:
             return page(project, str(error))
         size = file.tell()
         file.seek(0)
-        response = send_file(file, "application/octet-stream", as_attachment=True, download_name=name)
+        response = send_file(
+            file, "application/octet-stream", as_attachment=True, download_name=download.name
+        )
         response.content_length = size
         response.headers["Cache-Control"] = "no-store"
+        if download.notes:
+            response.headers["Curaloop-Notes"] = _one_line(download.notes)
         return response
+
+
+def _one_line(notes: Sequence[str]) -> str:
+    """For a script that asked for the bare file. Each note is cut short, since proxies refuse long headers."""
+    return json.dumps([shorten(note, _LONGEST_NOTE, placeholder=" ...") for note in notes])

@@ -1,13 +1,22 @@
 """The pages that compare curators: agreement and disagreements."""
 
+from typing import Any
+
 from flask import Blueprint, Response, request
 from werkzeug.exceptions import Conflict
 from werkzeug.wrappers import Response as BareResponse
 
 from backend.domain.projects import Project
-from backend.loop.corrections.gold import Work, adjudicate
+from backend.loop.corrections.settling import StaleDecision, adjudicate, check_unchanged
 from backend.reports.quality.agreement import agreement
-from backend.reports.quality.disagreements import RULES, dispute, disputed_works, find_dispute
+from backend.reports.quality.disagreements import (
+    RULES,
+    Dispute,
+    ReviewLists,
+    dispute,
+    find_dispute,
+    review_lists,
+)
 from backend.web.dashboard.pages import ID, PROJECT, after_change, find_project, or_not_found, paged, render
 from backend.web.dashboard.report_cache import Report, ReportCache
 from corpora.errors import UserError
@@ -18,12 +27,10 @@ _DISPUTES_A_PAGE = 5
 def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
     store = report_cache.store
 
-    def disputes(project: Project) -> Report[dict[bool, list[Work]]]:
-        def make() -> dict[bool, list[Work]]:
-            snapshot = report_cache.snapshot(project)
-            return {settled: disputed_works(snapshot, settled=settled) for settled in (False, True)}
-
-        return report_cache.report(project, "disputes", make)
+    def lists(project: Project) -> Report[ReviewLists]:
+        return report_cache.report(
+            project, "disputes", lambda: review_lists(report_cache.snapshot(project).works)
+        )
 
     @blueprint.get(f"{PROJECT}/agreement", endpoint="agreement")
     def show_agreement(id: int) -> Response:
@@ -36,22 +43,24 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
             project=project,
             agreement=report.value,
             page=paged(report.value.pairs),
-            open=len(disputes(project).value[False]),
+            open=len(lists(project).value.tasks["open"]),
             outdated=report.outdated,
         )
 
     @blueprint.get(f"{PROJECT}/disagreements")
     def disagreements(id: int) -> Response:
         project = find_project(store, id)
-        report, settled = disputes(project), request.args.get("show") == "settled"
-        page = paged(report.value[settled], size=_DISPUTES_A_PAGE)
+        report, asked = lists(project), request.args.get("show", "")
+        shown = asked if asked in report.value.tasks else "open"
+        page = paged(report.value.tasks[shown], size=_DISPUTES_A_PAGE)
         return render(
             "disagreements.html",
             project=project,
             page=page,
             disputes=list(map(dispute, page.items)),
-            settled=settled,
-            counts={name: len(works) for name, works in report.value.items()},
+            shown=shown,
+            counts={name: len(tasks) for name, tasks in report.value.tasks.items()},
+            notes=report.value.notes,
             rule=RULES[project.settings.gold_rule],
             outdated=report.outdated,
         )
@@ -60,32 +69,34 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
     def disagreement(id: int, task: int) -> Response:
         project = find_project(store, id)
         with or_not_found():
-            found = find_dispute(store, project, task)
-        return render(
-            "disagreement.html", project=project, dispute=found, rule=RULES[project.settings.gold_rule]
-        )
+            return _page(project, find_dispute(store, project, task))
 
     @blueprint.post(f"{PROJECT}/disagreements/<{ID}:task>")
     def settle(id: int, task: int) -> BareResponse:
         project, form = find_project(store, id), request.form
-        found, kept = find_dispute(store, project, task), form.getlist("keep", type=int)
-        # The numbers in `keep` mean something only for the revisions that the page showed.
-        if form.getlist("revision", type=int) != found.revisions:
-            raise Conflict(
-                f"The annotations of task {task} have changed. Look at them again before deciding."
-            )
+        seen, replaces = form.getlist("revision", type=int), form.get("decision", type=int)
+        kept, author = form.getlist("keep", type=int), store.settings.auth_user or "lead"
+
+        def current() -> Dispute:
+            try:
+                return find_dispute(store, project, task)
+            except UserError as error:
+                raise Conflict(str(error)) from None
+
+        found = current()
         try:
+            # The numbers in `keep` mean something only for the revisions and the decision that the page showed.
+            check_unchanged(task, found.revisions, found.decision, settles=seen, replaces=replaces)
             spans = found.choice(form.get("choose", -1, type=int)) if "choose" in form else found.merge(kept)
+            adjudicate(store, project, task, spans, settles=seen, replaces=replaces, author=author)
+        except StaleDecision as error:
+            return _page(project, current(), code=409, problem=str(error))
         except UserError as error:
-            values = {"dispute": found, "problem": str(error), "kept": kept}
-            return render(
-                "disagreement.html",
-                code=422,
-                project=project,
-                rule=RULES[project.settings.gold_rule],
-                **values,
-            )
-        author = store.settings.auth_user or "lead"
-        adjudicate(store, project, task, spans, settles=found.revisions, author=author)
+            return _page(project, found, code=422, problem=str(error), kept=kept)
         back = {name: value for name in ("show", "page") if (value := request.args.get(name))}
         return after_change("disagreements", "settled", id=id, **back)
+
+
+def _page(project: Project, found: Dispute, **values: Any) -> Response:
+    rule = RULES[project.settings.gold_rule]
+    return render("disagreement.html", project=project, dispute=found, rule=rule, **values)

@@ -2,7 +2,8 @@ from datetime import datetime
 
 import pytest
 
-from backend.loop.corrections.gold import adjudicate, distinct_gold, resolve
+from backend.loop.corrections.gold import distinct_gold, resolve
+from backend.loop.corrections.settling import adjudicate
 from backend.reports.publishing.export import Export
 from corpora import Span
 from corpora.errors import UserError
@@ -42,7 +43,7 @@ def test_export_says_when_a_rule_chose(project, shared, store):
     export = Export(store, project.stored)
     assert len(list(export.documents())) == 1
     assert export.notes() == [
-        "Curators differ on 1 task(s) that nobody has settled; the rule 'latest' chose."
+        "Curators differ on 1 task(s) that nobody has settled; the rule 'latest' chose: 1."
     ]
 
 
@@ -58,13 +59,12 @@ def test_ground_truth_comes_before_the_rule(project, shared):
     assert words(project) == "three"
 
 
-def test_adjudication_stands_until_the_annotations_change(project, shared, store):
+def test_decision_on_annotations_that_have_changed_is_refused(project, shared, store):
     [work] = resolve(store, project.stored)
     seen = [opinion.id for opinion in work.opinions]
     adjudicate(store, project.stored, shared, [Span(4, 7, "Disease")], settles=seen, author="lead")
     assert words(project) == "two"
     mark(project, shared, 4, "three")
-    assert words(project) == "three"
     with pytest.raises(UserError, match="have changed"):
         adjudicate(store, project.stored, shared, [], settles=seen, author="lead")
 

@@ -5,10 +5,12 @@ from datetime import UTC, datetime
 import pytest
 
 from backend.library.corpora import import_corpus
-from backend.loop.corrections.gold import adjudicate
+from backend.loop.corrections.settling import adjudicate
 from backend.reports.publishing.bundle import Packing, write_bundle
-from backend.reports.publishing.datasheet import LabelCounts, datasheet, markdown
-from backend.reports.publishing.export import Export, Selection
+from backend.reports.publishing.datasheet import LabelCounts, datasheet
+from backend.reports.publishing.datasheet_text import markdown
+from backend.reports.publishing.export import Export
+from backend.reports.publishing.selection import Selection
 from backend.reports.quality.disagreements import find_dispute
 from corpora import Document, Span, read
 from corpora.errors import UserError
@@ -19,7 +21,7 @@ from tests.backend.requests import config_with, mentions, region
 
 def sheet_of(project, **typed):
     export = Export(project.store, project.stored, Selection.typed(**typed))
-    return datasheet(export, list(export.works()))
+    return datasheet(export, list(export.tasks()))
 
 
 def test_provenance_says_who_when_and_from_which_model(project):
@@ -84,7 +86,9 @@ def test_datasheet_counts_what_is_exported_and_credits_its_sources(project, stor
     project.annotate("Skipped.", was_cancelled=True)
     sheet = sheet_of(project)
     assert (sheet.documents, sheet.spans, sheet.curators, sheet.pre_annotated) == (2, 5, 3, 1)
-    assert sheet.labels["Chemical"] == LabelCounts(documents=2, spans=2, distinct_mentions=1, with_concepts=0)
+    assert sheet.labels["Chemical"] == LabelCounts(
+        documents=2, spans=2, distinct_mentions=1, with_concepts=0, distinct_concepts=0
+    )
     assert sheet.origins == {"accepted": 1, "moved": 0, "relabelled": 0, "added": 4}
     assert (sheet.disputed, sheet.adjudicated, sheet.left_out) == (1, 0, {"skipped": 1})
     assert sheet.agreement.pairs[0].curators == ("curator-B", "curator-C")
@@ -111,7 +115,9 @@ def test_download_reads_back_in_every_format(project, tmp_path, format, with_dat
     project.config = config_with("Disability")
     project.annotate("He has hearing loss.", ("hearing loss", "Disability"))
     stream = io.BytesIO()
-    name = write_bundle(Export(project.store, project.stored), Packing(format, with_datasheet), stream)
+    name = write_bundle(
+        Export(project.store, project.stored, format=format), Packing(with_datasheet), stream
+    ).name
     folder = tmp_path / "saved"
     folder.mkdir()
     if name.endswith(".zip"):

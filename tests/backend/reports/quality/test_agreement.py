@@ -1,6 +1,7 @@
 import pytest
 
-from backend.loop.corrections.gold import adjudicate, resolve
+from backend.loop.corrections.gold import resolve
+from backend.loop.corrections.settling import adjudicate
 from backend.reports.quality.agreement import agreement
 from backend.reports.quality.disagreements import find_dispute
 from corpora.errors import UserError

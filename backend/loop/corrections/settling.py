@@ -1,0 +1,74 @@
+"""Recording the lead's decision on a task."""
+
+from collections.abc import Collection, Sequence
+
+from backend.domain.adjudications import Adjudication, RegionSource
+from backend.domain.clock import now
+from backend.domain.projects import Project
+from backend.domain.revisions import Revision
+from backend.loop.corrections.gold import resolve_in
+from backend.loop.corrections.opinions import marked, place_of
+from backend.store import Store, adjudications, projects
+from corpora import Span
+from corpora.concepts import concept_set
+from corpora.errors import UserError
+
+
+class StaleDecision(UserError):
+    """The task has changed since the lead looked at it."""
+
+
+def adjudicate(
+    store: Store,
+    project: Project,
+    task_id: int,
+    spans: Sequence[Span],
+    *,
+    settles: Collection[int],
+    author: str,
+    replaces: int | None = None,
+) -> None:
+    """Record a decision on the revisions that the lead saw, in place of the decision that they saw."""
+    with store.write() as session:
+        # The tick makes other writers wait, so nothing can come between the check and the decision.
+        clock = projects.tick(session, project.id)
+        task = next(iter(list(resolve_in(session, project, task_id=task_id))), None)
+        opinions = task.opinions if task else ()
+        check_unchanged(
+            task_id,
+            [o.id for o in opinions],
+            task.adjudication if task else None,
+            settles=settles,
+            replaces=replaces,
+        )
+        sources = tuple(_sources(span, opinions) for span in spans)
+        decision = Adjudication(task_id, author, tuple(o.id for o in opinions), tuple(spans), sources, now())
+        adjudications.add(session, project.id, decision, clock=clock)
+
+
+def check_unchanged(
+    task_id: int,
+    revisions: Collection[int],
+    decision: Adjudication | None,
+    *,
+    settles: Collection[int],
+    replaces: int | None,
+) -> None:
+    if not revisions or set(revisions) != set(settles):
+        raise StaleDecision(
+            f"The annotations of task {task_id} have changed. Look at them again before deciding."
+        )
+    if decision and decision.id != replaces:
+        raise StaleDecision(
+            f"Task {task_id} was settled by {decision.author} since you looked at it. "
+            "That decision stands. Look at it before deciding again."
+        )
+
+
+def _sources(span: Span, opinions: Sequence[Revision]) -> tuple[RegionSource, ...]:
+    return tuple(
+        (opinion.id, own.id)
+        for opinion in opinions
+        for own in marked(opinion).spans
+        if place_of(own) == place_of(span) and concept_set(own) == concept_set(span)
+    )
