@@ -1,5 +1,6 @@
 """The command `audit`."""
 
+from dataclasses import asdict, replace
 from typing import Annotated
 
 import typer
@@ -15,18 +16,24 @@ def audit(
     kind: Annotated[
         str,
         typer.Option(
-            "--kind", metavar="KIND", help="Only unmarked, unusual, label, boundary, concept, shape or model."
+            "--kind",
+            metavar="KIND",
+            help="Only unmarked, unusual, label, boundary, concept, id, shape or model.",
         ),
     ] = "",
     limit: Limit = 100,
     model: Annotated[
         bool, typer.Option("--model/--no-model", help="Ask a model for a second opinion.")
     ] = True,
+    dismiss: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Take a false alarm off the list, by its id.")
+    ] = None,
+    restore: Annotated[list[str] | None, typer.Option(metavar="ID", help="Undo a dismissal.")] = None,
+    dismissed: Annotated[bool, typer.Option("--dismissed", help="List the dismissed ones instead.")] = False,
     as_json: Json = False,
 ) -> None:
     """List likely mistakes in finished work, the likeliest first."""
-    from dataclasses import asdict, replace
-
+    from backend.loop.corrections import dismissing
     from backend.loop.projects import find
     from backend.loop.versions.models import Models
     from backend.reports import audit as report
@@ -34,19 +41,25 @@ def audit(
 
     kind = report.kind_name(kind)
     with open_store() as store, progress_bar() as progress:
-        snapshot, reader = read_snapshot(store, find(store, project)), report.Reader(store, Models(store))
-        found = report.audit(store, snapshot, reader, most_read=None if model else 0, progress=progress).only(
-            kind
-        )
-    shown = replace(found, findings=found.findings[: limit or None])
+        snapshot = read_snapshot(store, find(store, project))
+        reader = report.SecondOpinion(store, Models(store))
+        every = report.audit(store, snapshot, reader, most_read=None if model else 0, progress=progress)
+        changes = {
+            every.named(id): undo for undo, ids in ((False, dismiss), (True, restore)) for id in ids or ()
+        }
+        for finding, undo in changes.items():
+            dismissing.dismiss(store, snapshot.project, finding.task_id, finding.place, undo=undo)
+        found = report.by_dismissal(store, snapshot.project, every)[dismissed].only(kind)
+    shown = found.findings[: limit or None]
     if as_json:
-        print_json(asdict(shown) | {"total": len(found.findings)})
+        listed = [asdict(finding) | {"id": finding.id} for finding in shown]
+        print_json(asdict(replace(found, findings=())) | {"findings": listed, "total": len(found.findings)})
         return
     typer.echo(
-        f"Findings: {len(found.findings):,}, in {found.documents:,} documents, "
-        f"of which a model read {found.read_by_model:,}."
+        f"{'Dismissed findings' if dismissed else 'Findings'}: {len(found.findings):,}, "
+        f"in {found.documents:,} documents, of which a model read {found.read_by_model:,}."
     )
-    for finding in shown.findings:
+    for finding in shown:
         typer.echo(f"\n{finding.score:.2f}  task {finding.task_id}  {show(finding.label)}  {finding.excerpt}")
-        for reason in finding.reasons:
-            typer.echo(f"      {reason}")
+        for line in (*finding.reasons, f"Id: {finding.id}"):
+            typer.echo(f"      {line}")

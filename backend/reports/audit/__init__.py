@@ -3,18 +3,29 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
+from backend.domain.projects import Project
 from backend.loop.versions.models import serving_policy
 from backend.reports.audit.consistency import inconsistencies
 from backend.reports.audit.findings import KINDS, Finding, combine
-from backend.reports.audit.second_opinion import Reader, contradictions, tempered
+from backend.reports.audit.second_opinion import SecondOpinion, contradictions, tempered
 from backend.reports.audit.shapes import misshapen
+from backend.reports.audit.slips import slips
 from backend.reports.snapshot import GoldSnapshot
-from backend.store import Store
+from backend.store import Store, dismissals
 from corpora import Document
 from corpora.errors import UserError
 from corpora.progress import Progress, silent
 
-__all__ = ["KINDS", "Audit", "Finding", "Reader", "audit", "find_mistakes", "kind_name"]
+__all__ = [
+    "KINDS",
+    "Audit",
+    "Finding",
+    "SecondOpinion",
+    "audit",
+    "by_dismissal",
+    "find_mistakes",
+    "kind_name",
+]
 
 # Low enough that two documents which treat the same words in two ways are both listed.
 _LEAST_WEIGHT = 0.2
@@ -30,6 +41,12 @@ class Audit:
         """The findings of one kind, or with none named, all."""
         return replace(self, findings=tuple(f for f in self.findings if not kind or kind in f.kinds))
 
+    def named(self, id: str) -> Finding:
+        for finding in self.findings:
+            if finding.id == id.strip().lower():
+                return finding
+        raise UserError(f"There is no finding {id!r}. If its task has been edited, look at the audit again.")
+
 
 def kind_name(typed: str) -> str:
     kind = typed.strip().lower()
@@ -41,7 +58,7 @@ def kind_name(typed: str) -> str:
 def audit(
     store: Store,
     snapshot: GoldSnapshot,
-    reader: Reader,
+    reader: SecondOpinion,
     *,
     most_read: int | None,
     progress: Progress = silent,
@@ -54,6 +71,18 @@ def audit(
     return Audit(len(documents), len(predicted), find_mistakes(documents, predicted, term_labels=labels))
 
 
+def by_dismissal(store: Store, project: Project, found: Audit) -> dict[bool, Audit]:
+    """The findings that have been dismissed, under True, and the others."""
+    with store.read() as session:
+        places = dismissals.every(session, project.id)
+    return {
+        wanted: replace(
+            found, findings=tuple(f for f in found.findings if ((f.task_id, f.place) in places) == wanted)
+        )
+        for wanted in (False, True)
+    }
+
+
 def find_mistakes(
     documents: Mapping[int, Document], predicted: Mapping[int, Document], *, term_labels: Collection[str]
 ) -> tuple[Finding, ...]:
@@ -64,5 +93,5 @@ def find_mistakes(
         doubts = [doubt for doubt in inconsistent.get(task_id, ()) if doubt.weight >= _LEAST_WEIGHT]
         if task_id in predicted:
             doubts = [*tempered(doubts, predicted[task_id]), *contradictions(document, predicted[task_id])]
-        findings += combine(task_id, document.text, [*doubts, *misshapen(document)])
+        findings += combine(task_id, document, [*doubts, *misshapen(document), *slips(document)])
     return tuple(sorted(findings, key=lambda finding: (-finding.score, finding.task_id, finding.start)))

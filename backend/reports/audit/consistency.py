@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Generic, TypeVar
 
-from backend.loop.memory.phrases import Layer, Phrases, term_key
-from backend.reports.audit.findings import Doubt, Kind
+from backend.reports.audit.findings import Doubt, FindingKind
 from corpora import Document, Span
-from corpora.concepts import normalise
+from corpora.concepts import concept_set
+from corpora.text.layer import Layer
+from corpora.text.phrases import Phrases
+from corpora.text.terms import term_key
 
 Way = TypeVar("Way", bound=Hashable)
 
@@ -118,7 +120,7 @@ def _annotates(document: Document, label: str) -> bool:
     return document.labels is None or label in document.labels
 
 
-def _wording(words: str, own: str, rival: str, counts: Counter[str]) -> tuple[Kind, str]:
+def _wording(words: str, own: str, rival: str, counts: Counter[str]) -> tuple[FindingKind, str]:
     share = f"in {counts[rival]:,} of {counts.total():,} places"
     if own == _UNMARKED:
         return "unmarked", f"Not marked here, but marked as {rival} {share}."
@@ -135,7 +137,7 @@ def _by_concept(uses: Sequence[_Use]) -> Iterator[tuple[int, Doubt]]:
     linked: dict[str, list[tuple[_Use, str]]] = defaultdict(list)
     for use in uses:
         if use.span and use.span.concepts and use.way != _CUT:
-            linked[use.way].append((use, ", ".join(sorted(map(normalise, use.span.concepts)))))
+            linked[use.way].append((use, ", ".join(sorted(concept_set(use.span)))))
     for label, links in linked.items():
         poll = _Poll([(use.task_id, concepts) for use, concepts in links])
         for use, own in links if len(poll.counts) > 1 else ():

@@ -3,19 +3,22 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from math import prod
-from typing import Literal
+from typing import Literal, get_args
 
+from backend.domain.digests import digest
+from backend.domain.provenance import UNRESOLVED
 from backend.reports.excerpts import Excerpt, excerpt
+from corpora import Document
 
-Kind = Literal["unmarked", "unusual", "label", "boundary", "concept", "shape", "model"]
-KINDS: tuple[Kind, ...] = ("unmarked", "unusual", "label", "boundary", "concept", "shape", "model")
+FindingKind = Literal["unmarked", "unusual", "label", "boundary", "concept", "id", "shape", "model"]
+KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
 
 
 @dataclass(frozen=True, slots=True)
 class Doubt:
     """`label` is the one marked at this place, or None where nothing is. `weight` is from 0 to 1."""
 
-    kind: Kind
+    kind: FindingKind
     start: int
     end: int
     label: str | None
@@ -27,7 +30,10 @@ class Doubt:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """`score` orders findings, and is not a probability."""
+    """`score` orders findings, and is not a probability.
+
+    `place` stands for the words and for how they are marked, so a dismissal ends when either changes.
+    """
 
     task_id: int
     start: int
@@ -35,12 +41,17 @@ class Finding:
     label: str | None
     excerpt: Excerpt
     score: float
-    kinds: tuple[Kind, ...]
+    kinds: tuple[FindingKind, ...]
     reasons: tuple[str, ...]
     other_task: int | None
+    place: str
+
+    @property
+    def id(self) -> str:
+        return f"{self.task_id}-{self.place}"
 
 
-def combine(task_id: int, text: str, doubts: Iterable[Doubt]) -> Iterator[Finding]:
+def combine(task_id: int, document: Document, doubts: Iterable[Doubt]) -> Iterator[Finding]:
     """Doubts about one marked span, or about overlapping unmarked words, strengthen each other."""
     groups: list[list[Doubt]] = []
     for doubt in sorted(doubts, key=lambda doubt: (doubt.label or "", doubt.start, doubt.end)):
@@ -58,9 +69,19 @@ def combine(task_id: int, text: str, doubts: Iterable[Doubt]) -> Iterator[Findin
             start=first.start,
             end=first.end,
             label=first.label,
-            excerpt=excerpt(text, first.start, first.end),
+            excerpt=excerpt(document.text, first.start, first.end),
             score=round(1 - prod(1 - doubt.weight for doubt in ranked), 4),
             kinds=tuple(doubt.kind for doubt in ranked),
             reasons=tuple(doubt.reason for doubt in ranked),
             other_task=next((doubt.other_task for doubt in ranked if doubt.other_task is not None), None),
+            place=_place(document, first),
         )
+
+
+def _place(document: Document, doubt: Doubt) -> str:
+    marked = [
+        (span.start, span.end, sorted(span.concepts), span.provenance.get(UNRESOLVED))
+        for span in document.spans
+        if span.start < doubt.end and doubt.start < span.end
+    ]
+    return digest([doubt.start, document.text[doubt.start : doubt.end], doubt.label, marked])[:8]

@@ -1,34 +1,32 @@
 """Doubts from a model that did not train on the document."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from backend.domain.batches import batches
 from backend.domain.projects import Project
 from backend.loop.corrections.edits import compare
-from backend.loop.memory.phrases import Layer
 from backend.loop.training.gate import unseen
 from backend.loop.versions.models import Models, serving_version
 from backend.reports.audit.findings import Doubt
-from backend.reports.models.trials import as_served, model_spans
+from backend.reports.models.trials import as_served
 from backend.store import Store, registry
 from corpora import Document, Span
 from corpora.progress import Progress, silent
+from corpora.text.layer import Layer
 
 _SURE = 0.9
 # A sure model is wrong about as often as the curator whom it contradicts.
 _TRUST = 0.6
 # What is left of a doubt when the model sides with the curator.
 _OVERRULED = 0.6
-_BATCH = 32
 
 
-class Reader:
-    """Reads a project's documents with its models, and remembers the last readings for the next audit."""
+class SecondOpinion:
+    """Tags a project's documents with its models, and remembers the spans for the next audit."""
 
     def __init__(self, store: Store, models: Models) -> None:
         self._store, self._models = store, models
-        self._last: dict[tuple[str, str], tuple[Span, ...]] = {}
+        self._last: dict[tuple[Hashable, str], tuple[Span, ...]] = {}
 
     def read(
         self,
@@ -43,28 +41,23 @@ class Reader:
             versions = [serving_version(session, project), *registry.lineage(session, project.id)[:1]]
         waiting = dict(list(documents.items())[::-1][:most])
         found: dict[int, Document] = {}
-        read: dict[tuple[str, str], tuple[Span, ...]] = {}
+        read: dict[tuple[Hashable, str], tuple[Span, ...]] = {}
         for version in dict.fromkeys(versions):
             if not waiting:
                 break
-            served = as_served(self._models, project, version)
-            labels = tuple(
-                label for label, head in served.policy.heads.items() if head in served.policy.asked
-            )
-            policy = repr(served.policy)
-            texts = dict.fromkeys(d.text for d in unseen(list(waiting.values()), served)) if labels else {}
-            read |= {
-                (policy, text): self._last[policy, text] for text in texts if (policy, text) in self._last
-            }
-            fresh = [text for text in texts if (policy, text) not in read]
-            for number, batch in enumerate(batches(fresh, _BATCH)):
-                progress(f"Reading with {version}", number * _BATCH, len(fresh))
-                read |= {
-                    (policy, t): spans for t, spans in zip(batch, model_spans(served, batch), strict=True)
-                }
+            pipeline = as_served(self._models, project, version)
+            settings = pipeline.settings
+            labels = tuple(label for label, head in settings.heads.items() if head in settings.asked)
+            key = pipeline.cache_key, tuple(settings.heads.items()), settings.threshold
+            texts = dict.fromkeys(d.text for d in unseen(list(waiting.values()), pipeline)) if labels else {}
+            read |= {(key, text): self._last[key, text] for text in texts if (key, text) in self._last}
+            fresh = [Document(text) for text in texts if (key, text) not in read]
+            for done, document in enumerate(pipeline.suggest(fresh)):
+                progress(f"Reading with {version}", done, len(fresh))
+                read[key, document.text] = document.spans
             for task_id in [task_id for task_id, document in waiting.items() if document.text in texts]:
                 text = waiting.pop(task_id).text
-                found[task_id] = Document(text, spans=read[policy, text], labels=labels)
+                found[task_id] = Document(text, spans=read[key, text], labels=labels)
         self._last = read
         return found
 

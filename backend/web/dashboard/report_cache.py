@@ -1,7 +1,6 @@
 """Working reports out away from the request threads, one at a time, and keeping the results."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -9,12 +8,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Generic, TypeVar
 
+from cachetools import LRUCache, cachedmethod
 from werkzeug.exceptions import TooManyRequests
 
 from backend.domain.clock import now
 from backend.domain.projects import Project
 from backend.loop.suggesters.serving import SuggestionService
-from backend.reports.audit import Reader
+from backend.reports.audit import SecondOpinion
 from backend.reports.snapshot import GoldSnapshot, read_snapshot
 
 T = TypeVar("T")
@@ -40,20 +40,20 @@ class Report(Generic[T]):
 
 
 @dataclass(frozen=True, slots=True)
-class _Made:
+class _StampedReport:
     stamp: Hashable
     at: datetime
     value: Any
 
 
 @dataclass(slots=True)
-class _Drawer:
+class _ProjectReports:
     """All that is kept for one project."""
 
-    reader: Reader
+    second_opinion: SecondOpinion
     snapshot: GoldSnapshot | None = None
     reading: threading.Lock = field(default_factory=threading.Lock)
-    made: dict[str, _Made] = field(default_factory=dict)
+    made: dict[str, _StampedReport] = field(default_factory=dict)
     running: dict[str, Future[None]] = field(default_factory=dict)
 
 
@@ -64,7 +64,7 @@ class ReportCache:
         self.suggester, self.store = suggester, suggester.store
         self._counting = ThreadPoolExecutor(1, "reports")
         self._modelling = ThreadPoolExecutor(1, "model-reports")
-        self._drawers: OrderedDict[int, _Drawer] = OrderedDict()
+        self._projects = LRUCache[int, _ProjectReports](_PROJECTS_KEPT)
         self._lock = threading.Lock()
         self._errands = threading.BoundedSemaphore(_ERRANDS)
 
@@ -75,35 +75,35 @@ class ReportCache:
 
         `also` is whatever the report depends on besides the project's gold, terms and settings.
         """
-        drawer = self._drawer(project)
+        kept = self._of(project)
         stamp = project.clock, project.labels, project.settings.model_dump_json(), project.title, also
 
         def work() -> None:
-            drawer.made[name] = _Made(stamp, now(), make())
+            kept.made[name] = _StampedReport(stamp, now(), make())
 
         with self._lock:
-            made, running = drawer.made.get(name), drawer.running.get(name)
+            made, running = kept.made.get(name), kept.running.get(name)
             if made and made.stamp == stamp:
                 return Report(made.value)
             # A failure stays until a request has seen it.
             if running is None or (running.done() and running.exception() is None):
-                running = drawer.running[name] = (self._modelling if slow else self._counting).submit(work)
+                running = kept.running[name] = (self._modelling if slow else self._counting).submit(work)
         if wait([running], PATIENCE_SECONDS).done and running.exception():
-            drawer.running.pop(name, None)
+            kept.running.pop(name, None)
             running.result()
-        if (made := drawer.made.get(name)) is None:
+        if (made := kept.made.get(name)) is None:
             raise NotReady(project)
         return Report(made.value, None if made.stamp == stamp else made.at)
 
     def snapshot(self, project: Project) -> GoldSnapshot:
         """For use within `make`."""
-        drawer = self._drawer(project)
-        with drawer.reading:
-            drawer.snapshot = read_snapshot(self.store, project, earlier=drawer.snapshot)
-            return drawer.snapshot
+        kept = self._of(project)
+        with kept.reading:
+            kept.snapshot = read_snapshot(self.store, project, earlier=kept.snapshot)
+            return kept.snapshot
 
-    def reader(self, project: Project) -> Reader:
-        return self._drawer(project).reader
+    def second_opinion(self, project: Project) -> SecondOpinion:
+        return self._of(project).second_opinion
 
     @contextmanager
     def errand(self) -> Iterator[None]:
@@ -117,10 +117,8 @@ class ReportCache:
         finally:
             self._errands.release()
 
-    def _drawer(self, project: Project) -> _Drawer:
-        with self._lock:
-            drawer = self._drawers.pop(project.id, None) or _Drawer(Reader(self.store, self.suggester.models))
-            self._drawers[project.id] = drawer
-            if len(self._drawers) > _PROJECTS_KEPT:
-                self._drawers.popitem(last=False)
-        return drawer
+    @cachedmethod(
+        lambda self: self._projects, key=lambda _, project: project.id, lock=lambda self: self._lock
+    )
+    def _of(self, project: Project) -> _ProjectReports:
+        return _ProjectReports(SecondOpinion(self.store, self.suggester.models))

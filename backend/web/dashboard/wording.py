@@ -9,11 +9,11 @@ from itertools import pairwise
 from flask import Blueprint
 from markupsafe import Markup, escape
 
-from backend.loop.memory.phrases import Layer
 from backend.reports.counting import plural
 from backend.settings import Settings
 from backend.web.dashboard.charts import curve_chart
 from corpora import Span
+from corpora.text.layer import Layer
 
 _COLOURS = 6
 

@@ -2,8 +2,9 @@ from dataclasses import replace
 
 import pytest
 
+from backend.domain.provenance import UNLISTED, UNRESOLVED
 from backend.loop.versions.models import Models
-from backend.reports.audit import Reader, audit, find_mistakes
+from backend.reports.audit import SecondOpinion, audit, find_mistakes
 from backend.reports.snapshot import read_snapshot
 from benchmarks.audit import ALL, corrupt, hits
 from corpora import Document, Span, catalogue
@@ -77,9 +78,9 @@ def test_model_does_not_judge_a_text_that_it_trained_on(project, store):
     starter = models.open("starter")
     starter.card = replace(starter.card, trained_on=frozenset({text_hash(texts[0])}))
     snapshot = read_snapshot(store, project.stored)
-    found = audit(store, snapshot, Reader(store, models), most_read=None)
+    found = audit(store, snapshot, SecondOpinion(store, models), most_read=None)
     assert (found.read_by_model, [f.task_id for f in found.findings]) == (1, [3])
-    assert audit(store, snapshot, Reader(store, models), most_read=0).findings == ()
+    assert audit(store, snapshot, SecondOpinion(store, models), most_read=0).findings == ()
 
 
 def test_most_of_the_first_hundred_findings_are_planted_mistakes(real_data):
@@ -87,3 +88,13 @@ def test_most_of_the_first_hundred_findings_are_planted_mistakes(real_data):
         list(catalogue.load("bc5cdr", folder=real_data, split="dev")), ALL[:-1], seed=0
     )
     assert len(hits(find_mistakes(documents, {}, term_labels=LABELS)[:100], spoiled)) >= 80
+
+
+@pytest.mark.parametrize(
+    ("provenance", "said"),
+    [({UNRESOLVED: ["D00650"]}, "“D00650”"), ({UNLISTED: ["MESH:D999999"]}, "may be newer")],
+)
+def test_doubtful_id_is_listed(provenance, said):
+    [found] = findings(document("lung cancer", provenance=provenance))
+    assert found.kinds == ("id",)
+    assert said in found.reasons[0]
