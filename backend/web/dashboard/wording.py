@@ -9,6 +9,7 @@ from itertools import pairwise
 from flask import Blueprint
 from markupsafe import Markup, escape
 
+from backend.domain.revisions import studio_id
 from backend.reports.counting import plural
 from backend.settings import Settings
 from backend.web.dashboard.charts import curve_chart
@@ -34,7 +35,7 @@ def add_filters(blueprint: Blueprint, settings: Settings) -> None:
 
     for function in (number, plural, percent, points, duration, when, with_code, colour):
         blueprint.add_app_template_filter(function)
-    for shared in (studio_url, pieces, curve_chart):
+    for shared in (studio_url, studio_id, pieces, curve_chart):
         blueprint.add_app_template_global(shared)
 
 
