@@ -1,6 +1,7 @@
 """Writing documents in any format, whole or not at all."""
 
 import gzip
+import json
 import os
 import re
 import shutil
@@ -58,9 +59,7 @@ def write(
                     raise UserError(
                         f"Document {name}: the span {span.start}-{span.end} is not a stretch of its text."
                     )
-            text, halves = _SURROGATE.subn("\ufffd", document.text)
-            losses["halves of surrogate pairs, which are not characters, replaced"] += halves
-            yield replace(document, text=text) if halves else document
+            yield _whole_characters(document, losses)
 
     writer = format_module(format).write
     if format == "label-studio":
@@ -92,6 +91,20 @@ def held(document: Document, format: str) -> Document:
         return document
     spans = sorted(held_spans(document), key=lambda span: (span.start, span.end))
     return replace(document, spans=tuple(replace(span, concepts=()) for span in spans), relations=())
+
+
+def _whole_characters(document: Document, losses: Losses) -> Document:
+    """Replace each half of a surrogate pair, which a task's data may hold and no file can."""
+    marks = [(s.label, s.id, s.concepts, s.attributes, s.provenance) for s in document.spans]
+    parts = (document.id, document.meta, document.labels, document.passages, document.relations, marks)
+    # repr writes such a half as an escape, and is far quicker than a walk over every value.
+    if not _SURROGATE.search(document.text) and "\\ud" not in repr(parts):
+        return document
+    from corpora.formats.jsonl.records import from_json, to_json
+
+    mended, halves = _SURROGATE.subn("\ufffd", json.dumps(to_json(document), ensure_ascii=False))
+    losses["halves of surrogate pairs, which are not characters, replaced"] += halves
+    return from_json(json.loads(mended)) if halves else document
 
 
 def _draft_name() -> str:

@@ -29,7 +29,7 @@ _CONCEPT_INFONS = ("identifier", "mesh", "concept_id", "conceptid", "cui", "ncbi
 
 
 @dataclass(frozen=True, slots=True)
-class _Layout:
+class _PlacedText:
     """The text and mentions of a document, if its offsets count in one unit."""
 
     text: str
@@ -85,7 +85,7 @@ def _parts(record: Record) -> Iterator[Record]:
     yield record
 
 
-def _best_layout(record: Record, where: int | str, extras: Record) -> tuple[str, _Layout]:
+def _best_layout(record: Record, where: int | str, extras: Record) -> tuple[str, _PlacedText]:
     plain = _layout(record, CHARACTERS, where, extras.get("characters", {}))
     if plain.text.isascii() or "characters" in extras:
         return CHARACTERS, plain
@@ -102,7 +102,7 @@ def _best_layout(record: Record, where: int | str, extras: Record) -> tuple[str,
     return unit, layouts[unit]
 
 
-def _layout(record: Record, unit: str, where: int | str, characters: Mapping[str, str]) -> _Layout:
+def _layout(record: Record, unit: str, where: int | str, characters: Mapping[str, str]) -> _PlacedText:
     pieces: list[str] = []
     places: dict[int, tuple[int, int]] = {}
     # What to add to the offsets in each passage and sentence, for them to count in the text that is built.
@@ -137,7 +137,7 @@ def _layout(record: Record, unit: str, where: int | str, characters: Mapping[str
     ]
     if characters:
         stated = [replace(m, stated=None) if _blanked(text, m, characters) == m.stated else m for m in stated]
-    return _Layout(text, places, mentions.in_characters(text, stated, unit), frozenset(gaps))
+    return _PlacedText(text, places, mentions.in_characters(text, stated, unit), frozenset(gaps))
 
 
 def _restored(text: str, characters: Mapping[str, str]) -> str:

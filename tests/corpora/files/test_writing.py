@@ -75,3 +75,12 @@ def test_half_a_surrogate_pair_does_not_stop_an_export(tmp_path, format):
     report = write([Document("Gout \ud83d", id="a")], tmp_path / "out", format=format)
     assert [document.text for document in read(tmp_path / "out")] == ["Gout \ufffd"]
     assert list(report.losses.values()) == [1]
+
+
+@pytest.mark.parametrize("format", WRITABLE)
+def test_half_a_surrogate_pair_anywhere_in_a_document_does_not_stop_it_being_written(tmp_path, format):
+    span = Span(0, 1, "X", concepts=("X\ud83e",))
+    document = Document("a", id="7\ud83e", meta={"\ud83e": ["\ud83e"]}, spans=(span,))
+    report = write([document], tmp_path / "out", format=format)
+    assert report.losses["halves of surrogate pairs, which are not characters, replaced"] == 4
+    assert [found.id for found in read(tmp_path / "out", format=format)] == ["7\ufffd"]
