@@ -13,7 +13,7 @@ from corpora.progress import Progress, silent
 
 
 @dataclass(frozen=True, slots=True)
-class Fetched:
+class FetchReport:
     name: str
     credit: str
     terms: str
@@ -34,7 +34,7 @@ def fetch(
     organisms: Sequence[str] = (),
     progress: Progress = silent,
     warn: Warn = log_warning,
-) -> Fetched:
+) -> FetchReport:
     """Import a source of the catalogue from the publisher's files under `folder`, or else download them."""
     entry = catalogue.find_entry(name)
     name, cache, credit = entry.name, store.settings.home / "downloads", f"{entry.credit}. {entry.terms}"
@@ -47,7 +47,7 @@ def fetch(
             stated = f"{credit} Release {dictionary.release}." if dictionary.release else credit
             import_dictionary(store, dictionary, language=entry.language, public=True, credit=stated)
         sizes = {dictionary.name: len(dictionary.concepts) for dictionary in found}
-        return Fetched(
+        return FetchReport(
             name,
             entry.credit,
             entry.terms,
@@ -70,4 +70,4 @@ def fetch(
         warn=warn,
     )
     corpus = find_corpus(store, name)
-    return Fetched(name, entry.credit, entry.terms, corpus.documents, corpus.spans)
+    return FetchReport(name, entry.credit, entry.terms, corpus.documents, corpus.spans)

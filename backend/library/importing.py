@@ -67,7 +67,7 @@ def import_corpus(
     # The spools lie in the home folder, which is private, since the texts may be clinical.
     home = store.settings.home
     with tempfile.TemporaryFile(dir=home) as given, tempfile.TemporaryFile(dir=home) as merged:
-        incoming = _Incoming(given)
+        incoming = _SpooledDocuments(given)
         for count, document in enumerate(documents, 1):
             incoming.add(document, split, label_map or {})
             if count % _PROGRESS_STEP == 0:
@@ -102,7 +102,7 @@ def _identity(body: Body) -> bytes:
     return hashlib.blake2b(json.dumps([body.get("id"), body["text"]]).encode(), digest_size=16).digest()
 
 
-class _Incoming:
+class _SpooledDocuments:
     """The documents of one import, spooled to a file so that memory holds only their index."""
 
     def __init__(self, spool: IO[bytes]) -> None:

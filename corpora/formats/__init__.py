@@ -12,7 +12,6 @@ _MODULES = {
     "jsonl": "jsonl.files",
     "bioc-xml": "bioc.xml_files",
     "bioc-json": "bioc.json_files",
-    "brat": "brat.reading",
     "label-studio": "label_studio.files",
     "csv": "tabular.csv",
     "pubmed": "articles.pubmed",

@@ -21,7 +21,7 @@ _UNNAMED = "Entity"
 
 
 @dataclass(frozen=True, slots=True)
-class _Layout:
+class _ColumnNumbers:
     token: int
     # -1 where it is the last column, which also holds in a row with fewer columns.
     tag: int
@@ -38,13 +38,13 @@ def _sample(head: str) -> list[list[str]]:
     return [_columns(line) for line in lines if not _DOCSTART.match(line) and not line.startswith("#")]
 
 
-def _find_layout(rows: list[list[str]]) -> _Layout | None:
+def _find_columns(rows: list[list[str]]) -> _ColumnNumbers | None:
     """The tags are the last column that holds tags: CoNLL-2003 has chunk tags before them."""
     for tag in (-1, *range(min(max(map(len, rows), default=0), 30) - 1, 0, -1)):
         tags = [row[tag] for row in rows if len(row) > max(tag, 1) and _TAG.fullmatch(row[tag])]
         if len(tags) > 0.6 * len(rows) and any(value in "Oo" or len(value) > 1 for value in tags):
             numbered = tag != 1 and all(len(row) > 2 and row[0].isdigit() for row in rows[:-1] or rows)
-            return _Layout(int(numbered), tag)
+            return _ColumnNumbers(int(numbered), tag)
     return None
 
 
@@ -53,13 +53,13 @@ def is_conll(head: str) -> bool:
     if _DOCSTART.match(head):
         return True
     # A line or two of prose may have "type O" or "B-cell" in the same place by chance.
-    layout = _find_layout(rows)
-    if layout is None or 2 * sum(len(row) == len(rows[0]) for row in rows) <= len(rows):
+    columns = _find_columns(rows)
+    if columns is None or 2 * sum(len(row) == len(rows[0]) for row in rows) <= len(rows):
         return False
-    return len(rows) > 3 or (layout.tag == -1 and (len(rows[0]) == 2 or len(rows) > 1 or "\t" in head))
+    return len(rows) > 3 or (columns.tag == -1 and (len(rows[0]) == 2 or len(rows) > 1 or "\t" in head))
 
 
-class _Builder:
+class _DocumentBuilder:
     """Joins tokens by spaces and sentences by line breaks, decoding IOB1, IOB2, IOBES and BILOU alike."""
 
     def __init__(self, id: str | None = None) -> None:
@@ -90,27 +90,27 @@ class _Builder:
 
 def read(source: Source, options: ReadOptions) -> Iterator[Document]:
     """Without `-DOCSTART-` lines, each sentence is a document."""
-    layout = _find_layout(_sample(source.head())) or _Layout(0, -1)
+    columns = _find_columns(_sample(source.head())) or _ColumnNumbers(0, -1)
     marked = any(_DOCSTART.match(line) for _, line in source.lines())
-    builder = _Builder()
+    builder = _DocumentBuilder()
     for number, line in source.lines():
         if start := _DOCSTART.match(line):
             yield from builder.finish()
-            builder = _Builder(start[1] and unquote(start[1]))
+            builder = _DocumentBuilder(start[1] and unquote(start[1]))
         elif not line.strip():
             builder.end_sentence()
             if not marked:
                 yield from builder.finish()
-                builder = _Builder()
+                builder = _DocumentBuilder()
         else:
             row = _columns(line)
-            tag = _TAG.fullmatch(row[layout.tag]) if len(row) > max(layout.tag, layout.token + 1) else None
+            tag = _TAG.fullmatch(row[columns.tag]) if len(row) > max(columns.tag, columns.token + 1) else None
             # A comment, unless it is the token `#` with its tag.
             if line.startswith("#") and (tag is None or "=" in row[1:-1]):
                 continue
             if tag is None:
                 raise source.error(number, "expected a token and a tag such as O, B-Disease or I-Disease.")
-            builder.add(row[layout.token], (tag[1] or tag[2] or "O").upper(), tag[3] or _UNNAMED)
+            builder.add(row[columns.token], (tag[1] or tag[2] or "O").upper(), tag[3] or _UNNAMED)
             if builder.length > limits.DOCUMENT_CHARACTERS:
                 with source.at(number):
                     limits.check_length(builder.length)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from corpora.document import Document, Span
+from corpora.files.document_ids import FileNames, file_content, id_of_file
 from corpora.files.losses import Losses, count_dropped
-from corpora.files.names import FileNames, file_content, id_of_file
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
 

@@ -102,10 +102,10 @@ def place_mentions(
     """Give the spans of one document, in whichever unit fits its mentions best."""
     if all(_same(text, mention) for mention in mentions):
         return tuple(mention.span for mention in mentions)
-    readings = {unit: in_characters(text, mentions, unit) for unit in UNITS}
-    unit = max(readings, key=lambda unit: sum(agrees(text, mention) for mention in readings[unit]))
+    by_unit = {unit: in_characters(text, mentions, unit) for unit in UNITS}
+    unit = max(by_unit, key=lambda unit: sum(agrees(text, mention) for mention in by_unit[unit]))
     note_unit(unit, source, options)
-    return check_mentions(text, readings[unit], source, options)
+    return check_mentions(text, by_unit[unit], source, options)
 
 
 def note_unit(unit: str, source: Source, options: ReadOptions) -> None:

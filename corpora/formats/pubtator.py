@@ -7,8 +7,8 @@ from typing import IO
 
 from corpora import concepts
 from corpora.document import Document, Passage, Relation, Span
+from corpora.files.document_ids import required_id
 from corpora.files.losses import Losses, count_dropped
-from corpora.files.names import required_id
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
 from corpora.formats.mentions import StatedMention, agrees, one_line, place_mentions
@@ -24,7 +24,7 @@ _OFFSET = re.compile(r"\s*-?[0-9]{1,12}\s*")
 
 
 @dataclass
-class _Record:
+class _AbstractLines:
     id: str
     sections: list[tuple[str, str]] = field(default_factory=list)
     mentions: list[StatedMention] = field(default_factory=list)
@@ -42,7 +42,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
             if record is None or id != record.id or kind == "title":
                 if record:
                     yield _document(record, source, options)
-                record = _Record(id)
+                record = _AbstractLines(id)
             record.sections.append((kind, match[3]))
         elif not line.startswith("#") or "\t" in line:
             _add_annotation(record, line.split("\t"), source, number)
@@ -50,7 +50,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
         yield _document(record, source, options)
 
 
-def _add_annotation(record: _Record | None, columns: list[str], source: Source, number: int) -> None:
+def _add_annotation(record: _AbstractLines | None, columns: list[str], source: Source, number: int) -> None:
     while not columns[-1].strip():
         columns.pop()
     if record is None or len(columns) < 4:
@@ -81,7 +81,7 @@ def _fits(sections: list[tuple[str, str]], mentions: list[StatedMention]) -> boo
     return all(agrees(text, mention) for mention in mentions)
 
 
-def _document(record: _Record, source: Source, options: ReadOptions) -> Document:
+def _document(record: _AbstractLines, source: Source, options: ReadOptions) -> Document:
     sections = record.sections
     if len(sections) > 1 and not sections[-1][1]:
         sections.pop()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from corpora.document import Document
-from corpora.files.names import id_of_file
+from corpora.files.document_ids import id_of_file
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
 

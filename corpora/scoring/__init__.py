@@ -6,7 +6,7 @@ from corpora.concepts import concept_set
 from corpora.document import Document, Span
 from corpora.scoring.mistakes import commonest_mistakes
 from corpora.scoring.overlap import match_overlapping
-from corpora.scoring.pairing import Pair, identity, pair_documents
+from corpora.scoring.pairing import PairedSpans, identity, pair_documents
 from corpora.scoring.results import ConceptScores, Counts, LabelScores, Scores
 
 __all__ = ["Counts", "LabelScores", "Scores", "score"]
@@ -36,7 +36,7 @@ def score(
     negation = _NEGATION_LABELS.issubset(names)
 
     def scores(
-        count: Callable[[Sequence[Span], Sequence[Span]], Counts], negated: Callable[[Pair], Counts]
+        count: Callable[[Sequence[Span], Sequence[Span]], Counts], negated: Callable[[PairedSpans], Counts]
     ) -> LabelScores:
         table = [
             [count(_only(pair.gold, name), _only(pair.predicted, name)) for name in names] for pair in pairs
@@ -90,15 +90,15 @@ def _negated(spans: Sequence[Span]) -> dict[Span, Hashable]:
     return found
 
 
-def _negated_exact(pair: Pair) -> Counts:
+def _negated_exact(pair: PairedSpans) -> Counts:
     return _agreement(set(_negated(pair.gold).values()), set(_negated(pair.predicted).values()))
 
 
-def _negated_partial(pair: Pair) -> Counts:
+def _negated_partial(pair: PairedSpans) -> Counts:
     return _partial(list(_negated(pair.gold)), list(_negated(pair.predicted)))
 
 
-def _concept_scores(pairs: Sequence[Pair]) -> ConceptScores | None:
+def _concept_scores(pairs: Sequence[PairedSpans]) -> ConceptScores | None:
     if not any(span.concepts for pair in pairs for span in pair.predicted):
         return None
     correct = total = 0

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from corpora.document import Span
 from corpora.formats.mentions import mention_text
 from corpora.scoring.overlap import match_overlapping
-from corpora.scoring.pairing import Pair, identity
+from corpora.scoring.pairing import PairedSpans, identity
 from corpora.scoring.results import Mistake, Mistakes
 
 KINDS = ("missed", "spurious", "wrong_boundary", "wrong_label")
 
 
-def commonest_mistakes(pairs: Iterable[Pair], limit: int) -> dict[str, Mistakes]:
+def commonest_mistakes(pairs: Iterable[PairedSpans], limit: int) -> dict[str, Mistakes]:
     tallies: dict[str, Counter[tuple[str | None, str | None, str | None, str | None]]] = {
         kind: Counter() for kind in KINDS
     }
@@ -29,7 +29,7 @@ def _quoted(text: str, span: Span | None) -> tuple[str | None, str | None]:
     return (mention_text(text, span.extents), span.label) if span else (None, None)
 
 
-def _mistakes(pair: Pair) -> Iterator[tuple[str, Span | None, Span | None]]:
+def _mistakes(pair: PairedSpans) -> Iterator[tuple[str, Span | None, Span | None]]:
     """Each wrong span is in one mistake: the same place with another label, else an overlap with the same."""
     right = set(map(identity, pair.gold)) & set(map(identity, pair.predicted))
     gold = [span for span in pair.gold if identity(span) not in right]

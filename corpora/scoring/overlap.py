@@ -10,7 +10,7 @@ def share_text(one: Span, other: Span) -> bool:
 
 
 def match_overlapping(gold: Sequence[Span], predicted: Sequence[Span]) -> list[tuple[Span, Span]]:
-    """Pair spans that share a character, each at most once, whatever their labels.
+    """PairedSpans spans that share a character, each at most once, whatever their labels.
 
     The span that ends first takes the partner that ends first, which gives unbroken spans the most pairs.
     """

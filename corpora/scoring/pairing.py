@@ -6,13 +6,13 @@ from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass
 
 from corpora.document import Document, Span
-from corpora.files.names import required_id
+from corpora.files.document_ids import required_id
 from corpora.formats.mentions import with_extents
 from corpora.scoring.results import Pairing
 
 
 @dataclass(frozen=True, slots=True)
-class Pair:
+class PairedSpans:
     """The distinct spans that are scored in one text."""
 
     text: str
@@ -26,8 +26,8 @@ def identity(span: Span) -> Hashable:
 
 def pair_documents(
     gold: Iterable[Document], predicted: Iterable[Document], labels: Collection[str] | None
-) -> tuple[list[Pair], Pairing]:
-    """Pair by id. A document that has none pairs with one of the same text."""
+) -> tuple[list[PairedSpans], Pairing]:
+    """PairedSpans by id. A document that has none pairs with one of the same text."""
     golds, left = list(gold), dict(enumerate(predicted))
     partners: dict[int, Document] = {}
 
@@ -63,7 +63,7 @@ def pair_documents(
         else:
             problems["altered"].append(name)
         scored = _scored_labels(document, labels)
-        pairs.append(Pair(document.text, _distinct(document.spans, labels), _distinct(spans, scored)))
+        pairs.append(PairedSpans(document.text, _distinct(document.spans, labels), _distinct(spans, scored)))
     return pairs, Pairing(
         len(golds) - len(problems["missing"]) - len(problems["altered"]),
         unexpected=tuple(_name(document, number) for number, document in left.items()),

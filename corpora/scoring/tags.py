@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from corpora.document import Span
-from corpora.scoring.pairing import Pair
+from corpora.scoring.pairing import PairedSpans
 from corpora.scoring.results import Counts, LabelScores
 from corpora.text.tagged_tokens import cut_tokens, iob2_tags
 
 
-def tag_scores(pairs: Sequence[Pair], labels: Iterable[str]) -> LabelScores:
+def tag_scores(pairs: Sequence[PairedSpans], labels: Iterable[str]) -> LabelScores:
     """Score one IOB2 sequence a label, so that spans of different labels may nest."""
     from seqeval.metrics.v1 import precision_recall_fscore_support
     from seqeval.scheme import IOB2, Entities

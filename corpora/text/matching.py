@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 import ahocorasick
 
-from corpora.text.terms import is_abbreviation as is_abbreviation
+from corpora.text.terms import is_abbreviation
 from corpora.text.tokens import tokenize
 
 Value = TypeVar("Value")

@@ -56,26 +56,26 @@ def to_document(record: Record, source: Source, options: ReadOptions) -> Documen
 def _document(record: Record, where: int | str, source: Source, options: ReadOptions) -> Document:
     meta = dict(record.get("infons") or {})
     extras = parse_json(meta.pop(EXTRAS, "{}"))
-    unit, layout = _best_layout(record, where, extras)
+    unit, placed = _best_placing(record, where, extras)
     mentions.note_unit(unit, source, options)
-    spans = mentions.check_mentions(layout.text, layout.mentions, source, options)
+    spans = mentions.check_mentions(placed.text, placed.mentions, source, options)
     relations = tuple(_relation(item) for part in _parts(record) for item in part.get("relations") or ())
-    passages = tuple(_passage(passage, layout.places) for passage in record.get("passages") or ())
+    passages = tuple(_passage(passage, placed.places) for passage in record.get("passages") or ())
     unplaced = [
         item for part in _parts(record) for item in part.get("annotations") or () if not item.get("locations")
     ]
     if unplaced:
         meta["annotations"] = [{"text": item.get("text"), **(item.get("infons") or {})} for item in unplaced]
     document = Document(
-        layout.text,
+        placed.text,
         id=None if record.get("id") in (None, "") else str(record["id"]),
-        passages=() if passages == (Passage(0, len(layout.text)),) else passages,
+        passages=() if passages == (Passage(0, len(placed.text)),) else passages,
         relations=relations,
         meta=meta,
     )
     if extras.get("fields"):
         document = from_json(to_json(document) | extras["fields"])
-    return replace(document, spans=_fold_composites(spans, relations, layout.text))
+    return replace(document, spans=_fold_composites(spans, relations, placed.text))
 
 
 def _parts(record: Record) -> Iterator[Record]:
@@ -85,24 +85,24 @@ def _parts(record: Record) -> Iterator[Record]:
     yield record
 
 
-def _best_layout(record: Record, where: int | str, extras: Record) -> tuple[str, _PlacedText]:
-    plain = _layout(record, CHARACTERS, where, extras.get("characters", {}))
+def _best_placing(record: Record, where: int | str, extras: Record) -> tuple[str, _PlacedText]:
+    plain = _placed_text(record, CHARACTERS, where, extras.get("characters", {}))
     if plain.text.isascii() or "characters" in extras:
         return CHARACTERS, plain
-    layouts = {CHARACTERS: plain} | {
-        unit: _layout(record, unit, where, {}) for unit in (BYTES, "UTF-16 units")
+    by_unit = {CHARACTERS: plain} | {
+        unit: _placed_text(record, unit, where, {}) for unit in (BYTES, "UTF-16 units")
     }
 
     # Where the mentions do not tell, the unit that leaves one space between passages does.
     def fit(unit: str) -> tuple[int, bool]:
-        layout = layouts[unit]
-        return sum(mentions.agrees(layout.text, mention) for mention in layout.mentions), layout.gaps <= {1}
+        placed = by_unit[unit]
+        return sum(mentions.agrees(placed.text, mention) for mention in placed.mentions), placed.gaps <= {1}
 
-    unit = max(layouts, key=fit)
-    return unit, layouts[unit]
+    unit = max(by_unit, key=fit)
+    return unit, by_unit[unit]
 
 
-def _layout(record: Record, unit: str, where: int | str, characters: Mapping[str, str]) -> _PlacedText:
+def _placed_text(record: Record, unit: str, where: int | str, characters: Mapping[str, str]) -> _PlacedText:
     pieces: list[str] = []
     places: dict[int, tuple[int, int]] = {}
     # What to add to the offsets in each passage and sentence, for them to count in the text that is built.

@@ -15,7 +15,7 @@ from typing import Any
 
 from corpora import concepts
 from corpora.document import Document, Passage, Span
-from corpora.files.names import required_id
+from corpora.files.document_ids import required_id
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
 from corpora.formats.bioc.reading import EXTRAS, PART_SPANS, ROLE, to_document

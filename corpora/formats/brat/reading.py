@@ -6,14 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from corpora.document import Candidate, Document, Relation, Span
-from corpora.files.names import id_of_file
+from corpora.files.document_ids import id_of_file
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
-from corpora.formats.brat.writing import BARE_ID, NOTE, write
+from corpora.formats.brat.writing import BARE_ID, NOTE
 from corpora.formats.mentions import StatedMention, place_mentions, with_extents
 from corpora.formats.roles import default_roles
-
-__all__ = ["read", "write"]
 
 _LINE = re.compile(r"([TREAMN#*]\S*)[\t ]+([^\t]*)(?:\t(.*))?", re.DOTALL)
 _SPAN = re.compile(r"(\S+) +([0-9]{1,12} +[0-9]{1,12}(?: *; *[0-9]{1,12} +[0-9]{1,12})*)(?: +(.*))?")
@@ -30,7 +28,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
     if annotations is None:
         yield Document(text, id=id_of_file(source))
         return
-    standoff = _Standoff(annotations)
+    standoff = _AnnotationReader(annotations)
     # A line may refer to one further down, so spans and relations are read first.
     for number, line in sorted(annotations.lines(), key=lambda entry: entry[1][:1] not in "TRE*"):
         if line.strip():
@@ -44,7 +42,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
     )
 
 
-class _Standoff:
+class _AnnotationReader:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._mentions: dict[str, StatedMention] = {}

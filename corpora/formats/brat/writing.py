@@ -7,8 +7,8 @@ from itertools import count, pairwise
 from typing import Any
 
 from corpora.document import Document, Relation, Span
+from corpora.files.document_ids import FileNames, file_content
 from corpora.files.losses import Losses, count_dropped
-from corpora.files.names import FileNames, file_content
 from corpora.formats.mentions import Extents, mention_text, one_line
 from corpora.formats.roles import relation_roles
 
@@ -26,7 +26,7 @@ def write(documents: Iterable[Document], losses: Losses) -> Iterator[tuple[str, 
         count_dropped(document, losses, handled=_HANDLED)
         stem = names.stem(document)
         yield f"{stem}.txt", file_content(document.text)
-        yield f"{stem}.ann", _Standoff(document, configuration, losses).content().encode()
+        yield f"{stem}.ann", _AnnotationWriter(document, configuration, losses).content().encode()
     yield "annotation.conf", configuration.content().encode()
 
 
@@ -68,7 +68,7 @@ class _Configuration:
         return "\n".join((*lines, ""))
 
 
-class _Standoff:
+class _AnnotationWriter:
     def __init__(self, document: Document, configuration: _Configuration, losses: Losses) -> None:
         self._document, self._configuration, self._losses = document, configuration, losses
         self._lines: list[str] = []
