@@ -1,5 +1,6 @@
 """The `terms` commands."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,9 +10,11 @@ from backend.cli.console import Json, open_store, print_json, print_table
 from backend.cli.project_options import ProjectId
 
 if TYPE_CHECKING:
-    from backend.domain.terms import Ruling
+    from backend.domain.terms import Term
 
-terms_app = typer.Typer(help="See what a project has taught, and pin or forget a term.", no_args_is_help=True)
+terms_app = typer.Typer(
+    help="See what a project has taught, and pin, block or forget a term.", no_args_is_help=True
+)
 Words = Annotated[str, typer.Argument(metavar="TERM", help="The words, in quotes if there are several.")]
 Label = Annotated[str | None, typer.Option("--label", metavar="L", help="The term's label.")]
 
@@ -21,7 +24,9 @@ def list_terms(
     project: ProjectId,
     state: Annotated[
         str,
-        typer.Option("--state", metavar="S", help="Only taught, rejected, undecided, pinned or forgotten."),
+        typer.Option(
+            "--state", metavar="S", help="Only taught, rejected, undecided, pinned, blocked or forgotten."
+        ),
     ] = "",
     label: Label = None,
     search: Annotated[
@@ -74,44 +79,74 @@ def show_term(
     with open_store() as store:
         found = find(store, project)
         known = terms.find_term(store, found, term, label)
-        every = terms.witnesses(store, found, known)
-        evidence = terms.quote(store, found, known, every[: limit or None])
+        every = terms.votes_on(store, found, known)
+        evidence = terms.in_detail(store, found, known, every[: limit or None])
     if as_json:
         print_json(asdict(known) | {"annotations": len(every), "evidence": evidence})
         return
     typer.echo(
         f"{known.term} ({known.label}): {known.state}; {known.votes_for:g} for, {known.votes_against:g} against"
     )
-    print_table(("Task", "Curator's verdict", "Text"), ((w.task_id, w.verdict, w.excerpt) for w in evidence))
+    print_table(
+        ("Task", "Curator", "Curator's verdict", "Text"),
+        (
+            (v.task_id, v.curator_name or v.curator, v.verdict + " (forgotten)" * v.forgotten, v.excerpt)
+            for v in evidence
+        ),
+    )
 
 
 @terms_app.command()
-def pin(term: Words, project: ProjectId, label: Label = None) -> None:
-    """Suggest a term wherever it occurs, whatever the evidence."""
-    _rule(project, term, label, "pinned")
+def pin(
+    term: Words,
+    project: ProjectId,
+    label: Label = None,
+    concept: Annotated[str, typer.Option(metavar="ID", help="The concept to suggest with it.")] = "",
+) -> None:
+    """Suggest a term wherever it occurs, whatever the evidence. Nobody need have marked it."""
+    from backend.loop.memory import rulings
+
+    _rule(rulings.pin, project, term, label, concept)
+
+
+@terms_app.command()
+def block(
+    term: Words,
+    project: ProjectId,
+    label: Annotated[str | None, typer.Option(metavar="L", help="Block it under this label alone.")] = None,
+    concept: Annotated[str, typer.Option(metavar="ID", help="Block only this concept for the term.")] = "",
+) -> None:
+    """Never suggest a term, whatever the evidence, even where the model or a dictionary finds it."""
+    from backend.loop.memory import rulings
+
+    _rule(rulings.block, project, term, label, concept)
 
 
 @terms_app.command()
 def forget(term: Words, project: ProjectId, label: Label = None) -> None:
-    """Leave a term to the model, whatever the evidence. No annotation changes."""
-    _rule(project, term, label, "forgotten")
+    """Let a term start afresh: only later votes count. The model may still find it; `block` stops that."""
+    from backend.loop.memory import rulings
+
+    _rule(rulings.forget, project, term, label)
 
 
 @terms_app.command()
 def reset(term: Words, project: ProjectId, label: Label = None) -> None:
-    """Undo `pin` or `forget`, so that the evidence decides again."""
-    _rule(project, term, label, None)
+    """Undo `pin`, `block` and `forget`, so that all the evidence decides again."""
+    from backend.loop.memory import rulings
+
+    _rule(rulings.reset, project, term, label)
 
 
-def _rule(project: int, term: str, label: str | None, ruling: "Ruling | None") -> None:
-    from backend.loop.memory.teaching import rule_on_term
+def _rule(ruling: Callable[..., list["Term"]], project: int, *typed: str | None) -> None:
     from backend.loop.projects import find
-    from backend.reports.terms import find_term
+    from backend.reports.terms import describe
 
     with open_store() as store:
-        found = find(store, project)
-        known = find_term(store, found, term, label)
-        rule_on_term(store, found, known.key, known.label, ruling)
-        typer.echo(
-            f"{known.term} ({known.label}) is now {find_term(store, found, known.key, known.label).state}."
-        )
+        ruled = ruling(store, find(store, project), *typed)
+    for known in map(describe, ruled):
+        typer.echo(f"{known.term} ({known.label}) is now {known.state}.")
+        if known.state == "pinned" and known.concepts:
+            typer.echo(f"Its concept is {', '.join(known.concepts)}.")
+        if known.blocked_concepts:
+            typer.echo(f"It is never given {', '.join(known.blocked_concepts)}.")

@@ -17,3 +17,25 @@ class Suggestion:
     spans: tuple[Span, ...]
     rank: float
     sent_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Edition:
+    """A model version's suggestions under one state of a project's settings and terms.
+
+    `settings` is a digest of the former, and `clock` the project's when the terms were last looked at.
+    """
+
+    model_version: str
+    number: int
+    settings: str
+    clock: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.model_version}+{self.number}" if self.number else self.model_version
+
+
+def version_of(edition: str) -> str:
+    """The model version in an edition's name."""
+    return edition.partition("+")[0]

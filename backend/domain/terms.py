@@ -9,12 +9,12 @@ from typing import Any, Literal, Self
 VOTE = 120
 _CHOICES_KEPT = 8
 
-Ruling = Literal["pinned", "forgotten"]
+Ruling = Literal["pinned", "blocked", "forgotten"]
 
 
 @dataclass(frozen=True, slots=True, order=True)
 class ConceptChoice:
-    """Concepts that a curator put on a term in place of the suggested ones."""
+    """Concepts that a curator put on a term in place of the suggested ones, or none if they only cleared those."""
 
     made_at: float
     annotation_id: int
@@ -33,6 +33,10 @@ class TermEvidence:
     concepts: Mapping[str, int] = field(default_factory=dict)
     meanings: Mapping[str, int] = field(default_factory=dict)
     choices: tuple[ConceptChoice, ...] = ()
+
+    @property
+    def ids(self) -> set[str]:
+        return {id for joined in self.concepts for id in joined.splitlines()}
 
     def __add__(self, other: "TermEvidence") -> "TermEvidence":
         return self._combined(other, 1, sorted({*self.choices, *other.choices})[-_CHOICES_KEPT:])
@@ -66,6 +70,15 @@ class TermEvidence:
 
 
 @dataclass(frozen=True, slots=True)
+class TermConcepts:
+    """The ids that the lead has pinned on a term or blocked, and those that annotations gave and took back."""
+
+    pinned: tuple[str, ...] = ()
+    blocked: tuple[str, ...] = ()
+    withdrawn: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Term:
     """A term under one label: one annotation's lesson, or the sum of a project's. `text` is how it was written."""
 
@@ -74,9 +87,18 @@ class Term:
     text: str
     evidence: TermEvidence
     ruling: Ruling | None = None
+    concepts: TermConcepts = TermConcepts()
+
+    @property
+    def is_ruled(self) -> bool:
+        return bool(self.ruling or self.concepts.blocked)
 
 
 @dataclass(frozen=True, slots=True)
 class Lesson:
+    """What one annotation says about a term. It does not count once the lead has had it `forgotten`."""
+
     task_id: int
     term: Term
+    annotation_id: int = 0
+    forgotten: bool = False

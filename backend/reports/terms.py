@@ -2,55 +2,72 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
 from backend.domain.projects import Project
+from backend.domain.revisions import Revision
 from backend.domain.terms import VOTE, Term, TermEvidence
+from backend.loop.memory.naming import known_term
 from backend.loop.memory.weighing import weigh
 from backend.loop.versions.models import serving_policy
 from backend.reports.excerpts import Excerpt, excerpt
-from backend.store import Store, tasks, terms
+from backend.store import Store, revisions, terms
 from corpora.errors import UserError
 from corpora.text.phrases import Phrases
 from corpora.text.terms import term_key
 
-State = Literal["taught", "rejected", "undecided", "pinned", "forgotten"]
-STATES: tuple[State, ...] = ("taught", "rejected", "undecided", "pinned", "forgotten")
+TermState = Literal["taught", "rejected", "undecided", "pinned", "blocked", "forgotten"]
+STATES: tuple[TermState, ...] = get_args(TermState)
 
 
 @dataclass(frozen=True, slots=True)
 class KnownTerm:
-    """An annotation has one vote on a term. `added` and `rejected` count annotations."""
+    """An annotation has one vote on a term. `added` and `rejected` count annotations.
+
+    `ruled` says that the lead has had a say, which `terms reset` would take back.
+    """
 
     term: str
     key: str
     label: str
-    state: State
+    state: TermState
     votes_for: float
     votes_against: float
     added: int
     rejected: int
     concepts: tuple[str, ...]
+    blocked_concepts: tuple[str, ...]
+    ruled: bool
 
 
 @dataclass(frozen=True, slots=True)
-class Witness:
-    """What one annotation says about a term."""
+class TermVote:
+    """What one annotation says about a term. `curator` is Label Studio's id of whoever cast the vote."""
 
     task_id: int
+    annotation_id: int
     verdict: Literal["added", "accepted", "rejected", "mixed"]
+    concepts: tuple[str, ...]
+    forgotten: bool
+    curator: str | None = None
+    curator_name: str | None = None
     excerpt: Excerpt | None = None
 
 
 def list_terms(store: Store, project: Project) -> list[KnownTerm]:
     """Those that curators changed most often come first.
 
-    Left out are a term whose annotations are all gone, and one whose label has no term memory.
+    Unless the lead has ruled on it, a term is left out when its annotations are gone or its label has no memory.
     """
     with store.read() as session:
-        labels = serving_policy(session, project).remembered
-        stored = [term for term in terms.changed_since(session, project.id, 0) if term.label in labels]
-    found = [_known(t) for t in stored if t.ruling or t.evidence.support or t.evidence.against]
+        serving = serving_policy(session, project)
+        stored = terms.changed_since(session, project.id, 0)
+    found = [
+        describe(term)
+        for term in stored
+        if (term.is_ruled and term.label in serving.heads and term.label not in serving.dependent)
+        or (term.label in serving.remembered and (term.evidence.support or term.evidence.against))
+    ]
     return sorted(found, key=lambda t: (-t.added - t.rejected, -t.votes_for, t.key, t.label))
 
 
@@ -70,66 +87,78 @@ def select_terms(
 
 
 def find_term(store: Store, project: Project, typed: str, label: str | None = None) -> KnownTerm:
-    """A term in any of its spellings. Its label is needed only if it is known under several."""
-    # Case is part of a short word's key, so the spelling as typed is preferred to the others.
-    keys = [key for spelling in (typed, typed.lower(), typed.upper()) if (key := term_key(spelling))]
-    keys = [typed, *keys] if typed.isprintable() else keys
-    with store.read() as session:
-        found = terms.find(session, project.id, keys)
-    if label is not None:
-        exact = [term for term in found if term.label == label]
-        found = exact or [term for term in found if term.label.casefold() == label.strip().casefold()]
-    if not found:
-        under = f" under {label!r}" if label else ""
-        raise UserError(f"Project {project.studio_id} has not learned {typed!r}{under}.")
-    closest = min((term.key for term in found), key=keys.index)
-    found = [term for term in found if term.key == closest]
-    if len(found) > 1:
-        labels = " and ".join(sorted(term.label for term in found))
-        raise UserError(f"{typed!r} is known as {labels}. Choose one with --label.")
-    return _known(found[0])
+    """A term in any of its spellings."""
+    return describe(known_term(store, project, typed, label))
 
 
-def witnesses(store: Store, project: Project, term: KnownTerm) -> list[Witness]:
-    """The annotations that speak of the term, the last task first, as yet without excerpts."""
+def describe(term: Term) -> KnownTerm:
+    evidence, treatment = term.evidence, weigh(term)
+    states: dict[str | None, TermState] = {"suggest": "taught", "suppress": "rejected", None: "undecided"}
+    afresh = term.ruling == "forgotten" and evidence != TermEvidence()
+    return KnownTerm(
+        term=term.text,
+        key=term.key,
+        label=term.label,
+        state=term.ruling if term.ruling and not afresh else states[treatment.action],
+        votes_for=round(evidence.support / VOTE, 2),
+        votes_against=round(evidence.against / VOTE, 2),
+        added=int(evidence.added),
+        rejected=int(evidence.rejected),
+        concepts=tuple(id for id in treatment.concepts or () if id not in treatment.blocked),
+        blocked_concepts=treatment.blocked,
+        ruled=term.is_ruled,
+    )
+
+
+def votes_on(store: Store, project: Project, term: KnownTerm) -> list[TermVote]:
+    """The annotations that speak of the term, the last task first, as yet without curators and excerpts."""
     with store.read() as session:
-        lessons = [
-            x for x in terms.lessons(session, project.id, keys=[term.key]) if x.term.label == term.label
+        lessons = list(terms.lessons(session, project.id, named=(term.key, term.label)))
+    votes = (
+        TermVote(
+            lesson.task_id,
+            lesson.annotation_id,
+            _verdict(lesson.term.evidence),
+            tuple(sorted(lesson.term.evidence.ids)),
+            lesson.forgotten,
+        )
+        for lesson in lessons
+    )
+    return sorted(votes, key=lambda vote: (-vote.task_id, vote.annotation_id))
+
+
+def in_detail(store: Store, project: Project, term: KnownTerm, votes: Sequence[TermVote]) -> list[TermVote]:
+    """Give each vote its curator, and the term's first occurrence in its task."""
+    detailed, phrases = [], Phrases([term.key])
+    with store.read() as session:
+        for vote in votes:
+            history = revisions.history(session, project.id, vote.annotation_id)
+            curator = _who_voted(history, term)
+            text = history[-1].document.text if history and history[-1].document else ""
+            first = next(phrases.find(text), None)
+            quoted = excerpt(text, first.start, first.end) if first else None
+            name = project.curator_names.get(curator or "")
+            detailed.append(replace(vote, curator=curator, curator_name=name, excerpt=quoted))
+    return detailed
+
+
+def _who_voted(history: Sequence[Revision], term: KnownTerm) -> str | None:
+    """Whoever last changed how the annotation marks the term, who may be a lead editing a curator's work."""
+    curator, before = None, None
+    for revision in history:
+        if (document := revision.document) is None:
+            continue
+        marks = [
+            span.concepts
+            for span in document.spans
+            if span.label == term.label and term_key(document.text[span.start : span.end]) == term.key
         ]
-    found = (Witness(lesson.task_id, _verdict(lesson.term.evidence)) for lesson in lessons)
-    return sorted(found, key=lambda witness: -witness.task_id)
-
-
-def quote(store: Store, project: Project, term: KnownTerm, some: Sequence[Witness]) -> list[Witness]:
-    """Give each witness the term's first occurrence in its task."""
-    with store.read() as session:
-        stored = tasks.find(session, project.id, [witness.task_id for witness in some])
-    found, phrases = [], Phrases([term.key])
-    for witness in some:
-        text = stored[witness.task_id].document.text if witness.task_id in stored else ""
-        first = next(phrases.find(text), None)
-        found.append(replace(witness, excerpt=excerpt(text, first.start, first.end) if first else None))
-    return found
+        if marks != before:
+            curator, before = revision.updated_by or revision.author, marks
+    return curator
 
 
 def _verdict(evidence: TermEvidence) -> Literal["added", "accepted", "rejected", "mixed"]:
     if evidence.rejected:
         return "mixed" if evidence.support else "rejected"
     return "added" if evidence.added else "accepted"
-
-
-def _known(term: Term) -> KnownTerm:
-    evidence, verdict = term.evidence, weigh(term)
-    states: dict[str | None, State] = {"suggest": "taught", "suppress": "rejected", None: "undecided"}
-    usual = max(sorted(evidence.concepts), key=evidence.concepts.__getitem__, default="")
-    return KnownTerm(
-        term=term.text,
-        key=term.key,
-        label=term.label,
-        state=term.ruling or states[verdict.action],
-        votes_for=round(evidence.support / VOTE, 2),
-        votes_against=round(evidence.against / VOTE, 2),
-        added=int(evidence.added),
-        rejected=int(evidence.rejected),
-        concepts=tuple(usual.splitlines()) if verdict.concepts is None else verdict.concepts,
-    )

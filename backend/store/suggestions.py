@@ -1,14 +1,16 @@
 """Queries over the suggestions that were sent."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import asdict
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from backend.domain.renames import renamed_spans
-from backend.domain.suggestions import Suggestion
+from backend.domain.suggestions import Edition, Suggestion
 from backend.store import projects
 from backend.store.tables.projects import SuggestionRow
+from backend.store.tables.terms import EditionRow
 from corpora.formats.jsonl.records import span_from_json, span_to_json
 
 
@@ -34,6 +36,21 @@ def for_task(session: Session, project_id: int, task_id: int) -> list[Suggestion
     """Oldest first."""
     rows = session.scalars(select(SuggestionRow).filter_by(project_id=project_id, task_id=task_id))
     return _suggestions(session, project_id, sorted(rows, key=lambda row: row.sent_at))
+
+
+def tasks_sent(session: Session, project_id: int, version: str) -> set[int]:
+    """The tasks for which this model version has made a suggestion."""
+    query = select(SuggestionRow.task_id).filter_by(project_id=project_id, model_version=version)
+    return set(session.scalars(query))
+
+
+def edition(session: Session, project_id: int, version: str) -> Edition | None:
+    row = session.get(EditionRow, (project_id, version))
+    return row and Edition(row.model_version, row.number, row.settings, row.clock)
+
+
+def keep_edition(session: Session, project_id: int, edition: Edition) -> None:
+    session.merge(EditionRow(project_id=project_id, **asdict(edition)))
 
 
 def _suggestions(session: Session, project_id: int, rows: Sequence[SuggestionRow]) -> list[Suggestion]:

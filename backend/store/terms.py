@@ -1,32 +1,50 @@
 """Queries over lessons and the terms that sum them."""
 
 from collections.abc import Collection, Iterable, Iterator
-from typing import cast
+from dataclasses import asdict
+from typing import Any, cast
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from backend.domain.terms import Lesson, Ruling, Term, TermEvidence
+from backend.domain.terms import Lesson, Ruling, Term, TermConcepts, TermEvidence
 from backend.store.tables.terms import LessonRow, TermRow
 
+_LESSON = (
+    LessonRow.task_id,
+    LessonRow.annotation_id,
+    LessonRow.key,
+    LessonRow.label,
+    LessonRow.evidence,
+    LessonRow.forgotten,
+)
 
-def replace_lessons(
-    session: Session, project_id: int, annotation_id: int, lessons: Iterable[Lesson]
-) -> list[Term]:
-    """Put these in place of the annotation's earlier lessons, and return the earlier ones."""
-    earlier = delete(LessonRow).filter_by(project_id=project_id, annotation_id=annotation_id)
-    removed = session.execute(earlier.returning(LessonRow.key, LessonRow.label, LessonRow.evidence)).all()
+
+def take_lessons(session: Session, project_id: int, annotation_id: int) -> list[Lesson]:
+    """Remove an annotation's lessons, and return them."""
+    query = delete(LessonRow).filter_by(project_id=project_id, annotation_id=annotation_id)
+    return [_lesson(*row) for row in session.execute(query.returning(*_LESSON))]
+
+
+def add_lessons(session: Session, project_id: int, lessons: Iterable[Lesson]) -> None:
     for lesson in lessons:
-        row = LessonRow(project_id=project_id, annotation_id=annotation_id, task_id=lesson.task_id)
+        row = LessonRow(project_id=project_id, annotation_id=lesson.annotation_id, task_id=lesson.task_id)
         row.key, row.label, row.evidence = lesson.term.key, lesson.term.label, lesson.term.evidence.to_json()
+        row.forgotten = lesson.forgotten
         session.add(row)
-    return [Term(key, label, key, TermEvidence.from_json(evidence)) for key, label, evidence in removed]
 
 
-def lessons(session: Session, project_id: int, *, keys: Collection[str] | None = None) -> Iterator[Lesson]:
-    query = select(LessonRow).filter_by(project_id=project_id).execution_options(yield_per=1000)
-    for row in session.scalars(query if keys is None else query.where(LessonRow.key.in_(keys))):
-        yield Lesson(row.task_id, Term(row.key, row.label, row.key, TermEvidence.from_json(row.evidence)))
+def lessons(session: Session, project_id: int, *, named: tuple[str, str] | None = None) -> Iterator[Lesson]:
+    """All of the project's, or those of the term with this key and label."""
+    query = select(*_LESSON).filter_by(project_id=project_id).execution_options(yield_per=1000)
+    if named:
+        query = query.filter_by(key=named[0], label=named[1])
+    return (_lesson(*row) for row in session.execute(query))
+
+
+def mark_lessons(session: Session, project_id: int, term: Term, *, forgotten: bool) -> None:
+    query = update(LessonRow).filter_by(project_id=project_id, key=term.key, label=term.label)
+    session.execute(query.values(forgotten=forgotten))
 
 
 def find(session: Session, project_id: int, keys: Collection[str]) -> list[Term]:
@@ -50,11 +68,18 @@ def save(session: Session, project_id: int, terms: Collection[tuple[Term, bool]]
             row = TermRow(project_id=project_id, key=term.key, label=term.label, text=term.text, swayed=0)
             session.add(row)
         row.evidence, row.ruling, row.changed = term.evidence.to_json(), term.ruling, clock
+        row.concepts = {name: ids for name, ids in asdict(term.concepts).items() if ids} or None
         if swayed:
             row.swayed = clock
 
 
+def _lesson(
+    task_id: int, annotation_id: int, key: str, label: str, evidence: dict[str, Any], forgotten: bool
+) -> Lesson:
+    return Lesson(task_id, Term(key, label, key, TermEvidence.from_json(evidence)), annotation_id, forgotten)
+
+
 def _term(row: TermRow) -> Term:
-    return Term(
-        row.key, row.label, row.text, TermEvidence.from_json(row.evidence), cast(Ruling | None, row.ruling)
-    )
+    concepts = TermConcepts(**{name: tuple(ids) for name, ids in (row.concepts or {}).items()})
+    ruling = cast(Ruling | None, row.ruling)
+    return Term(row.key, row.label, row.text, TermEvidence.from_json(row.evidence), ruling, concepts)

@@ -2,12 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from backend.domain.provenance import UNRESOLVED, derived_ids
 from backend.domain.terms import VOTE, ConceptChoice, Term, TermEvidence
 from backend.loop.memory.short_forms import definitions
 from corpora import Document, Span
+from corpora.concepts import concept_set
 from corpora.text.layer import Layer
 from corpora.text.phrases import Phrases
 from corpora.text.terms import term_key
@@ -33,6 +35,7 @@ def draw_lessons(
     An occurrence that was merely left unmarked weighs half as much as one that was rejected, since it may
     have been overlooked. Where the suggestion is not known, pass none: then nothing counts as rejected.
     """
+    document = replace(document, spans=tuple(map(_underived, document.spans)))
     text, gold = document.text, Layer(document.spans)
     offered = {(span.start, span.end, span.label): span for span in suggested}
     uses = _term_uses(document, gold, suggested)
@@ -46,7 +49,7 @@ def draw_lessons(
         passed_over = len(unmarked[key] - {span.start for span in seen.rejected})
         total = len(seen.marked) + len(seen.rejected) + passed_over
         pairs = [(span, offered.get((span.start, span.end, label))) for span in seen.marked]
-        chosen = [s.concepts for s, old in pairs if s.concepts != (old.concepts if old else ())]
+        chosen = _chosen_concepts(pairs) if concepts_editable else None
         evidence = TermEvidence(
             support=VOTE * len(seen.marked) // total,
             against=VOTE * (2 * len(seen.rejected) + passed_over) // (2 * total),
@@ -55,12 +58,35 @@ def draw_lessons(
             nested=any(o.label != label for s in seen.marked for o in gold.touching(s.start, s.end)),
             concepts=Counter({"\n".join(span.concepts) for span in seen.marked if span.concepts}),
             meanings={meanings[key].key: 1} if key in meanings and seen.marked else {},
-            choices=(ConceptChoice(made_at.timestamp(), annotation_id, max(chosen, key=len)),)
-            if chosen and concepts_editable
+            choices=(ConceptChoice(made_at.timestamp(), annotation_id, chosen),)
+            if chosen is not None
             else (),
         )
         lessons.append(Term(key, label, seen.text, TermEvidence() + evidence))
     return lessons
+
+
+def as_written(mention: str) -> str:
+    """A mention on one line, as a term's `text`."""
+    return "".join(filter(str.isprintable, " ".join(mention.split())))
+
+
+def _underived(span: Span) -> Span:
+    """An id that Curaloop carried over from another mention is not the curator's choice. One that they named is."""
+    carried = [id for id, how in derived_ids(span).items() if how != "name"]
+    return replace(span, concepts=tuple(id for id in span.concepts if id not in carried))
+
+
+def _chosen_concepts(pairs: Sequence[tuple[Span, Span | None]]) -> tuple[str, ...] | None:
+    """What the curator put in place of the suggested concepts, given each mention with its suggestion.
+
+    Clearing an id counts only where no other mention keeps one, and a slip in its place says nothing.
+    """
+    changed = [span for span, old in pairs if concept_set(span) != (concept_set(old) if old else set())]
+    if given := [span.concepts for span in changed if span.concepts]:
+        return max(given, key=lambda concepts: (given.count(concepts), len(concepts)))
+    says_nothing = any(span.concepts or UNRESOLVED in span.provenance for span, _ in pairs)
+    return None if says_nothing or not changed else ()
 
 
 def _term_uses(
@@ -74,7 +100,7 @@ def _term_uses(
             continue
         if marked or _is_rejected(span, key, document.text, gold):
             seen = uses[key, span.label]
-            seen.text = seen.text or "".join(filter(str.isprintable, " ".join(mention.split())))
+            seen.text = seen.text or as_written(mention)
             (seen.marked if marked else seen.rejected).append(span)
     return uses
 

@@ -1,43 +1,18 @@
-"""Changing term memory: by an annotation's lessons, or by the lead's ruling."""
+"""Adding an annotation's lessons to term memory, and taking them back."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from sqlalchemy.orm import Session
 
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
-from backend.domain.terms import Lesson, Ruling, Term, TermEvidence
+from backend.domain.terms import Lesson, Term, TermEvidence
 from backend.loop.memory.lessons import draw_lessons
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.memory.weighing import TermTreatment, sum_terms, weigh
-from backend.store import Store, projects, terms
+from backend.store import Store, terms
 from corpora import Span
-from corpora.errors import UserError
-
-
-def rule_on_term(store: Store, project: Project, key: str, label: str, ruling: Ruling | None) -> None:
-    """Pin a term, forget it, or leave it to its evidence again."""
-    with store.write() as session:
-        clock = projects.tick(session, project.id)
-        found = [term for term in terms.find(session, project.id, [key]) if term.label == label]
-        if not found:
-            raise UserError(f"Project {project.studio_id} has not learned that term under {label!r}.")
-        terms.save(session, project.id, [(replace(found[0], ruling=ruling), True)], clock=clock)
-
-
-def teach(
-    session: Session, project_id: int, annotation_id: int, lessons: Sequence[Lesson], clock: int
-) -> None:
-    taught: list[Term] = [lesson.term for lesson in lessons]
-    taken_back = terms.replace_lessons(session, project_id, annotation_id, lessons)
-    if not (taught or taken_back):
-        return
-    before = terms.find(session, project_id, {term.key for term in (*taught, *taken_back)})
-    verdicts = {(term.key, term.label): weigh(term) for term in before}
-    after = sum_terms(before, plus=taught, minus=taken_back)
-    changes = [(term, weigh(term) != verdicts.get((term.key, term.label), TermTreatment())) for term in after]
-    terms.save(session, project_id, changes, clock=clock)
 
 
 def learn(
@@ -59,7 +34,8 @@ def learn(
             made_at=revision.made_at,
             concepts_editable=concepts_editable,
         )
-    teach(session, project_id, revision.annotation_id, [Lesson(revision.task_id, t) for t in taught], clock)
+    lessons = [Lesson(revision.task_id, term, revision.annotation_id) for term in taught]
+    teach(session, project_id, revision.annotation_id, lessons, clock)
 
 
 def unlearn(session: Session, project_id: int, annotation_id: int, clock: int) -> None:
@@ -69,10 +45,50 @@ def unlearn(session: Session, project_id: int, annotation_id: int, clock: int) -
 def memory_without(store: Store, project: Project, task_ids: Collection[int]) -> TermMemory:
     """The project's term memory as it would be had these tasks never been annotated. The lead's rulings hold."""
     with store.read() as session:
-        ruled = [
-            replace(term, evidence=TermEvidence())
-            for term in terms.changed_since(session, project.id, 0)
-            if term.ruling
-        ]
-        lessons = (x.term for x in terms.lessons(session, project.id) if x.task_id not in task_ids)
-        return TermMemory([*ruled, *sum_terms(ruled, plus=lessons)])
+        unlearned = [replace(t, evidence=TermEvidence()) for t in terms.changed_since(session, project.id, 0)]
+        lessons = (lesson for lesson in terms.lessons(session, project.id) if lesson.task_id not in task_ids)
+        return TermMemory([*unlearned, *sum_terms(unlearned, plus=_counted(lessons))])
+
+
+def teach(
+    session: Session, project_id: int, annotation_id: int, lessons: Sequence[Lesson], clock: int
+) -> None:
+    lessons = [replace(lesson, annotation_id=annotation_id) for lesson in lessons]
+    earlier = terms.take_lessons(session, project_id, annotation_id)
+    if not (lessons or earlier):
+        return
+    found = terms.find(session, project_id, {lesson.term.key for lesson in (*lessons, *earlier)})
+    before = {(term.key, term.label): term for term in found}
+    # Saving an annotation again must not bring back what was forgotten, unless it now says something else.
+    forgotten = [_stance(lesson.term) for lesson in earlier if lesson.forgotten]
+    lessons = [
+        replace(lesson, forgotten=True)
+        if _stance(lesson.term) in forgotten and _is_ruled(before.get((lesson.term.key, lesson.term.label)))
+        else lesson
+        for lesson in lessons
+    ]
+    terms.add_lessons(session, project_id, lessons)
+    changes = []
+    for term in sum_terms(found, plus=_counted(lessons), minus=_counted(earlier)):
+        old = before.get((term.key, term.label))
+        new = _noting_withdrawn(term, old) if old else term
+        changes.append((new, weigh(new) != (weigh(old) if old else TermTreatment())))
+    terms.save(session, project_id, changes, clock=clock)
+
+
+def _counted(lessons: Iterable[Lesson]) -> Iterable[Term]:
+    return (lesson.term for lesson in lessons if not lesson.forgotten)
+
+
+def _is_ruled(term: Term | None) -> bool:
+    return term is not None and term.is_ruled
+
+
+def _stance(lesson: Term) -> tuple[object, ...]:
+    """What a lesson says, without its label, which may have been renamed since."""
+    return lesson.key, lesson.evidence.support > 0, lesson.evidence.rejected, lesson.evidence.ids
+
+
+def _noting_withdrawn(term: Term, old: Term) -> Term:
+    withdrawn = {*term.concepts.withdrawn, *(old.evidence.ids - term.evidence.ids)}
+    return replace(term, concepts=replace(term.concepts, withdrawn=tuple(sorted(withdrawn))))

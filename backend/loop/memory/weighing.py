@@ -1,7 +1,7 @@
 """Summing the lessons on a term, and deciding what to do about it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from backend.domain.terms import VOTE, Term, TermEvidence
@@ -9,28 +9,56 @@ from backend.domain.terms import VOTE, Term, TermEvidence
 
 @dataclass(frozen=True, slots=True)
 class TermTreatment:
-    """What to do about a term. `concepts` of None leaves the model's."""
+    """What to do about a term. Waiting tasks get new suggestions when it changes.
+
+    `chosen` are the concepts that someone put on the term: none at all if they cleared the suggested ones, and
+    None if nobody has had a say. `usual` are those that curators kept most often, mostly as suggested.
+    """
 
     action: Literal["suggest", "suppress"] | None = None
-    concepts: tuple[str, ...] | None = None
+    chosen: tuple[str, ...] | None = None
+    usual: tuple[str, ...] = field(default=(), compare=False)
+    blocked: tuple[str, ...] = ()
+    withdrawn: tuple[str, ...] = ()
     may_nest: bool = False
     meanings: frozenset[str] = frozenset()
+    # Whether it is a short form that is meant whatever long form a text gives it.
+    any_meaning: bool = False
+
+    @property
+    def concepts(self) -> tuple[str, ...] | None:
+        """The concepts to assert, or None to leave that to the linker."""
+        return (self.usual or None) if self.chosen is None else self.chosen
+
+    def holds_for(self, long_form: str) -> bool:
+        return self.any_meaning or long_form in self.meanings
 
 
 def weigh(term: Term) -> TermTreatment:
-    """The majority decides, and a tie leaves the term to the model."""
+    """The lead's ruling decides, or else the majority. A tie leaves the term to the model."""
     evidence = term.evidence
-    if term.ruling == "forgotten":
-        return TermTreatment()
-    action: Literal["suggest", "suppress"] | None = None
+    usual = max(sorted(evidence.concepts), key=evidence.concepts.__getitem__, default="")
+    return TermTreatment(
+        action=_action(term),
+        chosen=term.concepts.pinned or (evidence.choices[-1].concepts if evidence.choices else None),
+        usual=tuple(usual.splitlines()),
+        blocked=term.concepts.blocked,
+        withdrawn=term.concepts.withdrawn,
+        may_nest=evidence.nested > 0,
+        meanings=frozenset(evidence.meanings),
+        any_meaning=term.ruling == "pinned" and not evidence.meanings,
+    )
+
+
+def _action(term: Term) -> Literal["suggest", "suppress"] | None:
+    if term.ruling in ("pinned", "blocked"):
+        return "suggest" if term.ruling == "pinned" else "suppress"
+    evidence = term.evidence
     # A term that the model found and one curator let stand has not yet earned a place everywhere.
     earned = evidence.added > 0 or evidence.support >= 2 * VOTE
-    if term.ruling == "pinned" or (earned and evidence.support > evidence.against):
-        action = "suggest"
-    elif evidence.rejected and evidence.against > evidence.support:
-        action = "suppress"
-    concepts = evidence.choices[-1].concepts if evidence.choices else None
-    return TermTreatment(action, concepts, evidence.nested > 0, frozenset(evidence.meanings))
+    if earned and evidence.support > evidence.against:
+        return "suggest"
+    return "suppress" if evidence.rejected and evidence.against > evidence.support else None
 
 
 def sum_terms(terms: Iterable[Term], *, plus: Iterable[Term] = (), minus: Iterable[Term] = ()) -> list[Term]:

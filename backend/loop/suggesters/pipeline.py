@@ -13,7 +13,7 @@ from backend.domain.projects import Label, Project
 from backend.domain.tasks import CachedPrediction
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.pool.ranking import STRATEGIES, WaitingDocument
-from backend.loop.suggesters.concepts import ChosenConceptStep
+from backend.loop.suggesters.concepts import TaughtConceptStep
 from backend.loop.suggesters.label_map import LabelMapStep
 from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.suggesters.terms import TermStep
@@ -57,10 +57,10 @@ class Pipeline:
             LabelMapStep(settings.heads),
             LinkStep(linker, settings.heads, cacheable=True),
             ThresholdStep(settings.threshold, settings.heads),
-            TermStep(self.memory, settings.remembered),
+            TermStep(self.memory, settings.heads, settings.remembered),
             *steps_after_network(settings.heads, language=settings.language, linker=linker),
             ThresholdStep(settings.threshold, settings.dependent),
-            ChosenConceptStep(self.memory, settings.remembered),
+            TaughtConceptStep(self.memory, settings.remembered),
         ]
 
     @cached_property
@@ -71,6 +71,12 @@ class Pipeline:
     def suggest(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Each document with its suggested spans, in place of any that it had."""
         return (found.document for found in run(self.steps, map(_unmarked, documents)))
+
+    def link(self, document: Document) -> Document:
+        """The document's own spans, with the concepts and candidates that they would be suggested with."""
+        spans = tuple(replace(span, concepts=(), candidates=()) for span in document.spans)
+        steps = [step for step in self.steps if isinstance(step, LinkStep | TaughtConceptStep)]
+        return next(run(steps, [Prediction(replace(document, spans=spans))])).document
 
     def start(self, documents: Iterable[Document]) -> Iterator[CachedPrediction]:
         """Run the cacheable steps, which are the slow ones."""

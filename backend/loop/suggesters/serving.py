@@ -133,7 +133,7 @@ def _rank(task: Task, pipeline: Pipeline) -> float:
 
 def _suggestion(task: Task, pipeline: Pipeline, spans: tuple[Span, ...]) -> Suggestion:
     version, place, text = pipeline.settings.version, _rank(task, pipeline), digest(task.document.text)
-    content = [(span.start, span.end, span.label, span.concepts) for span in spans]
+    content = [(s.start, s.end, s.label, s.concepts, [(c.id, c.name) for c in s.candidates]) for s in spans]
     name = digest([task.id, text, version, content, round(place, 3)])[:12]
     return Suggestion(name, task.id, text, version, spans, place)
 

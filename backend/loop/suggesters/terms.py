@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
-from backend.domain.terms import VOTE, Term
+from backend.domain.terms import VOTE, TermEvidence
 from backend.loop.memory.short_forms import LongForm, definitions
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.memory.weighing import TermTreatment
@@ -16,32 +16,43 @@ from model.pipeline import DocumentStep
 
 @dataclass(frozen=True)
 class TermStep(DocumentStep):
+    """The lead's rulings hold under all `labels`, and curators' votes under the `remembered` ones."""
+
     memory: TermMemory
     labels: Collection[str]
+    remembered: Collection[str]
 
     def apply(self, document: Document) -> Document:
         if not self.memory:
             return document
         text = document.text
-        layer = Layer(span for span in document.spans if not self._is_suppressed(text, span))
-        offers = [offer for offer in self.memory.find(text) if offer[0].label in self.labels]
+        layer = Layer(
+            span
+            for span in document.spans
+            if self._treatment(term_key(text[span.start : span.end]), span.label).action != "suppress"
+        )
+        offers = [
+            (span, term, treatment)
+            for span, term in self.memory.find(text)
+            if span.label in self.labels
+            and (treatment := self._treatment(term.key, span.label)).action == "suggest"
+        ]
         defined = definitions(text) if offers else {}
         # Longest first, which also puts a long form before its short form; then the better supported label.
         offers.sort(key=lambda o: (o[0].start - o[0].end, o[1].evidence.against - o[1].evidence.support))
         settled: set[tuple[int, int]] = set()
         for span, term, treatment in offers:
             long = defined.get(term.key)
-            if long and long.key not in treatment.meanings and not _covered(layer, long, span.label):
+            if long and not treatment.holds_for(long.key) and not _covered(layer, long, span.label):
                 continue
             if (span.start, span.end) not in settled or treatment.may_nest:
                 settled.add((span.start, span.end))
-                _place(layer, _remembered(span, term, treatment), may_nest=treatment.may_nest)
+                _place(layer, replace(span, score=_score(term.evidence)), may_nest=treatment.may_nest)
         self._add_short_forms(text, layer, defined, {(s.start, s.end, s.label) for s, _, _ in offers})
         return replace(document, spans=layer.spans())
 
-    def _is_suppressed(self, text: str, span: Span) -> bool:
-        treatment = self.memory.treatment(term_key(text[span.start : span.end]), span.label)
-        return span.label in self.labels and treatment.action == "suppress"
+    def _treatment(self, key: str | None, label: str) -> TermTreatment:
+        return self.memory.treatment(key, label, votes=label in self.remembered)
 
     def _add_short_forms(
         self, text: str, layer: Layer, defined: Mapping[str, LongForm], offered: set[tuple[int, int, str]]
@@ -56,18 +67,14 @@ class TermStep(DocumentStep):
         }
         for found in Phrases(models).find(text):
             long_span = models[found.key]
-            rejected = self.memory.treatment(found.key, long_span.label).action == "suppress"
+            rejected = self._treatment(found.key, long_span.label).action == "suppress"
             if not rejected and not layer.touching(found.start, found.end):
                 layer.add(replace(long_span, start=found.start, end=found.end))
 
 
-def _remembered(span: Span, term: Term, treatment: TermTreatment) -> Span:
-    evidence = term.evidence
-    usual = max(sorted(evidence.concepts), key=evidence.concepts.__getitem__, default="")
-    concepts = tuple(usual.splitlines()) if treatment.concepts is None else treatment.concepts
-    # The rule of succession: one vote for and none against gives two in three.
-    score = (evidence.support + VOTE) / (evidence.support + evidence.against + 2 * VOTE)
-    return replace(span, concepts=concepts, score=round(score, 4))
+def _score(evidence: TermEvidence) -> float:
+    """The rule of succession: one vote for and none against gives two in three."""
+    return round((evidence.support + VOTE) / (evidence.support + evidence.against + 2 * VOTE), 4)
 
 
 def _covered(layer: Layer, long: LongForm, label: str) -> bool:

@@ -1,8 +1,8 @@
-"""Tables of what curators' work teaches about terms."""
+"""Tables of what curators' work teaches about terms, and of which suggestions have followed it."""
 
 from typing import Any
 
-from sqlalchemy import Index
+from sqlalchemy import Index, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from backend.store.tables.base import Base, Big, Owner
@@ -20,10 +20,11 @@ class LessonRow(Base):
     label: Mapped[str] = mapped_column(primary_key=True)
     task_id: Mapped[Big]
     evidence: Mapped[dict[str, Any]]
+    forgotten: Mapped[bool] = mapped_column(server_default=false())
 
 
 class TermRow(Base):
-    """The sum of a term's lessons."""
+    """The sum of a term's lessons, but for the forgotten ones."""
 
     __tablename__ = "terms"
     __table_args__ = (Index(None, "project_id", "changed"),)
@@ -34,6 +35,19 @@ class TermRow(Base):
     text: Mapped[str]
     evidence: Mapped[dict[str, Any]]
     ruling: Mapped[str | None]
+    concepts: Mapped[dict[str, Any] | None]
     # The project's clock when the evidence last changed, and when that last altered what is suggested.
     changed: Mapped[int]
     swayed: Mapped[int]
+
+
+class EditionRow(Base):
+    """The latest edition of a model version's suggestions for a project."""
+
+    __tablename__ = "editions"
+
+    project_id: Mapped[Owner] = mapped_column(primary_key=True)
+    model_version: Mapped[str] = mapped_column(primary_key=True)
+    number: Mapped[int]
+    settings: Mapped[str]
+    clock: Mapped[int]

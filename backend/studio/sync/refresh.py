@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from backend.domain.batches import batches
 from backend.domain.projects import Project
+from backend.domain.suggestions import version_of
 from backend.domain.tasks import Task
 from backend.domain.versions import NO_MODEL, STARTER
 from backend.loop.projects import reload
@@ -107,7 +108,7 @@ def _publish(
         predictions = listed[suggestion.task_id].predictions
         # One made while the backend was attached by hand is taken over, not doubled.
         held = [p for p in predictions if p.model_version == title]
-        held = held or [p for p in predictions if p.model_version in earlier][-1:]
+        held = held or [p for p in predictions if version_of(p.model_version or "") in earlier][-1:]
         if not held and may_add:
             missing.append(wanted | {"task": suggestion.task_id})
         for stored in held:

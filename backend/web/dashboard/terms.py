@@ -6,13 +6,13 @@ from flask import Blueprint, Response, request
 from werkzeug.exceptions import BadRequest
 from werkzeug.wrappers import Response as BareResponse
 
-from backend.domain.terms import Ruling
-from backend.loop.memory.teaching import rule_on_term
-from backend.reports.terms import STATES, find_term, list_terms, quote, select_terms, witnesses
+from backend.domain.projects import Project
+from backend.loop.memory import rulings
+from backend.reports.terms import STATES, find_term, in_detail, list_terms, select_terms, votes_on
 from backend.web.dashboard.pages import PROJECT, after_change, find_project, or_not_found, paged, render
 from backend.web.dashboard.report_cache import ReportCache
+from corpora.errors import UserError
 
-_RULINGS: dict[str, Ruling | None] = {"pinned": "pinned", "forgotten": "forgotten", "reset": None}
 _FILTERS = ("state", "label", "search")
 
 
@@ -21,41 +21,67 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
 
     @blueprint.get(f"{PROJECT}/terms")
     def terms(id: int) -> Response:
+        return listing(find_project(store, id))
+
+    @blueprint.get(f"{PROJECT}/term")
+    def term(id: int) -> Response:
         project = find_project(store, id)
+        return one_term(project, request.args.get("key", ""), request.args.get("label"))
+
+    @blueprint.post(f"{PROJECT}/terms")
+    def rule(id: int) -> BareResponse:
+        project, form = find_project(store, id), request.form
+        done, typed, label = form.get("ruling", ""), form.get("key", ""), form.get("label") or None
+        concept = form.get("concept", "").strip()
+        try:
+            if done in ("pinned", "blocked"):
+                ruled = (rulings.pin if done == "pinned" else rulings.block)(
+                    store, project, typed, label, concept
+                )
+            elif done in ("forgotten", "reset"):
+                ruled = (rulings.forget if done == "forgotten" else rulings.reset)(
+                    store, project, typed, label
+                )
+            else:
+                raise BadRequest("A term can be pinned, blocked, forgotten or reset.")
+        except UserError as error:
+            if "from_term" in form:
+                return one_term(project, typed, label, str(error))
+            return listing(project, str(error))
+        if done == "blocked" and concept:
+            done = "concept-blocked"
+        if "from_term" in form:
+            return after_change("term", done, id=id, key=ruled[0].key, label=ruled[0].label)
+        if "new" in form:
+            return after_change("terms", done, id=id, search=ruled[0].text)
+        kept = {name: value for name in (*_FILTERS, "page") if (value := request.args.get(name))}
+        return after_change("terms", done, id=id, **kept)
+
+    def listing(project: Project, problem: str | None = None) -> Response:
         report = report_cache.report(project, "terms", lambda: list_terms(store, project))
         filters = {name: request.args.get(name, "") for name in _FILTERS}
         counts = Counter(term.state for term in report.value)
         return render(
             "terms.html",
+            code=422 if problem else 200,
             project=project,
+            problem=problem,
             page=paged(select_terms(report.value, **filters)),
             filters=filters,
             counts={state: counts[state] for state in STATES},
             outdated=report.outdated,
         )
 
-    @blueprint.get(f"{PROJECT}/term")
-    def term(id: int) -> Response:
-        project = find_project(store, id)
+    def one_term(project: Project, typed: str, label: str | None, problem: str | None = None) -> Response:
         with or_not_found():
-            known = find_term(store, project, request.args.get("key", ""), request.args.get("label"))
-        page = paged(witnesses(store, project, known))
+            known = find_term(store, project, typed, label)
+        page = paged(votes_on(store, project, known))
         return render(
             "term.html",
+            code=422 if problem else 200,
             project=project,
+            problem=problem,
             term=known,
             page=page,
-            quoted=quote(store, project, known, page.items),
+            votes=in_detail(store, project, known, page.items),
         )
-
-    @blueprint.post(f"{PROJECT}/terms")
-    def rule(id: int) -> BareResponse:
-        project, form = find_project(store, id), request.form
-        if form.get("ruling") not in _RULINGS:
-            raise BadRequest("A term can be pinned, forgotten or reset.")
-        known = find_term(store, project, form.get("key", ""), form.get("label"))
-        rule_on_term(store, project, known.key, known.label, _RULINGS[form["ruling"]])
-        if "from_term" in form:
-            return after_change("term", form["ruling"], id=id, key=known.key, label=known.label)
-        kept = {name: value for name in (*_FILTERS, "page") if (value := request.args.get(name))}
-        return after_change("terms", form["ruling"], id=id, **kept)

@@ -1,7 +1,6 @@
 """Term memory as a curator meets it: through submissions and the next prediction."""
 
 from backend.loop import projects
-from backend.loop.memory.teaching import rule_on_term
 from backend.reports.terms import list_terms
 from tests.backend.requests import FakeProject, config_with, region
 
@@ -110,14 +109,3 @@ def test_negation_and_scope_are_suggested_only_around_a_disability(client, store
     assert project.suggested("Children without siblings.") == []
     assert set(project.suggested("Adults without deafness.")) == set(marks)
     assert [known.term for known in list_terms(store, project.stored)] == ["deafness"]
-
-
-def test_term_can_be_forgotten_pinned_and_released(project, store):
-    project.annotate("The room.", ("room", "Disease"))
-    rule_on_term(store, project.stored, "room", "Disease", "forgotten")
-    assert project.suggested("A room.") == []
-    rule_on_term(store, project.stored, "room", "Disease", "pinned")
-    project.correct("Another room.", remove=["room"])
-    assert project.suggested("A room.") == [("room", "Disease")]
-    rule_on_term(store, project.stored, "room", "Disease", None)
-    assert project.suggested("A room.") == []

@@ -1,0 +1,51 @@
+"""Which terms the lead means by some typed words and, perhaps, a label."""
+
+from backend.domain.projects import Project
+from backend.domain.terms import Term, TermEvidence
+from backend.loop.memory.lessons import as_written
+from backend.store import Store, terms
+from corpora.errors import UserError
+from corpora.text.terms import LONGEST_TERM, term_key
+
+
+def known_terms(store: Store, project: Project, typed: str, label: str | None = None) -> list[Term]:
+    """The project's terms in the closest spelling that it has, under this label or under each of theirs."""
+    # Case is part of a short word's key, so the spelling as typed is preferred to the others.
+    keys = [key for spelling in (typed, typed.lower(), typed.upper()) if (key := term_key(spelling))]
+    keys = [typed, *keys] if typed.isprintable() else keys
+    with store.read() as session:
+        found = terms.find(session, project.id, keys)
+    if label is not None:
+        exact = [term for term in found if term.label == label]
+        found = exact or [term for term in found if term.label.casefold() == label.strip().casefold()]
+    closest = min((term.key for term in found), key=keys.index, default=None)
+    return sorted((term for term in found if term.key == closest), key=lambda term: term.label)
+
+
+def known_term(store: Store, project: Project, typed: str, label: str | None = None) -> Term:
+    """The label is needed only if the term has votes or a pin under several."""
+    if not (found := known_terms(store, project, typed, label)):
+        under = f" under {label!r}" if label else ""
+        raise UserError(f"Project {project.studio_id} has not learned {typed!r}{under}.")
+    likely = [term for term in found if term.ruling == "pinned" or term.evidence != TermEvidence()]
+    if len(likely) > 1:
+        labels = " and ".join(term.label for term in likely)
+        raise UserError(f"{typed!r} is known as {labels}. Choose one with --label.")
+    return max(likely or found, key=lambda term: term.is_ruled)
+
+
+def new_term(typed: str, label: str) -> Term:
+    if (key := term_key(typed)) is None:
+        raise UserError(f"{typed!r} is no term. Give 1 to {LONGEST_TERM} words, with a letter or a digit.")
+    return Term(key, label, as_written(typed), TermEvidence())
+
+
+def label_named(project: Project, typed: str) -> str:
+    """The label that has this name, alias or former name, in any case."""
+    if typed in project.label_names:
+        return typed
+    for label in project.labels:
+        if typed.strip().casefold() in map(str.casefold, label.names):
+            return label.name
+    known = ", ".join(project.label_names) or "none"
+    raise UserError(f"Project {project.studio_id} has no label {typed!r}. It has: {known}.")

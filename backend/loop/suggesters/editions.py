@@ -1,0 +1,57 @@
+"""Numbering a model version's suggestions anew when some that were sent are out of date.
+
+With no token, nothing can replace a prediction that Label Studio has stored. It asks again only when the
+backend reports a version that the task lacks. Scripts read that version too, so it keeps the model's plain
+name for as long as it can.
+"""
+
+from dataclasses import asdict
+from itertools import islice, takewhile
+
+from sqlalchemy.orm import Session
+
+from backend.domain.digests import digest
+from backend.domain.projects import Project
+from backend.domain.suggestions import Edition
+from backend.domain.terms import Term
+from backend.loop.versions.models import serving_policy
+from backend.store import Store, projects, suggestions, tasks, terms
+from corpora.text.phrases import Phrases
+
+# Label Studio waits only three seconds. Among more tasks than this, some are taken to have the term.
+_MOST_SEARCHED = 200
+
+
+def current_edition(store: Store, project: Project) -> str:
+    """The serving version, with `+1`, `+2` and so on once a change has outdated what it sent. No model is loaded."""
+    with store.read() as session:
+        serving, clock = serving_policy(session, project), projects.clock(session, project.id)
+        version, settings = serving.version, digest([asdict(serving), project.label_config])
+        last = suggestions.edition(session, project.id, version)
+        if last is None:
+            number = 0
+        elif last.settings != settings:
+            number = last.number + bool(suggestions.tasks_sent(session, project.id, version))
+        elif swayed := terms.changed_since(session, project.id, last.clock, swayed=True):
+            number = last.number + _is_in_sent_task(session, project, version, swayed)
+        else:
+            return last.name
+    with store.write() as session:
+        projects.lock(session, project.id)
+        if suggestions.edition(session, project.id, version) == last:
+            edition = Edition(version, number, settings, clock)
+            suggestions.keep_edition(session, project.id, edition)
+            return edition.name
+    return current_edition(store, project)  # Another request noticed the change first.
+
+
+def _is_in_sent_task(session: Session, project: Project, version: str, swayed: list[Term]) -> bool:
+    """Whether a task that has this version's suggestion, and is still to be annotated, holds one of the terms."""
+    shown = takewhile(lambda task: task.suggestion_id, tasks.pool(session, project.id))
+    waiting = list(islice(shown, _MOST_SEARCHED + 1))
+    if not (waiting and (sent := suggestions.tasks_sent(session, project.id, version))):
+        return False
+    phrases = Phrases(term.key for term in swayed)
+    return len(waiting) > _MOST_SEARCHED or any(
+        task.id in sent and any(phrases.find(task.document.text)) for task in waiting
+    )

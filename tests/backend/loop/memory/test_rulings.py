@@ -1,0 +1,160 @@
+"""Pinning, blocking and forgetting, as the lead and the curators meet them."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from backend.loop.memory.rulings import block, forget, pin, reset
+from backend.loop.memory.teaching import memory_without
+from backend.reports.terms import find_term, in_detail, list_terms, votes_on
+from backend.settings import Settings
+from backend.store import Store
+from corpora.errors import UserError
+from tests.backend.requests import FakeProject, config_with, region
+from tests.fixtures.make_release import RELEASES, project_in
+
+ASTHMA = "Patients given aspirin developed asthma."
+ROOM = [("room", "Disease")]
+
+
+def states(project):
+    return {(term.term, term.label): term.state for term in list_terms(project.store, project.stored)}
+
+
+def test_pin_overrules_the_votes_until_it_is_reset(project, store):
+    project.annotate("The room.", *ROOM)
+    pin(store, project.stored, "room")
+    for _ in range(2):
+        project.correct("Another room.", remove=["room"])
+    assert project.suggested("A room.") == ROOM
+    reset(store, project.stored, "room")
+    assert project.suggested("A room.") == []
+
+
+def test_rejection_counts_after_a_term_is_forgotten(project, store):
+    for _ in range(3):
+        project.correct(ASTHMA)
+    forget(store, project.stored, "asthma")
+    project.correct(ASTHMA, remove=["asthma"])
+    assert project.suggested(ASTHMA) == [("aspirin", "Chemical")]
+    assert states(project)["asthma", "Disease"] == "rejected"
+    reset(store, project.stored, "asthma")
+    assert find_term(store, project.stored, "asthma").votes_for == 3
+
+
+def test_addition_counts_after_a_term_is_forgotten(project, store):
+    old = project.annotate("The room.", *ROOM)
+    forget(store, project.stored, "room")
+    assert project.suggested("A room.") == []
+    project.annotate("This room.", *ROOM)
+    project.delete(old)
+    assert project.suggested("A room.") == ROOM
+    assert find_term(store, project.stored, "room").votes_for == 1
+
+
+def test_saving_an_annotation_again_does_not_bring_back_what_was_forgotten(project, store):
+    text = "The room and the hall."
+    task, marks = project.add(text), [region(text, words, "Disease") for words in ("room", "hall")]
+    annotation = project.submit(task, marks[:1])
+    forget(store, project.stored, "room")
+    project.submit(task, marks, id=annotation, action="ANNOTATION_UPDATED")
+    assert project.suggested("A room, a hall.") == [("hall", "Disease")]
+
+
+def test_term_that_the_first_release_forgot_starts_afresh(tmp_path):
+    home = shutil.copytree(RELEASES / "0.1.0", tmp_path / "home")
+    with closing(sqlite3.connect(home / "curaloop.db")) as database, database:
+        database.execute("UPDATE terms SET ruling = 'forgotten' WHERE key = 'vrellosis'")
+        [(votes,)] = database.execute("SELECT evidence FROM terms WHERE key = 'vrellosis'")
+    assert json.loads(votes)["support"]
+    with Store(Settings(home=home)) as store:
+        project = project_in(store)
+        term = find_term(store, project.stored, "vrellosis")
+        assert (term.state, term.votes_for) == ("forgotten", 0)
+        assert reset(store, project.stored, "vrellosis")[0].evidence.support == json.loads(votes)["support"]
+
+
+def test_block_stops_the_model_and_outlasts_later_votes(project, store):
+    project.setup()
+    block(store, project.stored, "Asthma")
+    project.annotate("She has asthma.", ("asthma", "Chemical"))
+    assert project.suggested(ASTHMA) == [("aspirin", "Chemical")]
+    reset(store, project.stored, "asthma")
+    assert len(project.suggested(ASTHMA)) == 2
+    assert "blocked" not in states(project).values()
+
+
+def test_block_under_one_label_leaves_the_others_and_longer_terms(project, store):
+    project.setup()
+    block(store, project.stored, "cancer", "disease")
+    block(store, project.stored, "aspirin", "Disease")
+    assert project.suggested("Patients with cancer took aspirin for breast cancer.") == [
+        ("aspirin", "Chemical"),
+        ("breast cancer", "Disease"),
+    ]
+
+
+def test_rulings_hold_where_memory_is_off(project, store):
+    project.setup({"no_memory": "Disease"})
+    block(store, project.stored, "asthma")
+    pin(store, project.stored, "patients", "Disease")
+    assert project.suggested(ASTHMA) == [("Patients", "Disease"), ("aspirin", "Chemical")]
+
+
+def test_pinned_short_form_that_nobody_marked_is_suggested_where_it_is_defined(client, store):
+    project = FakeProject(client, store, config=config_with("Assay"))
+    project.setup()
+    pin(store, project.stored, "ZFA")
+    assert project.suggested("A zeta fog assay (ZFA) was run.") == [("ZFA", "Assay")]
+
+
+def test_capitals_are_not_taken_for_a_word_that_was_rejected(project, store):
+    slip = project.annotate("It is all.", ("all", "Disease"))
+    project.correct("They all left.", remove=["all"])
+    project.delete(slip)
+    assert [term.key for term in pin(store, project.stored, "ALL", "Disease")] == ["ALL"]
+
+
+@pytest.mark.parametrize(
+    ("words", "label", "message"),
+    [
+        ("zorblat", None, "Give its label with --label: Disability, Gene"),
+        ("zorblat", "Protein", "no label 'Protein'"),
+        ("without", "Negation", "only around other spans"),
+        (" ... ", "Gene", "is no term"),
+        ("word " * 17, "Gene", "is no term"),
+    ],
+)
+def test_term_that_cannot_be_pinned_says_why(client, store, words, label, message):
+    project = FakeProject(client, store, config=config_with("Disability", "Negation", "Gene"))
+    project.setup()
+    with pytest.raises(UserError, match=message):
+        pin(store, project.stored, words, label)
+    assert states(project) == {}
+
+
+def test_memory_for_the_gate_lacks_held_out_lessons_and_keeps_the_rulings(project, store):
+    project.annotate("The room, hall and attic.", *[(word, "Disease") for word in ("room", "hall", "attic")])
+    held_out = project.add("The cellar.")
+    project.submit(held_out, [region("The cellar.", "cellar", "Disease")])
+    block(store, project.stored, "hall")
+    forget(store, project.stored, "attic")
+    pin(store, project.stored, "porch", "Disease")
+    memory = memory_without(store, project.stored, {held_out})
+    actions = [
+        memory.treatment(key, "Disease").action for key in ("room", "hall", "attic", "cellar", "porch")
+    ]
+    assert actions == ["suggest", "suppress", None, None, "suggest"]
+
+
+def test_vote_is_credited_to_whoever_marked_the_term(project, store):
+    text = "The room and the hall."
+    task, marks = project.add(text), [region(text, words, "Disease") for words in ("room", "hall")]
+    annotation = project.submit(task, marks[:1], completed_by=3, updated_by=3)
+    project.submit(task, marks, id=annotation, action="ANNOTATION_UPDATED", completed_by=3, updated_by=9)
+    known = [find_term(store, project.stored, words) for words in ("room", "hall")]
+    votes = [in_detail(store, project.stored, term, votes_on(store, project.stored, term)) for term in known]
+    assert [vote.curator for [vote] in votes] == ["3", "9"]
