@@ -35,7 +35,7 @@ _DONE = {
     "pinned": "The term is pinned. It is suggested wherever it occurs.",
     "blocked": "The term is blocked. It is never suggested, whoever finds it.",
     "concept-blocked": "That concept is never suggested for the term. The words themselves still are.",
-    "forgotten": "The term starts afresh: its votes so far no longer count. No annotation has changed.",
+    "forgotten": "The term is forgotten and starts afresh: only later votes count. No annotation has changed.",
     "reset": "The term follows all of its evidence again.",
 }
 
