@@ -4,17 +4,19 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
 from itertools import count, repeat
-from operator import eq
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from corpora.text.matching import longest_matches
+from corpora.document import Document
+from corpora.text.matching import NameFinder, longest_matches
 from corpora.text.terms import stem, word_key
 from model.inputs.gazetteer import Gazetteer
 from model.inputs.mark_counts import MarkCounts, Tally
-from model.inputs.tokenized import TokenizedText
+from model.inputs.name_table import Entries, HashedText, NameTable
+from model.inputs.spellings import Spellings
+from model.inputs.tokenized import TokenizedText, read
 from model.inputs.words import UNKNOWN, WordTable, lookup_key, shape, spell
 from model.network.layout import Indices
 from model.recipes.recipe import Recipe
@@ -51,17 +53,26 @@ class Features:
     mark_counts: Mapping[str, MarkCounts] = field(default_factory=dict)
     channels: Sequence[str] = ()
     in_project: bool = False
+    name_tables: Mapping[str, NameTable] = field(default_factory=dict)
+    spellings: Spellings | None = None
+
+    def read(self, document: Document, language: str) -> TokenizedText:
+        return read(document, self.recipe, language, self.spellings)
 
     def wanted_channels(self) -> list[str]:
         if not self.recipe.feature_size:
             return [f"bit {bit}:{label}" for label in self.gazetteers for bit in range(4)]
         names = [SHAPE, PROJECT]
-        names += [f"{kind}:{label}" for label in self.gazetteers for kind in ("name", "name word")]
+        names += [
+            f"{kind}:{label}"
+            for label in (*self.gazetteers, *self.name_tables)
+            for kind in ("name", "name word")
+        ]
         names += [f"{kind}:{label}" for label in self.mark_counts for kind in ("mention", "mention word")]
         if self.recipe.abbreviations:
             names += [
                 "definition",
-                *(f"long form:{label}" for label in {**self.gazetteers, **self.mark_counts}),
+                *(f"long form:{label}" for label in self._labels),
             ]
         return names
 
@@ -73,7 +84,7 @@ class Features:
         in_project: bool | None = None,
     ) -> States:
         """(tokens, channels). A training document gives its `own` counts by label, and says its source."""
-        tokens, words = tokenized.tokens, tokenized.tokens.words
+        words = tokenized.tokens.words
         in_project = self.in_project if in_project is None else in_project
         states = np.zeros((len(self.channels), len(words)), dtype=np.uint8)
         column = dict(zip(self.channels, states, strict=True))
@@ -85,31 +96,66 @@ class Features:
 
         by_word = np.frombuffer(b"".join(map(self._word_states, words)), dtype=np.uint8)
         states[:] = by_word.reshape(len(words), len(self.channels)).T
-        column[SHAPE][1:] += _JOINED * np.frombuffer(
-            bytes(map(eq, tokens.starts[1:], tokens.ends)), dtype=np.uint8
-        )
+        column[SHAPE][1:] += _JOINED * np.frombuffer(tokenized.attached, dtype=np.uint8)
         column[PROJECT][:] = in_project
         stems = list(map(stem, words))
-        for label, gazetteer in self.gazetteers.items():
-            marks = column[f"name:{label}"]
-            for start, end, is_short in longest_matches(gazetteer.finder.find_words(words, folded=stems)):
-                _mark(marks, start, end, 4 * is_short)
-        for label, counts in self.mark_counts.items():
-            matches = counts.finder.find_words(words, folded=stems)
-            if own is None:
-                known = counts.states
-            else:
-                keys = list(map(word_key, words))
-                needed = {*keys, *(key for _, _, key in matches)}
-                known = {key: counts.state(key, own.get(label, {}), in_project=in_project) for key in needed}
-                column[f"mention word:{label}"][:] = list(map(known.__getitem__, keys))
-            marks = column[f"mention:{label}"]
-            graded = [(start, end, grade) for start, end, key in matches if (grade := known.get(key, 0)) >= 3]
-            for start, end, grade in longest_matches(graded):
-                _mark(marks, start, end, 0 if grade <= 4 else 4 if grade <= 6 else 8)
+        self._mark_names(words, stems, column)
+        self._mark_mentions(words, stems, column, own, in_project=in_project or own is None)
         if self.recipe.abbreviations:
             self._mark_short_forms(tokenized, column)
         return states.T
+
+    def _mark_names(self, words: Sequence[str], stems: Sequence[str], column: Mapping[str, States]) -> None:
+        for label, gazetteer in self.gazetteers.items():
+            for start, end, is_short in longest_matches(gazetteer.finder.find_words(words, folded=stems)):
+                _mark(column[f"name:{label}"], start, end, 4 * is_short)
+        if self.name_tables:
+            hashed = HashedText.of(words)
+            for label, table in self.name_tables.items():
+                names, column[f"name word:{label}"][:] = table.find(hashed)
+                for start, end, kind in longest_matches(names):
+                    _mark(column[f"name:{label}"], start, end, 4 * (kind - 1))
+
+    def _mark_mentions(
+        self,
+        words: Sequence[str],
+        stems: Sequence[str],
+        column: Mapping[str, States],
+        own: Mapping[str, Tally] | None,
+        *,
+        in_project: bool,
+    ) -> None:
+        graded: dict[str, list[tuple[int, int, int]]] = {label: [] for label in self.mark_counts}
+        for start, end, (label, key) in self._phrases.find_words(words, folded=stems):
+            grade = self.mark_counts[label].state(
+                key, own.get(label, {}) if own else {}, in_project=in_project
+            )
+            if grade >= 3:
+                graded[label].append((start, end, grade))
+        for label, matches in graded.items():
+            for start, end, grade in longest_matches(matches):
+                _mark(column[f"mention:{label}"], start, end, 0 if grade <= 4 else 4 if grade <= 6 else 8)
+        if own is not None:
+            keys = list(map(word_key, words))
+            for label, counts in self.mark_counts.items():
+                known = {
+                    key: counts.state(key, own.get(label, {}), in_project=in_project) for key in set(keys)
+                }
+                column[f"mention word:{label}"][:] = list(map(known.__getitem__, keys))
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        return list({**self.gazetteers, **self.name_tables, **self.mark_counts})
+
+    @cached_property
+    def _phrases(self) -> NameFinder[tuple[str, str]]:
+        """Finds the marked phrases of all labels in one pass, each with its label and key."""
+        phrases = (
+            (name, (label, key))
+            for label, counts in self.mark_counts.items()
+            for key, name in counts.names.items()
+        )
+        return NameFinder(phrases, fold=stem)
 
     @cached_property
     def _word_states(self) -> Callable[[str], bytes]:
@@ -119,7 +165,7 @@ class Features:
             (place(f"name word:{label}"), found.word_states) for label, found in self.gazetteers.items()
         ]
         in_mentions = [
-            (place(f"mention word:{label}"), found.states) for label, found in self.mark_counts.items()
+            (place(f"mention word:{label}"), counts.state) for label, counts in self.mark_counts.items()
         ]
         size, shape_place = len(self.channels), place(SHAPE)
 
@@ -127,9 +173,10 @@ class Features:
         def states(word: str) -> bytes:
             row = bytearray(size)
             row[shape_place] = shape(word)
-            for key, tables in ((stem(word), in_names), (word_key(word), in_mentions)):
-                for channel, grades in tables:
-                    row[channel] = grades.get(key, 0)
+            for channel, word_states in in_names:
+                row[channel] = word_states.get(stem(word), 0)
+            for channel, state in in_mentions:
+                row[channel] = state(word_key(word))
             return bytes(row)
 
         return states
@@ -140,7 +187,7 @@ class Features:
             _mark(column["definition"], *form.long, 4)
             for use in form.uses:
                 _mark(column["definition"], *use, 0)
-            for label in {**self.gazetteers, **self.mark_counts}:
+            for label in self._labels:
                 state = 1
                 for weight, kind in ((1, "name"), (3, "mention")):
                     if (marks := column.get(f"{kind}:{label}")) is not None:
@@ -173,10 +220,22 @@ class Features:
             "lexicons": {label: _plain(counts) for label, counts in self.mark_counts.items()},
             "channels": self.channels,
             "in_project": self.in_project,
+            "name_tables": {label: table.dictionaries for label, table in self.name_tables.items()},
+            "spellings": self.spellings.words if self.spellings else None,
+        }
+
+    def arrays(self) -> dict[str, Entries]:
+        """What `to_json` leaves out."""
+        return {
+            f"{part}:{label}": entries
+            for label, table in self.name_tables.items()
+            for part, entries in (("names", table.names), ("words", table.words))
         }
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any], recipe: Recipe) -> "Features":
+    def from_json(
+        cls, stored: Mapping[str, Any], arrays: Mapping[str, Entries], recipe: Recipe
+    ) -> "Features":
         return cls(
             recipe,
             [WordTable(**word_table) for word_table in stored["vocabularies"]],
@@ -184,6 +243,11 @@ class Features:
             {label: MarkCounts(**counts) for label, counts in stored["lexicons"].items()},
             stored["channels"],
             stored["in_project"],
+            {
+                label: NameTable(arrays[f"names:{label}"], arrays[f"words:{label}"], dictionaries)
+                for label, dictionaries in stored.get("name_tables", {}).items()
+            },
+            Spellings(stored["spellings"]) if recipe.fold_text else None,
         )
 
 

@@ -30,21 +30,14 @@ class Gazetteer:
     @cached_property
     def finder(self) -> NameFinder[bool]:
         """Finds names as running text has them, and says whether each is an abbreviation."""
-        variants = dict.fromkeys(
-            variant for name in (*self.names, *self.synonyms) for variant in _variants(name)
+        spellings = dict.fromkeys(
+            variant for name in (*self.names, *self.synonyms) for variant in variants(name)
         )
-        return NameFinder(((name, is_abbreviation(name)) for name in variants), fold=stem)
+        return NameFinder(((name, is_abbreviation(name)) for name in spellings), fold=stem)
 
     @cached_property
     def word_states(self) -> dict[str, int]:
-        """For each stem: 1 in few names, 2 in many, 3 and 4 the same where it usually ends the name."""
-        anywhere: Counter[str] = Counter()
-        last: Counter[str] = Counter()
-        for name in (*self.names, *self.synonyms):
-            if stems := list(map(stem, tokenize(name).words)):
-                anywhere.update(stems)
-                last[stems[-1]] += 1
-        return {word: 1 + (count > 8) + 2 * (last[word] > 0.3 * count) for word, count in anywhere.items()}
+        return word_states(tokenize(name).words for name in (*self.names, *self.synonyms))
 
     @cached_property
     def _exact(self) -> NameFinder[int]:
@@ -61,7 +54,18 @@ class Gazetteer:
         return bits
 
 
-def _variants(name: str) -> Iterable[str]:
+def word_states(names: Iterable[Sequence[str]]) -> dict[str, int]:
+    """For each stem in these names: 1 in few, 2 in many, 3 and 4 the same where it usually ends the name."""
+    anywhere: Counter[str] = Counter()
+    last: Counter[str] = Counter()
+    for words in names:
+        if stems := list(map(stem, words)):
+            anywhere.update(stems)
+            last[stems[-1]] += 1
+    return {word: 1 + (count > 8) + 2 * (last[word] > 0.3 * count) for word, count in anywhere.items()}
+
+
+def variants(name: str) -> Iterable[str]:
     """A name, and what an index entry such as "Ataxia, Spinocerebellar 2" is called in a sentence."""
     bare = _QUALIFIER.sub("", name)
     for variant in (name, bare) if len(bare) > 6 else (name,):

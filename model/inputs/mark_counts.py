@@ -30,12 +30,7 @@ class MarkCounts:
     def finder(self) -> NameFinder[str]:
         return NameFinder(((name, key) for key, name in self.names.items()), fold=stem)
 
-    @cached_property
-    def states(self) -> dict[str, int]:
-        """`state` for a text that was not trained on."""
-        return {key: self.state(key, {}, in_project=True) for key in (*self.corpora, *self.project)}
-
-    def state(self, key: str, own: Tally, *, in_project: bool) -> int:
+    def state(self, key: str, own: Mapping[str, Sequence[int]] = {}, *, in_project: bool = True) -> int:
         """Grade a key from 0 (never seen) by 1 and 2 (never marked) to 7 (always), leaving out `own` counts."""
         marked: float
         unmarked: float

@@ -1,13 +1,17 @@
 """A text split into tokens and sentences, with the short forms that it defines."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress, count
+from operator import eq
 
 from corpora.document import Document, Span
 from corpora.text.schemes import TokenSpan
 from corpora.text.tokens import Tokens, cut_sentences, split_sentences, tokenize
 from model.inputs import senses
+from model.inputs.folding import FoldedText, fold
+from model.inputs.spellings import Spellings
 from model.recipes.recipe import Recipe
 from model.rules.abbreviations import Abbreviation, find_abbreviations
 
@@ -24,9 +28,14 @@ class ShortForm:
 
 @dataclass(frozen=True, slots=True)
 class TokenizedText:
-    """`lookups` has, by token number, the key of a token's vectors where that is not its own word."""
+    """Offsets are those of the document, and words are as the network reads them, which may be folded.
+
+    `attached` says of each token after the first whether it follows the one before without a space. `lookups`
+    has, by token number, the key of a token's vectors where that is not its own word.
+    """
 
     tokens: Tokens
+    attached: bytes
     sentences: list[range]
     abbreviations: list[Abbreviation]
     short_forms: list[ShortForm]
@@ -38,10 +47,14 @@ class TokenizedText:
         return sorted({span for span in located if span.start < span.end})
 
 
-def read(document: Document, recipe: Recipe, language: str) -> TokenizedText:
-    text = document.text
+def read(
+    document: Document, recipe: Recipe, language: str, spellings: Spellings | None = None
+) -> TokenizedText:
+    """With `spellings`, the text is folded first."""
+    folded = fold(document.text, spellings) if spellings else FoldedText.unchanged(document.text)
+    text = folded.text
     tokens = tokenize(text)
-    breaks = [passage.start for passage in document.passages]
+    breaks = [bisect_left(folded.starts, passage.start) for passage in document.passages]
     lookups: dict[int, str] = {}
     analysis = None
     if tokens and (recipe.senses or recipe.sentences == "spacy"):
@@ -51,7 +64,7 @@ def read(document: Document, recipe: Recipe, language: str) -> TokenizedText:
         sentences = cut_sentences(tokens, breaks + [start for start, _ in analysis.sentences])
     else:
         sentences = split_sentences(text, tokens, breaks=breaks)
-    abbreviations = find_abbreviations(text)
+    abbreviations = list(find_abbreviations(text))
     short_forms = _short_forms(abbreviations, tokens)
     if analysis and recipe.senses:
         lookups = dict(enumerate(map(analysis.sense, tokens.words, tokens.starts)))
@@ -61,7 +74,15 @@ def read(document: Document, recipe: Recipe, language: str) -> TokenizedText:
             head = form.long[1] - 1 if language == "en" else form.long[0]
             for _, end in form.uses:
                 lookups[end - 1] = lookups.get(head, tokens.words[head])
-    return TokenizedText(tokens, sentences, abbreviations, short_forms, lookups)
+    attached = bytes(map(eq, tokens.starts[1:], tokens.ends))
+    if text is not document.text:
+        start, end = folded.starts, [0, *folded.ends]
+        tokens = Tokens(tokens.words, [start[at] for at in tokens.starts], [end[at] for at in tokens.ends])
+        abbreviations = [
+            Abbreviation(a.short, start[a.start], end[a.end], start[a.long_start], end[a.long_end])
+            for a in abbreviations
+        ]
+    return TokenizedText(tokens, attached, sentences, abbreviations, short_forms, lookups)
 
 
 def occurrences(

@@ -7,10 +7,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import safetensors.numpy
 import safetensors.torch
 import torch
+from numpy.typing import NDArray
 
 from corpora.text.schemes import TokenSpan
 from model.inputs.features import Features
@@ -59,8 +62,16 @@ class Branch:
     def _tuned(self) -> TunedNetwork:
         return TunedNetwork(self.network)
 
-    def find(self, texts: Sequence[TokenizedText], *, tuned: bool = True) -> list[BranchOutput]:
-        """Run the network over these texts, sentence by sentence."""
+    def find(
+        self, texts: Sequence[TokenizedText], *, labels: Collection[str] | None = None, tuned: bool = True
+    ) -> list[BranchOutput]:
+        """Run the network over these texts, sentence by sentence. Heads without these `labels` say nothing."""
+        heads = [
+            number
+            for number, head in enumerate(self.network.heads)
+            if labels is None or set(head) & set(labels)
+        ]
+        tags = [self.network.tags[head] for head in heads]
         edges = np.cumsum([0, *(len(tokenized.tokens) for tokenized in texts)])
         inside, entropy, log_confidence = measures = np.zeros((3, len(self.network.heads), edges[-1]))
         outputs = [BranchOutput(*measures[..., start:end]) for start, end in pairwise(edges)]
@@ -68,11 +79,15 @@ class Branch:
         for start, batch in self._batches(texts) if edges[-1] else ():
             with torch.inference_mode():
                 emissions = self._tuned.emissions(batch) if tuned else self.network(batch).numpy(force=True)
-                chain = Chain(emissions, self.network.transitions().numpy(force=True), batch.layout)
+                chain = Chain(
+                    emissions[heads], self.network.transitions().numpy(force=True)[heads], batch.layout
+                )
             block = slice(start, start + batch.layout.size)
-            inside[:, block], entropy[:, block] = 1 - chain.marginals[:, 0], chain.entropy()
-            log_confidence[:, start + batch.layout.firsts] = chain.best_score() - chain.log_partition
-            spans = list(self._decode(chain))
+            inside[heads, block], entropy[heads, block] = 1 - chain.marginals[:, 0], chain.entropy()
+            log_confidence[np.ix_(heads, start + batch.layout.firsts)] = (
+                chain.best_score() - chain.log_partition
+            )
+            spans = list(self._decode(chain, tags))
             owners = np.searchsorted(edges, [start + span.start for span, _ in spans], side="right") - 1
             for owner, ((first, end, label), probability) in zip(owners.tolist(), spans, strict=True):
                 shift = start - offsets[owner]
@@ -89,12 +104,12 @@ class Branch:
             distinct, renumbered = np.unique(numbers[block], return_inverse=True)
             yield int(firsts[0]), Batch(forms[distinct], renumbered, states[block], SentenceLayout(lengths))
 
-    def _decode(self, chain: Chain) -> Iterator[Scored]:
+    def _decode(self, chain: Chain, tags: Sequence[Sequence[str]]) -> Iterator[Scored]:
         if self.features.recipe.document_rules:
-            for head, tags in enumerate(self.network.tags):
-                yield from probable_spans(chain, head, tags)
+            for head, names in enumerate(tags):
+                yield from probable_spans(chain, head, names)
         else:
-            yield from best_spans(chain, self.network.scheme, self.network.tags)
+            yield from best_spans(chain, self.network.scheme, tags)
 
     def candidates(
         self, tokenized: TokenizedText, output: BranchOutput, label: str
@@ -136,13 +151,27 @@ class Branch:
         }
         (folder / f"{name}.json.gz").write_bytes(gzip.compress(json.dumps(stored).encode(), 6, mtime=0))
         (folder / f"{name}.safetensors").write_bytes(self.weights())
+        if arrays := self.features.arrays():
+            (folder / f"{name}.names.safetensors").write_bytes(safetensors.numpy.save(arrays))
 
     @classmethod
     def load(cls, folder: Path, name: str, recipe: Recipe, device: torch.device) -> "Branch":
-        stored = json.loads(gzip.decompress((folder / f"{name}.json.gz").read_bytes()))
-        features = Features.from_json(stored, recipe)
+        stored = _read_json(folder, name)
+        has_names = stored.get("name_tables")
+        arrays = safetensors.numpy.load_file(folder / f"{name}.names.safetensors") if has_names else {}
+        features = Features.from_json(stored, arrays, recipe)
         network = Network(features, [tuple(head) for head in stored["heads"]])
         network.load_state_dict(safetensors.torch.load((folder / f"{name}.safetensors").read_bytes()))
         return cls(
             features, network.to(device).eval(), Calibration(stored["calibration"]), stored["experience"]
         )
+
+
+def stored_table(folder: Path, name: str) -> tuple[list[str], NDArray[np.float32]]:
+    """The keys and rows of a saved branch's first table of vectors."""
+    matrix = safetensors.numpy.load_file(folder / f"{name}.safetensors")["tables.0.weight"]
+    return _read_json(folder, name)["vocabularies"][0]["keys"], matrix[1:].astype(np.float32)
+
+
+def _read_json(folder: Path, name: str) -> Any:
+    return json.loads(gzip.decompress((folder / f"{name}.json.gz").read_bytes()))

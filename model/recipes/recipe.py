@@ -30,6 +30,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "dropout": (0, 0.95),
     "word_dropout": (0, 100),
     "feature_dropout": (0, 0.95),
+    "noise": (0, 1),
     "held_out": (0, 0.5),
     "patience": (0, 10_000),
 }
@@ -43,6 +44,7 @@ class Recipe:
     labels: tuple[str, ...] = ()
 
     sentences: Literal["rules", "spacy"] = "rules"
+    fold_text: bool = False
     numbers: Literal["zeros", "NUM"] = "zeros"
     characters: bool = True
     character_encoder: Literal["cnn", "bilstm"] = "cnn"
@@ -55,6 +57,7 @@ class Recipe:
     frequent_words: int = 50_000
     senses: bool = False
     dictionary: bool = False
+    hash_names: bool = False
     feature_size: int = 32
     lexicon: bool = False
     abbreviations: bool = False
@@ -77,6 +80,7 @@ class Recipe:
     dropout: float = 0.5
     word_dropout: float = 0.0
     feature_dropout: float = 0.0
+    noise: float = 0.0
     averaging: bool = False
     bfloat16: bool = False
     dev: Literal["select", "calibrate"] = "calibrate"
@@ -101,8 +105,8 @@ class Recipe:
         recipe = cls(**{key: _parse(key, kinds[key], value) for key, value in settings.items()})
         if recipe.document_rules and recipe.scheme != "iobes":
             raise UserError("The document rules need scheme=iobes. Set that, or document_rules=false.")
-        if not recipe.feature_size and (recipe.lexicon or recipe.abbreviations):
-            raise UserError("With feature_size=0, lexicon and abbreviations must both be false.")
+        if not recipe.feature_size and (recipe.lexicon or recipe.abbreviations or recipe.hash_names):
+            raise UserError("With feature_size=0, lexicon, abbreviations and hash_names must all be false.")
         return recipe
 
     def to_json(self) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Putting an untrained branch together: from nothing, or around what a parent's branch already knows."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,8 +14,10 @@ from model.inputs import senses
 from model.inputs.features import PROJECT, STATES, Features, table_keys
 from model.inputs.gazetteer import Gazetteer
 from model.inputs.mark_counts import MarkCounts, Tally, phrase_names, total
+from model.inputs.name_table import NameTable
+from model.inputs.spellings import Spellings
 from model.inputs.words import CHARACTERS, WordTable, lookup_key, spell
-from model.network.branch import Branch
+from model.network.branch import Branch, stored_table
 from model.network.layers import Head, Network
 from model.recipes.recipe import Recipe
 from model.training.sources import Example
@@ -24,6 +26,7 @@ from model.vectors import Vectors
 LEARNED = "(learned)"
 _STARTER = "(starter)"
 _MOST_LEARNED_WORDS = 100_000
+_LARGE_DICTIONARY = 10_000  # Concepts. An update does not hash such a one again: it changes too little.
 
 
 def choose_vectors(recipe: Recipe, given: Sequence[Vectors], language: str) -> list[Vectors]:
@@ -49,30 +52,41 @@ def choose_vectors(recipe: Recipe, given: Sequence[Vectors], language: str) -> l
 def starter_vectors() -> Vectors:
     """The starter model's word vectors. They were learned without labels, and training left them fixed."""
     Card.read(STARTER, verify=True)
-    branch = Branch.load(STARTER, "branch-1", Recipe.load("starter"), torch.device("cpu"))
-    matrix = branch.network.tables[0].get_parameter("weight").numpy(force=True)[1:]
-    return Vectors(_STARTER, "word", branch.features.tables[0].keys, matrix, origin="the starter model")
+    keys, matrix = stored_table(STARTER, "branch-1")
+    return Vectors(_STARTER, "word", keys, matrix, origin="the starter model")
 
 
-def choose_gazetteers(
-    recipe: Recipe, dictionaries: Sequence[Dictionary], labels: Collection[str]
-) -> dict[str, Gazetteer]:
-    """Dictionaries by the label that they list, in any letter case."""
-    found = {
-        label: [dictionary for dictionary in dictionaries if dictionary.label.casefold() == label.casefold()]
-        for label in sorted(labels)
-    }
-    return {label: Gazetteer.of(members) for label, members in found.items() if members and recipe.dictionary}
+def _with_dictionaries(
+    features: Features, dictionaries: Sequence[Dictionary], labels: Collection[str]
+) -> Features:
+    """The features with these labels' dictionaries, which may spell their label in any letter case."""
+    gazetteers, name_tables = dict(features.gazetteers), dict(features.name_tables)
+    for label in sorted(labels) if features.recipe.dictionary else ():
+        members = [
+            dictionary for dictionary in dictionaries if dictionary.label.casefold() == label.casefold()
+        ]
+        if old := name_tables.get(label):
+            members = [
+                d for d in members if d.name not in old.dictionaries or len(d.concepts) < _LARGE_DICTIONARY
+            ]
+        if members and features.recipe.hash_names:
+            name_tables[label] = old | NameTable.of(members) if old else NameTable.of(members)
+        elif members:
+            gazetteers[label] = Gazetteer.of(members)
+    return replace(features, gazetteers=gazetteers, name_tables=name_tables)
 
 
 def new_branch(
     recipe: Recipe,
     heads: Sequence[Head],
     examples: Sequence[Example],
-    gazetteers: Mapping[str, Gazetteer],
+    dictionaries: Sequence[Dictionary],
     vectors: Sequence[Vectors],
+    spellings: Spellings | None,
 ) -> Branch:
-    if recipe.dictionary and not recipe.feature_size and not gazetteers:
+    labels = [label for head in heads for label in head]
+    features = _with_dictionaries(Features(recipe, (), spellings=spellings), dictionaries, labels)
+    if recipe.dictionary and not recipe.feature_size and not features.gazetteers:
         raise UserError(
             f"The recipe {recipe.name} needs a dictionary for its label. Get one with `curaloop fetch medic` or "
             "`curaloop dictionary import`, or do without: --set dictionary=false."
@@ -95,9 +109,8 @@ def new_branch(
         scale = (3 / size) ** 0.5 if recipe.tune_vectors else 0.05
         matrices.append(torch.empty(len(tables[-1].keys), size).uniform_(-scale, scale))
     mark_counts = {label: MarkCounts() for head in heads for label in head if recipe.lexicon}
-    features = Features(
-        recipe, tables, gazetteers, mark_counts, in_project=any(e.is_correction for e in examples)
-    )
+    in_project = any(example.is_correction for example in examples)
+    features = replace(features, tables=tables, mark_counts=mark_counts, in_project=in_project)
     features = replace(features, channels=features.wanted_channels())
     network = Network(features, heads)
     with torch.no_grad():
@@ -116,7 +129,7 @@ def grown_branch(
     recipe: Recipe,
     heads: Sequence[Head],
     examples: Sequence[Example] = (),
-    gazetteers: Mapping[str, Gazetteer] = {},
+    dictionaries: Sequence[Dictionary] = (),
 ) -> Branch:
     """A copy with these heads, and room for new words and features, that scores the old heads as before."""
     old = parent.features
@@ -130,12 +143,15 @@ def grown_branch(
     mark_counts = {label: MarkCounts() for head in heads for label in head if recipe.lexicon} | dict(
         old.mark_counts
     )
-    # Raw bits are inputs of the LSTM itself, whose size is fixed.
-    fitting = {
-        label: found for label, found in gazetteers.items() if recipe.feature_size or label in old.gazetteers
-    }
     in_project = old.in_project or any(example.is_correction for example in examples)
-    features = Features(recipe, tables, {**old.gazetteers, **fitting}, mark_counts, in_project=in_project)
+    features = replace(old, recipe=recipe, tables=tables, mark_counts=mark_counts, in_project=in_project)
+    # Raw bits are inputs of the LSTM itself, whose size is fixed.
+    labels = (
+        {*parent.labels, *(label for head in heads for label in head)}
+        if recipe.feature_size
+        else old.gazetteers
+    )
+    features = _with_dictionaries(features, dictionaries, labels)
     features = replace(features, channels=list(dict.fromkeys([*old.channels, *features.wanted_channels()])))
     network = Network(features, heads).to(parent.network.device)
     known = parent.network.state_dict()

@@ -15,6 +15,7 @@ from model.network.layers import Batch, Network
 from model.network.layout import Indices, SentenceLayout, ranges
 from model.training.sources import Example
 
+_ALWAYS = -1
 _ALWAYS_DROPPED = 0.04  # Even the commonest word is sometimes hidden, so that its context must do.
 _FIXED_TABLE_SHARE = 0.4  # Pretrained vectors know more words than the training text, so they miss fewer.
 
@@ -29,22 +30,35 @@ class TrainingBatch:
 
 
 class TrainingSentences:
-    """The sentences of all examples, end to end."""
+    """The sentences of all examples, and then of their `altered` copies, end to end."""
 
     def __init__(
         self,
         examples: Sequence[Example],
+        altered: Sequence[Example],
         tallies: Sequence[Mapping[str, Tally]],
         features: Features,
         network: Network,
     ) -> None:
         self._recipe = features.recipe
+        places = {(example.sourced.source, example.sourced.hash): n for n, example in enumerate(examples)}
+        copies = {
+            places[key]: copy
+            for copy in altered
+            if (key := (copy.sourced.source, copy.sourced.hash)) in places
+        }
+        originals = [*range(len(examples)), *copies]
+        # Of two versions of a document, one is shown in even epochs and the other in odd ones.
+        turns = [n % 2 if n in copies else _ALWAYS for n in range(len(examples))] + [
+            1 - n % 2 for n in copies
+        ]
+        examples = [*examples, *copies.values()]
         texts = [example.tokenized for example in examples]
         self.forms, self._numbers = features.forms(texts)
         self._states = np.concatenate(
             [
-                features.states(example.tokenized, own=own, in_project=example.is_correction)
-                for example, own in zip(examples, tallies, strict=True)
+                features.states(example.tokenized, own=tallies[original], in_project=example.is_correction)
+                for example, original in zip(examples, originals, strict=True)
             ]
         )
         self._droppable = np.array([name not in (SHAPE, PROJECT) for name in features.channels], dtype=bool)
@@ -53,12 +67,14 @@ class TrainingSentences:
         )
         self.lengths = np.array([len(sentence) for tokenized in texts for sentence in tokenized.sentences])
         self._starts = self.lengths.cumsum() - self.lengths
-        self.documents = np.repeat(
-            np.arange(len(examples)), [len(tokenized.sentences) for tokenized in texts]
-        )
+        sizes = [len(tokenized.sentences) for tokenized in texts]
+        self.documents, self._turns = np.repeat(originals, sizes), np.repeat(turns, sizes)
         annotated = [[example.sourced.annotates(head) for example in examples] for head in network.heads]
         self._weights = np.array(annotated, dtype=np.float64)[:, self.documents]
         self._hiding = self._hiding_rates(features)
+
+    def shown_in(self, epoch: int) -> Indices:
+        return np.flatnonzero(np.isin(self._turns, (_ALWAYS, epoch % 2)))
 
     def _hiding_rates(self, features: Features) -> Floats:
         """(forms, tables): how often a form is looked up as unknown, which is more the fewer documents have it."""

@@ -37,11 +37,13 @@ Judge = Callable[[Branch, Sequence[Example]], dict[str, Any]]
 class BranchTraining:
     """`known` has the hashes of the texts that a parent learned from, and is None without a parent.
 
+    `altered` has copies of some examples, each of which takes its original's place in half of the epochs.
     `branches` says how many the whole run trains, which share the time that an update may take.
     """
 
     branch: Branch
     examples: Sequence[Example]
+    altered: Sequence[Example] = ()
     held: Collection[str]
     known: Collection[str] | None
     branches: int
@@ -69,7 +71,7 @@ class BranchTraining:
             if sentences is None or epoch == all_from:
                 examples = kept if epoch < all_from else self.examples
                 features, own = counted(start, self.branch.labels, examples, known=self.known or ())
-                sentences = TrainingSentences(examples, own, features, learner.network)
+                sentences = TrainingSentences(examples, self.altered, own, features, learner.network)
                 self.branch = replace(self.branch, features=features, network=learner.result)
             if epoch < done or self._out_of_patience():
                 break
@@ -124,8 +126,9 @@ class BranchTraining:
         random = np.random.default_rng([self.seed % 2**63, epoch])
         torch.manual_seed(int(random.integers(2**62)))
         recipe = self.branch.features.recipe
-        is_lead = np.array(list(map(self._is_lead, examples)))[sentences.documents]
-        chosen = self._mix(np.flatnonzero(is_lead), np.flatnonzero(~is_lead), random)
+        shown = sentences.shown_in(epoch)
+        is_lead = np.array(list(map(self._is_lead, examples)))[sentences.documents[shown]]
+        chosen = self._mix(shown[is_lead], shown[~is_lead], random)
         size = recipe.batch_size
         if recipe.small_batches:
             steps = _STEPS_AN_EPOCH if self.known is None else _STEPS_AN_EPOCH // 2

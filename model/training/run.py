@@ -16,6 +16,7 @@ from corpora.progress import Progress, silent
 from corpora.text.overlap_scheme import count_lost
 from corpora.vocabularies.dictionary import Dictionary
 from model.card import Card
+from model.inputs.spellings import Spellings
 from model.linking import Linker
 from model.network.branch import Branch
 from model.network.runtime import choose_device
@@ -23,6 +24,7 @@ from model.recipes.recipe import Recipe
 from model.tagger import Tagger
 from model.training import assembly, branch_plan, sources
 from model.training.branch_training import BranchTraining
+from model.training.noise import Noise
 from model.training.sources import CORRECTIONS, Example
 from model.vectors import Vectors
 
@@ -65,10 +67,19 @@ def train(
     pretrained = [] if parent else assembly.choose_vectors(recipe, vectors, language)
     chosen_device = choose_device(device)
     held = sources.hold_out(plan.candidates_to_hold, recipe, seen=known or ())
+    spellings = parent.branches[0].features.spellings if parent else None
+    if recipe.fold_text and not parent:
+        spellings = Spellings.of(sourced.document.text for sourced in plan.documents)
     examples = []
     for done, sourced in enumerate(plan.documents, start=1):
-        examples.append(Example.of(sourced, recipe, language))
+        examples.append(Example.of(sourced, recipe, language, spellings))
         progress("Reading documents", done, len(plan.documents))
+    altered = []
+    if recipe.noise and not parent:
+        noise = Noise(dictionaries if recipe.dictionary else (), spellings or Spellings(), seed)
+        altered = [
+            Example.of(copy, recipe, language, spellings) for copy in noise.copies(examples, recipe.noise)
+        ]
     card = Card(
         id="",
         labels=plan.labels,
@@ -92,16 +103,16 @@ def train(
         torch.manual_seed(seed % 2**63)
         for number, (origin, heads) in enumerate(plan.trained, start=1):
             usable = [example for example in examples if any(map(example.sourced.annotates, heads))]
-            gazetteers = assembly.choose_gazetteers(recipe, dictionaries, plan.labels)
             if origin:
-                branch = assembly.grown_branch(origin, recipe, heads, usable, gazetteers)
+                branch = assembly.grown_branch(origin, recipe, heads, usable, dictionaries)
             else:
-                branch = assembly.new_branch(recipe, heads, usable, gazetteers, pretrained)
+                branch = assembly.new_branch(recipe, heads, usable, dictionaries, pretrained, spellings)
             branch.network.to(chosen_device)
             file = Path(checkpoint) / f"branch-{number}.safetensors" if checkpoint else None
             training = BranchTraining(
                 branch=branch,
                 examples=usable,
+                altered=altered,
                 held=held,
                 known=known,
                 branches=len(plan.trained),

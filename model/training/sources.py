@@ -11,6 +11,7 @@ from corpora.document import Document, text_hash
 from corpora.errors import UserError
 from corpora.text.overlap_scheme import GAP, open_gaps
 from corpora.text.schemes import TokenSpan
+from model.inputs.spellings import Spellings
 from model.inputs.tokenized import TokenizedText, read
 from model.recipes.recipe import Recipe
 
@@ -41,8 +42,10 @@ class Example:
     spans: Sequence[TokenSpan]
 
     @classmethod
-    def of(cls, sourced: SourcedDocument, recipe: Recipe, language: str) -> "Example":
-        tokenized = read(sourced.document, recipe, language)
+    def of(
+        cls, sourced: SourcedDocument, recipe: Recipe, language: str, spellings: Spellings | None = None
+    ) -> "Example":
+        tokenized = read(sourced.document, recipe, language, spellings)
         spans = sourced.document.spans
         return cls(
             sourced, tokenized, tokenized.locate(open_gaps(spans) if recipe.scheme == "bioes-v" else spans)

@@ -38,13 +38,13 @@ def test_the_four_dictionary_bits():
 
 def test_a_training_document_does_not_see_its_own_annotations():
     counts = MarkCounts(corpora={"gout": [1, 0]})
-    assert counts.state("gout", {"gout": (1, 0)}, in_project=False) == 0 < counts.states["gout"]
+    assert counts.state("gout", {"gout": (1, 0)}, in_project=False) == 0 < counts.state("gout")
 
 
 def test_the_project_outweighs_any_number_of_corpus_documents():
     counts = MarkCounts(corpora={"pain": [500, 0]}, project={"pain": [0, 3]})
     assert counts.state("pain", {}, in_project=False) == 7
-    assert counts.states["pain"] == 3
+    assert counts.state("pain") == 3
 
 
 def test_a_short_form_defined_twice_changes_its_meaning():

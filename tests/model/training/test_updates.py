@@ -3,11 +3,10 @@ from dataclasses import replace
 from corpora import Document, Span
 from corpora.vocabularies.dictionary import Concept, Dictionary
 from model import Recipe, Tagger, train
-from model.inputs.gazetteer import Gazetteer
 from model.inputs.tokenized import read
 from model.training.assembly import grown_branch
 from model.training.sources import Example, collect
-from tests.model.invented import corpus, f1, marked, small
+from tests.model.invented import NAMES, corpus, f1, marked, small
 
 
 def test_a_new_label_leaves_the_others_exactly_as_they_were(pooled, tmp_path):
@@ -64,8 +63,8 @@ def test_growing_for_new_words_labels_and_dictionaries_changes_no_score(pooled):
     document = Document("Novel zorbitis and gout.", spans=(Span(6, 14, "Gene"),))
     examples = [Example.of(sourced, pooled.recipe, "en") for sourced in collect({"new": [document]}, ())]
     [old] = pooled.branches
-    gazetteers = {"Gene": Gazetteer.of([Dictionary("genes", "Gene", (Concept("zorbitis"),))])}
-    grown = grown_branch(old, pooled.recipe, [*old.network.heads, ("Gene",)], examples, gazetteers)
+    genes = Dictionary("genes", "Gene", (Concept("zorbitis"),))
+    grown = grown_branch(old, pooled.recipe, [*old.network.heads, ("Gene",)], examples, [genes])
     texts = [read(document, pooled.recipe, "en")]
     assert "zorbitis" in grown.features.tables[-1].rows
     assert abs(grown.find(texts)[0].inside[:2] - old.find(texts)[0].inside).max() < 1e-5
@@ -75,3 +74,20 @@ def test_nothing_that_the_parent_trained_on_is_held_out(pooled):
     seen = [replace(document, split="dev") for document in corpus(30, "Disease")]
     child = train([], corrections=seen, parent=pooled, recipe=small(held_out=0.5))
     assert (child.card.data["held_out"], child.card.scores) == (0, {})
+
+
+def test_hashed_names_and_spellings_are_saved_and_grow_in_an_update(tmp_path):
+    known = Dictionary("known", "Disease", tuple(map(Concept, NAMES["Disease"])))
+    recipe = small(hash_names=True, fold_text=True, epochs=2)
+    parent = train(corpus(8, "Disease"), recipe=recipe, dictionaries=[known])
+    parent.save(tmp_path)
+    unseen = corpus(3, "Disease", seed=1)
+    assert list(Tagger.load(tmp_path).predict(unseen)) == list(parent.predict(unseen))
+
+    ours = Dictionary("ours", "disease", (Concept("zorbitis"),))
+    child = train(
+        [], corrections=unseen, parent=Tagger.load(tmp_path), recipe=small(epochs=1), dictionaries=[ours]
+    )
+    features = child.branches[0].features
+    states = features.states(features.read(Document("ZORBITIS WITH MIGRAINE"), "en"))
+    assert (states[:, features.channels.index("name:Disease")] > 0).tolist() == [True, False, True]
