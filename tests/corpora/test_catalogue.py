@@ -3,14 +3,18 @@ import threading
 import zipfile
 from collections import Counter
 from dataclasses import replace
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from corpora import catalogue
+from corpora import Document, catalogue
 from corpora.catalogue import files
 from corpora.catalogue.entries import PublishedFile
+from corpora.catalogue.held_out import HeldOut
+from corpora.concepts import is_well_formed, normalise, split_ids
 from corpora.errors import UserError
+from tests.corpora.vocabularies.samples import write_mesh_xml
 
 CONTENT = b"1|t|Gout.\n1|a|None.\n1\t0\t4\tGout\tModifier\t D006073+OMIM:1\n"
 NEGATED = ("Negation", "Scope")
@@ -52,6 +56,62 @@ def test_published_counts_come_out_exactly(real_data, name, documents, spans):
         for s in d.spans
         for c in s.concepts
     )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "split", "documents", "spans"),
+    [
+        (
+            "biored",
+            "dev",
+            100,
+            {"Gene": 1087, "Disease": 982, "Chemical": 822, "Species": 370, "Variant": 250, "CellLine": 22},
+        ),
+        ("nlm-gene", "test", 100, {"Gene": 2756}),
+        ("gnormplus", "train", 432, {"Gene": 5498}),
+        ("tmvar", "train", 342, {"Variant": 880}),
+        ("species-800", "train", 639, {"Species": 3053}),
+        ("bioid", "train", 9704, {"CellLine": 4136}),
+    ],
+)
+def test_a_corpus_keeps_the_labels_that_it_annotates_fully(real_data, name, split, documents, spans):
+    corpus = list(catalogue.load(name, folder=real_data, split=split))
+    assert (len(corpus), Counter(s.label for d in corpus for s in d.spans)) == (documents, spans)
+    assert {frozenset(document.labels) for document in corpus} == {frozenset(spans)}
+    ids = {(id, span.label) for document in corpus for span in document.spans for id in span.concepts}
+    assert {id for id, label in ids if id != normalise(id, label) or not is_well_formed(id, label)} <= {
+        "p.G593S"
+    }
+
+
+def test_a_relation_names_concepts_as_their_mentions_do(real_data):
+    for document in catalogue.load("biored", folder=real_data, split="dev"):
+        ids = {id for span in document.spans for id in span.concepts}
+        assert all(ids.issuperset(split_ids(id)) for r in document.relations for id in r.arguments)
+
+
+def test_a_held_out_abstract_is_recognised_in_a_copy_that_differs_slightly():
+    title = "Zorbase in the α cells of the pancreas."
+    abstract = " ".join(f"In trial {n} the dose of zorbamide was {n + 7} mg." for n in range(8))
+    held_out = HeldOut([Document(f"{title} {abstract}"), "Gout."])
+    copies = [abstract, "GOUT", f"{title.replace('α', 'alpha')} METHODS: {abstract} Copyright 2020."]
+    assert all(copy in held_out for copy in copies)
+    assert (
+        title not in held_out
+        and abstract.replace("zorbamide", "water").replace("trial", "run") not in held_out
+    )
+
+
+def test_mesh_is_downloaded_under_next_years_name_once_this_years_has_gone(publisher, tmp_path):
+    write_mesh_xml(tmp_path, 2000)
+    publisher += [
+        (404, b"", 0),
+        *((200, (tmp_path / f"{part}2000.gz").read_bytes(), 0) for part in ("desc", "supp")),
+    ]
+    mirror = catalogue.ENTRIES["ncbi"].files[0].url.rpartition("/")[0]
+    diseases, *_ = catalogue.load_dictionaries("mesh", cache=tmp_path / "cache", mirror=mirror)
+    assert (diseases.release, len(diseases.concepts)) == (str(datetime.now(UTC).year + 1), 4)
 
 
 def test_diann_sets_aside_the_same_abstracts_in_both_languages(real_data):
