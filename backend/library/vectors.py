@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from backend.library.corpora import held_out_hashes
+from backend.library.corpora import held_out
 from backend.library.names import check_name, not_found
 from backend.store import Store
 from backend.store import vector_sets as queries
 from backend.store.tables.library import VectorSetRow
-from corpora.document import Document, text_hash
+from corpora.document import Document
 from model.vectors import Vectors
 
 
@@ -57,10 +57,10 @@ def learnable_texts(
     store: Store, documents: Iterable[Document], *, warn: Callable[[str], None]
 ) -> Iterator[str]:
     """The texts that are in no test split, whether the document says so or a corpus in the library does."""
-    held_out = held_out_hashes(store)
+    tests = held_out(store)
     left_out = 0
     for document in documents:
-        if document.split == "test" or (held_out and text_hash(document.text) in held_out):
+        if document.split == "test" or document in tests:
             left_out += 1
         else:
             yield document.text
