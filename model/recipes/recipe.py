@@ -6,34 +6,14 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+from pydantic import Field, TypeAdapter, ValidationError
 
 from corpora.errors import UserError
 
 FOLDER = Path(__file__).parent
 NAMES = ("default", "starter", "dictionary-bilstm", "sense-bilstm")
-
-_SWITCHES = {"true": True, "on": True, "yes": True, "1": True}
-_SWITCHES |= {"false": False, "off": False, "no": False, "0": False}
-_RANGES: dict[str, tuple[float, float]] = {
-    "character_size": (1, 1024),
-    "character_units": (1, 2048),
-    "word_size": (1, 2048),
-    "frequent_words": (0, 10_000_000),
-    "feature_size": (0, 1024),
-    "units": (1, 4096),
-    "epochs": (1, 10_000),
-    "update_epochs": (1, 10_000),
-    "batch_size": (1, 4096),
-    "learning_rate": (1e-6, 10),
-    "decay": (0.01, 1),
-    "dropout": (0, 0.95),
-    "word_dropout": (0, 100),
-    "feature_dropout": (0, 0.95),
-    "noise": (0, 1),
-    "held_out": (0, 0.5),
-    "patience": (0, 10_000),
-}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -48,21 +28,21 @@ class Recipe:
     numbers: Literal["zeros", "NUM"] = "zeros"
     characters: bool = True
     character_encoder: Literal["cnn", "bilstm"] = "cnn"
-    character_size: int = 24
-    character_units: int = 128
-    word_size: int = 48
+    character_size: Annotated[int, Field(ge=1, le=1024)] = 24
+    character_units: Annotated[int, Field(ge=1, le=2048)] = 128
+    word_size: Annotated[int, Field(ge=1, le=2048)] = 48
     pretrained: bool = False
     starter_vectors: bool = False
     tune_vectors: bool = False
-    frequent_words: int = 50_000
+    frequent_words: Annotated[int, Field(ge=0, le=10_000_000)] = 50_000
     senses: bool = False
     dictionary: bool = False
     hash_names: bool = False
-    feature_size: int = 32
+    feature_size: Annotated[int, Field(ge=0, le=1024)] = 32
     lexicon: bool = False
     abbreviations: bool = False
 
-    units: int = 128
+    units: Annotated[int, Field(ge=1, le=4096)] = 128
     heads: Literal["separate", "joint"] = "separate"
     scheme: Literal["iob2", "iobes", "bioes-v"] = "iobes"
     decoder: Literal["crf", "local"] = "crf"
@@ -70,22 +50,22 @@ class Recipe:
     negation_rules: bool = False
     linking: bool = False
 
-    epochs: int = 10
-    update_epochs: int = 10
-    batch_size: int = 32
+    epochs: Annotated[int, Field(ge=1, le=10_000)] = 10
+    update_epochs: Annotated[int, Field(ge=1, le=10_000)] = 10
+    batch_size: Annotated[int, Field(ge=1, le=4096)] = 32
     small_batches: bool = False
     optimizer: Literal["adam", "sgd"] = "adam"
-    learning_rate: float = 0.001
-    decay: float = 1.0
-    dropout: float = 0.5
-    word_dropout: float = 0.0
-    feature_dropout: float = 0.0
-    noise: float = 0.0
+    learning_rate: Annotated[float, Field(ge=1e-6, le=10)] = 0.001
+    decay: Annotated[float, Field(ge=0.01, le=1)] = 1.0
+    dropout: Annotated[float, Field(ge=0, le=0.95)] = 0.5
+    word_dropout: Annotated[float, Field(ge=0, le=100)] = 0.0
+    feature_dropout: Annotated[float, Field(ge=0, le=0.95)] = 0.0
+    noise: Annotated[float, Field(ge=0, le=1)] = 0.0
     averaging: bool = False
     bfloat16: bool = False
     dev: Literal["select", "calibrate"] = "calibrate"
-    held_out: float = 0.1
-    patience: int = 0
+    held_out: Annotated[float, Field(ge=0, le=0.5)] = 0.1
+    patience: Annotated[int, Field(ge=0, le=10_000)] = 0
 
     @classmethod
     def load(cls, name_or_path: str | os.PathLike[str], *, overrides: Mapping[str, str] = {}) -> "Recipe":
@@ -97,12 +77,16 @@ class Recipe:
 
     @classmethod
     def from_json(cls, settings: Mapping[str, Any]) -> "Recipe":
-        kinds = {field.name: field.type for field in fields(cls)}
-        for key in settings.keys() - kinds.keys():
-            close = difflib.get_close_matches(key, kinds, n=1)
-            hint = f"Did you mean {close[0]!r}?" if close else f"The settings are: {', '.join(kinds)}."
+        for key in settings.keys() - _KINDS.keys():
+            close = difflib.get_close_matches(key, _KINDS, n=1)
+            hint = f"Did you mean {close[0]!r}?" if close else f"The settings are: {', '.join(_KINDS)}."
             raise UserError(f"Recipes have no setting {key!r}. {hint}")
-        recipe = cls(**{key: _parse(key, kinds[key], value) for key, value in settings.items()})
+        try:
+            recipe = _ADAPTER.validate_python({key: _tidied(key, value) for key, value in settings.items()})
+        except ValidationError as error:
+            key = str(error.errors()[0]["loc"][0])
+            typed = str(settings.get(key, "")).strip()
+            raise UserError(f"The setting {key} must be {_expected(_KINDS[key])}, not {typed!r}.") from None
         if recipe.document_rules and recipe.scheme != "iobes":
             raise UserError("The document rules need scheme=iobes. Set that, or document_rules=false.")
         if not recipe.feature_size and (recipe.lexicon or recipe.abbreviations or recipe.hash_names):
@@ -111,6 +95,10 @@ class Recipe:
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"labels": list(self.labels)}
+
+
+_ADAPTER = TypeAdapter(Recipe)
+_KINDS = {field.name: field.type for field in fields(Recipe)}
 
 
 def _read(source: str) -> dict[str, Any]:
@@ -130,24 +118,19 @@ def _read(source: str) -> dict[str, Any]:
     return (_read(base) if base else {}) | {"name": path.stem} | settings
 
 
-def _parse(key: str, kind: Any, value: Any) -> Any:
+def _tidied(key: str, value: Any) -> Any:
+    """A value as people type it, without the spaces, brackets, quotes or capitals that mean nothing."""
     typed = str(value).strip()
-    if get_origin(kind) is tuple:
+    if key == "labels":
         items = value if isinstance(value, list | tuple) else typed.strip("[]").split(",")
-        return tuple(filter(None, (str(item).strip(" '\"") for item in items)))
-    if kind is str:
-        return typed
-    if kind is bool or get_origin(kind) is Literal:
-        choices = _SWITCHES if kind is bool else {choice.lower(): choice for choice in get_args(kind)}
-        if typed.lower() not in choices:
-            expected = "true or false" if kind is bool else " or ".join(get_args(kind))
-            raise UserError(f"The setting {key} must be {expected}, not {typed!r}.")
-        return choices[typed.lower()]
-    low, high = _RANGES[key]
-    try:
-        if low <= (number := kind(typed)) <= high:
-            return number
-    except ValueError:
-        pass
-    noun = "a whole number" if kind is int else "a number"
-    raise UserError(f"The setting {key} must be {noun} from {low} to {high}, not {typed!r}.")
+        return list(filter(None, (str(item).strip(" '\"") for item in items)))
+    choices = get_args(_KINDS[key]) if get_origin(_KINDS[key]) is Literal else ()
+    return next((choice for choice in choices if choice.lower() == typed.lower()), typed)
+
+
+def _expected(kind: Any) -> str:
+    if get_origin(kind) is Annotated:
+        number, field = get_args(kind)
+        least, most = field.metadata
+        return f"{'a whole number' if number is int else 'a number'} from {least.ge} to {most.le}"
+    return "true or false" if kind is bool else " or ".join(get_args(kind)) or "a name"
