@@ -24,7 +24,7 @@ class Card:
 
     `scores` holds exact and partial scores on documents that were held out when they were scored, and
     `history` their exact F1 after each epoch where the recipe selects one. `trained_on` has the hashes of the
-    texts that this model and its ancestors learned from.
+    texts that this model and its ancestors learned from. `vocabularies` has the hashes of each label's indexes.
     """
 
     id: str
@@ -38,9 +38,14 @@ class Card:
     data: Mapping[str, Any] = field(default_factory=dict)
     exclusive: tuple[tuple[str, str], ...] = ()
     trained_on: frozenset[str] = frozenset()
+    vocabularies: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     format: int = FORMAT
     tokeniser: int = tokens.VERSION
     features: int = FEATURES
+
+    @property
+    def vocabulary_hashes(self) -> frozenset[str]:
+        return frozenset().union(*self.vocabularies.values())
 
     @classmethod
     def read(cls, folder: str | os.PathLike[str], *, verify: bool = False) -> "Card":
@@ -64,6 +69,7 @@ class Card:
             values["history"] = tuple(stored["history"])
             values["exclusive"] = tuple(map(tuple, stored["exclusive"]))
             values["trained_on"] = frozenset(stored["trained_on"])
+            values["vocabularies"] = {k: tuple(v) for k, v in stored.get("vocabularies", {}).items()}
             return cls(**values)
         except UserError:
             raise
@@ -74,7 +80,8 @@ class Card:
 
     def write(self, folder: Path) -> None:
         """Write the card beside the model's other files, which must all be there."""
-        files = sorted(path for path in folder.rglob("*") if path.is_file())
+        # A vocabulary is checked against its own name, wherever it lies.
+        files = sorted(p for p in folder.rglob("*") if p.is_file() and p.stem not in self.vocabulary_hashes)
         checksums = {path.relative_to(folder).as_posix(): _checksum(path) for path in files}
         stored = self.to_json() | {"checksums": checksums, "trained_on": sorted(self.trained_on)}
         (folder / CARD_FILE).write_text(json.dumps(stored, indent=1) + "\n", encoding="utf-8")

@@ -1,11 +1,14 @@
 """The model's steps that follow the network. They need no torch, and work on spans from any source."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 
-from corpora.document import Document
+from corpora.concepts import EXPRESSION
+from corpora.document import Document, Span
+from corpora.labels import standard_label
 from model.linking import Linker
+from model.linking.linker import VocabulariesByLabel
 from model.pipeline import DocumentStep, Step
 from model.rules.negation import DISABILITY, NEGATION, SCOPE, NegationStep
 
@@ -19,26 +22,55 @@ def steps_after_network(
     *,
     language: str,
     linker: Linker | None = None,
-    vocabularies: Mapping[str, Sequence[object]] = MappingProxyType({}),
+    vocabularies: VocabulariesByLabel = MappingProxyType({}),
 ) -> list[Step]:
     """`heads` gives, for each label that the spans carry, the model's label that it stands for."""
     steps: list[Step] = []
     if DISABILITY in heads.values() and any(head in DEPENDENT_LABELS for head in heads.values()):
         steps.append(NegationStep(language, heads))
-    if linker:
-        steps.append(LinkStep(linker, heads, vocabularies))
+    if linker or any(vocabularies.values()):
+        steps.append(LinkStep(linker or Linker(), heads, vocabularies))
     return steps
 
 
 @dataclass(frozen=True)
 class LinkStep(DocumentStep):
+    """Links the spans that have no candidates yet. It is cacheable where all the steps before it are."""
+
     linker: Linker
     heads: Mapping[str, str]
-    vocabularies: Mapping[str, Sequence[object]] = field(default_factory=dict)
+    vocabularies: VocabulariesByLabel = field(default_factory=dict)
     cacheable: bool = False
 
     def apply(self, document: Document) -> Document:
-        return replace(document, spans=self.linker.link(document.text, document.spans, heads=self.heads))
+        spans = self.linker.link(
+            document.text, document.spans, heads=self.heads, vocabularies=self.vocabularies
+        )
+        return replace(document, spans=spans)
+
+
+@dataclass(frozen=True)
+class RelinkStep(DocumentStep):
+    """Gives the spans of these labels new concepts in place of any that they had, and leaves the others."""
+
+    linker: Linker
+    labels: Collection[str]
+
+    def apply(self, document: Document) -> Document:
+        heads = {label.casefold(): label for label in self.labels}
+        own = {
+            span.label: head
+            for span in document.spans
+            if (head := heads.get(span.label.casefold()) or heads.get(standard_label(span.label).casefold()))
+        }
+        bare = [without_concepts(span) for span in document.spans if span.label in own]
+        linked = iter(self.linker.link(document.text, bare, heads=own))
+        return replace(document, spans=tuple(next(linked) if s.label in own else s for s in document.spans))
+
+
+def without_concepts(span: Span) -> Span:
+    attributes = {key: value for key, value in span.attributes.items() if key != EXPRESSION}
+    return replace(span, concepts=(), candidates=(), attributes=attributes)
 
 
 @dataclass(frozen=True)

@@ -5,20 +5,23 @@ import os
 import shutil
 import uuid
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from corpora.document import Document
 from corpora.errors import UserError
 from model.card import CARD_FILE, STARTER, Card
 from model.inputs.tokenized import TokenizedText
 from model.linking import Linker
+from model.linking.vocabulary import SUFFIX
 from model.network.branch import Branch
 from model.network.runtime import choose_device
 from model.network.step import NetworkStep
 from model.pipeline import Prediction, Step, run
 from model.recipes.recipe import Recipe
 from model.rules.negation import DISABILITY
-from model.steps import DEPENDENT_LABELS, KeepLabels, steps_after_network
+from model.steps import DEPENDENT_LABELS, KeepLabels, RelinkStep, steps_after_network
 
 _CONTENTS_FILE = "model.json"
 
@@ -30,7 +33,8 @@ class Tagger:
         self, recipe: Recipe, card: Card, branches: Sequence[Branch], linker: Linker | None = None
     ) -> None:
         self.recipe = recipe
-        self.card = card
+        held = linker.vocabularies.items() if linker else ()
+        self.card = replace(card, vocabularies={label: tuple(v.hash for v in some) for label, some in held})
         self.branches = tuple(branches)
         self.linker = linker
 
@@ -39,14 +43,21 @@ class Tagger:
         return self.card.labels
 
     @classmethod
-    def load(cls, folder: str | os.PathLike[str], *, device: str | None = None) -> "Tagger":
-        """Open a model folder, on a GPU where torch finds one unless `device` says otherwise."""
+    def load(
+        cls, folder: str | os.PathLike[str], *, device: str | None = None, shared: Path | None = None
+    ) -> "Tagger":
+        """Open a model folder, on a GPU where torch finds one unless `device` says otherwise.
+
+        `shared` is the folder that it was saved with, if any.
+        """
         folder = Path(folder)
         card = Card.read(folder, verify=True)
         contents = json.loads((folder / _CONTENTS_FILE).read_bytes())
         recipe, chosen = Recipe.from_json(contents["recipe"]), choose_device(device)
         branches = [Branch.load(folder, name, recipe, chosen) for name in contents["branches"]]
-        tagger = cls(recipe, card, branches, Linker.load(folder) if contents["linker"] else None)
+        tagger = cls(
+            recipe, card, branches, Linker.load(folder, shared=shared) if contents["linker"] else None
+        )
         # Automata and tuned weights are derived on first use, which should not be a curator's request.
         next(tagger.predict([Document("Aspirin-induced asthma.")]))
         return tagger
@@ -56,8 +67,11 @@ class Tagger:
         """The English model for Disease and Chemical that comes with Curaloop."""
         return cls.load(STARTER, device=device)
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the model to a new or empty folder, or over another model. It appears whole or not at all."""
+    def save(self, folder: str | os.PathLike[str], *, shared: Path | None = None) -> None:
+        """Write the model to a new or empty folder, or over another model. It appears whole or not at all.
+
+        The folder is complete on its own, unless its vocabularies are to go into a `shared` one.
+        """
         folder = Path(folder).resolve()
         check_destination(folder)
         draft = folder.with_name(f".{folder.name}.{uuid.uuid4().hex}")
@@ -69,7 +83,7 @@ class Tagger:
             for branch, name in zip(self.branches, names, strict=True):
                 branch.save(draft, name)
             if self.linker:
-                self.linker.save(draft)
+                self.linker.save(draft, shared=shared)
             (draft / _CONTENTS_FILE).write_text(json.dumps(contents, indent=1) + "\n", encoding="utf-8")
             self.card.write(draft)
             if folder.exists():
@@ -88,9 +102,24 @@ class Tagger:
         return first == second or (min(first, second), max(first, second)) in self.card.exclusive
 
     def predict(
-        self, documents: Iterable[Document], *, labels: Collection[str] | None = None, tuned: bool = True
+        self,
+        documents: Iterable[Document],
+        *,
+        labels: Collection[str] | None = None,
+        tuned: bool = True,
+        keep: Literal["spans"] | None = None,
     ) -> Iterator[Prediction]:
-        """Lazily tag each document for these labels, or for all. `tuned=False` takes the plain torch path."""
+        """Lazily tag each document for these labels, or for all. `tuned=False` takes the plain torch path.
+
+        With `keep="spans"` the documents keep their spans, and those of these labels are only linked.
+        """
+        if keep not in (None, "spans"):
+            raise UserError(f"Cannot keep {keep!r}. Only 'spans' can be kept.")
+        if keep and not self.linker:
+            raise UserError("This model knows no concepts, so it cannot link spans.")
+        if keep and self.linker:
+            linkable = self._asked(labels).intersection(self.linker.labels)
+            return run([RelinkStep(self.linker, linkable)], map(Prediction, documents))
         return run(self.steps(labels, tuned=tuned), map(Prediction, documents))
 
     def tag(
@@ -142,5 +171,5 @@ def check_destination(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Give a new or empty folder for the model.")
     ours = (CARD_FILE, _CONTENTS_FILE, "branch-", "linker.")
-    if folder.is_dir() and not all(path.name.startswith(ours) for path in folder.iterdir()):
+    if folder.is_dir() and not all(p.name.startswith(ours) or p.suffix == SUFFIX for p in folder.iterdir()):
         raise UserError(f"{folder} holds other files. Give a new or empty folder for the model.")

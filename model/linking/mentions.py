@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from corpora.document import Span
-from model.rules.abbreviations import Abbreviation
+from model.rules.abbreviations import find_abbreviations
 
 LONGEST_MENTION = 200  # Characters. A longer span is a passage, not a name, and is not linked.
 
@@ -27,10 +27,8 @@ def text_of(span: Span, text: str) -> str:
     return " ".join(text[span.start : span.end].split())
 
 
-def spell_out(
-    text: str, spans: Sequence[Span], abbreviations: Sequence[Abbreviation]
-) -> list[SpelledMention]:
-    long_forms = _long_forms(text, spans, abbreviations)
+def spell_out(text: str, spans: Sequence[Span]) -> list[SpelledMention]:
+    long_forms = _long_forms(text, spans) if spans else {}
     lower_case = any(map(str.islower, long_forms))
 
     def expand(mention: str) -> str:
@@ -53,9 +51,9 @@ def spell_out(
     ]
 
 
-def _long_forms(text: str, spans: Sequence[Span], abbreviations: Sequence[Abbreviation]) -> dict[str, str]:
+def _long_forms(text: str, spans: Sequence[Span]) -> dict[str, str]:
     defined: dict[str, str] = {}
-    for found in abbreviations:
+    for found in find_abbreviations(text):
         defined.setdefault(found.short, text[found.long_start : found.long_end])
     # A span in brackets after a span of its label is a second name for it, even if no letters agree, and that
     # span shows better than the letters where the long form starts: "X-linked adrenoleukodystrophy (ALD)".

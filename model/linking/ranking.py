@@ -1,67 +1,75 @@
-"""Turning the evidence for a mention's readings into probabilities, with a log-linear model."""
+"""Turning the evidence for a mention's concepts into probabilities, with a small network."""
 
 import json
-import math
-from collections import Counter
-from collections.abc import Sequence
-from importlib import resources
-from operator import attrgetter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
-from model.linking.lexicon import Reading
+import numpy as np
+
+from model.linking.annotated import ConceptSet
+from model.linking.arrays import Array
 
 Evidence = dict[str, float]
+Ranking = list[tuple[ConceptSet, float]]  # Best first. What is left of 1 is the chance that none is right.
 
-# Fitted on the train and dev splits of NCBI and BC5CDR by `python -m benchmarks.linking --fit`.
-WEIGHTS: dict[str, float] = json.loads(resources.files(__package__).joinpath("weights.json").read_bytes())
-LEAST_ASSERTED = 0.1  # The probability below which a span gets no concept.
-_CONTEXT = 5000  # Characters searched for a name's other words, so that a mention's cost is bounded.
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
 
-class Match(NamedTuple):
-    reading: Reading
+class ConceptMatch(NamedTuple):
+    concepts: ConceptSet
     evidence: Evidence
-    strength: float  # The log of its odds against no reading at all.
-    extra_words: tuple[str, ...]  # Of the matched name, which the mention lacks.
+    extra_words: tuple[str, ...] = ()  # Of the nearest name, which the mention lacks.
+
+
+@dataclass(frozen=True, eq=False)
+class Ranker:
+    """One hidden layer beside a linear term. `python -m benchmarks.linking --fit` writes its weights."""
+
+    features: Mapping[str, int]  # The row of each in `inputs`.
+    inputs: Array  # (features, 1 + hidden units): the linear term comes first.
+    outputs: Array  # (hidden units,)
+
+    def sums(self, evidence: Sequence[Evidence]) -> Array:
+        """What the evidence adds to each unit: (matches, 1 + hidden units)."""
+        values = np.zeros((len(evidence), len(self.features)), np.float32)
+        values[:, self.features["bias"]] = 1.0
+        for row, each in zip(values, evidence, strict=True):
+            row[[self.features[feature] for feature in each]] = list(each.values())
+        return values @ self.inputs
+
+    def probabilities(self, sums: Array) -> list[float]:
+        odds = np.exp((sums[:, 0] + np.tanh(sums[:, 1:]) @ self.outputs).astype(float))
+        shares: list[float] = (odds / (1 + odds.sum())).tolist()
+        return shares
+
+
+@cache
+def ranker() -> Ranker:
+    stored = json.loads(WEIGHTS_FILE.read_bytes())
+    inputs = np.array(list(stored["inputs"].values()), np.float32)
+    features = {feature: row for row, feature in enumerate(stored["inputs"])}
+    return Ranker(features, inputs, np.array(stored["outputs"], np.float32))
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class MatchList:
+    """A mention's matches, weighed as far as they can be without its document."""
+
+    matches: Sequence[ConceptMatch]
+    sums: Array
 
     @classmethod
-    def of(cls, reading: Reading, evidence: Evidence, extra_words: tuple[str, ...] = ()) -> "Match":
-        strength = sum([WEIGHTS.get(feature, 0.0) * value for feature, value in evidence.items()])
-        return cls(reading, evidence, strength, extra_words)
+    def of(cls, matches: Sequence[ConceptMatch]) -> "MatchList":
+        return cls(matches, ranker().sums([match.evidence for match in matches]))
 
-    def given(self, feature: str) -> "Match":
-        strength = self.strength + WEIGHTS.get(feature, 0.0)
-        return Match(self.reading, {**self.evidence, feature: 1.0}, strength, self.extra_words)
-
-
-STRENGTH = attrgetter("strength")
-
-
-def in_context(mentions: Sequence[Sequence[Match]], text: str) -> list[list[Match]]:
-    """Add what the rest of a document says to the matches of each of its distinct mentions."""
-    firsts = [max(matches, key=STRENGTH, default=None) for matches in mentions]
-    sure = [first.reading if first and "exact" in first.evidence else None for first in firsts]
-    named = Counter(sure)
-    lowered = text[:_CONTEXT].lower()
-
-    def informed(match: Match, own: Reading | None) -> Match:
-        if named.get(match.reading, 0) > (match.reading == own):
-            match = match.given("exact, named elsewhere" if own else "named elsewhere")
-        if match.extra_words and all(len(word) > 2 and word in lowered for word in match.extra_words):
-            match = match.given("extra words in document")
-        return match
-
-    return [[informed(match, own) for match in matches] for matches, own in zip(mentions, sure, strict=True)]
-
-
-def rank(matches: Sequence[Match]) -> list[tuple[Reading, float]]:
-    """Readings and their probabilities, best first. What is left of 1 is the chance that none is right."""
-    odds: dict[Reading, float] = {}
-    for match in matches:
-        odds[match.reading] = odds.get(match.reading, 0.0) + math.exp(match.strength)
-    total = 1.0 + sum(odds.values())
-    return sorted(((reading, value / total) for reading, value in odds.items()), key=lambda pair: -pair[1])
-
-
-def asserted(ranked: Sequence[tuple[Reading, float]]) -> Reading:
-    return ranked[0][0] if ranked and ranked[0][1] >= LEAST_ASSERTED else ()
+    def ranked(self, context: Sequence[Evidence] = ()) -> Ranking:
+        """`context` has what the document adds to the evidence of each match."""
+        model, sums = ranker(), self.sums.copy()
+        for row, evidence in enumerate(context):
+            for feature, value in evidence.items():
+                sums[row] += value * model.inputs[model.features[feature]]
+        pairs = zip((match.concepts for match in self.matches), model.probabilities(sums), strict=True)
+        return sorted(pairs, key=lambda pair: -pair[1])

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from corpora import Document, Span, catalogue
 from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Concept, Dictionary
-from model.linking import Linker
+from model.linking import Linker, learn_links
 
 DISEASES = Dictionary(
     "made up",
@@ -31,7 +31,13 @@ DISEASES = Dictionary(
         Concept("gout"),
     ),
 )
-LINKER = Linker.build(dictionaries=[DISEASES])
+
+
+def learn(parent=None, **sources):
+    return learn_links(parent, labels=("Disease", "Chemical"), **sources)
+
+
+LINKER = learn(dictionaries=[DISEASES])
 
 
 def document(marked, label="Disease"):
@@ -91,45 +97,45 @@ def test_discontinuous_span_is_read_without_its_gap():
 
 
 def test_each_label_has_its_own_concepts_named_by_their_mentions():
-    linker = LINKER.extend(documents=[document("[ASA=C:1] or [aspirin=C:1]", "Chemical")])
+    linker = learn(LINKER, documents=[document("[ASA=C:1] or [aspirin=C:1]", "Chemical")])
     assert concepts(linker, "[Aspirin] and [hypertension]", "Chemical") == ["C:1", ""]
     assert concepts(linker, "[aspirin]") == [""]
     assert linker.name("Chemical", "C:1") == "aspirin"
 
 
 def test_latest_correction_beats_dictionary_and_corpus_and_leaves_the_parent_alone():
-    parent = LINKER.extend(documents=[document(f"{n} [hypertension=D:high]") for n in range(9)])
+    parent = learn(LINKER, documents=[document(f"{n} [hypertension=D:high]") for n in range(9)])
     corrections = [
         document("[hypertension=X:old]"),
         document("[Hypertension=X:new]"),
         document("[hypertension]"),
     ]
-    assert concepts(parent.extend(corrections=corrections), "[hypertension]") == ["X:new"]
+    assert concepts(learn(parent, corrections=corrections), "[hypertension]") == ["X:new"]
     assert concepts(parent, "[hypertension]") == ["D:high"]
 
 
 def test_withdrawn_correction_no_longer_decides():
-    parent = LINKER.extend(documents=[document(f"{n} [hypertension=D:high]") for n in range(9)])
-    slipped = parent.extend(corrections=[document("[hypertension=X:slip]")])
-    assert concepts(slipped.extend(corrections=[document("[gout=D:gout]")]), "[hypertension]") == ["D:high"]
+    parent = learn(LINKER, documents=[document(f"{n} [hypertension=D:high]") for n in range(9)])
+    slipped = learn(parent, corrections=[document("[hypertension=X:slip]")])
+    assert concepts(learn(slipped, corrections=[document("[gout=D:gout]")]), "[hypertension]") == ["D:high"]
 
 
 def test_correction_of_a_short_form_applies_only_to_that_long_form():
-    linker = LINKER.extend(corrections=[document("Angelman syndrome ([AS=D:angelman])")])
+    linker = learn(LINKER, corrections=[document("Angelman syndrome ([AS=D:angelman])")])
     assert concepts(linker, "[Angelman syndrome]") == ["D:angelman"]
     assert concepts(linker, "aortic stenosis ([AS])") == ["D:aorta"]
 
 
 def test_replayed_documents_are_not_counted_twice():
     often = [document(f"{n} [fits=D:often]") for n in range(2)]
-    linker = Linker.build(documents=[document("[fits=D:once]"), *often])
+    linker = learn(documents=[document("[fits=D:once]"), *often])
     for _ in range(3):
-        linker = linker.extend(documents=[document("[fits=D:once]")])
+        linker = learn(linker, documents=[document("[fits=D:once]")])
     assert concepts(linker, "[fits]") == ["D:often"]
 
 
 def test_saved_linker_answers_alike(tmp_path):
-    linker = LINKER.extend(documents=[document("[fits=D:a=D:b]")], corrections=[document("[clubfoot=X:1]")])
+    linker = learn(LINKER, documents=[document("[fits=D:a=D:b]")], corrections=[document("[clubfoot=X:1]")])
     linker.save(tmp_path)
     sample = document("[fits], [clubfoot], [renal cysts], [mucolipidosis]")
     assert Linker.load(tmp_path).link(sample.text, sample.spans) == linker.link(sample.text, sample.spans)
@@ -146,14 +152,14 @@ def test_unreadable_linker_is_reported(tmp_path, content, message):
 
 def test_linker_without_ids_is_empty():
     terms = Dictionary("terms", "Disease", (Concept("gout"),))
-    assert not Linker.build(dictionaries=[terms], documents=[document("[gout]")])
+    assert not learn(dictionaries=[terms], documents=[document("[gout]")])
     assert LINKER
 
 
 def test_concept_with_thousands_of_names_is_indexed():
     brands = tuple(map("".join, product("bcdfgklmnprtvwxz", "aeiu", "lmnrt", "aiu", "bdgkmnptvxz")))
     drugs = Dictionary("drugs", "Chemical", (Concept("aspirin", "C:1", brands),))
-    assert concepts(Linker.build(dictionaries=[drugs]), "[Zutiz]", "Chemical") == ["C:1"]
+    assert concepts(learn(dictionaries=[drugs]), "[Zutiz]", "Chemical") == ["C:1"]
 
 
 def test_span_as_long_as_a_passage_is_not_linked():
@@ -169,7 +175,7 @@ def test_any_mention_gets_only_known_concepts(pieces):
 @pytest.mark.slow
 def test_dev_diseases_are_linked_from_medic_and_the_training_mentions(real_data):
     documents = list(catalogue.load("ncbi", folder=real_data))
-    linker = Linker.build(
+    linker = learn(
         dictionaries=[catalogue.load_dictionary("medic", folder=real_data)],
         documents=[each for each in documents if each.split == "train"],
     )

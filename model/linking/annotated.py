@@ -1,0 +1,53 @@
+"""One label's annotated mentions, with the number of documents that link each in each way."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from corpora.text.terms import NameKey
+from model.linking.name_index import NameIndex
+from model.linking.word_order import parts_of
+from model.linking.word_synonyms import WordSynonyms
+
+ConceptSet = tuple[str, ...]  # The sorted ids that a mention stands for: usually one.
+MentionCounts = Mapping[tuple[str, ConceptSet], int]
+
+
+@dataclass(frozen=True, eq=False)
+class AnnotatedMentions:
+    counts: MentionCounts = field(default_factory=dict)
+    word_synonyms: WordSynonyms = field(default_factory=dict)
+
+    def links(self, mention: str) -> Mapping[ConceptSet, int]:
+        """How this mention was linked, in any of its spellings."""
+        return self._by_key.get(parts_of(mention).key, {})
+
+    @cached_property
+    def _by_key(self) -> Mapping[NameKey, Counter[ConceptSet]]:
+        links: defaultdict[NameKey, Counter[ConceptSet]] = defaultdict(Counter)
+        for (text, concepts), count in self.counts.items():
+            links[parts_of(text).key][concepts] += count
+        return links
+
+    @cached_property
+    def index(self) -> NameIndex:
+        return NameIndex(NameIndex.pack([list(dict.fromkeys(text for text, _ in self.counts))]))
+
+    @cached_property
+    def uses(self) -> Counter[ConceptSet]:
+        uses: Counter[ConceptSet] = Counter()
+        for (_, concepts), count in self.counts.items():
+            uses[concepts] += count
+        return uses
+
+    @cached_property
+    def names(self) -> Mapping[str, list[str]]:
+        """Each concept's mentions, the commonest first. Short forms in capitals come last."""
+        names = defaultdict(list)
+        for (text, concepts), _ in sorted(
+            self.counts.items(), key=lambda item: (item[0][0].isupper(), -item[1])
+        ):
+            if len(concepts) == 1:
+                names[concepts[0]].append(text)
+        return dict(names)

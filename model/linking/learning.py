@@ -1,0 +1,129 @@
+"""Making a linker from annotated documents and vocabularies, or from an earlier one and what is new."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from corpora.concepts import normalise
+from corpora.document import Document, text_hash
+from corpora.labels import standard_label
+from corpora.vocabularies.dictionary import Dictionary
+from model.linking.annotated import AnnotatedMentions, ConceptSet, MentionCounts
+from model.linking.knowledge import LabelKnowledge
+from model.linking.linker import Linker, VocabulariesByLabel
+from model.linking.lookup import LabelVocabularies
+from model.linking.mentions import LONGEST_MENTION, SpelledMention, spell_out
+from model.linking.shipped import shipped_vocabularies
+from model.linking.vocabulary import Vocabulary
+from model.linking.word_order import parts_of
+from model.linking.word_synonyms import mine_synonyms
+
+Links = list[tuple[SpelledMention, ConceptSet]]  # Of one document.
+
+
+def learn_links(
+    parent: Linker | None = None,
+    *,
+    labels: Collection[str],
+    documents: Iterable[Document] = (),
+    corrections: Iterable[Document] = (),
+    dictionaries: Sequence[Dictionary] = (),
+    vocabularies: VocabulariesByLabel | None = None,
+    shipped: VocabulariesByLabel | None = None,
+) -> Linker:
+    """A linker that knows what its parent did, and these. A text that was counted is not counted again.
+
+    The corrections, oldest first, have the last word on the mentions that they link. They replace the parent's,
+    which may since have been edited or deleted. The dictionaries are indexed unless `vocabularies` are given.
+    A label also gets the `shipped` vocabularies, the starter's by default, if its mentions use their ids.
+    """
+    parent = parent or Linker()
+    shipped = shipped_vocabularies() if shipped is None else shipped
+    given = _indexed(dictionaries) if vocabularies is None else vocabularies
+    corrected = [list(_links(document)) for document in corrections]
+    fresh = {}
+    for document in documents:
+        if (hash := text_hash(document.text)) not in parent.counted and (links := list(_links(document))):
+            fresh.setdefault(hash, links)
+    learned = {}
+    for label in dict.fromkeys((*parent.labels, *labels)):
+        known = parent.labels.get(label, LabelKnowledge())
+        new, own = _counts(fresh.values(), label), _counts(corrected, label)
+        listed = [
+            each for name, some in given.items() if name.casefold() == label.casefold() for each in some
+        ]
+        listed += known.vocabularies
+        standard = shipped.get(standard_label(label), ())
+        if any(id in each for each in standard for _, concepts in (*new, *own) for id in concepts):
+            listed += standard
+        lookup = LabelVocabularies(each for each in listed if each.shapes)
+        if new or lookup.vocabularies != known.vocabularies:
+            counts = _current(new + Counter(known.corpora.counts), lookup, label)
+            known = replace(known, vocabularies=lookup.vocabularies, corpora=_with_synonyms(counts, lookup))
+        if corrected:
+            known = replace(
+                known,
+                corrections=AnnotatedMentions(_current(own, lookup, label)),
+                decisions=_decisions(corrected, lookup, label),
+            )
+        if known.vocabularies or known.corpora.counts or known.decisions:
+            learned[label] = known
+    return Linker(learned, parent.counted.union(fresh))
+
+
+def _indexed(dictionaries: Sequence[Dictionary]) -> VocabulariesByLabel:
+    indexed = defaultdict(list)
+    for dictionary in dictionaries:
+        if any(concept.id for concept in dictionary.concepts):
+            indexed[dictionary.label].append(Vocabulary.build(dictionary.concepts))
+    return indexed
+
+
+def _links(document: Document) -> Iterator[tuple[SpelledMention, ConceptSet]]:
+    """A span without concepts teaches nothing, since its source may not link at all."""
+    if any(span.concepts for span in document.spans):
+        for span, mention in zip(document.spans, spell_out(document.text, document.spans), strict=True):
+            if span.concepts and len(mention.spelled) <= LONGEST_MENTION and parts_of(mention.spelled).key:
+                yield mention, tuple(sorted(set(span.concepts)))
+
+
+def _counts(documents: Iterable[Links], label: str) -> Counter[tuple[str, ConceptSet]]:
+    counts: Counter[tuple[str, ConceptSet]] = Counter()
+    for links in documents:
+        uses = ((form, concepts) for (own, *forms), concepts in links if own == label for form in forms)
+        counts.update(list(dict.fromkeys(uses)))
+    return counts
+
+
+def _decisions(
+    documents: Iterable[Links], lookup: LabelVocabularies, label: str
+) -> tuple[tuple[str, ConceptSet], ...]:
+    latest = {
+        parts_of(mention.spelled).key: (mention.spelled, concepts)
+        for links in documents
+        for mention, concepts in links
+        if mention.label == label
+    }
+    return tuple((text, _as_listed(concepts, lookup, label)) for text, concepts in latest.values())
+
+
+def _current(counts: MentionCounts, lookup: LabelVocabularies, label: str) -> MentionCounts:
+    current: Counter[tuple[str, ConceptSet]] = Counter()
+    for (text, concepts), count in counts.items():
+        current[text, _as_listed(concepts, lookup, label)] += count
+    return current
+
+
+def _as_listed(concepts: ConceptSet, lookup: LabelVocabularies, label: str) -> ConceptSet:
+    """Ids as the vocabularies now have them. One that they lack stays as it was written."""
+    ids = (new if (new := lookup.current(normalise(id, label))) in lookup else id for id in concepts)
+    return tuple(sorted(set(ids)))
+
+
+def _with_synonyms(counts: MentionCounts, lookup: LabelVocabularies) -> AnnotatedMentions:
+    names: Mapping[str, list[str]] = AnnotatedMentions(counts).names
+    listed = [vocabulary for vocabulary in lookup.vocabularies if not vocabulary.from_mentions]
+    concepts = (
+        [*texts, *(name for each in listed for name in each.names(id))] for id, texts in names.items()
+    )
+    return AnnotatedMentions(counts, mine_synonyms(concepts))

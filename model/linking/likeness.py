@@ -1,0 +1,51 @@
+"""How much of a mention a name has, and how much of the name the mention has."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from model.linking.name_index import Variants
+from model.linking.word_order import NameParts
+
+
+class NameFit(NamedTuple):
+    name: NameParts
+    of_mention: float  # The share of the mention, by weight, that the name has,
+    of_name: float  # and the share of the name that the mention has.
+    found: list[float]  # For each of the mention's words, its likeness to one of the name's.
+    extra: tuple[str, ...]  # The name's words that nothing in the mention resembles.
+
+    @property
+    def both(self) -> float:
+        return self.of_mention * self.of_name
+
+
+class WeighedMention:
+    """A mention's words, each with its weight and the words that may stand for it."""
+
+    def __init__(
+        self, parts: NameParts, weight: Callable[[str], float], variants: Callable[[str], Variants]
+    ) -> None:
+        self.parts, self._weight = parts, weight
+        self.words = [(weight(word), variants(word)) for word in parts.words]
+        self._total = sum(share for share, _ in self.words)
+        self._places: dict[str, list[tuple[int, float]]] = {}
+        for place, (_, others) in enumerate(self.words):
+            for other, like in others.items():
+                self._places.setdefault(other, []).append((place, like))
+
+    def fit(self, name: NameParts) -> NameFit:
+        found = [0.0] * len(self.words)
+        named = total = 0.0
+        extra = []
+        for word in name.words:
+            total += (weight := self._weight(word))
+            best = 0.0
+            for place, like in self._places.get(word, ()):
+                found[place], best = max(found[place], like), max(best, like)
+            named += best * weight
+            if not best:
+                extra.append(word)
+        return NameFit(name, self.share(found), named / total if total else 0.0, found, tuple(extra))
+
+    def share(self, found: Sequence[float]) -> float:
+        return sum([like * weight for like, (weight, _) in zip(found, self.words, strict=True)]) / self._total

@@ -1,0 +1,115 @@
+"""A label's ordered vocabularies: what an id is called, what is a well-formed id, and searching by name."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+from rapidfuzz import fuzz
+
+from corpora.concepts import id_shape, normalise
+from corpora.document import Candidate
+from model.linking.name_index import Variants
+from model.linking.vocabulary import Vocabulary
+from model.linking.word_order import is_transposed, parts_of
+
+_LONGEST_QUERY = 200
+_MOST_COMPLETIONS = 30
+_NAMES_FOR_EACH_RESULT = 6
+_LEAST_SCORE = 0.1
+
+
+class LabelVocabularies:
+    """Where the vocabularies disagree, the earlier one is right."""
+
+    def __init__(self, vocabularies: Iterable[Vocabulary]) -> None:
+        self.vocabularies = tuple(dict.fromkeys(vocabularies))
+
+    def __bool__(self) -> bool:
+        return bool(self.vocabularies)
+
+    def __contains__(self, id: str) -> bool:
+        return any(id in vocabulary for vocabulary in self.vocabularies)
+
+    def name(self, id: str) -> str:
+        """Empty for an unknown id. A retired one has the name of its successor."""
+        id = self.current(id)
+        return next((names[0] for vocabulary in self.vocabularies if (names := vocabulary.names(id))), "")
+
+    def current(self, id: str) -> str:
+        """The id that took the place of a retired one. Any other id stays as it is."""
+        seen = {id}
+        while id not in self:
+            successor = next(filter(None, (vocabulary.successor(id) for vocabulary in self.vocabularies)), id)
+            if successor in seen:
+                break
+            seen.add(id := successor)
+        return id
+
+    def identify(self, typed: str, label: str = "") -> str | None:
+        """The id that this spells, if it is one of these vocabularies' or has the shape of theirs."""
+        spellings = (typed.strip(), id := normalise(typed, label), id.upper())
+        for spelling in spellings:
+            if self.current(spelling) in self:
+                return spelling
+        return id if any(id_shape(id) in vocabulary.shapes for vocabulary in self.vocabularies) else None
+
+    def named(self, name: str) -> tuple[str, ...]:
+        """The ids that have just this name, in the first vocabulary where any has it.
+
+        A name as it is typed comes before one that is spelled otherwise, and a preferred name before a synonym.
+        """
+        typed = " ".join(name.split())
+        for vocabulary in self.vocabularies:
+            rows = vocabulary.index.exact(typed) or vocabulary.index.spaced_otherwise(typed)
+            fits = {}
+            for id in filter(None, (vocabulary.owner(row)[0] for row in rows)):
+                names = [known.casefold() for known in vocabulary.names(id)]
+                fits[id] = (typed.casefold() in names, typed.casefold() == names[0])
+            if fits:
+                return tuple(id for id, fit in fits.items() if fit == max(fits.values()))
+        return ()
+
+    def search(self, typed: str, limit: int = 10, label: str = "") -> list[Candidate]:
+        """The concepts that best fit an id, or a name that may be unfinished or misspelled."""
+        typed = " ".join(typed[:_LONGEST_QUERY].split())
+        scores = dict.fromkeys(self.named(typed), 1.0)
+        if id := self.identify(typed, label):
+            scores = {self.current(id): 1.0, **scores} if self.current(id) in self else scores
+        if not (id and ":" in id):
+            for id, score in self._resembling(typed, limit):
+                scores[id] = max(score, scores.get(id, 0.0))
+        best = sorted(scores.items(), key=lambda pair: -pair[1])[: max(limit, 0)]
+        return [Candidate(id, self.name(id), round(score, 4)) for id, score in best if score >= _LEAST_SCORE]
+
+    def _resembling(self, typed: str, limit: int) -> Iterator[tuple[str, float]]:
+        query = parts_of(typed)
+        if not (query.words and self.vocabularies):
+            return
+        weight = max(self.vocabularies, key=len).index.weight
+        words = [(weight(word), self._variants(word, word == query.words[-1])) for word in query.words]
+        total = sum(share for share, _ in words)
+        for vocabulary in self.vocabularies:
+            index = vocabulary.index
+            for row in index.nearest(words, _NAMES_FOR_EACH_RESULT * min(max(limit, 5), 100)):
+                (id, _), parts = vocabulary.owner(row), parts_of(name := index.names[row])
+                if id and not is_transposed(query, parts):
+                    likeness = [max(variants.get(word, 0.0) for word in parts.words) for _, variants in words]
+                    found = (
+                        sum(like * share for like, (share, _) in zip(likeness, words, strict=True)) / total
+                    )
+                    fit = fuzz.ratio(" ".join(sorted(query.words)), " ".join(sorted(parts.words))) / 100
+                    # Among equals, a concept with many names or one that corpora mention is the likelier.
+                    fame = (
+                        1.0 if vocabulary.from_mentions else min(1, math.log(len(vocabulary.names(id))) / 4)
+                    )
+                    as_typed = name.casefold().startswith(typed.casefold())
+                    yield self.current(id), found * (0.4 + 0.5 * fit + 0.06 * fame + 0.02 * as_typed)
+
+    def _variants(self, word: str, is_last: bool) -> Variants:
+        variants: dict[str, float] = {}
+        for vocabulary in self.vocabularies:
+            variants |= {other: 0.8 * like for other, like in vocabulary.word_synonyms.get(word, {}).items()}
+        for vocabulary in self.vocabularies:
+            variants |= vocabulary.index.spellings(word)
+        for vocabulary in self.vocabularies if is_last and len(word) > 1 and word.isalpha() else ():
+            variants |= dict.fromkeys(vocabulary.index.completions(word, _MOST_COMPLETIONS), 0.95)
+        return variants | {word: 1.0}
