@@ -7,7 +7,7 @@ import numpy as np
 
 from corpora.document import Document, Span
 from corpora.text.overlap_scheme import GAP, close_gaps
-from model.inputs.tokenized import TokenizedText, read
+from model.inputs.tokenized import TokenizedText
 from model.network.branch import BLOCK_TOKENS, Branch, BranchOutput
 from model.network.decoding import Scored
 from model.pipeline import Prediction
@@ -31,12 +31,12 @@ class NetworkStep:
 
     def __call__(self, predictions: Iterable[Prediction], /) -> Iterator[Prediction]:
         for chunk in _chunks(so_far.document for so_far in predictions):
-            yield from self.tag(chunk, [read(document, self.recipe, self.language) for document in chunk])
+            texts = [self.branches[0].features.read(document, self.language) for document in chunk]
+            yield from self.tag(chunk, texts)
 
     def tag(self, documents: Sequence[Document], texts: Sequence[TokenizedText]) -> Iterator[Prediction]:
         branches = [branch for branch in self.branches if not self.labels.isdisjoint(branch.labels)]
-        heads = [[not self.labels.isdisjoint(head) for head in branch.network.heads] for branch in branches]
-        by_branch = [branch.find(texts, tuned=self.tuned) for branch in branches]
+        by_branch = [branch.find(texts, labels=self.labels, tuned=self.tuned) for branch in branches]
         for document, text, *outputs in zip(documents, texts, *by_branch, strict=True):
             scored = [
                 span
@@ -50,7 +50,7 @@ class NetworkStep:
                 (span for span in spans if span.label in self.labels),
                 key=lambda span: (span.start, -span.end, span.label),
             )
-            yield Prediction(_with_spans(document, spans), *_doubt(outputs, heads, len(text.tokens)))
+            yield Prediction(_with_spans(document, spans), *_doubt(outputs, len(text.tokens)))
 
     def _resolve(self, scored: Iterable[Scored]) -> Iterator[Scored]:
         """Keep the more probable of any two spans that exclude each other."""
@@ -93,10 +93,8 @@ def _with_spans(document: Document, spans: Iterable[Span]) -> Document:
     return replace(document, spans=tuple(spans), relations=relations, labels=None)
 
 
-def _doubt(outputs: Sequence[BranchOutput], heads: Sequence[list[bool]], tokens: int) -> tuple[float, float]:
-    pairs = list(zip(outputs, heads, strict=True))
-    log_confidence = sum(output.log_confidence[chosen].sum() for output, chosen in pairs)
-    entropy = sum(output.entropy[chosen].sum() for output, chosen in pairs)
-    return max(0.0, -float(np.expm1(log_confidence / max(1, tokens)))), max(
-        0.0, float(entropy / max(1, tokens))
-    )
+def _doubt(outputs: Sequence[BranchOutput], tokens: int) -> tuple[float, float]:
+    """The heads that were not asked for add nothing."""
+    log_confidence = sum(output.log_confidence.sum() for output in outputs) / max(1, tokens)
+    entropy = sum(output.entropy.sum() for output in outputs) / max(1, tokens)
+    return max(0.0, -float(np.expm1(log_confidence))), max(0.0, float(entropy))
