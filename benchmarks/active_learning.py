@@ -3,34 +3,31 @@
     python -m benchmarks.active_learning --data DIR [RUN]...   does the runs that have no result, as in ncbi:random:1
     python -m benchmarks.active_learning [--plots docs/images]   prints the tables
 
-A finished run is a file in benchmarks/results/active-learning. Its models are kept under .cache, so a run that
-was stopped goes on from its last round, and rounds that runs share are trained once.
+A finished run is a file in benchmarks/results/active-learning. To measure afresh, give --results an empty folder.
 """
 
 import argparse
 import json
 import sys
 import tempfile
-from dataclasses import asdict, replace
-from functools import cache
+from dataclasses import asdict
 from pathlib import Path
 
-from backend.domain.digests import digest
 from backend.domain.project_settings import ProjectSettings
 from backend.library.fetching import fetch
-from backend.loop.versions.models import starter_card
+from backend.loop.suggesters.serving import SuggestionService
+from backend.loop.versions.starters import starter_card
 from backend.settings import Settings
-from backend.simulation.curves import Curve, Point, summarise
+from backend.simulation.curves import RoundResult, SimulatedRun, summarise
 from backend.simulation.plot import draw
 from backend.simulation.rounds import play
 from backend.simulation.scenario import prepare
+from backend.simulation.throwaway import throwaway_store
 from backend.store import Store
 from benchmarks.machine import hardware
-from model import Tagger
 
 ROOT = Path(__file__).parent.parent
 RESULTS = ROOT / "benchmarks" / "results" / "active-learning"
-CACHE = ROOT / ".cache" / "active-learning"
 # The starter's weights were trained on NCBI, and never on DIANN.
 STARTS = {"ncbi": "none", "diann-en": "starter"}
 SEEDS = (1, 2, 3)
@@ -40,36 +37,21 @@ SETTINGS = ProjectSettings(overrides={"linking": "false", "update_epochs": "5"})
 GROWTH = 0.5
 
 
-def cached(train):
-    def train_once(corrections, parent, seed):
-        inputs = [starter_card().id, train.recipe.to_json(), parent and parent.card.id, seed]
-        folder = CACHE / digest([*inputs, [document.text for document in corrections]])
-        if not folder.exists():
-            train(corrections, parent, seed).save(folder)
-        return Tagger.load(folder)
-
-    return train_once
-
-
-@cache
-def scenario_of(corpus, data):
-    with tempfile.TemporaryDirectory() as home, Store(Settings(home=Path(home))) as store:
-        fetch(store, corpus, folder=data)
-        scenario = prepare(store, corpus, SETTINGS, model=STARTS[corpus], splits=SPLITS, growth=GROWTH)
-    return replace(scenario, train=cached(scenario.train))
-
-
-def run(scenario, strategy, seed, path, enough):
+def run(data, corpus, strategy, seed, path, enough):
     """Play until `enough` documents are read, unless the stored result goes that far."""
-    if path.exists() and load_curve(path).points[-1].documents >= min(enough, len(scenario.pool)):
+    if path.exists() and ((known := load_curve(path)).complete or known.points[-1].documents >= enough):
         return
     points = []
-    for point in play(scenario, strategy, seed, total=len(scenario.pool)):
-        print(path.stem, point, file=sys.stderr, flush=True)
-        points.append(point)
-        if point.documents >= enough:
-            break
-    curve = Curve(strategy, seed, points[-1].documents == len(scenario.pool), tuple(points))
+    with tempfile.TemporaryDirectory() as home, Store(Settings(home=Path(home))) as library:
+        fetch(library, corpus, folder=data)
+        scenario = prepare(library, corpus, SETTINGS, model=STARTS[corpus], splits=SPLITS, growth=GROWTH)
+        with throwaway_store(scenario) as store:
+            for point in play(SuggestionService(store), scenario, strategy, seed, total=len(scenario.pool)):
+                print(path.stem, point, file=sys.stderr, flush=True)
+                points.append(point)
+                if point.documents >= enough:
+                    break
+    curve = SimulatedRun(strategy, seed, points[-1].documents == len(scenario.pool), tuple(points))
     stored = {"starter": starter_card().id, "hardware": hardware(), "set": SETTINGS.overrides}
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(stored | {"curve": asdict(curve)}) + "\n")
@@ -77,7 +59,7 @@ def run(scenario, strategy, seed, path, enough):
 
 def load_curve(path):
     curve = json.loads(path.read_text())["curve"]
-    return Curve(**curve | {"points": tuple(Point(**point) for point in curve["points"])})
+    return SimulatedRun(**curve | {"points": tuple(RoundResult(**point) for point in curve["points"])})
 
 
 def print_tables(curves):
@@ -114,7 +96,7 @@ def main():
     asked = [name.split(":") for name in arguments.runs]
     for corpus, strategy, seed in (asked or every) if arguments.data else ():
         path = arguments.results / f"{corpus}-{strategy}-{seed}.json"
-        run(scenario_of(corpus, arguments.data), strategy, int(seed), path, arguments.documents)
+        run(arguments.data, corpus, strategy, int(seed), path, arguments.documents)
     curves = {c: list(map(load_curve, sorted(arguments.results.glob(f"{c}-*.json")))) for c in STARTS}
     print_tables(curves)
     for corpus, found in curves.items() if arguments.plots else ():

@@ -17,13 +17,13 @@ from pathlib import Path
 from backend.domain.clock import now
 from backend.domain.projects import Label, ProjectKey
 from backend.domain.revisions import Revision
+from backend.domain.runs import TrainingOptions
 from backend.domain.tasks import Task
 from backend.jobs.training import train_project
 from backend.library.fetching import fetch
 from backend.loop import projects
 from backend.loop.corrections.recording import Submission, record
 from backend.loop.labels import relabelled
-from backend.loop.training.retraining import Choices
 from backend.loop.versions.models import open_model
 from backend.settings import Settings
 from backend.store import Store
@@ -76,7 +76,7 @@ def run(labels, fetched, count, data):
         )
         record(store, project, submissions(starter, labels, count, data))
         started = time.process_time()
-        outcome = train_project(store, project, Choices(seed=SEED), sync=False)
+        outcome = train_project(store, project, TrainingOptions(seed=SEED), sync=False)
         seconds = time.process_time() - started
         return {
             "starter": starter.card.id,

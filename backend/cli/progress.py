@@ -31,15 +31,29 @@ def progress(project: ProjectId, as_json: Json = False) -> None:
         return
     done = figures.completion
     typer.echo(f"{done.reviewed:,} of {done.tasks:,} tasks are reviewed, with {figures.spans:,} spans.")
+    if done.overlap > 1:
+        typer.echo(f"A task needs {done.overlap} curators, and {done.begun:,} more have been begun.")
     typer.echo(curve.statement)
-    _print_outcomes("Label", {**figures.by_label, "overall": figures.overall} if done.reviewed else {})
+    _print_outcomes("Label", {**figures.by_label, "overall": figures.overall} if figures.by_curator else {})
+    if any(figures.overall.concepts.values()):
+        typer.echo()
+        print_table(
+            ("Label", "Concepts", "Accepted %", "Chosen %", "Searched %"),
+            (
+                (name, sum(o.concepts.values()), *map(percent, o.concept_shares.values()))
+                for name, o in (*figures.by_label.items(), ("overall", figures.overall))
+            ),
+        )
     _print_outcomes("Model", figures.by_model)
-    _print_outcomes("Curator", figures.by_curator)
+    names = figures.curator_names
+    _print_outcomes(
+        "Curator", {f"{names[id]} ({id})" if id in names else id: o for id, o in figures.by_curator.items()}
+    )
     _print_outcomes(figures.period.capitalize(), figures.by_period)
     if curve.points:
         typer.echo()
         print_table(
-            ("Version", "Trained on", "Held out", "F1", "F1 before", "Promoted"),
+            ("Version", "Trained on", "Held out", "F1", "F1 before", "Right ids %", "Before", "Promoted"),
             (
                 (
                     p.version,
@@ -47,6 +61,8 @@ def progress(project: ProjectId, as_json: Json = False) -> None:
                     p.held_out,
                     percent(p.f1),
                     percent(p.previous_f1),
+                    percent(p.right_ids),
+                    percent(p.previous_right_ids),
                     "yes" if p.promoted else "no",
                 )
                 for p in curve.points
@@ -98,6 +114,11 @@ def compare(
         f"F1 on {result.documents:,} held-out documents: {percent(result.scores.micro.f1)} for {name}, "
         f"{percent(result.scores_against.micro.f1)} for {other}."
     )
+    if total := sum(result.concepts.values()):
+        right = (
+            f"{result.concepts['accepted']:,} for {name}, {result.concepts_against['accepted']:,} for {other}"
+        )
+        typer.echo(f"Of their {total:,} concepts, those with the right id: {right}.")
     for heading, changes in (("Now right", result.now_right), ("Now wrong", result.now_wrong)):
         typer.echo(f"\n{heading}: {len(changes):,}")
         if changes:
@@ -112,7 +133,7 @@ def percent(share: float | None) -> str | None:
 
 
 def _print_outcomes(heading: str, groups: Mapping[str, "Outcomes"]) -> None:
-    from backend.loop.corrections.edits import EDIT_KINDS
+    from backend.reports.snapshot import OUTCOMES
 
     if groups:
         typer.echo()
@@ -121,7 +142,7 @@ def _print_outcomes(heading: str, groups: Mapping[str, "Outcomes"]) -> None:
                 heading,
                 "Annotations",
                 "Suggested",
-                *(f"{kind.capitalize()} %" for kind in EDIT_KINDS),
+                *(f"{kind.capitalize()} %" for kind in OUTCOMES),
                 "Median s",
             ),
             (

@@ -9,7 +9,7 @@ from backend.cli.console import Json, open_store, print_json, print_table, progr
 from corpora.errors import UserError
 
 if TYPE_CHECKING:
-    from backend.simulation.curves import Curve, Summary
+    from backend.simulation.curves import SimulatedRun, SimulationSummary
 
 _AS_PROJECT = "As for a project."
 
@@ -59,7 +59,7 @@ def simulate(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Plot F1 and edits against words read, with a simulated curator. No project is touched."""
+    """Plot F1, edits and ids against words read, with a simulated curator. No project is touched."""
     from backend.domain.project_settings import ProjectSettings
     from backend.simulation.curves import summarise
     from backend.simulation.plot import draw
@@ -70,6 +70,9 @@ def simulate(
     typed |= {"overrides": overrides, "threshold": threshold, "retrain_after": str(retrain_after)}
     settings = ProjectSettings.checked({name: value for name, value in typed.items() if value is not None})
     strategies = [ProjectSettings.checked({"strategy": name}).strategy for name in strategy or ()]
+    plot = plot or Path(f"simulation-{corpus}.svg")
+    if plot.suffix.lower() != ".svg" or plot.is_dir() or not plot.parent.is_dir():
+        raise UserError(f"The plot cannot be written to {plot}. Name a .svg file in a folder that exists.")
     with open_store() as store:
         scenario = prepare(
             store,
@@ -82,12 +85,9 @@ def simulate(
             growth=growth,
             warn=warn,
         )
-    plot = plot or Path(f"simulation-{corpus}.svg")
-    if plot.suffix.lower() != ".svg" or plot.is_dir() or not plot.parent.is_dir():
-        raise UserError(f"The plot cannot be written to {plot}. Name a .svg file in a folder that exists.")
-    with progress_bar() as progress:
-        orders = strategies or [settings.strategy, "random"]
-        curves = run_all(scenario, orders, seed or [0], limit=documents, progress=progress)
+        with progress_bar() as progress:
+            orders = strategies or [settings.strategy, "random"]
+            curves = run_all(scenario, orders, seed or [0], limit=documents, progress=progress)
     [scored] = scenario.scored
     summary = summarise(curves, scored)
     # The figures come first, so that a plot that cannot be written does not cost the run.
@@ -102,7 +102,7 @@ def simulate(
     typer.echo(f"The plot is in {plot}.", err=True)
 
 
-def _print_curves(curves: list["Curve"], split: str) -> None:
+def _print_curves(curves: list["SimulatedRun"], split: str) -> None:
     print_table(
         ("Strategy", "Seed", "Documents", "Words", "F1", "Edits", "Without memory", "From nothing", "Gate"),
         (
@@ -116,7 +116,7 @@ def _print_curves(curves: list["Curve"], split: str) -> None:
     )
 
 
-def _print_summary(summary: "Summary", split: str) -> None:
+def _print_summary(summary: "SimulationSummary", split: str) -> None:
     if summary.full_data_f1 is None:
         typer.echo("\nNo run read the whole corpus, so the full-data F1 is not known.")
     else:
@@ -134,3 +134,18 @@ def _print_summary(summary: "Summary", split: str) -> None:
             for one in summary.strategies
         ),
     )
+    if any(one.concepts for one in summary.strategies):
+        typer.echo()
+        print_table(
+            ("Strategy", "Concepts", "Ids accepted", "Chosen", "Searched for"),
+            (
+                (
+                    one.strategy,
+                    one.concepts,
+                    one.concepts - one.chosen - one.searched,
+                    one.chosen,
+                    one.searched,
+                )
+                for one in summary.strategies
+            ),
+        )

@@ -8,12 +8,12 @@ import typer
 
 from backend.cli.console import Json, explain, open_store, print_json, print_table, progress_bar, show, warn
 from backend.cli.project_options import MaybeProject
+from backend.domain.runs import TrainingOptions, TrainingOutcome
 from corpora.errors import UserError
 
 if TYPE_CHECKING:
     from backend.domain.projects import Project
     from backend.domain.versions import Decision
-    from backend.loop.training.retraining import Choices, TrainingOutcome
     from backend.store import Store
 
 models_app = typer.Typer(help="List model versions, and choose which one serves.", no_args_is_help=True)
@@ -47,7 +47,6 @@ def train(
 ) -> None:
     """Train a model on corpora, or on a project's corrections and its linked corpora."""
     from backend.domain.project_settings import ProjectSettings
-    from backend.loop.training.retraining import Choices, TrainingOutcome
 
     try:
         if bool(corpus) == (project is not None):
@@ -59,11 +58,16 @@ def train(
         if out and out.exists() and (not out.is_dir() or any(out.iterdir())):
             raise UserError(f"{out} exists already. A model folder never changes, so choose a new one.")
         changed = ProjectSettings.checked({"overrides": overrides or ()}).overrides
-        choices = Choices(
-            "update" if update else "full" if full else None, recipe, changed, vectors or (), seed
+        options = TrainingOptions(
+            "update" if update else "full" if full else None,
+            recipe,
+            changed,
+            vectors or (),
+            seed,
+            again=bool(seed or out),
         )
         with open_store() as store:
-            outcome = _train(store, corpus or [], project, choices, if_due=if_due, sync=not no_sync)
+            outcome = _train(store, corpus or [], project, options, if_due=if_due, sync=not no_sync)
             if out and outcome.version:
                 _copy(store, outcome.version, out)
     except Exception as error:
@@ -82,6 +86,7 @@ def list_models(project: MaybeProject = None, as_json: Json = False) -> None:
     from backend.reports.models.versions import list_versions
 
     with open_store() as store:
+        _follow_starter(store)
         versions = list_versions(store, _project(store, project))
     if as_json:
         print_json({"models": versions})
@@ -104,6 +109,7 @@ def show_model(version: VersionName, as_json: Json = False) -> None:
     from backend.reports.models.versions import card_of, list_versions
 
     with open_store() as store:
+        _follow_starter(store)
         name = full_version(store, version)
         found = next(v for v in list_versions(store) if v.version == name)
         card = card_of(store, found)
@@ -145,8 +151,14 @@ def rollback(
 
 
 def _train(
-    store: "Store", corpora: list[str], project: int | None, choices: "Choices", *, if_due: bool, sync: bool
-) -> "TrainingOutcome":
+    store: "Store",
+    corpora: list[str],
+    project: int | None,
+    options: TrainingOptions,
+    *,
+    if_due: bool,
+    sync: bool,
+) -> TrainingOutcome:
     from backend.jobs.training import train_project
     from backend.loop.training import base_models
 
@@ -154,12 +166,18 @@ def _train(
     with progress_bar() as progress:
         if found is None:
             return base_models.adopt(
-                store, base_models.train_base(store, corpora, choices, progress=progress), corpora
+                store, base_models.train_base(store, corpora, options, progress=progress), corpora
             )
-        outcome = train_project(store, found, choices, if_due=if_due, sync=sync, progress=progress)
+        outcome = train_project(store, found, options, if_due=if_due, sync=sync, progress=progress)
     if outcome.outcome == "promoted" and sync:
         _refresh(store, found)
     return outcome
+
+
+def _follow_starter(store: "Store") -> None:
+    from backend.loop.versions.decisions import follow_starter_everywhere
+
+    follow_starter_everywhere(store)
 
 
 def _copy(store: "Store", version: str, out: Path) -> None:

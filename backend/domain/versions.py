@@ -7,9 +7,16 @@ from typing import Any, Literal
 
 from backend.domain.clock import now
 
+# What users call the starter that comes with Curaloop. In release 0.1.0 this was also its version.
 STARTER = "starter"
 NO_MODEL = "none"
-Action = Literal["pinned", "promoted", "rejected", "rolled back"]
+# A rollback is stored once, under the version that serves after it. Reports call that one `restored`.
+Action = Literal["pinned", "promoted", "rejected", "rolled back", "restored", "upgraded"]
+
+
+def is_starter(version: str) -> bool:
+    """Whether this is the starter of any release."""
+    return version.partition("-")[0] == STARTER
 
 
 @dataclass(frozen=True, slots=True)

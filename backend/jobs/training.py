@@ -4,11 +4,14 @@ import logging
 
 from backend.domain.clock import now
 from backend.domain.projects import Project
+from backend.domain.runs import TrainingOptions, TrainingOutcome
 from backend.jobs.leases import holding
 from backend.loop.projects import reload
 from backend.loop.training.due import outlook
-from backend.loop.training.retraining import Choices, TrainingOutcome, retrain
-from backend.store import Store, leases, projects, runs
+from backend.loop.training.retraining import retrain
+from backend.loop.versions.decisions import count_choices
+from backend.loop.versions.models import Models
+from backend.store import Store, leases, runs
 from backend.studio.api import Studio, StudioError
 from backend.studio.sync.pulling import pull
 from corpora.errors import UserError
@@ -34,42 +37,25 @@ def is_due(store: Store, project: Project) -> bool:
 def train_project(
     store: Store,
     project: Project,
-    choices: Choices,
+    options: TrainingOptions | None = None,
     *,
     if_due: bool = False,
     sync: bool = True,
     progress: Progress = silent,
 ) -> TrainingOutcome:
-    """Sync if there is a token, then train. A failure is recorded with the run, and raised."""
+    """Sync if there is a token, then train."""
     with holding(store, leases.training(project.id)) as held:
         if not held:
             return TrainingOutcome("busy", f"Project {project.studio_id} is being trained already.")
         with store.write() as session:
             runs.fail_unfinished(session, project.id)
+            choices = count_choices(session, project.id)
         if sync:
             sync_first(store, project, progress=progress)
-        project = reload(store, project.id)
-        found = outlook(store, project)
-        if if_due and found.cause is None:
-            return TrainingOutcome("not-due", f"Nothing is due; {found.new_corrections} corrections are new.")
-        kind = choices.kind or ("full" if choices.recipe or choices.vectors else found.kind)
-        with store.write() as session:
-            clock = projects.get(session, project.id, lock=True).clock
-            cause = found.cause if if_due and found.cause else "command"
-            run_id = runs.start(session, project.id, kind=kind, cause=cause, clock=clock)
-            projects.change(session, project.id, training_requested_at=None)
-        try:
-            return retrain(store, project, run_id, kind, choices, progress=progress)
-        except BaseException as error:
-            # Only our own messages are known to hold no document text.
-            detail = (
-                str(error)
-                if isinstance(error, UserError | OSError)
-                else f"Stopped by {type(error).__name__}."
-            )
-            with store.write() as session:
-                runs.finish(session, run_id, "failed", detail)
-            raise
+        options = options or TrainingOptions()
+        return retrain(
+            Models(store), project, options, choices_before=choices, if_due=if_due, progress=progress
+        )
 
 
 def sync_first(store: Store, project: Project, *, progress: Progress = silent) -> None:
@@ -78,16 +64,16 @@ def sync_first(store: Store, project: Project, *, progress: Progress = silent) -
     try:
         with Studio(store.settings) as studio:
             pull(store, studio, project, progress=progress)
-    except StudioError as error:
+    except UserError as error:
         raise StudioError(f"{error} To go on with the corrections already stored, add --no-sync.") from None
 
 
 def run_scheduled(store: Store, project_id: int) -> None:
-    """What the worker's child does. Label Studio being down is no reason to leave stored work unlearned."""
+    """What the worker's child does. A sync that fails is no reason to leave stored work unlearned."""
     project = reload(store, project_id)
     try:
-        outcome = train_project(store, project, Choices(), if_due=True)
+        outcome = train_project(store, project, if_due=True)
     except StudioError:
         log.warning("Project %s could not be synced, and is trained on what is stored.", project.studio_id)
-        outcome = train_project(store, project, Choices(), if_due=True, sync=False)
+        outcome = train_project(store, project, if_due=True, sync=False)
     log.info("Training of project %s: %s. %s", project.studio_id, outcome.outcome, outcome.detail)

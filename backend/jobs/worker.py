@@ -18,7 +18,9 @@ from backend.jobs.leases import holding
 from backend.jobs.queue import open_queue
 from backend.loop.projects import note_problem, reload
 from backend.loop.suggesters.serving import SuggestionService
-from backend.store import Store, leases, projects, registry
+from backend.loop.versions.decisions import follow_starter_everywhere
+from backend.loop.versions.pruning import forget_removed_models as forget_removed_models
+from backend.store import Store, leases, projects
 from backend.studio.api import Studio, StudioError
 from backend.studio.sync import refresh
 from corpora.errors import UserError
@@ -59,6 +61,7 @@ class Worker:
             with self._store.write() as session:
                 for project in projects.all_projects(session):  # To find what happened while none was up.
                     projects.change(session, project.id, sync_due_at=now())
+            follow_starter_everywhere(self._store)
             for thread in threads:
                 thread.start()
             log.info("The worker has started.")
@@ -178,13 +181,6 @@ class Worker:
         if self._studio is None:
             self._studio = self._resources.enter_context(Studio(self._store.settings))
         return self._studio
-
-
-def forget_removed_models(store: Store) -> None:
-    """A model that another machine has pruned or purged must not live on in this one's copies."""
-    with store.read() as session:
-        kept = [model.version for model in registry.versions(session) if model.pruned_at is None]
-    store.files.tidy(registry.folder_key("").rstrip("/"), set(map(registry.folder_key, kept)))
 
 
 def _cause(error: Exception) -> str:

@@ -2,15 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from backend.domain.batches import batches
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
 from backend.domain.suggestions import Suggestion
+from backend.loop.corrections.concept_edits import ConceptKind, concept_edits
 from backend.loop.corrections.edits import Edit, EditKind, compare
-from backend.loop.corrections.gold import GOLD, Work, resolve
+from backend.loop.corrections.gold import GOLD, ResolvedTask, resolve
 from backend.store import Store, activity, projects, suggestions
+
+# What became of a span. One that was kept in its place, but with other ids, is `relinked` and not `accepted`.
+Outcome = EditKind | Literal["relinked"]
+OUTCOMES: tuple[Outcome, ...] = ("accepted", "relinked", "moved", "relabelled", "removed", "added")
 
 UNKNOWN = "unknown"
 _BATCH = 200
@@ -28,11 +34,19 @@ class Correction:
 
 
 @dataclass(frozen=True, slots=True)
+class EditCounts:
+    """A correction's edits by label and kind, which take far less memory than the edits."""
+
+    model_version: str | None
+    spans: Mapping[tuple[str, Outcome], int]
+    concepts: Mapping[tuple[str, ConceptKind], int]
+
+
+@dataclass(frozen=True, slots=True)
 class GoldTask:
-    work: Work
-    disputed: bool
-    # For each of the work's opinions: the suggestion's model version, and the edits by label and kind.
-    tallies: tuple[tuple[str | None, Mapping[tuple[str, EditKind], int]], ...]
+    work: ResolvedTask
+    # One for each of the work's opinions.
+    edits: tuple[EditCounts, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +58,7 @@ class GoldSnapshot:
     entries: Mapping[int, GoldTask]
 
     @property
-    def works(self) -> list[Work]:
+    def works(self) -> list[ResolvedTask]:
         return [entry.work for entry in self.entries.values()]
 
 
@@ -61,19 +75,18 @@ def read_snapshot(store: Store, project: Project, *, earlier: GoldSnapshot | Non
             earlier = None
         changed = activity.changed_tasks(session, project.id, earlier.clock) if earlier else set()
     kept: dict[int, GoldTask] = {}
-    works: Iterable[Work] = resolve(store, project)
+    works: Iterable[ResolvedTask] = resolve(store, project)
     if earlier and len(changed) <= _MOST_PATCHED:
         kept = {task: entry for task, entry in earlier.entries.items() if task not in changed}
         works = (work for task in changed for work in resolve(store, project, task_id=task))
     for work, corrections in with_corrections(store, project, (w for w in works if w.status == GOLD)):
-        tallies = tuple((c.model_version, Counter((e.label, e.kind) for e in c.edits)) for c in corrections)
-        kept[work.task_id] = GoldTask(work, len(work.opinions) > 1 and work.disputed, tallies)
+        kept[work.task_id] = GoldTask(work, tuple(map(_count, corrections)))
     return GoldSnapshot(project, clock, dict(sorted(kept.items())))
 
 
 def with_corrections(
-    store: Store, project: Project, works: Iterable[Work]
-) -> Iterator[tuple[Work, list[Correction]]]:
+    store: Store, project: Project, works: Iterable[ResolvedTask]
+) -> Iterator[tuple[ResolvedTask, list[Correction]]]:
     """Each work with a correction for each of its opinions."""
     for batch in batches(works, _BATCH):
         ids = {opinion.suggestion_id for work in batch for opinion in work.opinions if opinion.suggestion_id}
@@ -88,4 +101,17 @@ def _correction(revision: Revision, seen: Suggestion | None) -> Correction:
         return Correction(revision, None, ())
     # A label that has since left the config takes its spans with it; no curator removed those.
     shown = [span for span in seen.spans if span.label in (revision.document.labels or ())]
+    if not any(span.concepts for span in revision.document.spans):
+        shown = [
+            replace(span, concepts=()) for span in shown
+        ]  # With no concept box, no id was on the screen.
     return Correction(revision, seen.model_version, tuple(compare(shown, revision.document.spans)))
+
+
+def _count(correction: Correction) -> EditCounts:
+    def outcome(edit: Edit) -> Outcome:
+        return "relinked" if edit.kind == "accepted" and edit.relinked else edit.kind
+
+    spans = Counter((edit.label, outcome(edit)) for edit in correction.edits)
+    concepts = Counter((edit.label, edit.kind) for edit in concept_edits(correction.edits))
+    return EditCounts(correction.model_version, spans, concepts)

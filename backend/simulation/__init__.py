@@ -1,1 +1,1 @@
-"""The loop with a simulated curator, who answers from a gold corpus. It reads no project and stores nothing."""
+"""The real loop in a throwaway store, with a simulated curator who answers from a gold corpus."""

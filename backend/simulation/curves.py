@@ -1,22 +1,24 @@
 """Learning curves, and the figures that are read off them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 
 import numpy as np
 
-TARGET = 0.95
+from backend.reports.plotting import Line
 
-Line = list[tuple[float, float]]
+TARGET = 0.95
+TOTALS = "documents", "words", "spans", "edits", "edits_without_memory", "concepts", "chosen", "searched"
 
 
 @dataclass(frozen=True, slots=True)
-class Point:
+class RoundResult:
     """The state after a round and its retraining. Counts are totals so far, and F1 is by split.
 
     `spans` is the number of edits that annotating from nothing takes. The figures without memory come from
     the same models and the same order. `outcome` is the gate's, and None where nothing was trained.
+    `concepts` counts each concept of a document once, and `right_ids` is the share with the right id suggested.
     """
 
     documents: int
@@ -27,20 +29,24 @@ class Point:
     f1: Mapping[str, float]
     f1_without_memory: Mapping[str, float]
     outcome: str | None
+    concepts: int = 0
+    chosen: int = 0
+    searched: int = 0
+    right_ids: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
-class Curve:
+class SimulatedRun:
     """One run. It is `complete` if the curator read the whole pool."""
 
     strategy: str
     seed: int
     complete: bool
-    points: tuple[Point, ...]
+    points: tuple[RoundResult, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class StrategyResult:
     """One strategy over its seeds. Words are None where the target F1 is unknown or was not reached."""
 
     strategy: str
@@ -53,53 +59,53 @@ class Standing:
     spans: int
     edits: int
     edits_without_memory: int
+    concepts: int
+    chosen: int
+    searched: int
 
 
 @dataclass(frozen=True, slots=True)
-class Summary:
+class SimulationSummary:
     """The full-data F1 is the mean at the end of the complete runs, whatever their order."""
 
     full_data_f1: float | None
     target_f1: float | None
-    strategies: tuple[Standing, ...]
+    strategies: tuple[StrategyResult, ...]
 
 
-def summarise(curves: Sequence[Curve], split: str) -> Summary:
-    finals = [curve.points[-1].f1[split] for curve in curves if curve.complete]
+def summarise(runs: Sequence[SimulatedRun], split: str) -> SimulationSummary:
+    finals = [run.points[-1].f1[split] for run in runs if run.complete]
     full = fmean(finals) if finals else None
     target = TARGET * full if full else None
-    groups = by_strategy(curves)
-    lines = {name: [f1_line(curve, split) for curve in group] for name, group in groups.items()}
+    groups = by_strategy(runs)
+    lines = {name: [f1_line(run, split) for run in group] for name, group in groups.items()}
     needed = {name: words_to_reach(mean_line(lines[name]), target) for name in groups}
     baseline = needed.get("random")
     standings = []
     for name, group in groups.items():
-        ends, words = [curve.points[-1] for curve in group], needed[name]
+        ends, words = [run.points[-1] for run in group], needed[name]
         standings.append(
-            Standing(
+            StrategyResult(
                 strategy=name,
                 words_to_target=words,
                 words_to_target_by_seed={c.seed: words_to_reach(f1_line(c, split), target) for c in group},
                 share_of_random=words / baseline if baseline and words is not None else None,
                 f1=fmean(end.f1[split] for end in ends),
-                words=round(fmean(end.words for end in ends)),
-                spans=round(fmean(end.spans for end in ends)),
-                edits=round(fmean(end.edits for end in ends)),
-                edits_without_memory=round(fmean(end.edits_without_memory for end in ends)),
+                **{total: round(fmean(getattr(end, total) for end in ends)) for total in TOTALS[1:]},
             )
         )
-    return Summary(full, target, tuple(standings))
+    return SimulationSummary(full, target, tuple(standings))
 
 
-def by_strategy(curves: Sequence[Curve]) -> dict[str, list[Curve]]:
-    groups: dict[str, list[Curve]] = {}
-    for curve in curves:
-        groups.setdefault(curve.strategy, []).append(curve)
+def by_strategy(runs: Sequence[SimulatedRun]) -> dict[str, list[SimulatedRun]]:
+    groups: dict[str, list[SimulatedRun]] = {}
+    for run in runs:
+        groups.setdefault(run.strategy, []).append(run)
     return groups
 
 
-def f1_line(curve: Curve, split: str) -> Line:
-    return [(point.words, point.f1[split]) for point in curve.points]
+def f1_line(run: SimulatedRun, split: str) -> Line:
+    return [(point.words, point.f1[split]) for point in run.points]
 
 
 def mean_line(lines: Sequence[Line]) -> Line:

@@ -1,28 +1,23 @@
 """Setting a simulation up from an imported corpus."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from backend.domain.project_settings import PUBLIC, ProjectSettings
-from backend.domain.projects import Label
+from backend.domain.project_settings import ProjectSettings
 from backend.domain.versions import STARTER
 from backend.library.corpora import Corpus, find_corpus, held_out_hashes, read_corpus
-from backend.library.dictionaries import list_dictionaries, load_dictionary
-from backend.library.vectors import load_vectors
-from backend.loop.corrections.gold import percentile
-from backend.loop.labels import heads, relabelled
+from backend.loop.corrections.held_out import percentile
+from backend.loop.labels import relabelled
 from backend.loop.training.sources import check_links
-from backend.loop.versions.models import open_model, starter_card
-from backend.simulation.rounds import Scenario
+from backend.loop.versions.models import open_model
+from backend.loop.versions.starters import starter_card
 from backend.store import Store
 from corpora import Document
 from corpora.document import split_name, text_hash
 from corpora.errors import UserError
 from corpora.files.options import Warn, log_warning
-from corpora.vocabularies.dictionary import Dictionary
 from model.recipes.recipe import Recipe
-from model.vectors import Vectors
 
 if TYPE_CHECKING:
     from model import Tagger
@@ -33,28 +28,21 @@ _SET_ASIDE_FROM = 80
 _MOST_GROWTH = 100
 
 
-@dataclass(frozen=True, slots=True)
-class _Retraining:
-    recipe: Recipe
-    dictionaries: Sequence[Dictionary]
-    vectors: Sequence[Vectors]
-    language: str
-    device: str | None
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Scenario:
+    """What the runs of a simulation share. The curator reads the `pool`, and never the `scored` splits.
 
-    def __call__(self, corrections: Sequence[Document], parent: "Tagger | None", seed: int) -> "Tagger":
-        from model import train
+    A round has `settings.retrain_after` documents, or `growth` times those read so far if that is more.
+    `library` is the user's store, which is only read.
+    """
 
-        return train(
-            {},
-            recipe=self.recipe,
-            corrections=corrections,
-            parent=parent,
-            dictionaries=self.dictionaries,
-            vectors=self.vectors,
-            language=self.language,
-            seed=seed,
-            device=self.device,
-        )
+    library: Store
+    pool: Sequence[Document]
+    scored: Mapping[str, Sequence[Document]]
+    labels: Sequence[str]
+    settings: ProjectSettings
+    start: "Tagger | None"
+    growth: float
 
 
 def prepare(
@@ -74,35 +62,15 @@ def prepare(
     if not 0 <= growth <= _MOST_GROWTH:
         raise UserError(f"--growth must be from 0 to {_MOST_GROWTH}, not {growth}.")
     check_links(store, settings)
-    recipe = Recipe.load(settings.recipe, overrides=settings.overrides)
+    Recipe.load(settings.recipe, overrides=settings.overrides)
     chosen = _choose_labels(corpus, labels)
     pool, scored = _divide(store, corpus, chosen, splits)
     texts = {text_hash(document.text) for part in (pool, *scored.values()) for document in part}
     start = _open_start(store, corpus, model, texts, warn)
-    known = start.labels if start else ()
-    names = {head.casefold(): head for head in heads(map(Label, chosen), settings.label_map, known).values()}
-    dictionaries = [
-        replace(load_dictionary(store, found.name), label=names.get(found.label.casefold(), found.label))
-        for found in list_dictionaries(store)
-        if found.name in settings.dictionaries
-        or (
-            PUBLIC in settings.dictionaries
-            and found.public
-            and found.language == corpus.language
-            and found.label.casefold() in names
-        )
-    ]
-    vectors = [load_vectors(store, name) for name in settings.vectors]
+    own = {"language": corpus.language, "corpora": (), "no_memory": settings.no_memory if memory else chosen}
+    settings = settings.model_copy(update=own)
     return Scenario(
-        pool=pool,
-        scored=scored,
-        labels=chosen,
-        settings=settings.model_copy(
-            update={"language": corpus.language, "no_memory": settings.no_memory if memory else chosen}
-        ),
-        start=start,
-        train=_Retraining(recipe, dictionaries, vectors, corpus.language, store.settings.device),
-        growth=growth,
+        library=store, pool=pool, scored=scored, labels=chosen, settings=settings, start=start, growth=growth
     )
 
 

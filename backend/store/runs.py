@@ -1,5 +1,7 @@
 """Queries over training runs."""
 
+from dataclasses import fields
+
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
@@ -15,10 +17,18 @@ def start(session: Session, project_id: int, *, kind: RunKind, cause: str, clock
     return row.id
 
 
-def finish(session: Session, run_id: int, outcome: str, detail: str, *, version: str | None = None) -> bool:
+def finish(
+    session: Session,
+    run_id: int,
+    outcome: str,
+    detail: str,
+    *,
+    version: str | None = None,
+    learned: str | None = None,
+) -> bool:
     """False when the run had already been given up for dead."""
     end = update(RunRow).filter_by(id=run_id, outcome=None)
-    end = end.values(outcome=outcome, detail=detail, version=version, finished_at=now())
+    end = end.values(outcome=outcome, detail=detail, version=version, learned=learned, finished_at=now())
     return session.scalar(end.returning(RunRow.id)) is not None
 
 
@@ -36,7 +46,4 @@ def fail_unfinished(session: Session, project_id: int) -> None:
 def history(session: Session, project_id: int) -> list[Run]:
     """Newest first."""
     rows = session.scalars(select(RunRow).filter_by(project_id=project_id).order_by(RunRow.id.desc()))
-    return [
-        Run(r.id, r.kind, r.cause, r.clock, r.outcome, r.version, r.detail, r.started_at, r.finished_at)
-        for r in rows
-    ]
+    return [Run(**{field.name: getattr(row, field.name) for field in fields(Run)}) for row in rows]

@@ -1,13 +1,14 @@
 """A correction as the difference between the suggested spans and the submitted ones."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from backend.domain.provenance import UNRESOLVED, derived_ids
 from corpora import Span
+from corpora.concepts import concept_set
 
 EditKind = Literal["accepted", "moved", "relabelled", "removed", "added"]
-EDIT_KINDS: tuple[EditKind, ...] = ("accepted", "moved", "relabelled", "removed", "added")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,12 +20,28 @@ class Edit:
     suggested: Span | None
     submitted: Span | None
 
+    @property
+    def relinked(self) -> bool:
+        """Whether the curator changed what the concept box held. An id that was carried over is not their doing."""
+        if self.suggested is None or self.submitted is None:
+            return False
+        carried = carried_ids(self.submitted)
+        given = replace(
+            self.submitted, concepts=tuple(c for c in self.submitted.concepts if c not in carried)
+        )
+        return UNRESOLVED in given.provenance or concept_set(given) != concept_set(self.suggested)
+
 
 _PAIRINGS: tuple[tuple[EditKind, Callable[[Span, Span], bool]], ...] = (
     ("accepted", lambda a, b: (a.start, a.end, a.label) == (b.start, b.end, b.label)),
     ("relabelled", lambda a, b: (a.start, a.end) == (b.start, b.end)),
     ("moved", lambda a, b: a.label == b.label and a.overlaps(b)),
 )
+
+
+def carried_ids(span: Span) -> list[str]:
+    """The derived ids that came from another mention, and not from a name that the curator typed."""
+    return [concept for concept, source in derived_ids(span).items() if source != "name"]
 
 
 def compare(suggested: Sequence[Span], submitted: Sequence[Span]) -> list[Edit]:

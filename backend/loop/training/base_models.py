@@ -3,21 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from backend.domain.project_settings import ProjectSettings
 from backend.domain.projects import Label
-from backend.domain.versions import STARTER, Decision
+from backend.domain.runs import TrainingOptions, TrainingOutcome
+from backend.domain.versions import Decision
 from backend.library.corpora import find_corpus, held_out_hashes, read_corpus
 from backend.library.dictionaries import list_dictionaries, load_dictionary
 from backend.library.vectors import load_vectors
-from backend.loop.memory.term_memory import Memory
-from backend.loop.suggesters.pipeline import Policy
-from backend.loop.training import gate
-from backend.loop.training.retraining import Choices, TrainingOutcome
+from backend.loop.suggesters.pipeline import Pipeline
+from backend.loop.training.effort import measure
 from backend.loop.versions import lifecycle
-from backend.loop.versions.models import Models, Served, starter_card
-from backend.store import Store, registry
+from backend.loop.versions.decisions import decide
+from backend.loop.versions.lineage import find_model, lineage
+from backend.loop.versions.models import Models
+from backend.loop.versions.pruning import prune
+from backend.loop.versions.starters import known_labels
+from backend.store import Store
 from corpora.errors import UserError
 from corpora.progress import Progress, silent
 from model.recipes.recipe import Recipe
@@ -29,9 +32,9 @@ _DEV_SAMPLE = 200
 
 
 def train_base(
-    store: Store, names: Sequence[str], choices: Choices, *, progress: Progress = silent
+    store: Store, names: Sequence[str], options: TrainingOptions, *, progress: Progress = silent
 ) -> "Tagger":
-    recipe = Recipe.load(choices.recipe or "default", overrides=choices.overrides)
+    recipe = Recipe.load(options.recipe or "default", overrides=options.overrides)
     corpora = [find_corpus(store, name) for name in dict.fromkeys(names)]
     if len({corpus.language for corpus in corpora}) > 1:
         mixed = ", ".join(f"{corpus.name} is {corpus.language}" for corpus in corpora)
@@ -48,10 +51,10 @@ def train_base(
             for found in list_dictionaries(store)
             if found.label.casefold() in labels and found.language == language
         ],
-        vectors=[load_vectors(store, name) for name in choices.vectors],
+        vectors=[load_vectors(store, name) for name in options.vectors],
         exclude=held_out_hashes(store),
         language=language,
-        seed=choices.seed,
+        seed=options.seed,
         device=store.settings.device,
         progress=progress,
     )
@@ -59,33 +62,34 @@ def train_base(
 
 def adopt(store: Store, tagger: "Tagger", names: Sequence[str]) -> TrainingOutcome:
     """Register a base model, and let new projects start from it unless its training went badly wrong."""
-    version = lifecycle.register(store, tagger, project=None, parent=None)
-    rival = _rival(store, tagger)
-    decision = Decision("promoted", version, rival, "New projects with its labels start from it.")
-    if rival is not None:
-        labels, settings = list(map(Label, tagger.labels)), ProjectSettings(language=tagger.card.language)
-        old, new = (
-            Served(Policy.of(labels, settings, "", t.labels), t) for t in (Models(store).open(rival), tagger)
-        )
-        dev = [d for name in names for d in islice(read_corpus(store, name, split="dev"), _DEV_SAMPLE)]
+    version, rival = lifecycle.register(store, tagger, project=None, parent=None), _rival(store, tagger)
+    dev = [d for name in names for d in islice(read_corpus(store, name, split="dev"), _DEV_SAMPLE)]
+    action: Literal["promoted", "rejected"] = "promoted"
+    reason = "New projects with its labels start from it."
+    if rival and dev:
+        labels = list(map(Label, known_labels(tagger.card)))
+        settings = ProjectSettings(language=tagger.card.language)
         # What the rival has seen flatters it, so this can only show a training that went badly wrong.
-        before, after = gate.measure(dev, old, Memory()), gate.measure(dev, new, Memory())
-        if after.f1 < 0.8 * before.f1:
-            scores = f"F1 {100 * after.f1:.1f} against {100 * before.f1:.1f} for {rival} on dev documents"
-            decision = replace(decision, action="rejected", reason=f"{scores}; new projects keep {rival}.")
+        before, after = (
+            measure(dev, Pipeline.of(labels, settings, name, model)).spans.f1
+            for name, model in ((rival, Models(store).open(rival)), (version, tagger))
+        )
+        if after < 0.8 * before:
+            scores = f"F1 {100 * after:.1f} against {100 * before:.1f} for {rival} on dev documents"
+            action, reason = "rejected", f"{scores}; new projects keep {rival}."
+    elif rival:
+        reason += f" It was not tested against {rival}, since its corpora have no dev split."
     with store.write() as session:
-        lifecycle.decide(session, None, decision)
-    lifecycle.prune(store)
-    return TrainingOutcome(
-        "rejected" if decision.action == "rejected" else "promoted", decision.reason, version, "full"
-    )
+        decide(session, None, Decision(action, version, rival, reason))
+    prune(store)
+    return TrainingOutcome(action, reason, version, "full")
 
 
 def _rival(store: Store, tagger: "Tagger") -> str | None:
     """The model that a new project with these labels would get today."""
     with store.read() as session:
-        bases = [(v, registry.find(session, v)) for v in reversed(registry.lineage(session, None))]
-    for version, model in [*bases, (STARTER, starter_card())]:
-        if model and model.language == tagger.card.language and set(tagger.labels) <= set(model.labels):
-            return version
+        bases = [find_model(session, version) for version in reversed(lineage(session, None))]
+    for model in filter(None, bases):
+        if model.language == tagger.card.language and set(known_labels(tagger.card)) <= set(model.labels):
+            return model.version
     return None

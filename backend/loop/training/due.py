@@ -10,10 +10,10 @@ from cronsim import CronSim
 from backend.domain.clock import now
 from backend.domain.projects import Project
 from backend.domain.runs import INTERRUPTED, Run, RunKind
-from backend.domain.versions import NO_MODEL, STARTER
-from backend.loop.training.sources import linked
-from backend.loop.versions.models import model_labels, serving_version
-from backend.store import Store, registry, revisions, runs
+from backend.domain.versions import NO_MODEL, STARTER, is_starter
+from backend.loop.training.sources import LinkedSources, linked
+from backend.loop.versions.lineage import find_model, model_labels, serving_version
+from backend.store import Store, revisions, runs
 
 REQUESTED = "requested"
 _REST_AFTER_FAILURE = timedelta(minutes=15)
@@ -39,22 +39,16 @@ def outlook(store: Store, project: Project, *, at: datetime | None = None) -> Ou
         done = [run for run in history if run.outcome not in (None, "failed")]
         changes = revisions.changes_since(session, project.id, done[0].clock if done else 0)
         version = serving_version(session, project)
-        model, labels = registry.find(session, version), model_labels(session, version)
-    sources = linked(store, project, labels)
-    untaught = bool(sources.with_new_labels)
-    if project.trained_inputs:
-        inputs_changed = sources.differ_from(project.trained_inputs)
-    else:
-        same_recipe = settings.recipe == (model.recipe if model else "default") or version == NO_MODEL
-        own = any(not corpus.public for corpus in sources.corpora) or settings.vectors
-        inputs_changed = bool(untaught or own or not (same_recipe or settings.recipe == STARTER))
+        known = model_labels(session, version)
+    sources = linked(store, project, known)
+    changed = inputs_changed(store, project, sources)
     trained = [run for run in done if run.version]
     updates = len(list(takewhile(lambda run: run.kind == "update", trained)))
-    full = inputs_changed or version == NO_MODEL or 0 < settings.full_every <= updates
+    full = changed or version == NO_MODEL or 0 < settings.full_every <= updates
 
     last_tick = _tick(settings.schedule, at, reverse=True)
     waiting_since = changes.first_at
-    if inputs_changed:
+    if changed:
         waiting_since = done[0].started_at if done else project.created_at
     interrupted = bool(history) and history[0].detail == INTERRUPTED
     cause = None
@@ -62,20 +56,43 @@ def outlook(store: Store, project: Project, *, at: datetime | None = None) -> Ou
         cause = REQUESTED
     elif interrupted:
         cause, full = "the last training was interrupted", full or history[0].kind == "full"
-    elif untaught and inputs_changed:
+    elif changed and sources.with_new_labels:
         cause = "new labels in the linked corpora"
     elif 0 < settings.retrain_after <= changes.count:
         cause = f"{changes.count} new corrections"
     elif last_tick and waiting_since and waiting_since < last_tick:
         cause = "schedule"
     return Outlook(
-        cause=cause if project.labels else None,
+        # A request stays due even so, since only a run can answer it.
+        cause=cause if cause == REQUESTED or not refusal(project) else None,
         kind="full" if full else "update",
         new_corrections=changes.count,
         next_scheduled=_tick(settings.schedule, at),
         last_run=history[0] if history else None,
         resting_until=None if cause == REQUESTED else _rest(history),
     )
+
+
+def refusal(project: Project) -> str | None:
+    """Why the project cannot be trained at all."""
+    if project.labels:
+        return None
+    cause = project.problems.get("config", "Its label config has not been read yet.")
+    return f"Project {project.studio_id} cannot be trained, because it has no label to learn. {cause}"
+
+
+def inputs_changed(store: Store, project: Project, sources: LinkedSources) -> bool:
+    """Whether the corpora, dictionaries, vectors or recipe call for a full retraining."""
+    if project.trained_inputs:
+        return sources.differ_from(project.trained_inputs)
+    with store.read() as session:
+        model = find_model(session, serving_version(session, project))
+    own_recipe = model and project.settings.recipe not in (
+        STARTER,
+        "default" if is_starter(model.version) else model.recipe,
+    )
+    own_corpus = any(not corpus.public for corpus in sources.corpora)
+    return bool(sources.with_new_labels or own_corpus or project.settings.vectors or own_recipe)
 
 
 def _rest(history: Sequence[Run]) -> datetime | None:

@@ -4,15 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from backend.loop.labels import relabelled
-from backend.loop.memory.term_memory import Memory
-from backend.loop.suggesters.pipeline import read, suggest
-from backend.loop.versions.models import Served
-from corpora import Document, score
+from backend.loop.memory.term_memory import TermMemory
+from backend.loop.suggesters.pipeline import Pipeline
+from backend.loop.training.effort import Effort, measure
+from corpora import Document
 from corpora.document import text_hash
-from corpora.scoring import Counts
 
 ENOUGH_HELD_OUT = 10
+UNTESTED = "Not tested: no document is held out yet, so the candidate is promoted on trust."
 # While held-out documents are few, chance alone can add this many errors, or this share of them.
 _SPARE_ERRORS, _SPARE_SHARE = 5, 0.15
 _SAMPLE = 200
@@ -26,65 +25,64 @@ class Judgement:
 
 
 def judge(
-    serving: Served,
-    candidate: Served,
+    serving: Pipeline,
+    candidate: Pipeline,
     *,
     held_out: Sequence[Document],
     corrections: Sequence[Document],
-    memory: Memory,
+    rulings: TermMemory,
 ) -> Judgement:
-    """Compare what curators would be shown. `memory` must hold no lesson from the held-out documents."""
-    held_out = unseen(held_out, serving, candidate)
-    before, after = (measure(held_out, served, memory) for served in (serving, candidate))
+    """Compare what curators would be shown, on `held_out` documents that neither model has seen.
+
+    The pipelines' memory must hold no lesson from those documents, and `rulings` no lesson at all.
+    """
+    before, after = measure(held_out, serving), measure(held_out, candidate)
     figures = {
-        "basis": "held-out",
+        "basis": "held-out" if len(held_out) >= ENOUGH_HELD_OUT else "fallback",
         "held_out": len(held_out),
         "corrections": len(corrections),
         "words": sum(len(document.text.split()) for document in corrections),
-        "serving": _figures(before),
-        "candidate": _figures(after),
+        "serving": before.to_json(),
+        "candidate": after.to_json(),
     }
-    scores = f"F1 {100 * after.f1:.1f} against {100 * before.f1:.1f} on {len(held_out)} held-out documents"
+    scores = _scores(after, before, len(held_out))
     if len(held_out) >= ENOUGH_HELD_OUT:
-        passed = after.f1 > before.f1 or (after.f1 == before.f1 and _errors(after) <= _errors(before))
-        return Judgement(passed, f"{scores}.", figures)
-    figures["basis"] = "fallback"
-    few = f"Fewer than {ENOUGH_HELD_OUT} documents are held out"
+        return Judgement(is_no_worse(after, before), scores, figures)
+    few = f"Fewer than {ENOUGH_HELD_OUT} documents are held out" if held_out else "No document is held out"
     if is_clearly_worse(after, before):
-        return Judgement(False, f"{few}, but the candidate is clearly worse: {scores}.", figures)
+        return Judgement(False, f"{few}, but the candidate is clearly worse: {scores}", figures)
     # Doing well on its own training data proves nothing. Doing badly there proves that training failed.
-    old, new = (measure(corrections[-_SAMPLE:], served, Memory()) for served in (serving, candidate))
-    figures["errors_on_corrections"] = {"serving": _errors(old), "candidate": _errors(new)}
-    if _errors(new) > _errors(old):
-        failed = f"{_errors(new)} errors on the corrections that it trained on, against {_errors(old)}"
+    old, new = (measure(corrections[-_SAMPLE:], replace(p, memory=rulings)) for p in (serving, candidate))
+    figures["errors_on_corrections"] = {"serving": old.total, "candidate": new.total}
+    if new.total > old.total:
+        failed = f"{new.total} errors on the corrections that it trained on, against {old.total}"
         return Judgement(False, f"{few}, and the candidate makes {failed}.", figures)
-    return Judgement(True, f"{few}; the candidate is not clearly worse on those there are.", figures)
+    passed = f"{few}; the candidate is not clearly worse on those there are." if held_out else UNTESTED
+    return Judgement(True, passed, figures)
 
 
-def is_clearly_worse(candidate: Counts, serving: Counts) -> bool:
-    return _errors(candidate) > _errors(serving) + max(_SPARE_ERRORS, _SPARE_SHARE * _errors(serving))
+def is_no_worse(candidate: Effort, serving: Effort) -> bool:
+    """Where spans and ids point different ways, the work that each model leaves in all decides."""
+    by_spans = (candidate.spans.f1, -candidate.on_spans) >= (serving.spans.f1, -serving.on_spans)
+    if candidate.on_ids == serving.on_ids or by_spans == (candidate.on_ids < serving.on_ids):
+        return by_spans
+    return candidate.total < serving.total
 
 
-def unseen(documents: Sequence[Document], *models: Served) -> list[Document]:
+def is_clearly_worse(candidate: Effort, serving: Effort) -> bool:
+    return candidate.total > serving.total + max(_SPARE_ERRORS, _SPARE_SHARE * serving.total)
+
+
+def unseen(documents: Sequence[Document], *pipelines: Pipeline) -> list[Document]:
     """The documents that none of these models, nor their ancestors, trained on."""
-    seen = {text for served in models if served.tagger for text in served.tagger.card.trained_on}
+    seen = {text for pipeline in pipelines if pipeline.tagger for text in pipeline.tagger.card.trained_on}
     return [document for document in documents if text_hash(document.text) not in seen]
 
 
-def measure(documents: Sequence[Document], served: Served, memory: Memory) -> Counts:
-    """Exact-span counts of the suggestions for these gold documents, under the project's present labels."""
-    names = {label: label for label in served.policy.heads}
-    gold = [replace(relabelled(document, names), id=str(number)) for number, document in enumerate(documents)]
-    suggested = [
-        replace(document, spans=suggest(document.text, reading, served.policy, memory))
-        for document, reading in zip(gold, read(gold, served.tagger, served.policy), strict=True)
-    ]
-    return score(gold, suggested).exact.micro if gold else Counts(0, 0, 0)
-
-
-def _errors(counts: Counts) -> int:
-    return counts.fp + counts.fn
-
-
-def _figures(counts: Counts) -> dict[str, float]:
-    return {name: getattr(counts, name) for name in ("precision", "recall", "f1", "tp", "fp", "fn")}
+def _scores(after: Effort, before: Effort, documents: int) -> str:
+    spans = f"F1 {100 * after.spans.f1:.1f} against {100 * before.spans.f1:.1f} on {documents} held-out documents."
+    if not after.concepts:
+        return spans
+    right, searched = (f"{after.concepts[k]} against {before.concepts[k]}" for k in ("accepted", "searched"))
+    total = after.concepts.total()
+    return f"{spans} Of their {total} concepts, {right} have the right id and {searched} need a search."

@@ -1,127 +1,126 @@
-"""Retraining a project's model on its corrections and linked corpora."""
+"""One training run of a project: what there is to learn, a candidate, the gate, and the record of it all."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal
 
 from backend.domain.projects import Project
-from backend.domain.runs import RunKind
+from backend.domain.runs import INTERRUPTED, RunKind
+from backend.domain.runs import TrainingOptions as TrainingOptions
+from backend.domain.runs import TrainingOutcome as TrainingOutcome
 from backend.domain.versions import NO_MODEL, Decision
-from backend.library.corpora import held_out_hashes
-from backend.library.vectors import load_vectors
-from backend.loop.corrections.gold import distinct_gold, is_held_out
-from backend.loop.labels import relabelled
-from backend.loop.memory.term_memory import Memory, sum_terms
+from backend.loop.memory.teaching import memory_without
 from backend.loop.projects import reload
-from backend.loop.suggesters.pipeline import Policy
+from backend.loop.suggesters.pipeline import Pipeline, pipeline_for
 from backend.loop.training import gate
-from backend.loop.training.sources import (
-    LinkedSources,
-    check_links,
-    corpus_documents,
-    dictionary_entries,
-    linked,
-)
+from backend.loop.training.candidates import choose_parent, train_candidate
+from backend.loop.training.due import inputs_changed, outlook, refusal
+from backend.loop.training.effort import measure
+from backend.loop.training.sources import LinkedSources, check_links, linked
+from backend.loop.training.training_set import TrainingSet, training_set
 from backend.loop.versions import lifecycle
-from backend.loop.versions.models import Models, Served, serving_version
-from backend.store import Store, projects, registry, runs, tasks, terms
+from backend.loop.versions.decisions import count_choices, decide
+from backend.loop.versions.lineage import model_labels, serving_version, training_sizes
+from backend.loop.versions.models import Models
+from backend.loop.versions.pruning import prune
+from backend.store import Store, projects, registry, revisions, runs, tasks
 from corpora import Document
 from corpora.errors import UserError
 from corpora.progress import Progress, silent
-from model.recipes.recipe import Recipe
 
-if TYPE_CHECKING:
-    from model import Tagger
-
-
-@dataclass(frozen=True, slots=True)
-class Choices:
-    """What one training does otherwise than its project's settings say."""
-
-    kind: RunKind | None = None
-    recipe: str | None = None
-    overrides: Mapping[str, str] = field(default_factory=dict)
-    vectors: Sequence[str] = ()
-    seed: int = 0
-
-
-@dataclass(frozen=True, slots=True)
-class TrainingOutcome:
-    outcome: Literal["promoted", "rejected", "not-due", "busy", "failed"]
-    detail: str
-    version: str | None = None
-    kind: str | None = None
-    figures: Mapping[str, Any] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, slots=True)
-class _Gold:
-    corrections: list[Document]
-    held_out: list[Document]
-    barred: frozenset[str]
-    memory: Memory
+Choices = TrainingOptions
 
 
 def retrain(
-    store: Store,
+    models: Models,
+    project: Project,
+    options: TrainingOptions,
+    *,
+    choices_before: int = 0,
+    if_due: bool = False,
+    progress: Progress = silent,
+) -> TrainingOutcome:
+    """The caller holds the project's lease, and took `count_choices` as it began. A failure is recorded and raised."""
+    store = models.store
+    project = reload(store, project.id)
+    found = outlook(store, project)
+    if if_due and found.cause is None:
+        return TrainingOutcome("not-due", f"Nothing is due; {found.new_corrections} corrections are new.")
+    kind = options.kind or ("full" if options.recipe or options.vectors else found.kind)
+    if found.last_run and found.last_run.detail == INTERRUPTED:
+        options = replace(options, again=True)
+    with store.write() as session:
+        clock = projects.get(session, project.id, lock=True).clock
+        cause = found.cause if if_due and found.cause else "command"
+        run_id = runs.start(session, project.id, kind=kind, cause=cause, clock=clock)
+        projects.change(session, project.id, training_requested_at=None)
+    try:
+        return _run(models, project, run_id, kind, options, choices_before, progress)
+    except BaseException as error:
+        # Only our own messages are known to hold no document text.
+        detail = (
+            str(error) if isinstance(error, UserError | OSError) else f"Stopped by {type(error).__name__}."
+        )
+        with store.write() as session:
+            runs.finish(session, run_id, "failed", detail)
+        raise
+
+
+def _run(
+    models: Models,
     project: Project,
     run_id: int,
     kind: RunKind,
-    choices: Choices,
-    *,
-    progress: Progress = silent,
+    options: TrainingOptions,
+    choices_before: int,
+    progress: Progress,
 ) -> TrainingOutcome:
-    """Train a candidate, put it to the gate, and close the run. The caller holds the project's lease."""
-    models = Models(store)
-    serving = models.serve(project)
+    store, serving = models.store, models.serve(project).version
     check_links(store, project.settings)
-    sources = linked(store, project, serving.tagger.labels if serving.tagger else ())
-    gold = _gold(store, project)
-    if not gold.corrections and (kind == "update" or not sources.corpora):
-        return _close(store, run_id, TrainingOutcome("not-due", _nothing_to_learn(gold, sources)))
-    parent = _parent(store, project, kind, serving, sources, choices)
-    tagger = _train(store, project, models, parent, sources, gold, choices, progress)
+    with store.read() as session:
+        known = model_labels(session, serving)
+    sources = linked(store, project, known)
+    gold, changed = training_set(store, project, sources), inputs_changed(store, project, sources)
+    idle = refusal(project) or _nothing_to_learn(gold, sources, kind, serving)
+    if idle := idle or (None if changed or options.insist else _nothing_new(store, project, gold)):
+        with store.write() as session:
+            runs.finish(session, run_id, "not-due", idle)
+        return TrainingOutcome("not-due", idle)
+    parent = choose_parent(store, project, kind, serving, sources, options)
+    tagger = train_candidate(models, project, parent, sources, gold, options, progress)
     progress("Checking the candidate", 0, None)
     version = lifecycle.register(store, tagger, project=project, parent=parent)
-    # The settings may have changed, or a model been promoted by hand, while this one trained.
+    # The settings may have changed while it trained.
     project = reload(store, project.id)
-    serving = models.serve(project)
-    candidate = Served(Policy.of(project.labels, project.settings, version, tagger.labels), tagger)
-    found = gate.judge(
-        serving, candidate, held_out=gold.held_out, corrections=gold.corrections, memory=gold.memory
-    )
-    action: Literal["promoted", "rejected"] = "promoted" if found.passed else "rejected"
+    rival, found = _judge(models, project, pipeline_for(store, project, version, tagger), gold)
     with store.write() as session:
-        if not runs.finish(session, run_id, action, found.reason, version=version):
+        projects.lock(session, project.id)
+        if found.passed and count_choices(session, project.id) != choices_before:
+            chosen = (
+                f"{serving_version(session, project)} was chosen by hand during this training, and stays."
+            )
+            found = replace(found, passed=False, reason=f"{chosen} The candidate can be promoted by hand.")
+        action: Literal["promoted", "rejected"] = "promoted" if found.passed else "rejected"
+        if not runs.finish(session, run_id, action, found.reason, version=version, learned=gold.digest):
             raise UserError("This training was given up for dead while it ran, and another has taken over.")
-        previous = serving_version(session, project)
-        lifecycle.decide(session, project, Decision(action, version, previous, found.reason, found.figures))
-        if kind == "full" or not project.trained_inputs or not sources.differ_from(project.trained_inputs):
+        decide(session, project, Decision(action, version, rival, found.reason, found.figures))
+        if kind == "full" or not changed or not project.trained_inputs:
             projects.change(session, project.id, trained_inputs=sources.digests)
-    lifecycle.prune(store)
+    prune(store)
     return TrainingOutcome(action, found.reason, version, kind, found.figures)
 
 
-def _gold(store: Store, project: Project) -> _Gold:
-    gold = {text: work.document for text, work in distinct_gold(store, project).items() if work.document}
-    tests = held_out_hashes(store)
-    with store.read() as session:
-        hashes = tasks.text_hashes(session, project.id)
-        hidden = {task for task, text in hashes if is_held_out(text)}
-        lessons = (
-            lesson.term for lesson in terms.lessons(session, project.id) if lesson.task_id not in hidden
+def _nothing_to_learn(gold: TrainingSet, sources: LinkedSources, kind: RunKind, serving: str) -> str | None:
+    if kind == "full" and sources.corpora:
+        return None
+    if gold.corrections:
+        is_blank = serving == NO_MODEL and not sources.corpora and not any(d.spans for d in gold.taught)
+        return (
+            "No correction has a span yet, so there is nothing for a first model to learn."
+            if is_blank
+            else None
         )
-        memory = Memory(sum_terms((), plus=lessons))
-    return _Gold(
-        corrections=[d for text, d in gold.items() if not is_held_out(text) and text not in tests],
-        held_out=[document for text, document in gold.items() if is_held_out(text)],
-        # A linked corpus may have the same text as a task that is held out, annotated or not.
-        barred=tests | {text for _, text in hashes if is_held_out(text)},
-        memory=memory,
-    )
-
-
-def _nothing_to_learn(gold: _Gold, sources: LinkedSources) -> str:
     reason = "There is no correction to train on yet"
     if gold.held_out:
         reason += f"; the {len(gold.held_out)} stored are held out for the gate"
@@ -129,69 +128,58 @@ def _nothing_to_learn(gold: _Gold, sources: LinkedSources) -> str:
     return f"{reason}. Texts of a corpus's test split are never trained on, and {advice}."
 
 
-def _parent(
-    store: Store, project: Project, kind: RunKind, serving: Served, sources: LinkedSources, choices: Choices
-) -> str | None:
-    """With no corpus, a full retraining starts over from the project's first model, not from nothing."""
-    if kind == "update":
-        return None if serving.policy.version == NO_MODEL else serving.policy.version
-    if sources.corpora:
-        return None
+def _nothing_new(store: Store, project: Project, gold: TrainingSet) -> str | None:
     with store.read() as session:
-        first = next(iter(registry.lineage(session, project.id)), NO_MODEL)
-        model = registry.find(session, first)
-    same_recipe = (choices.recipe or project.settings.recipe) == (model.recipe if model else "default")
-    return first if first != NO_MODEL and same_recipe and not project.settings.vectors else None
-
-
-def _train(
-    store: Store,
-    project: Project,
-    models: Models,
-    parent: str | None,
-    sources: LinkedSources,
-    gold: _Gold,
-    choices: Choices,
-    progress: Progress,
-) -> "Tagger":
-    from model import train
-
-    settings = project.settings
-    recipe = Recipe.load(
-        choices.recipe or settings.recipe, overrides={**settings.overrides, **choices.overrides}
-    )
-    progress("Reading the corpora", 0, None)
-    documents = corpus_documents(store, sources, parent_labels=sources.known if parent else None)
-    serving = models.serve(project)
-    if parent is None and serving.tagger:
-        missing = [head for head in serving.policy.asked if head not in sources.corpus_heads]
-        documents = {name: _labelled(found, serving.tagger, missing) for name, found in documents.items()}
-    return train(
-        documents,
-        recipe=recipe,
-        corrections=[replace(relabelled(d, sources.heads), split=None) for d in gold.corrections],
-        parent=models.open(parent) if parent else None,
-        dictionaries=dictionary_entries(store, sources),
-        vectors=[load_vectors(store, name) for name in choices.vectors or settings.vectors],
-        exclude=gold.barred,
-        language=settings.language,
-        seed=choices.seed,
-        device=store.settings.device,
-        progress=progress,
+        last = next((run for run in runs.history(session, project.id) if run.version), None)
+        if last is None or last.version is None or registry.unusable(session, [last.version]):
+            return None
+        # A run of release 0.1.0 did not note what it learned.
+        untouched = (
+            last.learned is None and not revisions.changes_since(session, project.id, last.clock).count
+        )
+    if not (untouched or last.learned == gold.digest):
+        return None
+    return (
+        f"There is no new correction to train on since {last.version}; held-out documents are never trained on. "
+        f"`curaloop train --project {project.studio_id} --update` trains all the same."
     )
 
 
-def _labelled(documents: list[Document], tagger: "Tagger", labels: Sequence[str]) -> list[Document]:
-    """Model-label the corpora for labels that none of them has, so that a fresh network does not lose those."""
-    if not labels:
-        return documents
-    return [
-        replace(d, spans=(*d.spans, *found.document.spans), labels=(*(d.labels or ()), *labels))
-        for d, found in zip(documents, tagger.predict(documents, labels=labels), strict=True)
-    ]
+def _judge(
+    models: Models, project: Project, candidate: Pipeline, gold: TrainingSet
+) -> tuple[str, gate.Judgement]:
+    """The serving version, and how the candidate did against it."""
+    store, served = models.store, models.serve(project)
+    with store.read() as session:
+        every_task = {task for task, _ in tasks.text_hashes(session, project.id)}
+    memory = memory_without(store, project, gold.held_out_tasks)
+    serving = replace(pipeline_for(store, project, served.version, served.tagger), memory=memory)
+    candidate = replace(candidate, memory=memory)
+    held_out, rulings = (
+        gate.unseen(gold.held_out, serving, candidate),
+        memory_without(store, project, every_task),
+    )
+    found = gate.judge(serving, candidate, held_out=held_out, corrections=gold.corrections, rulings=rulings)
+    earlier = _earlier_score(models, project, serving, held_out, len(gold.corrections))
+    return served.version, replace(found, figures={**found.figures, **earlier})
 
 
-def _close(store: Store, run_id: int, outcome: TrainingOutcome) -> TrainingOutcome:
-    with store.write() as session:
-        runs.finish(session, run_id, outcome.outcome, outcome.detail)
-    return outcome
+def _earlier_score(
+    models: Models, project: Project, serving: Pipeline, held_out: Sequence[Document], size: int
+) -> dict[str, Any]:
+    """For the learning curve: the model that had about half as many corrections, scored on the same documents."""
+    with models.store.read() as session:
+        sizes = {v: n for v, n in training_sizes(session, project.id).items() if 0 < n < size}
+    if not sizes or len(held_out) < gate.ENOUGH_HELD_OUT:
+        return {}
+    version = min(sizes, key=lambda version: abs(math.log(2 * sizes[version] / size)))
+    try:
+        tagger = models.open(version)
+    except UserError:  # A damaged old model must not cost the new one.
+        return {}
+    earlier = replace(pipeline_for(models.store, project, version, tagger), memory=serving.memory)
+    if len(gate.unseen(held_out, earlier)) < len(held_out):
+        return {}
+    return {
+        "earlier": {"version": version, "corrections": sizes[version]} | measure(held_out, earlier).to_json()
+    }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from backend.domain.digests import digest
 from backend.domain.project_settings import PUBLIC, ProjectSettings
-from backend.domain.projects import FIRST_RELEASE, Project
+from backend.domain.projects import FIRST_RELEASE, Label, Project
 from backend.library.corpora import Corpus, find_corpus, list_corpora, read_corpus
 from backend.library.dictionaries import StoredDictionary, find_dictionary, list_dictionaries, load_dictionary
 from backend.library.vectors import find_vectors
@@ -84,19 +84,23 @@ def check_links(store: Store, settings: ProjectSettings) -> None:
                 find(store, name)
 
 
-def is_linked(project: Project, source: Corpus | StoredDictionary, names: Sequence[str]) -> bool:
-    """Whether one of the project's lists of names takes this source in, by its name or as a public one."""
-    offered = project.made_by != FIRST_RELEASE or source.name in _PUBLIC_IN_FIRST_RELEASE
-    as_public = PUBLIC in names and source.public and offered
-    return source.name in names or (as_public and source.language == project.settings.language)
-
-
 def linked(store: Store, project: Project, model_labels: Iterable[str]) -> LinkedSources:
-    settings, known = project.settings, tuple(model_labels)
-    corpora = [corpus for corpus in list_corpora(store) if is_linked(project, corpus, settings.corpora)]
-    dictionaries = [d for d in list_dictionaries(store) if is_linked(project, d, settings.dictionaries)]
+    return linked_to(store, project.settings, project.labels, tuple(model_labels), made_by=project.made_by)
+
+
+def linked_to(
+    store: Store, settings: ProjectSettings, labels: Sequence[Label], known: tuple[str, ...], *, made_by: str
+) -> LinkedSources:
+    """The sources of a project with these settings and labels, whose model has the `known` ones."""
+
+    def is_linked(source: Corpus | StoredDictionary, names: Sequence[str]) -> bool:
+        offered = source.public and (made_by != FIRST_RELEASE or source.name in _PUBLIC_IN_FIRST_RELEASE)
+        return source.name in names or (PUBLIC in names and offered and source.language == settings.language)
+
+    corpora = [corpus for corpus in list_corpora(store) if is_linked(corpus, settings.corpora)]
+    dictionaries = [found for found in list_dictionaries(store) if is_linked(found, settings.dictionaries)]
     offered = [*(label for corpus in corpora for label in corpus.labels), *(d.label for d in dictionaries)]
-    mapped = heads(project.labels, settings.label_map, [*known, *offered])
+    mapped = heads(labels, settings.label_map, [*known, *offered])
     wanted = {head.casefold() for head in mapped.values()}
     corpora = [c for c in corpora if c.name in settings.corpora or wanted & set(map(str.casefold, c.labels))]
     dictionaries = [

@@ -1,14 +1,16 @@
 """What a model version gets right and wrong that another did not, on documents that neither trained on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from backend.loop.corrections.gold import is_held_out
+from backend.loop.corrections.concept_edits import CONCEPT_KINDS, ConceptKind
+from backend.loop.corrections.held_out import is_held_out
+from backend.loop.training.effort import effort
 from backend.loop.training.gate import unseen
 from backend.loop.versions.models import Models
 from backend.reports.excerpts import Excerpt, excerpt
-from backend.reports.models.trials import as_served, model_spans
+from backend.reports.models.trials import as_served
 from backend.reports.snapshot import GoldSnapshot
 from corpora import Document, Span, score
 from corpora.document import text_hash
@@ -18,7 +20,7 @@ MOST_COMPARED = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class SpanDifference:
     """A gold span that is now `found` or `missed`, or a wrong one that is now `dropped` or `invented`."""
 
     kind: Literal["found", "dropped", "missed", "invented"]
@@ -30,20 +32,22 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class VersionComparison:
     version: str
     against: str
     documents: int
     scores: LabelScores
     scores_against: LabelScores
-    now_right: tuple[Change, ...]
-    now_wrong: tuple[Change, ...]
+    concepts: Mapping[ConceptKind, int]
+    concepts_against: Mapping[ConceptKind, int]
+    now_right: tuple[SpanDifference, ...]
+    now_wrong: tuple[SpanDifference, ...]
 
 
 def compare_versions(
     models: Models, snapshot: GoldSnapshot, version: str, against: str, *, most: int | None = MOST_COMPARED
-) -> Comparison:
-    """The two networks alone, without term memory, on the last `most` held-out documents."""
+) -> VersionComparison:
+    """The two models alone, without term memory, on the last `most` held-out documents."""
     project = snapshot.project
     new, old = as_served(models, project, version), as_served(models, project, against)
     distinct = {text_hash(w.document.text): (w.task_id, w.document) for w in snapshot.works if w.document}
@@ -55,18 +59,21 @@ def compare_versions(
     gold = unseen(held_out, new, old)[-(most or 0) :]
     after, before = (
         [
-            replace(document, spans=tuple(span for span in spans if span.label in (document.labels or ())))
-            for document, spans in zip(gold, model_spans(served, [d.text for d in gold]), strict=True)
+            replace(right, spans=tuple(span for span in shown.spans if span.label in (right.labels or ())))
+            for right, shown in zip(gold, pipeline.suggest(Document(d.text) for d in gold), strict=True)
         ]
-        for served in (new, old)
+        for pipeline in (new, old)
     )
+    concepts, concepts_against = (effort(gold, side).concepts for side in (after, before))
     changes = [change for three in zip(gold, before, after, strict=True) for change in _changes(*three)]
-    return Comparison(
+    return VersionComparison(
         version=version,
         against=against,
         documents=len(gold),
         scores=score(gold, after).exact,
         scores_against=score(gold, before).exact,
+        concepts={kind: concepts[kind] for kind in CONCEPT_KINDS},
+        concepts_against={kind: concepts_against[kind] for kind in CONCEPT_KINDS},
         now_right=tuple(change for change in changes if change.kind in ("found", "dropped")),
         now_wrong=tuple(change for change in changes if change.kind in ("missed", "invented")),
     )
@@ -78,14 +85,14 @@ def _under(document: Document, labels: Sequence[str], task_id: int) -> Document:
     return Document(document.text, id=str(task_id), spans=spans, labels=kept)
 
 
-def _changes(gold: Document, before: Document, after: Document) -> Iterator[Change]:
+def _changes(gold: Document, before: Document, after: Document) -> Iterator[SpanDifference]:
     right, old, new = (_places(document.spans) for document in (gold, before, after))
     for place in sorted(old ^ new):
         start, end, label = place
         kind: Literal["found", "dropped", "missed", "invented"] = "invented" if place in new else "dropped"
         if place in right:
             kind = "found" if place in new else "missed"
-        yield Change(kind, int(gold.id or 0), start, end, label, excerpt(gold.text, start, end))
+        yield SpanDifference(kind, int(gold.id or 0), start, end, label, excerpt(gold.text, start, end))
 
 
 def _places(spans: Sequence[Span]) -> set[tuple[int, int, str]]:

@@ -1,4 +1,4 @@
-"""How far a project has come, what curators did with the suggestions, and how long tasks take."""
+"""What curators did with the suggestions, and how long tasks take."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from statistics import median, quantiles
 
-from backend.domain.projects import Project
-from backend.loop.corrections.edits import EDIT_KINDS, EditKind
-from backend.reports.snapshot import GoldSnapshot, curator
-from backend.store import Store, activity, tasks
+from backend.loop.corrections.concept_edits import CONCEPT_KINDS, ConceptKind
+from backend.reports.progress.completion import Completion, completion
+from backend.reports.snapshot import OUTCOMES, EditCounts, GoldSnapshot, Outcome, curator
+from backend.store import Store
 
 _MOST_PERIODS = 24
 _PERIODS: Mapping[str, Callable[[datetime], str]] = {
@@ -18,12 +18,6 @@ _PERIODS: Mapping[str, Callable[[datetime], str]] = {
     "week": lambda time: f"{time - timedelta(days=time.weekday()):%Y-%m-%d}",
     "month": lambda time: f"{time:%Y-%m}",
 }
-
-
-@dataclass(frozen=True, slots=True)
-class Completion:
-    tasks: int
-    reviewed: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,13 +32,18 @@ class Timing:
 
 @dataclass(frozen=True, slots=True)
 class Outcomes:
-    """`shares` are of the suggested spans, except that of `added`, which is of the submitted ones."""
+    """`shares` are of the suggested spans, except that of `added`, which is of the submitted ones.
+
+    `concepts` counts each concept of an annotation once, by what the curator had to do for its id.
+    """
 
     annotations: int
     suggested: int
-    counts: Mapping[EditKind, int]
-    shares: Mapping[EditKind, float | None]
+    counts: Mapping[Outcome, int]
+    shares: Mapping[Outcome, float | None]
     seconds: Timing | None
+    concepts: Mapping[ConceptKind, int]
+    concept_shares: Mapping[ConceptKind, float | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,49 +59,50 @@ class ProjectProgress:
     by_label: Mapping[str, Outcomes]
     by_model: Mapping[str, Outcomes]
     by_curator: Mapping[str, Outcomes]
+    curator_names: Mapping[str, str]
 
 
 @dataclass(slots=True)
 class _Tally:
     annotations: int = 0
-    counts: Counter[EditKind] = field(default_factory=Counter)
+    counts: Counter[Outcome] = field(default_factory=Counter)
+    concepts: Counter[ConceptKind] = field(default_factory=Counter)
     seconds: list[float] = field(default_factory=list)
 
+    def add(self, edits: EditCounts, label: str | None = None) -> None:
+        """One annotation, or its part under one label."""
+        self.annotations += 1
+        for (own, outcome), count in edits.spans.items():
+            self.counts[outcome] += count * (label in (None, own))
+        for (own, kind), count in edits.concepts.items():
+            self.concepts[kind] += count * (label in (None, own))
+
     def outcomes(self) -> Outcomes:
-        counts = {kind: self.counts[kind] for kind in EDIT_KINDS}
+        counts = {kind: self.counts[kind] for kind in OUTCOMES}
         suggested, submitted = (self.counts.total() - counts[kind] for kind in ("added", "removed"))
-        wholes = {kind: submitted if kind == "added" else suggested for kind in EDIT_KINDS}
+        wholes = {kind: submitted if kind == "added" else suggested for kind in OUTCOMES}
         shares = {kind: counts[kind] / whole if whole else None for kind, whole in wholes.items()}
-        return Outcomes(self.annotations, suggested, counts, shares, _timing(self.seconds))
-
-
-def completion(store: Store, project: Project) -> Completion:
-    with store.read() as session:
-        stored, reviewed = (
-            tasks.count(session, project.id),
-            activity.count_reviewed_tasks(session, project.id),
-        )
-    return Completion(max(reviewed, stored, project.reported_tasks or 0), reviewed)
+        concepts, total = {kind: self.concepts[kind] for kind in CONCEPT_KINDS}, self.concepts.total()
+        concept_shares = {kind: count / total if total else None for kind, count in concepts.items()}
+        timing = _timing(self.seconds)
+        return Outcomes(self.annotations, suggested, counts, shares, timing, concepts, concept_shares)
 
 
 def progress(store: Store, snapshot: GoldSnapshot) -> ProjectProgress:
     """Each curator's standing annotation of each task counts once, at the time of its last change."""
-    done = [pair for e in snapshot.entries.values() for pair in zip(e.work.opinions, e.tallies, strict=True)]
+    done = [pair for e in snapshot.entries.values() for pair in zip(e.work.opinions, e.edits, strict=True)]
     done.sort(key=lambda pair: pair[0].made_at)
     period, names = _periods([revision.made_at.astimezone() for revision, _ in done])
     overall = _Tally()
     groups: dict[str, dict[str, _Tally]] = defaultdict(lambda: defaultdict(_Tally))
-    for name, (revision, (version, edits)) in zip(names, done, strict=True):
+    for name, (revision, edits) in zip(names, done, strict=True):
         tallies = [overall, groups["period"][name], groups["curator"][curator(revision)]]
-        tallies += [groups["model"][version]] if version else []
+        tallies += [groups["model"][edits.model_version]] if edits.model_version else []
         for tally in tallies:
-            tally.annotations += 1
+            tally.add(edits)
             tally.seconds += [revision.seconds] if revision.seconds and revision.seconds > 0 else []
-        for label in {label for label, _ in edits}:
-            groups["label"][label].annotations += 1
-        for (label, kind), count in edits.items():
-            for tally in (*tallies, groups["label"][label]):
-                tally.counts[kind] += count
+        for label in {label for label, _ in (*edits.spans, *edits.concepts)}:
+            groups["label"][label].add(edits, label)
 
     def by(group: str) -> dict[str, Outcomes]:
         return {name: tally.outcomes() for name, tally in groups[group].items()}
@@ -110,13 +110,16 @@ def progress(store: Store, snapshot: GoldSnapshot) -> ProjectProgress:
     return ProjectProgress(
         completion=completion(store, snapshot.project),
         spans=sum(len(work.document.spans) for work in snapshot.works if work.document),
-        unprompted=sum(version is None for _, (version, _) in done),
+        unprompted=sum(edits.model_version is None for _, edits in done),
         overall=overall.outcomes(),
         period=period,
         by_period=by("period"),
         by_label=dict(sorted(by("label").items())),
         by_model=by("model"),
         by_curator=dict(sorted(by("curator").items(), key=lambda item: -item[1].annotations)),
+        curator_names={
+            id: name for id, name in snapshot.project.curator_names.items() if id in groups["curator"]
+        },
     )
 
 

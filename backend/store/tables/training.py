@@ -52,6 +52,7 @@ class RunRow(Base):
     detail: Mapped[str] = mapped_column(default="")
     started_at: Mapped[Created]
     finished_at: Mapped[datetime | None]
+    learned: Mapped[str | None]
 
 
 class LeaseRow(Base):

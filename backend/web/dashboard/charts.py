@@ -1,65 +1,51 @@
-"""The geometry of the learning curve."""
+"""The learning curve as a picture."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+
+from markupsafe import Markup
 
 from backend.loop.training.gate import ENOUGH_HELD_OUT
-from backend.reports.progress.curve import TrainingScore
+from backend.reports.plotting import COLOURS, DASHED, DOTTED, GREY, Panel, Series, plot
+from backend.reports.progress.curve import LearningCurve, ModelScore
 
-_LEFT, _RIGHT, _TOP, _BOTTOM = 44, 620, 14, 214
+_PROMOTED, _REJECTED, _COMPARED = COLOURS[0], COLOURS[4], COLOURS[2]
+_LEAST_RANGE = 10  # Points, so that noise does not look like a slope.
 
-
-@dataclass(frozen=True, slots=True)
-class Dot:
-    point: TrainingScore
-    x: float
-    y: float
-    previous_y: float
-
-    @property
-    def shaky(self) -> bool:
-        return self.point.held_out < ENOUGH_HELD_OUT
+_Measure = Callable[[ModelScore], float | None]
 
 
-@dataclass(frozen=True, slots=True)
-class Chart:
-    """Ticks are pairs of a place and a value."""
-
-    dots: Sequence[Dot]
-    x_ticks: Sequence[tuple[float, int]]
-    y_ticks: Sequence[tuple[float, int]]
-    left: int = _LEFT
-    right: int = _RIGHT
-    bottom: int = _BOTTOM
-
-    @property
-    def line(self) -> str:
-        """Through whichever model served after each training."""
-        firm = (dot for dot in self.dots if not dot.shaky)
-        return " ".join(f"{dot.x},{dot.y if dot.point.promoted else dot.previous_y}" for dot in firm)
+def curve_chart(curve: LearningCurve, of: str = "spans") -> Markup:
+    """Of `spans` or of `concepts`; empty where no training has that figure."""
+    heading = "F1 of the spans" if of == "spans" else "Concepts with the right id, %"
+    series = list(_series(curve, lambda score: score.f1 if of == "spans" else score.right_ids))
+    heights = [y for one in series for _, y in one.points]
+    if not heights:
+        return Markup()
+    floor = max(
+        0, min(min(heights) - 1, (min(heights) + max(heights) - _LEAST_RANGE) / 2, 100 - _LEAST_RANGE)
+    )
+    panel = Panel(heading, "Training documents", series, floor, floor + _LEAST_RANGE)
+    title = f"{heading}, on held-out documents after each training. The Models page has the figures."
+    return Markup(plot([panel], title, size=(560, 170), standalone=False))
 
 
-def curve_chart(points: Sequence[TrainingScore]) -> Chart:
-    scores = [100 * f1 for point in points for f1 in (point.f1, point.previous_f1)]
-    across = _ticks(0, max(point.trained_on for point in points))
-    # At least ten points of F1, so that noise does not look like a slope.
-    low = max(0, min(min(scores) - 1, (min(scores) + max(scores)) / 2 - 5, 90))
-    up = [tick for tick in _ticks(low, min(100, max(max(scores) + 1, low + 10))) if tick <= 100]
+def _series(curve: LearningCurve, measure: _Measure) -> Iterator[Series]:
+    def at(size: int, score: ModelScore) -> tuple[float, float]:
+        return size, 100 * (measure(score) or 0)
 
-    def x(value: float) -> float:
-        return round(_LEFT + (_RIGHT - _LEFT) * value / across[-1], 1)
-
-    def y(value: float) -> float:
-        return round(_BOTTOM - (_BOTTOM - _TOP) * (value - up[0]) / (up[-1] - up[0]), 1)
-
-    dots = [Dot(p, x(p.trained_on), y(100 * p.f1), y(100 * p.previous_f1)) for p in points]
-    return Chart(dots, [(x(tick), tick) for tick in across], [(y(tick), tick) for tick in up])
-
-
-def _ticks(low: float, high: float) -> range:
-    """About five round numbers that enclose both."""
-    rough = max((high - low) / 5, 1)
-    power = int(10 ** math.floor(math.log10(rough)))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
-    return range(math.floor(low / step) * step, max(math.ceil(high / step), 1) * step + 1, step)
+    points = [point for point in curve.points if measure(point.candidate) is not None]
+    sound = [point for point in points if point.held_out >= ENOUGH_HELD_OUT]
+    yield Series([at(point.trained_on, point.served) for point in sound], _PROMOTED, faint=True)
+    if curve.compared and measure(curve.compared[1]) is not None:
+        ends = [at(score.trained_on, score) for score in curve.compared]
+        yield Series(ends, _COMPARED, "The two models named above, on the same documents", dashes=DASHED)
+    for point in points:
+        before, after = at(point.trained_on, point.serving), at(point.trained_on, point.candidate)
+        note = f"{point.version}: {after[1]:.1f} against {before[1]:.1f} on {point.held_out:,} held-out documents"
+        colour, name = (_PROMOTED, "Promoted") if point.promoted else (_REJECTED, "Not promoted")
+        faint = point not in sound
+        yield Series([before, after], GREY, dashes=DOTTED, faint=faint)
+        yield Series(
+            [before], GREY, "The model before it, on the same documents", note, radius=3, faint=faint
+        )
+        yield Series([after], colour, name, note, radius=4.5, faint=faint)

@@ -6,7 +6,9 @@ from werkzeug.wrappers import Response as BareResponse
 
 from backend.domain.versions import NO_MODEL
 from backend.loop.projects import request_training
+from backend.loop.training.due import refusal
 from backend.loop.versions import lifecycle
+from backend.loop.versions.starters import present_name
 from backend.reports.models.comparison import MOST_COMPARED, compare_versions
 from backend.reports.models.versions import card_of, find_version, list_versions, predecessor, rollback_target
 from backend.reports.status import project_status
@@ -16,6 +18,7 @@ from backend.web.dashboard.report_cache import NotReady, ReportCache
 from corpora.errors import UserError
 
 _ROWS = 20
+_RELOAD_SECONDS = 10
 
 
 def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
@@ -26,22 +29,30 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
         project = find_project(store, id)
         with store.read() as session:
             history, workers = runs.history(session, project.id), leases.count_workers(session)
-        return render(
+        status, versions = (
+            project_status(store, project),
+            paged(list_versions(store, project)[::-1], size=_ROWS),
+        )
+        response = render(
             "models.html",
             project=project,
-            status=project_status(store, project),
+            status=status,
             workers=workers,
-            versions=paged(list_versions(store, project)[::-1], size=_ROWS),
+            refusal=refusal(project),
+            versions=versions,
             runs=paged(history, size=_ROWS // 2, parameter="runs"),
             earlier=rollback_target(store, project),
         )
+        if status.training or (workers and project.training_requested_at):
+            response.headers["Refresh"] = f"{_RELOAD_SECONDS}; url={versions.url(versions.number)}"
+        return response
 
     @blueprint.get(f"{PROJECT}/models/<name>")
     def model(id: int, name: str) -> Response:
         project = find_project(store, id)
         with or_not_found():
             version = find_version(store, project, name)
-        against = predecessor(version)
+        name, against = version.version, predecessor(version)
         values: dict[str, object] = {"version": version, "against": against, "most": MOST_COMPARED}
         try:
             values["card"] = card_of(store, version)
@@ -70,7 +81,10 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
 
     @blueprint.post(f"{PROJECT}/train")
     def train(id: int) -> BareResponse:
-        request_training(store, find_project(store, id))
+        project = find_project(store, id)
+        if reason := refusal(project):
+            raise Conflict(reason)
+        request_training(store, project)
         return after_change("models", "training", id=id)
 
     @blueprint.post(f"{PROJECT}/models/<name>/promote")
@@ -86,7 +100,7 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
     def roll_back(id: int) -> BareResponse:
         project = find_project(store, id)
         # A second click, or a page from before the last training, must not go back further than it says.
-        if request.form.get("to") != rollback_target(store, project):
+        if present_name(request.form.get("to", "")) != rollback_target(store, project):
             raise Conflict(
                 "The serving model has changed since that page was shown. Nothing was rolled back."
             )

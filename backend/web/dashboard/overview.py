@@ -3,8 +3,9 @@
 from flask import Blueprint, Response, request
 
 from backend.reports.models.trials import LONGEST_TRIAL, try_text
+from backend.reports.progress.completion import completion
 from backend.reports.progress.curve import learning_curve
-from backend.reports.progress.outcomes import completion, progress
+from backend.reports.progress.outcomes import progress
 from backend.reports.status import project_status, status
 from backend.store import projects
 from backend.web.dashboard.pages import PROJECT, find_project, paged, render

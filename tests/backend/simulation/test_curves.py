@@ -1,16 +1,16 @@
 import pytest
 from lxml import etree
 
-from backend.simulation.curves import Curve, Point, mean_line, summarise, words_to_reach
+from backend.simulation.curves import RoundResult, SimulatedRun, mean_line, summarise, words_to_reach
 from backend.simulation.plot import draw
 
 
 def curve(strategy, seed, *steps, complete=True):
     points = (
-        Point(number, words, words // 10, words // 50, words // 40, {"dev": f1}, {"dev": f1}, None)
+        RoundResult(number, words, words // 10, words // 50, words // 40, {"dev": f1}, {"dev": f1}, None)
         for number, (words, f1) in enumerate([(0, 0.0), *steps])
     )
-    return Curve(strategy, seed, complete, tuple(points))
+    return SimulatedRun(strategy, seed, complete, tuple(points))
 
 
 @pytest.mark.parametrize(("target", "words"), [(0.1, 0), (0.4, 50), (0.6, 100), (0.7, 275), (0.9, None)])

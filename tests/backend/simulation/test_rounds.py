@@ -3,11 +3,13 @@ from dataclasses import replace
 import pytest
 
 from backend.domain.project_settings import ProjectSettings
-from backend.loop.corrections.gold import is_held_out
-from backend.simulation.rounds import Scenario, round_sizes, run_all
+from backend.loop.corrections.held_out import is_held_out
+from backend.simulation.rounds import round_sizes, run_all
+from backend.simulation.scenario import Scenario
 from corpora import Document, Span
 from corpora.document import text_hash
-from model import Tagger
+from model import Recipe, train
+from tests.backend.trainings import skip_learning
 
 
 def document(text, *terms, label="Disease"):
@@ -20,33 +22,27 @@ def rooms(count):
     return [document(f"Patients in room {number} had asthma.", "room", "asthma") for number in range(count)]
 
 
-@pytest.fixture(scope="module")
-def starter():
-    return Tagger.starter()
+@pytest.fixture
+def trainings(starter, monkeypatch):
+    """They change nothing, which leaves the rest of the loop to be seen."""
+    return skip_learning(monkeypatch, starter)
 
 
 @pytest.fixture
-def trainings():
-    return []
-
-
-@pytest.fixture
-def scenario(starter, trainings):
-    """Its retraining changes nothing, which leaves the rest of the loop to be seen."""
-
-    def train(corrections, parent, seed):
-        trainings.append(([d.text for d in corrections], parent))
-        return starter
-
+def scenario(store, suggester, starter, trainings):
     return Scenario(
+        library=store,
         pool=rooms(20),
         scored={"dev": [document("Children in the room had asthma.", "room", "asthma")]},
         labels=["Disease"],
         settings=ProjectSettings(retrain_after=10),
         start=starter,
-        train=train,
         growth=0,
     )
+
+
+def texts(training):
+    return [document.text for document in training["corrections"]]
 
 
 @pytest.mark.parametrize(
@@ -65,6 +61,20 @@ def test_with_memory_the_same_correction_is_made_once(scenario):
     assert (first.f1["dev"], last.f1["dev"], last.f1_without_memory["dev"]) == (0.6667, 1, 0.6667)
 
 
+def test_id_is_searched_for_once_and_then_accepted(scenario):
+    def with_ids(found):
+        ids = "MESH:D006073", "MESH:D001249"
+        return replace(
+            found, spans=tuple(replace(s, concepts=(id,)) for s, id in zip(found.spans, ids, strict=True))
+        )
+
+    scored = {"dev": list(map(with_ids, scenario.scored["dev"]))}
+    [curve] = run_all(replace(scenario, pool=list(map(with_ids, rooms(5))), scored=scored), ["random"], [0])
+    first, last = curve.points
+    assert (last.concepts, last.chosen, last.searched) == (10, 0, 1)
+    assert (first.right_ids, last.right_ids) == ({"dev": 0.5}, {"dev": 1})
+
+
 def test_memory_can_be_off(scenario):
     settings = ProjectSettings(retrain_after=10, no_memory=["Disease"])
     [curve] = run_all(replace(scenario, settings=settings), ["random"], [0])
@@ -74,7 +84,7 @@ def test_memory_can_be_off(scenario):
 def test_documents_held_out_for_the_gate_are_not_trained_on(scenario, trainings):
     run_all(scenario, ["random"], [0])
     free = {d.text for d in scenario.pool if not is_held_out(text_hash(d.text))}
-    assert set(trainings[-1][0]) == free
+    assert set(texts(trainings[-1])) == free
     assert len(free) < 20
 
 
@@ -82,7 +92,7 @@ def test_seed_fixes_the_random_order(scenario, trainings):
     for seed in (1, 1, 2):
         [curve] = run_all(scenario, ["random"], [seed], limit=10)
         assert not curve.complete
-    assert trainings[0] == trainings[1] != trainings[2]
+    assert texts(trainings[0]) == texts(trainings[1]) != texts(trainings[2])
 
 
 @pytest.mark.parametrize("strategy", ["least-confidence", "entropy", "diverse"])
@@ -93,12 +103,11 @@ def test_doubtful_document_is_read_first(scenario, strategy):
     assert curve.points[-1].words == 5
 
 
-def test_rejected_candidate_is_not_served(scenario):
-    from model import Recipe, train
-
+def test_rejected_candidate_is_not_served(scenario, monkeypatch):
     recipe = Recipe.load("default", overrides={"epochs": "1", "pretrained": "false"})
     useless = train([document("A locus.", "locus", label="Gene")], recipe=recipe)
-    [curve] = run_all(replace(scenario, train=lambda *_: useless), ["random"], [0])
+    skip_learning(monkeypatch, useless)
+    [curve] = run_all(scenario, ["random"], [0])
     assert [point.outcome for point in curve.points] == [None, "rejected", "rejected"]
     assert curve.points[-1].f1_without_memory["dev"] == 0.6667
 
@@ -106,4 +115,4 @@ def test_rejected_candidate_is_not_served(scenario):
 def test_updates_start_from_the_serving_model_and_full_retrainings_from_the_first(scenario, trainings):
     settings = ProjectSettings(retrain_after=5, full_every=2)
     run_all(replace(scenario, start=None, settings=settings), ["random"], [0])
-    assert [parent is not None for _, parent in trainings] == [False, True, True, False]
+    assert [training["parent"] is not None for training in trainings] == [False, True, True, False]

@@ -1,24 +1,25 @@
 import pytest
 
+from backend.domain.runs import TrainingOptions
 from backend.jobs.leases import holding
-from backend.jobs.training import train_project
 from backend.library.corpora import import_corpus
 from backend.loop import projects
-from backend.loop.memory.term_memory import Memory
-from backend.loop.suggesters.pipeline import Policy
+from backend.loop.memory.term_memory import TermMemory
+from backend.loop.suggesters.pipeline import pipeline_for
 from backend.loop.training import base_models, gate
 from backend.loop.training.due import outlook
-from backend.loop.training.retraining import Choices
 from backend.loop.versions import lifecycle
-from backend.loop.versions.models import Models, Served, model_folder, open_model
+from backend.loop.versions.models import open_model
 from backend.reports.models.versions import list_versions
 from backend.store import leases
 from backend.web import create_app
 from corpora import Document, Span
 from corpora.document import text_hash
 from corpora.errors import UserError
+from model.card import starter_version
 from tests.backend.genes import annotate_genes, gene_sentences
 from tests.backend.requests import FakeProject, config_with
+from tests.backend.trainings import train
 
 UNSEEN = "The KWP9001 gene was sequenced in family 2."
 TINY = {"epochs": "6", "units": "24", "character_units": "24"}
@@ -27,10 +28,6 @@ TINY = {"epochs": "6", "units": "24", "character_units": "24"}
 @pytest.fixture
 def project(client, store):
     return FakeProject(client, store, config=config_with("Disease", "Gene"))
-
-
-def train(project, *, if_due=False, **choices):
-    return train_project(project.store, project.stored, Choices(**choices), if_due=if_due)
 
 
 def documents(sentences, **fields):
@@ -70,18 +67,17 @@ def test_candidate_that_is_worse_on_held_out_documents_is_rejected(project, stor
     annotate_genes(project, 12, held_out=True)
     outcome = train(project)
     assert outcome.outcome == "rejected"
-    assert project.setup().json["model_version"] == "starter"
+    assert project.setup().json["model_version"] == starter_version()
     [decision] = list_versions(store, project.stored)[-1].decisions
     assert decision.figures["candidate"]["f1"] < decision.figures["serving"]["f1"]
 
 
-def test_fallback_rejects_a_candidate_that_did_not_learn_its_own_corrections(project, store):
+def test_fallback_rejects_a_candidate_that_did_not_learn_its_own_corrections(project, store, suggester):
     project.setup()
-    serving = Models(store).serve(project.stored)
-    empty = Served(Policy.of(project.stored.labels, project.stored.settings, "none", ()), None)
-    corrections = documents(gene_sentences(6))
-    assert not gate.judge(serving, empty, held_out=[], corrections=corrections, memory=Memory()).passed
-    assert gate.judge(empty, serving, held_out=[], corrections=corrections, memory=Memory()).passed
+    serving, empty = suggester.pipeline(project.stored), pipeline_for(store, project.stored, "none", None)
+    given = {"held_out": [], "corrections": documents(gene_sentences(6)), "rulings": TermMemory()}
+    assert not gate.judge(serving, empty, **given).passed
+    assert gate.judge(empty, serving, **given).passed
 
 
 def test_handful_of_corrections_is_enough_and_a_rollback_is_not_undone(project, store):
@@ -95,7 +91,7 @@ def test_handful_of_corrections_is_enough_and_a_rollback_is_not_undone(project, 
 
     lifecycle.roll_back(store, project.stored)
     assert train(project, if_due=True).outcome == "not-due"
-    assert project.setup().json["model_version"] == "starter"
+    assert project.setup().json["model_version"] == starter_version()
     with pytest.raises(UserError, match="no earlier model"):
         lifecycle.roll_back(store, project.stored)
 
@@ -126,7 +122,7 @@ def test_failure_is_recorded_and_leaves_the_serving_model(project, store):
         train(project, overrides={"no_such_key": "1"})
     assert outlook(store, project.stored).last_run.outcome == "failed"
     assert outlook(store, project.stored).new_corrections == 3
-    assert project.setup().json["model_version"] == "starter"
+    assert project.setup().json["model_version"] == starter_version()
 
 
 def test_full_retraining_uses_linked_corpora_under_the_projects_map(client, store):
@@ -164,29 +160,14 @@ def test_base_model_goes_to_new_projects_with_its_labels_only(client, store, pro
     project.setup()
     import_corpus(store, "genes", documents(gene_sentences(60)))
     outcome = base_models.adopt(
-        store, base_models.train_base(store, ["genes"], Choices(overrides=TINY)), ["genes"]
+        store, base_models.train_base(store, ["genes"], TrainingOptions(overrides=TINY)), ["genes"]
     )
     genes = FakeProject(client, store, id=2, config=project.config)
     chemicals = FakeProject(client, store, id=3)
     served = [one.setup().json["model_version"] for one in (project, genes, chemicals)]
-    assert served == ["starter", outcome.version, "starter"]
+    assert served == [starter_version(), outcome.version, starter_version()]
     lifecycle.roll_back(store, None)
-    assert FakeProject(client, store, id=4, config=project.config).setup().json["model_version"] == "starter"
-
-
-def test_old_versions_are_pruned_but_not_those_that_a_rollback_needs(project, store):
-    project.setup()
-    tagger = open_model(store, None)
-    made = []
-    for _ in range(store.settings.models_kept + 2):
-        made.append(lifecycle.register(store, tagger, project=project.stored, parent=None))
-        lifecycle.promote(store, project.stored, made[-1])
-    folder = model_folder(store, made[0])
-    lifecycle.prune(store)
-    assert [version.state for version in list_versions(store, project.stored)[1:4]] == [
-        "pruned",
-        "pruned",
-        "kept",
-    ]
-    assert not folder.exists()
-    assert lifecycle.roll_back(store, project.stored).version == made[-2]
+    assert (
+        FakeProject(client, store, id=4, config=project.config).setup().json["model_version"]
+        == starter_version()
+    )

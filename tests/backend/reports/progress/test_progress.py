@@ -1,16 +1,17 @@
-from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
 from backend.loop import projects
-from backend.loop.corrections.gold import adjudicate
-from backend.reports.progress.curve import TrainingScore, read_curve
+from backend.loop.corrections.settling import adjudicate
+from backend.reports.progress.completion import Completion
 from backend.reports.progress.outcomes import progress
 from backend.reports.quality.disagreements import find_dispute
 from backend.reports.snapshot import read_snapshot
+from backend.store import projects as rows
+from model.card import starter_version
 from tests.backend.curators import FIRST, SECOND, TEXT, share
-from tests.backend.requests import CREATED, config_with, marked, region
+from tests.backend.requests import CONCEPTS, CREATED, config_with, marked, region
 
 CASE = "Aspirin and cisplatin caused asthma and nausea in the zorblat."
 
@@ -27,16 +28,19 @@ def test_each_kind_of_correction_is_counted_by_label_and_model(project):
     project.submit(task, [shown[0], *(region(CASE, *mark) for mark in drawn)])
     project.add("Never opened.")
     found = figures(project)
-    assert found.overall.counts == dict.fromkeys(("accepted", "moved", "relabelled", "removed", "added"), 1)
-    assert set(found.overall.shares.values()) == {0.25}
+    assert found.overall.counts == dict.fromkeys(
+        ("accepted", "moved", "relabelled", "removed", "added"), 1
+    ) | {"relinked": 0}
+    assert set(found.overall.shares.values()) == {0.25, 0}
     assert found.by_label["Chemical"].shares == {
         "accepted": 0.5,
+        "relinked": 0,
         "moved": 0,
         "relabelled": 0.5,
         "removed": 0,
         "added": 0,
     }
-    assert found.by_model == {"starter": found.overall}
+    assert found.by_model == {starter_version(): found.overall}
 
 
 def test_work_without_a_known_suggestion_counts_only_for_time(project):
@@ -66,7 +70,7 @@ def test_time_is_cut_into_few_periods(project, monkeypatch, apart, period):
     assert sum(outcomes.annotations for outcomes in found.by_period.values()) == 5
 
 
-def test_patched_ledger_equals_one_read_afresh(project, store):
+def test_patched_snapshot_equals_one_read_afresh(project, store):
     task, gone, edited = share(project, TEXT, FIRST, SECOND), project.annotate(TEXT), project.add(TEXT)
     annotation = project.submit(edited, [])
     dispute = find_dispute(store, project.stored, task)
@@ -84,42 +88,27 @@ def test_patched_ledger_equals_one_read_afresh(project, store):
         assert before.entries != snapshot.entries == read_snapshot(store, project.stored).entries
 
 
-def trainings(*gains, spans=1000):
-    """One for each 100 documents. Each is measured on other documents, so its F1 alone says nothing."""
-    points, serving = [], "starter"
-    for number, gain in enumerate(gains, 1):
-        before = 0.9 - number / 50
-        points.append(
-            TrainingScore(f"v{number}", serving, gain >= 0, 100 * number, 20, spans, before + gain, before)
-        )
-        serving = f"v{number}" if gain >= 0 else serving
-    return points
+def test_task_is_reviewed_once_it_has_the_required_number_of_curators(project, store):
+    share(project, TEXT, FIRST, SECOND)
+    share(project, "Once.", [])
+    share(project, "Twice by one.", [], [], curators=(7, 7))
+    with store.write() as session:
+        rows.change(session, project.stored.id, required_overlap=2, curator_names={"7": "ann", "99": "idle"})
+    found = figures(project)
+    assert found.completion == Completion(tasks=3, reviewed=1, begun=2, overlap=2, annotations_left=2)
+    assert found.curator_names == {"7": "ann"}
+    assert "ann" in project.client.get("/projects/1").text
 
 
-@pytest.mark.parametrize(
-    ("points", "verdict", "words"),
-    [
-        ([], "too early", "two trainings"),
-        (trainings(0.1), "too early", "two trainings"),
-        ([replace(p, held_out=9) for p in trainings(0.1, 0.1)], "too early", "10 held-out"),
-        (
-            trainings(0.1, 0.03),
-            "helps",
-            "From 100 to 200 training documents, F1 on held-out documents rose by 3.0",
-        ),
-        (trainings(0.1, 0.1, 0.02, -0.05), "helps", "From 200 to 400"),
-        (trainings(0.1, 0.1, 0.002, 0.003), "levelled off", "rose by 0.5"),
-        (trainings(0.1, -0.01), "levelled off", "did not rise"),
-        (trainings(0.1, 0.02, spans=60), "unclear", "60 held-out spans"),
-        (trainings(0.1, 0, spans=60), "unclear", "60 held-out spans"),
-    ],
-)
-def test_curve_is_read_by_the_gain_since_half_the_documents(points, verdict, words):
-    found, statement = read_curve(points)
-    assert (found, words in statement) == (verdict, True)
-
-
-def test_gain_of_a_model_that_was_rolled_back_does_not_count():
-    *earlier, last = trainings(0.1, 0.1, 0.05, 0.001)
-    assert read_curve([*earlier, last])[0] == "helps"
-    assert read_curve([*earlier, replace(last, previous="v2")])[0] == "levelled off"
+def test_changed_concept_is_not_accepted_and_counts_once_in_a_document(project):
+    project.config = config_with("Disease", "Chemical", extra=CONCEPTS)
+    task = project.add("Aspirin caused asthma, and the asthma stayed.")
+    shown = project.predict(task)["result"]
+    for item in shown:
+        if item["type"] == "textarea" and item["value"]["start"]:
+            item["value"]["text"] = ["MESH:D006073"]
+    project.submit(task, shown)
+    found = figures(project)
+    assert (found.overall.counts["accepted"], found.overall.counts["relinked"]) == (1, 2)
+    assert found.overall.concepts == {"accepted": 1, "chosen": 0, "searched": 1}
+    assert found.by_label["Disease"].concept_shares["searched"] == 1

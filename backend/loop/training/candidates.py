@@ -1,0 +1,87 @@
+"""Training a project's next model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from backend.domain.projects import Project
+from backend.domain.runs import RunKind, TrainingOptions
+from backend.domain.versions import NO_MODEL, is_starter
+from backend.library.vectors import load_vectors
+from backend.loop.training.sources import LinkedSources, corpus_documents, dictionary_entries
+from backend.loop.training.training_set import TrainingSet
+from backend.loop.versions.lineage import find_model, lineage
+from backend.loop.versions.models import Models
+from backend.store import Store
+from corpora import Document
+from corpora.progress import Progress
+from model.recipes.recipe import Recipe
+
+if TYPE_CHECKING:
+    from model import Tagger
+
+
+def choose_parent(
+    store: Store,
+    project: Project,
+    kind: RunKind,
+    serving: str,
+    sources: LinkedSources,
+    options: TrainingOptions,
+) -> str | None:
+    """With no corpus, a full retraining starts over from the project's first model, not from nothing."""
+    if kind == "update":
+        return None if serving == NO_MODEL else serving
+    if sources.corpora or project.settings.vectors:
+        return None
+    with store.read() as session:
+        first = find_model(session, next(iter(lineage(session, project.id)), NO_MODEL))
+    if first is None:
+        return None
+    recipe = "default" if is_starter(first.version) else first.recipe
+    return first.version if (options.recipe or project.settings.recipe) == recipe else None
+
+
+def train_candidate(
+    models: Models,
+    project: Project,
+    parent: str | None,
+    sources: LinkedSources,
+    gold: TrainingSet,
+    options: TrainingOptions,
+    progress: Progress,
+) -> "Tagger":
+    from model import train
+
+    store, settings = models.store, project.settings
+    recipe = Recipe.load(
+        options.recipe or settings.recipe, overrides={**settings.overrides, **options.overrides}
+    )
+    progress("Reading the corpora", 0, None)
+    documents = corpus_documents(store, sources, parent_labels=sources.known if parent else None)
+    if parent is None and (serving := models.serve(project).tagger):
+        missing = sorted(set(sources.heads.values()).intersection(sources.known) - sources.corpus_heads)
+        documents = {name: _labelled(found, serving, missing) for name, found in documents.items()}
+    return train(
+        documents,
+        recipe=recipe,
+        corrections=gold.taught,
+        parent=models.open(parent) if parent else None,
+        dictionaries=dictionary_entries(store, sources),
+        vectors=[load_vectors(store, name) for name in options.vectors or settings.vectors],
+        exclude=gold.barred,
+        language=settings.language,
+        seed=options.seed,
+        device=store.settings.device,
+        progress=progress,
+    )
+
+
+def _labelled(documents: list[Document], tagger: "Tagger", labels: Sequence[str]) -> list[Document]:
+    """Model-label the corpora for labels that none of them has, so that a fresh network does not lose those."""
+    if not labels:
+        return documents
+    return [
+        replace(d, spans=(*d.spans, *found.document.spans), labels=(*(d.labels or ()), *labels))
+        for d, found in zip(documents, tagger.predict(documents, labels=labels), strict=True)
+    ]

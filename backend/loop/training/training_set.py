@@ -1,0 +1,57 @@
+"""A project's gold, divided between a training and its gate."""
+
+from dataclasses import dataclass, replace
+
+from backend.domain.digests import digest
+from backend.domain.projects import Project
+from backend.library.corpora import held_out_hashes
+from backend.loop.corrections.edits import carried_ids
+from backend.loop.corrections.gold import distinct_gold
+from backend.loop.corrections.held_out import is_held_out
+from backend.loop.labels import relabelled
+from backend.loop.training.sources import LinkedSources
+from backend.store import Store, tasks
+from corpora import Document, Span
+
+
+@dataclass(frozen=True, slots=True)
+class TrainingSet:
+    """`corrections` and `held_out` are in the project's labels, and `taught` is what the model gets of the former."""
+
+    corrections: list[Document]
+    taught: list[Document]
+    held_out: list[Document]
+    held_out_tasks: frozenset[int]
+    # The hashes of the texts that no source may teach.
+    barred: frozenset[str]
+
+    @property
+    def digest(self) -> str:
+        """Changes when there is something else to learn, which saving an annotation again is not."""
+        lessons = [
+            (d.text, sorted(d.labels or ()), sorted((s.extents, s.label, s.concepts) for s in d.spans))
+            for d in self.taught
+        ]
+        return digest(sorted(lessons))
+
+
+def training_set(store: Store, project: Project, sources: LinkedSources) -> TrainingSet:
+    tests = held_out_hashes(store)
+    gold = {text: task.document for text, task in distinct_gold(store, project).items() if task.document}
+    with store.read() as session:
+        hidden = [(task, text) for task, text in tasks.text_hashes(session, project.id) if is_held_out(text)]
+    corrections = [d for text, d in gold.items() if not is_held_out(text) and text not in tests]
+    decided = (replace(d, spans=tuple(map(_decided, d.spans)), split=None) for d in corrections)
+    return TrainingSet(
+        corrections=corrections,
+        taught=[relabelled(document, sources.heads) for document in decided],
+        held_out=[document for text, document in gold.items() if is_held_out(text)],
+        held_out_tasks=frozenset(task for task, _ in hidden),
+        # A linked corpus may have the same text as a task that is held out, annotated or not.
+        barred=tests | {text for _, text in hidden},
+    )
+
+
+def _decided(span: Span) -> Span:
+    """A link that was carried over from another mention is no curator's word on this one."""
+    return replace(span, concepts=()) if carried_ids(span) else span

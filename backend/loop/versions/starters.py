@@ -1,0 +1,26 @@
+"""The starter. Only the one in the wheel exists, and it stands in for those of other releases."""
+
+from functools import cache
+
+from backend.domain.versions import ModelVersion, is_starter
+from model import card
+from model.card import starter_version
+
+
+@cache
+def starter_card() -> card.Card:
+    return card.Card.read(card.STARTER)
+
+
+def known_labels(model: card.Card) -> tuple[str, ...]:
+    """All that a model can be asked for, which may be more than it gives unasked."""
+    return model.labels
+
+
+def starter() -> ModelVersion:
+    found = starter_card()
+    return ModelVersion(starter_version(), None, None, found.language, found.recipe, known_labels(found))
+
+
+def present_name(version: str) -> str:
+    return starter_version() if is_starter(version) else version

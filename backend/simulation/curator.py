@@ -1,0 +1,71 @@
+"""A simulated curator, who asks for suggestions and submits the gold, as Label Studio would on their behalf."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from backend.domain.clock import now
+from backend.domain.projects import Project
+from backend.domain.revisions import Revision
+from backend.domain.tasks import Task
+from backend.loop.corrections.concept_edits import concept_edits
+from backend.loop.corrections.edits import Edit, compare
+from backend.loop.corrections.recording import Submission, record
+from backend.loop.memory.term_memory import TermMemory
+from backend.loop.suggesters.serving import SuggestionService, suggestion_for
+from backend.store import tasks
+from corpora import Document, Span
+
+
+class SimulatedCurator:
+    """`totals` are the counts of a `RoundResult`, so far."""
+
+    def __init__(self, service: SuggestionService, project: Project, pool: Sequence[Document]) -> None:
+        self._service, self._project = service, project
+        self._waiting = dict(enumerate(self.answers(pool), 1))
+        self._gives_ids = any(span.concepts for document in pool for span in document.spans)
+        self.totals = Counter[str]()
+
+    def answers(self, gold: Iterable[Document]) -> list[Document]:
+        """What this curator would submit: where the corpus has a retired id, they give today's."""
+        return [replace(document, split=None) for document in gold]
+
+    def correct_next(self, count: int) -> None:
+        """The tasks at the head of the queue, each suggested for once the one before it has been submitted."""
+        queue = list(self._waiting)
+        # A project's random order is fixed by its texts. The pool's order stands in for it, so that seeds differ.
+        if self._service.pipeline(self._project).settings.strategy != "random":
+            queue.sort(key=self._service.ranks(self._project, list(map(self._new_task, queue))).__getitem__)
+        for number in queue[:count]:
+            self._correct(number)
+
+    def _correct(self, number: int) -> None:
+        service, project = self._service, self._project
+        _, [shown] = service.suggest(project, [self._stored_task(number)], _fits, shown=True)
+        task, gold = self._stored_task(number), self._waiting.pop(number)
+        unaided = suggestion_for(task, replace(service.pipeline(project), memory=TermMemory()), _fits)
+        revision = Revision(number, number, "reviewed", now(), gold, suggestion_id=shown.id)
+        record(service.store, project, [Submission(revision, task, [], concepts_editable=self._gives_ids)])
+        edits = compare(shown.spans, gold.spans)
+        kinds = [edit.kind for edit in concept_edits(edits)]
+        self.totals.update(kinds, documents=1, words=len(gold.text.split()), spans=len(gold.spans))
+        self.totals.update(
+            edits=_count(edits), edits_without_memory=_count(compare(unaided.spans, gold.spans))
+        )
+        self.totals.update(concepts=len(kinds))
+
+    def _new_task(self, number: int) -> Task:
+        return Task(number, replace(self._waiting[number], spans=(), labels=None), source=str(number))
+
+    def _stored_task(self, number: int) -> Task:
+        """With the prediction that has been cached for it, if any."""
+        with self._service.store.read() as session:
+            return tasks.find(session, self._project.id, [number]).get(number) or self._new_task(number)
+
+
+def _fits(document: Document, span: Span) -> bool:
+    return True
+
+
+def _count(edits: Iterable[Edit]) -> int:
+    return sum(edit.kind != "accepted" for edit in edits)

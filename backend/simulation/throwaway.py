@@ -1,0 +1,51 @@
+"""The store in which a simulation runs the real loop, and which is gone afterwards."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from backend.domain.projects import RELEASE, Label, Project, ProjectKey
+from backend.domain.versions import NO_MODEL, Decision
+from backend.library.dictionaries import import_dictionary, load_dictionary
+from backend.library.vectors import add_vectors, load_vectors
+from backend.loop.projects import ObservedProject, observe
+from backend.loop.training.sources import linked_to
+from backend.loop.versions import lifecycle
+from backend.loop.versions.decisions import decide
+from backend.loop.versions.starters import known_labels, starter, starter_card
+from backend.simulation.scenario import Scenario
+from backend.store import Store, projects
+
+
+@contextmanager
+def throwaway_store(scenario: Scenario) -> Iterator[Store]:
+    """Empty, but for copies of the dictionaries and vectors that the scenario's project would use."""
+    library, settings = scenario.library, scenario.settings
+    labels, known = (
+        list(map(Label, scenario.labels)),
+        known_labels(scenario.start.card) if scenario.start else (),
+    )
+    with tempfile.TemporaryDirectory(prefix="curaloop-simulation-") as home:
+        apart = {"home": Path(home), "database_url": None, "model_store": None, "label_studio_token": None}
+        with Store(library.settings.model_copy(update=apart)) as store:
+            for found in linked_to(library, settings, labels, known, made_by=RELEASE).dictionaries:
+                dictionary = load_dictionary(library, found.name)
+                import_dictionary(store, dictionary, language=found.language, public=found.public)
+            for name in settings.vectors:
+                add_vectors(store, name, load_vectors(library, name).save)
+            yield store
+
+
+def new_project(store: Store, scenario: Scenario, strategy: str) -> Project:
+    """With the scenario's labels and settings, and served its first model."""
+    with store.read() as session:
+        key = ProjectKey(len(projects.every_id(session)) + 1, 0)
+    settings = scenario.settings.model_dump(mode="json") | {"strategy": strategy}
+    project = observe(store, ObservedProject(key, "", list(map(Label, scenario.labels))), settings=settings)
+    first = NO_MODEL if scenario.start is None else starter().version
+    if scenario.start and scenario.start.card != starter_card():
+        first = lifecycle.register(store, scenario.start, project=project, parent=None)
+    with store.write() as session:
+        decide(session, project, Decision("pinned", first, None, "The simulation starts from it."))
+    return project
