@@ -17,7 +17,7 @@ from corpora.text.overlap_scheme import count_lost
 from corpora.vocabularies.dictionary import Dictionary
 from model.card import Card
 from model.inputs.spellings import Spellings
-from model.linking import Linker
+from model.linking import Vocabulary, learn_links
 from model.network.branch import Branch
 from model.network.runtime import choose_device
 from model.recipes.recipe import Recipe
@@ -39,6 +39,7 @@ def train(
     corrections: Iterable[Document] = (),
     parent: Tagger | None = None,
     dictionaries: Sequence[Dictionary] = (),
+    vocabularies: Mapping[str, Sequence[Vocabulary]] | None = None,
     vectors: Sequence[Vectors] = (),
     exclude: Collection[str] = (),
     language: str = "en",
@@ -51,7 +52,8 @@ def train(
 
     A document trains the heads of its `labels` or, without them, of all the labels that its source shows. No
     text of a test split is used, nor one whose `text_hash` is in `exclude`. The model follows the corrections'
-    guidelines where they differ from the corpora's.
+    guidelines where they differ from the corpora's. `vocabularies` are indexes, by label, for the linker; without
+    them the `dictionaries` are indexed.
 
     With a `parent` this is an update: it keeps the parent's language and network, learns the corrections, and
     replays a sample of the documents. With a `checkpoint` folder, a run that was stopped goes on from its last
@@ -134,24 +136,17 @@ def train(
         data=_data(recipe, plan.documents, held, dictionaries, pretrained),
         trained_on=frozenset(sourced.hash for sourced in learned).union(known or ()),
     )
-    linker = _linker(parent, collected, dictionaries, plan.labels) if recipe.linking else None
+    linker = None
+    if recipe.linking:
+        linker = learn_links(
+            parent.linker if parent else None,
+            labels=plan.labels,
+            documents=[sourced.document for sourced in collected if sourced.source != CORRECTIONS],
+            corrections=[sourced.document for sourced in collected if sourced.source == CORRECTIONS],
+            dictionaries=dictionaries,
+            vocabularies=vocabularies,
+        )
     return Tagger(recipe, card, branches, linker)
-
-
-def _linker(
-    parent: Tagger | None,
-    collected: Sequence[sources.SourcedDocument],
-    dictionaries: Sequence[Dictionary],
-    labels: Sequence[str],
-) -> Linker:
-    names = {label.casefold(): label for label in labels}
-    return (parent.linker if parent and parent.linker else Linker()).extend(
-        dictionaries=[
-            replace(d, label=names[d.label.casefold()]) for d in dictionaries if d.label.casefold() in names
-        ],
-        documents=[sourced.document for sourced in collected if sourced.source != CORRECTIONS],
-        corrections=[sourced.document for sourced in collected if sourced.source == CORRECTIONS],
-    )
 
 
 def _data(
