@@ -17,7 +17,7 @@ from model.inputs.mark_counts import MarkCounts, Tally
 from model.inputs.name_table import Entries, HashedText, NameTable
 from model.inputs.spellings import Spellings
 from model.inputs.tokenized import TokenizedText, read
-from model.inputs.words import UNKNOWN, WordTable, lookup_key, shape, spell
+from model.inputs.words import UNKNOWN, WordTable, lookup_key, pattern, shape, spell
 from model.network.layout import Indices
 from model.recipes.recipe import Recipe
 
@@ -208,6 +208,8 @@ class Features:
         numbers = np.fromiter(map(numbering.__getitem__, tokens), np.int64, len(tokens))
         distinct = [(form, form) if isinstance(form, str) else form for form in numbering]
         keys = table_keys((lookup for _, lookup in distinct), self.recipe)
+        if self.recipe.word_patterns:
+            keys["pattern"] = [pattern(word) for word, _ in distinct]
         rows = np.empty((len(distinct), len(self.tables)), dtype=np.int64)
         for table, word_table in enumerate(self.tables):
             rows[:, table] = list(map(word_table.rows.get, keys[word_table.kind], repeat(UNKNOWN)))

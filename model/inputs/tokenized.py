@@ -1,14 +1,14 @@
 """A text split into tokens and sentences, with the short forms that it defines."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress, count
+from itertools import compress, count, zip_longest
 from operator import eq
 
 from corpora.document import Document, Span
 from corpora.text.schemes import TokenSpan
-from corpora.text.tokens import Tokens, cut_sentences, split_sentences, tokenize
+from corpora.text.tokens import LONGEST_SENTENCE, Tokens, cut_sentences, split_sentences, tokenize
 from model.inputs import senses
 from model.inputs.folding import FoldedText, fold
 from model.inputs.spellings import Spellings
@@ -16,6 +16,7 @@ from model.recipes.recipe import Recipe
 from model.rules.abbreviations import Abbreviation, find_abbreviations
 
 Extent = tuple[int, int]  # Token numbers, the end exclusive.
+_VARIANT_PREFIXES = frozenset("cgp")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +65,8 @@ def read(
         sentences = cut_sentences(tokens, breaks + [start for start, _ in analysis.sentences])
     else:
         sentences = split_sentences(text, tokens, breaks=breaks)
+    if spellings:
+        sentences = list(_joined_after_prefixes(sentences, tokens.words))
     abbreviations = list(find_abbreviations(text))
     short_forms = _short_forms(abbreviations, tokens)
     if analysis and recipe.senses:
@@ -83,6 +86,19 @@ def read(
             for a in abbreviations
         ]
     return TokenizedText(tokens, attached, sentences, abbreviations, short_forms, lookups)
+
+
+def _joined_after_prefixes(sentences: Sequence[range], words: Sequence[str]) -> Iterator[range]:
+    """The full stop of a variant's prefix, as in "p. Arg211His", ends no sentence. That of "5 g." does."""
+    start = 0
+    for sentence, following in zip_longest(sentences, sentences[1:]):
+        *_, before, letter, stop = "", "", *words[max(0, sentence.stop - 3) : sentence.stop]
+        is_prefix = (
+            stop == "." and letter in _VARIANT_PREFIXES and not before.isdigit() and before not in "'/.-"
+        )
+        if not (is_prefix and following and following.stop - start <= LONGEST_SENTENCE):
+            yield range(start, sentence.stop)
+            start = sentence.stop
 
 
 def occurrences(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -19,6 +19,7 @@ MARGIN = 2  # Blanks before a word, from which the network knows where it starts
 UNKNOWN = 0
 
 _DIGIT = re.compile(r"\d")
+_LONG_RUN = re.compile(r"(?<=00)0|(?<=aaaa)a|(?<=AAAA)A")
 
 
 def lookup_key(word: str, numbers: Literal["zeros", "NUM"]) -> str:
@@ -33,6 +34,15 @@ def shape(word: str) -> int:
     if word.isalpha():
         return 0 if word.islower() else 1 if word.isupper() else 2 if word.istitle() else 3
     return 4 if word.isdigit() else 5 if len(word) > 1 else 6
+
+
+@lru_cache(100_000)
+def pattern(word: str) -> str:
+    """A word's capitals, small letters and digits, with long runs cut short: "Ile105Val" is "Aaa00Aaa"."""
+    kinds = (
+        "0" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in word[:LONGEST_WORD]
+    )
+    return _LONG_RUN.sub("", "".join(kinds))
 
 
 def spell(words: Iterable[str]) -> tuple[Indices, Indices]:
@@ -50,7 +60,7 @@ class WordTable:
     """The keys of one table of vectors. Row `UNKNOWN` stands for every other key, so `keys[0]` has row 1."""
 
     name: str
-    kind: Literal["word", "sense"]
+    kind: Literal["word", "sense", "pattern"]
     size: int
     trainable: bool
     keys: Sequence[str]

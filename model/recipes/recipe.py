@@ -31,6 +31,7 @@ class Recipe:
     character_size: Annotated[int, Field(ge=1, le=1024)] = 24
     character_units: Annotated[int, Field(ge=1, le=2048)] = 128
     word_size: Annotated[int, Field(ge=1, le=2048)] = 48
+    word_patterns: bool = False
     pretrained: bool = False
     starter_vectors: bool = False
     tune_vectors: bool = False

@@ -16,7 +16,7 @@ from model.inputs.gazetteer import Gazetteer
 from model.inputs.mark_counts import MarkCounts, Tally, phrase_names, total
 from model.inputs.name_table import NameTable
 from model.inputs.spellings import Spellings
-from model.inputs.words import CHARACTERS, WordTable, lookup_key, spell
+from model.inputs.words import CHARACTERS, WordTable, lookup_key, pattern, spell
 from model.network.branch import Branch, stored_table
 from model.network.layers import Head, Network
 from model.recipes.recipe import Recipe
@@ -24,6 +24,7 @@ from model.training.sources import Example
 from model.vectors import Vectors
 
 LEARNED = "(learned)"
+_PATTERNS, _PATTERN_SIZE = "(patterns)", 16
 _STARTER = "(starter)"
 _MOST_LEARNED_WORDS = 100_000
 _LARGE_DICTIONARY = 10_000  # Concepts. An update does not hash such a one again: it changes too little.
@@ -108,6 +109,9 @@ def new_branch(
         tables.append(WordTable(LEARNED, "word", size, True, keys["word"][:_MOST_LEARNED_WORDS]))
         scale = (3 / size) ** 0.5 if recipe.tune_vectors else 0.05
         matrices.append(torch.empty(len(tables[-1].keys), size).uniform_(-scale, scale))
+    if recipe.word_patterns:
+        tables.append(WordTable(_PATTERNS, "pattern", _PATTERN_SIZE, True, keys["pattern"]))
+        matrices.append(torch.empty(len(keys["pattern"]), _PATTERN_SIZE).uniform_(-0.3, 0.3))
     mark_counts = {label: MarkCounts() for head in heads for label in head if recipe.lexicon}
     in_project = any(example.is_correction for example in examples)
     features = replace(features, tables=tables, mark_counts=mark_counts, in_project=in_project)
@@ -220,6 +224,8 @@ def _keys(examples: Sequence[Example], recipe: Recipe) -> dict[str, list[str]]:
         text.lookups.get(index, word) for text in texts for index, word in enumerate(text.tokens.words)
     )
     keys = table_keys((lookup for lookup, _ in lookups.most_common()), recipe)
+    if recipe.word_patterns:
+        keys["pattern"] = [pattern(word) for text in texts for word in text.tokens.words]
     return {kind: list(dict.fromkeys(found)) for kind, found in keys.items()}
 
 

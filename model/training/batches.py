@@ -62,6 +62,7 @@ class TrainingSentences:
             ]
         )
         self._droppable = np.array([name not in (SHAPE, PROJECT) for name in features.channels], dtype=bool)
+        self._counted = np.array([name.startswith("mention word:") for name in features.channels], dtype=bool)
         self._tags = np.concatenate(
             [_tags(example.tokenized, example.spans, network) for example in examples], axis=1
         )
@@ -99,9 +100,13 @@ class TrainingSentences:
         tokens = ranges(self._starts[sentences], lengths)
         distinct, numbers = np.unique(self._numbers[tokens], return_inverse=True)
         forms = self.forms[distinct]
-        forms.rows[random.random((len(distinct), 1)) < self._hiding[distinct]] = UNKNOWN
+        draws = random.random((len(distinct), 1))
+        forms.rows[draws < self._hiding[distinct]] = UNKNOWN
         dropped = random.random((len(sentences), len(self._droppable))) < self._recipe.feature_dropout
         states = self._states[tokens] * np.repeat(~(dropped & self._droppable), lengths, axis=0)
+        if self._recipe.noise:
+            # An everyday word that the corpora lack has no counts either, and must not look like a name for it.
+            states *= ~((draws < _ALWAYS_DROPPED)[numbers] & self._counted)
         batch = Batch(forms, numbers, states, SentenceLayout(lengths))
         return TrainingBatch(batch, self._tags[:, tokens], self._weights[:, sentences])
 

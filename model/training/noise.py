@@ -1,6 +1,8 @@
 """Altered copies of training documents, which show a network text and names that the corpora lack."""
 
 import random
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -13,29 +15,41 @@ from model.training.sources import Example, SourcedDocument
 
 _IN_CAPITALS = 0.15  # The share of the copies in capitals. The others have names swapped.
 _SWAPPED = 0.6  # The share of a document's names that are swapped.
+_MADE_SYMBOLS = 0.1  # A symbol is swapped for a symbol, and so is this share of the other names.
 _LONGEST_NAME = 32
+_PLAIN_WORD = re.compile(r"\b[a-z]{5,}\b")
+_WORD_BEFORE = re.compile(r"(?<= )([a-z]{5,}) \Z")
 
 
 class Noise:
-    """A name that a label's dictionaries list is swapped for another of theirs, so that the network learns to
-    trust a listed name that it has never seen. Symbols are swapped for symbols, and words for words.
+    """Swaps the names that a label's dictionaries list for others of theirs, so that the network learns to trust
+    a listed name that it has never seen. It also swaps the word before a mention for an unseen word of the
+    dictionaries with the same ending, so that the network learns that such a word alone is no name.
     """
 
     def __init__(self, dictionaries: Sequence[Dictionary], spellings: Spellings, seed: int) -> None:
         self._spellings = spellings
         self._random = random.Random(seed)
-        self._listed: dict[str, set[str]] = {}
-        self._choices: dict[tuple[str, bool], list[str]] = {}
+        self._listed: dict[str, set[str]] = defaultdict(set)
+        self._names: dict[tuple[str, bool], list[str]] = defaultdict(list)  # By label, and whether symbols.
+        self._strangers: dict[tuple[str, str], list[str]] = defaultdict(list)  # By label and ending.
+        for dictionary in dictionaries:
+            for concept in dictionary.concepts:
+                self._listed[dictionary.label.casefold()].update(
+                    map(str.lower, (concept.name, *concept.synonyms))
+                )
         for dictionary in dictionaries:
             label = dictionary.label.casefold()
-            listed = self._listed.setdefault(label, set())
-            for concept in dictionary.concepts:
-                listed.update(map(str.lower, (concept.name, *concept.synonyms)))
-                if _reads_as_prose(concept.name):
-                    self._choices.setdefault((label, is_abbreviation(concept.name)), []).append(concept.name)
-        for (label, _), names in self._choices.items():
             others = [listed for other, listed in self._listed.items() if other != label]
-            names[:] = [name for name in names if not any(name.lower() in listed for listed in others)]
+            for concept in dictionary.concepts:
+                numbered = (name for name in concept.synonyms if is_abbreviation(name) and not name.isalpha())
+                for name in filter(_reads_as_prose, (concept.name, *numbered)):
+                    if not any(name.lower() in listed for listed in others):
+                        self._names[label, is_abbreviation(name)].append(name)
+        for label, listed in self._listed.items():
+            for word in sorted(set(_PLAIN_WORD.findall(" ".join(listed))).difference(*self._listed.values())):
+                if word not in spellings:
+                    self._strangers[label, word[-2:]].append(word)
 
     def copies(self, examples: Sequence[Example], share: float) -> Iterator[SourcedDocument]:
         """Copies of at most this share of the corpora's documents. Each keeps the hash of its original."""
@@ -59,19 +73,26 @@ class Noise:
         edits = []
         for span in document.spans:
             mention, label = text[span.start : span.end], span.label.casefold()
-            key, choices = mention.lower(), self._choices.get((label, is_abbreviation(mention)))
-            if choices and key in self._listed[label] and key not in defined:
-                if key not in chosen:
-                    chosen[key] = self._name(choices) if self._random.random() < _SWAPPED else ""
-                if (name := chosen[key]) and sum(map(span.overlaps, document.spans)) == 1:
-                    edits.append(
-                        (span.start, span.end, name[0].upper() + name[1:] if mention.istitle() else name)
-                    )
+            key = mention.lower()
+            if key not in chosen and key in self._listed[label] and key not in defined:
+                chosen[key] = self._name(label, mention) if self._random.random() < _SWAPPED else ""
+            before = _WORD_BEFORE.search(text, max(0, span.start - _LONGEST_NAME), span.start)
+            start = before.start() if before else span.start
+            if sum(map(replace(span, start=start).overlaps, document.spans)) > 1:
+                continue
+            strangers = self._strangers[label, before[1][-2:]] if before else []
+            if strangers and self._random.random() < _SWAPPED:
+                edits.append((start, span.start - 1, self._random.choice(strangers)))
+            if name := chosen.get(key):
+                edits.append(
+                    (span.start, span.end, name[0].upper() + name[1:] if mention.istitle() else name)
+                )
         return edited(document, edits)
 
-    def _name(self, choices: Sequence[str]) -> str:
-        """Dictionaries capitalise names as headings, where running text does not."""
-        words = self._random.choice(choices).split()
+    def _name(self, label: str, mention: str) -> str:
+        """Another name, or "". Dictionaries capitalise names as headings, where running text does not."""
+        is_symbol = is_abbreviation(mention) or self._random.random() < _MADE_SYMBOLS
+        words = self._random.choice(self._names[label, is_symbol] or [""]).split()
         return " ".join(self._spellings.usual(word) if word.istitle() else word for word in words)
 
 

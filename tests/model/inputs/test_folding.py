@@ -89,3 +89,10 @@ def test_tokens_of_any_text_lie_in_it_in_order(text):
     edges = [0, *(edge for pair in zip(tokens.starts, tokens.ends, strict=True) for edge in pair), len(text)]
     assert edges == sorted(edges)
     assert all(start < end for start, end in zip(tokens.starts, tokens.ends, strict=True))
+
+
+def test_the_prefix_of_a_variant_ends_no_sentence():
+    assert sentences("We found p. Arg2His in 5 g. It was new.") == [
+        "We found p . Arg2His in 5 g .",
+        "It was new .",
+    ]

@@ -5,7 +5,7 @@ from model import Recipe
 from model.inputs.gazetteer import Gazetteer
 from model.inputs.mark_counts import MarkCounts
 from model.inputs.tokenized import read
-from model.inputs.words import lookup_key
+from model.inputs.words import lookup_key, pattern
 
 CONCEPTS = (
     Concept("Gout"),
@@ -19,6 +19,7 @@ def test_words_are_normalised_as_each_recipe_says():
     words = ["BRCA1", "1998", "Gout"]
     assert [lookup_key(word, "NUM") for word in words] == ["brca1", "NUM", "gout"]
     assert [lookup_key(word, "zeros") for word in words] == ["brca0", "0000", "gout"]
+    assert list(map(pattern, ["Ile105Val", "BRCA1", "remdesivir", "-"])) == ["Aaa00Aaa", "AAAA0", "aaaa", "-"]
 
 
 def test_names_match_across_spelling_number_and_index_order():

@@ -18,7 +18,7 @@ def copies(document, source="corpus"):
     ]
     return [
         copy.document
-        for copy in Noise([DISEASES, CHEMICALS], Spellings(["gout"]), 0).copies(examples * 60, 1)
+        for copy in Noise([DISEASES, CHEMICALS], Spellings(["gout"]), 0).copies(examples * 200, 1)
     ]
 
 
@@ -28,8 +28,15 @@ def test_only_listed_names_are_swapped_and_their_spans_follow():
     assert {tuple(copy.text[s.start : s.end] for s in copy.spans) for copy in found} == {
         ("zorbitis", "asthma", "zorbitis"),
         ("aortic stenosis", "asthma", "aortic stenosis"),
+        ("AS", "asthma", "AS"),
         ("GOUT", "ASTHMA", "GOUT"),
     }
+
+
+def test_the_word_before_a_mention_becomes_an_unseen_one_with_its_ending():
+    found = copies(annotated("We saw chronic asthma.", {"Disease": ["asthma"]}))
+    assert {copy.text for copy in found} == {"We saw aortic asthma.", "WE SAW CHRONIC ASTHMA."}
+    assert {copy.text[s.start : s.end].lower() for copy in found for s in copy.spans} == {"asthma"}
 
 
 def test_a_defined_short_form_keeps_its_long_form():

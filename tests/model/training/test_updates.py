@@ -78,7 +78,7 @@ def test_nothing_that_the_parent_trained_on_is_held_out(pooled):
 
 def test_hashed_names_and_spellings_are_saved_and_grow_in_an_update(tmp_path):
     known = Dictionary("known", "Disease", tuple(map(Concept, NAMES["Disease"])))
-    recipe = small(hash_names=True, fold_text=True, epochs=2)
+    recipe = small(hash_names=True, word_patterns=True, fold_text=True, epochs=2)
     parent = train(corpus(8, "Disease"), recipe=recipe, dictionaries=[known])
     parent.save(tmp_path)
     unseen = corpus(3, "Disease", seed=1)
