@@ -17,7 +17,12 @@ dictionary_app = typer.Typer(
 
 @dictionary_app.command("import")
 def import_dictionary(
-    path: Annotated[Path, typer.Argument(metavar="PATH", help="MEDIC, an OBO ontology, or a list of terms.")],
+    path: Annotated[
+        Path,
+        typer.Argument(
+            metavar="PATH", help="An OBO ontology, MEDIC, MeSH, a gene_info file or a list of terms."
+        ),
+    ],
     name: Annotated[str, typer.Option("--name", metavar="NAME", help="The name to keep it under.")],
     label: Annotated[
         str, typer.Option("--label", metavar="LABEL", help="The label of its terms, such as Disease.")
@@ -61,14 +66,12 @@ def list_dictionaries(as_json: Json = False) -> None:
         rows = ((d.name, "public" if d.public else "own", d.language, d.label) for d in found)
         print_table(("Dictionary", "Source", "Language", "Label"), rows)
     else:
-        typer.echo(
-            "There are no dictionaries yet. Try `curaloop fetch medic` or `curaloop dictionary import`."
-        )
+        typer.echo("There are no dictionaries yet. Try `curaloop fetch hpo` or `curaloop dictionary import`.")
 
 
 @dictionary_app.command("remove")
 def remove_dictionary(name: str) -> None:
-    """Remove a dictionary. Models that were trained with it keep their own copy."""
+    """Remove a dictionary. Models that were trained with it go on working."""
     from backend.library import dictionaries
 
     with open_store() as store:

@@ -1,16 +1,22 @@
 """The dictionaries that have been imported or fetched."""
 
-import hashlib
-import json
+import threading
 from dataclasses import dataclass
 
+from model.linking.vocabulary import Vocabulary
+
+from backend.domain.digests import digest
 from backend.library.names import check_name, language_code, not_found
+from backend.library.vocabularies import keep_vocabulary, open_vocabulary, prune_vocabularies
 from backend.store import Store
 from backend.store import library as queries
+from backend.store import vocabularies as vocabulary_queries
 from backend.store.tables.library import DictionaryRow
 from corpora.catalogue import ENTRIES
 from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Concept, Dictionary
+
+_INDEXING = threading.Lock()
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,11 +27,21 @@ class StoredDictionary:
     public: bool
     credit: str
     digest: str
+    # The hash of its index. One that release 0.1.0 stored has none until it is first used.
+    vocabulary: str | None
+
+    @property
+    def source(self) -> str:
+        """The name under which it was fetched, as `mesh` is for `mesh-diseases`, or else its own."""
+        sources = (name for name in ENTRIES if self.public and self.name.startswith(f"{name}-"))
+        return max(sources, key=len, default=self.name)
 
 
 def list_dictionaries(store: Store) -> list[StoredDictionary]:
     return [
-        StoredDictionary(row.name, row.label, row.language, row.public, row.credit, row.digest)
+        StoredDictionary(
+            row.name, row.label, row.language, row.public, row.credit, row.digest, row.vocabulary
+        )
         for row in queries.dictionary_rows(store)
     ]
 
@@ -35,17 +51,36 @@ def find_dictionary(store: Store, name: str) -> StoredDictionary:
     if name not in dictionaries:
         public = name in ENTRIES and ENTRIES[name].kind == "dictionary"
         cure = f"Run `curaloop fetch {name}`." if public else "Add one with `curaloop dictionary import`."
+        if any(dictionary.source == name for dictionary in dictionaries.values()):
+            cure = f"Name one of the parts of {name}."
         raise not_found(name, "dictionary", dictionaries, cure)
     return dictionaries[name]
 
 
 def load_dictionary(store: Store, name: str) -> Dictionary:
-    label = find_dictionary(store, name).label
-    concepts = (
+    found = find_dictionary(store, name)
+    concepts = _concepts_in_row(store, name) or dictionary_index(store, found).concepts()
+    return Dictionary(name, found.label, tuple(concepts))
+
+
+def dictionary_index(store: Store, dictionary: StoredDictionary) -> Vocabulary:
+    """Open a dictionary's index. This may have to store it first, so call it outside any transaction."""
+    if dictionary.vocabulary:
+        return open_vocabulary(store, dictionary.vocabulary)
+    with _INDEXING:
+        if hash := find_dictionary(store, dictionary.name).vocabulary:
+            return open_vocabulary(store, hash)
+        keep_vocabulary(store, index := Vocabulary.build(_concepts_in_row(store, dictionary.name)))
+        with store.write() as session:
+            vocabulary_queries.attach(session, dictionary.name, dictionary.digest, index.hash)
+    return index
+
+
+def _concepts_in_row(store: Store, name: str) -> list[Concept]:
+    return [
         Concept(term, id, tuple(synonyms), tuple(other_ids))
         for term, id, synonyms, other_ids in queries.dictionary_concepts(store, name)
-    )
-    return Dictionary(name, label, tuple(concepts))
+    ]
 
 
 def import_dictionary(
@@ -61,19 +96,28 @@ def import_dictionary(
             f"{old.name} is {'a public dictionary' if old.public else 'a dictionary of your own'}. "
             f"Use another name for yours, or first run `curaloop dictionary remove {old.name}`."
         )
-    concepts = [[c.name, c.id, c.synonyms, c.other_ids] for c in dictionary.concepts]
+    language = language_code(language)
+    keep_vocabulary(store, index := Vocabulary.build(dictionary.concepts))
     row = DictionaryRow(
         name=dictionary.name,
         label=dictionary.label.strip(),
-        language=language_code(language),
+        language=language,
         public=public,
         credit=credit,
-        digest=hashlib.sha256(json.dumps([dictionary.label, concepts]).encode()).hexdigest()[:20],
-        concepts=concepts,
+        digest=digest([dictionary.label, index.hash]),
+        concepts=[],
+        vocabulary=index.hash,
     )
     queries.put_dictionary(store, row)
+    prune_vocabularies(store)
     return old is not None
 
 
 def remove_dictionary(store: Store, name: str) -> None:
-    queries.delete_dictionary(store, find_dictionary(store, name).name)
+    """Remove a dictionary, or all the parts of a public one."""
+    parts = [
+        dictionary for dictionary in list_dictionaries(store) if name in (dictionary.name, dictionary.source)
+    ]
+    for dictionary in parts or [find_dictionary(store, name)]:
+        queries.delete_dictionary(store, dictionary.name)
+    prune_vocabularies(store)

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, func, select
 from sqlalchemy.orm import Session
 
 from backend.settings import Settings
-from backend.store import registry
+from backend.store import registry, vocabularies
 from backend.store.files import staged
 from backend.store.store import DATABASE_FILE, Store
 from backend.store.tables import Base
@@ -28,7 +28,7 @@ _ROWS_AT_ONCE = 200
 
 @dataclass(frozen=True, slots=True)
 class Contents:
-    """`missing` are the folders that the database names and the model store does not have."""
+    """`missing` are the folders and files that the database names and the model store does not have."""
 
     projects: int
     revisions: int
@@ -112,21 +112,22 @@ def _copy_rows(source: Connection, target: Session, progress: Progress) -> None:
 
 
 def _copy_folders(index: Store, source: Store, target: Store, progress: Progress) -> Contents:
-    """Copy the folders that the database of `index` names."""
+    """Copy the folders and files that the database of `index` names."""
     with index.read() as session:
         keys = [registry.folder_key(m.version) for m in registry.versions(session) if m.pruned_at is None]
         keys += session.scalars(select(VectorSetRow.folder))
+        keys += map(vocabularies.file_key, vocabularies.in_use(session))
         projects, revisions = (
             session.scalars(select(func.count()).select_from(rows)).one()
             for rows in (ProjectRow, RevisionRow)
         )
     missing = []
     for done, key in enumerate(keys):
-        progress("Copying models and vectors", done, len(keys))
+        progress("Copying models, vectors and vocabularies", done, len(keys))
         original = source.files.folder(key)
-        if original.is_dir():
-            with target.files.create(key) as folder:
-                shutil.copytree(original, folder)
+        if original.exists():
+            with target.files.create(key) as copy:
+                (shutil.copytree if original.is_dir() else shutil.copyfile)(original, copy)
         else:
             missing.append(key)
     return Contents(projects, revisions, len(keys) - len(missing), tuple(missing))

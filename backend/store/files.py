@@ -1,4 +1,4 @@
-"""The model store: folders that never change once written, on disk or in a bucket."""
+"""The model store: folders and files that never change once written, on disk or in a bucket."""
 
 import os
 import shutil
@@ -6,7 +6,7 @@ import tempfile
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import fsspec
@@ -31,22 +31,39 @@ class Files:
 
     @contextmanager
     def create(self, key: str) -> Iterator[Path]:
-        """Give the path at which to make a new folder, and store it when the block ends."""
-        with self._staged(key) as folder:
-            yield folder
+        """Give the path at which to make a new folder or file, and store it when the block ends."""
+        with self._staged(key) as path:
+            yield path
             if self._bucket:
                 with self._reaching() as bucket:
-                    for file in filter(Path.is_file, folder.rglob("*")):
-                        name = file.relative_to(folder).as_posix()
-                        bucket.put_file(str(file), f"{self.location}/{key}/{name}")
+                    for file in filter(Path.is_file, (path, *path.rglob("*"))):
+                        name = PurePosixPath(key, *file.relative_to(path).parts)
+                        bucket.put_file(str(file), f"{self.location}/{name}")
+
+    def local(self, key: str) -> Path:
+        """Where this machine keeps a folder or file, whether or not it is there."""
+        return self._copies / key
+
+    def publish(self, key: str) -> None:
+        """Store a file that was written at its `local` path. Its key names its content, so once is enough."""
+        path = self.local(key)
+        _flush(path)
+        _flush(path.parent)
+        if self._bucket:
+            with self._reaching() as bucket:
+                if not bucket.exists(f"{self.location}/{key}"):
+                    bucket.put_file(str(path), f"{self.location}/{key}")
 
     def folder(self, key: str) -> Path:
-        """The folder on this machine, downloaded first if the store is a bucket. A lost one does not exist."""
+        """The folder or file on this machine, downloaded first from a bucket. A lost one does not exist."""
         if self._bucket and not (self._copies / key).exists():
             with self._reaching() as bucket:
-                if bucket.exists(f"{self.location}/{key}"):
+                if bucket.isfile(remote := f"{self.location}/{key}"):
+                    with self._staged(key) as file:
+                        bucket.get_file(remote, str(file))
+                elif bucket.exists(remote):
                     with self._staged(key) as folder:
-                        bucket.get(f"{self.location}/{key}/", f"{folder}/", recursive=True)
+                        bucket.get(f"{remote}/", f"{folder}/", recursive=True)
                 else:  # With a mistyped bucket, every model would pass for lost.
                     bucket.ls(self.location.removeprefix("s3://").partition("/")[0])
         return self._copies / key
@@ -57,18 +74,17 @@ class Files:
                 if bucket.exists(f"{self.location}/{key}"):
                     bucket.rm(f"{self.location}/{key}", recursive=True)
         with suppress(FileNotFoundError):
-            shutil.rmtree(self._copies / key)
+            _delete(self._copies / key)
 
     def tidy(self, parent: str, keys: Collection[str]) -> None:
-        """Remove what killed writers left under `parent`, and this machine's copies of all but these folders."""
-        for folder in (self._copies / parent).glob("*"):
-            with suppress(FileNotFoundError):
-                if folder.name.startswith("."):
-                    unwanted = folder.stat().st_mtime < time.time() - _ABANDONED_AFTER
-                else:
-                    unwanted = self._bucket is not None and f"{parent}/{folder.name}" not in keys
-                if unwanted:
-                    shutil.rmtree(folder, ignore_errors=True)
+        """Remove what killed writers left under `parent`, and this machine's copies of all but these keys."""
+        for path in (self._copies / parent).glob("*"):
+            with suppress(OSError):
+                is_old = path.stat().st_mtime < time.time() - _ABANDONED_AFTER
+                is_surplus = self._bucket is not None and f"{parent}/{path.name}" not in keys
+                # A new file may be on its way to the bucket.
+                if is_old if path.name.startswith(".") else is_surplus and (is_old or path.is_dir()):
+                    _delete(path)
 
     @contextmanager
     def _reaching(self) -> Iterator[Any]:
@@ -101,6 +117,13 @@ def staged(target: Path) -> Iterator[Path]:
             if not target.exists():  # Otherwise another process has downloaded the same folder.
                 raise
         _flush(target.parent)
+
+
+def _delete(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink()
 
 
 def _flush(path: Path) -> None:

@@ -1,5 +1,6 @@
-"""Tables of imported corpora, dictionaries and vectors."""
+"""Tables of imported corpora, dictionaries, vocabularies and vectors."""
 
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy.orm import Mapped, mapped_column
@@ -43,8 +44,28 @@ class DictionaryRow(Base):
     public: Mapped[bool]
     credit: Mapped[str]
     digest: Mapped[str]
+    # Release 0.1.0 kept the concepts here. Such a dictionary gets its index when that is first needed.
     concepts: Mapped[list[Any]] = mapped_column(deferred=True)
+    vocabulary: Mapped[str | None]
     created_at: Mapped[Created]
+
+
+class VocabularyRow(Base):
+    """An index in the model store."""
+
+    __tablename__ = "vocabularies"
+
+    hash: Mapped[str] = mapped_column(primary_key=True)
+    claimed_at: Mapped[datetime]
+
+
+class ModelVocabularyRow(Base):
+    """What a version's card says, so that pruning need not download the cards."""
+
+    __tablename__ = "model_vocabularies"
+
+    version: Mapped[str] = mapped_column(primary_key=True)
+    hash: Mapped[str] = mapped_column(primary_key=True)
 
 
 class VectorSetRow(Base):
