@@ -1,0 +1,172 @@
+"""Which vocabularies a label has, and in what order."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from backend.domain.digests import digest
+from backend.domain.project_settings import PUBLIC, ProjectSettings
+from backend.domain.projects import FIRST_RELEASE, Label, Project
+from backend.library.dictionaries import (
+    StoredDictionary,
+    dictionary_index,
+    find_dictionary,
+    list_dictionaries,
+)
+from backend.loop.labels import heads
+from backend.loop.training.sources import is_linked
+from backend.loop.vocabularies.concepts import LabelConcepts, ListedVocabulary
+from backend.store import Store
+from corpora.concepts import normalise
+from corpora.errors import UserError
+from corpora.labels import STANDARD_LABELS, standard_label
+from model.linking import shipped_vocabularies
+
+SHIPPED = "shipped"
+# The labels for which Curaloop ships a part of a public source, which serves until that source is fetched.
+_SHIPPED_PARTS = {"mesh": ("Disease", "Chemical", "Species"), "ncbi-gene": ("Gene",)}
+# HPO's other branches hold modes of inheritance, frequencies and words such as "mild".
+_USUAL_BRANCHES = {"hpo": "HP:0000118"}
+
+
+class ProjectVocabularies:
+    """Opens nothing until a label's vocabularies are asked for."""
+
+    def __init__(self, store: Store, project: Project) -> None:
+        self._store, self._project, self._dictionaries = store, project, list_dictionaries(store)
+        self._opened: dict[str, LabelConcepts] = {}
+
+    @cached_property
+    def key(self) -> str:
+        """Changes when a label's list does, or a dictionary in it."""
+        lists = (self._choose(label) for label in self._project.labels)
+        return digest(
+            [[(c.name, c.dictionary and c.dictionary.digest, c.branch) for c in chosen] for chosen in lists]
+        )
+
+    def of(self, label: str) -> LabelConcepts:
+        """The vocabularies of a label, given by the project's name for it."""
+        if label not in self._opened:
+            own = next((known for known in self._project.labels if label in known.names), Label(label))
+            self._opened[label] = self._open(own)[0]
+        return self._opened[label]
+
+    def problems(self) -> Iterator[str]:
+        for label in self._project.labels:
+            concepts, problems = self._open(label)
+            yield from problems
+            is_wanted = self._project.made_by != FIRST_RELEASE and self._setting(label) is None
+            if is_wanted and concepts.label == "Phenotype" and not concepts.vocabularies:
+                yield f"{label.name} has no vocabulary. Run `curaloop fetch hpo` for suggestions and ids."
+
+    def _open(self, label: Label) -> tuple[LabelConcepts, list[str]]:
+        standard, listed, problems = self._standard(label), [], []
+        for choice in self._choose(label):
+            try:
+                listed += choice.open(self._store, standard)
+            except UserError as error:
+                problems.append(
+                    f"The ids of {label.name} are not checked, as a vocabulary is missing. {error}"
+                )
+        # A list with a gap would take good ids for slips.
+        checks = not problems and (self._project.made_by != FIRST_RELEASE or self._setting(label) is not None)
+        return LabelConcepts(standard, listed, checks_ids=checks), problems
+
+    def _choose(self, label: Label) -> list["_Choice"]:
+        settings, standard, named = self._project.settings, self._standard(label), self._setting(label)
+        if named == ():
+            return []
+        own_names = {standard.casefold(), *map(str.casefold, label.names)}
+        # A list that is set takes the place of the public dictionaries.
+        given = [name for name in settings.dictionaries if not (named and name == PUBLIC)]
+        linked = [
+            dictionary.name
+            for dictionary in sorted(self._dictionaries, key=lambda dictionary: dictionary.public)
+            if own_names & {dictionary.label.casefold(), standard_label(dictionary.label).casefold()}
+            and is_linked(self._project, dictionary, given)
+        ]
+        chosen = [choice for name in named or () for choice in _choices(name, standard, self._dictionaries)]
+        taken = {choice.name for choice in chosen}
+        rest = [name for name in (linked if named else (*linked, SHIPPED)) if name not in taken]
+        return chosen + [choice for name in rest for choice in _choices(name, standard, self._dictionaries)]
+
+    def _setting(self, label: Label) -> tuple[str, ...] | None:
+        lists = {name.casefold(): names for name, names in self._project.settings.vocabularies.items()}
+        names = (name.casefold() for name in (*label.names, self._standard(label)))
+        return next((lists[name] for name in names if name in lists), None)
+
+    def _standard(self, label: Label) -> str:
+        labels = (*self._project.labels, label)
+        head = heads(labels, self._project.settings.label_map, STANDARD_LABELS)[label.name]
+        names = map(standard_label, (head, *label.names) if head == label.name else (head,))
+        return next((name for name in names if name in STANDARD_LABELS), head)
+
+
+def project_vocabularies(store: Store, project: Project) -> ProjectVocabularies:
+    """Cheap enough for each request. Use it outside any transaction."""
+    return ProjectVocabularies(store, project)
+
+
+def missing_vocabularies(store: Store, project: Project) -> list[str]:
+    return list(ProjectVocabularies(store, project).problems())
+
+
+def check_vocabularies(store: Store, settings: ProjectSettings) -> None:
+    """Refuse a list that names a vocabulary or a branch which the library lacks."""
+    dictionaries = list_dictionaries(store)
+    for label, names in settings.vocabularies.items():
+        standard = standard_label(heads([Label(label)], settings.label_map, STANDARD_LABELS)[label])
+        for choice in (choice for name in names for choice in _choices(name, standard, dictionaries)):
+            if not choice.open(store, standard):
+                raise UserError(f"Curaloop ships no vocabulary for {label}. Name a dictionary for it.")
+
+
+def library_concepts(store: Store | None, label: str) -> LabelConcepts:
+    """A label's vocabularies outside any project: every dictionary for it in the store, then the shipped ones."""
+    standard, listed = standard_label(label), []
+    if store:
+        for dictionary in list_dictionaries(store):
+            if standard_label(dictionary.label).casefold() == standard.casefold():
+                listed += _Choice(dictionary.name, dictionary).open(store, standard)
+    return LabelConcepts(standard, [*listed, *_shipped(standard)], checks_ids=True)
+
+
+@dataclass(frozen=True, slots=True)
+class _Choice:
+    """A place in a label's list. It has no dictionary if it is the shipped one, or if the library lacks it."""
+
+    name: str
+    dictionary: StoredDictionary | None = None
+    branch: str | None = None
+
+    def open(self, store: Store, label: str) -> list[ListedVocabulary]:
+        if self.name == SHIPPED:
+            found = _shipped(label, self.branch)
+        else:
+            index = dictionary_index(store, self.dictionary or find_dictionary(store, self.name))
+            usual = _USUAL_BRANCHES.get(self.name, "")
+            found = [
+                ListedVocabulary(self.name, index, self.branch or (usual if usual in index else None), True)
+            ]
+        if self.branch and not (found := [listed for listed in found if self.branch in listed.index]):
+            raise UserError(f"The vocabulary {self.name} has no concept {self.branch} to take the branch of.")
+        return found
+
+
+def _choices(typed: str, label: str, dictionaries: Sequence[StoredDictionary]) -> list[_Choice]:
+    """What `hpo`, `hpo/HP:0000707`, `shipped`, or `mesh` with its several parts, stands for under a label."""
+    name, _, root = (part.strip() for part in typed.partition("/"))
+    branch, folded = normalise(root, label) or None, name.casefold()
+    found = (
+        [d for d in dictionaries if d.name == name]
+        or [d for d in dictionaries if d.name.casefold() == folded]
+        or [d for d in dictionaries if d.source == folded and (d.label == label or folded == "ncbi-gene")]
+    )
+    if found:
+        return [_Choice(dictionary.name, dictionary, branch) for dictionary in found]
+    is_shipped = folded == SHIPPED or label in _SHIPPED_PARTS.get(folded, ())
+    return [_Choice(SHIPPED if is_shipped else name, None, branch)]
+
+
+def _shipped(label: str, branch: str | None = None) -> list[ListedVocabulary]:
+    return [ListedVocabulary(SHIPPED, index, branch) for index in shipped_vocabularies().get(label, ())]
