@@ -25,6 +25,9 @@ Bootstrap = Annotated[
 ]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The seed of the resampling.")]
 Tags = Annotated[bool, typer.Option("--tags/--no-tags", help="Add seqeval's tag-level scores.")]
+AsPublished = Annotated[
+    bool, typer.Option("--as-published", help="Compare ids as they stand, without replacing retired ones.")
+]
 
 
 def score(
@@ -41,9 +44,12 @@ def score(
     bootstrap: Bootstrap = 1000,
     seed: Seed = 0,
     tags: Tags = True,
+    as_published: AsPublished = False,
     as_json: Json = False,
 ) -> None:
     """Score one set of annotations against another. Documents pair by id."""
+    from backend.loop.vocabularies.retired import with_current_ids
+
     names = files.parse_label_map(label_map)
     wanted, found = (
         [
@@ -64,6 +70,8 @@ def score(
             [rename_labels(document, NCBI_TYPES) for document in side] for side in (wanted, found)
         )
     labels = _chosen(files.parse_labels(label), sorted(_labels(wanted) | _labels(found)))
+    if not as_published:
+        wanted, found = with_current_ids(wanted, found)
     scores = corpora.score(
         wanted, found, labels=labels, bootstrap=bootstrap, seed=seed, errors=errors, tags=tags
     )
@@ -87,9 +95,11 @@ def evaluate(
     bootstrap: Bootstrap = 1000,
     seed: Seed = 0,
     tags: Tags = True,
+    as_published: AsPublished = False,
     as_json: Json = False,
 ) -> None:
     """Score a model on a corpus, for the labels that the corpus annotates."""
+    from backend.loop.vocabularies.retired import with_current_ids
     from backend.reports.models.evaluation import predict_split
 
     names = files.parse_label_map(label_map)
@@ -104,8 +114,10 @@ def evaluate(
             progress=progress,
             warn=warn,
         )
+        sides = list(run.gold), list(run.predicted)
+        wanted, found = sides if as_published else with_current_ids(*sides, store=store)
     scores = corpora.score(
-        run.gold, run.predicted, labels=run.labels, bootstrap=bootstrap, seed=seed, errors=errors, tags=tags
+        wanted, found, labels=run.labels, bootstrap=bootstrap, seed=seed, errors=errors, tags=tags
     )
     _report(scores, as_json)
 
