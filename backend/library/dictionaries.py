@@ -3,8 +3,6 @@
 import threading
 from dataclasses import dataclass
 
-from model.linking.vocabulary import Vocabulary
-
 from backend.domain.digests import digest
 from backend.library.names import check_name, language_code, not_found
 from backend.library.vocabularies import keep_vocabulary, open_vocabulary, prune_vocabularies
@@ -15,6 +13,7 @@ from backend.store.tables.library import DictionaryRow
 from corpora.catalogue import ENTRIES
 from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Concept, Dictionary
+from model.linking.vocabulary import Vocabulary
 
 _INDEXING = threading.Lock()
 

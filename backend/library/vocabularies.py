@@ -5,12 +5,11 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from model.linking.vocabulary import Vocabulary
-
 from backend.domain.clock import now
 from backend.store import Store
 from backend.store import vocabularies as queries
 from model.card import Card
+from model.linking.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from model import Tagger

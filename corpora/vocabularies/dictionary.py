@@ -57,7 +57,8 @@ def branch(concepts: Sequence[Concept], *roots: str) -> tuple[Concept, ...]:
     for concept in concepts:
         for parent in concept.parents:
             children[parent].append(concept.id or "")
-    inside, level = set(), set(map(normalise, roots))
+    inside: set[str] = set()
+    level = set(map(normalise, roots))
     while level := level - inside:
         inside |= level
         level = {child for id in level for child in children[id]}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from corpora.concepts import normalise
 from corpora.files.sources import Source
@@ -113,7 +114,7 @@ def _from_xml(source: Source) -> Iterator[MeshRecord]:
         kind = "Descriptor" if element.tag == "DescriptorRecord" else "SupplementalRecord"
         id, name = element.findtext(f"{kind}UI"), element.findtext(f"{kind}Name/String")
         if not id or not name:
-            raise source.error(element.sourceline, "this record of MeSH lacks its name or its id.")
+            raise source.error(cast(int, element.sourceline), "this record of MeSH lacks its name or its id.")
         mapped_to = _texts(element, "HeadingMappedToList/HeadingMappedTo/DescriptorReferredTo/DescriptorUI")
         numbers = _texts(element, "ConceptList/Concept[@PreferredConceptYN='Y']//RegistryNumber")
         yield MeshRecord(

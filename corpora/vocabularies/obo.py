@@ -27,7 +27,8 @@ def release(head: str) -> str:
 
 def read(source: Source) -> Iterator[Concept]:
     """Give each current term, with its exact synonyms: a broad, narrow or related one names something else."""
-    terms, successors = [], {}
+    terms = []
+    successors: dict[str, str] = {}
     for stanza in _stanzas(source):
         if "true" not in map(_value, stanza["is_obsolete"]):
             terms.append(stanza)

@@ -13,8 +13,8 @@ from backend.library.dictionaries import (
     find_dictionary,
     list_dictionaries,
 )
+from backend.library.links import is_linked
 from backend.loop.labels import heads
-from backend.loop.training.sources import is_linked
 from backend.loop.vocabularies.concepts import LabelConcepts, ListedVocabulary
 from backend.store import Store
 from corpora.concepts import normalise
@@ -83,7 +83,7 @@ class ProjectVocabularies:
             dictionary.name
             for dictionary in sorted(self._dictionaries, key=lambda dictionary: dictionary.public)
             if own_names & {dictionary.label.casefold(), standard_label(dictionary.label).casefold()}
-            and is_linked(self._project, dictionary, given)
+            and is_linked(dictionary, given, language=settings.language, made_by=self._project.made_by)
         ]
         chosen = [choice for name in named or () for choice in _choices(name, standard, self._dictionaries)]
         taken = {choice.name for choice in chosen}
