@@ -4,6 +4,7 @@ import typer
 
 from backend.cli import (
     audit,
+    concepts,
     corpora,
     demo,
     dictionaries,
@@ -61,6 +62,7 @@ app.command()(corpora.fetch)
 app.command("import")(corpora.import_corpus)
 app.add_typer(corpora.corpus_app, name="corpus")
 app.add_typer(dictionaries.dictionary_app, name="dictionary")
+app.add_typer(concepts.concepts_app, name="concepts")
 app.add_typer(vectors.vectors_app, name="vectors")
 app.command()(corpora.convert)
 app.command()(scoring.score)

@@ -15,10 +15,12 @@ from sqlalchemy import select
 
 from backend.jobs import training
 from backend.loop import projects
+from backend.loop.versions.lineage import lineage
 from backend.store import leases, registry, runs
 from backend.store.schema import alembic_config
 from backend.store.tables import Base
 from backend.store.tables.training import LeaseRow
+from model.card import starter_version
 from tests.deployment.curators import Curators, repeating
 from tests.deployment.machines import opened, working
 from tests.processes import Installation, eventually
@@ -45,7 +47,7 @@ def history(store):
 
 def serving(store):
     with store.read() as session:
-        return registry.lineage(session, projects.find(store, 1).id)[-1]
+        return lineage(session, projects.find(store, 1).id)[-1]
 
 
 def has_ended(pid):
@@ -124,7 +126,7 @@ def test_training_killed_while_running_or_saving_leaves_the_model_and_is_due_aga
                 trainer = session.scalars(select(LeaseRow.pid).where(LeaseRow.name.startswith("train"))).one()
             worker.kill()
         eventually(lambda: has_ended(trainer))
-        assert (serving(store), history(store)[0].outcome) == ("starter", None)
+        assert (serving(store), history(store)[0].outcome) == (starter_version(), None)
         with store.read() as session:
             assert leases.count_workers(session) == 0
 
@@ -160,7 +162,7 @@ def test_training_killed_while_running_or_saving_leaves_the_model_and_is_due_aga
     os.truncate(weights, 1000)
     with curaloop.serving("--no-worker"), Curators(curaloop.url) as team:
         prediction = team.predict(team.project.add("She had asthma."))
-        assert prediction["model_version"] == team.setup() == "starter"
+        assert prediction["model_version"] == team.setup() == starter_version()
         assert prediction["result"]
     assert f"Model {promoted} is not served" in curaloop.run("status").stdout
     assert f"Model {promoted} cannot be loaded" in (curaloop.home / "serve.log").read_text()

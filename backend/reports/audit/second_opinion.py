@@ -6,10 +6,11 @@ from dataclasses import replace
 from backend.domain.projects import Project
 from backend.loop.corrections.edits import compare
 from backend.loop.training.gate import unseen
-from backend.loop.versions.models import Models, serving_version
+from backend.loop.versions.lineage import lineage, serving_version
+from backend.loop.versions.models import Models
 from backend.reports.audit.findings import Doubt
 from backend.reports.models.trials import as_served
-from backend.store import Store, registry
+from backend.store import Store
 from corpora import Document, Span
 from corpora.progress import Progress, silent
 from corpora.text.layer import Layer
@@ -38,7 +39,7 @@ class SecondOpinion:
     ) -> dict[int, Document]:
         """The last `most` tasks as the serving model tags them or, if it trained on one, as the first model does."""
         with self._store.read() as session:
-            versions = [serving_version(session, project), *registry.lineage(session, project.id)[:1]]
+            versions = [serving_version(session, project), *lineage(session, project.id)[:1]]
         waiting = dict(list(documents.items())[::-1][:most])
         found: dict[int, Document] = {}
         read: dict[tuple[Hashable, str], tuple[Span, ...]] = {}

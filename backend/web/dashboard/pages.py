@@ -26,7 +26,7 @@ PAGE_SIZE = 50
 
 # A redirect names its message, so that no link can put words of its own on a page.
 _DONE = {
-    "training": "Training is requested. The worker starts it as soon as it is free.",
+    "training": "Training is requested. The worker starts it as soon as it is free, if there is anything new to learn.",
     "promoted": "That version now serves. Waiting tasks get its suggestions shortly.",
     "rolled-back": "The earlier version serves again. Waiting tasks get its suggestions shortly.",
     "settled": "The decision is recorded. Training and exports use it from now on.",

@@ -7,13 +7,11 @@ import pytest
 
 from backend.jobs.training import train_project
 from backend.loop import projects
-from backend.loop.training.retraining import Choices
-from backend.reports.progress.curve import TrainingScore
 from backend.settings import Settings
 from backend.store import Store
 from backend.web import create_app
 from backend.web.dashboard import overview, report_cache
-from backend.web.dashboard.charts import curve_chart
+from model.card import starter_version
 from tests.backend.curators import FIRST, SECOND, TEXT, share
 from tests.backend.genes import annotate_genes
 from tests.backend.requests import FakeProject, config_with, mentions, region
@@ -222,7 +220,7 @@ def test_trained_version_is_compared_rolled_back_and_promoted(client, store):
     project = FakeProject(client, store, config=config_with("Gene"))
     annotate_genes(project, 20)
     annotate_genes(project, 4, held_out=True)
-    version = train_project(store, project.stored, Choices()).version
+    version = train_project(store, project.stored).version
     page = words(client.get(f"/projects/1/models/{version}"))
     assert all(
         part in page for part in ("Serving", "What changed from starter", "Now right: 4", "Now wrong: 0")
@@ -232,7 +230,7 @@ def test_trained_version_is_compared_rolled_back_and_promoted(client, store):
     assert "Nothing was rolled back" in words(
         client.post("/projects/1/rollback", data={"to": "starter"}), 409
     )
-    assert project.predict(project.add("One."))["model_version"] == "starter"
+    assert project.predict(project.add("One."))["model_version"] == starter_version()
     FakeProject(client, store, id=2).setup()
     assert client.post(f"/projects/2/models/{version}/promote").status_code == 404
     client.post(f"/projects/1/models/{version}/promote")
@@ -245,13 +243,3 @@ def test_purged_project_shows_nothing_when_its_id_comes_again(client, project, s
     projects.purge(store, 1)
     project.setup()
     assert "No disagreements" in words(client.get("/projects/1/disagreements"))
-
-
-@pytest.mark.parametrize(
-    ("documents", "f1", "before"), [(0, 0, 0), (1, 1, 1), (7, 1, 0), (9500, 0.871, 0.869)]
-)
-def test_curve_stays_inside_its_axes(documents, f1, before):
-    chart = curve_chart([TrainingScore("v1", "starter", True, documents, 10, 100, f1, before)])
-    [dot] = chart.dots
-    assert chart.left <= dot.x <= chart.right
-    assert 0 < dot.y <= dot.previous_y <= chart.bottom

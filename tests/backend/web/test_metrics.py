@@ -1,5 +1,7 @@
 from prometheus_client.parser import text_string_to_metric_families
 
+from model.card import starter_version
+
 
 def test_metrics_count_requests_by_route_and_show_each_project(client, project):
     project.annotate("Gout is painful.", ("Gout", "Disease"))
@@ -19,7 +21,7 @@ def test_metrics_count_requests_by_route_and_show_each_project(client, project):
         ("curaloop_request_seconds_count", "/webhook"): 1,
         ("curaloop_annotations", "reviewed", "1"): 1,
         ("curaloop_new_corrections", "1"): 1,
-        ("curaloop_model_info", "1", "starter"): 1,
+        ("curaloop_model_info", "1", starter_version()): 1,
         ("curaloop_database_up",): 1,
         ("curaloop_workers",): 0,
     }.items() <= found.items()
