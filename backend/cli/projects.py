@@ -83,6 +83,8 @@ def purge(project: Id, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do
 
 
 def print_project(found: "ProjectStatus") -> None:
+    from backend.reports.coverage import what_was_mended
+
     plan, run = found.retraining, found.retraining.last_run
     counts = ", ".join(f"{count:,} {kind}" for kind, count in found.annotations.items() if count)
     next_run = "running now" if found.training else plan.cause and f"due ({plan.cause})"
@@ -99,6 +101,8 @@ def print_project(found: "ProjectStatus") -> None:
         "Next training": next_run or f"not due; new corrections: {plan.new_corrections}",
         "Last sync": show(found.synced_at) if found.synced_at else "never",
     }
+    if mended := what_was_mended(found.mended):
+        lines["Upgrade"] = f"older annotations were read again; {mended}"
     typer.echo(f"Project {found.id}{found.title and ': '}{found.title}")
     for name, value in lines.items():
         typer.echo(f"  {name + ':':<15}{value}")
@@ -123,7 +127,10 @@ def _print_with_settings(store: "Store", project: "Project", as_json: bool) -> N
     print_project(found)
     typer.echo("Settings")
     for name, value in settings.items():
-        parts = [f"{k}={v}" for k, v in value.items()] if isinstance(value, dict) else value
-        typer.echo(
-            f"  {name + ':':<15}{show((', '.join(parts) or None) if isinstance(parts, list) else value)}"
-        )
+        typer.echo(f"  {name + ':':<15}{_as_typed(value) or '-'}")
+
+
+def _as_typed(value: object) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{key}={_as_typed(item) or 'none'}" for key, item in value.items())
+    return ", ".join(value) if isinstance(value, list) else show(value)

@@ -1,7 +1,7 @@
 """The commands that talk to Label Studio: `connect`, `disconnect`, `push` and `sync`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,6 +11,9 @@ from backend.cli.project_options import MaybeProject, ProjectId, with_project_se
 from backend.cli.projects import print_project
 from backend.reports.counting import plural
 from corpora.errors import UserError
+
+if TYPE_CHECKING:
+    from backend.studio.sync.pulling import Pulled
 
 _TEMPLATE = "diseases-chemicals"
 
@@ -23,7 +26,8 @@ def connect(
     template: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help=f"With --new: {_TEMPLATE} (default), diseases, chemicals or disabilities."
+            metavar="NAME",
+            help=f"With --new: {_TEMPLATE} (default), diseases, chemicals, disabilities or phenotypes.",
         ),
     ] = None,
     dry_run: Annotated[
@@ -73,10 +77,10 @@ def disconnect(project: ProjectId) -> None:
     """Restore what `connect` changed in Label Studio. Corrections and models are kept."""
     from backend.loop.projects import find
     from backend.studio.api import Studio
-    from backend.studio.setup import connect as connecting
+    from backend.studio.setup import disconnect as disconnecting
 
     with open_store() as store, Studio(store.settings) as studio:
-        connecting.disconnect(store, studio, find(store, project))
+        disconnecting.disconnect(store, studio, find(store, project))
     typer.echo(f"Disconnected project {project}. Its corrections and models are kept.")
 
 
@@ -128,27 +132,57 @@ def sync(
     export: Annotated[
         Path | None, typer.Option("--from", metavar="EXPORT.json", help="Read a JSON export; needs no token.")
     ] = None,
+    whole: Annotated[
+        bool, typer.Option("--whole", help="The export is the whole project: what it lacks was deleted.")
+    ] = False,
+    drop_lost: Annotated[
+        bool,
+        typer.Option("--drop-lost", help="Delete the annotations that a restored Label Studio has lost."),
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Store the work that webhooks missed, and refresh stale predictions."""
     from backend.jobs.syncing import sync_projects
+    from backend.loop.corrections import restores
     from backend.loop.projects import find
+    from backend.reports.coverage import missing_work
     from backend.studio.sync.pulling import pull_export
 
+    if project is None and (export or drop_lost):
+        raise UserError(f"{'--from' if export else '--drop-lost'} needs --project ID.")
+    if whole and export is None:
+        raise UserError("--whole goes with --from EXPORT.json. A sync with a token always finds deletions.")
+    pulled: list[Pulled] = []
     failures: list[str] = []
-    with open_store() as store, progress_bar() as progress:
-        if export is None:
-            pulled, failures = sync_projects(store, project, progress=progress)
-        elif project is None:
-            raise UserError("--from needs --project ID.")
-        else:
-            pulled = [pull_export(store, find(store, project), export, progress=progress)]
-    if as_json:
-        print_json({"projects": pulled})
-    for one in () if as_json else pulled:
-        typer.echo(
-            f"Project {one.project}: {plural(one.tasks, 'task')} and {plural(one.annotations, 'annotation')}; "
-            f"{one.stored:,} newly stored, {one.deleted:,} found deleted."
-        )
+    with open_store() as store:
+        with progress_bar() as progress:
+            if project is not None and export:
+                pulled = [pull_export(store, find(store, project), export, whole=whole, progress=progress)]
+            elif store.settings.label_studio_token or not drop_lost:
+                pulled, failures = sync_projects(store, project, progress=progress)
+        if project is not None and drop_lost and not failures:
+            dropped = restores.drop_lost(store, find(store, project))
+            typer.echo(f"Deleted {plural(dropped, 'lost annotation')}.", err=as_json)
+        if as_json:
+            print_json({"projects": pulled})
+        for one in pulled:
+            if not as_json:
+                _print_pulled(one)
+            for warning in missing_work(store, find(store, one.project)):
+                warn(warning)
     if failures:
         raise UserError("\n".join(failures))
+
+
+def _print_pulled(pulled: "Pulled") -> None:
+    typer.echo(
+        f"Project {pulled.project}: {plural(pulled.tasks, 'task')} and {plural(pulled.annotations, 'annotation')}; "
+        f"{pulled.stored:,} newly stored, {pulled.deleted:,} found deleted."
+    )
+    for outcome, names in (
+        ("Taken for deleted", pulled.taken_for_deleted),
+        ("Kept, as it is newer than the file", pulled.spared),
+        ("Brought back", pulled.returned),
+    ):
+        for name in names:
+            typer.echo(f"  {outcome}: annotation {name.annotation} of task {name.task}")

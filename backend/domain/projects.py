@@ -1,14 +1,17 @@
 """A Label Studio project as Curaloop knows it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal, Self
 
 from backend.domain.project_settings import ProjectSettings
 
 FIRST_RELEASE = "0.1.0"
 RELEASE = "0.2.0"
+
+# Why a webhook was refused: it lacked the password, or called the server by a name that it does not know.
+Refusal = Literal["password", "address"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +52,23 @@ class Connection:
     interactive_before: bool = False
     made_backend: bool = True
     made_webhook: bool = True
+    former_titles: Sequence[str] = ()
+
+    @property
+    def titles(self) -> tuple[str, ...]:
+        """Every name under which predictions have been stored."""
+        return (self.title, *self.former_titles)
+
+    def renamed(self, title: str) -> Self:
+        return replace(self, title=title, former_titles=[old for old in self.titles if old != title])
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """A stretch of time within which webhooks were refused, or no server was there to take them."""
+
+    since: datetime
+    until: datetime
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +98,12 @@ class Project:
     required_overlap: int
     # Label Studio's names for the ids in `Revision.author` and `updated_by`. No export may hold them.
     curator_names: Mapping[str, str]
+    # When a server was last known to be running, and why the project's last webhook was refused, if it was.
+    listened_at: datetime | None
+    gap: Gap | None
+    refusal: Refusal | None
+    # The tasks that changed when an earlier release's revisions were read again, by what changed in them.
+    mended: Mapping[str, Sequence[int]]
 
     @property
     def studio_id(self) -> int:

@@ -1,8 +1,9 @@
 """What curators submitted."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from corpora import Document
 
@@ -36,6 +37,48 @@ class Revision:
     updated_by: str | None = None
     created_at: datetime | None = None
     lost: Loss | None = None
+    # Whether the curator had a box for concepts. Only then does an empty one say anything.
+    concepts_editable: bool = False
+    # Label Studio's times for the task, by which a restore from a backup is recognised.
+    task_created_at: datetime | None = None
+    task_updated_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SavedResult:
+    """A revision, with Label Studio's own result and the task's document that it was read from."""
+
+    revision: Revision
+    original: Sequence[Any]
+    task_document: Document | None
+
+
+@dataclass(frozen=True, slots=True)
+class AnnotationState:
+    """Which revision of an annotation stands, and whether it still counts. A deletion may precede any revision.
+
+    `missed_at` is set if it was only taken for deleted, and is the time of the listing that lacked it.
+    """
+
+    id: int
+    task_id: int | None = None
+    revision_id: int | None = None
+    kind: Kind | None = None
+    deleted_at: datetime | None = None
+    missed_at: datetime | None = None
+    lost: Loss | None = None
+    # These three are the standing revision's.
+    made_at: datetime | None = None
+    stored_at: datetime | None = None
+    task_updated_at: datetime | None = None
+
+    @property
+    def gold_revision(self) -> int | None:
+        return self.revision_id if self.kind == "reviewed" and self.deleted_at is None else None
+
+    @property
+    def gone_since(self) -> datetime | None:
+        return self.missed_at or self.deleted_at
 
 
 def studio_id(stored_id: int) -> int:

@@ -1,13 +1,13 @@
 """What follows `connect`: learning from the project's existing work, and scoring its pool."""
 
 from backend.domain.projects import Project
+from backend.domain.runs import TrainingOutcome
 from backend.jobs.leases import holding
 from backend.jobs.syncing import sync_and_rescore
 from backend.jobs.training import train_project
 from backend.loop.projects import reload
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.training.due import outlook
-from backend.loop.training.retraining import Choices, TrainingOutcome
 from backend.store import Store, leases
 from backend.studio.api import Studio
 from backend.studio.sync.pulling import Pulled, pull
@@ -33,7 +33,7 @@ def learn_existing_work(
         # Connecting again trains only if the schedule would have.
         if not (found.cause or (found.new_corrections and found.last_run is None)):
             return None
-        outcome = train_project(store, project, Choices(), sync=False, progress=progress)
+        outcome = train_project(store, project, sync=False, progress=progress)
         if outcome.outcome != "busy":
             return outcome
         progress("Waiting for the training that has already begun", 0, None)

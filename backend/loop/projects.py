@@ -11,6 +11,7 @@ from sqlalchemy.exc import IntegrityError
 from backend.domain.clock import now
 from backend.domain.project_settings import ProjectSettings, setting_name
 from backend.domain.projects import Label, Project, ProjectKey
+from backend.loop.corrections.renaming import follow_renames, with_renames
 from backend.loop.training.sources import check_links
 from backend.loop.versions import lifecycle
 from backend.store import Store, projects, registry
@@ -33,16 +34,16 @@ class ObservedProject:
     required_overlap: int | None = None
 
 
-def observe(store: Store, sighting: ObservedProject, *, settings: Mapping[str, Any] | None = None) -> Project:
+def observe(store: Store, seen: ObservedProject, *, settings: Mapping[str, Any] | None = None) -> Project:
     """The project, learned or brought up to date. A request that brings no news writes nothing."""
     with store.read() as session:
-        project = projects.find(session, sighting.key.studio_id, sighting.key.created)
-    if project is not None and not _news(project, sighting):
+        project = projects.find(session, seen.key.studio_id, seen.key.created)
+    if project is not None and not _news(project, seen):
         return project
     try:
-        return _write(store, sighting, settings or {})
+        return _write(store, seen, settings or {})
     except IntegrityError:  # Another server learned it in the same instant.
-        return _write(store, sighting, {})
+        return _write(store, seen, {})
 
 
 def find(store: Store, studio_id: int) -> Project:
@@ -77,7 +78,7 @@ def checked_settings(store: Store, given: Mapping[str, Any]) -> dict[str, Any]:
 def configure(store: Store, project: Project, given: Mapping[str, Any]) -> Project:
     """Change some settings. Those that are given label by label are added to; `none` empties them."""
     changes = checked_settings(store, given)
-    for name in ("label_map", "vocabularies", "renames"):
+    for name in ("label_map", "vocabularies"):
         if changes.get(name):
             labels = {label.casefold() for label in changes[name]}
             before = project.given_settings.get(name, {})
@@ -127,11 +128,13 @@ def purge(store: Store, studio_id: int) -> None:
     store.forget_deleted()
 
 
-def _write(store: Store, sighting: ObservedProject, settings: Mapping[str, Any]) -> Project:
+def _write(store: Store, seen: ObservedProject, settings: Mapping[str, Any]) -> Project:
     with store.write() as session:
-        found = projects.find(session, sighting.key.studio_id, sighting.key.created)
-        project = projects.get(session, (found or projects.add(session, sighting.key)).id, lock=True)
-        news = _news(project, sighting) | ({} if found else {"settings": dict(settings)})
+        found = projects.find(session, seen.key.studio_id, seen.key.created)
+        project = projects.get(session, (found or projects.add(session, seen.key)).id, lock=True)
+        news = _news(project, seen) | (
+            {} if found else {"settings": {k: v for k, v in settings.items() if k != "renames"}}
+        )
         projects.change(session, project.id, **news)
         project = projects.get(session, project.id)
         if "labels" in news:
@@ -176,6 +179,9 @@ def _with_problem(problems: Mapping[str, str], topic: str, message: str | None) 
 def _save_settings(
     store: Store, project: Project, changes: Mapping[str, Any], *, dropped: Sequence[str], **also: Any
 ) -> Project:
+    before = project.settings.renames
+    if changes.get("renames"):
+        changes = {**changes, "renames": with_renames(store, project, changes["renames"])}
     with store.write() as session:
         given = projects.get(session, project.id, lock=True).given_settings
         settings = {name: value for name, value in given.items() if name not in dropped} | dict(changes)
@@ -183,4 +189,7 @@ def _save_settings(
         project = projects.get(session, project.id)
         if project.labels:
             lifecycle.pin(session, project)
-        return project
+    if "renames" in (*changes, *dropped):
+        follow_renames(store, project, before)
+        return reload(store, project.id)
+    return project

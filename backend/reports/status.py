@@ -1,16 +1,18 @@
 """Where each project stands, and anything that is wrong."""
 
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from backend.domain.projects import Project
 from backend.domain.versions import NO_MODEL
-from backend.loop.suggesters.pipeline import Policy
+from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.training.due import Outlook, outlook
 from backend.loop.training.sources import linked
-from backend.loop.versions.models import model_labels, serving_policy
+from backend.loop.versions.lineage import model_labels
+from backend.loop.versions.models import serving_policy
+from backend.reports.coverage import missing_work as missing_work
 from backend.store import Store, leases, projects, registry, revisions, tasks
 
 
@@ -38,6 +40,7 @@ class ProjectStatus:
     training: bool
     retraining: Outlook
     synced_at: datetime | None
+    mended: Mapping[str, Sequence[int]]
     warnings: tuple[str, ...]
 
 
@@ -68,26 +71,31 @@ def status(store: Store) -> Status:
 
 def project_status(store: Store, project: Project) -> ProjectStatus:
     with store.read() as session:
-        policy, counts = serving_policy(session, project), revisions.counts(session, project.id)
-        known, stored_tasks = model_labels(session, policy.version), tasks.count(session, project.id)
+        serving, counts = serving_policy(session, project), revisions.counts(session, project.id)
+        known, stored_tasks = model_labels(session, serving.version), tasks.count(session, project.id)
         training = leases.is_held(session, leases.training(project.id))
         decided = {decision.version for decision in registry.decisions(session, project.id)}
         damaged = [
             m for m in registry.versions(session) if m.version in decided and m.damage and not m.pruned_at
         ]
     sources, retraining = linked(store, project, known), outlook(store, project)
-    warnings = [*project.problems.values(), *_gaps(project, counts)]
+    warnings = [*project.problems.values(), *missing_work(store, project)]
+    if counts["unreadable"]:
+        warnings.append(
+            f"{counts['unreadable']} annotation(s) are stored but do not fit their text or the label config, "
+            "or are on a file that has not been read. `curaloop export` names their tasks."
+        )
     warnings += [
         f"Model {model.version} is not served. {model.damage} Once its folder is restored, "
         f"`curaloop models promote {model.version} --project {project.studio_id}` serves it again."
         for model in damaged
     ]
-    if policy.version == NO_MODEL and project.labels:
+    if serving.version == NO_MODEL and project.labels:
         first = "is trained from the linked corpora" if sources.corpora else "is trained from the corrections"
         warnings.append(
             f"There is no model for {project.settings.language!r} yet. Only term memory suggests until one {first}."
         )
-    own = {name.casefold() for label in project.labels for name in (label.name, label.alias) if name}
+    own = {name.casefold() for label in project.labels for name in label.names}
     for pair in project.settings.label_map.items():
         if project.labels and own.isdisjoint(map(str.casefold, pair)):
             warnings.append(f"The label map's {'='.join(pair)} names none of the project's labels.")
@@ -97,8 +105,8 @@ def project_status(store: Store, project: Project) -> ProjectStatus:
         id=project.studio_id,
         title=project.title,
         connected=project.connection is not None,
-        model=policy.version,
-        labels=tuple(_label(project, policy, known, label) for label in project.label_names),
+        model=serving.version,
+        labels=tuple(_label(project, serving, known, label) for label in project.label_names),
         corpora=tuple(corpus.name for corpus in sources.corpora),
         dictionaries=tuple(dictionary.name for dictionary in sources.dictionaries),
         tasks=stored_tasks if project.reported_tasks is None else project.reported_tasks,
@@ -106,39 +114,17 @@ def project_status(store: Store, project: Project) -> ProjectStatus:
         training=training,
         retraining=retraining,
         synced_at=project.synced_at,
+        mended=project.mended,
         warnings=tuple(warnings),
     )
 
 
-def missing_work(store: Store, project: Project) -> list[str]:
-    with store.read() as session:
-        return list(_missing(project, revisions.counts(session, project.id)))
-
-
-def _missing(project: Project, counts: Mapping[str, int]) -> Iterator[str]:
-    stored = counts["reviewed"] + counts["unreviewed"] + counts["unreadable"]
-    if (project.reported_annotations or 0) > stored:
-        yield (
-            f"Label Studio has reported {project.reported_annotations} annotations, but only {stored} are stored. "
-            f"Run `curaloop sync --project {project.studio_id}` with a token, or add `--from EXPORT.json`."
-        )
-
-
-def _gaps(project: Project, counts: Mapping[str, int]) -> Iterator[str]:
-    yield from _missing(project, counts)
-    if counts["unreadable"]:
-        yield (
-            f"{counts['unreadable']} annotation(s) are stored but do not fit their text or the label config, "
-            "or are on a file that has not been read. `curaloop export` names their tasks."
-        )
-
-
-def _label(project: Project, policy: Policy, known: tuple[str, ...], label: str) -> LabelStatus:
-    head, remembered = policy.heads[label], label in policy.remembered
-    if head in policy.asked:
+def _label(project: Project, serving: ServingSettings, known: tuple[str, ...], label: str) -> LabelStatus:
+    head, remembered = serving.heads[label], label in serving.remembered
+    if head in serving.asked:
         return LabelStatus(label, head, remembered, None)
     advice = "learned from corrections"
-    if free := [name for name in known if name not in policy.asked]:
+    if free := [name for name in known if name not in serving.asked]:
         pair = shlex.quote(f"{label}={free[0]}")
         others = f" (or {', '.join(free[1:])})" if free[1:] else ""
         advice += f", or mapped: curaloop project set {project.studio_id} --map {pair}{others}"

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from backend.domain.project_settings import ProjectSettings
-from backend.domain.projects import Connection, Label, Project, ProjectKey
+from backend.domain.projects import Connection, Gap, Label, Project, ProjectKey, Refusal
 from backend.store.tables.projects import ProjectRow
 from corpora.errors import UserError
 
@@ -57,6 +57,9 @@ def add(session: Session, key: ProjectKey) -> Project:
 def change(session: Session, project_id: int, **values: Any) -> None:
     if values.get("connection"):
         values["connection"] = asdict(values["connection"])
+    if "gap" in values:
+        gap = values.pop("gap")
+        values |= {"gap_since": gap and gap.since, "gap_until": gap and gap.until}
     if "labels" in values:
         values["labels"] = [
             {"name": label.name, "alias": label.alias, "since": label.since and label.since.isoformat()}
@@ -124,4 +127,8 @@ def _project(row: ProjectRow) -> Project:
         made_by=row.made_by,
         required_overlap=row.required_overlap,
         curator_names=row.curator_names or {},
+        listened_at=row.listened_at,
+        gap=Gap(row.gap_since, row.gap_until) if row.gap_since and row.gap_until else None,
+        refusal=cast(Refusal | None, row.refusal),
+        mended=row.mended or {},
     )

@@ -1,16 +1,17 @@
 """Queries over annotations and their revisions."""
 
-from collections.abc import Collection, Iterator, Sequence
+import json
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, cast
 
-from sqlalchemy import ColumnElement, and_, func, select
+from sqlalchemy import ColumnElement, and_, func, select, update
 from sqlalchemy.orm import Session
 
-from backend.domain.clock import now
 from backend.domain.renames import renamed
-from backend.domain.revisions import Kind, Loss, Revision
+from backend.domain.revisions import Kind, Loss, Revision, SavedResult
 from backend.store import projects
 from backend.store.tables.adjudications import AdjudicationRow
 from backend.store.tables.corrections import AnnotationRow, RevisionRow
@@ -39,68 +40,105 @@ def every(
     return _revisions(session, project_id, *conditions, as_of=as_of)
 
 
-def readable_times(session: Session, project_id: int, ids: Collection[int]) -> set[tuple[int, datetime]]:
-    """The states of these annotations that need not be stored again."""
-    query = select(RevisionRow.annotation_id, RevisionRow.made_at).filter_by(project_id=project_id)
-    query = query.where(RevisionRow.annotation_id.in_(ids), RevisionRow.kind != "unreadable")
-    return {(annotation_id, made_at) for annotation_id, made_at in session.execute(query)}
+def get(session: Session, project_id: int, revision_id: int) -> Revision:
+    [revision] = _revisions(session, project_id, RevisionRow.id == revision_id, as_of=None)
+    return revision
+
+
+def readable(session: Session, project_id: int, ids: Collection[int]) -> set[tuple[int, int, datetime]]:
+    """The states of these annotations that need not be stored again, by annotation, task and time."""
+    query = select(RevisionRow.annotation_id, RevisionRow.task_id, RevisionRow.made_at)
+    query = query.filter_by(project_id=project_id).where(RevisionRow.annotation_id.in_(ids))
+    rows = session.execute(query.where(RevisionRow.kind != "unreadable"))
+    return {(annotation_id, task_id, made_at) for annotation_id, task_id, made_at in rows}
 
 
 def append(
     session: Session, project_id: int, revision: Revision, *, document_id: int | None, original: Sequence[Any]
 ) -> Revision:
-    body = to_json(revision.document) if revision.document else {}
     row = RevisionRow(
         project_id=project_id,
         annotation_id=revision.annotation_id,
         task_id=revision.task_id,
         document_id=document_id,
-        kind=revision.kind,
         author=revision.author,
         made_at=revision.made_at,
         seconds=revision.seconds,
         ground_truth=revision.ground_truth,
-        marks={key: body[key] for key in ("spans", "relations", "labels", "meta") if key in body},
         suggestion_id=revision.suggestion_id,
         original=list(original),
         updated_by=revision.updated_by,
         created_at=revision.created_at,
+        task_created_at=revision.task_created_at,
+        task_updated_at=revision.task_updated_at,
+        **_as_read(revision),
     )
     session.add(row)
     session.flush()
     return replace(revision, id=row.id)
 
 
-def make_standing(session: Session, project_id: int, revision: Revision, *, clock: int) -> bool:
-    """Let this revision stand for its annotation, and say whether the annotation still exists."""
-    row = _annotation(session, project_id, revision.annotation_id)
-    if row.deleted_at is None and "reviewed" in (row.kind, revision.kind):
-        row.changed, row.changed_at = clock, now()
-    row.task_id, row.revision_id, row.kind = revision.task_id, revision.id, revision.kind
-    return row.deleted_at is None
+def has_unmended(session: Session, project_id: int | None = None) -> bool:
+    query = select(RevisionRow.id).filter_by(concepts_editable=None).limit(1)
+    return session.scalar(query if project_id is None else query.filter_by(project_id=project_id)) is not None
 
 
-def mark_deleted(session: Session, project_id: int, annotation_id: int, *, clock: int) -> None:
-    row = _annotation(session, project_id, annotation_id)
-    if row.deleted_at is None:
-        row.deleted_at = now()
-        if row.kind == "reviewed":
-            row.changed, row.changed_at = clock, row.deleted_at
+def unmended(session: Session, project_id: int, limit: int) -> list[SavedResult]:
+    """Some of the revisions that an earlier release read, with their labels as they were stored."""
+    query = select(RevisionRow.id, RevisionRow.original, DocumentRow.body).outerjoin(DocumentRow)
+    query = query.where(RevisionRow.project_id == project_id, RevisionRow.concepts_editable.is_(None))
+    rows = {id: rest for id, *rest in session.execute(query.order_by(RevisionRow.id).limit(limit))}
+    return [
+        SavedResult(revision, rows[revision.id][0], rows[revision.id][1] and from_json(rows[revision.id][1]))
+        for revision in _revisions(session, project_id, RevisionRow.id.in_(rows), as_of=None, renames={})
+    ]
 
 
-def live_ids(
-    session: Session,
-    project_id: int,
-    *,
-    task_ids: Collection[int] | None = None,
-    stored_before: datetime | None = None,
-) -> set[int]:
-    query = select(AnnotationRow.annotation_id).filter_by(project_id=project_id, deleted_at=None)
-    if task_ids is not None:
-        query = query.where(AnnotationRow.task_id.in_(task_ids))
-    if stored_before is not None:
-        query = query.where(AnnotationRow.created_at < stored_before)
-    return set(session.scalars(query))
+def mend(session: Session, revision: Revision) -> None:
+    """Put a new reading of a revision's result in place of the stored one."""
+    session.execute(update(RevisionRow).filter_by(id=revision.id).values(_as_read(revision)))
+
+
+def on_several_tasks(session: Session, project_id: int) -> list[int]:
+    """The annotation ids whose revisions are not all of one task."""
+    query = (
+        select(RevisionRow.annotation_id).filter_by(project_id=project_id).group_by(RevisionRow.annotation_id)
+    )
+    return list(session.scalars(query.having(func.count(RevisionRow.task_id.distinct()) > 1)))
+
+
+def reassign(session: Session, revision_ids: Collection[int], annotation_id: int) -> None:
+    session.execute(
+        update(RevisionRow).where(RevisionRow.id.in_(revision_ids)).values(annotation_id=annotation_id)
+    )
+
+
+def span_labels(session: Session, project_id: int) -> Counter[str]:
+    """How many of the annotations that count have a span under each label, as it was stored."""
+    standing = select(AnnotationRow.revision_id).filter_by(
+        project_id=project_id, kind="reviewed", deleted_at=None
+    )
+    query = select(RevisionRow.span_labels, func.count()).where(RevisionRow.id.in_(standing))
+    found: Counter[str] = Counter()
+    for labels, number in session.execute(query.group_by(RevisionRow.span_labels)):
+        found.update(dict.fromkeys(json.loads(labels or "[]"), number))
+    return found
+
+
+def every_label(session: Session, project_id: int) -> set[str]:
+    """All labels that any revision has used or was offered, as they were stored."""
+    query = select(RevisionRow.marks).filter_by(project_id=project_id).execution_options(yield_per=200)
+    return {
+        label
+        for marks in session.scalars(query)
+        for label in (*(marks.get("labels") or ()), *(span["label"] for span in marks.get("spans", ())))
+    }
+
+
+def people(session: Session, project_id: int) -> set[str]:
+    """Everyone who has made or saved an annotation."""
+    query = select(RevisionRow.author, RevisionRow.updated_by).filter_by(project_id=project_id).distinct()
+    return {person for row in session.execute(query) for person in row if person}
 
 
 def counts(session: Session, project_id: int) -> dict[str, int]:
@@ -127,16 +165,23 @@ def changes_since(session: Session, project_id: int, clock: int) -> Changes:
     return Changes(sum(number for number, _ in found), min((at for _, at in found if at), default=None))
 
 
-def _annotation(session: Session, project_id: int, annotation_id: int) -> AnnotationRow:
-    row = session.get(AnnotationRow, (project_id, annotation_id))
-    if row is None:
-        row = AnnotationRow(project_id=project_id, annotation_id=annotation_id)
-        session.add(row)
-    return row
+def _as_read(revision: Revision) -> dict[str, Any]:
+    """The columns that come from reading the result."""
+    body = to_json(revision.document) if revision.document else {}
+    return {
+        "kind": revision.kind,
+        "marks": {key: body[key] for key in ("spans", "relations", "labels", "meta") if key in body},
+        "span_labels": json.dumps(sorted({span["label"] for span in body.get("spans", ())})),
+        "concepts_editable": revision.concepts_editable,
+    }
 
 
 def _revisions(
-    session: Session, project_id: int, *conditions: ColumnElement[bool], as_of: datetime | None
+    session: Session,
+    project_id: int,
+    *conditions: ColumnElement[bool],
+    as_of: datetime | None,
+    renames: Mapping[str, str] | None = None,
 ) -> Iterator[Revision]:
     same = and_(
         AnnotationRow.project_id == project_id, AnnotationRow.annotation_id == RevisionRow.annotation_id
@@ -152,7 +197,7 @@ def _revisions(
     # With no statistics SQLite would walk the whole project in task order to find one annotation.
     order = (RevisionRow.made_at, RevisionRow.id)
     query = query.order_by(*order) if conditions else query.order_by(RevisionRow.task_id, *order)
-    renames = projects.renames(session, project_id)
+    renames = projects.renames(session, project_id) if renames is None else renames
     for row, body, deleted_at, lost in session.execute(query.execution_options(yield_per=200)):
         readable = row.kind != "unreadable" and body is not None
         yield Revision(
@@ -170,4 +215,7 @@ def _revisions(
             updated_by=row.updated_by,
             created_at=row.created_at,
             lost=cast(Loss | None, lost),
+            concepts_editable=bool(row.concepts_editable),
+            task_created_at=row.task_created_at,
+            task_updated_at=row.task_updated_at,
         )

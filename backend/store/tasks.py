@@ -1,6 +1,6 @@
 """Queries over a project's tasks and their documents."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import Any, TypeAlias
 
@@ -13,7 +13,7 @@ from backend.domain.tasks import CachedPrediction, Task
 from backend.store.tables.corrections import AnnotationRow
 from backend.store.tables.projects import DocumentRow, SketchRow, TaskRow
 from corpora.document import text_hash
-from corpora.formats.jsonl.records import from_json, span_from_json, span_to_json, to_json
+from corpora.formats.jsonl.records import from_json, to_json
 
 _TaskQuery: TypeAlias = "Select[int, dict[str, Any], Any, Any, str | None]"
 
@@ -42,10 +42,10 @@ def keep(
         row = rows[task.id]
         if current or row.document_id is None:
             if row.document_id != stored[place]:
-                row.document_id, row.reading = stored[place], None
+                row.document_id, row.prediction = stored[place], None
             row.source = task.source
-            if task.reading:
-                row.reading = _reading_json(task.reading)
+            if task.prediction:
+                row.prediction = task.prediction.to_json()
     session.add_all(rows.values())
     return documents
 
@@ -87,9 +87,16 @@ def text_hashes(session: Session, project_id: int) -> list[tuple[int, str]]:
     return [(task_id, text) for task_id, text in session.execute(query)]
 
 
-def is_deleted(session: Session, project_id: int, task_id: int) -> bool:
-    row = session.get(TaskRow, (project_id, task_id))
-    return row is not None and row.deleted_at is not None
+def deleted_at(session: Session, project_id: int, task_id: int) -> datetime | None:
+    return session.scalar(select(TaskRow.deleted_at).filter_by(project_id=project_id, task_id=task_id))
+
+
+def mark_live(session: Session, project_id: int, task_ids: Container[int], *, as_of: datetime) -> None:
+    """These tasks were there at that time, whatever deletion was noted before it."""
+    query = select(TaskRow).filter_by(project_id=project_id).where(TaskRow.deleted_at <= as_of)
+    for row in session.scalars(query):
+        if row.task_id in task_ids:
+            row.deleted_at = None
 
 
 def mark_deleted(session: Session, project_id: int, task_ids: Collection[int]) -> None:
@@ -137,39 +144,21 @@ def _rows(session: Session, project_id: int, task_ids: Collection[int]) -> dict[
 
 
 def _readable(project_id: int) -> _TaskQuery:
-    columns = TaskRow.task_id, DocumentRow.body, TaskRow.source, TaskRow.reading, TaskRow.suggestion_id
+    columns = TaskRow.task_id, DocumentRow.body, TaskRow.source, TaskRow.prediction, TaskRow.suggestion_id
     query = select(*columns).join(DocumentRow, TaskRow.document_id == DocumentRow.id)
     return query.where(TaskRow.project_id == project_id)
 
 
 def _tasks(session: Session, query: _TaskQuery, with_any: Collection[str] = ()) -> Iterator[Task]:
-    for task_id, body, source, reading, suggestion_id in session.execute(
+    for task_id, body, source, cached, suggestion_id in session.execute(
         query.execution_options(yield_per=200)
     ):
         if not with_any or any(map(body["text"].casefold().__contains__, with_any)):
             yield Task(
-                task_id, from_json(body), source, reading and _reading(reading), suggestion_id, stored=True
+                task_id,
+                from_json(body),
+                source,
+                cached and CachedPrediction.from_json(cached),
+                suggestion_id,
+                stored=True,
             )
-
-
-def _reading_json(reading: CachedPrediction) -> dict[str, Any]:
-    return {
-        "version": reading.version,
-        "heads": list(reading.heads),
-        "spans": [span_to_json(span) for span in reading.spans],
-        "uncertainty": reading.uncertainty,
-        "entropy": reading.entropy,
-        "repeats": reading.repeats,
-    }
-
-
-def _reading(stored: Mapping[str, Any]) -> CachedPrediction:
-    spans = tuple(map(span_from_json, stored["spans"]))
-    return CachedPrediction(
-        stored["version"],
-        tuple(stored["heads"]),
-        spans,
-        stored["uncertainty"],
-        stored["entropy"],
-        stored["repeats"],
-    )

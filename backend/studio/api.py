@@ -18,10 +18,10 @@ GUARDS = (
     "Label Studio refuses backends on a local or private address. Start it with both "
     "LABEL_STUDIO_ML_BLOCK_LOCAL_IP=false and LABEL_STUDIO_SSRF_PROTECTION_ENABLED=false."
 )
-_TOKEN_ADVICE = (
-    "Set CURALOOP_LABEL_STUDIO_TOKEN to a personal access token from Label Studio's Account & Settings page. "
-    "A legacy token works only where the organisation has turned those on."
+SET_TOKEN = (
+    "Set CURALOOP_LABEL_STUDIO_TOKEN to a personal access token from Label Studio's Account & Settings page."
 )
+_TOKEN_ADVICE = f"{SET_TOKEN} A legacy token works only where the organisation has turned those on."
 _PAGE = 200
 
 
@@ -101,6 +101,16 @@ class Studio:
             return [
                 check(payloads.Webhook, plain(item)) for item in self.client.webhooks.list(project=studio_id)
             ]
+
+    def user_names(self) -> dict[str, str]:
+        """By user id, the name that each person gave, or else their e-mail address."""
+        with self.asking("list its users"):
+            users = [plain(user) for user in self.client.users.list()]
+        return {
+            str(user["id"]): f"{user.get('first_name', '')} {user.get('last_name', '')}".strip()
+            or user.get("email", "")
+            for user in users
+        }
 
     def pages(self, studio_id: int) -> Iterator[list[payloads.Task]]:
         """Every task, or an error. Asking by id, not by page, means that a deletion meanwhile hides no task."""

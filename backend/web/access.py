@@ -7,10 +7,16 @@ from hmac import compare_digest
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, request
+from sqlalchemy.exc import SQLAlchemyError
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Forbidden, Unauthorized
 
+from backend.domain.projects import Refusal
 from backend.settings import Settings
+from backend.store import Store
+from backend.studio.protocol import events
+
+_LONGEST_REFUSED_BODY = 2**20
 
 
 def is_loopback(host: str) -> bool:
@@ -20,15 +26,21 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-def guard(app: Flask, settings: Settings) -> None:
+def guard(app: Flask, store: Store) -> None:
+    settings = store.settings
+
     @app.before_request
     def check() -> None:
         if request.path == "/health":
             return
-        if settings.credentials:
-            _check_credentials(settings.credentials)
-        elif not settings.allow_open_access:
-            _check_host(settings)
+        try:
+            if settings.credentials:
+                _check_credentials(settings.credentials)
+            elif not settings.allow_open_access:
+                _check_host(settings)
+        except (Unauthorized, Forbidden):
+            _note_refusal(store, "password" if settings.credentials else "address")
+            raise
         _check_origin(settings)
 
     @app.after_request
@@ -40,6 +52,14 @@ def guard(app: Flask, settings: Settings) -> None:
         response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
         response.headers["X-Content-Type-Options"] = "nosniff"
         return response
+
+
+def _note_refusal(store: Store, cause: Refusal) -> None:
+    """Label Studio ignores the answer to a webhook, so nobody would otherwise learn of it."""
+    is_webhook = request.method == "POST" and request.path == "/webhook" and request.origin is None
+    if is_webhook and 0 < (request.content_length or 0) <= _LONGEST_REFUSED_BODY:
+        with suppress(SQLAlchemyError):
+            events.note_refused(store, request.get_data(cache=False), cause)
 
 
 def _check_credentials(wanted: tuple[str, str]) -> None:

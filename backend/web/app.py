@@ -11,7 +11,7 @@ def create_app(store: Store, *, suggester: SuggestionService | None = None) -> F
     suggester = suggester or SuggestionService(store)
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = store.settings.max_request_mb * 2**20
-    access.guard(app, store.settings)
+    access.guard(app, store)
     errors.explain(app)
     app.register_blueprint(protocol.routes(suggester))
     app.register_blueprint(dashboard.routes(suggester))

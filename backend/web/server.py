@@ -9,8 +9,9 @@ from waitress.server import create_server
 
 from backend.domain.versions import STARTER
 from backend.jobs import children
-from backend.jobs.worker import forget_removed_models
+from backend.jobs.listening import listening
 from backend.loop.suggesters.serving import SuggestionService
+from backend.loop.versions.pruning import forget_removed_models
 from backend.store import Store
 from backend.web.access import is_loopback
 from backend.web.app import create_app
@@ -58,7 +59,8 @@ def serve(store: Store, *, host: str, port: int, with_worker: bool) -> None:
     upkeep.start()
     log.info("Curaloop is listening on http://%s:%s.", host, port)
     try:
-        server.run()
+        with listening(store, beside_studio=is_loopback(host)):
+            server.run()
     finally:
         stopping.set()
         upkeep.join()

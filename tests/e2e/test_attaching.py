@@ -2,6 +2,7 @@
 
 import httpx
 
+from model.card import starter_version
 from tests.backend.requests import CONFIG, config_with, marked, region
 from tests.processes import Installation, eventually
 
@@ -26,14 +27,16 @@ def test_pasted_url_is_enough_for_the_whole_loop(studio, tmp_path):
         backend = studio.call("POST", "ml/", {"project": project, "url": curaloop.url, "title": "By hand"})
         task = studio.next_task(project)
         [prediction] = task["predictions"]
-        assert (marked(prediction["result"]), prediction["model_version"]) == (FOUND, "starter")
+        assert (marked(prediction["result"]), prediction["model_version"]) == (FOUND, starter_version())
         studio.submit(task["id"], prediction["result"], parent_prediction=prediction["id"])
         task = studio.next_task(project)
         studio.submit(task["id"], [region(task["data"]["text"], "morning fog", "Disease")])
         eventually(lambda: len(curaloop.exported(project)) == 2)
 
         studio.call("POST", f"ml/{backend['id']}/train", {})
-        eventually(lambda: curaloop.json("project", "show", project)["model"] != "starter", seconds=300)
+        eventually(
+            lambda: curaloop.json("project", "show", project)["model"] != starter_version(), seconds=300
+        )
         [prediction] = studio.next_task(project)["predictions"]
         assert prediction["model_version"] == curaloop.json("project", "show", project)["model"]
         assert marked(prediction["result"]) == [("morning fog", "Disease")]
@@ -107,7 +110,7 @@ def test_personal_access_token_connects_a_backend_that_was_attached_by_hand(demo
     curaloop = Installation(**demo.curaloop.settings | {"label_studio_token": token})
     project = studio.new_project([TEXT])
     studio.call("POST", "ml/", {"project": project, "url": curaloop.url, "title": "Mine"})
-    assert studio.next_task(project)["predictions"][0]["model_version"] == "starter"
+    assert studio.next_task(project)["predictions"][0]["model_version"] == starter_version()
 
     curaloop.run("connect", "--project", project)
     connected = state(studio, project)
@@ -118,7 +121,7 @@ def test_personal_access_token_connects_a_backend_that_was_attached_by_hand(demo
     )
     curaloop.run("disconnect", "--project", project)
     assert state(studio, project)["backends"] == [curaloop.url]
-    assert studio.next_task(project)["predictions"][0]["model_version"] == "starter"
+    assert studio.next_task(project)["predictions"][0]["model_version"] == starter_version()
 
 
 def test_push_keeps_ids_and_passages_and_adds_nothing_twice(demo, studio, tmp_path):

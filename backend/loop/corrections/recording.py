@@ -10,16 +10,14 @@ from sqlalchemy.orm import Session
 from backend.domain.batches import batches
 from backend.domain.digests import digest
 from backend.domain.projects import Project
-from backend.domain.revisions import Revision
+from backend.domain.revisions import SET_ASIDE, AnnotationState, Revision
 from backend.domain.suggestions import Suggestion
 from backend.domain.tasks import Task
-from backend.domain.terms import Lesson
-from backend.loop.memory.lessons import draw_lessons
-from backend.loop.memory.teaching import teach
-from backend.store import Store, projects, revisions, suggestions, tasks
+from backend.loop.corrections import restores, standing
+from backend.store import Store, annotations, projects, revisions, suggestions, tasks
 
 # Few enough that a transaction never keeps a webhook waiting for long.
-_BATCH = 20
+BATCH = 20
 _CLOCK_SKEW = timedelta(seconds=30)
 
 
@@ -36,15 +34,22 @@ class Submission:
     original: Sequence[Any]
     prefilled_at: datetime | None = None
     concepts_editable: bool = False
+    arrival: restores.Arrival = "listed"
+    # The spans whose regions do not quote their words, and so cannot follow them through an edit of the text.
+    unquoted: frozenset[str] = frozenset()
 
 
 def record(store: Store, project: Project, submissions: Iterable[Submission]) -> int:
     """Store what is new, durably, and count it."""
     stored = 0
-    for batch in batches(submissions, _BATCH):
+    for batch in batches(submissions, BATCH):
         with store.read() as session:
-            known = revisions.readable_times(session, project.id, [s.revision.annotation_id for s in batch])
-        fresh = [s for s in batch if (s.revision.annotation_id, s.revision.made_at) not in known]
+            known = revisions.readable(session, project.id, [s.revision.annotation_id for s in batch])
+        fresh = [
+            s
+            for s in batch
+            if (s.revision.annotation_id, s.revision.task_id, s.revision.made_at) not in known
+        ]
         if fresh:
             with store.write() as session:
                 projects.lock(session, project.id)
@@ -53,57 +58,85 @@ def record(store: Store, project: Project, submissions: Iterable[Submission]) ->
 
 
 def delete_annotations(store: Store, project: Project, annotation_ids: Collection[int]) -> None:
-    for batch in batches(annotation_ids, _BATCH):
+    for batch in batches(annotation_ids, BATCH):
         with store.write() as session:
-            _delete(session, project.id, batch, projects.tick(session, project.id))
+            projects.lock(session, project.id)
+            for annotation_id in batch:
+                standing.delete(session, project.id, annotations.get(session, project.id, annotation_id))
 
 
-def delete_tasks(store: Store, project: Project, task_ids: Collection[int]) -> None:
-    """A task's annotations go with it."""
-    for batch in batches(task_ids, 5 * _BATCH):
+def delete_tasks(
+    store: Store, project: Project, task_ids: Collection[int], *, with_annotations: bool = True
+) -> None:
+    for batch in batches(task_ids, 5 * BATCH):
         with store.write() as session:
-            clock = projects.tick(session, project.id)
+            projects.tick(session, project.id)
             tasks.mark_deleted(session, project.id, batch)
-            _delete(session, project.id, revisions.live_ids(session, project.id, task_ids=batch), clock)
+            for state in annotations.of_tasks(session, project.id, batch) if with_annotations else ():
+                standing.delete(session, project.id, state)
 
 
 def _record(session: Session, project_id: int, submission: Submission) -> bool:
-    new = submission.revision
+    new = restores.place(session, project_id, submission.revision, submission.arrival)
     earlier = revisions.history(session, project_id, new.annotation_id)
+    if new.kind != "skipped" and _has_shifted(new, earlier, submission.unquoted):
+        new = replace(new, kind="unreadable", document=None)
     # The one state stored twice is an unreadable one that can now be read.
     if any(r.made_at == new.made_at and (r.document or not new.document) for r in earlier):
         return False
-    clock = projects.tick(session, project_id)
+    projects.tick(session, project_id)
     seen = _suggestion_seen(session, project_id, submission, earlier)
-    task = submission.task
+    task = submission.task and replace(submission.task, id=new.task_id)
     document_id = tasks.keep(session, project_id, [task], current=False)[task.id] if task else None
-    new = replace(new, suggestion_id=seen.id if seen else None)
+    new = replace(new, suggestion_id=seen and seen.id, concepts_editable=submission.concepts_editable)
     new = revisions.append(session, project_id, new, document_id=document_id, original=submission.original)
-    if earlier and earlier[-1].made_at > new.made_at:
-        return True
-    if tasks.is_deleted(session, project_id, new.task_id):
-        revisions.mark_deleted(session, project_id, new.annotation_id, clock=clock)
-    lessons = []
-    if (
-        revisions.make_standing(session, project_id, new, clock=clock)
-        and new.document
-        and new.kind == "reviewed"
-    ):
-        lessons = draw_lessons(
-            new.document,
-            seen.spans if seen else (),
-            annotation_id=new.annotation_id,
-            made_at=new.made_at,
-            concepts_editable=submission.concepts_editable,
-        )
-    teach(session, project_id, new.annotation_id, [Lesson(new.task_id, t) for t in lessons], clock)
+    if not earlier or earlier[-1].made_at <= new.made_at:
+        _let_stand(session, project_id, new)
     return True
+
+
+def _has_shifted(new: Revision, earlier: Sequence[Revision], span_ids: Collection[str]) -> bool:
+    """Whether one of these spans is where it was before, and other words are there now."""
+    words = {
+        (span.id, span.start, span.end): revision.document.text[span.start : span.end]
+        for revision in earlier
+        if revision.document and revision.made_at < new.made_at
+        for span in revision.document.spans
+        if span.id in span_ids
+    }
+    return new.document is not None and any(
+        words.get((span.id, span.start, span.end)) not in (None, new.document.text[span.start : span.end])
+        for span in new.document.spans
+    )
+
+
+def _let_stand(session: Session, project_id: int, new: Revision) -> None:
+    """Work that was saved after its deletion shows that the deletion has been undone, or never was."""
+    before = annotations.get(session, project_id, new.annotation_id)
+    after = AnnotationState(new.annotation_id, new.task_id, new.id, new.kind)
+    task_deleted_at = tasks.deleted_at(session, project_id, new.task_id)
+    if before.gone_since and before.gone_since >= new.made_at:
+        after = replace(after, deleted_at=before.deleted_at, missed_at=before.missed_at)
+    elif new.annotation_id >= SET_ASIDE or new.task_id >= SET_ASIDE:
+        after = replace(after, lost="annotation")
+    elif task_deleted_at and task_deleted_at >= new.made_at:
+        after = replace(after, deleted_at=task_deleted_at)
+    elif task_deleted_at:
+        tasks.mark_live(session, project_id, [new.task_id], as_of=new.made_at)
+    if new.task_id >= SET_ASIDE:
+        tasks.mark_deleted(session, project_id, [new.task_id])
+    standing.change(session, project_id, before, after)
+    restores.retire_redone(session, project_id, new.task_id)
 
 
 def _suggestion_seen(
     session: Session, project_id: int, submission: Submission, earlier: Sequence[Revision]
 ) -> Suggestion | None:
-    """With every suggested span removed no region is left to say, and only an unambiguous history can."""
+    """With every suggested span removed, no region is left to say.
+
+    Of the suggestions that can then have been on the screen, it is the one whose spans all of them have, or else
+    the last one sent before the task was opened.
+    """
     new = submission.revision
     text = digest(new.document.text) if new.document else ""
     sent = [s for s in suggestions.for_task(session, project_id, new.task_id) if s.text_digest == text]
@@ -113,13 +146,12 @@ def _suggestion_seen(
                 return suggestion
     if submission.prefilled_at is None or not sent:
         return None
-    last = sent[-1]
-    alike = len({tuple((s.start, s.end, s.label) for s in suggestion.spans) for suggestion in sent}) == 1
-    long_before = last.sent_at is not None and last.sent_at < submission.prefilled_at - _CLOCK_SKEW
-    return last if alike or long_before else None
-
-
-def _delete(session: Session, project_id: int, annotation_ids: Iterable[int], clock: int) -> None:
-    for annotation_id in annotation_ids:
-        revisions.mark_deleted(session, project_id, annotation_id, clock=clock)
-        teach(session, project_id, annotation_id, [], clock)
+    opened, saved = submission.prefilled_at, new.created_at or new.made_at
+    before = [s for s in sent if s.sent_at and s.sent_at < opened - _CLOCK_SKEW]
+    meanwhile = [s for s in sent[len(before) :] if s.sent_at and s.sent_at < saved + _CLOCK_SKEW]
+    possible = (before[-1:] + meanwhile) or sent
+    places = [{(span.start, span.end, span.label) for span in s.spans} for s in possible]
+    common = set.intersection(*places)
+    if common in places:
+        return possible[places.index(common)]
+    return next((s for s in reversed(possible) if s.sent_at and s.sent_at < opened), None)

@@ -10,10 +10,14 @@ from backend.store.tables.base import Base, Big, Created, Key, Owner
 
 
 class RevisionRow(Base):
-    """One state of one annotation. Rows are only ever added."""
+    """One state of one annotation. Rows are never removed, and `original` never changes."""
 
     __tablename__ = "revisions"
-    __table_args__ = (Index(None, "project_id", "annotation_id"), Index(None, "project_id", "task_id"))
+    __table_args__ = (
+        Index(None, "project_id", "annotation_id"),
+        Index(None, "project_id", "task_id"),
+        Index(None, "concepts_editable", "project_id"),
+    )
 
     id: Mapped[Key]
     project_id: Mapped[Owner]
@@ -29,12 +33,18 @@ class RevisionRow(Base):
     ground_truth: Mapped[bool]
     # What the annotation adds to its document: spans, relations, answers, and the labels that the config had.
     marks: Mapped[dict[str, Any]]
+    # The labels of its spans as a JSON list, in a form that both databases can group by.
+    span_labels: Mapped[str | None]
     suggestion_id: Mapped[str | None]
     # Label Studio's own result, so that nothing is lost where it could not be read.
     original: Mapped[list[Any]] = mapped_column(deferred=True)
     stored_at: Mapped[Created]
     updated_by: Mapped[str | None]
     created_at: Mapped[datetime | None]
+    task_created_at: Mapped[datetime | None]
+    task_updated_at: Mapped[datetime | None]
+    # Null in the rows of release 0.1.0, until they have been read again.
+    concepts_editable: Mapped[bool | None]
 
 
 class AnnotationRow(Base):
@@ -55,4 +65,5 @@ class AnnotationRow(Base):
     changed_at: Mapped[datetime | None]
     created_at: Mapped[Created]
     deleted_at: Mapped[datetime | None]
+    missed_at: Mapped[datetime | None]
     lost: Mapped[str | None]

@@ -40,6 +40,11 @@ class ProjectRow(Base):
     made_by: Mapped[str] = mapped_column(default=RELEASE, server_default=FIRST_RELEASE)
     required_overlap: Mapped[int] = mapped_column(default=1, server_default="1")
     curator_names: Mapped[dict[str, Any] | None]
+    listened_at: Mapped[datetime | None]
+    gap_since: Mapped[datetime | None]
+    gap_until: Mapped[datetime | None]
+    refusal: Mapped[str | None]
+    mended: Mapped[dict[str, Any] | None]
 
 
 class DocumentRow(Base):
@@ -68,7 +73,7 @@ class TaskRow(Base):
     # A digest of the data that the document was read from, which spares reading it again.
     source: Mapped[str | None]
     # The network's last output, from which a suggestion is revised without running it again.
-    reading: Mapped[dict[str, Any] | None]
+    prediction: Mapped[dict[str, Any] | None] = mapped_column("reading")
     suggestion_id: Mapped[str | None]
     rank: Mapped[float | None]
     created_at: Mapped[Created]

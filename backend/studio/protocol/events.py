@@ -1,11 +1,15 @@
 """Label Studio's webhooks. Each is committed before it is answered, and none runs a model."""
 
+from contextlib import suppress
+
 from backend.domain.batches import batches
-from backend.domain.projects import Project
+from backend.domain.projects import Project, Refusal
 from backend.loop import projects
-from backend.loop.corrections import recording
+from backend.loop.corrections import gaps, recording
 from backend.store import Store
 from backend.studio import payloads, reading
+from backend.studio.setup.connection import check_title
+from backend.studio.sync.arrivals import submissions
 
 _SUBMITTED = ("ANNOTATION_CREATED", "ANNOTATION_UPDATED", "ANNOTATIONS_CREATED")
 
@@ -16,7 +20,10 @@ def handle(store: Store, event: payloads.Event) -> None:
         if event.action in (*_SUBMITTED, "ANNOTATIONS_DELETED", "TASKS_DELETED", "START_TRAINING"):
             raise payloads.Malformed("project: Field required. Turn on the webhook's Send payload.")
         return
-    project = projects.observe(store, reading.project_sighting(event.project))
+    project = projects.observe(store, reading.observed_project(event.project))
+    gaps.note_accepted(store, project)
+    if check_title(store, project, event.project):  # Renaming a backend has no event of its own.
+        projects.request_sync(store, project)
     if event.action in _SUBMITTED:
         _record(store, project, event, event.project.label_config)
     elif event.action == "ANNOTATIONS_DELETED":
@@ -30,10 +37,18 @@ def handle(store: Store, event: payloads.Event) -> None:
         projects.request_training(store, project)
 
 
-def _record(store: Store, project: Project, event: payloads.Event, config: str) -> None:
+def note_refused(store: Store, body: bytes, cause: Refusal) -> None:
+    """Only the project's id and creation time are read from a request that was not let in."""
+    with suppress(payloads.Malformed):
+        event = payloads.decode(body)
+        about = event.get("project") if isinstance(event, dict) else None
+        gaps.note_refusal(store, payloads.check(payloads.Project, about).key, cause)
+
+
+def _record(store: Store, project: Project, event: payloads.Event, label_config: str) -> None:
     if not event.annotation:
         raise payloads.Malformed("annotation: Field required")
-    layout = reading.layout_of(config)
+    config = reading.config_of(label_config)
     listed = {task.id: task for task in event.task}
     unread = False
     for batch in batches(event.annotation, 200):
@@ -43,25 +58,9 @@ def _record(store: Store, project: Project, event: payloads.Event, config: str) 
             for annotation in batch
         ]
         # Fetching a text that is a file would hold up the curator; the next sync reads it.
-        readable = reading.read_tasks(store, project, layout, owners, None) if layout else {}
+        readable = reading.read_tasks(store, project, config, owners, None) if config else {}
         unread = unread or any(owner.id not in readable for owner in owners)
-        in_bulk = event.action == "ANNOTATIONS_CREATED"
-        recording.record(
-            store,
-            project,
-            [
-                submission
-                for annotation, owner in zip(batch, owners, strict=True)
-                for submission in reading.submissions(
-                    project,
-                    layout,
-                    owner,
-                    readable.get(owner.id or 0),
-                    [annotation],
-                    live=True,
-                    in_bulk=in_bulk,
-                )
-            ],
-        )
+        work = zip(owners, batch, strict=True)
+        recording.record(store, project, list(submissions(project, config, work, readable, event.action)))
     if unread:
         projects.request_sync(store, project)

@@ -10,7 +10,8 @@ from typing import Literal
 import httpx
 
 from backend.domain.versions import NO_MODEL
-from backend.loop.versions.models import model_folder, serving_version
+from backend.loop.versions.lineage import serving_version
+from backend.loop.versions.models import model_folder
 from backend.settings import PREFIX, Settings
 from backend.store import Store, leases, projects
 from corpora.errors import UserError

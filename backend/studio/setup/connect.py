@@ -1,25 +1,28 @@
-"""Attaching Curaloop to a Label Studio project, and undoing that."""
+"""Attaching Curaloop to a Label Studio project."""
 
-from base64 import b64encode
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-import httpx
-
-from backend.domain.batches import batches
 from backend.domain.projects import Connection, Project
+from backend.loop.corrections import gaps
 from backend.loop.projects import checked_settings, configure, observe, reload
 from backend.settings import Settings
 from backend.store import Store, projects
 from backend.studio import payloads, reading
 from backend.studio.api import GUARDS, Studio, StudioError, plain
 from backend.studio.label_config import parse
+from backend.studio.setup.connection import (
+    TITLE,
+    UNCERTAINTY_SAMPLING,
+    is_working,
+    same_address,
+    set_connection,
+    webhook_headers,
+)
+from backend.studio.setup.disconnect import undo
 from corpora.errors import UserError
-
-TITLE = "Curaloop"
-UNCERTAINTY_SAMPLING = "Uncertainty sampling"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,21 +34,6 @@ class ConnectionPlan:
     webhook: payloads.Webhook | None
     connection: Connection
     changes: tuple[str, ...]
-
-
-def same_address(one: str, other: str) -> bool:
-    def parts(address: str) -> tuple[object, ...]:
-        url = httpx.URL(address.strip())
-        return url.scheme, url.host.replace("localhost", "127.0.0.1"), url.port, url.path.rstrip("/")
-
-    return parts(one) == parts(other)
-
-
-def webhook_headers(settings: Settings) -> dict[str, str]:
-    """Label Studio does not send a backend's password with its webhooks unless it is among their headers."""
-    if settings.credentials is None:
-        return {}
-    return {"Authorization": "Basic " + b64encode(":".join(settings.credentials).encode()).decode()}
 
 
 def plan(store: Store, studio: Studio, studio_id: int) -> ConnectionPlan:
@@ -66,7 +54,9 @@ def plan(store: Store, studio: Studio, studio_id: int) -> ConnectionPlan:
     webhook = next(hooks, None)
     title = (backend.title.strip() if backend else "") or TITLE
     connection = (
-        replace(before, title=title, url=url) if before else _connection(found, backend, webhook, title, url)
+        replace(before.renamed(title), url=url)
+        if before
+        else _connection(found, backend, webhook, title, url)
     )
     changes = {
         f"add a webhook to {url}/webhook": webhook is None,
@@ -82,20 +72,14 @@ def plan(store: Store, studio: Studio, studio_id: int) -> ConnectionPlan:
     )
 
 
-def is_working(webhook: payloads.Webhook, settings: Settings) -> bool:
-    sends_all = webhook.is_active and webhook.send_payload and webhook.send_for_all_actions
-    addressed = same_address(webhook.url, f"{settings.public_url}/webhook")
-    return sends_all and addressed and webhook_headers(settings).items() <= webhook.headers.items()
-
-
 def connect(store: Store, studio: Studio, planned: ConnectionPlan, given: Mapping[str, Any]) -> Project:
     """Carry out the plan. The label config is never touched, and a failure leaves no half-made connection."""
     project = observe(
-        store, reading.project_sighting(planned.project), settings=checked_settings(store, given)
+        store, reading.observed_project(planned.project), settings=checked_settings(store, given)
     )
     project = configure(store, project, given)
     # Label Studio calls /setup while it adds the backend, and must already be told the title.
-    _set_connection(store, project, planned.connection)
+    set_connection(store, project, planned.connection)
     try:
         _set_webhook(store.settings, studio, planned)
         _set_backend(store.settings, studio, planned)
@@ -109,9 +93,10 @@ def connect(store: Store, studio: Studio, planned: ConnectionPlan, given: Mappin
     except StudioError as error:
         if project.connection is None:
             with suppress(StudioError):
-                _undo(studio, project.studio_id, planned.connection)
-        _set_connection(store, project, project.connection)
+                undo(studio, project.studio_id, planned.connection)
+        set_connection(store, project, project.connection)
         raise StudioError(GUARDS, 403) if error.status == 403 else error from None
+    gaps.note_accepted(store, project)
     return reload(store, project.id)
 
 
@@ -132,20 +117,6 @@ def connect_new(store: Store, studio: Studio, title: str, config: str, given: Ma
         raise
 
 
-def disconnect(store: Store, studio: Studio, project: Project) -> None:
-    """Restore what `connect` changed. The stored corrections and models stay."""
-    if project.connection is None:
-        raise UserError(f"Project {project.studio_id} is not connected.")
-    studio.same_project(project)
-    _set_connection(store, project, None)  # First, so that no worker goes on writing predictions.
-    try:
-        _remove_predictions(studio, project.studio_id, project.connection.title)
-        _undo(studio, project.studio_id, project.connection)
-    except BaseException:
-        _set_connection(store, project, project.connection)
-        raise
-
-
 def _connection(
     found: payloads.Project,
     backend: payloads.Backend | None,
@@ -163,11 +134,6 @@ def _connection(
         made_backend=backend is None,
         made_webhook=webhook is None,
     )
-
-
-def _set_connection(store: Store, project: Project, connection: Connection | None) -> None:
-    with store.write() as session:
-        projects.change(session, project.id, connection=connection)
 
 
 def _set_webhook(settings: Settings, studio: Studio, planned: ConnectionPlan) -> None:
@@ -209,51 +175,3 @@ def _set_backend(settings: Settings, studio: Studio, planned: ConnectionPlan) ->
             f"The server at {settings.public_url} does not use this database. Give `curaloop serve` and this "
             "command the same CURALOOP_HOME and CURALOOP_DATABASE_URL."
         )
-
-
-def _undo(studio: Studio, studio_id: int, made: Connection) -> None:
-    backends = [backend for backend in studio.backends(studio_id) if same_address(backend.url, made.url)]
-    # Deleting a backend leaves its webhook behind.
-    webhooks = [hook for hook in studio.webhooks(studio_id) if same_address(hook.url, f"{made.url}/webhook")]
-    with studio.asking("restore the project's settings"):
-        for backend in backends:
-            if made.made_backend:
-                studio.client.ml.delete(id=backend.id)
-            elif not made.interactive_before:
-                # Any change is checked by calling the backend, which may be down by now.
-                with suppress(StudioError), studio.asking("change the backend"):
-                    studio.client.ml.update(
-                        id=backend.id, project=studio_id, url=backend.url, is_interactive=False
-                    )
-        for webhook in webhooks if made.made_webhook else ():
-            studio.client.webhooks.delete(id=webhook.id)
-        studio.client.projects.update(
-            id=studio_id,
-            sampling=made.sampling_before,
-            show_collab_predictions=made.showed_predictions_before,
-        )
-    for version in (made.model_version_before or "", ""):
-        # The earlier version is refused once none of its predictions is left.
-        with suppress(StudioError), studio.asking("restore the project's model version"):
-            studio.client.projects.update(id=studio_id, model_version=version)
-            break
-
-
-def _remove_predictions(studio: Studio, studio_id: int, title: str) -> None:
-    """Those of annotated tasks stay, as the record of what curators started from."""
-    pool = [
-        task
-        for page in studio.pages(studio_id)
-        for task in page
-        if task.predictions and not task.is_annotated
-    ]
-    only_ours = {task.id for task in pool if all(p.model_version == title for p in task.predictions)}
-    with studio.asking("delete Curaloop's predictions"):
-        for ids in batches(only_ours, 1000):
-            chosen = {"all": False, "included": ids}
-            studio.client.actions.create(
-                id="delete_tasks_predictions", project=studio_id, selected_items=chosen
-            )
-        for prediction in (p for task in pool if task.id not in only_ours for p in task.predictions):
-            if prediction.model_version == title:
-                studio.client.predictions.delete(id=prediction.id)

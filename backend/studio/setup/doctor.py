@@ -4,29 +4,31 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from backend.domain.projects import Connection
+from backend.domain.projects import Connection, Project
+from backend.reports.coverage import refused
 from backend.settings import Settings
 from backend.store import Store, projects
 from backend.studio import payloads
-from backend.studio.api import Studio, StudioError
+from backend.studio.api import SET_TOKEN, Studio, StudioError
 from backend.studio.label_config import ConfigError, parse
 from backend.studio.setup.checks import Check, check_installation
-from backend.studio.setup.connect import UNCERTAINTY_SAMPLING, same_address, webhook_headers
+from backend.studio.setup.connection import UNCERTAINTY_SAMPLING, same_address, webhook_headers
 
-_TOKEN = (
-    "Set CURALOOP_LABEL_STUDIO_TOKEN to a personal access token from Label Studio's Account & Settings page."
-)
 _NEEDED_EVENTS = {"ANNOTATION_CREATED", "ANNOTATION_UPDATED", "ANNOTATIONS_DELETED"}
 
 
 def examine(store: Store, studio_id: int | None) -> Iterator[Check]:
     """Check one project, or all that are known."""
     yield from check_installation(store)
-    if store.settings.label_studio_token is None:
-        yield Check("token", "failed", "None is set, so there is no sync and no further check.", _TOKEN)
-        return
     with store.read() as session:
-        known = [project.studio_id for project in projects.all_projects(session)]
+        stored = projects.all_projects(session)
+    known = [project.studio_id for project in stored]
+    for project in stored:
+        if studio_id in (None, project.studio_id):
+            yield from (replace(check, project=project.studio_id) for check in _stored(store, project))
+    if store.settings.label_studio_token is None:
+        yield Check("token", "failed", "None is set, so there is no sync and no further check.", SET_TOKEN)
+        return
     try:
         with Studio(store.settings) as studio:
             with studio.asking("say whose token this is"):
@@ -36,7 +38,9 @@ def examine(store: Store, studio_id: int | None) -> Iterator[Check]:
                 yield from (replace(check, project=one) for check in _project(store, studio, one))
     except StudioError as error:
         if error.status == 401:
-            yield Check("token", "failed", "Label Studio refuses it: it is wrong, expired or legacy.", _TOKEN)
+            yield Check(
+                "token", "failed", "Label Studio refuses it: it is wrong, expired or legacy.", SET_TOKEN
+            )
         else:
             fix = (
                 "Start Label Studio, and set CURALOOP_LABEL_STUDIO_URL to its address, without a page's path."
@@ -46,6 +50,12 @@ def examine(store: Store, studio_id: int | None) -> Iterator[Check]:
     if studio_id is None and not known:
         fix = "Run `curaloop connect --project ID`; `curaloop doctor --project ID` checks one beforehand."
         yield Check("projects", "warning", "None is attached yet.", fix)
+
+
+def _stored(store: Store, project: Project) -> Iterator[Check]:
+    """What can be told without asking Label Studio."""
+    if project.refusal:
+        yield Check("deliveries", "failed", *refused(project))
 
 
 def _project(store: Store, studio: Studio, studio_id: int) -> Iterator[Check]:
@@ -120,12 +130,15 @@ def _backend(
         )
     elif backend.state == "ER":
         found = f"Label Studio's /setup request fails: {backend.error_message}"
-        refused = backend.error_message.startswith("401")
+        lacks_password = backend.error_message.startswith("401")
         fix = (
             f"Label Studio lacks the current password. {connect}"
-            if refused
+            if lacks_password
             else "Remove the cause given here."
         )
+    elif connection and backend.title != connection.title:
+        found = f"It has been renamed to {backend.title!r}, so tasks do not come in order of usefulness."
+        fix = f"The next sync mends that. {connect}"
     elif connection and backend.model_version != connection.title:
         found = f"The server at {backend.url} does not know that the project is connected."
         fix = "Give `curaloop serve` and this command the same CURALOOP_HOME and CURALOOP_DATABASE_URL."

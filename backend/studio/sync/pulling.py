@@ -1,40 +1,54 @@
-"""Pulling a project's work from Label Studio, which finds all that webhooks miss."""
+"""Pulling a project's work from Label Studio or from its export, which finds all that webhooks miss."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from backend.domain.batches import batches
 from backend.domain.clock import now
 from backend.domain.projects import Project
+from backend.domain.revisions import AnnotationState
 from backend.domain.tasks import Task
-from backend.loop.corrections import recording
+from backend.loop.corrections import gaps, listings, recording, restores
+from backend.loop.corrections.listings import Differences, Listing
 from backend.loop.projects import note_problem, observe, reload
 from backend.store import Store, projects, revisions, tasks
 from backend.studio import payloads, reading
 from backend.studio.api import Studio, StudioError
 from backend.studio.label_config import parse
-from corpora.errors import UserError
-from corpora.files.finding import find_sources
-from corpora.files.json_values import is_array, stream_json
+from backend.studio.setup.connection import follow_title
+from backend.studio.sync import export_files
+from backend.studio.sync.arrivals import submissions
 from corpora.progress import Progress, silent
 
 # Told of each page of a listing, with the tasks that could be read.
 Watcher = Callable[[Project, Sequence[payloads.Task], dict[int, Task]], None]
 
 
+@dataclass(frozen=True, slots=True, order=True)
+class AnnotationName:
+    task: int
+    annotation: int
+
+
 @dataclass(frozen=True, slots=True)
 class Pulled:
+    """`spared` annotations are missing from an export but newer than it; `returned` ones had been deleted."""
+
     project: int
     tasks: int
     annotations: int
     stored: int
     deleted: int
+    taken_for_deleted: tuple[AnnotationName, ...]
+    spared: tuple[AnnotationName, ...]
+    returned: tuple[AnnotationName, ...]
 
 
 def look_up(store: Store, studio: Studio, studio_id: int) -> Project:
     """The project that has this id in Label Studio now, whether or not it has been seen before."""
-    return observe(store, reading.project_sighting(studio.project(studio_id)))
+    return observe(store, reading.observed_project(studio.project(studio_id)))
 
 
 def pull(
@@ -55,49 +69,52 @@ def pull(
     return pulled
 
 
-def pull_export(store: Store, project: Project, path: Path, *, progress: Progress = silent) -> Pulled:
-    """Store what a JSON export has. It may be old or partial, so it shows no deletions."""
+def pull_export(
+    store: Store, project: Project, path: Path, *, whole: bool = False, progress: Progress = silent
+) -> Pulled:
+    """Store what a JSON export has. It may be partial, so it shows deletions only if it is said to be `whole`."""
     parse(project.label_config)
-    for _ in _exported(path, project):  # A file that is wrong anywhere stores nothing.
-        pass
-    seen = listed = stored = 0
-    for page in batches(_exported(path, project), 200):
-        stored += _store_page(store, project, page, None, current=False)[1]
-        seen, listed = seen + len(page), listed + sum(len(task.annotations) for task in page)
-        progress("Reading the export", seen, None)
-    return Pulled(project.studio_id, seen, listed, stored, 0)
+    listing = Listing(export_files.made_after(path, project), live=False, whole=whole)
+    stored = 0
+    for page in batches(export_files.read_tasks(path, project), 200):
+        stored += _store_page(store, project, page, None, listing)[1]
+        progress("Reading the export", len(listing.tasks), None)
+    differences = listings.compare(store, project, listing)
+    listings.apply(store, project, listing, differences)
+    if whole:
+        newer = [state.made_at for state in differences.newer if state.made_at]
+        gaps.note_sync(store, project, min([export_files.saved_at(path), *newer]))
+    return _pulled(project, listing, stored, differences)
 
 
 def _pull(
     store: Store, studio: Studio, project: Project, watcher: Watcher | None, progress: Progress
 ) -> Pulled:
-    began = now()
-    project = observe(store, reading.project_sighting(studio.same_project(project)))
-    task_ids: set[int] = set()
-    annotation_ids: set[int] = set()
+    listing = Listing(now(), live=True, whole=True)
+    found = studio.same_project(project)
+    if found.updated_at and project.config_at and found.updated_at < project.config_at:
+        with store.write() as session:
+            restores.note_restore(session, project.id)
+    project = observe(store, reading.observed_project(found))
+    project = follow_title(store, studio, project, found)
     stored = 0
     for page in studio.pages(project.studio_id):
-        readable, new = _store_page(store, project, page, studio.read_file, current=True)
+        readable, new = _store_page(store, project, page, studio.read_file, listing)
         stored += new
-        task_ids.update(task.id for task in page if task.id is not None)
-        annotation_ids.update(annotation.id for task in page for annotation in task.annotations)
         if watcher:
             watcher(project, page, readable)
-        progress("Syncing with Label Studio", len(task_ids), project.reported_tasks)
-    with store.read() as session:
-        gone_tasks = tasks.live_ids(session, project.id, stored_before=began) - task_ids
-        gone = revisions.live_ids(session, project.id, stored_before=began) - annotation_ids
-    if gone or gone_tasks:
-        _confirm_complete(studio, project, len(task_ids))
-        recording.delete_annotations(store, project, gone)
-        recording.delete_tasks(store, project, gone_tasks)
-    with store.write() as session:
-        projects.change(session, project.id, synced_at=began)
-    return Pulled(project.studio_id, len(task_ids), len(annotation_ids), stored, len(gone))
+        progress("Syncing with Label Studio", len(listing.tasks), project.reported_tasks)
+    differences = listings.compare(store, project, listing)
+    if differences.deleted or differences.deleted_tasks or differences.lost:
+        _confirm_complete(studio, project, len(listing.tasks))
+    listings.apply(store, project, listing, differences)
+    gaps.note_sync(store, project, listing.as_of)
+    _name_curators(store, studio, project)
+    return _pulled(project, listing, stored, differences)
 
 
 def _confirm_complete(studio: Studio, project: Project, listed: int) -> None:
-    """A deletion is final, so the listing must agree with the project's own count, and the project still exist."""
+    """The listing must agree with the project's own count, and the project must still exist."""
     counted = studio.same_project(project).task_number
     if counted is not None and listed < counted:
         raise StudioError(
@@ -110,50 +127,51 @@ def _store_page(
     project: Project,
     page: Sequence[payloads.Task],
     read_file: reading.ReadFile | None,
-    *,
-    current: bool,
+    listing: Listing,
 ) -> tuple[dict[int, Task], int]:
-    layout = reading.layout_of(project.label_config)
-    readable = reading.read_tasks(store, project, layout, page, read_file) if layout else {}
+    """Add a page to the listing, and store what is new in it."""
+    config = reading.config_of(project.label_config)
+    readable = reading.read_tasks(store, project, config, page, read_file) if config else {}
+    work = [(task, annotation) for task in page for annotation in task.annotations]
+    listing.tasks |= {task.id or 0: task.updated_at for task in page}
+    listing.annotations |= {a.id: (task.id or 0, a.updated_at) for task, a in work}
     for batch in batches((task for task in readable.values() if not task.stored), 100):
         with store.write() as session:
             projects.lock(session, project.id)
-            tasks.keep(session, project.id, batch, current=current)
+            tasks.keep(session, project.id, batch, current=listing.live)
+    texts = {
+        t.id: (readable[t.id].document.text, t.created_at) for t in page if t.id in readable and t.created_at
+    }
+    restores.make_room_for_tasks(store, project, texts)
     with store.read() as session:
-        known = revisions.readable_times(
-            session, project.id, [a.id for task in page for a in task.annotations]
-        )
-    found = (
-        submission
-        for task in page
-        for submission in reading.submissions(
-            project,
-            layout,
-            task,
-            readable.get(task.id or 0),
-            [
-                annotation
-                for annotation in task.annotations
-                if (annotation.id, annotation.updated_at) not in known
-            ],
-            live=False,
-        )
+        known = revisions.readable(session, project.id, [annotation.id for _, annotation in work])
+    new = [(task, a) for task, a in work if (a.id, task.id, a.updated_at) not in known]
+    return readable, recording.record(store, project, submissions(project, config, new, readable))
+
+
+def _name_curators(store: Store, studio: Studio, project: Project) -> None:
+    """Names are a convenience, so a token that may not list the users fails no sync."""
+    with store.read() as session:
+        people = revisions.people(session, project.id)
+    with suppress(StudioError):
+        known = studio.user_names() if people else {}
+        names = {**project.curator_names, **{person: known[person] for person in people & known.keys()}}
+        if names != project.curator_names:
+            with store.write() as session:
+                projects.change(session, project.id, curator_names=names)
+
+
+def _pulled(project: Project, listing: Listing, stored: int, differences: Differences) -> Pulled:
+    def names(states: Iterable[AnnotationState]) -> tuple[AnnotationName, ...]:
+        return tuple(sorted(AnnotationName(state.task_id or 0, state.id) for state in states))
+
+    return Pulled(
+        project=project.studio_id,
+        tasks=len(listing.tasks),
+        annotations=len(listing.annotations),
+        stored=stored,
+        deleted=len(differences.deleted),
+        taken_for_deleted=names(differences.deleted),
+        spared=() if listing.live else names(s for s in differences.newer if not listing.saved_at(s)),
+        returned=names(differences.returned),
     )
-    return readable, recording.record(store, project, found)
-
-
-def _exported(path: Path, project: Project) -> Iterator[payloads.Task]:
-    advice = "Export the project from Label Studio in the format JSON."
-    for source in find_sources(path):
-        if not is_array(source):
-            raise UserError(f"{source.name} is not a list of tasks. {advice}")
-        for number, raw in enumerate(stream_json(source, "item"), 1):
-            if not isinstance(raw, dict) or not {"id", "data", "annotations"} <= raw.keys():
-                raise UserError(f"{source.name}: task {number} lacks its id, data or annotations. {advice}")
-            if raw.get("project", project.studio_id) != project.studio_id:
-                raise UserError(
-                    f"{source.name} is an export of project {raw['project']}, not {project.studio_id}."
-                )
-            with source.at(f"task {number}"):
-                task = payloads.check(payloads.Task, raw)
-            yield task

@@ -28,20 +28,20 @@ def push(
     studio: Studio, project: Project, documents: Iterable[Document], *, progress: Progress = silent
 ) -> Pushed:
     """Add the documents that the project lacks, by id and text, so that a push can be repeated or resumed."""
-    layout, id_field = parse(project.label_config), project.settings.id_field
-    if any(text.is_url for text in layout.texts):
+    config, id_field = parse(project.label_config), project.settings.id_field
+    if any(text.is_url for text in config.texts):
         raise UserError('This project\'s texts are files (valueType="url"). Upload them in Label Studio.')
     every = list(documents)  # A file that is wrong anywhere adds nothing.
 
     def identity(data: object) -> str | None:
         try:
-            document = read_data(data if isinstance(data, dict) else {}, layout.keys)
+            document = read_data(data if isinstance(data, dict) else {}, config.keys)
         except UserError:
             return None
         return digest([identify(document, id_field=id_field, fallback=None).id, document.text])
 
     present = {identity(task.data) for page in studio.pages(project.studio_id) for task in page}
-    written = [write_data(d, layout.keys, id_field=id_field) for d in every if d.text.strip()]
+    written = [write_data(d, config.keys, id_field=id_field) for d in every if d.text.strip()]
     new = [data for name, data in {identity(data): data for data in written}.items() if name not in present]
     for number, batch in enumerate(batches(new, _BATCH)):
         progress("Adding tasks", number * _BATCH, len(new))

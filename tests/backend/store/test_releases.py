@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
+from backend.domain.runs import TrainingOptions
 from backend.jobs.training import train_project
-from backend.loop.training.retraining import Choices
 from backend.settings import Settings
 from backend.store import Store
 from backend.store.backup import restore
@@ -27,7 +27,7 @@ def expected(release):
 def test_home_opens_in_place_and_its_model_can_be_trained_on(release, tmp_path):
     with Store(Settings(home=shutil.copytree(release, tmp_path / "home"))) as store:
         assert reading(store) == expected(release)
-        update = Choices("update", overrides={"update_epochs": "1"})
+        update = TrainingOptions("update", overrides={"update_epochs": "1"})
         assert train_project(store, project_in(store).stored, update).version
 
 

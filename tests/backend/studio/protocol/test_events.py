@@ -11,6 +11,7 @@ from backend.reports.status import project_status
 from backend.store import revisions, suggestions
 from backend.studio.sync.pulling import pull_export
 from corpora.errors import UserError
+from model.card import starter_version
 from tests.backend.requests import CREATED, FakeProject, config_with, marked, mentions, region
 
 TEXT = "Patients given aspirin developed asthma."
@@ -34,7 +35,7 @@ def test_correction_keeps_its_author_time_and_suggestion(project, store):
         [seen] = suggestions.find(session, project.stored.id, [revision.suggestion_id]).values()
     assert (revision.author, revision.made_at) == ("7", CREATED + timedelta(seconds=1))
     assert [TEXT[span.start : span.end] for span in seen.spans] == ["aspirin", "asthma"]
-    assert seen.model_version == "starter"
+    assert seen.model_version == starter_version()
 
 
 def test_repeated_and_late_webhooks_change_nothing(project):
@@ -217,3 +218,23 @@ def test_span_suggested_only_after_the_task_was_opened_is_not_rejected(project):
     assert newer != marked(opened)
     project.submit(task, opened, parent_prediction=1, completed_by=2)
     assert project.suggested(text) == newer
+
+
+def test_span_that_quotes_no_words_is_not_exported_on_others_after_the_text_changes(project, store):
+    task, unquoted = project.add(TEXT), region(TEXT, "asthma", "Disease")
+    del unquoted["value"]["text"]
+    annotation = project.submit(task, [unquoted])
+    for text, status in ((TEXT + " More.", "gold"), ("Now: " + TEXT, "unreadable"), (TEXT, "gold")):
+        project.data[task] = {"text": text}
+        project.submit(task, [unquoted], id=annotation, action="ANNOTATION_UPDATED")
+        assert [work.status for work in resolve(store, project.stored)] == [status]
+
+
+def test_suggestion_that_was_removed_whole_is_known_though_a_newer_one_was_sent(project):
+    text = "Zetafog and asthma."
+    task = project.add(text)
+    shown = project.predict(task)["result"]
+    project.annotate("They have Zetafog.", ("Zetafog", "Chemical"))
+    assert len(project.predict(task)["result"]) > len(shown)
+    project.submit(task, [], parent_prediction=1)
+    assert history(project)[0].suggestion_id in shown[0]["id"]

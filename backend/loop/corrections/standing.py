@@ -1,0 +1,48 @@
+"""Which revision of an annotation counts. The gold's clock and term memory follow every change to that."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from sqlalchemy.orm import Session
+
+from backend.domain.clock import now
+from backend.domain.revisions import AnnotationState, Loss
+from backend.loop.memory.teaching import learn, unlearn
+from backend.store import annotations, projects, revisions, suggestions
+
+
+def change(session: Session, project_id: int, before: AnnotationState, after: AnnotationState) -> None:
+    if before.gold_revision != after.gold_revision:
+        count_anew(session, project_id, after)
+    elif before != after:
+        annotations.save(session, project_id, after, clock=None)
+
+
+def delete(
+    session: Session, project_id: int, state: AnnotationState, *, missed_at: datetime | None = None
+) -> None:
+    """With `missed_at`, Label Studio has not said so: a listing of that time lacked the annotation."""
+    deleted = replace(state, deleted_at=state.deleted_at or now(), missed_at=missed_at, lost=None)
+    change(session, project_id, state, deleted)
+
+
+def keep(session: Session, project_id: int, state: AnnotationState, *, lost: Loss | None) -> None:
+    """Let an annotation count, even if it was taken for deleted."""
+    change(session, project_id, state, replace(state, deleted_at=None, missed_at=None, lost=lost))
+
+
+def count_anew(session: Session, project_id: int, state: AnnotationState) -> None:
+    """Note that what the annotation adds to the gold has changed, and draw its lessons again."""
+    clock = projects.tick(session, project_id)
+    annotations.save(session, project_id, state, clock=clock)
+    relearn(session, project_id, state, clock)
+
+
+def relearn(session: Session, project_id: int, state: AnnotationState, clock: int) -> None:
+    if state.gold_revision is None:
+        unlearn(session, project_id, state.id, clock)
+        return
+    revision = revisions.get(session, project_id, state.gold_revision)
+    seen = suggestions.find(session, project_id, [revision.suggestion_id or ""]).values()
+    suggested = [span for suggestion in seen for span in suggestion.spans]
+    learn(session, project_id, revision, suggested, concepts_editable=revision.concepts_editable, clock=clock)
