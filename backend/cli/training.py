@@ -1,6 +1,5 @@
 """The commands `train` and `models`."""
 
-import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -181,9 +180,9 @@ def _follow_starter(store: "Store") -> None:
 
 
 def _copy(store: "Store", version: str, out: Path) -> None:
-    from backend.loop.versions.models import model_folder
+    from backend.loop.versions.models import open_model
 
-    shutil.copytree(model_folder(store, version), out, dirs_exist_ok=True)
+    open_model(store, version).save(out)
 
 
 def _project(store: "Store", studio_id: int | None) -> "Project | None":

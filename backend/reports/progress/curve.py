@@ -80,7 +80,7 @@ def learning_curve(store: Store, project: Project) -> LearningCurve:
         standing = lineage(session, project.id)
     sizes = {decision.version: decision.figures["corrections"] for decision in gated}
     return read_curve(
-        [_point(decision, sizes) for decision in gated if decision.figures["held_out"]], standing
+        [_point(decision, sizes) for decision in gated if decision.figures.get("held_out")], standing
     )
 
 
