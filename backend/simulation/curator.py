@@ -13,6 +13,8 @@ from backend.loop.corrections.edits import Edit, compare
 from backend.loop.corrections.recording import Submission, record
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.suggesters.serving import SuggestionService, suggestion_for
+from backend.loop.training.training_set import with_usable_ids
+from backend.loop.vocabularies import project_vocabularies
 from backend.store import tasks
 from corpora import Document, Span
 
@@ -28,7 +30,8 @@ class SimulatedCurator:
 
     def answers(self, gold: Iterable[Document]) -> list[Document]:
         """What this curator would submit: where the corpus has a retired id, they give today's."""
-        return [replace(document, split=None) for document in gold]
+        vocabularies = project_vocabularies(self._service.store, self._project)
+        return [with_usable_ids(replace(document, split=None), vocabularies) for document in gold]
 
     def correct_next(self, count: int) -> None:
         """The tasks at the head of the queue, each suggested for once the one before it has been submitted."""

@@ -9,9 +9,11 @@ from sqlalchemy.orm import Session
 from backend.domain.versions import Action, Decision, ModelVersion
 from backend.store.tables.training import DecisionRow, ModelRow
 
+FOLDER = "models"
+
 
 def folder_key(version: str) -> str:
-    return f"models/{version}"
+    return f"{FOLDER}/{version}"
 
 
 def add(session: Session, model: ModelVersion) -> None:

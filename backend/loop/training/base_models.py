@@ -1,7 +1,6 @@
 """Training a base model on imported corpora alone."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
@@ -10,10 +9,11 @@ from backend.domain.projects import Label
 from backend.domain.runs import TrainingOptions, TrainingOutcome
 from backend.domain.versions import Decision
 from backend.library.corpora import find_corpus, held_out_hashes, read_corpus
-from backend.library.dictionaries import list_dictionaries, load_dictionary
+from backend.library.dictionaries import list_dictionaries
 from backend.library.vectors import load_vectors
 from backend.loop.suggesters.pipeline import Pipeline
 from backend.loop.training.effort import measure
+from backend.loop.training.sources import training_dictionaries
 from backend.loop.versions import lifecycle
 from backend.loop.versions.decisions import decide
 from backend.loop.versions.lineage import find_model, lineage
@@ -41,16 +41,17 @@ def train_base(
         raise UserError(f"A model has one language, but {mixed}. Train one for each.")
     language = corpora[0].language
     labels = {label.casefold(): label for corpus in corpora for label in corpus.labels}
+    fitting = [d for d in list_dictionaries(store) if d.label.casefold() in labels and d.language == language]
+    dictionaries, vocabularies = training_dictionaries(
+        store, fitting, lambda label: labels[label.casefold()], named=()
+    )
     from model import train
 
     return train(
         {corpus.name: read_corpus(store, corpus.name) for corpus in corpora},
         recipe=recipe,
-        dictionaries=[
-            replace(load_dictionary(store, found.name), label=labels[found.label.casefold()])
-            for found in list_dictionaries(store)
-            if found.label.casefold() in labels and found.language == language
-        ],
+        dictionaries=dictionaries,
+        vocabularies=vocabularies,
         vectors=[load_vectors(store, name) for name in options.vectors],
         exclude=held_out_hashes(store),
         language=language,

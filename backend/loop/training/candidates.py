@@ -8,7 +8,7 @@ from backend.domain.projects import Project
 from backend.domain.runs import RunKind, TrainingOptions
 from backend.domain.versions import NO_MODEL, is_starter
 from backend.library.vectors import load_vectors
-from backend.loop.training.sources import LinkedSources, corpus_documents, dictionary_entries
+from backend.loop.training.sources import LinkedSources, corpus_documents, training_dictionaries
 from backend.loop.training.training_set import TrainingSet
 from backend.loop.versions.lineage import find_model, lineage
 from backend.loop.versions.models import Models
@@ -62,12 +62,16 @@ def train_candidate(
     if parent is None and (serving := models.serve(project).tagger):
         missing = sorted(set(sources.heads.values()).intersection(sources.known) - sources.corpus_heads)
         documents = {name: _labelled(found, serving, missing) for name, found in documents.items()}
+    dictionaries, vocabularies = training_dictionaries(
+        store, sources.dictionaries, sources.head, named=settings.dictionaries
+    )
     return train(
         documents,
         recipe=recipe,
         corrections=gold.taught,
         parent=models.open(parent) if parent else None,
-        dictionaries=dictionary_entries(store, sources),
+        dictionaries=dictionaries,
+        vocabularies=vocabularies,
         vectors=[load_vectors(store, name) for name in options.vectors or settings.vectors],
         exclude=gold.barred,
         language=settings.language,

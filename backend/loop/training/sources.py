@@ -1,21 +1,32 @@
 """What a project trains on besides its corrections: its linked corpora, dictionaries and vectors."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from backend.domain.digests import digest
 from backend.domain.project_settings import PUBLIC, ProjectSettings
-from backend.domain.projects import FIRST_RELEASE, Label, Project
+from backend.domain.projects import Label, Project
 from backend.library.corpora import Corpus, find_corpus, list_corpora, read_corpus
-from backend.library.dictionaries import StoredDictionary, find_dictionary, list_dictionaries, load_dictionary
+from backend.library.dictionaries import (
+    StoredDictionary,
+    dictionary_index,
+    find_dictionary,
+    list_dictionaries,
+    load_dictionary,
+)
+from backend.library.links import is_linked
 from backend.library.vectors import find_vectors
 from backend.loop.labels import heads, relabelled
 from backend.store import Store
 from corpora import Document
 from corpora.vocabularies.dictionary import Dictionary
+from model.linking import Vocabulary
 
-_PUBLIC_IN_FIRST_RELEASE = ("ncbi", "bc5cdr", "diann-en", "diann-es", "medic")
+# Their hundreds of thousands of names would slow every training, so the network gets them only when they are named.
+_ONLY_FOR_LINKING = ("mesh", "ncbi-gene")
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,13 +103,9 @@ def linked_to(
     store: Store, settings: ProjectSettings, labels: Sequence[Label], known: tuple[str, ...], *, made_by: str
 ) -> LinkedSources:
     """The sources of a project with these settings and labels, whose model has the `known` ones."""
-
-    def is_linked(source: Corpus | StoredDictionary, names: Sequence[str]) -> bool:
-        offered = source.public and (made_by != FIRST_RELEASE or source.name in _PUBLIC_IN_FIRST_RELEASE)
-        return source.name in names or (PUBLIC in names and offered and source.language == settings.language)
-
-    corpora = [corpus for corpus in list_corpora(store) if is_linked(corpus, settings.corpora)]
-    dictionaries = [found for found in list_dictionaries(store) if is_linked(found, settings.dictionaries)]
+    takes = partial(is_linked, language=settings.language, made_by=made_by)
+    corpora = [corpus for corpus in list_corpora(store) if takes(corpus, settings.corpora)]
+    dictionaries = [found for found in list_dictionaries(store) if takes(found, settings.dictionaries)]
     offered = [*(label for corpus in corpora for label in corpus.labels), *(d.label for d in dictionaries)]
     mapped = heads(labels, settings.label_map, [*known, *offered])
     wanted = {head.casefold() for head in mapped.values()}
@@ -134,8 +141,17 @@ def corpus_documents(
     }
 
 
-def dictionary_entries(store: Store, sources: LinkedSources) -> list[Dictionary]:
-    return [
-        replace(load_dictionary(store, found.name), label=sources.head(found.label))
-        for found in sources.dictionaries
-    ]
+def training_dictionaries(
+    store: Store,
+    dictionaries: Iterable[StoredDictionary],
+    head: Callable[[str], str],
+    *,
+    named: Collection[str],
+) -> tuple[list[Dictionary], dict[str, list[Vocabulary]]]:
+    """The dictionaries whose names the network sees, and the indexes of them all for the linker, by head."""
+    seen, indexes = [], defaultdict(list)
+    for found in dictionaries:
+        indexes[head(found.label)].append(dictionary_index(store, found))
+        if found.name in named or not (found.public and found.source in _ONLY_FOR_LINKING):
+            seen.append(replace(load_dictionary(store, found.name), label=head(found.label)))
+    return seen, dict(indexes)

@@ -4,14 +4,17 @@ from dataclasses import dataclass, replace
 
 from backend.domain.digests import digest
 from backend.domain.projects import Project
+from backend.domain.provenance import UNRESOLVED
 from backend.library.corpora import held_out_hashes
 from backend.loop.corrections.edits import carried_ids
 from backend.loop.corrections.gold import distinct_gold
 from backend.loop.corrections.held_out import is_held_out
 from backend.loop.labels import relabelled
 from backend.loop.training.sources import LinkedSources
+from backend.loop.vocabularies import ProjectVocabularies, project_vocabularies
 from backend.store import Store, tasks
 from corpora import Document, Span
+from corpora.concepts import normalise
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +39,12 @@ class TrainingSet:
 
 
 def training_set(store: Store, project: Project, sources: LinkedSources) -> TrainingSet:
-    tests = held_out_hashes(store)
-    gold = {text: task.document for text, task in distinct_gold(store, project).items() if task.document}
+    vocabularies, tests = project_vocabularies(store, project), held_out_hashes(store)
+    gold = {
+        text: with_usable_ids(task.document, vocabularies)
+        for text, task in distinct_gold(store, project).items()
+        if task.document
+    }
     with store.read() as session:
         hidden = [(task, text) for task, text in tasks.text_hashes(session, project.id) if is_held_out(text)]
     corrections = [d for text, d in gold.items() if not is_held_out(text) and text not in tests]
@@ -50,6 +57,21 @@ def training_set(store: Store, project: Project, sources: LinkedSources) -> Trai
         # A linked corpus may have the same text as a task that is held out, annotated or not.
         barred=tests | {text for _, text in hidden},
     )
+
+
+def with_usable_ids(document: Document, vocabularies: ProjectVocabularies) -> Document:
+    """With current ids for retired ones, and with no id on a span that has a slip among its ids."""
+
+    def mended(span: Span) -> Span:
+        known = vocabularies.of(span.label)
+        sound = all(map(known.accepts, span.concepts)) and UNRESOLVED not in span.provenance
+        # An id that has no successor keeps the curator's spelling.
+        ids = (
+            id if (new := known.current(id)) == normalise(id, known.label) else new for id in span.concepts
+        )
+        return replace(span, concepts=tuple(ids) if sound else ())
+
+    return replace(document, spans=tuple(mended(span) if span.concepts else span for span in document.spans))
 
 
 def _decided(span: Span) -> Span:

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from backend.domain.projects import Project
 from backend.domain.versions import NO_MODEL, Decision, ModelVersion
+from backend.library.vocabularies import save_sharing
 from backend.loop.labels import heads
 from backend.loop.versions.decisions import count_choices, decide
 from backend.loop.versions.lineage import find_model, lineage, serving_version
@@ -27,7 +28,7 @@ def register(store: Store, tagger: "Tagger", *, project: Project | None, parent:
         version = f"v{len(registry.versions(session)) + 1}-{secrets.token_hex(3)}"
     key, card = registry.folder_key(version), tagger.card
     with store.files.create(key) as folder:
-        tagger.save(folder)
+        save_sharing(store, tagger, folder, version)
     try:
         with store.write() as session:
             owner = projects.get(session, project.id).id if project else None

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from backend.domain.projects import Project
 from backend.domain.versions import NO_MODEL, STARTER, is_starter
+from backend.library.vocabularies import shared_folder
 from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.versions.decisions import follow_starter
 from backend.loop.versions.lineage import model_labels as model_labels
@@ -20,6 +21,7 @@ from backend.loop.versions.starters import starter_card as starter_card
 from backend.store import Store, registry
 from corpora.errors import UserError
 from model import card
+from model.linking import Linker
 
 if TYPE_CHECKING:
     from model import Tagger
@@ -94,27 +96,30 @@ def model_folder(store: Store, version: str) -> Path:
     return store.files.folder(registry.folder_key(version))
 
 
-def named_folder(store: Store, name: str | None) -> Path:
+def open_model(store: Store, name: str | None) -> "Tagger":
     """The model that a user names: a version, a folder, or by default the starter."""
     if name and name != STARTER and Path(name).is_dir():
-        return Path(name)
-    return model_folder(store, full_version(store, name or STARTER))
-
-
-def open_model(store: Store, name: str | None) -> "Tagger":
-    return _load(store, named_folder(store, name))
+        return _load(store, Path(name))
+    return _load(store, model_folder(store, full_version(store, name or STARTER)))
 
 
 def _load(store: Store, folder: Path) -> "Tagger":
     from model import Tagger
 
-    return Tagger.load(folder, device=store.settings.device)
+    return Tagger.load(folder, device=store.settings.device, shared=_shared(store, folder))
+
+
+def _shared(store: Store, folder: Path) -> Path | None:
+    """Where a stored model's vocabularies are. Any other folder has its own."""
+    is_stored = folder.resolve().is_relative_to(store.files.local(registry.FOLDER).resolve())
+    return shared_folder(store, card.Card.read(folder)) if is_stored else None
 
 
 def _is_damaged(store: Store, version: str) -> bool:
     """A wrong device setting or a missing extra also fails a load, but says nothing against the model."""
     try:
-        card.Card.read(model_folder(store, version), verify=True)
+        if card.Card.read(folder := model_folder(store, version), verify=True).vocabulary_hashes:
+            Linker.load(folder, shared=_shared(store, folder))
     except UserError:
         return True
     return False

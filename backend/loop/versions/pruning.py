@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 
 from backend.domain.clock import now
 from backend.domain.versions import ModelVersion
+from backend.library.vocabularies import forget_removed_vocabularies, prune_vocabularies
 from backend.loop.versions.lineage import lineage, training_sizes
 from backend.store import Store, projects, registry
 
@@ -21,13 +22,15 @@ def prune(store: Store) -> None:
             registry.change(session, version, pruned_at=now())
     for version in old:
         store.files.remove(registry.folder_key(version))
+    prune_vocabularies(store)
 
 
 def forget_removed_models(store: Store) -> None:
     """A model that another machine has pruned or purged must not live on in this one's copies."""
     with store.read() as session:
         kept = [model.version for model in registry.versions(session) if model.pruned_at is None]
-    store.files.tidy(registry.folder_key("").rstrip("/"), set(map(registry.folder_key, kept)))
+    store.files.tidy(registry.FOLDER, set(map(registry.folder_key, kept)))
+    forget_removed_vocabularies(store)
 
 
 def _wanted(session: Session, models: Sequence[ModelVersion], kept: int) -> Iterator[str]:

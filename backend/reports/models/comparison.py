@@ -8,7 +8,9 @@ from backend.loop.corrections.concept_edits import CONCEPT_KINDS, ConceptKind
 from backend.loop.corrections.held_out import is_held_out
 from backend.loop.training.effort import effort
 from backend.loop.training.gate import unseen
+from backend.loop.training.training_set import with_usable_ids
 from backend.loop.versions.models import Models
+from backend.loop.vocabularies import project_vocabularies
 from backend.reports.excerpts import Excerpt, excerpt
 from backend.reports.models.trials import as_served
 from backend.reports.snapshot import GoldSnapshot
@@ -51,8 +53,9 @@ def compare_versions(
     project = snapshot.project
     new, old = as_served(models, project, version), as_served(models, project, against)
     distinct = {text_hash(w.document.text): (w.task_id, w.document) for w in snapshot.works if w.document}
+    vocabularies = project_vocabularies(models.store, project)
     held_out = [
-        _under(document, project.label_names, task_id)
+        _under(with_usable_ids(document, vocabularies), project.label_names, task_id)
         for text, (task_id, document) in distinct.items()
         if is_held_out(text)
     ]

@@ -9,12 +9,14 @@ from backend.domain.clock import now
 from backend.domain.provenance import DERIVED, UNRESOLVED
 from backend.domain.revisions import Revision
 from backend.domain.tasks import Task
+from backend.library.dictionaries import import_dictionary
 from backend.loop.corrections.held_out import is_held_out
 from backend.loop.corrections.recording import Submission, record
 from backend.loop.training import gate
 from backend.loop.versions.models import Models
 from corpora import Document, Span
 from corpora.document import text_hash
+from corpora.vocabularies.dictionary import Concept, Dictionary
 from model.linking import learn_links
 from tests.backend.trainings import train
 
@@ -46,7 +48,8 @@ def linked(project, word):
     return linker.link(word, [Span(0, len(word), "Disease")])[0].concepts
 
 
-def test_typed_names_teach_but_carried_ids_and_slips_do_not(project):
+def test_typed_names_teach_but_carried_ids_and_slips_do_not(project, store):
+    import_dictionary(store, Dictionary("joints", "Disease", (Concept("gout", GOUT),)), public=True)
     submit(project, 1, "Zorblat", GOUT, **{DERIVED: {GOUT: "name"}})
     submit(project, 2, "Quexmir", GOUT, **{DERIVED: {GOUT: "repeat"}})
     submit(project, 3, "Vrellux", GOUT, **{UNRESOLVED: ["D00650"]})
