@@ -42,9 +42,10 @@ def mesh_indexes(data):
 def read_splits(data, scored):
     """The documents to learn from and, by corpus, those of the `scored` split. No text is in both, or twice."""
     corpora = {name: list(catalogue.load(name, folder=data)) for name in CORPORA}
-    documents = [document for corpus in corpora.values() for document in corpus]
-    unseen = {text_hash(document.text) for document in documents if document.split in (scored, "test")}
-    known = {hash: document for document in documents if (hash := text_hash(document.text)) not in unseen}
+    unseen = catalogue.held_out_splits(data, (scored, "test"))
+    more = catalogue.load("biored", folder=data, split="train")
+    # Of two copies of an abstract, the later one stays.
+    known = {text_hash(d.text): d for corpus in (more, *corpora.values()) for d in corpus if d not in unseen}
     return list(known.values()), {name: [d for d in corpora[name] if d.split == scored] for name in CORPORA}
 
 

@@ -1,75 +1,40 @@
-"""Build the starter model that ships in the wheel.
+"""Give the starter's network its linker and vocabularies.
 
-    python -m benchmarks.starter --data DIR
+    python -m benchmarks.starter --data DIR [--network FOLDER]
 
-DIR holds the publishers' NCBI and BC5CDR files and unlabelled/pubmed.jsonl.gz. Only the train and dev splits and
-that file are read; the test splits are opened just to keep their texts out. Needs the `vectors` extra.
-The word vectors are kept in .cache/starter-vectors; delete that folder to learn them anew.
+DIR holds the publishers' files of NCBI, BC5CDR, BioRED and MeSH. The test splits are opened only to keep their
+abstracts out. FOLDER is a network from `benchmarks.starter_network`; without it the starter keeps its own.
 """
 
 import argparse
-import gzip
-import json
-from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from corpora import catalogue
-from corpora.document import text_hash
-from corpora.text.tokens import tokenize
-from model import train
-from model.card import STARTER
-from model.inputs.words import lookup_key
-from model.vectors import Vectors, train_vectors
-
-CORPORA = ("ncbi", "bc5cdr")
-CACHE = Path(".cache/starter-vectors")
-# fastText places a rare word by its spelling, and word2vec by its contexts alone. Together they did best on dev.
-KINDS = ({"kind": "fasttext", "window": 2, "epochs": 20}, {"kind": "word2vec", "window": 3, "epochs": 15})
-SIZE = 128
-
-
-def normalise(word):
-    return lookup_key(word, "zeros")
-
-
-def word_vectors(data, corpora):
-    documents = [document for corpus in corpora.values() for document in corpus]
-    tested = {text_hash(document.text) for document in documents if document.split == "test"}
-    with gzip.open(data / "unlabelled/pubmed.jsonl.gz", "rt", encoding="utf-8") as lines:
-        texts = [json.loads(line)["text"] for line in lines] + [document.text for document in documents]
-    texts = [text for text in texts if text_hash(text) not in tested]
-    # A word that one document repeats would have a vector in training, while its like in new text has none.
-    spread = Counter(word for text in texts for word in set(map(normalise, tokenize(text).words)))
-    words = [word for word, count in spread.items() if count > 1]
-    tables = [
-        train_vectors(texts, normalise=normalise, learning_rate=0.05, **kind).select(words) for kind in KINDS
-    ]
-    assert tables[0].keys == tables[1].keys
-    centred = [table.matrix - table.matrix.mean(axis=0) for table in tables]
-    joined = np.hstack([matrix / np.linalg.norm(matrix, axis=1, keepdims=True) for matrix in centred])
-    # The main directions, mixed again so that dropout finds no dimension that matters more than the others.
-    directions = np.linalg.svd(joined, full_matrices=False).Vh[:SIZE]
-    rotation = np.linalg.qr(np.random.default_rng(0).normal(size=(SIZE, SIZE))).Q
-    matrix = (joined @ directions.T @ rotation).astype(np.float32)
-    return Vectors(
-        "pubmed", "word", tables[0].keys, matrix, origin=" + ".join(table.origin for table in tables)
-    )
+from benchmarks.linking_data import mesh_indexes, read_splits, starter_linker
+from model import Tagger
+from model.card import CARD_FILE, STARTER, Card
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--network", type=Path)
     parser.add_argument("--out", type=Path, default=STARTER)
     arguments = parser.parse_args()
-    corpora = {name: list(catalogue.load(name, folder=arguments.data)) for name in CORPORA}
-    if not CACHE.exists():
-        word_vectors(arguments.data, corpora).save(CACHE)
-    tagger = train(corpora, recipe="starter", vectors=[Vectors.load(CACHE)], device="cpu")
-    tagger.save(arguments.out)
-    size = sum(path.stat().st_size for path in arguments.out.iterdir())
-    print(f"Saved model {tagger.card.id} to {arguments.out}: {size / 1e6:.1f} MB")
+    source, out = arguments.network or STARTER, arguments.out
+    documents, _ = read_splits(arguments.data, "test")
+    linker = starter_linker(documents, mesh_indexes(arguments.data))
+    network = Tagger.load(source, device="cpu")
+    kept = {path.name: path.read_bytes() for path in source.glob("branch-*")}
+    Tagger(replace(network.recipe, linking=True), network.card, network.branches, linker).save(out)
+    # Saving writes the network in today's form. Its files stay as they were, so that git holds them once.
+    card = Card.read(out)
+    (out / CARD_FILE).unlink()
+    for name, content in kept.items():
+        (out / name).write_bytes(content)
+    card.write(out)
+    size = sum(path.stat().st_size for path in out.iterdir())
+    print(f"Saved model {card.id} to {out}: {size / 1e6:.1f} MB")
 
 
 if __name__ == "__main__":

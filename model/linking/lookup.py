@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from rapidfuzz import fuzz
 
-from corpora.concepts import id_shape, normalise
+from corpora.concepts import id_shape, looks_like_id, normalise
 from corpora.document import Candidate
+from corpora.text.terms import is_abbreviation
 from model.linking.name_index import Variants
 from model.linking.vocabulary import Vocabulary
 from model.linking.word_order import is_transposed, parts_of
@@ -60,6 +61,9 @@ class LabelVocabularies:
         typed = " ".join(name.split())
         for vocabulary in self.vocabularies:
             rows = vocabulary.index.exact(typed) or vocabulary.index.spaced_otherwise(typed)
+            if vocabulary.from_mentions:
+                # That a corpus used "AS" for one disease does not show that it names no other.
+                rows = [row for row in rows if not is_abbreviation(vocabulary.index.names[row])]
             fits = {}
             for id in filter(None, (vocabulary.owner(row)[0] for row in rows)):
                 names = [known.casefold() for known in vocabulary.names(id)]
@@ -74,7 +78,7 @@ class LabelVocabularies:
         scores = dict.fromkeys(self.named(typed), 1.0)
         if id := self.identify(typed, label):
             scores = {self.current(id): 1.0, **scores} if self.current(id) in self else scores
-        if not (id and ":" in id):
+        if not (":" in typed and looks_like_id(typed)) and not (id and scores and ":" in id):
             for id, score in self._resembling(typed, limit):
                 scores[id] = max(score, scores.get(id, 0.0))
         best = sorted(scores.items(), key=lambda pair: -pair[1])[: max(limit, 0)]

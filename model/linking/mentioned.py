@@ -1,25 +1,42 @@
 """A vocabulary of what corpora call their concepts, which also maps the ids that have since been retired."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from corpora.concepts import id_shape
+from corpora.text.terms import is_abbreviation, name_words
 from corpora.vocabularies.dictionary import Concept
 from model.linking.annotated import AnnotatedMentions
 from model.linking.lookup import LabelVocabularies
 from model.linking.vocabulary import Vocabulary
 
+# MeSH retires a supplementary record by making it a descriptor, and new descriptors have longer ids.
+_SUPPLEMENTARY, _NEW_DESCRIPTOR = re.compile(r"MESH:C\d+"), re.compile(r"MESH:D\d{9}")
+
 
 def retired_ids(mentions: AnnotatedMentions, vocabulary: Vocabulary) -> Mapping[str, str]:
-    """Each id of the vocabulary's kind that it lacks, with the concept that most of its mentions now name."""
+    """Each of MeSH's supplementary records that is gone, with the concept that most of its mentions now name."""
     lookup = LabelVocabularies([vocabulary])
     votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for (text, (id, *others)), count in mentions.counts.items():
-        is_gone = not others and id_shape(id) in vocabulary.shapes and id not in vocabulary
-        if is_gone and len(named := lookup.named(text)) == 1:
-            # A short form may well be the name of something else.
-            votes[id][named[0]] += 0 if len(text) <= 5 and not text.islower() else count
-    return {old: named.most_common(1)[0][0] for old, named in votes.items() if named.total()}
+        # A short form may well be the name of something else.
+        if not others and _SUPPLEMENTARY.fullmatch(id) and id not in vocabulary and not is_abbreviation(text):
+            for successor in (lookup.named(text) or _salts(text, vocabulary))[:1]:
+                votes[id][successor] += count
+    return {
+        old: max(named, key=lambda id: (bool(_NEW_DESCRIPTOR.fullmatch(id)), named[id]))
+        for old, named in votes.items()
+    }
+
+
+def _salts(text: str, vocabulary: Vocabulary) -> tuple[str, ...]:
+    """New descriptors whose name is this one and a word more, as "Quetiapine Fumarate" is."""
+    found = LabelVocabularies([vocabulary]).search(text)
+    return tuple(
+        candidate.id
+        for candidate in found
+        if _NEW_DESCRIPTOR.fullmatch(candidate.id) and name_words(candidate.name)[:-1] == name_words(text)
+    )
 
 
 def mentions_vocabulary(mentions: AnnotatedMentions, vocabulary: Vocabulary) -> Vocabulary:

@@ -23,7 +23,7 @@ _MOST_SPELLINGS = 6
 _COMMON = 2500  # A word in more names than this raises names that other words found, but finds none.
 _LEAST_SHARE_OF_BEST = 0.5
 _OPPOSITES = ("hypo", "hyper", "micro", "macro", "brady", "tachy")
-_GAPS = re.compile(r"(?<!\d)[\W_]+|[\W_]+(?!\d)")
+_GAPS = re.compile(r"(?<!\d)[\W_]+|[\W_]+(?!\d)|,(?=\d{3})")
 
 
 class NameIndex:

@@ -27,8 +27,8 @@ def test_starter_finds_and_links_mentions_at_their_offsets(starter):
     assert 0.8 < asthma.score <= 1
 
 
-def test_starter_is_small_and_made_of_the_two_public_domain_corpora():
-    assert sum(path.stat().st_size for path in STARTER.iterdir()) <= 10_000_000
+def test_starters_network_is_small_and_made_of_the_two_public_domain_corpora():
+    assert sum(path.stat().st_size for path in STARTER.glob("branch-*")) <= 10_000_000
     card = Card.read(STARTER)
     assert (sorted(card.data["sources"]), card.data["dictionaries"]) == (["bc5cdr", "ncbi"], [])
 
