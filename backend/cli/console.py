@@ -27,10 +27,13 @@ _SECONDS_BETWEEN_LINES = 15
 
 
 def open_store() -> "Store":
+    from backend.cli.upgrading import mend_stored_work
     from backend.settings import Settings
     from backend.store import Store
 
-    return Store(Settings.read())
+    store = Store(Settings.read())
+    mend_stored_work(store)
+    return store
 
 
 def warn(message: str) -> None:
