@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from typing import Any
 
 from corpora.document import Span
@@ -68,6 +69,7 @@ _ID_LIKE = re.compile(r"[A-Za-z][\w.]*:\S+|[A-Za-z]{1,2}\d{4,}|[A-Za-z]+_\d{4,}|
 COULD_BE_ID = re.compile(r"[A-Za-z][\w.]*:\S+|[A-Za-z]{0,8}[_-]?\d[\d.]*")
 
 
+@lru_cache(maxsize=50_000)
 def normalise(concept: str, label: str = "") -> str:
     """Spell an id one way, so that equal ids are equal strings. What is no known kind of id is only stripped.
 

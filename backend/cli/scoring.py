@@ -13,7 +13,7 @@ from backend.cli.console import Json, open_store, print_json, print_table, progr
 from backend.reports.counting import plural
 from corpora import Document
 from corpora.errors import UserError
-from corpora.labels import NCBI_TYPES, rename_labels
+from corpora.labels import BIORED_TYPES, NCBI_TYPES, rename_labels
 from corpora.scoring.results import Counts, Mistake, Pairing, Scores
 
 Labels = Annotated[
@@ -68,6 +68,16 @@ def score(
         typer.echo("NCBI's four mention types are scored as Disease.", err=True)
         wanted, found = (
             [rename_labels(document, NCBI_TYPES) for document in side] for side in (wanted, found)
+        )
+    sides = _labels(wanted), _labels(found)
+    if any(
+        old in one and new in other - one
+        for old, new in BIORED_TYPES.items()
+        for one, other in (sides, sides[::-1])
+    ):
+        typer.echo("BioRED's types are scored under their standard names, such as Gene.", err=True)
+        wanted, found = (
+            [rename_labels(document, BIORED_TYPES) for document in side] for side in (wanted, found)
         )
     labels = _chosen(files.parse_labels(label), sorted(_labels(wanted) | _labels(found)))
     if not as_published:
@@ -128,6 +138,7 @@ def _labels(documents: Sequence[Document]) -> set[str]:
 
 def _chosen(labels: list[str], known: Sequence[str]) -> list[str] | None:
     spellings = {label.casefold(): label for label in known} | {label: label for label in known}
+    labels = [label if label.casefold() in spellings else BIORED_TYPES.get(label, label) for label in labels]
     for label in labels:
         if label.casefold() not in map(str.casefold, known):
             raise UserError(f"No span is labelled {label}. The labels are: {', '.join(known) or 'none'}.")

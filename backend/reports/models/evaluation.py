@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 from backend.library.corpora import find_corpus, read_corpus
 from backend.loop.versions.models import open_model
+from backend.loop.versions.starters import known_labels
 from backend.store import Store
 from corpora.document import Document, split_name, text_hash
 from corpora.errors import UserError
 from corpora.files.options import Warn, log_warning
-from corpora.labels import rename_labels
+from corpora.labels import BIORED_TYPES, rename_labels
 from corpora.progress import Progress, silent
 
 
@@ -48,11 +49,14 @@ def predict_split(
     scored = [annotated[label.casefold()] for label in labels] or list(annotated.values())
 
     tagger = open_model(store, model)
-    known = {label.casefold(): label for label in tagger.labels}
+    predictable = known_labels(tagger.card)
+    known = {label.casefold(): label for label in predictable}
+    # BioRED's names stand for the standard ones, unless the corpus or the model has both.
+    known = {
+        old.casefold(): new for old, new in BIORED_TYPES.items() if new in predictable and new not in scored
+    } | known
     names = {known[label.casefold()]: label for label in scored if label.casefold() in known}
-    cure = (
-        f"It predicts {', '.join(known.values())}. Choose another with --model, or rename labels with --map."
-    )
+    cure = f"It predicts {', '.join(predictable)}. Choose another with --model, or rename labels with --map."
     if not names:
         raise UserError(
             f"The model predicts none of the labels of {name} ({', '.join(scored) or 'none'}). {cure}"
