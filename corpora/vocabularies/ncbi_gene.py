@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from corpora.concepts import normalise
 from corpora.files.sources import Source
-from corpora.formats.tabular.tables import column_key
+from corpora.formats.tabular import tables
 from corpora.vocabularies.dictionary import Concept, tidy_concept
 
 _NEEDED = ("taxid", "geneid", "symbol")
@@ -12,25 +12,31 @@ _OTHER_NAMES = ("symbolfromnomenclatureauthority", "fullnamefromnomenclatureauth
 
 
 def recognises(head: str) -> bool:
-    return tuple(map(column_key, head.lstrip().split("\t", 3)[:3])) == _NEEDED
+    return _header(head) is not None
 
 
 def read(source: Source, *, taxon: str | None = None) -> Iterator[Concept]:
     """Every gene, or those of the organism with this number in NCBI Taxonomy."""
-    if not recognises(source.head()):
-        raise source.error(None, "a gene_info file starts with the columns #tax_id, GeneID and Symbol.")
-    lines = ((number, line) for number, line in source.lines() if line.strip())
-    columns = list(map(column_key, next(lines)[1].split("\t")))
-    for number, line in lines:
-        if taxon and not line.startswith(f"{taxon}\t"):
+    header = _header(source.head())
+    if header is None:
+        raise source.error(None, "no row names the columns #tax_id, GeneID and Symbol of a gene_info file.")
+    columns = list(map(tables.column_key, header.names))
+    taxon_column = columns.index("taxid")
+    for number, line in tables.rows(source, header.separator, skip=header.row + 1, padded=header.padded):
+        if taxon and line[taxon_column : taxon_column + 1] != [taxon]:
             continue
-        cells = (cell.strip() for cell in line.split("\t"))
+        cells = map(str.strip, line)
         row = {column: cell for column, cell in zip(columns, cells, strict=False) if cell not in ("", "-")}
         if not (row.get("taxid", "").isdigit() and row.get("geneid", "").isdigit() and "symbol" in row):
             raise source.error(number, "this row lacks its gene's taxon, id or symbol.")
         # Neither a placeholder for new genes nor a regulatory region is a gene.
         if row["symbol"] != "NEWENTRY" and row.get("typeofgene") != "biological-region":
             yield _gene(row)
+
+
+def _header(head: str) -> tables.Header | None:
+    header = tables.find_header(head, _NEEDED.__contains__)
+    return header if header and None not in map(header.find, _NEEDED) else None
 
 
 def _gene(row: dict[str, str]) -> Concept:
