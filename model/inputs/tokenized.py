@@ -79,10 +79,10 @@ def read(
                 lookups[end - 1] = lookups.get(head, tokens.words[head])
     attached = bytes(map(eq, tokens.starts[1:], tokens.ends))
     if text is not document.text:
-        start, end = folded.starts, [0, *folded.ends]
-        tokens = Tokens(tokens.words, [start[at] for at in tokens.starts], [end[at] for at in tokens.ends])
+        starts, ends = folded.starts, [0, *folded.ends]
+        tokens = Tokens(tokens.words, [starts[at] for at in tokens.starts], [ends[at] for at in tokens.ends])
         abbreviations = [
-            Abbreviation(a.short, start[a.start], end[a.end], start[a.long_start], end[a.long_end])
+            Abbreviation(a.short, starts[a.start], ends[a.end], starts[a.long_start], ends[a.long_end])
             for a in abbreviations
         ]
     return TokenizedText(tokens, attached, sentences, abbreviations, short_forms, lookups)
