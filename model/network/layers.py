@@ -9,7 +9,8 @@ from torch import Tensor, nn
 
 from corpora.text.overlap_scheme import BIOES_V
 from corpora.text.schemes import IOB2, IOBES, OUTSIDE, Scheme
-from model.inputs.features import STATES, Features, Forms, States
+from model.inputs.channels import STATES, States
+from model.inputs.features import Features, Forms
 from model.network.characters import CharacterEncoder
 from model.network.layout import Indices, SentenceLayout
 from model.recipes.recipe import Recipe

@@ -11,7 +11,8 @@ from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Dictionary
 from model.card import STARTER, Card
 from model.inputs import senses
-from model.inputs.features import PROJECT, STATES, Features, table_keys
+from model.inputs.channels import PROJECT, STATES
+from model.inputs.features import Features, table_keys
 from model.inputs.gazetteer import Gazetteer
 from model.inputs.mark_counts import MarkCounts, Tally, phrase_names, total
 from model.inputs.name_table import NameTable

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from corpora.text.schemes import TokenSpan
-from model.inputs.features import PROJECT, SHAPE, Features
+from model.inputs.channels import PROJECT, SHAPE
+from model.inputs.features import Features
 from model.inputs.mark_counts import Tally
 from model.inputs.tokenized import TokenizedText
 from model.inputs.words import UNKNOWN
