@@ -28,7 +28,8 @@ LEARNED = "(learned)"
 _PATTERNS, _PATTERN_SIZE = "(patterns)", 16
 _STARTER = "(starter)"
 _MOST_LEARNED_WORDS = 100_000
-_LARGE_DICTIONARY = 10_000  # Concepts. An update does not hash such a one again: it changes too little.
+# So many concepts are always hashed, and not again in an update: such a vocabulary changes too little.
+_LARGE_DICTIONARY = 20_000
 
 
 def choose_vectors(recipe: Recipe, given: Sequence[Vectors], language: str) -> list[Vectors]:
@@ -71,7 +72,9 @@ def _with_dictionaries(
             members = [
                 d for d in members if d.name not in old.dictionaries or len(d.concepts) < _LARGE_DICTIONARY
             ]
-        if members and features.recipe.hash_names:
+        is_large = sum(len(dictionary.concepts) for dictionary in members) >= _LARGE_DICTIONARY
+        can_hash = features.recipe.feature_size and label not in gazetteers
+        if members and can_hash and (old or is_large or features.recipe.hash_names):
             name_tables[label] = old | NameTable.of(members) if old else NameTable.of(members)
         elif members:
             gazetteers[label] = Gazetteer.of(members)

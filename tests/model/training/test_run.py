@@ -5,7 +5,9 @@ import pytest
 from corpora import Document, Span
 from corpora.document import text_hash
 from corpora.errors import UserError
+from corpora.vocabularies.dictionary import Concept, Dictionary
 from model import train
+from model.training import assembly
 from tests.model.invented import NAMES, annotated, corpus, f1, marked, small
 
 
@@ -115,3 +117,13 @@ def test_a_resumed_run_gives_the_model_of_an_unbroken_one(tmp_path, dev, stop):
 def test_unusable_documents_are_explained(documents, message):
     with pytest.raises(UserError, match=message):
         train(documents, recipe=small())
+
+
+def test_a_large_dictionary_is_hashed_whatever_the_recipe_says(monkeypatch):
+    monkeypatch.setattr(assembly, "_LARGE_DICTIONARY", len(NAMES["Disease"]))
+    dictionaries = [
+        Dictionary(label, label, tuple(map(Concept, NAMES[label]))) for label in ("Disease", "Gene")
+    ]
+    tagger = train(corpus(3, "Disease", "Gene"), recipe=small(epochs=1), dictionaries=dictionaries)
+    features = tagger.branches[0].features
+    assert (list(features.name_tables), list(features.gazetteers)) == (["Disease"], ["Gene"])
