@@ -4,21 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from backend.domain.provenance import CLEARED, SOUGHT
+from backend.studio import picker
 from backend.studio.label_config import LabelConfig
 from corpora import Document, Span
 from corpora.errors import UserError
 from corpora.formats.label_studio.extras import restore_spans
-from corpora.formats.label_studio.regions import (
-    FIND,
-    Item,
-    details_by_region,
-    follow_quotes,
-    is_concept_box,
-    lines_of,
-    mark_of,
-    read_answers,
-    read_regions,
-)
+from corpora.formats.label_studio.items import Item, details_by_region, is_concept_box, mark_of
+from corpora.formats.label_studio.regions import follow_quotes, read_answers, read_regions
 
 
 def read_annotation(result: Sequence[Item], document: Document, config: LabelConfig) -> Document:
@@ -66,13 +58,7 @@ def _with_typing(span: Span, mark: Item, details: Sequence[Item]) -> Span:
         mark.get("concepts") or mark.get("chosen") or any(map(is_concept_box, details))
     ):
         notes[CLEARED] = True
-    if words := sought(details):
-        listed = mark.get("candidates")
-        notes[SOUGHT] = {"words": words, "listed": listed if isinstance(listed, list) else []}
+    # A curator whose search failed may have gone on to type the id itself.
+    if (words := picker.sought(details)) and not (span.concepts and picker.is_retyped(span, mark)):
+        notes[SOUGHT] = {"words": words, "listed": picker.listed(details)}
     return replace(span, provenance={**span.provenance, **notes})
-
-
-def sought(details: Sequence[Item]) -> str:
-    """The last thing typed in a region's search box."""
-    lines = [line.strip() for item in details if item.get("from_name") == FIND for line in lines_of(item)]
-    return next(filter(None, reversed(lines)), "")

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from importlib.resources import files
 
 from lxml import etree
 
@@ -12,9 +11,9 @@ from backend.domain.projects import Label
 from corpora import Document, Span
 from corpora.errors import UserError
 from corpora.formats.label_studio.concept_boxes import is_concept_control
+from corpora.formats.label_studio.items import FIND, MATCHES
 from corpora.formats.label_studio.tasks import text_ranges
 
-_TEMPLATES = files("backend.studio.setup") / "templates"
 _FIELD = re.compile(r"\$([^\s$]+)")
 
 
@@ -28,6 +27,7 @@ class Offer:
 
     control: str
     value: str
+    colour: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +39,7 @@ class Text:
     is_url: bool
     offers: Mapping[str, Offer]
     concept_control: str | None
+    has_picker: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,16 +77,6 @@ class LabelConfig:
 
     def fits(self, document: Document, span: Span) -> bool:
         return not span.fragments and self.place(document, span) is not None
-
-
-def template_names() -> list[str]:
-    return sorted(file.name.removesuffix(".xml") for file in _TEMPLATES.iterdir())
-
-
-def template(name: str) -> str:
-    if name.lower() not in template_names():
-        raise UserError(f"There is no template {name!r}. Choose from: {', '.join(template_names())}.")
-    return (_TEMPLATES / f"{name.lower()}.xml").read_text("utf-8")
 
 
 @lru_cache(maxsize=64)
@@ -133,12 +124,13 @@ def _targets(control: etree._Element) -> list[str]:
     return [name.strip() for name in _attribute(control, "toname").split(",")]
 
 
-def _labels(control: etree._Element) -> list[Label]:
-    return [
-        Label(_attribute(tag, "value"), _attribute(tag, "alias") or None)
+def _labels(control: etree._Element) -> dict[Label, str]:
+    """Each label, with its colour if it is given one."""
+    return {
+        Label(_attribute(tag, "value"), _attribute(tag, "alias") or None): _attribute(tag, "background")
         for tag in control.iter(etree.Element)
         if _is(tag, "label") and _attribute(tag, "value") and not _attribute(tag, "value").startswith("$")
-    ]
+    }
 
 
 def _text(tag: etree._Element, tags: list[etree._Element]) -> Text:
@@ -150,17 +142,23 @@ def _text(tag: etree._Element, tags: list[etree._Element]) -> Text:
         )
     controls = [other for other in tags if name in _targets(other)]
     offers = [
-        (label.name, Offer(c.get("name", ""), label.alias or label.name))
+        (label.name, Offer(c.get("name", ""), label.alias or label.name, colour))
         for c in controls
         if _is(c, "labels")
-        for label in _labels(c)
+        for label, colour in _labels(c).items()
     ]
-    concepts = (
-        c.get("name")
+    boxes = [
+        c.get("name", "")
         for c in controls
-        if _is(c, "textarea")
-        and _attribute(c, "perregion").lower() == "true"
-        and is_concept_control(c.get("name", ""))
-    )
+        if _is(c, "textarea") and _attribute(c, "perregion").lower() == "true"
+    ]
+    concept_control = next(filter(is_concept_control, boxes), None)
     is_url = _attribute(tag, "valuetype").lower() == "url"
-    return Text(name, field[1], is_url, dict(reversed(offers)), next(concepts, None))
+    has_picker = concept_control is not None and FIND in boxes and MATCHES in boxes
+    return Text(name, field[1], is_url, dict(reversed(offers)), concept_control, has_picker)
+
+
+def template(name: str) -> str:  # Until its callers import it from setup.templates.
+    from backend.studio.setup import templates
+
+    return templates.template(name)

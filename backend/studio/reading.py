@@ -21,8 +21,8 @@ from backend.studio.results import carried_suggestion
 from corpora import Document
 from corpora.errors import UserError
 from corpora.files.limits import check_length
+from corpora.formats.label_studio.items import Item, mark_of
 from corpora.formats.label_studio.quotes import TextChanged
-from corpora.formats.label_studio.regions import Item, mark_of
 from corpora.formats.label_studio.tasks import read_data
 
 log = logging.getLogger(__name__)

@@ -7,13 +7,16 @@ from dataclasses import replace
 from typing import Any
 
 from backend.domain.suggestions import Suggestion
-from backend.studio import payloads
+from backend.studio import payloads, picker
 from backend.studio.label_config import LabelConfig
 from corpora import Document, Span
-from corpora.formats.label_studio.regions import MARK, write_region
+from corpora.formats.label_studio.concept_boxes import concept_line
+from corpora.formats.label_studio.items import MARK, Item, mark_of, meta_of, write_region
 
 _REGION_ID = re.compile(r"cl([0-9a-f]{12})-\d+")
 _LAST_IN_QUEUE = 1.0
+# The editor sorts its list of regions by this. Without it, a region that is replaced moves to the end.
+_ORDER = "ouid"
 
 
 def prediction(
@@ -26,29 +29,48 @@ def prediction(
 
 
 def live_region(
-    span: Span, document: Document, config: LabelConfig, *, mark: Mapping[str, Any]
+    span: Span,
+    document: Document,
+    config: LabelConfig,
+    *,
+    mark: Item,
+    labelled: Sequence[Item] = (),
+    note: str = "",
 ) -> list[dict[str, Any]]:
     """A region for the open editor, which replaces the one with the span's id or else is new.
 
-    The label in its mark, with its origin, shows at submission whether the editor gave it another on arrival.
+    `labelled` are the label items that it has there. The labels in its mark, with its origin, show at submission
+    whether the editor gave it another on arrival.
     """
     span = replace(span, id=span.id or f"r{secrets.token_hex(5)}")
-    items = _region(span, document, config, {MARK: {**mark, "labels": [span.label]}})
-    for item in items[:1]:
+    if not (written := _region(span, document, config, {}, note)):
+        return []
+    labels = [{**item, "value": dict(item["value"])} for item in labelled] or written[:1]
+    names = [config.names_by_alias.get(n, n) for item in labels for n in item["value"].get("labels") or ()]
+    meta = {**meta_of(written[0]), **meta_of(labels[0])}
+    meta[MARK] = {**mark_of(labels[0]), **mark_of(written[0]), **mark, "labels": names}
+    for item in labels:
         # Without these offsets the editor throws on a region that it already has.
         item["value"]["globalOffsets"] = {end: item["value"][end] for end in ("start", "end")}
-        item["origin"] = "prediction"
-    return items
+        item |= {"origin": "prediction", "meta": meta, _ORDER: span.start + 1}
+    return labels + written[1:]
 
 
 def _region(
-    span: Span, document: Document, config: LabelConfig, meta: Mapping[str, Any]
+    span: Span, document: Document, config: LabelConfig, meta: Item, note: str = ""
 ) -> list[dict[str, Any]]:
     if (place := config.place(document, span)) is None:
         return []
     text, offset = place
     offer = text.offers[span.label]
-    return write_region(
+    if text.has_picker:
+        # The picker leaves alone a box that no longer holds what was written in it.
+        meta = {**meta, MARK: {"concepts": list(span.concepts)}}
+    elif span.candidates and not span.concepts:
+        # The Info panel runs a list together, but keeps the line breaks of one string.
+        lines = (concept_line(candidate.id, candidate.name) for candidate in span.candidates)
+        meta = {**meta, "text": ["\n".join(["Perhaps one of:", *lines])]}
+    items = write_region(
         replace(span, label=offer.value),
         document.text,
         control=offer.control,
@@ -57,6 +79,10 @@ def _region(
         concept_control=text.concept_control,
         meta=meta,
     )
+    if text.has_picker:
+        items[0][_ORDER] = span.start + 1
+        items += picker.matches_box(items[0], span, note)
+    return items
 
 
 def empty_prediction(version: str) -> dict[str, Any]:

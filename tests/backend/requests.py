@@ -4,7 +4,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 
 from backend.loop import projects
-from backend.reports.publishing.export import Export, Selection
+from backend.reports.publishing.export import Export
+from backend.reports.publishing.selection import Selection
 
 
 def config_with(*labels, extra=""):

@@ -15,6 +15,7 @@ _BOX = """([words, nth]) => {
         }
     }
 }"""
+_LABELS = "spans => spans.map(span => span.dataset.label)"
 
 
 class Editor:
@@ -30,6 +31,11 @@ class Editor:
         self.page.goto(f"{self.url}/projects/{project}/data")
         self.page.get_by_role("button", name="Label All Tasks").click()
         self.page.wait_for_selector(".lsf-htx-richtext")
+
+    def open_task(self, project, task):
+        """As a click on its row in the Data Manager does."""
+        self.page.goto(f"{self.url}/projects/{project}/data?task={task}")
+        self.page.wait_for_selector(".lsf-htx-richtext .htx-highlight")
 
     def highlight(self, words):
         return self.page.locator(".lsf-htx-richtext .htx-highlight").get_by_text(words, exact=True)
@@ -52,9 +58,23 @@ class Editor:
         expect(self.highlight(words).first).to_be_visible()
 
     def correct_concept(self, words, concept):
-        box = self.page.locator(".lsf-outliner-item", has_text=words).get_by_test_id("textarea-region-input")
+        box = self.concepts(words).first
         box.fill(concept)
         box.press("Enter")
+
+    def search(self, typed):
+        """Type in the picker of the selected mention."""
+        self.page.fill("input[name=find]", typed)
+        self.page.press("input[name=find]", "Enter")
+
+    def concepts(self, words):
+        """The boxes under these words in the Regions list."""
+        rows = self.page.locator(".lsf-outliner-item", has=self.page.get_by_text(words, exact=True))
+        return rows.get_by_test_id("textarea-region-input")
+
+    def labels(self):
+        shown = self.page.locator(".lsf-htx-richtext .htx-highlight").evaluate_all(_LABELS)
+        return [label.partition(":")[2] for label in shown]
 
     def submit(self):
         with self.page.expect_response(

@@ -6,6 +6,7 @@ import shutil
 
 from playwright.sync_api import expect
 
+from model.card import starter_version
 from tests.backend.requests import marked
 from tests.e2e.demo import make_demo
 from tests.e2e.editor import Editor
@@ -69,7 +70,7 @@ def test_correction_is_stored_learned_served_and_exported(demo, studio, page, tm
     second = editor.submit()
     assert second["task"] == following
     assert marked(second["result"]) == [("morning fog", "Disease"), ("ibuprofen", "Chemical")]
-    assert second["result"][0]["meta"]["model_version"] == status["model"] != "starter"
+    assert second["result"][0]["meta"]["model_version"] == status["model"] != starter_version()
 
     first, _ = curaloop.exported(project)
     assert (first["id"], first["text"], spans(first)) == ("notes", TEXT, corrected)

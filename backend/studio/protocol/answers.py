@@ -7,17 +7,20 @@ from typing import Any
 
 from backend.domain.batches import batches
 from backend.domain.projects import Project
-from backend.domain.versions import STARTER
+from backend.domain.suggestions import version_of
 from backend.loop import projects
+from backend.loop.suggesters.editions import current_edition
 from backend.loop.suggesters.serving import SuggestionService
-from backend.loop.versions.models import serving_version
+from backend.loop.vocabularies import project_vocabularies
 from backend.store import Store, registry
+from backend.store.projects import all_projects
 from backend.studio import payloads, reading, results
 from backend.studio.api import Studio
 from backend.studio.label_config import LabelConfig, parse
-from backend.studio.protocol import live
+from backend.studio.protocol.live import LiveAnswer
 from backend.studio.protocol.screen import Screen
 from corpora.errors import UserError
+from model.card import starter_version
 
 log = logging.getLogger(__name__)
 
@@ -34,8 +37,7 @@ def setup(store: Store, request: payloads.Setup) -> str:
         projects.note_problem(store, project, "settings", f"In the backend's extra parameters: {error}")
         raise
     projects.note_problem(store, project, "settings", None)
-    with store.read() as session:
-        return _reported(project, serving_version(session, project))
+    return _reported(store, project)
 
 
 def predict(suggester: SuggestionService, request: payloads.Predict) -> list[dict[str, Any]]:
@@ -44,6 +46,8 @@ def predict(suggester: SuggestionService, request: payloads.Predict) -> list[dic
     project = projects.observe(store, reading.observed(request.project, request.label_config))
     config = parse(request.label_config)
     listed = [_task(raw) for raw in request.tasks]
+    # Asked first, so that a change made while suggesting is noticed at the next /setup.
+    version = _reported(store, project)
     context = request.params.context if request.params else None
     with ExitStack() as stack:
         read_file = None
@@ -51,23 +55,29 @@ def predict(suggester: SuggestionService, request: payloads.Predict) -> list[dic
             read_file = stack.enter_context(Studio(store.settings)).read_file
         # The editor also sends requests with no region, and adds to the screen whatever it is answered.
         if context and "result" in context.model_fields_set:
-            return [_answer_editor(store, project, config, task, context, read_file) for task in listed]
+            return [
+                results.empty_prediction(version)
+                | {"result": _answer_editor(suggester, project, config, task, context, read_file)}
+                for task in listed
+            ]
         return [
             prediction
             for batch in batches(listed, _BATCH)
-            for prediction in _predict(suggester, project, config, batch, read_file)
+            for prediction in _predict(suggester, project, config, batch, read_file, version)
         ]
 
 
 def versions(store: Store) -> list[str]:
     """The request names no project, so this is every version that can be served."""
     with store.read() as session:
-        return [STARTER, *(model.version for model in registry.versions(session) if model.usable)]
+        models = [starter_version(), *(model.version for model in registry.versions(session) if model.usable)]
+        by_hand = [project for project in all_projects(session) if not project.connection]
+    return list(dict.fromkeys([*models, *(current_edition(store, project) for project in by_hand)]))
 
 
-def _reported(project: Project, version: str) -> str:
+def _reported(store: Store, project: Project) -> str:
     """Only under the backend's title does Label Studio both order by score and ask about new tasks."""
-    return project.connection.title if project.connection else version
+    return project.connection.title if project.connection else current_edition(store, project)
 
 
 def _task(raw: object) -> payloads.Task:
@@ -86,10 +96,12 @@ def _predict(
     config: LabelConfig,
     listed: Sequence[payloads.Task],
     read_file: reading.ReadFile | None,
+    version: str,
 ) -> list[dict[str, Any]]:
     readable = reading.read_tasks(suggester.store, project, config, listed, read_file)
     serving, made = suggester.suggest(project, list(readable.values()), config.fits, shown=True)
-    version = _reported(project, serving.version)
+    if not project.connection and version_of(version) != serving.version:  # A damaged model was passed over.
+        version = serving.version
     answers = {
         s.task_id: results.prediction(s, readable[s.task_id].document, config, version=version) for s in made
     }
@@ -123,17 +135,23 @@ def _predict_unstored(
 
 
 def _answer_editor(
-    store: Store,
+    suggester: SuggestionService,
     project: Project,
     config: LabelConfig,
     listed: payloads.Task,
     context: payloads.Context,
     read_file: reading.ReadFile | None,
-) -> dict[str, Any]:
-    with store.read() as session:
-        answer = results.empty_prediction(_reported(project, serving_version(session, project)))
+) -> list[dict[str, Any]]:
+    if not context.result:
+        return []
     try:
         document = reading.read_document(listed.data, config, read_file)
     except UserError:
-        return answer
-    return answer | {"result": live.answer(Screen.of(context.result, listed, document, config), config)}
+        return []
+    live = LiveAnswer(
+        Screen.of(context.result, listed, document, config),
+        config,
+        project_vocabularies(suggester.store, project),
+        link=lambda drawn: suggester.pipeline(project).link(drawn),
+    )
+    return live.items()

@@ -1,16 +1,17 @@
 """What is on a curator's screen, as far as an interactive request tells."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Self
 
 from backend.domain.clock import now
-from backend.studio import payloads
+from backend.studio import payloads, picker
 from backend.studio.annotations import read_spans
 from backend.studio.label_config import LabelConfig
 from corpora import Document, Span
-from corpora.formats.label_studio.regions import Item, details_by_region, mark_of
+from corpora.formats.label_studio.items import Item, details_by_region, mark_of
 
 # The editor sends its request at once, and a draft that was saved before this cannot have crossed with it.
 _IN_FLIGHT = timedelta(seconds=2)
@@ -18,21 +19,29 @@ _IN_FLIGHT = timedelta(seconds=2)
 
 @dataclass(frozen=True, slots=True)
 class Region:
-    """A span as the editor shows it, with its label item and the items of its per-region controls."""
+    """A span as the editor shows it, with its label items and those of its per-region controls."""
 
     span: Span
-    item: Item
+    items: Sequence[Item]
     details: Sequence[Item]
+    origin: object
 
     @property
     def mark(self) -> Item:
-        return mark_of(self.item)
+        return mark_of(self.items[0])
 
     @property
     def is_suggestion(self) -> bool:
         """Whether the curator has yet to decide anything about it."""
         decided = self.mark.get("drawn") or self.mark.get("chosen")
-        return self.item.get("origin") == "prediction" and not decided
+        return self.origin == "prediction" and not (decided or self.has_own_concept)
+
+    @property
+    def has_own_concept(self) -> bool:
+        """Whether the curator gave this very mention its concept, by a search or in its box."""
+        if "concepts" in self.mark:
+            return bool(self.mark.get("chosen")) or picker.is_retyped(self.span, self.mark)
+        return self.origin == "manual" and bool(self.span.concepts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +79,7 @@ class Screen:
     def drawn(self) -> Region | None:
         """The region that the curator has just drawn, if that caused the request. The editor lists it last."""
         last = self.sent[-1] if self.sent else None
-        if last and last.item.get("origin", "manual") == "manual" and not (last.details or last.mark):
+        if last and last.origin == "manual" and not (last.details or last.mark):
             return None if last.span.id in self.earlier else last
         return None
 
@@ -85,12 +94,15 @@ def _regions(
     result: Sequence[Item], document: Document, config: LabelConfig, *, origin: str | None = None
 ) -> list[Region]:
     """In the editor's order, under the labels that the curator sees."""
-    items = {str(item.get("id")): item for item in result if item.get("type") == "labels"}
+    labelled = defaultdict(list)
+    for item in result:
+        if item.get("type") == "labels":
+            labelled[str(item.get("id"))].append(item)
     details = details_by_region(result)
     regions = []
-    for id, item in items.items():
+    for id, items in labelled.items():
         parts = details.get(id, [])
-        for span in read_spans([{**item, "origin": "manual"}, *parts], document, config)[:1]:
-            shown = {**item, "origin": origin} if origin else item
-            regions.append(Region(replace(span, provenance={}), shown, parts))
+        for span in read_spans([{**items[0], "origin": "manual"}, *parts], document, config)[:1]:
+            came = origin or items[0].get("origin", "manual")
+            regions.append(Region(replace(span, provenance={}), items, parts, came))
     return regions

@@ -7,14 +7,8 @@ from typing import Any
 from corpora.document import Span
 from corpora.formats.jsonl.records import changed_fields, span_from_json, span_to_json
 from corpora.formats.label_studio.concept_boxes import read_concepts
-from corpora.formats.label_studio.regions import (
-    Item,
-    concept_lines,
-    details_by_region,
-    is_concept_box,
-    mark_of,
-    trimmed,
-)
+from corpora.formats.label_studio.items import Item, concept_lines, details_by_region, is_concept_box, mark_of
+from corpora.formats.label_studio.regions import trimmed
 
 
 def span_extras(span: Span, text: str, *, boxed: bool) -> dict[str, Any]:

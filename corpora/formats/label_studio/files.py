@@ -3,31 +3,24 @@
 Fields that a task has no place for travel in the `meta` of the task or region, which Label Studio keeps.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
-from typing import IO, Any
+from typing import Any
 
 from corpora.document import Document, Relation, Span
 from corpora.errors import UserError
-from corpora.files.json_values import dump_json, is_array, stream_json
-from corpora.files.losses import Losses
+from corpora.files.json_values import is_array, stream_json
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
-from corpora.formats.jsonl.records import changed_fields, from_json, to_json
-from corpora.formats.label_studio.extras import restore_spans, span_extras
-from corpora.formats.label_studio.regions import (
-    MARK,
-    Item,
-    is_concept_box,
-    mark_of,
-    read_answers,
-    read_regions,
-    write_region,
-)
-from corpora.formats.label_studio.tasks import ID_FIELDS, identify, read_data, text_ranges, write_data
+from corpora.formats.jsonl.records import from_json, to_json
+from corpora.formats.label_studio.extras import restore_spans
+from corpora.formats.label_studio.items import Item, is_concept_box, mark_of
+from corpora.formats.label_studio.regions import read_answers, read_regions
+from corpora.formats.label_studio.tasks import ID_FIELDS, identify, read_data, text_ranges
+from corpora.formats.label_studio.writing import TEXT, is_drawn, write
 
-_CONTROL, _TEXT, _CONCEPT = "label", "text", "concept"
+__all__ = ["read", "write"]
+
 # What JSON-MIN adds to a task's data.
 _BOOKKEEPING = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time")
 _UNANNOTATED = "are skipped or not annotated, so they have no spans and teach no label"
@@ -89,7 +82,7 @@ def _from_flat(record: Mapping[str, Any]) -> dict[str, Any]:
             and all(isinstance(v, Mapping) and "labels" in v and "start" in v for v in value)
         ):
             result += [
-                {"type": "labels", "from_name": key, "to_name": _TEXT, "value": region} for region in value
+                {"type": "labels", "from_name": key, "to_name": TEXT, "value": region} for region in value
             ]
         elif key not in _BOOKKEEPING or "annotation_id" not in record:
             data[key] = value
@@ -127,7 +120,7 @@ def _text_keys(data: Mapping[str, Any], regions: Sequence[Item], options: ReadOp
     }
     targets = {str(region.get("to_name")) for region in regions}
     pair = [texts[key] for key in ("title", "abstract") if key in texts]
-    if len(pair) == 2 and targets <= set(pair) and (targets or _TEXT not in texts):
+    if len(pair) == 2 and targets <= set(pair) and (targets or TEXT not in texts):
         return pair
     if targets and targets <= data.keys():
         return [key for key in data if key in targets]
@@ -137,8 +130,8 @@ def _text_keys(data: Mapping[str, Any], regions: Sequence[Item], options: ReadOp
     ]
     if len(quoting) == 1:
         return quoting
-    if _TEXT in texts or len(texts) == 1:
-        return [texts.get(_TEXT) or next(iter(texts.values()))]
+    if TEXT in texts or len(texts) == 1:
+        return [texts.get(TEXT) or next(iter(texts.values()))]
     raise UserError(
         f"choose the field of the text with --text-column. The fields are: {', '.join(data) or 'none'}."
     )
@@ -158,10 +151,6 @@ def _fits(item: Item, text: str, ranges: Mapping[str, range], place: str, option
     return True
 
 
-def _is_drawn(relation: Relation, span_ids: set[str | None]) -> bool:
-    return len(relation.arguments) == 2 and span_ids.issuperset(relation.arguments)
-
-
 def _merged(
     written: Sequence[Relation], drawn: Sequence[Relation], spans: Sequence[Span]
 ) -> tuple[Relation, ...]:
@@ -171,85 +160,5 @@ def _merged(
         return relation.type or "related", relation.arguments
 
     span_ids, present, known = {span.id for span in spans}, set(map(key, drawn)), set(map(key, written))
-    kept = [relation for relation in written if key(relation) in present or not _is_drawn(relation, span_ids)]
+    kept = [relation for relation in written if key(relation) in present or not is_drawn(relation, span_ids)]
     return (*kept, *(relation for relation in drawn if key(relation) not in known))
-
-
-def write(
-    documents: Iterable[Document], stream: IO[bytes], losses: Losses, *, predicted: bool = False
-) -> None:
-    stream.write(b"[")
-    for number, document in enumerate(documents):
-        stream.write((b",\n" if number else b"\n") + dump_json(_task(document, predicted, losses)).encode())
-    stream.write(b"\n]\n")
-
-
-def _task(document: Document, predicted: bool, losses: Losses) -> dict[str, Any]:
-    task: dict[str, Any] = {"data": write_data(document, [_TEXT])}
-    spans = _distinct_spans(document, losses)
-    # An annotation marks a task as done, so a model's spans and a bare text get none.
-    predicted = predicted or bool(
-        spans and document.labels is None and all(s.score is not None for s in spans)
-    )
-    written = [_region(span, document.text, predicted) for span in spans]
-    result = [items[0] for items in written]
-    span_ids = {span.id for span in spans}
-    drawn = [relation for relation in document.relations if _is_drawn(relation, span_ids)]
-    for relation in drawn:
-        direction = "bi" if relation.attributes.get("direction") == "bi" else "right"
-        ends = dict(zip(("from_id", "to_id"), relation.arguments, strict=True))
-        result.append(
-            {
-                "type": "relation",
-                **ends,
-                "direction": direction,
-                "labels": [relation.type] if relation.type else [],
-            }
-        )
-    result += [box for items in written for box in items[1:]]
-    if predicted:
-        task["predictions"] = [{"model_version": "curaloop", "result": result}]
-    elif spans or document.labels:
-        task["annotations"] = [{"result": result}]
-
-    extras: dict[str, Any] = (
-        {"id_field": "id"} if any(key.casefold() in ID_FIELDS for key in document.meta) else {}
-    )
-    plain = identify(read_data(task["data"], [_TEXT]), id_field=extras.get("id_field"), fallback=None)
-    plain = replace(
-        plain,
-        relations=read_regions(result, document.text, {_TEXT: range(len(document.text))})[1] if drawn else (),
-    )
-    fields = changed_fields(to_json(replace(document, spans=())), to_json(plain))
-    if extras := extras | ({"fields": fields} if fields else {}):
-        task["meta"] = {MARK: extras}
-    return task
-
-
-def _distinct_spans(document: Document, losses: Losses) -> list[Span]:
-    """Regions need distinct ids, and the same words under the same label are one region."""
-    taken = {span.id for span in document.spans} | {a for r in document.relations for a in r.arguments}
-    fresh = (f"T{number}" for number in count(1) if f"T{number}" not in taken)
-    spans: dict[tuple[int, int, str], Span] = {}
-    used: set[str | None] = {None}
-    for span in document.spans:
-        if (span.start, span.end, span.label) in spans:
-            losses["spans dropped that have the ends and label of another"] += 1
-            continue
-        spans[span.start, span.end, span.label] = replace(span, id=next(fresh)) if span.id in used else span
-        used.add(span.id)
-    return list(spans.values())
-
-
-def _region(span: Span, text: str, predicted: bool) -> list[dict[str, Any]]:
-    """A prediction has no concept box, since Label Studio drops it whole if the config lacks one."""
-    extras = span_extras(span, text, boxed=not predicted)
-    items = write_region(
-        span,
-        text,
-        control=_CONTROL,
-        target=_TEXT,
-        concept_control=None if predicted else _CONCEPT,
-        meta={MARK: extras} if extras else None,
-    )
-    return items if predicted else [item | {"origin": "manual"} for item in items]

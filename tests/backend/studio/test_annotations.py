@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from backend.reports.publishing.export import Export, Selection
+from backend.reports.publishing.export import Export
+from backend.reports.publishing.selection import Selection
 from backend.store import revisions
 from backend.studio import reading
 from backend.studio.label_config import parse

@@ -1,0 +1,112 @@
+"""Completing a submission's concepts: ids for typed names, and a mention's id for its repeats.
+
+Whatever is derived is marked so in the span's provenance, beside what the curator typed.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from backend.domain.provenance import CLEARED, DERIVED, REPLACED, SOUGHT, TYPED, UNLISTED, UNRESOLVED
+from backend.loop.corrections.choosing import certain, is_none
+from backend.loop.corrections.namesakes import Namesakes
+from backend.loop.vocabularies import LabelConcepts, ProjectVocabularies
+from corpora import Document, Span
+from corpora.concepts import concept_set, looks_like_id, normalise
+from corpora.formats.label_studio.concept_boxes import read_concepts
+
+
+def derive_concepts(
+    document: Document, suggested: Sequence[Span], vocabularies: ProjectVocabularies
+) -> Document:
+    """`suggested` are the spans that the curator was shown, or none if that is not known."""
+    offered = {(span.start, span.end, span.label): span.concepts for span in suggested}
+    spans = []
+    for span in document.spans:
+        was = offered.get((span.start, span.end, span.label), ())
+        if was and not span.concepts:
+            span = _noted(span, {CLEARED: True})
+        if span.concepts or SOUGHT in span.provenance:
+            known = vocabularies.of(span.label)
+            span = _with_unlisted(_with_search(_with_box(span, was, known), known), known)
+        spans.append(span)
+    spans = [_noted(span, {CLEARED: None, SOUGHT: None}) for span in _spread(document.text, spans)]
+    return replace(document, spans=tuple(spans))
+
+
+def _with_box(span: Span, suggested: Sequence[str], known: LabelConcepts) -> Span:
+    """A name of one concept becomes its id. What is neither that nor an id is kept, but not as a concept."""
+    concepts, derived, typed, unresolved = [], {}, [], []
+    for words in span.concepts:
+        if not known.checks_ids and (words in suggested or looks_like_id(words) or known.name(words)):
+            concepts.append(words)
+        elif known.checks_ids and (id := known.identify(words)):
+            concepts.append(words if words in suggested else id)
+        elif known.checks_ids and is_none(words):
+            span = _noted(span, {CLEARED: True})
+        elif named := known.resolve(words):
+            concepts.append(named.id)
+            derived[named.id] = "name"
+            typed.append(words)
+        elif known.checks_ids:
+            typed.append(words)
+            unresolved.append(words)
+        else:
+            concepts.append(words)
+    derived = {id: how for id, how in derived.items() if id not in span.concepts}
+    notes = {DERIVED: derived, TYPED: typed, UNRESOLVED: unresolved}
+    span = replace(span, concepts=tuple(dict.fromkeys(concepts)))
+    return _noted(span, {key: value for key, value in notes.items() if value})
+
+
+def _with_search(span: Span, known: LabelConcepts) -> Span:
+    """A search that was never answered is the curator's last word on the mention, if its meaning is certain."""
+    if not (sought := span.provenance.get(SOUGHT)):
+        return span
+    words, before = sought["words"], span.provenance
+    concepts = certain(words, sought["listed"], known)
+    notes: dict[str, Any] = {TYPED: [*before.get(TYPED, ()), words]}
+    if concepts is None:
+        return _noted(span, notes | {UNRESOLVED: [*before.get(UNRESOLVED, ()), words]})
+    if set(concepts) != concept_set(span):
+        spelled_out = {normalise(piece, known.label) for piece in read_concepts([words])}
+        derived = {id: "name" for id in concepts if id not in spelled_out}
+        on_screen = [id for id in span.concepts if id not in before.get(DERIVED, ())]
+        notes |= {DERIVED: derived, REPLACED: on_screen, UNRESOLVED: None}
+        span = replace(span, concepts=concepts)
+    return _noted(span, notes | {CLEARED: not concepts})
+
+
+def _with_unlisted(span: Span, known: LabelConcepts) -> Span:
+    return _noted(span, {UNLISTED: [id for id in span.concepts if known.status(id) == "unknown"]})
+
+
+def _spread(text: str, spans: Sequence[Span]) -> list[Span]:
+    """Give an empty box that the curator never touched the ids that its namesakes agree on."""
+    empty = [not (span.concepts or span.provenance.keys() & {CLEARED, TYPED}) for span in spans]
+    if not any(empty) or not any(span.concepts for span in spans):
+        return list(spans)
+    namesakes = Namesakes(text)
+    sources: dict[object, list[Span]] = defaultdict(list)
+    for span in spans:
+        if span.concepts and (group := namesakes.group(span)):
+            sources[group].append(span)
+
+    def filled(span: Span) -> Span:
+        kin = sources[namesakes.group(span)]
+        repeats = [other for other in kin if namesakes.key(other) == namesakes.key(span)]
+        models = repeats or kin
+        if len(set(map(concept_set, models))) != 1:
+            return span
+        model, how = models[0], "repeat" if repeats else "abbreviation"
+        notes = {DERIVED: dict.fromkeys(model.concepts, how), UNLISTED: model.provenance.get(UNLISTED)}
+        return _noted(replace(span, concepts=model.concepts), notes)
+
+    return [filled(span) if is_empty else span for span, is_empty in zip(spans, empty, strict=True)]
+
+
+def _noted(span: Span, notes: dict[str, Any]) -> Span:
+    """An empty note takes its key away."""
+    kept = {key: value for key, value in span.provenance.items() if key not in notes}
+    return replace(span, provenance=kept | {key: value for key, value in notes.items() if value})

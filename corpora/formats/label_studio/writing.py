@@ -1,0 +1,101 @@
+"""Documents as tasks for Label Studio to import."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import count
+from typing import IO, Any
+
+from corpora.document import Document, Relation, Span
+from corpora.files.json_values import dump_json
+from corpora.files.losses import Losses
+from corpora.formats.jsonl.records import changed_fields, to_json
+from corpora.formats.label_studio.extras import span_extras
+from corpora.formats.label_studio.items import MARK, write_region
+from corpora.formats.label_studio.regions import read_regions
+from corpora.formats.label_studio.tasks import ID_FIELDS, identify, read_data, write_data
+
+_CONTROL, TEXT, _CONCEPT = "label", "text", "concept"
+
+
+def write(
+    documents: Iterable[Document], stream: IO[bytes], losses: Losses, *, predicted: bool = False
+) -> None:
+    stream.write(b"[")
+    for number, document in enumerate(documents):
+        stream.write((b",\n" if number else b"\n") + dump_json(_task(document, predicted, losses)).encode())
+    stream.write(b"\n]\n")
+
+
+def _task(document: Document, predicted: bool, losses: Losses) -> dict[str, Any]:
+    task: dict[str, Any] = {"data": write_data(document, [TEXT])}
+    spans = _distinct_spans(document, losses)
+    # An annotation marks a task as done, so a model's spans and a bare text get none.
+    predicted = predicted or bool(
+        spans and document.labels is None and all(s.score is not None for s in spans)
+    )
+    written = [_region(span, document.text, predicted) for span in spans]
+    result = [items[0] for items in written]
+    span_ids = {span.id for span in spans}
+    drawn = [relation for relation in document.relations if is_drawn(relation, span_ids)]
+    for relation in drawn:
+        direction = "bi" if relation.attributes.get("direction") == "bi" else "right"
+        ends = dict(zip(("from_id", "to_id"), relation.arguments, strict=True))
+        result.append(
+            {
+                "type": "relation",
+                **ends,
+                "direction": direction,
+                "labels": [relation.type] if relation.type else [],
+            }
+        )
+    result += [box for items in written for box in items[1:]]
+    if predicted:
+        task["predictions"] = [{"model_version": "curaloop", "result": result}]
+    elif spans or document.labels:
+        task["annotations"] = [{"result": result}]
+
+    extras: dict[str, Any] = (
+        {"id_field": "id"} if any(key.casefold() in ID_FIELDS for key in document.meta) else {}
+    )
+    plain = identify(read_data(task["data"], [TEXT]), id_field=extras.get("id_field"), fallback=None)
+    plain = replace(
+        plain,
+        relations=read_regions(result, document.text, {TEXT: range(len(document.text))})[1] if drawn else (),
+    )
+    fields = changed_fields(to_json(replace(document, spans=())), to_json(plain))
+    if extras := extras | ({"fields": fields} if fields else {}):
+        task["meta"] = {MARK: extras}
+    return task
+
+
+def _distinct_spans(document: Document, losses: Losses) -> list[Span]:
+    """Regions need distinct ids, and the same words under the same label are one region."""
+    taken = {span.id for span in document.spans} | {a for r in document.relations for a in r.arguments}
+    fresh = (f"T{number}" for number in count(1) if f"T{number}" not in taken)
+    spans: dict[tuple[int, int, str], Span] = {}
+    used: set[str | None] = {None}
+    for span in document.spans:
+        if (span.start, span.end, span.label) in spans:
+            losses["spans dropped that have the ends and label of another"] += 1
+            continue
+        spans[span.start, span.end, span.label] = replace(span, id=next(fresh)) if span.id in used else span
+        used.add(span.id)
+    return list(spans.values())
+
+
+def _region(span: Span, text: str, predicted: bool) -> list[dict[str, Any]]:
+    """A prediction has no concept box, since Label Studio drops it whole if the config lacks one."""
+    extras = span_extras(span, text, boxed=not predicted)
+    items = write_region(
+        span,
+        text,
+        control=_CONTROL,
+        target=TEXT,
+        concept_control=None if predicted else _CONCEPT,
+        meta={MARK: extras} if extras else None,
+    )
+    return items if predicted else [item | {"origin": "manual"} for item in items]
+
+
+def is_drawn(relation: Relation, span_ids: set[str | None]) -> bool:
+    return len(relation.arguments) == 2 and span_ids.issuperset(relation.arguments)
