@@ -16,7 +16,7 @@ UNLISTED = "unlisted"
 # The ids that the box still held when a search was submitted before its answer came.
 REPLACED = "replaced"
 
-# These two are for derivation, which takes them away: the curator emptied the box, or left a search unanswered.
+# Hints for derivation, which takes them away: the curator emptied the box, or left a search unanswered.
 CLEARED = "cleared"
 SOUGHT = "sought"
 
@@ -25,6 +25,12 @@ def derived_ids(span: Span) -> Mapping[str, str]:
     derived = span.provenance.get(DERIVED)
     known = derived if isinstance(derived, Mapping) else {}
     return {concept: known[concept] for concept in span.concepts if concept in known}
+
+
+def without_hints(span: Span) -> Span:
+    """The span without the notes that are only for derivation."""
+    kept = {key: value for key, value in span.provenance.items() if key not in (CLEARED, SOUGHT)}
+    return replace(span, provenance=kept)
 
 
 def as_submitted(span: Span) -> Span:

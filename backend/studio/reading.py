@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from backend.domain.clock import now
 from backend.domain.digests import digest
 from backend.domain.projects import Project, ProjectKey
+from backend.domain.provenance import without_hints
 from backend.domain.revisions import Kind, Revision
 from backend.domain.tasks import Task
 from backend.loop.corrections.recording import Submission
@@ -55,7 +56,7 @@ def observed_project(project: payloads.Project) -> ObservedProject:
     )
 
 
-layout_of, sighting, project_sighting = config_of, observed, observed_project
+layout_of = config_of
 
 
 def read_document(data: object, config: LabelConfig, read_file: ReadFile | None) -> Document:
@@ -117,7 +118,8 @@ def read_again(
         return revision
     imported = carried_suggestion(original) and not any(map(_was_predicted, original))
     kind = "reviewed" if revision.kind == "unreviewed" and imported else revision.kind
-    return replace(revision, kind=kind, document=replace(read, labels=revision.document.labels))
+    spans = tuple(map(without_hints, read.spans))
+    return replace(revision, kind=kind, document=replace(read, spans=spans, labels=revision.document.labels))
 
 
 def submissions(

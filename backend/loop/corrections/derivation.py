@@ -8,7 +8,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from backend.domain.provenance import CLEARED, DERIVED, REPLACED, SOUGHT, TYPED, UNLISTED, UNRESOLVED
+from backend.domain.provenance import (
+    CLEARED,
+    DERIVED,
+    REPLACED,
+    SOUGHT,
+    TYPED,
+    UNLISTED,
+    UNRESOLVED,
+    without_hints,
+)
 from backend.loop.corrections.choosing import certain, is_none
 from backend.loop.corrections.namesakes import Namesakes
 from backend.loop.vocabularies import LabelConcepts, ProjectVocabularies
@@ -31,8 +40,7 @@ def derive_concepts(
             known = vocabularies.of(span.label)
             span = _with_unlisted(_with_search(_with_box(span, was, known), known), known)
         spans.append(span)
-    spans = [_noted(span, {CLEARED: None, SOUGHT: None}) for span in _spread(document.text, spans)]
-    return replace(document, spans=tuple(spans))
+    return replace(document, spans=tuple(map(without_hints, _spread(document.text, spans))))
 
 
 def _with_box(span: Span, suggested: Sequence[str], known: LabelConcepts) -> Span:
