@@ -1,7 +1,7 @@
 """The dictionaries that have been imported or fetched."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 
 from backend.domain.digests import digest
 from backend.library.names import check_name, language_code, not_found
@@ -95,21 +95,25 @@ def import_dictionary(
             f"{old.name} is {'a public dictionary' if old.public else 'a dictionary of your own'}. "
             f"Use another name for yours, or first run `curaloop dictionary remove {old.name}`."
         )
-    language = language_code(language)
-    keep_vocabulary(store, index := Vocabulary.build(dictionary.concepts))
-    row = DictionaryRow(
-        name=dictionary.name,
-        label=dictionary.label.strip(),
-        language=language,
-        public=public,
-        credit=credit,
-        digest=digest([dictionary.label, index.hash]),
-        concepts=[],
-        vocabulary=index.hash,
+    label, language = dictionary.label.strip(), language_code(language)
+    index = Vocabulary.build(dictionary.concepts)
+    stored = StoredDictionary(
+        dictionary.name, label, language, public, credit, digest([label, index.hash]), index.hash
     )
-    queries.put_dictionary(store, row)
-    prune_vocabularies(store)
+    _put(store, stored, index)
     return old is not None
+
+
+def copy_dictionary(source: Store, target: Store, dictionary: StoredDictionary) -> None:
+    """Put a dictionary in another store, without building its index again."""
+    index = dictionary_index(source, dictionary)
+    _put(target, replace(dictionary, vocabulary=index.hash), index)
+
+
+def _put(store: Store, dictionary: StoredDictionary, index: Vocabulary) -> None:
+    keep_vocabulary(store, index)
+    queries.put_dictionary(store, DictionaryRow(**asdict(dictionary), concepts=[]))
+    prune_vocabularies(store)
 
 
 def remove_dictionary(store: Store, name: str) -> None:
