@@ -88,6 +88,13 @@ def test_own_dictionaries_come_before_public_ones_and_a_set_list_before_both(sto
     assert listed(store, having("Illness", **settings, vocabulary="Illness=none"), "Illness") == []
 
 
+def test_bioreds_label_names_find_the_shipped_vocabulary(store, having):
+    concepts = project_vocabularies(store, having("ChemicalEntity")).of("ChemicalEntity")
+    assert concepts.resolve("remdesivir").id == "MESH:C000606551"
+    assert concepts.current("C076029") == "MESH:D000077152"
+    assert concepts.status("D00650") == "malformed"
+
+
 def test_a_project_of_the_first_release_checks_no_ids_until_a_vocabulary_is_set(store, having, fetched):
     fetched("mesh")
 
