@@ -101,7 +101,7 @@ def _correction(revision: Revision, seen: Suggestion | None) -> Correction:
         return Correction(revision, None, ())
     # A label that has since left the config takes its spans with it; no curator removed those.
     shown = [span for span in seen.spans if span.label in (revision.document.labels or ())]
-    if not any(span.concepts for span in revision.document.spans):
+    if not (revision.concepts_editable or any(span.concepts for span in revision.document.spans)):
         shown = [
             replace(span, concepts=()) for span in shown
         ]  # With no concept box, no id was on the screen.

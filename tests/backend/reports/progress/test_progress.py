@@ -112,3 +112,21 @@ def test_changed_concept_is_not_accepted_and_counts_once_in_a_document(project):
     assert (found.overall.counts["accepted"], found.overall.counts["relinked"]) == (1, 2)
     assert found.overall.concepts == {"accepted": 1, "chosen": 0, "searched": 1}
     assert found.by_label["Disease"].concept_shares["searched"] == 1
+
+
+def test_task_whose_suggestions_were_all_removed_is_counted(project):
+    task = project.add(CASE)
+    first = project.predict(task)["result"]
+    project.annotate("A zorblat.", ("zorblat", "Disease"))
+    assert len(project.predict(task)["result"]) > len(first)
+    project.submit(task, [], parent_prediction=7)
+    found = figures(project)
+    assert (found.overall.counts["removed"], found.unprompted) == (len(first), 1)
+
+
+@pytest.mark.parametrize(("box", "outcome"), [(CONCEPTS, "relinked"), ("", "accepted")])
+def test_missing_id_was_removed_only_if_there_was_a_box_for_it(project, box, outcome):
+    project.config = config_with("Disease", extra=box)
+    task = project.add("They had asthma.")
+    project.submit(task, project.predict(task)["result"][:1])
+    assert figures(project).overall.shares[outcome] == 1
