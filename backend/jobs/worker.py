@@ -19,7 +19,7 @@ from backend.jobs.queue import open_queue
 from backend.loop.projects import note_problem, reload
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.versions.decisions import follow_starter_everywhere
-from backend.loop.versions.pruning import forget_removed_models as forget_removed_models
+from backend.loop.versions.pruning import forget_removed_models
 from backend.store import Store, leases, projects
 from backend.studio.api import Studio, StudioError
 from backend.studio.sync import refresh

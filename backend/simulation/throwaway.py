@@ -7,7 +7,7 @@ from pathlib import Path
 
 from backend.domain.projects import RELEASE, Label, Project, ProjectKey
 from backend.domain.versions import NO_MODEL, Decision
-from backend.library.dictionaries import import_dictionary, load_dictionary
+from backend.library.dictionaries import copy_dictionary
 from backend.library.vectors import add_vectors, load_vectors
 from backend.loop.projects import ObservedProject, observe
 from backend.loop.training.sources import linked_to
@@ -30,8 +30,7 @@ def throwaway_store(scenario: Scenario) -> Iterator[Store]:
         apart = {"home": Path(home), "database_url": None, "model_store": None, "label_studio_token": None}
         with Store(library.settings.model_copy(update=apart)) as store:
             for found in linked_to(library, settings, labels, known, made_by=RELEASE).dictionaries:
-                dictionary = load_dictionary(library, found.name)
-                import_dictionary(store, dictionary, language=found.language, public=found.public)
+                copy_dictionary(library, store, found)
             for name in settings.vectors:
                 add_vectors(store, name, load_vectors(library, name).save)
             yield store

@@ -64,24 +64,6 @@ def unusable(session: Session, among: Collection[str]) -> set[str]:
     return set(session.scalars(select(ModelRow.version).where(ModelRow.version.in_(among), lost)))
 
 
-def lineage(session: Session, project_id: int | None) -> list[str]:
-    """The usable versions that have served, less those rolled back. The last serves; rollbacks go leftwards."""
-    query = select(DecisionRow.action, DecisionRow.version).filter_by(project_id=project_id)
-    served: list[str] = []
-    for action, version in session.execute(
-        query.where(DecisionRow.action != "rejected").order_by(DecisionRow.id)
-    ):
-        if action == "pinned":
-            served = [version]
-        elif action == "rolled back" and version in served:
-            del served[served.index(version) + 1 :]
-        else:
-            served = [*(other for other in served if other != version), version]
-    unusable = or_(ModelRow.damage.is_not(None), ModelRow.pruned_at.is_not(None))
-    lost = set(session.scalars(select(ModelRow.version).where(ModelRow.version.in_(served), unusable)))
-    return [version for version in served if version not in lost]
-
-
 def _model(row: ModelRow) -> ModelVersion:
     return ModelVersion(
         row.version,

@@ -6,9 +6,7 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from backend.domain.projects import Project
-from backend.domain.runs import INTERRUPTED, RunKind
-from backend.domain.runs import TrainingOptions as TrainingOptions
-from backend.domain.runs import TrainingOutcome as TrainingOutcome
+from backend.domain.runs import INTERRUPTED, RunKind, TrainingOptions, TrainingOutcome
 from backend.domain.versions import NO_MODEL, Decision
 from backend.loop.memory.teaching import memory_without
 from backend.loop.projects import reload

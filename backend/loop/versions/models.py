@@ -14,10 +14,8 @@ from backend.domain.versions import NO_MODEL, STARTER, is_starter
 from backend.library.vocabularies import shared_folder
 from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.versions.decisions import follow_starter
-from backend.loop.versions.lineage import model_labels as model_labels
-from backend.loop.versions.lineage import serving_version as serving_version
+from backend.loop.versions.lineage import model_labels, serving_version
 from backend.loop.versions.starters import present_name
-from backend.loop.versions.starters import starter_card as starter_card
 from backend.store import Store, registry
 from corpora.errors import UserError
 from model import card
@@ -55,7 +53,7 @@ class Models:
         """The project's model. One that turns out to be damaged is marked, and the version before it serves."""
         while True:
             with self.store.read() as session:
-                policy = serving_policy(session, project)
+                policy = serving_settings(session, project)
             if is_starter(policy.version):
                 follow_starter(self.store, project)
             try:
@@ -68,9 +66,12 @@ class Models:
                     registry.change(session, policy.version, damage=str(error))
 
 
-def serving_policy(session: Session, project: Project) -> ServingSettings:
+def serving_settings(session: Session, project: Project) -> ServingSettings:
     version = serving_version(session, project)
     return ServingSettings.of(project.labels, project.settings, version, model_labels(session, version))
+
+
+serving_policy = serving_settings
 
 
 def full_version(store: Store, typed: str) -> str:
