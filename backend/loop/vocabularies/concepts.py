@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from corpora.concepts import normalise
+from corpora.concepts import is_well_formed, normalise
 from corpora.document import Candidate
 from model.linking import LabelVocabularies, Vocabulary
 
@@ -30,16 +30,30 @@ class ListedVocabulary:
 
 
 class LabelConcepts:
-    """One label's vocabularies. `label` is its standard name if it has one, which says how its ids are spelled."""
+    """One label's vocabularies. `label` is its standard name if it has one, which says how its ids are spelled.
 
-    def __init__(self, label: str, vocabularies: Sequence[ListedVocabulary], *, checks_ids: bool) -> None:
+    With `takes_standard_ids`, the ids of that standard label are well-formed even if no vocabulary has their kind.
+    """
+
+    def __init__(
+        self,
+        label: str,
+        vocabularies: Sequence[ListedVocabulary],
+        *,
+        checks_ids: bool,
+        takes_standard_ids: bool = True,
+    ) -> None:
         self.label, self.vocabularies = label, tuple(vocabularies)
         self.checks_ids = checks_ids and any(listed.index.shapes for listed in vocabularies)
+        self._takes_standard_ids = takes_standard_ids
         self._all = LabelVocabularies(listed.index for listed in vocabularies)
 
     def identify(self, typed: str) -> str | None:
         """The well-formed id that this spells, which may be retired or unknown."""
-        return self._all.identify(typed, self.label)
+        is_standard = self._takes_standard_ids and is_well_formed(typed, self.label)
+        return self._all.identify(typed, self.label) or (
+            normalise(typed, self.label) if is_standard else None
+        )
 
     def current(self, id: str) -> str:
         """An id in its usual spelling, or the one that replaced it. What is no id is only stripped."""

@@ -23,7 +23,8 @@ from corpora.labels import STANDARD_LABELS, standard_label
 from model.linking import shipped_vocabularies
 
 SHIPPED = "shipped"
-# The labels for which Curaloop ships a part of a public source, which serves until that source is fetched.
+# The labels for which Curaloop ships a part of a public source. The source's name covers that part even once it is
+# fetched, so that fetching loses neither the retired ids nor the other organisms.
 _SHIPPED_PARTS = {"mesh": ("Disease", "Chemical", "Species"), "ncbi-gene": ("Gene",)}
 # HPO's other branches hold modes of inheritance, frequencies and words such as "mild".
 _USUAL_BRANCHES = {"hpo": "HP:0000118"}
@@ -69,8 +70,9 @@ class ProjectVocabularies:
                     f"The ids of {label.name} are not checked, as a vocabulary is missing. {error}"
                 )
         # A list with a gap would take good ids for slips.
-        checks = not problems and (self._project.made_by != FIRST_RELEASE or self._setting(label) is not None)
-        return LabelConcepts(standard, listed, checks_ids=checks), problems
+        is_set = self._setting(label) is not None
+        checks = not problems and (is_set or self._project.made_by != FIRST_RELEASE)
+        return LabelConcepts(standard, listed, checks_ids=checks, takes_standard_ids=not is_set), problems
 
     def _choose(self, label: Label) -> list["_Choice"]:
         settings, standard, named = self._project.settings, self._standard(label), self._setting(label)
@@ -140,7 +142,7 @@ class _Choice:
     branch: str | None = None
 
     def open(self, store: Store, label: str) -> list[ListedVocabulary]:
-        if self.name == SHIPPED:
+        if self.name == SHIPPED and not self.dictionary:
             found = _shipped(label, self.branch)
         else:
             index = dictionary_index(store, self.dictionary or find_dictionary(store, self.name))
@@ -162,10 +164,13 @@ def _choices(typed: str, label: str, dictionaries: Sequence[StoredDictionary]) -
         or [d for d in dictionaries if d.name.casefold() == folded]
         or [d for d in dictionaries if d.source == folded and (d.label == label or folded == "ncbi-gene")]
     )
-    if found:
-        return [_Choice(dictionary.name, dictionary, branch) for dictionary in found]
-    is_shipped = folded == SHIPPED or label in _SHIPPED_PARTS.get(folded, ())
-    return [_Choice(SHIPPED if is_shipped else name, None, branch)]
+    choices = [_Choice(dictionary.name, dictionary, branch) for dictionary in found]
+    is_own = any(not dictionary.public for dictionary in found)
+    if folded == SHIPPED or (
+        label in _SHIPPED_PARTS.get(folded, ()) and not is_own and not (found and branch)
+    ):
+        choices.append(_Choice(SHIPPED, None, branch))
+    return choices or [_Choice(name, None, branch)]
 
 
 def _shipped(label: str, branch: str | None = None) -> list[ListedVocabulary]:

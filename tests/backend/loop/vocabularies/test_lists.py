@@ -84,7 +84,7 @@ def test_own_dictionaries_come_before_public_ones_and_a_set_list_before_both(sto
     settings = {"dictionary": "public,ours", "map": "Illness=Disease"}
     assert listed(store, having("Illness", **settings), "Illness")[:2] == ["ours", "mesh-diseases"]
     project = having("Illness", **settings, vocabulary=["Illness=theirs", "Illness=mesh"])
-    assert listed(store, project, "Illness") == ["theirs", "mesh-diseases", "ours"]
+    assert listed(store, project, "Illness") == ["theirs", "mesh-diseases", "shipped", "ours"]
     assert listed(store, having("Illness", **settings, vocabulary="Illness=none"), "Illness") == []
 
 
@@ -93,6 +93,19 @@ def test_bioreds_label_names_find_the_shipped_vocabulary(store, having):
     assert concepts.resolve("remdesivir").id == "MESH:C000606551"
     assert concepts.current("C076029") == "MESH:D000077152"
     assert concepts.status("D00650") == "malformed"
+
+
+def test_a_labels_standard_ids_are_well_formed_unless_its_list_is_set(store, having):
+    import_dictionary(store, Dictionary("ours", "Variant", (Concept("sickle allele", "VAR:1"),)))
+    usual, only_ours = (
+        project_vocabularies(store, having("Variant", **settings)).of("Variant")
+        for settings in ({"dictionary": "ours"}, {"vocabulary": "Variant=ours"})
+    )
+    assert (usual.status("RS334"), usual.status("sickle"), only_ours.status("RS334")) == (
+        "unknown",
+        "malformed",
+        "malformed",
+    )
 
 
 def test_a_project_of_the_first_release_checks_no_ids_until_a_vocabulary_is_set(store, having, fetched):
