@@ -13,16 +13,11 @@ class CachedPrediction:
     """What a pipeline's cacheable steps made of a document. `key` names the model and all else that they used."""
 
     key: str
-    heads: tuple[str, ...]
     spans: tuple[Span, ...]
     uncertainty: float
     entropy: float
     # How many earlier tasks of the project have nearly the same text.
     repeats: int = 0
-
-    @property
-    def version(self) -> str:  # With `heads`, until the store uses to_json.
-        return self.key
 
     def to_json(self) -> dict[str, Any]:
         return asdict(replace(self, spans=())) | {"spans": list(map(span_to_json, self.spans))}
@@ -31,9 +26,7 @@ class CachedPrediction:
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         """Release 0.1.0 stored no key, so its predictions are made again."""
         spans = tuple(map(span_from_json, stored["spans"]))
-        return cls(
-            stored.get("key", ""), (), spans, stored["uncertainty"], stored["entropy"], stored["repeats"]
-        )
+        return cls(stored.get("key", ""), spans, stored["uncertainty"], stored["entropy"], stored["repeats"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +39,3 @@ class Task:
     prediction: CachedPrediction | None = None
     suggestion_id: str | None = None
     stored: bool = False
-
-    @property
-    def reading(self) -> CachedPrediction | None:  # Until the store uses `prediction`.
-        return self.prediction

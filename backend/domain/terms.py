@@ -100,5 +100,5 @@ class Lesson:
 
     task_id: int
     term: Term
-    annotation_id: int = 0
+    annotation_id: int
     forgotten: bool = False

@@ -9,7 +9,7 @@ from backend.domain.revisions import Revision
 from backend.domain.terms import VOTE, Term, TermEvidence
 from backend.loop.memory.naming import known_term
 from backend.loop.memory.weighing import weigh
-from backend.loop.versions.models import serving_policy
+from backend.loop.versions.models import serving_settings
 from backend.reports.excerpts import Excerpt, excerpt
 from backend.store import Store, revisions, terms
 from corpora.errors import UserError
@@ -60,7 +60,7 @@ def list_terms(store: Store, project: Project) -> list[KnownTerm]:
     Unless the lead has ruled on it, a term is left out when its annotations are gone or its label has no memory.
     """
     with store.read() as session:
-        serving = serving_policy(session, project)
+        serving = serving_settings(session, project)
         stored = terms.changed_since(session, project.id, 0)
     found = [
         describe(term)

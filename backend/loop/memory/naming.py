@@ -1,9 +1,11 @@
-"""Which terms the lead means by some typed words and, perhaps, a label."""
+"""Which terms, label and concepts the lead means by what they typed."""
 
 from backend.domain.projects import Project
 from backend.domain.terms import Term, TermEvidence
 from backend.loop.memory.lessons import as_written
+from backend.loop.vocabularies import project_vocabularies
 from backend.store import Store, terms
+from corpora.concepts import split_ids
 from corpora.errors import UserError
 from corpora.text.terms import LONGEST_TERM, term_key
 
@@ -49,3 +51,17 @@ def label_named(project: Project, typed: str) -> str:
             return label.name
     known = ", ".join(project.label_names) or "none"
     raise UserError(f"Project {project.studio_id} has no label {typed!r}. It has: {known}.")
+
+
+def concept_ids(store: Store, project: Project, label: str, typed: str) -> tuple[str, ...]:
+    """The current ids for some ids, or for a name that fits exactly one concept. Anything else would be a slip."""
+    if not (typed := typed.strip()):
+        return ()
+    own, ids = project_vocabularies(store, project).of(label), split_ids(typed)
+    if not all(map(own.identify, ids)) and (named := own.resolve(typed)):
+        return (named.id,)
+    if ids and typed.isprintable() and all(map(own.accepts, ids)):
+        return tuple(dict.fromkeys(map(own.current, ids)))
+    near = "; ".join(f"{candidate.id} ({candidate.name})" for candidate in own.search(typed, 3))
+    advice = f" The nearest are: {near}." if near else ""
+    raise UserError(f"{typed!r} is neither an id for {label} nor the name of exactly one concept.{advice}")

@@ -7,10 +7,9 @@ from sqlalchemy.orm import Session
 
 from backend.domain.projects import Project
 from backend.domain.terms import Term, TermConcepts, TermEvidence
-from backend.loop.memory.naming import known_term, known_terms, label_named, new_term
+from backend.loop.memory.naming import concept_ids, known_term, known_terms, label_named, new_term
 from backend.loop.suggesters.settings import ServingSettings
 from backend.store import Store, projects, terms
-from corpora.concepts import normalise, split_ids
 from corpora.errors import UserError
 
 
@@ -19,7 +18,7 @@ def pin(
 ) -> list[Term]:
     """Suggest a term wherever it occurs, even one that nobody has marked, and with this concept if one is given."""
     found = _term_to_pin(store, project, typed, label)
-    ids = _ids(store, project, found.label, concept)
+    ids = concept_ids(store, project, found.label, concept)
 
     def pinned(_: Session, term: Term) -> Term:
         concepts = replace(
@@ -38,7 +37,7 @@ def block(
         found = [new_term(typed, name) for name in _labels(project, label)]
         return _rule(store, project, found, lambda _, term: replace(term, ruling="blocked"))
     linked = new_term(typed, _term_to_pin(store, project, typed, label).label)
-    ids = _ids(store, project, linked.label, concept)
+    ids = concept_ids(store, project, linked.label, concept)
 
     def unlinked(_: Session, term: Term) -> Term:
         blocked = (*_without(term.concepts.blocked, ids), *ids)
@@ -120,10 +119,6 @@ def _labels(project: Project, typed: str | None) -> list[str]:
     if not named:
         raise UserError(f"Project {project.studio_id} has no labels. See `curaloop status`.")
     raise UserError(f"{named[0]} is suggested only around other spans, so it has no terms of its own.")
-
-
-def _ids(store: Store, project: Project, label: str, typed: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(normalise(id, label) for id in split_ids(typed)))
 
 
 def _without(ids: Iterable[str], others: tuple[str, ...]) -> tuple[str, ...]:

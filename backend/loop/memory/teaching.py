@@ -35,11 +35,11 @@ def learn(
             concepts_editable=concepts_editable,
         )
     lessons = [Lesson(revision.task_id, term, revision.annotation_id) for term in taught]
-    teach(session, project_id, revision.annotation_id, lessons, clock)
+    _teach(session, project_id, revision.annotation_id, lessons, clock)
 
 
 def unlearn(session: Session, project_id: int, annotation_id: int, clock: int) -> None:
-    teach(session, project_id, annotation_id, [], clock)
+    _teach(session, project_id, annotation_id, [], clock)
 
 
 def memory_without(store: Store, project: Project, task_ids: Collection[int]) -> TermMemory:
@@ -50,10 +50,9 @@ def memory_without(store: Store, project: Project, task_ids: Collection[int]) ->
         return TermMemory([*unlearned, *sum_terms(unlearned, plus=_counted(lessons))])
 
 
-def teach(
+def _teach(
     session: Session, project_id: int, annotation_id: int, lessons: Sequence[Lesson], clock: int
 ) -> None:
-    lessons = [replace(lesson, annotation_id=annotation_id) for lesson in lessons]
     earlier = terms.take_lessons(session, project_id, annotation_id)
     if not (lessons or earlier):
         return

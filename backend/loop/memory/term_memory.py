@@ -1,10 +1,10 @@
 """A project's terms, held so that they can be looked up and found in a text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from backend.domain.terms import Term, TermEvidence
-from backend.loop.memory.weighing import TermTreatment, sum_terms, weigh
+from backend.loop.memory.weighing import TermTreatment, weigh
 from corpora import Span
 from corpora.text.phrases import Phrases
 
@@ -29,10 +29,6 @@ class TermMemory:
             if treatment.withdrawn:
                 self._withdrawn[term.label] = self.withdrawn(term.label).union(treatment.withdrawn)
 
-    def learn(self, lessons: Sequence[Term]) -> None:
-        known = (term for lesson in lessons for term, _ in self._terms.get(lesson.key, {}).values())
-        self.update(sum_terms(known, plus=lessons))
-
     def treatment(self, key: str | None, label: str, *, votes: bool = True) -> TermTreatment:
         """Without `votes`, as for a label whose memory is off, only the lead's rulings count."""
         if (known := self._terms.get(key or "", {}).get(label)) is None:
@@ -49,6 +45,3 @@ class TermMemory:
     def withdrawn(self, label: str) -> frozenset[str]:
         """The ids that some annotation gave a term of this label, and has taken back."""
         return self._withdrawn.get(label, frozenset())
-
-
-Memory = TermMemory

@@ -1,15 +1,18 @@
 """The step that gives a term the concept that curators or their lead gave it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from backend.loop.memory.short_forms import definitions
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.memory.weighing import TermTreatment
+from backend.loop.vocabularies import LabelConcepts
 from corpora import Document, Span
 from corpora.document import Candidate
 from corpora.text.terms import term_key
+from model.linking.linker import MOST_CANDIDATES
 from model.pipeline import DocumentStep
+from model.steps import LinkStep
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,8 @@ class TaughtConceptStep(DocumentStep):
 
     memory: TermMemory
     remembered: Collection[str]
+    link: LinkStep
+    vocabularies: Mapping[str, LabelConcepts]
 
     def apply(self, document: Document) -> Document:
         if not self.memory:
@@ -38,14 +43,30 @@ class TaughtConceptStep(DocumentStep):
         return replace(own if is_own else spelled, blocked=own.blocked + spelled.blocked)
 
     def _linked(self, span: Span, treatment: TermTreatment) -> Span:
-        taught = treatment.concepts
-        if taught is None and not treatment.blocked:
+        if treatment.concepts is None and not treatment.blocked:
             return span
+        taught, blocked = treatment.concepts, treatment.blocked
+        if own := self.vocabularies.get(span.label):
+            # It may have been taught before the label had these vocabularies.
+            taught = (
+                None if taught is None or not all(map(own.accepts, taught)) else (*map(own.current, taught),)
+            )
+            blocked = tuple(map(own.current, blocked))
         concepts = tuple(
-            id for id in (span.concepts if taught is None else taught) if id not in treatment.blocked
+            dict.fromkeys(id for id in (span.concepts if taught is None else taught) if id not in blocked)
         )
-        offered = {c.id: c for c in span.candidates if c.id not in treatment.blocked}
-        first = [offered.pop(id, None) or Candidate(id) for id in concepts]
+        offered = {candidate.id: candidate for candidate in span.candidates if candidate.id not in blocked}
+        first = [offered.get(id) or Candidate(id, self._name(span.label, id)) for id in concepts]
         # What the linker asserted has been turned down, so its other candidates are likelier.
-        others = sorted(offered.values(), key=lambda candidate: candidate.id in span.concepts)
-        return replace(span, concepts=concepts, candidates=(*first, *others))
+        others = sorted(
+            (c for c in offered.values() if c.id not in concepts), key=lambda c: c.id in span.concepts
+        )
+        return replace(
+            span, concepts=concepts, candidates=(*first, *others)[: max(MOST_CANDIDATES, len(first))]
+        )
+
+    def _name(self, label: str, id: str) -> str:
+        linker = self.link.linker.for_label(
+            self.link.heads.get(label, label), self.link.vocabularies.get(label, ())
+        )
+        return linker.name(id)

@@ -14,7 +14,8 @@ from backend.domain.digests import digest
 from backend.domain.projects import Project
 from backend.domain.suggestions import Edition
 from backend.domain.terms import Term
-from backend.loop.versions.models import serving_policy
+from backend.loop.versions.models import serving_settings
+from backend.loop.vocabularies import project_vocabularies
 from backend.store import Store, projects, suggestions, tasks, terms
 from corpora.text.phrases import Phrases
 
@@ -24,9 +25,10 @@ _MOST_SEARCHED = 200
 
 def current_edition(store: Store, project: Project) -> str:
     """The serving version, with `+1`, `+2` and so on once a change has outdated what it sent. No model is loaded."""
+    vocabularies = project_vocabularies(store, project).key
     with store.read() as session:
-        serving, clock = serving_policy(session, project), projects.clock(session, project.id)
-        version, settings = serving.version, digest([asdict(serving), project.label_config])
+        serving, clock = serving_settings(session, project), projects.clock(session, project.id)
+        version, settings = serving.version, digest([asdict(serving), project.label_config, vocabularies])
         last = suggestions.edition(session, project.id, version)
         if last is None:
             number = 0

@@ -12,17 +12,20 @@ from backend.domain.project_settings import ProjectSettings
 from backend.domain.projects import Label, Project
 from backend.domain.tasks import CachedPrediction
 from backend.loop.memory.term_memory import TermMemory
-from backend.loop.pool.ranking import STRATEGIES, WaitingDocument
 from backend.loop.suggesters.concepts import TaughtConceptStep
+from backend.loop.suggesters.dictionaries import DictionaryStep, learned_heads
 from backend.loop.suggesters.label_map import LabelMapStep
+from backend.loop.suggesters.relinking import ForeignIdStep, SecondLinkStep, WithdrawnLinkStep
 from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.suggesters.terms import TermStep
 from backend.loop.suggesters.threshold import ThresholdStep
+from backend.loop.versions.starters import known_labels
+from backend.loop.vocabularies import ProjectVocabularies, project_vocabularies
 from backend.store import Store
-from corpora import Document, Span
+from corpora import Document
 from model.linking import Linker
 from model.pipeline import Prediction, Step, run
-from model.steps import LinkStep, steps_after_network
+from model.steps import LinkStep, steps_after_network, without_concepts
 
 if TYPE_CHECKING:
     from model import Tagger
@@ -37,36 +40,51 @@ class Pipeline:
     settings: ServingSettings
     tagger: "Tagger | None"
     memory: TermMemory = field(default_factory=TermMemory)
+    vocabularies: ProjectVocabularies | None = None
+    # The heads that the network knows so well that no dictionary adds to them.
+    learned: frozenset[str] = frozenset()
 
     @classmethod
     def of(
         cls, labels: Iterable[Label], settings: ProjectSettings, version: str, tagger: "Tagger | None"
     ) -> Self:
-        """The model under these labels and settings, with nothing of a project's."""
-        return cls(
-            ServingSettings.of(labels, settings, version, tagger.card.labels if tagger else ()), tagger
-        )
+        """The model under these labels and settings, with no term memory and no vocabularies but its own."""
+        known = known_labels(tagger.card) if tagger else ()
+        return cls(ServingSettings.of(labels, settings, version, known), tagger)
 
     @cached_property
     def steps(self) -> list[Step]:
         """What the leading cacheable steps give is stored with a task, and only the others run again."""
-        settings, tagger = self.settings, self.tagger
+        settings, tagger, memory = self.settings, self.tagger, self.memory
+        lists = {label: self.vocabularies.of(label) for label in settings.heads} if self.vocabularies else {}
+        indexes = {label: [listed.index for listed in own.vocabularies] for label, own in lists.items()}
         linker = tagger.linker if tagger and tagger.linker else Linker()
+        link = LinkStep(linker, settings.heads, indexes)
+        own_ids = ForeignIdStep(replace(link, linker=Linker()), lists)
         return [
             *([tagger.network(settings.asked)] if tagger and settings.asked else []),
             LabelMapStep(settings.heads),
-            LinkStep(linker, settings.heads, cacheable=True),
+            DictionaryStep(
+                {label: lists[label] for label in lists if settings.heads[label] not in self.learned}
+            ),
+            replace(link, cacheable=True),
+            replace(own_ids, cacheable=True),
             ThresholdStep(settings.threshold, settings.heads),
-            TermStep(self.memory, settings.heads, settings.remembered),
-            *steps_after_network(settings.heads, language=settings.language, linker=linker),
+            TermStep(memory, settings.heads, settings.remembered),
+            *steps_after_network(
+                settings.heads, language=settings.language, linker=linker, vocabularies=indexes
+            ),
             ThresholdStep(settings.threshold, settings.dependent),
-            TaughtConceptStep(self.memory, settings.remembered),
+            WithdrawnLinkStep(replace(link, linker=linker.without_corrections()), memory),
+            own_ids,
+            TaughtConceptStep(memory, settings.remembered, link, lists),
         ]
 
     @cached_property
     def cache_key(self) -> str:
         """A digest of all that the cacheable steps depend on besides the text."""
-        return digest([self.settings.version, list(self.settings.heads.items())])
+        vocabularies = self.vocabularies and self.vocabularies.key
+        return digest([self.settings.version, list(self.settings.heads.items()), vocabularies])
 
     def suggest(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Each document with its suggested spans, in place of any that it had."""
@@ -74,23 +92,21 @@ class Pipeline:
 
     def link(self, document: Document) -> Document:
         """The document's own spans, with the concepts and candidates that they would be suggested with."""
-        spans = tuple(replace(span, concepts=(), candidates=()) for span in document.spans)
-        steps = [step for step in self.steps if isinstance(step, LinkStep | TaughtConceptStep)]
+        spans = tuple(map(without_concepts, document.spans))
+        steps = [
+            step for step in self.steps if isinstance(step, LinkStep | SecondLinkStep | TaughtConceptStep)
+        ]
         return next(run(steps, [Prediction(replace(document, spans=spans))])).document
 
     def start(self, documents: Iterable[Document]) -> Iterator[CachedPrediction]:
         """Run the cacheable steps, which are the slow ones."""
         for found in run(takewhile(_is_cacheable, self.steps), map(_unmarked, documents)):
-            yield CachedPrediction(self.cache_key, (), found.document.spans, found.uncertainty, found.entropy)
+            yield CachedPrediction(self.cache_key, found.document.spans, found.uncertainty, found.entropy)
 
     def finish(self, document: Document, cached: CachedPrediction) -> Document:
         """Run the other steps on what `start` gave for this document."""
         so_far = Prediction(replace(document, spans=cached.spans), cached.uncertainty, cached.entropy)
         return next(run(dropwhile(_is_cacheable, self.steps), [so_far])).document
-
-    @property
-    def policy(self) -> ServingSettings:  # Until the reports use `settings`.
-        return self.settings
 
     def is_current(self, cached: CachedPrediction | None) -> bool:
         return cached is not None and cached.key == self.cache_key
@@ -98,28 +114,11 @@ class Pipeline:
 
 def pipeline_for(store: Store, project: Project, version: str, tagger: "Tagger | None") -> Pipeline:
     """The model as this project would be served it, but for its term memory."""
-    return Pipeline.of(project.labels, project.settings, version, tagger)
+    with store.read() as session:
+        learned = learned_heads(session, version, tagger.card) if tagger else frozenset()
+    alone = Pipeline.of(project.labels, project.settings, version, tagger)
+    return replace(alone, vocabularies=project_vocabularies(store, project), learned=learned)
 
 
 def _unmarked(document: Document) -> Prediction:
     return Prediction(replace(document, spans=(), relations=(), labels=None))
-
-
-# Until their callers use Pipeline.
-Policy = ServingSettings
-
-
-def read(
-    documents: Iterable[Document], tagger: "Tagger | None", policy: Policy
-) -> Iterator[CachedPrediction]:
-    return Pipeline(policy, tagger).start(documents)
-
-
-def suggest(text: str, reading: CachedPrediction, policy: Policy, memory: TermMemory) -> tuple[Span, ...]:
-    return Pipeline(policy, None, memory).finish(Document(text), reading).spans
-
-
-def rank(text: str, reading: CachedPrediction, policy: Policy) -> float:
-    return STRATEGIES[policy.strategy](
-        WaitingDocument(text, reading.uncertainty, reading.entropy, reading.repeats)
-    )

@@ -49,7 +49,7 @@ class SuggestionService:
     def pipeline(self, project: Project) -> Pipeline:
         """What makes this project's suggestions at this moment."""
         served = self.models.serve(project)
-        pipeline = pipeline_for(self.store, project, served.policy.version, served.tagger)
+        pipeline = pipeline_for(self.store, project, served.version, served.tagger)
         return replace(pipeline, memory=self.memory(project))
 
     def ranks(self, project: Project, pending: Sequence[Task]) -> dict[int, float]:
@@ -94,11 +94,6 @@ class SuggestionService:
 def suggestion_for(task: Task, pipeline: Pipeline, fits: Fits) -> Suggestion:
     """The suggestion for a task with a cached prediction. Its id changes when what a curator gets would."""
     return _suggestion(task, pipeline, _spans(task, pipeline, fits))
-
-
-def compose(task: Task, policy: ServingSettings, memory: TermMemory, fits: Fits) -> Suggestion:
-    # Until /predict uses suggest_unstored.
-    return suggestion_for(task, Pipeline(policy, None, memory), fits)
 
 
 def _start(pipeline: Pipeline, pending: Sequence[Task]) -> tuple[list[Task], dict[int, set[int]]]:

@@ -48,7 +48,3 @@ class ServingSettings:
             # With no model for any label, every document is equally unknown.
             strategy=settings.strategy if asked else "random",
         )
-
-    @property
-    def settings(self) -> Self:  # Until the simulation uses Pipeline.
-        return self

@@ -1,6 +1,5 @@
 """Running a model version for a report, as it would be served. Nothing is stored."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from backend.domain.project_settings import ProjectSettings
@@ -9,8 +8,10 @@ from backend.domain.versions import NO_MODEL, STARTER
 from backend.loop.suggesters.pipeline import Pipeline, pipeline_for
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.versions.models import Models
+from backend.loop.versions.starters import known_labels
 from corpora import Document, Span
 from corpora.errors import UserError
+from model.card import starter_version
 
 LONGEST_TRIAL = 20_000
 
@@ -25,13 +26,7 @@ class Trial:
 
 def as_served(models: Models, project: Project, version: str) -> Pipeline:
     """The project's pipeline around this version, without term memory."""
-    return pipeline_for(
-        models._store, project, version, None if version == NO_MODEL else models.open(version)
-    )
-
-
-def model_spans(pipeline: Pipeline, texts: Sequence[str]) -> list[tuple[Span, ...]]:
-    return [document.spans for document in pipeline.suggest(map(Document, texts))]
+    return pipeline_for(models.store, project, version, None if version == NO_MODEL else models.open(version))
 
 
 def try_text(suggester: SuggestionService, project: Project | None, text: str) -> Trial:
@@ -47,5 +42,7 @@ def try_text(suggester: SuggestionService, project: Project | None, text: str) -
         pipeline = suggester.pipeline(project)
     else:
         starter = suggester.models.open(STARTER)
-        pipeline = Pipeline.of(map(Label, starter.card.labels), ProjectSettings(), STARTER, starter)
+        pipeline = Pipeline.of(
+            map(Label, known_labels(starter.card)), ProjectSettings(), starter_version(), starter
+        )
     return Trial(pipeline.settings.version, next(pipeline.suggest([Document(text)])).spans)

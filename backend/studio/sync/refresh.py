@@ -10,7 +10,7 @@ from backend.domain.batches import batches
 from backend.domain.projects import Project
 from backend.domain.suggestions import version_of
 from backend.domain.tasks import Task
-from backend.domain.versions import NO_MODEL, STARTER
+from backend.domain.versions import NO_MODEL, is_starter
 from backend.loop.projects import reload
 from backend.loop.suggesters.serving import SuggestionService, suggestion_for
 from backend.store import projects, registry, tasks, terms
@@ -26,8 +26,8 @@ def stale(
     suggester: SuggestionService, project: Project, page: Sequence[payloads.Task], readable: dict[int, Task]
 ) -> list[int]:
     """The unannotated tasks of a listing whose prediction is missing or out of date."""
-    layout = reading.layout_of(project.label_config)
-    if project.connection is None or layout is None:
+    config = reading.config_of(project.label_config)
+    if project.connection is None or config is None:
         return []
     pipeline, title = suggester.pipeline(project), project.connection.title
 
@@ -35,8 +35,8 @@ def stale(
         held = [prediction for prediction in listed.predictions if prediction.model_version == title]
         if not held or not pipeline.is_current(task.prediction):
             return False
-        suggestion = suggestion_for(task, pipeline, layout.fits)
-        wanted = results.prediction(suggestion, task.document, layout, version=title)
+        suggestion = suggestion_for(task, pipeline, config.fits)
+        wanted = results.prediction(suggestion, task.document, config, version=title)
         return task.suggestion_id == suggestion.id and all(results.is_same(stored, wanted) for stored in held)
 
     pool = ((listed, readable.get(listed.id or 0)) for listed in page if not listed.is_annotated)
@@ -72,43 +72,44 @@ def patch(suggester: SuggestionService, studio: Studio, project: Project) -> Non
         projects.change(session, project.id, patched_through=project.clock)
 
 
-def own_versions(suggester: SuggestionService) -> set[str]:
-    with suggester.store.read() as session:
-        return {STARTER, NO_MODEL, *(model.version for model in registry.versions(session))}
-
-
 def _affected(suggester: SuggestionService, project: Project) -> Iterator[int]:
-    layout, pipeline = reading.layout_of(project.label_config), suggester.pipeline(project)
+    config, pipeline = reading.config_of(project.label_config), suggester.pipeline(project)
     with suggester.store.read() as session:
         swayed = terms.changed_since(session, project.id, project.patched_through, swayed=True)
-        if not swayed or layout is None:
+        if not swayed or config is None:
             return
         words = {max(term.key.casefold().split(), key=len) for term in swayed}
         for task in tasks.pool(
             session, project.id, with_any=words if len(words) < _TERMS_WORTH_FILTERING_BY else ()
         ):
             shown = task.suggestion_id and pipeline.is_current(task.prediction)
-            if shown and suggestion_for(task, pipeline, layout.fits).id != task.suggestion_id:
+            if shown and suggestion_for(task, pipeline, config.fits).id != task.suggestion_id:
                 yield task.id
 
 
 def _publish(
     suggester: SuggestionService, studio: Studio, project: Project, task_ids: Sequence[int], *, may_add: bool
 ) -> None:
-    store, layout = suggester.store, reading.layout_of(project.label_config)
-    if project.connection is None or layout is None:
+    store, config = suggester.store, reading.config_of(project.label_config)
+    if project.connection is None or config is None:
         return
-    title, earlier = project.connection.title, own_versions(suggester)
+    title = project.connection.title
+    with store.read() as session:
+        earlier = {
+            NO_MODEL,
+            *project.connection.former_titles,
+            *(m.version for m in registry.versions(session)),
+        }
     listed = {task.id: task for task in studio.tasks(project.studio_id, task_ids) if not task.is_annotated}
-    readable = reading.read_tasks(store, project, layout, list(listed.values()), studio.read_file)
-    _, made = suggester.suggest(project, list(readable.values()), layout.fits, shown=False)
+    readable = reading.read_tasks(store, project, config, list(listed.values()), studio.read_file)
+    _, made = suggester.suggest(project, list(readable.values()), config.fits, shown=False)
     missing, shown = [], {}
     for suggestion in sorted(made, key=lambda suggestion: suggestion.rank):
-        wanted = results.prediction(suggestion, readable[suggestion.task_id].document, layout, version=title)
+        wanted = results.prediction(suggestion, readable[suggestion.task_id].document, config, version=title)
         predictions = listed[suggestion.task_id].predictions
-        # One made while the backend was attached by hand is taken over, not doubled.
+        # One made under an earlier title, or while the backend was attached by hand, is taken over, not doubled.
         held = [p for p in predictions if p.model_version == title]
-        held = held or [p for p in predictions if version_of(p.model_version or "") in earlier][-1:]
+        held = held or [p for p in predictions if _is_ours(p.model_version or "", earlier)][-1:]
         if not held and may_add:
             missing.append(wanted | {"task": suggestion.task_id})
         for stored in held:
@@ -120,6 +121,10 @@ def _publish(
         studio.add_predictions(project.studio_id, missing)
     with store.write() as session:
         tasks.mark_shown(session, project.id, shown)
+
+
+def _is_ours(name: str, earlier: Collection[str]) -> bool:
+    return name in earlier or version_of(name) in earlier or is_starter(version_of(name))
 
 
 def _replace(studio: Studio, stored: payloads.Prediction, wanted: dict[str, object]) -> None:

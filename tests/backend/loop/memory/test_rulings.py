@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from backend.loop import projects
 from backend.loop.memory.rulings import block, forget, pin, reset
 from backend.loop.memory.teaching import memory_without
 from backend.reports.terms import find_term, in_detail, list_terms, votes_on
@@ -148,6 +149,17 @@ def test_memory_for_the_gate_lacks_held_out_lessons_and_keeps_the_rulings(projec
         memory.treatment(key, "Disease").action for key in ("room", "hall", "attic", "cellar", "porch")
     ]
     assert actions == ["suggest", "suppress", None, None, "suggest"]
+
+
+def test_rulings_and_forgotten_votes_follow_a_renamed_label(project, store):
+    project.annotate("The room.", *ROOM)
+    forget(store, project.stored, "room")
+    block(store, project.stored, "asthma", "Disease")
+    project.config = config_with("Illness", "Chemical")
+    project.setup()
+    projects.configure(store, project.stored, {"renames": {"Disease": "Illness"}})
+    assert states(project) == {("room", "Illness"): "forgotten", ("asthma", "Illness"): "blocked"}
+    assert project.suggested("A room with asthma and gout.") == [("gout", "Illness")]
 
 
 def test_vote_is_credited_to_whoever_marked_the_term(project, store):
