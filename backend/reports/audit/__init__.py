@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from backend.domain.projects import Project
-from backend.loop.versions.models import serving_policy
+from backend.loop.versions.models import serving_settings
 from backend.reports.audit.consistency import inconsistencies
 from backend.reports.audit.findings import KINDS, Finding, combine
 from backend.reports.audit.second_opinion import SecondOpinion, contradictions, tempered
@@ -66,7 +66,7 @@ def audit(
     """Audit a project's gold. A model reads at most `most_read` documents, the last ones."""
     documents = {work.task_id: work.document for work in snapshot.works if work.document}
     with store.read() as session:
-        labels = serving_policy(session, snapshot.project).remembered
+        labels = serving_settings(session, snapshot.project).remembered
     predicted = reader.read(snapshot.project, documents, most=most_read, progress=progress)
     return Audit(len(documents), len(predicted), find_mistakes(documents, predicted, term_labels=labels))
 
