@@ -14,9 +14,6 @@ from backend.domain.project_settings import GoldRule
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
 from backend.loop.corrections.decisions import apply_decision
-from backend.loop.corrections.held_out import HELD_OUT_PERCENT as HELD_OUT_PERCENT
-from backend.loop.corrections.held_out import is_held_out as is_held_out
-from backend.loop.corrections.held_out import percentile as percentile
 from backend.loop.corrections.opinions import Place, differing_places, marked, one_each, saved
 from backend.loop.corrections.voting import Ballot
 from backend.store import Store, adjudications, revisions
@@ -57,9 +54,6 @@ class ResolvedTask:
     @property
     def open(self) -> bool:
         return bool(self.unsettled)
-
-
-Work = ResolvedTask
 
 
 def resolve(
@@ -157,6 +151,10 @@ def _gold(
     }
     caveats = tuple(caveat for caveat, holds in found.items() if holds)
     task = ResolvedTask(opinions[0].task_id, GOLD, opinions[0].document, opinions, caveats=caveats)
+    # Once every annotation that the lead saw is gone, the task has been started afresh.
+    remaining = {revision.annotation_id for revision in live if revision.kind != "skipped"}
+    if decision and not any(r.id in decision.settles and r.annotation_id in remaining for r in history):
+        decision = None
     if len(opinions) == 1 and decision is None:
         return task
     ballot = Ballot.of(opinions, rule, reviewed=same_text)

@@ -75,6 +75,12 @@ def test_decision_outlives_one_annotation_and_can_still_be_changed(task, project
     assert project.exported() == []
 
 
+def test_task_that_is_cleared_and_annotated_again_starts_afresh(task, project):
+    project.delete(*task.annotations.values())
+    task.save(3, "Aspirin", "fever")
+    assert task.gold() == ["Aspirin", "fever"]
+
+
 def test_decision_follows_its_words_when_the_text_is_edited(task, project):
     task.retype(f"No fever: {TEXT} Really.".replace("No fever", "Case 2"))
     task.save(1, "Aspirin", "severe asthma", "rash")
