@@ -32,11 +32,6 @@ def changed_tasks(session: Session, project_id: int, clock: int) -> set[int]:
     }
 
 
-def count_reviewed_tasks(session: Session, project_id: int) -> int:
-    query = select(func.count(AnnotationRow.task_id.distinct())).filter_by(project_id=project_id)
-    return session.scalars(query.filter_by(kind="reviewed", deleted_at=None)).one()
-
-
 def users(session: Session, project_id: int) -> list[str]:
     """Those who made or edited annotations, in the order in which their work was first stored."""
     pairs = select(RevisionRow.author, RevisionRow.updated_by).filter_by(project_id=project_id)

@@ -25,7 +25,7 @@ def sources(store: Store, hashes: Collection[str], versions: Collection[str]) ->
     """The imported corpora that have some of these texts, and what these models and their ancestors learned from."""
     credits = {name: f"{entry.credit}. {entry.terms}" for name, entry in ENTRIES.items()}
     credits |= {c.name: c.credit for c in list_corpora(store) if not c.public}
-    credits |= {d.name: d.credit for d in list_dictionaries(store) if not d.public}
+    credits |= {d.name: d.credit for d in list_dictionaries(store)}
     with store.read() as session:
         overlap = activity.corpus_overlap(session, hashes)
     roles = {name: [f"has {count:,} of these texts"] for name, count in overlap.items()}

@@ -17,6 +17,7 @@ _ORIGINS = {
 }
 _DERIVATIONS = {
     "name": "from a name that a curator typed",
+    "search": "from a search that was submitted before its answer came",
     "repeat": "from a repeat of the mention",
     "abbreviation": "from its abbreviation or long form",
 }

@@ -9,12 +9,12 @@ from backend.domain.provenance import derived_ids
 from backend.loop.corrections.gold import GOLD, ResolvedTask, as_submitted, resolve
 from backend.loop.corrections.held_out import percentile
 from backend.reports.counting import plural
+from backend.reports.coverage import missing_work
 from backend.reports.publishing.provenance import pseudonyms, with_provenance
 from backend.reports.publishing.selection import INCLUDABLE
 from backend.reports.publishing.selection import Selection as Selection
 from backend.reports.quality.caveats import caveat_notes, named
 from backend.reports.snapshot import with_corrections
-from backend.reports.status import missing_work
 from backend.store import Store, activity
 from corpora import Document
 from corpora.document import text_hash

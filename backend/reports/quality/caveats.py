@@ -20,5 +20,5 @@ def caveat_notes(tasks: Mapping[str, Sequence[int]]) -> list[str]:
 
 def named(task_ids: Sequence[int], *, cut: bool = False) -> str:
     shown = task_ids[:_NAMED] if cut else task_ids
-    names = (str(id) if id == studio_id(id) else f"{studio_id(id)} (before the restore)" for id in shown)
+    names = (str(id) if id == studio_id(id) else f"{id} (once {studio_id(id)})" for id in shown)
     return ", ".join(names) + (", ..." if len(shown) < len(task_ids) else ".")

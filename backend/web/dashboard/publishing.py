@@ -10,13 +10,13 @@ from flask import Blueprint, Response, request, send_file
 
 from backend.domain.clock import now
 from backend.domain.projects import Project
+from backend.reports.coverage import missing_work
 from backend.reports.publishing.bundle import Packing, write_bundle
 from backend.reports.publishing.datasheet import Datasheet, datasheet
 from backend.reports.publishing.datasheet_text import sections
 from backend.reports.publishing.export import Export
 from backend.reports.publishing.selection import INCLUDABLE, Selection
 from backend.reports.quality.disagreements import RULES
-from backend.reports.status import missing_work
 from backend.store import revisions
 from backend.web.dashboard.pages import PROJECT, find_project, render
 from backend.web.dashboard.report_cache import ReportCache

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from backend.jobs.training import train_project
-from backend.loop.training.retraining import Choices
 from corpora.errors import UserError
+from model.card import starter_version
 from tests.backend.curators import FIRST, SECOND, TEXT, share
 from tests.backend.genes import annotate_genes
 from tests.backend.requests import config_with, mentions
@@ -84,10 +84,10 @@ def test_comparison_lists_just_the_spans_that_changed_the_score(run, project, st
     project.config = config_with("Gene")
     annotate_genes(project, 20)
     annotate_genes(project, 4, held_out=True)
-    version = train_project(store, project.stored, Choices()).version
+    version = train_project(store, project.stored).version
     found = json.loads(run("models", "compare", version, "--json").stdout)
     gained = [change for change in found["now_right"] if change["kind"] == "found"]
-    assert (found["against"], found["scores_against"]["micro"]["tp"]) == ("starter", 0)
+    assert (found["against"], found["scores_against"]["micro"]["tp"]) == (starter_version(), 0)
     assert len(gained) == found["scores"]["micro"]["tp"] > 0
     reverse = report(run, "models", "compare", "starter", "--against", version)
     assert [c | {"kind": "found"} for c in reverse["now_wrong"] if c["kind"] == "missed"] == gained

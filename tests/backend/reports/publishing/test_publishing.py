@@ -15,6 +15,7 @@ from backend.reports.quality.disagreements import find_dispute
 from corpora import Document, Span, read
 from corpora.errors import UserError
 from corpora.formats import WRITABLE
+from model.card import starter_version
 from tests.backend.curators import FIRST, SECOND, TEXT, share
 from tests.backend.requests import config_with, mentions, region
 
@@ -35,7 +36,7 @@ def test_provenance_says_who_when_and_from_which_model(project):
     who = {"curators": ["curator-A"], "at": "2024-05-01T10:00:00+00:00"}
     assert [span.provenance for span in plain.spans] == [{}, {}]
     assert [s.provenance for s in traced.spans] == [
-        who | {"origin": "accepted", "model": "starter"},
+        who | {"origin": "accepted", "model": starter_version()},
         who | {"origin": "added"},
     ]
 
