@@ -19,9 +19,10 @@ class HeldOut:
     in the other.
     """
 
-    def __init__(self, documents: Iterable[Document | str] = ()) -> None:
+    def __init__(self, documents: Iterable[Document | str] = (), *, hashes: Iterable[str] = ()) -> None:
+        """`hashes` are those of further texts, of which only copies with the same letters and digits are found."""
         texts = {text_hash(text): text for text in map(_text, documents)}
-        self.hashes = frozenset(texts)
+        self.hashes = frozenset((*texts, *hashes))
         self._sizes: list[int] = []
         self._holders: defaultdict[int, list[int]] = defaultdict(list)
         for number, runs in enumerate(map(_runs, texts.values())):

@@ -153,3 +153,13 @@ def test_likely_slip_with_labels_is_pointed_out(store, labels, options, message)
     document = Document("Gout.", spans=tuple(Span(0, 4, label) for label in labels))
     import_corpus(store, "mine", [document], warn=warnings.append, **options)
     assert len(warnings) == 1 and message in warnings[0]
+
+
+def test_a_near_copy_is_held_out_of_a_public_test_abstract_but_not_of_ones_own(store):
+    abstract, report = (
+        " ".join(f"{kind} {n} had dose {n + 7}." for n in range(12)) for kind in ("Trial", "Bed")
+    )
+    import_corpus(store, "theirs", [Document(abstract, split="test")], labels=["X"], public=True)
+    own = [Document(report, split="test"), Document(f"METHODS: {abstract}"), Document(f"{report} Gout.")]
+    import_corpus(store, "mine", own, labels=["X"])
+    assert held_out_hashes(store) == set(map(text_hash, (abstract, report, own[1].text)))
