@@ -11,6 +11,7 @@ from backend.loop.suggesters.pipeline import Pipeline
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.training.effort import Effort, effort
 from backend.loop.training.retraining import retrain
+from backend.loop.versions.decisions import count_choices
 from backend.simulation.curator import SimulatedCurator
 from backend.simulation.curves import TOTALS, RoundResult, SimulatedRun
 from backend.simulation.scenario import Scenario
@@ -76,7 +77,9 @@ def play(
     yield result(None)
     for size in round_sizes(total, first=scenario.settings.retrain_after, growth=scenario.growth):
         curator.correct_next(size)
-        trained = retrain(service.models, project, TrainingOptions(seed=seed))
+        with service.store.read() as session:
+            choices = count_choices(session, project.id)
+        trained = retrain(service.models, project, TrainingOptions(seed=seed), choices_before=choices)
         yield result(trained.outcome if trained.version else None)
 
 

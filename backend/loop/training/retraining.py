@@ -36,7 +36,7 @@ def retrain(
     project: Project,
     options: TrainingOptions,
     *,
-    choices_before: int = 0,
+    choices_before: int,
     if_due: bool = False,
     progress: Progress = silent,
 ) -> TrainingOutcome:

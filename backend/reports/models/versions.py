@@ -42,9 +42,9 @@ def list_versions(store: Store, project: Project | None = None) -> list[VersionS
     found = []
     for model in (starter(), *models):
         about = list(_about(model, decisions[project.id if project else model.project_id]))
-        if project and not about and model.project_id != project.id:
-            continue
         serves = tuple(studio_id for version, studio_id in serving if version == model.version)
+        if project and not (about or model.project_id == project.id or project.studio_id in serves):
+            continue
         state = "serving" if (project.studio_id in serves if project else serves) else "kept"
         if state == "kept" and about and about[-1].action == "rejected":
             state = "rejected"

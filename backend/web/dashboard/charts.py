@@ -39,11 +39,12 @@ def _series(curve: LearningCurve, measure: _Measure) -> Iterator[Series]:
     if curve.compared and measure(curve.compared[1]) is not None:
         ends = [at(score.trained_on, score) for score in curve.compared]
         yield Series(ends, _COMPARED, "The two models named above, on the same documents", dashes=DASHED)
-    for point in points:
+    # Scores on a few documents swing so widely that they would flatten the others.
+    for point in sound or points:
         before, after = at(point.trained_on, point.serving), at(point.trained_on, point.candidate)
         note = f"{point.version}: {after[1]:.1f} against {before[1]:.1f} on {point.held_out:,} held-out documents"
         colour, name = (_PROMOTED, "Promoted") if point.promoted else (_REJECTED, "Not promoted")
-        faint = point not in sound
+        faint = not sound
         yield Series([before, after], GREY, dashes=DOTTED, faint=faint)
         yield Series(
             [before], GREY, "The model before it, on the same documents", note, radius=3, faint=faint

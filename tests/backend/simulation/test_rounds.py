@@ -58,6 +58,7 @@ def test_with_memory_the_same_correction_is_made_once(scenario):
     first, last = curve.points[0], curve.points[-1]
     assert (last.documents, last.words, last.spans) == (20, 120, 40)
     assert (last.edits, last.edits_without_memory) == (1, 20)
+    assert [point.outcome for point in curve.points] == [None, "promoted", "promoted"]
     assert (first.f1["dev"], last.f1["dev"], last.f1_without_memory["dev"]) == (0.6667, 1, 0.6667)
 
 
