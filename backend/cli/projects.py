@@ -111,6 +111,9 @@ def print_project(found: "ProjectStatus") -> None:
             f"the model's {label.predicted_by}" if label.predicted_by else f"no model yet; {label.advice}"
         )
         typer.echo(f"  Label {label.label}: {source}")
+        if label.vocabularies:
+            unchecked = "" if label.checks_ids else " (typed ids are not checked)"
+            typer.echo(f"    Vocabularies: {', '.join(label.vocabularies)}{unchecked}")
     for warning in found.warnings:
         typer.echo(f"  Warning: {warning}")
 

@@ -11,9 +11,11 @@ from sqlalchemy.exc import IntegrityError
 from backend.domain.clock import now
 from backend.domain.project_settings import ProjectSettings, setting_name
 from backend.domain.projects import Label, Project, ProjectKey
+from backend.library.vocabularies import prune_vocabularies
 from backend.loop.corrections.renaming import follow_renames, with_renames
 from backend.loop.training.sources import check_links
 from backend.loop.versions import lifecycle
+from backend.loop.vocabularies import check_vocabularies
 from backend.store import Store, projects, registry
 from corpora.errors import UserError
 from model.recipes.recipe import Recipe
@@ -63,7 +65,9 @@ def reload(store: Store, project_id: int) -> Project:
         return projects.get(session, project_id)
 
 
-def checked_settings(store: Store, given: Mapping[str, Any]) -> dict[str, Any]:
+def checked_settings(
+    store: Store, given: Mapping[str, Any], project: Project | None = None
+) -> dict[str, Any]:
     """The given settings as they are stored, once all that they name has been found."""
     settings = ProjectSettings.checked(given)
     stored = settings.model_dump(mode="json", include={setting_name(name) for name in given})
@@ -72,12 +76,14 @@ def checked_settings(store: Store, given: Mapping[str, Any]) -> dict[str, Any]:
     if "recipe" in stored and Path(settings.recipe).is_file():
         stored["recipe"] = str(Path(settings.recipe).absolute())
     check_links(store, settings)
+    label_map = project.settings.label_map if project else {}
+    check_vocabularies(store, settings.model_copy(update={"label_map": {**label_map, **settings.label_map}}))
     return stored
 
 
 def configure(store: Store, project: Project, given: Mapping[str, Any]) -> Project:
     """Change some settings. Those that are given label by label are added to; `none` empties them."""
-    changes = checked_settings(store, given)
+    changes = checked_settings(store, given, project)
     for name in ("label_map", "vocabularies"):
         if changes.get(name):
             labels = {label.casefold() for label in changes[name]}
@@ -92,7 +98,9 @@ def configure_by_hand(store: Store, project: Project, given: Mapping[str, Any]) 
     if typed == project.hand_settings:
         return project
     before = project.hand_settings
-    changes = checked_settings(store, {k: v for k, v in typed.items() if k not in before or before[k] != v})
+    changes = checked_settings(
+        store, {k: v for k, v in typed.items() if k not in before or before[k] != v}, project
+    )
     return _save_settings(store, project, changes, dropped=tuple(before.keys() - typed), hand_settings=typed)
 
 
@@ -125,6 +133,7 @@ def purge(store: Store, studio_id: int) -> None:
     with store.write() as session:
         for project_id in ids:
             projects.erase(session, project_id)
+    prune_vocabularies(store)
     store.forget_deleted()
 
 

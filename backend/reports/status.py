@@ -1,7 +1,7 @@
 """Where each project stands, and anything that is wrong."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -12,8 +12,10 @@ from backend.loop.training.due import Outlook, outlook
 from backend.loop.training.sources import linked
 from backend.loop.versions.lineage import model_labels
 from backend.loop.versions.models import serving_policy
+from backend.loop.vocabularies import LabelConcepts, project_vocabularies
 from backend.reports.coverage import missing_work as missing_work
 from backend.store import Store, leases, projects, registry, revisions, tasks
+from corpora.labels import standard_label
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +26,8 @@ class LabelStatus:
     predicted_by: str | None
     term_memory: bool
     advice: str | None
+    vocabularies: tuple[str, ...]
+    checks_ids: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,10 +99,9 @@ def project_status(store: Store, project: Project) -> ProjectStatus:
         warnings.append(
             f"There is no model for {project.settings.language!r} yet. Only term memory suggests until one {first}."
         )
-    own = {name.casefold() for label in project.labels for name in label.names}
-    for pair in project.settings.label_map.items():
-        if project.labels and own.isdisjoint(map(str.casefold, pair)):
-            warnings.append(f"The label map's {'='.join(pair)} names none of the project's labels.")
+    vocabularies = project_vocabularies(store, project)
+    if project.labels:
+        warnings += [*_unmatched_settings(project), *vocabularies.problems()]
     if retraining.last_run and retraining.last_run.outcome == "failed":
         warnings.append(f"The last training failed. {retraining.last_run.detail}")
     return ProjectStatus(
@@ -106,7 +109,9 @@ def project_status(store: Store, project: Project) -> ProjectStatus:
         title=project.title,
         connected=project.connection is not None,
         model=serving.version,
-        labels=tuple(_label(project, serving, known, label) for label in project.label_names),
+        labels=tuple(
+            _label(project, serving, known, label, vocabularies.of(label)) for label in project.label_names
+        ),
         corpora=tuple(corpus.name for corpus in sources.corpora),
         dictionaries=tuple(dictionary.name for dictionary in sources.dictionaries),
         tasks=stored_tasks if project.reported_tasks is None else project.reported_tasks,
@@ -119,13 +124,27 @@ def project_status(store: Store, project: Project) -> ProjectStatus:
     )
 
 
-def _label(project: Project, serving: ServingSettings, known: tuple[str, ...], label: str) -> LabelStatus:
-    head, remembered = serving.heads[label], label in serving.remembered
-    if head in serving.asked:
-        return LabelStatus(label, head, remembered, None)
-    advice = "learned from corrections"
-    if free := [name for name in known if name not in serving.asked]:
+def _label(
+    project: Project, serving: ServingSettings, known: tuple[str, ...], label: str, concepts: LabelConcepts
+) -> LabelStatus:
+    head = serving.heads[label] if serving.heads[label] in serving.asked else None
+    advice = None if head else "learned from corrections"
+    if advice and (free := [name for name in known if name not in serving.asked]):
         pair = shlex.quote(f"{label}={free[0]}")
         others = f" (or {', '.join(free[1:])})" if free[1:] else ""
         advice += f", or mapped: curaloop project set {project.studio_id} --map {pair}{others}"
-    return LabelStatus(label, None, remembered, advice)
+    names = (f"{one.name}/{one.branch}" if one.branch else one.name for one in concepts.vocabularies)
+    return LabelStatus(
+        label, head, label in serving.remembered, advice, tuple(dict.fromkeys(names)), concepts.checks_ids
+    )
+
+
+def _unmatched_settings(project: Project) -> Iterator[str]:
+    own = {name.casefold() for label in project.labels for name in label.names}
+    for pair in project.settings.label_map.items():
+        if own.isdisjoint(map(str.casefold, pair)):
+            yield f"The label map's {'='.join(pair)} names none of the project's labels."
+    standard = {standard_label(name).casefold() for name in (*own, *project.settings.label_map.values())}
+    for label in project.settings.vocabularies:
+        if label.casefold() not in own | standard:
+            yield f"Vocabularies are set for {label!r}, which is none of the project's labels."

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from backend.domain.projects import Connection, Project
+from backend.loop.vocabularies import missing_vocabularies
 from backend.reports.coverage import refused
 from backend.settings import Settings
 from backend.store import Store, projects
@@ -56,6 +57,9 @@ def _stored(store: Store, project: Project) -> Iterator[Check]:
     """What can be told without asking Label Studio."""
     if project.refusal:
         yield Check("deliveries", "failed", *refused(project))
+    for problem in missing_vocabularies(store, project):
+        fix = f"Fetch or import it, or name another with `curaloop project set {project.studio_id} --vocabulary`."
+        yield Check("vocabularies", "warning", problem, fix)
 
 
 def _project(store: Store, studio: Studio, studio_id: int) -> Iterator[Check]:
