@@ -43,13 +43,13 @@ def connect(
     from backend.jobs.attaching import catch_up
     from backend.loop.projects import checked_settings, reload
     from backend.reports.status import project_status
-    from backend.studio import label_config
     from backend.studio.api import Studio
     from backend.studio.setup import connect as connecting
+    from backend.studio.setup import templates
 
     if (project is None) == (new is None) or (template and new is None):
         raise UserError("Give either --project ID, or --new TITLE with an optional --template.")
-    config = label_config.template(template or _TEMPLATE)
+    config = templates.template(template or _TEMPLATE)
     with open_store() as store, Studio(store.settings) as studio:
         checked_settings(store, settings)
         if dry_run:

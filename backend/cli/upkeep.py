@@ -1,6 +1,7 @@
 """The commands `doctor`, `backup` and `restore`."""
 
 from pathlib import Path
+from textwrap import indent
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -36,7 +37,7 @@ def doctor(project: MaybeProject = None, as_json: Json = False) -> None:
             f"{'FAILED' if check.state == 'failed' else check.state:<8}{owner}{check.name}: {check.found}"
         )
         if check.fix:
-            typer.echo(f"{'':<8}Fix: {check.fix}")
+            typer.echo(indent(f"{'Advice' if check.state == 'ok' else 'Fix'}: {check.fix}", " " * 8))
     raise typer.Exit(0 if passed else 1)
 
 

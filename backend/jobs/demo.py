@@ -19,9 +19,10 @@ from backend.jobs.syncing import sync_and_rescore
 from backend.loop.suggesters.serving import SuggestionService
 from backend.settings import Settings
 from backend.store import Store
-from backend.studio import label_config
 from backend.studio.api import Studio, StudioError
 from backend.studio.setup import connect, local
+from backend.studio.setup.connection import same_address
+from backend.studio.setup.templates import template
 from backend.studio.sync.pulling import look_up
 from backend.studio.sync.push import push
 from corpora import Document, read
@@ -118,11 +119,9 @@ def _open_project(
                 raise
         if plan is None:
             title = _OWN if documents else _SAMPLES
-            project = connect.connect_new(
-                store, studio, title, label_config.template("diseases-chemicals"), {}
-            )
+            project = connect.connect_new(store, studio, title, template("diseases-chemicals"), {})
             documents = documents or list(read(Path(str(files("backend.studio.setup") / "samples.jsonl"))))
-        elif plan.backend is None or not connect.same_address(plan.backend.url, settings.public_url):
+        elif plan.backend is None or not same_address(plan.backend.url, settings.public_url):
             project = connect.connect(store, studio, plan, {})
         else:
             project = look_up(store, studio, plan.project.id)

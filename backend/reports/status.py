@@ -11,7 +11,7 @@ from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.training.due import Outlook, outlook
 from backend.loop.training.sources import linked
 from backend.loop.versions.lineage import model_labels
-from backend.loop.versions.models import serving_policy
+from backend.loop.versions.models import serving_settings
 from backend.loop.vocabularies import LabelConcepts, project_vocabularies
 from backend.reports.coverage import missing_work as missing_work
 from backend.store import Store, leases, projects, registry, revisions, tasks
@@ -75,7 +75,7 @@ def status(store: Store) -> Status:
 
 def project_status(store: Store, project: Project) -> ProjectStatus:
     with store.read() as session:
-        serving, counts = serving_policy(session, project), revisions.counts(session, project.id)
+        serving, counts = serving_settings(session, project), revisions.counts(session, project.id)
         known, stored_tasks = model_labels(session, serving.version), tasks.count(session, project.id)
         training = leases.is_held(session, leases.training(project.id))
         decided = {decision.version for decision in registry.decisions(session, project.id)}

@@ -87,11 +87,10 @@ def unmended(session: Session, project_id: int, limit: int) -> list[SavedResult]
     """Some of the revisions that an earlier release read, with their labels as they were stored."""
     query = select(RevisionRow.id, RevisionRow.original, DocumentRow.body).outerjoin(DocumentRow)
     query = query.where(RevisionRow.project_id == project_id, RevisionRow.concepts_editable.is_(None))
-    rows = {id: rest for id, *rest in session.execute(query.order_by(RevisionRow.id).limit(limit))}
-    return [
-        SavedResult(revision, rows[revision.id][0], rows[revision.id][1] and from_json(rows[revision.id][1]))
-        for revision in _revisions(session, project_id, RevisionRow.id.in_(rows), as_of=None, renames={})
-    ]
+    rows = session.execute(query.order_by(RevisionRow.id).limit(limit))
+    results = {id: (original, from_json(body) if body else None) for id, original, body in rows}
+    found = _revisions(session, project_id, RevisionRow.id.in_(results), as_of=None, renames={})
+    return [SavedResult(revision, *results[revision.id]) for revision in found]
 
 
 def mend(session: Session, revision: Revision) -> None:

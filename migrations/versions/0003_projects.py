@@ -1,5 +1,7 @@
 """More about each project and its annotations."""
 
+from typing import Any
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -10,7 +12,7 @@ down_revision = "0002"
 def upgrade() -> None:
     op.add_column("projects", sa.Column("made_by", sa.Text(), server_default="0.1.0", nullable=False))
     op.add_column("projects", sa.Column("required_overlap", sa.Integer(), server_default="1", nullable=False))
-    optional = {
+    optional: dict[str, dict[str, sa.types.TypeEngine[Any]]] = {
         "projects": {
             "curator_names": sa.JSON(none_as_null=True),
             "listened_at": sa.DateTime(),

@@ -30,7 +30,9 @@ def faults(curaloop, project, **changed):
 def test_sound_connection_passes_and_nothing_is_changed(connected, studio):
     curaloop, project = connected
     eventually(lambda: faults(curaloop, project) == {})
-    lines = curaloop.run("doctor").stdout.splitlines()
+    printed = curaloop.run("doctor").stdout
+    assert "<TextArea" in printed
+    lines = [line for line in printed.splitlines() if line and not line.startswith(" ")]
     assert len(lines) == 11
     assert all(line.startswith("ok") for line in lines)
     assert [len(studio.call("GET", kind, project=project)) for kind in ("ml/", "webhooks/")] == [1, 1]

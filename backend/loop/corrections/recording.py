@@ -14,6 +14,8 @@ from backend.domain.revisions import SET_ASIDE, AnnotationState, Revision
 from backend.domain.suggestions import Suggestion
 from backend.domain.tasks import Task
 from backend.loop.corrections import restores, standing
+from backend.loop.corrections.derivation import derive_concepts
+from backend.loop.vocabularies import ProjectVocabularies, project_vocabularies
 from backend.store import Store, annotations, projects, revisions, suggestions, tasks
 
 # Few enough that a transaction never keeps a webhook waiting for long.
@@ -51,9 +53,10 @@ def record(store: Store, project: Project, submissions: Iterable[Submission]) ->
             if (s.revision.annotation_id, s.revision.task_id, s.revision.made_at) not in known
         ]
         if fresh:
+            vocabularies = _opened_vocabularies(store, project, fresh)
             with store.write() as session:
                 projects.lock(session, project.id)
-                stored += sum(_record(session, project.id, submission) for submission in fresh)
+                stored += sum(_record(session, project.id, one, vocabularies) for one in fresh)
     return stored
 
 
@@ -76,7 +79,21 @@ def delete_tasks(
                 standing.delete(session, project.id, state)
 
 
-def _record(session: Session, project_id: int, submission: Submission) -> bool:
+def _opened_vocabularies(
+    store: Store, project: Project, submissions: Iterable[Submission]
+) -> ProjectVocabularies:
+    """Opening one may write to the store, so it is done before the transaction."""
+    vocabularies = project_vocabularies(store, project)
+    for document in (submission.revision.document for submission in submissions):
+        for span in document.spans if document else ():
+            if span.concepts or span.provenance:
+                vocabularies.of(span.label)
+    return vocabularies
+
+
+def _record(
+    session: Session, project_id: int, submission: Submission, vocabularies: ProjectVocabularies
+) -> bool:
     new = restores.place(session, project_id, submission.revision, submission.arrival)
     earlier = revisions.history(session, project_id, new.annotation_id)
     if new.kind != "skipped" and _has_shifted(new, earlier, submission.unquoted):
@@ -88,7 +105,12 @@ def _record(session: Session, project_id: int, submission: Submission) -> bool:
     seen = _suggestion_seen(session, project_id, submission, earlier)
     task = submission.task and replace(submission.task, id=new.task_id)
     document_id = tasks.keep(session, project_id, [task], current=False)[task.id] if task else None
-    new = replace(new, suggestion_id=seen and seen.id, concepts_editable=submission.concepts_editable)
+    if new.document:
+        suggested = seen.spans if seen and submission.concepts_editable else ()
+        new = replace(new, document=derive_concepts(new.document, suggested, vocabularies))
+    new = replace(
+        new, suggestion_id=seen.id if seen else None, concepts_editable=submission.concepts_editable
+    )
     new = revisions.append(session, project_id, new, document_id=document_id, original=submission.original)
     if not earlier or earlier[-1].made_at <= new.made_at:
         _let_stand(session, project_id, new)

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from backend.domain.projects import Connection, Project
-from backend.loop.vocabularies import missing_vocabularies
+from backend.loop.vocabularies import library_concepts, missing_vocabularies, project_vocabularies
 from backend.reports.coverage import refused
 from backend.settings import Settings
 from backend.store import Store, projects
 from backend.studio import payloads
 from backend.studio.api import SET_TOKEN, Studio, StudioError
 from backend.studio.label_config import ConfigError, parse
+from backend.studio.reading import config_of
 from backend.studio.setup.checks import Check, check_installation
 from backend.studio.setup.connection import UNCERTAINTY_SAMPLING, same_address, webhook_headers
+from backend.studio.setup.templates import picker_advice
 
 _NEEDED_EVENTS = {"ANNOTATION_CREATED", "ANNOTATION_UPDATED", "ANNOTATIONS_DELETED"}
 
@@ -24,10 +27,12 @@ def examine(store: Store, studio_id: int | None) -> Iterator[Check]:
     with store.read() as session:
         stored = projects.all_projects(session)
     known = [project.studio_id for project in stored]
-    for project in stored:
-        if studio_id in (None, project.studio_id):
-            yield from (replace(check, project=project.studio_id) for check in _stored(store, project))
+    asked = [project for project in stored if studio_id in (None, project.studio_id)]
+    for project in asked:
+        yield from (replace(check, project=project.studio_id) for check in _stored(store, project))
     if store.settings.label_studio_token is None:
+        for project in asked:
+            yield replace(_label_config(store, project.label_config, project), project=project.studio_id)
         yield Check("token", "failed", "None is set, so there is no sync and no further check.", SET_TOKEN)
         return
     try:
@@ -75,14 +80,16 @@ def _project(store: Store, studio: Studio, studio_id: int) -> Iterator[Check]:
         stored = projects.find(session, found.id, found.key.created)
     connection = stored.connection if stored else None
     connect = f"Run `curaloop connect --project {studio_id}`."
-    try:
-        labels = ", ".join(label.name for label in parse(found.label_config).labels)
-        yield Check("label config", "ok", f"Its labels are {labels}.")
-    except ConfigError as error:
-        yield Check("label config", "failed", "It cannot be served.", str(error))
+    yield _label_config(store, found.label_config, stored)
     yield _guards(store.settings, studio, studio_id)
     backend = next(iter(studio.backends(studio_id)), None)
     yield _backend(store.settings, backend, connection, connect)
+    config = config_of(found.label_config)
+    if backend and not backend.is_interactive and config and any(text.has_picker for text in config.texts):
+        fix = f"Turn on Interactive preannotations in the project's Settings > Model, or: {connect}"
+        yield Check(
+            "concept picker", "failed", "The backend is not interactive, so no search is answered.", fix
+        )
     yield _webhook(store.settings, studio.webhooks(studio_id), connect)
     yield _model_version(found, backend, connect)
     if connection and found.sampling == UNCERTAINTY_SAMPLING:
@@ -90,6 +97,16 @@ def _project(store: Store, studio: Studio, studio_id: int) -> Iterator[Check]:
     else:
         problem = "Tasks do not come in order of usefulness."
         yield Check("sampling order", "failed" if connection else "warning", problem, connect)
+
+
+def _label_config(store: Store, xml: str, stored: Project | None) -> Check:
+    try:
+        names = [label.name for label in parse(xml).labels]
+    except ConfigError as error:
+        return Check("label config", "failed", "It cannot be served.", str(error))
+    of = project_vocabularies(store, stored).of if stored else partial(library_concepts, store)
+    advice = picker_advice(xml) if any(of(name).vocabularies for name in names) else None
+    return Check("label config", "ok", f"Its labels are {', '.join(names)}.", advice)
 
 
 def _guards(settings: Settings, studio: Studio, studio_id: int) -> Check:

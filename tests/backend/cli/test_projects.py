@@ -6,9 +6,12 @@ import sys
 
 import pytest
 
+from backend.library.dictionaries import import_dictionary
+from backend.loop.projects import configure
 from corpora import read
 from corpora.errors import UserError
 from corpora.formats import WRITABLE
+from corpora.vocabularies.dictionary import Concept, Dictionary
 from tests.backend.genes import annotate_genes
 from tests.backend.requests import FakeProject, config_with, mentions
 from tests.processes import Installation
@@ -101,3 +104,14 @@ def test_failed_training_gives_an_outcome_and_a_failing_exit(tmp_path):
     done = Installation(tmp_path / "home").run("train", "--project", 7, "--if-due", "--json", ok=False)
     assert json.loads(done.stdout)["outcome"] == "failed"
     assert "Project 7 is not known" in done.stderr
+
+
+def test_vocabularies_are_set_label_by_label_and_shown(run, project, store):
+    project.setup()
+    import_dictionary(store, Dictionary("lungs", "Disease", (Concept("asthma", "OWN:1"),)))
+    run("project", "set", 1, "--vocabulary", "Disease=lungs", "--vocabulary", "Disease=shipped")
+    shown = run("project", "set", 1, "--vocabulary", "Chemical=none").stdout
+    assert shown.count("Vocabularies: ") == shown.count("Vocabularies: lungs, shipped") == 1
+    with pytest.raises(UserError, match="lugns"):
+        configure(store, project.stored, {"vocabulary": "Disease=lugns"})
+    assert "set for 'Desease'" in run("project", "set", 1, "--vocabulary", "Desease=lungs").stdout
