@@ -42,4 +42,6 @@ def search_concepts(
         for name in chosen
         for candidate in lists[name].search(words, limit)
     ]
+    # Once an id is found under one label, the names that resemble it under the others are only noise.
+    found = [concept for concept in found if lists[concept.label].current(words) == concept.id] or found
     return sorted(found, key=lambda concept: -concept.score)[:limit]

@@ -10,6 +10,11 @@ def test_a_concept_is_found_by_a_misspelled_name_with_nothing_fetched(run):
     assert "Renal Insufficiency, Chronic" in run("concepts", "search", "D051436").stdout
 
 
+def test_an_id_finds_its_concept_and_nothing_else(run):
+    found = json.loads(run("concepts", "search", "C076029", "--json").stdout)
+    assert [concept["id"] for concept in found] == ["MESH:D000077152"]
+
+
 def test_a_retired_id_scores_as_its_successor_unless_ids_are_taken_as_published(run, tmp_path):
     sides = {tmp_path / "gold.jsonl": "C076029", tmp_path / "found.jsonl": "MESH:D000077152"}
     for path, id in sides.items():
