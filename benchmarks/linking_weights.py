@@ -11,7 +11,8 @@ from model.linking import learn_links, ranking
 from model.linking.mentions import spell_out
 
 FOLDS = 5
-UNITS = 12
+UNITS = 10
+SEEDS = (0, 1, 2)  # Each starts a fit, and their scores are averaged.
 SHRINKAGE = 1.5
 OTHER_SETUPS = 0.25  # The weight of a mention whose linker lacked the vocabularies or the other mentions.
 
@@ -46,15 +47,12 @@ def held_out_choices(documents, indexes):
             yield from choices(linker, unseen, lambda span: set(span.concepts), OTHER_SETUPS)
 
 
-def fit(made, *, units=UNITS, shrinkage=SHRINKAGE, seed=0):
+def fit(made, *, units=UNITS, shrinkage=SHRINKAGE, seeds=SEEDS):
     """Maximise the likelihood of the right match, or of none where none is right."""
-    features = sorted(
-        {"bias", *(feature for evidence, _, _ in made for each in evidence for feature in each)}
-    )
+    features = sorted({feature for evidence, _, _ in made for each in evidence for feature in each})
     columns = {feature: column for column, feature in enumerate(features)}
     right = np.concatenate([flags for _, flags, _ in made])
     rows = np.zeros((len(right), len(features)), np.float32)
-    rows[:, columns["bias"]] = 1
     for row, each in zip(rows, (each for evidence, _, _ in made for each in evidence), strict=True):
         row[[columns[feature] for feature in each]] = list(each.values())
     owner = np.repeat(np.arange(len(made)), [len(flags) for _, flags, _ in made])
@@ -75,8 +73,14 @@ def fit(made, *, units=UNITS, shrinkage=SHRINKAGE, seed=0):
         gradient = np.append(hidden.T @ error, rows.T @ back)
         return value + shrinkage * flat @ flat / 2, gradient + shrinkage * flat
 
-    start = np.random.default_rng(seed).normal(0, 0.1, units + len(features) * (1 + units))
-    inputs, outputs = split(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 250}).x)
+    starts = (
+        np.random.default_rng(seed).normal(0, 0.1, units + len(features) * (1 + units)) for seed in seeds
+    )
+    fits = [split(minimize(loss, x, jac=True, method="L-BFGS-B", options={"maxiter": 150}).x) for x in starts]
+    inputs = np.hstack(
+        [np.mean([each[:, :1] for each, _ in fits], axis=0), *(each[:, 1:] for each, _ in fits)]
+    )
+    outputs = np.concatenate([each for _, each in fits]) / len(fits)
     return dict(zip(features, inputs.round(3).tolist(), strict=True)), outputs.round(3).tolist()
 
 

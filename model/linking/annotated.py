@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import permutations
 
 from corpora.text.terms import NameKey
 from model.linking.name_index import NameIndex
@@ -31,6 +32,25 @@ class AnnotatedMentions:
         return links
 
     @cached_property
+    def by_word(self) -> Mapping[str, Mapping[ConceptSet, float]]:
+        """For each word, the commonest concepts of the mentions that have it, and their shares of those."""
+        votes: defaultdict[str, Counter[ConceptSet]] = defaultdict(Counter)
+        for key, links in self._by_key.items():
+            for word in key:
+                votes[word].update(links.keys())
+        return {word: _shares(links, 6) for word, links in votes.items()}
+
+    @cached_property
+    def rivals(self) -> Mapping[ConceptSet, Counter[ConceptSet]]:
+        """For each concept, those that annotators also gave to its mentions, and to how many of them."""
+        rivals: defaultdict[ConceptSet, Counter[ConceptSet]] = defaultdict(Counter)
+        for key, links in self._by_key.items():
+            # Concepts that share a short form have nothing else in common.
+            for first, second in permutations(links, 2) if len("".join(key)) > 5 else ():
+                rivals[first][second] += 1
+        return dict(rivals)
+
+    @cached_property
     def index(self) -> NameIndex:
         return NameIndex(NameIndex.pack([list(dict.fromkeys(text for text, _ in self.counts))]))
 
@@ -51,3 +71,8 @@ class AnnotatedMentions:
             if len(concepts) == 1:
                 names[concepts[0]].append(text)
         return dict(names)
+
+
+def _shares(links: Counter[ConceptSet], most: int) -> Mapping[ConceptSet, float]:
+    total = links.total() + 1
+    return {concepts: count / total for concepts, count in links.most_common(most)}

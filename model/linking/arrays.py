@@ -2,7 +2,7 @@
 
 import json
 import mmap
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Arrays = Mapping[str, Array]
 
+_STRIDE = 32
 _TYPES = {"U8": "u1", "U16": "<u2", "U32": "<u4"}
 
 
@@ -63,7 +64,12 @@ class Strings:
         return joined.split("\0")[:-1]
 
     def place(self, string: str) -> int:
-        return bisect_left(self, string)
+        start = max(0, bisect_left(self._signposts, string) - 1) * _STRIDE
+        return start + bisect_left(self.between(start, start + _STRIDE), string)
+
+    @cached_property
+    def _signposts(self) -> list[str]:
+        return [self[row] for row in range(0, len(self), _STRIDE)]
 
     def find(self, string: str) -> int | None:
         row = self.place(string)
@@ -89,6 +95,10 @@ class NumberLists:
 
     def __getitem__(self, row: int) -> Array:
         return self.values[self._starts[row] : self._starts[row + 1]]
+
+    def row_at(self, place: int) -> int:
+        """The row whose list holds this place of `values`."""
+        return bisect_right(self._starts, place) - 1
 
 
 def starts_of(lengths: Array) -> Array:

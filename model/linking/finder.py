@@ -27,7 +27,7 @@ _ENDING = re.compile(
     r"(?<=.{4})(?:ation|ated?|ement|ment|ness|ality|ically|ical|ally|ity|ion|ing|ism|ous|ive|ary|ure|ial|ar|al|ed"
     r"|ly|ic|ia|is|us|um|ae|[aeiy])$"
 )
-_SOUND_CHANGE = re.compile(r"(?<=[aeoy])s$|(?<=as)t$|(?<=en)c$")
+_SOUND_CHANGE = re.compile(r"(?<=[aeoy])s$|(?<=a)st$|(?<=en)c$")
 
 
 @dataclass(frozen=True, slots=True)

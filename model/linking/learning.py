@@ -53,9 +53,9 @@ def learn_links(
             each for name, some in given.items() if name.casefold() == label.casefold() for each in some
         ]
         listed += known.vocabularies
-        standard = shipped.get(standard_label(label), ())
-        if any(id in each for each in standard for _, concepts in (*new, *own) for id in concepts):
-            listed += standard
+        standard = LabelVocabularies(shipped.get(standard_label(label), ()))
+        if any(standard.name(id) for _, concepts in (*new, *own) for id in concepts):
+            listed += standard.vocabularies
         lookup = LabelVocabularies(each for each in listed if each.shapes)
         if new or lookup.vocabularies != known.vocabularies:
             counts = _current(new + Counter(known.corpora.counts), lookup, label)

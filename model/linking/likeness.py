@@ -1,6 +1,7 @@
 """How much of a mention a name has, and how much of the name the mention has."""
 
 from collections.abc import Callable, Sequence
+from operator import mul
 from typing import NamedTuple
 
 from model.linking.name_index import Variants
@@ -27,7 +28,8 @@ class WeighedMention:
     ) -> None:
         self.parts, self._weight = parts, weight
         self.words = [(weight(word), variants(word)) for word in parts.words]
-        self._total = sum(share for share, _ in self.words)
+        total = sum(weight for weight, _ in self.words)
+        self.shares = [weight / total for weight, _ in self.words]
         self._places: dict[str, list[tuple[int, float]]] = {}
         for place, (_, others) in enumerate(self.words):
             for other, like in others.items():
@@ -39,13 +41,15 @@ class WeighedMention:
         extra = []
         for word in name.words:
             total += (weight := self._weight(word))
+            if word not in self._places:
+                extra.append(word)
+                continue
             best = 0.0
-            for place, like in self._places.get(word, ()):
+            for place, like in self._places[word]:
                 found[place], best = max(found[place], like), max(best, like)
             named += best * weight
-            if not best:
-                extra.append(word)
         return NameFit(name, self.share(found), named / total if total else 0.0, found, tuple(extra))
 
     def share(self, found: Sequence[float]) -> float:
-        return sum([like * weight for like, (weight, _) in zip(found, self.words, strict=True)]) / self._total
+        share: float = sum(map(mul, found, self.shares))
+        return share

@@ -20,7 +20,7 @@ from model.linking.word_order import parts_of
 VocabulariesByLabel = Mapping[str, Sequence[Vocabulary]]
 
 MOST_CANDIDATES = 5
-LEAST_OFFERED = 0.002  # The probability below which a concept is not even a candidate.
+LEAST_OFFERED = 0.02  # If even the best concept is less probable, a span gets no candidates.
 LEAST_ASSERTED = 0.4  # Below this a span has candidates and no concept. benchmarks.linking shows the cost.
 _NOTHING = LabelKnowledge()
 
@@ -42,20 +42,6 @@ class Linker:
     def save(self, folder: Path, *, shared: Path | None = None) -> None:
         """Its vocabularies go into the folder too, unless there is a `shared` one for them."""
         write_knowledge(self.labels, self.counted, folder, shared or folder)
-
-    def extend(self, *, dictionaries, documents, corrections):  # type: ignore[no-untyped-def]
-        from model.linking.learning import learn_links
-
-        labels = {s.label for d in (*documents, *corrections) for s in d.spans} | {
-            d.label for d in dictionaries
-        }
-        return learn_links(
-            self,
-            labels=sorted(labels),
-            documents=documents,
-            corrections=corrections,
-            dictionaries=dictionaries,
-        )
 
     @property
     def vocabularies(self) -> Mapping[str, tuple[Vocabulary, ...]]:
@@ -118,7 +104,7 @@ class Linker:
             head = heads.get(label, label)
             linker = self.for_label(head, vocabularies.get(label, ()))
             for mention, ranking in zip(distinct, linker.rank(distinct, text), strict=True):
-                rankings[mention] = [pair for pair in ranking if pair[1] >= LEAST_OFFERED]
+                rankings[mention] = ranking if ranking and ranking[0][1] >= LEAST_OFFERED else []
                 if decided := self._decisions.get((head, parts_of(mention.spelled).key)):
                     rankings[mention] = _put_first(linker.current(decided), rankings[mention])
         return [rankings.get(mention, []) for mention in mentions]

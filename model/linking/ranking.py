@@ -3,7 +3,8 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,10 +35,10 @@ class Ranker:
 
     def sums(self, evidence: Sequence[Evidence]) -> Array:
         """What the evidence adds to each unit: (matches, 1 + hidden units)."""
-        values = np.zeros((len(evidence), len(self.features)), np.float32)
-        values[:, self.features["bias"]] = 1.0
-        for row, each in zip(values, evidence, strict=True):
-            row[[self.features[feature] for feature in each]] = list(each.values())
+        width, columns = len(self.features), self.features
+        values = np.zeros((len(evidence), width), np.float32)
+        places = [row * width + columns[feature] for row, each in enumerate(evidence) for feature in each]
+        values.put(places, [value for each in evidence for value in each.values()])
         return values @ self.inputs
 
     def probabilities(self, sums: Array) -> list[float]:
@@ -54,7 +55,7 @@ def ranker() -> Ranker:
     return Ranker(features, inputs, np.array(stored["outputs"], np.float32))
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(frozen=True, eq=False)
 class MatchList:
     """A mention's matches, weighed as far as they can be without its document."""
 
@@ -65,11 +66,21 @@ class MatchList:
     def of(cls, matches: Sequence[ConceptMatch]) -> "MatchList":
         return cls(matches, ranker().sums([match.evidence for match in matches]))
 
-    def ranked(self, context: Sequence[Evidence] = ()) -> Ranking:
+    def joined(self, matches: Sequence[ConceptMatch]) -> "MatchList":
+        return MatchList([*self.matches, *matches], np.vstack([self.sums, self.of(matches).sums]))
+
+    @cached_property
+    def best(self) -> tuple[ConceptSet, float]:
+        return self._alone[0] if self.matches else ((), 0.0)
+
+    def ranked(self, context: Sequence[Evidence]) -> Ranking:
         """`context` has what the document adds to the evidence of each match."""
-        model, sums = ranker(), self.sums.copy()
-        for row, evidence in enumerate(context):
-            for feature, value in evidence.items():
-                sums[row] += value * model.inputs[model.features[feature]]
-        pairs = zip((match.concepts for match in self.matches), model.probabilities(sums), strict=True)
-        return sorted(pairs, key=lambda pair: -pair[1])
+        return self._ranked(self.sums + ranker().sums(context)) if any(context) else self._alone
+
+    @cached_property
+    def _alone(self) -> Ranking:
+        return self._ranked(self.sums)
+
+    def _ranked(self, sums: Array) -> Ranking:
+        pairs = zip([match.concepts for match in self.matches], ranker().probabilities(sums), strict=True)
+        return sorted(pairs, key=itemgetter(1), reverse=True)

@@ -157,6 +157,13 @@ class Vocabulary:
         """A gene's species and kind. Other concepts have neither."""
         return self._traits_at(self._row(id))
 
+    def children(self, id: str, most: int) -> list[str]:
+        """Those with the highest ids, which in MeSH are descriptors before supplementary records."""
+        if (row := self._row(id)) is None:
+            return []
+        places = np.flatnonzero(self._parents.values == row)[-most:]
+        return [self._ids[self._parents.row_at(place)] for place in places.tolist()]
+
     def count_children(self, id: str) -> int:
         return 0 if (row := self._row(id)) is None else int(self._children[row])
 

@@ -1,15 +1,16 @@
 import gzip
-import re
+import json
 from itertools import product
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpora import Document, Span, catalogue
+from corpora import Span, catalogue
 from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Concept, Dictionary
-from model.linking import Linker, learn_links
+from model.linking import Linker, Vocabulary, learn_links
+from tests.model.linking.marked import document
 
 DISEASES = Dictionary(
     "made up",
@@ -38,17 +39,6 @@ def learn(parent=None, **sources):
 
 
 LINKER = learn(dictionaries=[DISEASES])
-
-
-def document(marked, label="Disease"):
-    """[A mention] is a span, and [a mention=id] a linked one."""
-    text, spans = "", []
-    for index, piece in enumerate(re.split(r"[][]", marked)):
-        mention, *concepts = piece.split("=")
-        if index % 2:
-            spans.append(Span(len(text), len(text) + len(mention), label, concepts=tuple(concepts)))
-        text += mention
-    return Document(text, spans=tuple(spans))
 
 
 def concepts(linker, marked, label="Disease"):
@@ -118,6 +108,61 @@ def test_withdrawn_correction_no_longer_decides():
     parent = learn(LINKER, documents=[document(f"{n} [hypertension=D:high]") for n in range(9)])
     slipped = learn(parent, corrections=[document("[hypertension=X:slip]")])
     assert concepts(learn(slipped, corrections=[document("[gout=D:gout]")]), "[hypertension]") == ["D:high"]
+
+
+@pytest.mark.parametrize("now", ["[fits=X:right]", "[fits]", "[gout=D:gout]"])
+def test_edited_or_deleted_annotation_leaves_no_trace_of_its_link(now):
+    slipped = learn(LINKER, corrections=[document(f"{n} [fits=X:slip]") for n in range(3)])
+    assert concepts(slipped, "[fits]") == ["X:slip"]
+    spans = document("[fits], [severe fits]").spans
+    for linker in (learn(slipped, corrections=[document(f"0 {now}")]), slipped.without_corrections()):
+        assert "X:slip" not in str(linker.link("fits, severe fits", spans))
+    assert concepts(learn(slipped, corrections=[document("0 [fits=X:right]")]), "[fits]") == ["X:right"]
+
+
+def test_first_releases_file_links_from_its_names_and_unlearns_its_corrections(tmp_path):
+    lexicon = {"names": {"D:1": ["Gout", "Podagra"]}, "mentions": [["fits", ["X:slip"], 2]], "synonyms": {}}
+    corrections = [["Disease", "Fits", ["X:slip"]]]
+    stored = {"format": 1, "lexicons": {"Disease": lexicon}, "corrections": corrections, "counted": []}
+    (tmp_path / "linker.json.gz").write_bytes(gzip.compress(json.dumps(stored).encode()))
+    old = Linker.load(tmp_path)
+    assert concepts(old, "[podagra], [fits]") == ["D:1", "X:slip"]
+    assert concepts(learn(old, corrections=[document("[fits]")]), "[podagra], [fits]") == ["D:1", ""]
+
+
+@pytest.mark.parametrize(
+    ("taught", "other"),
+    [
+        ("c.123A>G", "c.123G>A"),
+        ("IL-1 receptor 2", "IL-2 receptor 1"),
+        ("Arg211His", "His211Arg"),
+        ("left-to-right shunt", "right-to-left shunt"),
+        ("2-chloro-4-nitro phenol", "2-nitro-4-chloro phenol"),
+    ],
+)
+def test_words_in_an_order_that_means_something_else_are_not_linked(taught, other):
+    linker = learn(corrections=[document(f"[{taught}=X:1]")])
+    assert concepts(linker, f"[{taught}]") + concepts(linker, f"[{other}]") == ["X:1", ""]
+
+
+def test_unsure_link_offers_candidates_and_asserts_none():
+    (span,) = LINKER.link("mucolipidosis", [Span(0, 13, "Disease")])
+    assert (span.concepts, len(span.candidates)) == ((), 2)
+
+
+def test_extra_vocabularies_link_a_projects_own_label_and_given_concepts_stay():
+    given = document("[ataxia], [ataxia=D:ear], [clubfoot]", "Sign")
+    extra = {"Sign": [Vocabulary.build([Concept("Ataxia", "X:1")])]}
+    spans = LINKER.link(given.text, given.spans, heads={"Sign": "Disease"}, vocabularies=extra)
+    assert [(span.concepts, span.candidates[0].name) for span in spans] == [
+        *((("X:1",), "Ataxia"), (("D:ear",), "Ménière Disease"), (("D:foot",), "Clubfoot"))
+    ]
+
+
+def test_label_with_mesh_ids_gets_mesh_and_current_ids():
+    linker = learn(documents=[document("[Zyprexa=MESH:C076029]", "Chemical"), document("[fits=X:1]")])
+    assert list(linker.vocabularies) == ["Chemical"]
+    assert concepts(linker, "[Zyprexa], [aspirin]", "Chemical") == ["MESH:D000077152", "MESH:D001241"]
 
 
 def test_correction_of_a_short_form_applies_only_to_that_long_form():

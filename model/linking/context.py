@@ -1,0 +1,77 @@
+"""What the rest of a document says about the concepts of each of its mentions."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from model.linking.annotated import ConceptSet
+from model.linking.matching import ConceptMatcher
+from model.linking.mentions import SpelledMention
+from model.linking.ranking import Evidence, MatchList
+from model.linking.word_order import parts_of
+
+# These bound the cost of a mention in a long text.
+_CONTEXT = 5000  # Characters searched for a name's other words, and for mentions that stand side by side.
+_MOST_OTHERS = 40
+_SURE = 0.97  # A mention that is so sure by itself takes no concepts from the others.
+
+
+class DocumentContext:
+    """The distinct mentions of one label, each with the concepts that fit it best when it is read alone."""
+
+    def __init__(self, matcher: ConceptMatcher, mentions: Sequence[SpelledMention], text: str) -> None:
+        self._matcher, self._lowered = matcher, text[:_CONTEXT].lower()
+        self._found = {mention: matcher.matches(mention.spelled, mention.written) for mention in mentions}
+        self._best = {mention: found.best for mention, found in self._found.items() if found.best[0]}
+        self._named: defaultdict[ConceptSet, dict[str, float]] = defaultdict(dict)
+        for mention, (concepts, probability) in self._best.items():
+            self._named[concepts][mention.spelled.lower()] = probability
+        self._above = {parent for concepts in self._named for parent in matcher.parents(concepts)}
+
+    def weigh(self, mention: SpelledMention) -> tuple[MatchList, list[Evidence]]:
+        """A mention's matches with any that the others lend it, and the document's evidence for each."""
+        found = self._found[mention]
+        lent: defaultdict[ConceptSet, Evidence] = defaultdict(dict)
+        for concepts, relation, probability in self._relatives(mention) if found.best[1] < _SURE else ():
+            lent[concepts][relation] = max(probability, lent[concepts].get(relation, 0.0))
+        if new := [concepts for concepts in lent if all(concepts != m.concepts for m in found.matches)]:
+            found = found.joined([self._matcher.bare_match(each, mention.spelled) for each in new])
+        context = []
+        for match in found.matches:
+            evidence = lent.get(match.concepts, {})
+            if named := self._named.get(match.concepts):
+                others = (share for name, share in named.items() if name != mention.spelled.lower())
+                evidence["named elsewhere"] = max(others, default=0.0)
+            if match.concepts in self._above:
+                evidence["child named"] = 1.0
+            if any(parent in self._named for parent in self._matcher.parents(match.concepts)):
+                evidence["parent named"] = 1.0
+            if words := match.extra_words:
+                present = sum([len(word) > 2 and word[:7] in self._lowered for word in words])
+                evidence["extra words in document"] = (present / len(words)) ** 2
+            context.append(evidence)
+        return found, context
+
+    def _relatives(self, mention: SpelledMention) -> Iterator[tuple[ConceptSet, str, float]]:
+        words, own = set(parts_of(mention.spelled).words), mention.written.lower()
+        letters = "".join(filter(str.isalpha, mention.spelled.removesuffix("s")))
+        is_short = 2 <= len(letters) <= 6 and letters.isupper()
+        for other, (concepts, probability) in list(self._best.items())[:_MOST_OTHERS]:
+            others, written = set(parts_of(other.spelled).words), other.written.lower()
+            if words == others:
+                continue
+            if words < others:
+                yield concepts, "part of another", probability
+            elif others < words:
+                yield concepts, "holds another", probability
+            if f"{own} ({written}" in self._lowered or f"{written} ({own}" in self._lowered:
+                yield concepts, "in brackets", probability
+            if is_short and _has_letters(other.spelled.lower(), letters.lower()):
+                yield concepts, "letters of another", probability
+
+
+def _has_letters(name: str, letters: str) -> bool:
+    """In order, from the start of a word."""
+    start = re.search(rf"\b{re.escape(letters[0])}", name)
+    rest = iter(name[start.start() :] if start else "")
+    return all(letter in rest for letter in letters)

@@ -1,0 +1,122 @@
+"""All that is known of one label's concepts, over its vocabularies and its annotated mentions together."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+from model.linking.annotated import AnnotatedMentions, ConceptSet
+from model.linking.lookup import LabelVocabularies
+from model.linking.name_index import Variants
+from model.linking.ranking import Evidence
+from model.linking.vocabulary import Vocabulary
+
+_MOST_NAMES = 60  # The ranker has seen few concepts with more.
+_SUPPLEMENTARY = "MESH:C"  # The start of the ids of MeSH's rare diseases and substances.
+
+
+class KnownConcepts:
+    def __init__(self, vocabularies: Sequence[Vocabulary], annotated: Sequence[AnnotatedMentions]) -> None:
+        self._lookup = LabelVocabularies(vocabularies)
+        self.listed = [each for each in self._lookup.vocabularies if each.shapes and not each.from_mentions]
+        self.annotated = [each for each in annotated if each.counts]
+        self._sources: list[Vocabulary | AnnotatedMentions] = [*self.listed, *self.annotated]
+        cached = lru_cache(maxsize=20_000)
+        self.name, self.current, self.parents = (
+            cached(self._name),
+            cached(self._current),
+            cached(self._parents),
+        )
+        self.prior, self.variants, self.weight = (
+            cached(self._prior),
+            cached(self._variants),
+            cached(self._weight),
+        )
+        self.children = cached(self._children)
+
+    def _name(self, concept: str) -> str:
+        """A vocabulary's name for a concept, or else its commonest mention."""
+        mentions = (each.names[concept][0] for each in self.annotated if concept in each.names)
+        return self._lookup.name(concept) or next(mentions, "")
+
+    def _current(self, concepts: ConceptSet) -> ConceptSet:
+        return tuple(sorted(set(map(self._lookup.current, concepts))))
+
+    def _parents(self, concepts: ConceptSet) -> tuple[ConceptSet, ...]:
+        parents = (parent for each in self.listed for parent in each.parents(concepts[0]))
+        return tuple((parent,) for parent in dict.fromkeys(parents)) if len(concepts) == 1 else ()
+
+    def _children(self, concepts: ConceptSet) -> list[ConceptSet]:
+        """A few of them, those that were annotated most first."""
+        children = [
+            (id,) for each in self.listed for id in each.children(concepts[0], 10) if len(concepts) == 1
+        ]
+        children = [child for child in children if not child[0].startswith(_SUPPLEMENTARY)]
+        return sorted(children, key=lambda child: -sum(each.uses[child] for each in self.annotated))[:4]
+
+    def _prior(self, concepts: ConceptSet) -> Evidence:
+        uses = sum(each.uses[concepts] for each in self.annotated)
+        names = sum(len(each.names(concepts[0])) for each in self.listed)
+        return {
+            "used": float(uses > 0),
+            "uses": math.log1p(uses),
+            "names": math.log1p(min(names, _MOST_NAMES)),
+            "unlisted": float(bool(self.listed) and not names),
+            "children": math.log1p(sum(each.count_children(concepts[0]) for each in self.listed)),
+            "several ids": float(len(concepts) > 1),
+            "supplementary": float(concepts[0].startswith(_SUPPLEMENTARY)),
+        }
+
+    def links(self, mention: str) -> Counter[ConceptSet]:
+        links: Counter[ConceptSet] = Counter()
+        for each in self.annotated:
+            for concepts, count in each.links(mention).items():
+                links[self.current(concepts)] += count
+        return links
+
+    def exact(self, mention: str) -> dict[ConceptSet, Evidence]:
+        found: dict[ConceptSet, Evidence] = {}
+        links = self.links(mention)
+        for concepts, count in links.items():
+            found[concepts] = {
+                "annotated": count / (links.total() + 0.5),
+                "annotated documents": math.log1p(count),
+                "annotated as written": float(any((mention, concepts) in a.counts for a in self.annotated)),
+            }
+        for place, vocabulary in enumerate(self.listed):
+            for id, is_preferred in map(vocabulary.owner, vocabulary.index.exact(mention)):
+                if id and "listed" not in (evidence := found.setdefault((id,), {})):
+                    names = vocabulary.names(id)
+                    evidence["listed"] = 1.0
+                    evidence["listed as written"] = float(mention.lower() in map(str.lower, names))
+                    evidence["preferred as written"] = float(mention.lower() == names[0].lower())
+                    evidence["preferred"] = float(is_preferred)
+                    evidence["first vocabulary"] = float(place == 0)
+        found.pop((), None)
+        return {concepts: evidence | {"exact": 1.0} for concepts, evidence in found.items()}
+
+    def spaced_otherwise(self, mention: str) -> dict[ConceptSet, Evidence]:
+        for source in self._sources:
+            for row in source.index.spaced_otherwise(mention):
+                found = self.exact(source.index.names[row])
+                return {
+                    concepts: evidence | {"spaced otherwise": 1.0} for concepts, evidence in found.items()
+                }
+        return {}
+
+    def _weight(self, word: str) -> float:
+        """Inverse frequency among all the names."""
+        indexes = [source.index for source in self._sources]
+        return math.log1p(sum(map(len, indexes)) / max(1, sum(len(each.rows_with(word)) for each in indexes)))
+
+    def _variants(self, word: str) -> Variants:
+        alike: dict[str, float] = {}
+        for source in self._sources:
+            alike |= source.index.spellings(word)
+        # A word also borrows the synonyms of its nearest spellings: "tumoral" those of "tumor".
+        lenders = {word: 1.0} | dict(sorted(alike.items(), key=lambda pair: -pair[1])[:2])
+        for lender, like in lenders.items():
+            for source in self._sources:
+                for other, strength in source.word_synonyms.get(lender, {}).items():
+                    alike[other] = max(strength * like, alike.get(other, 0.0))
+        return alike | {word: 1.0}
