@@ -46,7 +46,8 @@ def test_defined_short_form_has_its_long_forms_concept(starter):
 def test_sure_link_still_has_alternatives(starter):
     [span] = starter.linker.link("asthma", [Span(0, 6, "Disease")])
     assert span.concepts == (span.candidates[0].id,)
-    assert "Status Asthmaticus" in [candidate.name for candidate in span.candidates]
+    assert len(span.candidates) == 5
+    assert any("Asthma" in candidate.name for candidate in span.candidates[1:])
 
 
 def test_keeping_spans_leaves_all_else_as_it_was(starter):
