@@ -73,12 +73,13 @@ def patch(suggester: SuggestionService, studio: Studio, project: Project) -> Non
 
 
 def _affected(suggester: SuggestionService, project: Project) -> Iterator[int]:
-    config, pipeline = reading.config_of(project.label_config), suggester.pipeline(project)
     with suggester.store.read() as session:
         swayed = terms.changed_since(session, project.id, project.patched_through, swayed=True)
-        if not swayed or config is None:
-            return
-        words = {max(term.key.casefold().split(), key=len) for term in swayed}
+    if not swayed or (config := reading.config_of(project.label_config)) is None:
+        return
+    pipeline = suggester.pipeline(project)
+    words = {max(term.key.casefold().split(), key=len) for term in swayed}
+    with suggester.store.read() as session:
         for task in tasks.pool(
             session, project.id, with_any=words if len(words) < _TERMS_WORTH_FILTERING_BY else ()
         ):

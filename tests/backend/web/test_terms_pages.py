@@ -1,0 +1,42 @@
+"""Ruling on terms from the dashboard."""
+
+from lxml import html
+
+from backend.store import projects
+
+TERMS = "/projects/1/terms"
+
+
+def rule(client, **form):
+    response = client.post(TERMS, data=form, follow_redirects=True)
+    return response.status_code, html.fromstring(response.data)
+
+
+def test_unmarked_words_are_pinned_with_a_concept_and_blocked_under_every_label(client, project):
+    project.setup()
+    _, page = rule(client, new=1, key="zeta fog", label="Disease", concept="gout", ruling="pinned")
+    assert "MESH:D006073" in page.find(".//tbody").text_content()
+    rule(client, new=1, key="asthma", label="", ruling="blocked")
+    assert project.suggested("He had zeta fog and asthma.") == [("zeta fog", "Disease")]
+
+
+def test_refused_form_keeps_what_was_typed(client, project):
+    project.setup()
+    code, page = rule(client, new=1, key='zeta "fog"', label="Chemical", concept="D00650", ruling="pinned")
+    assert code == 422
+    assert "neither an id for Chemical" in page.find(".//*[@role='alert']").text_content()
+    assert dict(page.forms[0].form_values()) == {
+        "new": "1",
+        "key": 'zeta "fog"',
+        "label": "Chemical",
+        "concept": "D00650",
+    }
+
+
+def test_page_of_a_term_names_who_taught_it(client, project, store):
+    project.annotate("The room.", ("room", "Disease"), completed_by=4)
+    project.annotate("A room.", ("room", "Disease"), completed_by=5)
+    with store.write() as session:
+        projects.change(session, project.stored.id, curator_names={"4": "<b>Lead</b>"})
+    page = html.fromstring(client.get("/projects/1/term?key=room&label=Disease").data)
+    assert page.xpath("//tbody/tr/th/text()") == ["Curator 5", "<b>Lead</b>"]
