@@ -13,7 +13,7 @@ from backend.loop.training.sources import linked
 from backend.loop.versions.lineage import model_labels
 from backend.loop.versions.models import serving_settings
 from backend.loop.vocabularies import LabelConcepts, project_vocabularies
-from backend.reports.coverage import missing_work as missing_work
+from backend.reports.coverage import missing_work
 from backend.store import Store, leases, projects, registry, revisions, tasks
 from corpora.labels import standard_label
 

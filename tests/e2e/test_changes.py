@@ -31,7 +31,7 @@ def test_work_missed_by_a_backend_without_a_token_is_reported_and_made_good(stud
         headers = {"Authorization": "Basic " + b64encode(b"me:made-up").decode()}
         studio.call("PATCH", f"webhooks/{webhook['id']}/", {"headers": headers})
         studio.call("PATCH", f"projects/{project}/", {"title": "With its password"})
-        assert "no sync has covered" in curaloop.run("export", "--project", project).stderr
+        assert "no sync has covered" in curaloop.run("export", "--project", project, "--to", "jsonl").stderr
         file = tmp_path / "export.json"
         file.write_bytes(studio.http.get(f"/api/projects/{project}/export?exportType=JSON").content)
         told = curaloop.run("sync", "--project", project, "--from", file, "--whole")
@@ -48,7 +48,7 @@ def test_renamed_backend_is_noticed_and_a_sync_mends_it(studio, curaloop):
         curaloop.run("connect", "--project", project)
         [backend] = studio.call("GET", "ml/", project=project)
         studio.call(
-            "PATCH", f"ml/{backend['id']}/", {"project": project, "url": curaloop.url, "title": "Ours"}
+            "PATCH", f"ml/{backend['id']}", {"project": project, "url": curaloop.url, "title": "Ours"}
         )
         assert "renamed to 'Ours'" in curaloop.run("doctor", ok=False).stdout
         studio.submit(done, [])

@@ -13,6 +13,7 @@ from corpora.errors import UserError
 from corpora.formats import WRITABLE
 from corpora.vocabularies.dictionary import Concept, Dictionary
 from tests.backend.genes import annotate_genes
+from tests.backend.label_studio import FakeStudio
 from tests.backend.requests import FakeProject, config_with, mentions
 from tests.processes import Installation
 
@@ -115,3 +116,19 @@ def test_vocabularies_are_set_label_by_label_and_shown(run, project, store):
     with pytest.raises(UserError, match="lugns"):
         configure(store, project.stored, {"vocabulary": "Disease=lugns"})
     assert "set for 'Desease'" in run("project", "set", 1, "--vocabulary", "Desease=lungs").stdout
+
+
+def test_sync_lists_what_it_takes_for_deleted_and_drops_lost_work(run, project, tmp_path):
+    studio = FakeStudio(project)
+    gone, backup = studio.annotate("gout", "gout"), studio.back_up()
+    studio.annotate("mumps", "mumps")
+    studio.restore(backup)
+    kept = studio.annotate("acne")
+    studio.reachable = False
+    studio.delete(gone)
+    studio.edit(kept, "acne")
+    done = run("sync", "--project", 1, "--from", studio.export(tmp_path / "export.json"), "--whole")
+    assert "Taken for deleted: annotation 1 of task 1" in done.stdout
+    assert "has lost 1 annotation" in done.stderr
+    assert run("sync", "--project", 1, "--drop-lost").stdout == "Deleted 1 lost annotation.\n"
+    assert studio.exported() == {"acne": ["acne"]}

@@ -1,9 +1,13 @@
 import pytest
 
 from backend.loop import projects
+from backend.loop.corrections.gold import resolve
+from backend.loop.corrections.settling import adjudicate
+from backend.loop.memory.rulings import block
 from backend.reports.coverage import missing_work
+from corpora import Span
 from corpora.errors import UserError
-from tests.backend.requests import config_with, mentions
+from tests.backend.requests import config_with, mentions, region
 
 
 def call_it(project, label):
@@ -78,3 +82,19 @@ def test_mistyped_rename_is_refused(renamed, pair, message):
     with pytest.raises(UserError, match=message):
         rename(renamed, pair)
     assert renamed.stored.settings.renames == {}
+
+
+def test_decisions_and_blocked_terms_follow_a_rename_and_its_undoing(project, store):
+    text = "Gout or asthma."
+    task = project.add(text)
+    project.submit(task, [region(text, "Gout", "Disease")])
+    project.submit(task, [], completed_by=2)
+    [work] = resolve(store, project.stored)
+    spans = [*work.opinions[0].document.spans, Span(8, 14, "Disease")]
+    adjudicate(store, project.stored, task, spans, settles=[o.id for o in work.opinions], author="lead")
+    block(store, project.stored, "asthma", "Disease")
+    for label, pair in (("Illness", "Disease=Illness"), ("Disease", "Disease=Disease")):
+        call_it(project, label)
+        rename(project, pair)
+        assert labels(project) == [label, label]
+        assert project.suggested("They had asthma and diabetes.") == [("diabetes", label)]

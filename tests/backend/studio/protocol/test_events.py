@@ -238,3 +238,13 @@ def test_suggestion_that_was_removed_whole_is_known_though_a_newer_one_was_sent(
     assert len(project.predict(task)["result"]) > len(shown)
     project.submit(task, [], parent_prediction=1)
     assert history(project)[0].suggestion_id in shown[0]["id"]
+
+
+def test_half_a_surrogate_pair_is_stored_wherever_it_comes(project):
+    text = "Gout \ud83d here."
+    event = project.submission(
+        project.add({"text": text}), [region(text, "Gout", "Dis\ud83d")], completed_by="\ud83d"
+    )
+    event["project"]["title"] = "Half \ud83d"
+    project.send(event)
+    assert [document.text[:4] for document in project.exported()] == ["Gout"]
