@@ -23,6 +23,7 @@ _CLAUSE = re.compile(
 )
 _TOKEN = re.compile(r"[^\W_]+(?:['’]s\b)?")
 _JOINING = re.compile(r"\b(?:and|or)\b", re.IGNORECASE)
+_LONG_ADJECTIVE = re.compile(r"\w{7,}(?:ic|ive|ous)", re.IGNORECASE)
 _ENDING = re.compile(
     r"(?<=.{4})(?:ation|ated?|ement|ment|ness|ality|ically|ical|ally|ity|ion|ing|ism|ous|ive|ary|ure|ial|ar|al|ed"
     r"|ly|ic|ia|is|us|um|ae|[aeiy])$"
@@ -35,7 +36,7 @@ class Tolerance:
     """`python -m benchmarks.phenotypes` compares the choices on synonyms that the vocabulary was built without."""
 
     endings: bool = True
-    least_synonym: float = 0.7  # The strength from which two words count as one. Above 1, none do.
+    least_synonym: float = 0.6  # The strength from which two words count as one. Above 1, none do.
 
 
 class ConceptFinder:
@@ -72,8 +73,8 @@ class ConceptFinder:
             elif said.key == listed.key:
                 score = _AS_LISTED if said.words == listed.words else _INFLECTED
             else:
-                # One word alone is too easily another: "tense" is not "tension".
-                score = _REWORDED if len(said.words) > 1 or len(mention) > 9 else 0
+                # One word alone is too easily another: "neutrophil" is not "neutrophilia".
+                score = _REWORDED if len(said.words) > 1 or _LONG_ADJECTIVE.fullmatch(mention) else 0
             if score:
                 id, is_preferred = self._vocabulary.owner(row)
                 fits[id] = max(score + 0.01 * is_preferred, fits.get(id, 0.0))

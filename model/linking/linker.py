@@ -128,7 +128,7 @@ def _linked(span: Span, ranking: Ranking, linker: LabelLinker) -> Span:
     if not ranking:
         return span
     scores: dict[str, float] = {}
-    for concepts, probability in ranking:
+    for concepts, probability in ranking[: MOST_CANDIDATES + 2]:
         for concept in concepts:
             scores.setdefault(concept, round(probability, 4))
     best, probability = ranking[0]
