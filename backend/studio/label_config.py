@@ -156,9 +156,3 @@ def _text(tag: etree._Element, tags: list[etree._Element]) -> Text:
     is_url = _attribute(tag, "valuetype").lower() == "url"
     has_picker = concept_control is not None and FIND in boxes and MATCHES in boxes
     return Text(name, field[1], is_url, dict(reversed(offers)), concept_control, has_picker)
-
-
-def template(name: str) -> str:  # Until its callers import it from setup.templates.
-    from backend.studio.setup import templates
-
-    return templates.template(name)

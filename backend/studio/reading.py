@@ -56,9 +56,6 @@ def observed_project(project: payloads.Project) -> ObservedProject:
     )
 
 
-layout_of = config_of
-
-
 def read_document(data: object, config: LabelConfig, read_file: ReadFile | None) -> Document:
     if not isinstance(data, Mapping):
         raise UserError("The task has no data.")

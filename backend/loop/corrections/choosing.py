@@ -35,7 +35,9 @@ def choose(typed: str, mention: str, listed: Sequence[str], known: LabelConcepts
     if typed.isdecimal() and len(typed) == 1 and not is_none(typed) and not _numbered(typed, listed):
         return ConceptChoice(None, shown, f"The list has no number {typed}.")
     concepts = certain(typed, listed, known)
-    by_name = not (is_none(typed) or all(_is_id(piece, listed, known) for piece in read_concepts([typed])))
+    # Names that resemble a mistyped id would only be noise.
+    ids = (_is_id(piece, listed, known) or looks_like_id(piece) for piece in read_concepts([typed]))
+    by_name = not (is_none(typed) or all(ids))
     found = tuple(known.search(typed, LISTED)) if by_name else ()
     if concepts is None and (meant := _misspelled(typed, found, known)):
         concepts = (meant,)
@@ -100,4 +102,4 @@ def _is_id(piece: str, listed: Sequence[str], known: LabelConcepts) -> bool:
 
 
 def _numbered(piece: str, listed: Sequence[str]) -> str | None:
-    return {str(number): id for number, id in enumerate(listed, 1)}.get(piece)
+    return {str(number): id for number, id in enumerate(listed, 1)}.get(piece.removesuffix("."))

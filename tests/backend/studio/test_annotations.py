@@ -1,5 +1,6 @@
 """What curators did on the screen, from the webhook to the export."""
 
+import io
 import json
 from dataclasses import replace
 
@@ -16,6 +17,9 @@ from tests.backend.requests import CONCEPTS, FakeProject, box, config_with, ment
 
 TEXT = "Aspirin eased the gout but not the rash."
 BOXES = config_with("Disease", "Chemical", extra=CONCEPTS)
+on_both_databases = pytest.mark.parametrize(
+    "database_url", ["sqlite", pytest.param("postgresql", marks=pytest.mark.e2e)], indirect=True
+)
 
 
 @pytest.fixture
@@ -59,6 +63,7 @@ def test_task_is_left_out_and_named_when_marked_words_were_edited_away(project, 
     assert export.left_out == {"unreadable": [task]}
 
 
+@on_both_databases
 @pytest.mark.parametrize(
     "odd",
     [
@@ -78,13 +83,16 @@ def test_odd_details_lose_neither_the_work_nor_its_edit(project, odd):
     assert mentions(project.exported()[0]) == [("rash", "Disease")]
 
 
+@on_both_databases
 def test_half_a_character_or_an_infinity_anywhere_in_a_task_is_exported(project, client):
     task = project.add({"text": TEXT, "pmid": "7\ud83e", "\ud83e": ["\ud83e"], "dose": 12345.5})
     gout = region(TEXT, "gout", "Disease")
     event = project.submission(task, [gout, box(gout, "\ud83e\0", control="note"), box(gout, "X\ud83e\0")])
     body = json.dumps(event).replace("12345.5", "1e999")
     assert client.post("/webhook", data=body, content_type="application/json").status_code == 200
-    assert mentions(project.exported()[0]) == [("gout", "Disease")]
+    stream = io.BytesIO()
+    write(project.exported(), stream)
+    assert json.loads(stream.getvalue())["id"] == "7\ufffd"
 
 
 def test_export_comes_back_whole_in_a_new_project(project, client, store, tmp_path):

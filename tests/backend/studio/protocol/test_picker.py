@@ -1,0 +1,130 @@
+"""Choosing a concept while the task is open."""
+
+import pytest
+
+from backend.domain.suggestions import Suggestion
+from backend.studio.annotations import read_spans
+from backend.studio.label_config import parse
+from backend.studio.results import prediction
+from backend.studio.setup.templates import picker_advice, template, template_names
+from corpora import Document, Span
+from corpora.document import Candidate
+from tests.backend.requests import CONCEPTS, FakeProject, config_with
+from tests.backend.studio.open_task import OpenTask
+
+TEXT = "Severe asthma was treated with aspirin. The asthma got worse, and the asthma came back."
+ASTHMA, STATUS, GOUT = "MESH:D001249", "MESH:D013224", "MESH:D006073"
+
+
+@pytest.fixture
+def project(client, store):
+    return FakeProject(client, store, config=template("diseases-chemicals"))
+
+
+@pytest.fixture
+def task(project):
+    return OpenTask(project, TEXT)
+
+
+def test_mention_shows_its_concept_and_the_other_candidates_which_never_become_data(task):
+    assert task.lines("asthma", "matches")[0][0] == f"1. {ASTHMA} (Asthma)  ✓"
+    task.search("asthma", "?")
+    _, *others = task.lines("asthma", "matches")[0]
+    assert others and not any("✓" in line for line in others)
+    span = task.submit()[0]
+    assert (span.concepts, span.candidates, span.attributes) == ((ASTHMA,), (), {})
+
+
+@pytest.mark.parametrize("config", [template("diseases"), config_with("Disease", extra=CONCEPTS)])
+def test_unsure_link_offers_candidates_and_no_id(config):
+    unsure = Span(7, 13, "Disease", candidates=(Candidate(ASTHMA, "Asthma", 0.27),))
+    suggestion = Suggestion("0" * 12, 1, "", "v", (unsure,), 0.5)
+    result = prediction(suggestion, Document(TEXT), parse(config), version="v")["result"]
+    assert f"{ASTHMA} (Asthma)" in str(result)
+    assert read_spans(result, Document(TEXT), parse(config))[0].concepts == ()
+
+
+def test_name_synonym_typo_id_or_number_reaches_every_repeat(task):
+    task.search("asthma", "?")
+    second = task.lines("asthma", "matches")[0][1].split()[1]
+    for typed, concept in [
+        ("2", second),
+        ("Status Asthmaticus", STATUS),
+        ("bronchial asthma", ASTHMA),
+        ("status astmaticus", STATUS),
+        ("d006073", GOUT),
+        ("asthma|gout", f"{ASTHMA}|{GOUT}"),
+        ("-", ""),
+    ]:
+        task.search("asthma", typed)
+        assert task.ids("asthma") == [concept] * 3, typed
+        assert task.lines("asthma", "find") == [[]] * 3
+
+
+def test_old_id_leads_to_the_new_one(task):
+    task.search("aspirin", "C076029")
+    assert task.lines("aspirin") == [["MESH:D000077152 (Olanzapine)"]]
+
+
+def test_words_that_fit_no_one_concept_change_nothing_and_say_so(task):
+    for typed in ("D00650", "ask Maria", "diabetes mellitus type 7", "9", "?"):
+        task.search("asthma", typed)
+        assert task.ids("asthma") == [ASTHMA] * 3, typed
+        assert typed == "?" or typed in task.lines("asthma", "matches")[0][0]
+
+
+def test_well_formed_id_that_the_vocabulary_lacks_is_kept_with_a_note(task):
+    task.search("asthma", "D999999")
+    assert task.ids("asthma") == ["MESH:D999999"] * 3
+    assert "may be newer" in task.lines("asthma", "matches")[0][0]
+
+
+@pytest.mark.parametrize("by_search", [True, False])
+def test_repeat_that_the_curator_gave_another_concept_keeps_it(task, by_search):
+    task.search("asthma", "gout", nth=2) if by_search else task.fill("asthma", GOUT, nth=2)
+    task.search("asthma", "status asthmaticus")
+    assert task.ids("asthma") == [STATUS, STATUS, GOUT]
+    assert not any("derived" in span.provenance for span in task.submit())
+
+
+def test_choice_reaches_the_abbreviation_and_keeps_what_else_was_said(project):
+    marks = ("zeta fog", "Disease"), ("ZF", "Disease"), ("rash", "Disease")
+    task = OpenTask(project, "We saw zeta fog (ZF) and a rash.", *marks)
+    task.fill("ZF", "mild", control="note")
+    task.search("zeta fog", "gout")
+    assert [(s.concepts, s.attributes) for s in task.submit()] == [
+        ((GOUT,), {}),
+        ((GOUT,), {"note": "mild"}),
+        ((), {}),
+    ]
+
+
+def test_span_just_drawn_is_linked_and_brings_its_repeats(project):
+    task = OpenTask(project, "Both had gout. The gout, and the rash.", ("rash", "Disease"))
+    task.draw("gout", "Disease")
+    assert task.lines("gout") == [[f"{GOUT} (Gout)"]] * 2
+
+
+def test_span_just_drawn_takes_the_concept_chosen_for_its_namesake(task):
+    task.search("asthma", "gout")
+    missed = task.regions("asthma")[1]["id"]
+    task.result = [item for item in task.result if item["id"] != missed]
+    task.draw("asthma", "Disease", nth=1)
+    assert task.ids("asthma") == [GOUT] * 3
+
+
+def test_every_template_with_concepts_has_the_picker():
+    has_picker = {name: parse(template(name)).texts[0].has_picker for name in template_names()}
+    assert [name for name, has in has_picker.items() if not has] == ["disabilities"]
+    assert [label.name for label in parse(template("phenotypes")).labels] == ["Phenotype"]
+
+
+@pytest.mark.parametrize("extra", ["", CONCEPTS])
+def test_advice_pasted_into_a_config_of_ones_own_gives_it_the_picker(extra):
+    own = config_with("Illness &amp; more", extra=extra).replace("<Label ", '<Label background="red" ')
+    own = own.replace('Name="text"', 'Name="body"').replace('name="text"', 'name="body"')
+    _, addition = picker_advice(own).split("\n", 1)
+    pasted = own.removesuffix("</View>") + addition + "</View>"
+    assert parse(pasted).texts[0].has_picker
+    assert pasted.count('name="concept"') == 1
+    assert picker_advice(pasted) is None
