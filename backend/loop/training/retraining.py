@@ -28,8 +28,6 @@ from corpora import Document
 from corpora.errors import UserError
 from corpora.progress import Progress, silent
 
-Choices = TrainingOptions
-
 
 def retrain(
     models: Models,

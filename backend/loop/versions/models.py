@@ -28,20 +28,16 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class Served:
-    policy: ServingSettings
+class ServedModel:
+    version: str
     tagger: "Tagger | None"
-
-    @property
-    def version(self) -> str:
-        return self.policy.version
 
 
 class Models:
     """The most recently used models, up to the installation's limit. Threads that want the same one load it once."""
 
     def __init__(self, store: Store) -> None:
-        self.store = self._store = store
+        self.store = store
         keeping = cached(LRUCache(store.settings.models_in_memory), condition=threading.Condition())
         self._open = keeping(lambda version: _load(store, model_folder(store, version)))
 
@@ -49,29 +45,26 @@ class Models:
         tagger: Tagger = self._open(present_name(version))
         return tagger
 
-    def serve(self, project: Project) -> Served:
+    def serve(self, project: Project) -> ServedModel:
         """The project's model. One that turns out to be damaged is marked, and the version before it serves."""
         while True:
             with self.store.read() as session:
-                policy = serving_settings(session, project)
-            if is_starter(policy.version):
+                version = serving_version(session, project)
+            if is_starter(version):
                 follow_starter(self.store, project)
             try:
-                return Served(policy, None if policy.version == NO_MODEL else self.open(policy.version))
+                return ServedModel(version, None if version == NO_MODEL else self.open(version))
             except UserError as error:
-                if is_starter(policy.version) or not _is_damaged(self.store, policy.version):
+                if is_starter(version) or not _is_damaged(self.store, version):
                     raise
-                log.warning("Model %s cannot be loaded; the one before it serves. %s", policy.version, error)
+                log.warning("Model %s cannot be loaded; the one before it serves. %s", version, error)
                 with self.store.write() as session:
-                    registry.change(session, policy.version, damage=str(error))
+                    registry.change(session, version, damage=str(error))
 
 
 def serving_settings(session: Session, project: Project) -> ServingSettings:
     version = serving_version(session, project)
     return ServingSettings.of(project.labels, project.settings, version, model_labels(session, version))
-
-
-serving_policy = serving_settings
 
 
 def full_version(store: Store, typed: str) -> str:
