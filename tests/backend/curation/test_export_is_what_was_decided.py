@@ -1,0 +1,81 @@
+"""Whatever people do, and whatever becomes of the webhooks, the export is what they decided or says why not."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import HealthCheck, Phase, seed, settings
+from hypothesis.stateful import run_state_machine_as_test
+
+from backend.loop.corrections import gold, voting
+from backend.loop.corrections.opinions import saved
+from corpora.formats.label_studio import regions
+from tests.backend.curation.sessions import Session
+
+RULES = ("latest", "first", "majority", "agreed")
+
+
+def play(client, store, rule, *, sessions, **options):
+    options |= {
+        "max_examples": sessions,
+        "stateful_step_count": 15,
+        "suppress_health_check": list(HealthCheck),
+    }
+    # Each rule has a seed of its own, so that the rules do not all see the same sessions.
+    factory = seed(RULES.index(rule))(lambda: Session(client, store, rule))
+    run_state_machine_as_test(factory, settings=settings(**options))
+
+
+@pytest.mark.parametrize(
+    ("rule", "sessions"), [("latest", 6), *(pytest.param(rule, 12, marks=pytest.mark.slow) for rule in RULES)]
+)
+def test_export_is_what_was_decided_or_names_the_task(client, store, rule, sessions):
+    play(client, store, rule, sessions=sessions)
+
+
+def any_edit_voids_a_decision(patch):
+    apply = gold.apply_decision
+
+    def only_if_unedited(decision, history, opinions, ballot):
+        unedited = set(decision.settles) == {opinion.id for opinion in opinions}
+        return apply(decision, history, opinions, ballot) if unedited else None
+
+    patch.setattr(gold, "apply_decision", only_if_unedited)
+
+
+def first_curator_loses_their_place_by_editing(patch):
+    patch.setattr(voting, "_in_order_of_creation", lambda revisions: sorted(revisions, key=saved))
+
+
+def concept_is_that_of_whoever_saved_last(patch):
+    patch.setattr(voting.Ballot, "combined", lambda _, spans: spans[0])
+
+
+def second_annotation_wins_silently(patch):
+    resolve = gold._gold
+
+    def silent(*arguments):
+        task = resolve(*arguments)
+        return replace(task, caveats=tuple(caveat for caveat in task.caveats if caveat != "twice"))
+
+    patch.setattr(gold, "_gold", silent)
+
+
+def spans_keep_their_offsets_in_an_edited_text(patch):
+    patch.setattr(regions, "follow", lambda quotes, text: {})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("fault", "rule", "complaint"),
+    [
+        (any_edit_voids_a_decision, "latest", "is not what was decided|wrong tasks are open"),
+        (first_curator_loses_their_place_by_editing, "first", "is not what was decided"),
+        (concept_is_that_of_whoever_saved_last, "majority", "is not what was decided"),
+        (second_annotation_wins_silently, "latest", "a double is not reported"),
+        (spans_keep_their_offsets_in_an_edited_text, "latest", "a span is on other words|readable work"),
+    ],
+)
+def test_sessions_find_a_fault_whose_fix_is_taken_out(client, store, monkeypatch, fault, rule, complaint):
+    fault(monkeypatch)
+    with pytest.raises(AssertionError, match=complaint):
+        play(client, store, rule, sessions=60, phases=[Phase.generate], report_multiple_bugs=False)
