@@ -8,6 +8,7 @@ from werkzeug.wrappers import Response as BareResponse
 
 from backend.domain.projects import Project
 from backend.loop.corrections.settling import StaleDecision, adjudicate, check_unchanged
+from backend.loop.vocabularies import project_vocabularies
 from backend.reports.quality.agreement import agreement
 from backend.reports.quality.disagreements import (
     RULES,
@@ -31,6 +32,15 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
         return report_cache.report(
             project, "disputes", lambda: review_lists(report_cache.snapshot(project).works)
         )
+
+    def wording(project: Project) -> dict[str, Any]:
+        return {
+            "rule": RULES[project.settings.gold_rule],
+            "vocabularies": project_vocabularies(store, project),
+        }
+
+    def one_task(project: Project, found: Dispute, **values: Any) -> Response:
+        return render("disagreement.html", project=project, dispute=found, **wording(project), **values)
 
     @blueprint.get(f"{PROJECT}/agreement", endpoint="agreement")
     def show_agreement(id: int) -> Response:
@@ -61,15 +71,15 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
             shown=shown,
             counts={name: len(tasks) for name, tasks in report.value.tasks.items()},
             notes=report.value.notes,
-            rule=RULES[project.settings.gold_rule],
             outdated=report.outdated,
+            **wording(project),
         )
 
     @blueprint.get(f"{PROJECT}/disagreements/<{ID}:task>")
     def disagreement(id: int, task: int) -> Response:
         project = find_project(store, id)
         with or_not_found():
-            return _page(project, find_dispute(store, project, task))
+            return one_task(project, find_dispute(store, project, task))
 
     @blueprint.post(f"{PROJECT}/disagreements/<{ID}:task>")
     def settle(id: int, task: int) -> BareResponse:
@@ -90,13 +100,8 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
             spans = found.choice(form.get("choose", -1, type=int)) if "choose" in form else found.merge(kept)
             adjudicate(store, project, task, spans, settles=seen, replaces=replaces, author=author)
         except StaleDecision as error:
-            return _page(project, current(), code=409, problem=str(error))
+            return one_task(project, current(), code=409, problem=str(error))
         except UserError as error:
-            return _page(project, found, code=422, problem=str(error), kept=kept)
+            return one_task(project, found, code=422, problem=str(error), kept=kept)
         back = {name: value for name in ("show", "page") if (value := request.args.get(name))}
         return after_change("disagreements", "settled", id=id, **back)
-
-
-def _page(project: Project, found: Dispute, **values: Any) -> Response:
-    rule = RULES[project.settings.gold_rule]
-    return render("disagreement.html", project=project, dispute=found, rule=rule, **values)

@@ -43,7 +43,8 @@ def test_concepts_are_counted_beside_spans_and_a_missing_one_is_listed_apart(run
     [dispute], [missing] = listed["disagreements"], listed["missing_concepts"]
     assert [d["mention"] for d in dispute["differences"]] == ["severe asthma", "asthma", "gout", "gout"]
     assert (missing["mention"], missing["without_concept"]) == ("Aspirin", ["12"])
-    assert "MESH:D001241" in client.get("/projects/1/disagreements?show=missing").text
+    page = html.fromstring(client.get("/projects/1/disagreements?show=missing").data)
+    assert "MESH:D001241 Aspirin" in page.text_content()
 
 
 def test_form_from_a_stale_page_is_refused_and_shows_the_newer_decision(task, client):
