@@ -108,7 +108,7 @@ def _agreement(sheet: Datasheet) -> DatasheetSection:
     if found.concepts.total:
         sentences.append(
             f"Where two curators marked the same span and both gave it a concept, they gave the same one "
-            f"{found.concepts.correct:,} times out of {found.concepts.total:,}."
+            f"in {found.concepts.correct:,} of {plural(found.concepts.total, 'case')}."
         )
     scores = [("All labels", found.exact.micro, found.partial.micro)]
     scores += [(label, counts, found.partial.labels[label]) for label, counts in found.exact.labels.items()]

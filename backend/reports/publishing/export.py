@@ -5,14 +5,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from backend.domain.projects import Project
-from backend.domain.provenance import derived_ids
+from backend.domain.provenance import UNRESOLVED, derived_ids
 from backend.loop.corrections.gold import GOLD, ResolvedTask, as_submitted, resolve
 from backend.loop.corrections.held_out import percentile
 from backend.reports.counting import plural
 from backend.reports.coverage import missing_work
 from backend.reports.publishing.provenance import pseudonyms, with_provenance
-from backend.reports.publishing.selection import INCLUDABLE
-from backend.reports.publishing.selection import Selection as Selection
+from backend.reports.publishing.selection import INCLUDABLE, Selection
 from backend.reports.quality.caveats import caveat_notes, named
 from backend.reports.snapshot import with_corrections
 from backend.store import Store, activity
@@ -124,7 +123,11 @@ class Export:
         if not self.tally["held"] or any(map(derived_ids, whole.spans)):
             spans = held(whole, self.format).spans
             self.tally.update(held=len(spans), derived=sum(len(derived_ids(span)) for span in spans))
-        for caveat in (*task.caveats, *["older text"] * (outdated and task.status == GOLD)):
+        found = {
+            "older text": outdated and task.status == GOLD,
+            "slip": any(UNRESOLVED in span.provenance for span in document.spans),
+        }
+        for caveat in (*task.caveats, *filter(found.get, found)):
             self.caveats[caveat].append(task.task_id)
         if task.open and not any(opinion.ground_truth for opinion in task.opinions):
             self.unsettled.append(task.task_id)

@@ -63,7 +63,7 @@ def with_provenance(
     firsts = first_corrections(corrections)
 
     def named(users: Iterable[str]) -> list[str]:
-        return list(dict.fromkeys(names.get(user, UNKNOWN) for user in users))
+        return sorted({names.get(user, UNKNOWN) for user in users})
 
     def traced(span: Span) -> Span:
         place, record = place_of(span), dict[str, Any]()

@@ -5,17 +5,18 @@ from collections.abc import Mapping, Sequence
 from backend.domain.revisions import studio_id
 
 _CAVEATS = {
-    "twice": "have two annotations by one curator, of which only one counts; delete the other",
-    "mixed texts": "have an annotation on an older text, which does not count; open and submit it again",
-    "partly unreadable": "have an annotation that does not fit the text or the label config, and does not count",
-    "older text": "are exported with the older text that was annotated; open and submit them again",
+    "twice": "A task has two annotations by one curator, and only one counts. Delete the other.",
+    "mixed texts": "An annotation is on an older text of its task, and does not count. Open it and press Update.",
+    "partly unreadable": "An annotation does not fit the text or the label config, and does not count. Mark it again.",
+    "older text": "A task is exported with the older text that was annotated. Open it and press Update.",
+    "slip": "What was typed in a concept box is no id, and is not exported as one. `curaloop audit` lists it.",
 }
 # A list that the user can get in full by other means is cut here.
 _NAMED = 10
 
 
 def caveat_notes(tasks: Mapping[str, Sequence[int]]) -> list[str]:
-    return [f"{len(ids)} task(s) {_CAVEATS[caveat]}: {named(ids)}" for caveat, ids in tasks.items()]
+    return [f"{_CAVEATS[caveat]} Task{'s' * (len(ids) > 1)}: {named(ids)}" for caveat, ids in tasks.items()]
 
 
 def named(task_ids: Sequence[int], *, cut: bool = False) -> str:

@@ -85,7 +85,7 @@ def test_decision_follows_its_words_when_the_text_is_edited(task, project):
     task.retype(f"No fever: {TEXT} Really.".replace("No fever", "Case 2"))
     task.save(1, "Aspirin", "severe asthma", "rash")
     assert task.gold() == DECIDED
-    assert "on an older text, which does not count; open and submit it again: 1." in task.notes()
+    assert task.notes().startswith("An annotation is on an older text")
     task.save(2, "Aspirin", "asthma", "gout", "fever")
     assert (task.gold(), task.open(), task.notes()) == (DECIDED, [], "")
 

@@ -53,6 +53,9 @@ def test_second_annotation_by_one_curator_is_reported_until_one_is_deleted(task,
     first = task.annotations.pop(1)
     task.save(1, "rash")
     assert task.gold() == ["rash"]
-    assert task.notes().startswith("1 task(s) have two annotations by one curator")
+    assert (
+        task.notes()
+        == "A task has two annotations by one curator, and only one counts. Delete the other. Task: 1."
+    )
     project.delete(first)
     assert task.notes() == ""
