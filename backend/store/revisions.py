@@ -197,24 +197,25 @@ def _revisions(
     order = (RevisionRow.made_at, RevisionRow.id)
     query = query.order_by(*order) if conditions else query.order_by(RevisionRow.task_id, *order)
     renames = projects.renames(session, project_id) if renames is None else renames
-    for row, body, deleted_at, lost in session.execute(query.execution_options(yield_per=200)):
-        readable = row.kind != "unreadable" and body is not None
-        yield Revision(
-            annotation_id=row.annotation_id,
-            task_id=row.task_id,
-            kind=cast(Kind, row.kind),
-            made_at=row.made_at,
-            document=renamed(from_json(body | row.marks), renames) if readable else None,
-            author=row.author,
-            seconds=row.seconds,
-            ground_truth=row.ground_truth,
-            suggestion_id=row.suggestion_id,
-            id=row.id,
-            deleted=deleted_at is not None and (as_of is None or deleted_at <= as_of),
-            updated_by=row.updated_by,
-            created_at=row.created_at,
-            lost=cast(Loss | None, lost),
-            concepts_editable=bool(row.concepts_editable),
-            task_created_at=row.task_created_at,
-            task_updated_at=row.task_updated_at,
-        )
+    with session.execute(query.execution_options(yield_per=200)) as rows:
+        for row, body, deleted_at, lost in rows:
+            readable = row.kind != "unreadable" and body is not None
+            yield Revision(
+                annotation_id=row.annotation_id,
+                task_id=row.task_id,
+                kind=cast(Kind, row.kind),
+                made_at=row.made_at,
+                document=renamed(from_json(body | row.marks), renames) if readable else None,
+                author=row.author,
+                seconds=row.seconds,
+                ground_truth=row.ground_truth,
+                suggestion_id=row.suggestion_id,
+                id=row.id,
+                deleted=deleted_at is not None and (as_of is None or deleted_at <= as_of),
+                updated_by=row.updated_by,
+                created_at=row.created_at,
+                lost=cast(Loss | None, lost),
+                concepts_editable=bool(row.concepts_editable),
+                task_created_at=row.task_created_at,
+                task_updated_at=row.task_updated_at,
+            )

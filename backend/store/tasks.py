@@ -150,15 +150,15 @@ def _readable(project_id: int) -> _TaskQuery:
 
 
 def _tasks(session: Session, query: _TaskQuery, with_any: Collection[str] = ()) -> Iterator[Task]:
-    for task_id, body, source, cached, suggestion_id in session.execute(
-        query.execution_options(yield_per=200)
-    ):
-        if not with_any or any(map(body["text"].casefold().__contains__, with_any)):
-            yield Task(
-                task_id,
-                from_json(body),
-                source,
-                cached and CachedPrediction.from_json(cached),
-                suggestion_id,
-                stored=True,
-            )
+    # A caller may stop early, and PostgreSQL's cursor must then be closed.
+    with session.execute(query.execution_options(yield_per=200)) as rows:
+        for task_id, body, source, cached, suggestion_id in rows:
+            if not with_any or any(map(body["text"].casefold().__contains__, with_any)):
+                yield Task(
+                    task_id,
+                    from_json(body),
+                    source,
+                    cached and CachedPrediction.from_json(cached),
+                    suggestion_id,
+                    stored=True,
+                )
