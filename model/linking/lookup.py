@@ -13,8 +13,9 @@ from model.linking.vocabulary import Vocabulary
 from model.linking.word_order import is_transposed, parts_of
 
 _LONGEST_QUERY = 200
-_MOST_COMPLETIONS = 30
-_NAMES_FOR_EACH_RESULT = 6
+_MOST_COMPLETIONS = 12
+_SURELY_A_WORD = 5  # Names. A word that so many have is not taken for a typo.
+_NAMES_FOR_EACH_RESULT = 4
 _LEAST_SCORE = 0.1
 
 
@@ -88,32 +89,33 @@ class LabelVocabularies:
         query = parts_of(typed)
         if not (query.words and self.vocabularies):
             return
-        weight = max(self.vocabularies, key=len).index.weight
-        words = [(weight(word), self._variants(word, word == query.words[-1])) for word in query.words]
-        total = sum(share for share, _ in words)
+        weights = [max(self.vocabularies, key=len).index.weight(word) for word in query.words]
+        doubtful = {
+            word
+            for word in query.words
+            if sum(len(each.index.rows_with(word)) for each in self.vocabularies) < _SURELY_A_WORD
+        }
+        count = _NAMES_FOR_EACH_RESULT * min(max(limit, 5), 100)
+        near = []
         for vocabulary in self.vocabularies:
-            index = vocabulary.index
-            for row in index.nearest(words, _NAMES_FOR_EACH_RESULT * min(max(limit, 5), 100)):
-                (id, _), parts = vocabulary.owner(row), parts_of(name := index.names[row])
-                if id and not is_transposed(query, parts):
-                    likeness = [max(variants.get(word, 0.0) for word in parts.words) for _, variants in words]
-                    found = (
-                        sum(like * share for like, (share, _) in zip(likeness, words, strict=True)) / total
-                    )
-                    fit = fuzz.ratio(" ".join(sorted(query.words)), " ".join(sorted(parts.words))) / 100
-                    # Among equals, a concept with many names or one that corpora mention is the likelier.
-                    fame = (
-                        1.0 if vocabulary.from_mentions else min(1, math.log(len(vocabulary.names(id))) / 4)
-                    )
-                    as_typed = name.casefold().startswith(typed.casefold())
-                    yield self.current(id), found * (0.4 + 0.5 * fit + 0.06 * fame + 0.02 * as_typed)
+            variants = [_variants(vocabulary, w, w in doubtful, w == query.words[-1]) for w in query.words]
+            fits = vocabulary.index.fits(list(zip(weights, variants, strict=True)), count)
+            near += [(fit, share, row, vocabulary) for row, (fit, share) in fits.items()]
+        in_order = " ".join(sorted(query.words))
+        for _, share, row, vocabulary in sorted(near, key=lambda each: -each[0] - each[1])[:count]:
+            (id, _), parts = vocabulary.owner(row), parts_of(name := vocabulary.index.names[row])
+            if id and not is_transposed(query, parts):
+                fit = fuzz.ratio(in_order, " ".join(sorted(parts.words))) / 100
+                # Among equals, a concept with many names or one that corpora mention is the likelier.
+                fame = 1.0 if vocabulary.from_mentions else min(1, math.log(len(vocabulary.names(id))) / 4)
+                as_typed = name.casefold().startswith(typed.casefold())
+                yield self.current(id), share * (0.4 + 0.5 * fit + 0.06 * fame + 0.02 * as_typed)
 
-    def _variants(self, word: str, is_last: bool) -> Variants:
-        variants: dict[str, float] = {}
-        for vocabulary in self.vocabularies:
-            variants |= {other: 0.8 * like for other, like in vocabulary.word_synonyms.get(word, {}).items()}
-        for vocabulary in self.vocabularies:
-            variants |= vocabulary.index.spellings(word)
-        for vocabulary in self.vocabularies if is_last and len(word) > 1 and word.isalpha() else ():
-            variants |= dict.fromkeys(vocabulary.index.completions(word, _MOST_COMPLETIONS), 0.95)
-        return variants | {word: 1.0}
+
+def _variants(vocabulary: Vocabulary, word: str, is_doubtful: bool, is_last: bool) -> Variants:
+    variants = {other: 0.8 * like for other, like in vocabulary.word_synonyms.get(word, {}).items()}
+    if is_doubtful:
+        variants |= vocabulary.index.spellings(word)
+    if is_last and len(word) > 1 and word.isalpha():
+        variants |= dict.fromkeys(vocabulary.index.completions(word, _MOST_COMPLETIONS), 0.95)
+    return variants | {word: 1.0}

@@ -6,6 +6,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import islice
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -116,8 +117,11 @@ class NameIndex:
         rows = np.argsort(-self.postings.lengths[first:stop].astype(np.int64), kind="stable")[:count]
         return [self.words[first + row] for row in rows.tolist()]
 
-    def nearest(self, words: Sequence[tuple[float, Variants]], count: int) -> list[int]:
-        """The names that have most of these weighted words and least besides, best first."""
+    def fits(self, words: Sequence[tuple[float, Variants]], count: int) -> dict[int, tuple[float, float]]:
+        """The names that have most of these weighted words and least besides, best first.
+
+        Each has its fit, from 0 to 2, and the share of the words that it has.
+        """
         shared = np.zeros(len(self), dtype=np.float32)
         own = np.zeros(len(self), dtype=np.float32)
         common: list[Array] = []
@@ -136,15 +140,16 @@ class NameIndex:
                 for found in postings:
                     (common if len(found) > _COMMON else rare).append(found)
         if not (rare or common):
-            return []
+            return {}
         found = np.concatenate(rare or common, dtype=np.intp)
-        fit = shared[found] / sum(weight for weight, _ in words) + np.minimum(
-            own[found] / self._totals[found], 1
-        )
+        shares = shared[found] / sum(weight for weight, _ in words)
+        fit = shares + np.minimum(own[found] / self._totals[found], 1)
         # A name is listed once for each of its words that matched.
         keep = min(len(found), count * min(len(words), 4))
         best = np.flatnonzero(fit >= max(np.partition(fit, -keep)[-keep], _LEAST_SHARE_OF_BEST * fit.max()))
-        return list(dict.fromkeys(found[best[np.argsort(-fit[best], kind="stable")]].tolist()))[:count]
+        best = best[np.argsort(-fit[best], kind="stable")][: count * len(words)]
+        pairs = zip(fit[best].tolist(), shares[best].tolist(), strict=True)
+        return dict(islice(dict(zip(found[best].tolist(), pairs, strict=True)).items(), count))
 
 
 def closed_up(name: str) -> str:

@@ -80,11 +80,11 @@ def _word_votes(known: KnownConcepts, mention: WeighedMention) -> dict[ConceptSe
 def _near_names(known: KnownConcepts, mention: WeighedMention) -> Iterator[tuple[str, ConceptSet, float]]:
     """Each with its concepts, and with the share of the documents that linked it so."""
     for vocabulary in known.listed:
-        for row in vocabulary.index.nearest(mention.words, _NEAREST_LISTED):
+        for row in vocabulary.index.fits(mention.words, _NEAREST_LISTED):
             if id := vocabulary.owner(row)[0]:
                 yield vocabulary.index.names[row], (id,), 0.0
     for annotated in known.annotated:
-        for row in annotated.index.nearest(mention.words, _NEAREST_ANNOTATED):
+        for row in annotated.index.fits(mention.words, _NEAREST_ANNOTATED):
             links = known.links(name := annotated.index.names[row])
             yield from ((name, concepts, n / (links.total() + 0.5)) for concepts, n in links.items())
 
