@@ -24,7 +24,7 @@ from model.network.layers import Batch, Network
 from model.network.layout import SentenceLayout
 from model.network.tuned import TunedNetwork
 from model.recipes.recipe import Recipe
-from model.rules.calibration import Calibration
+from model.rules.calibration import FIRST_RELEASE_PRIOR, Calibration
 from model.rules.evidence import SIGNALS, gather
 
 # The most tokens that go through the network at once, which bounds its memory however long a document is.
@@ -84,7 +84,7 @@ class Branch:
                 )
             block = slice(start, start + batch.layout.size)
             inside[heads, block], entropy[heads, block] = 1 - chain.marginals[:, 0], chain.entropy()
-            log_confidence[np.ix_(heads, start + batch.layout.firsts)] = (
+            log_confidence[np.ix_(np.array(heads), start + batch.layout.firsts)] = (
                 chain.best_score() - chain.log_partition
             )
             spans = list(self._decode(chain, tags))
@@ -148,6 +148,7 @@ class Branch:
             "heads": self.network.heads,
             "experience": self.experience,
             "calibration": self.calibration.weights,
+            "prior": self.calibration.prior,
         }
         (folder / f"{name}.json.gz").write_bytes(gzip.compress(json.dumps(stored).encode(), 6, mtime=0))
         (folder / f"{name}.safetensors").write_bytes(self.weights())
@@ -162,9 +163,8 @@ class Branch:
         features = Features.from_json(stored, arrays, recipe)
         network = Network(features, [tuple(head) for head in stored["heads"]])
         network.load_state_dict(safetensors.torch.load((folder / f"{name}.safetensors").read_bytes()))
-        return cls(
-            features, network.to(device).eval(), Calibration(stored["calibration"]), stored["experience"]
-        )
+        calibration = Calibration(stored["calibration"], stored.get("prior", FIRST_RELEASE_PRIOR))
+        return cls(features, network.to(device).eval(), calibration, stored["experience"])
 
 
 def stored_table(folder: Path, name: str) -> tuple[list[str], NDArray[np.float32]]:

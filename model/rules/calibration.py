@@ -1,15 +1,19 @@
 """Weighing a candidate's signals into the probability that it is exactly right: a logistic regression."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
 from model.network.crf import Floats
 from model.rules.evidence import SIGNALS
 
-# Fitted on dev splits. A label has these weights until held-out documents of its own say otherwise.
-PRIOR = {
+# Written by benchmarks/calibration.py.
+BUILT_IN_FILE = Path(__file__).with_suffix(".json")
+# A model of release 0.1.0 did not store its prior, which was this.
+FIRST_RELEASE_PRIOR = {
     "constant": -0.43,
     "log odds": 0.71,
     "repeats": 1.69,
@@ -27,9 +31,10 @@ _PRIOR_STRENGTH = 4.0
 
 @dataclass(frozen=True, slots=True)
 class Calibration:
-    """Weights by label and signal."""
+    """Weights by label and signal. A label has the `prior` until held-out documents of its own say otherwise."""
 
     weights: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    prior: Mapping[str, float] = field(default_factory=lambda: json.loads(BUILT_IN_FILE.read_bytes()))
 
     def scores(self, label: str, signals: Floats) -> Floats:
         """(candidates,), from (candidates, signals)."""
@@ -47,11 +52,11 @@ class Calibration:
             step = np.linalg.solve(curvature, gradient)
             weights = weights - step / max(1.0, 4 * np.abs(step).max())
         return Calibration(
-            {**self.weights, label: dict(zip(SIGNALS, weights.round(4).tolist(), strict=True))}
+            {**self.weights, label: dict(zip(SIGNALS, weights.round(4).tolist(), strict=True))}, self.prior
         )
 
     def _vector(self, label: str) -> Floats:
-        weights = self.weights.get(label, PRIOR)
+        weights = self.weights.get(label, self.prior)
         return np.array([weights.get(signal, 0.0) for signal in SIGNALS])
 
 

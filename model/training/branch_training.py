@@ -15,6 +15,7 @@ import torch
 
 from corpora.progress import Progress
 from model.network.branch import Branch
+from model.network.crf import Floats
 from model.network.layout import Indices
 from model.training.assembly import counted
 from model.training.batches import TrainingBatch, TrainingSentences
@@ -187,16 +188,24 @@ def _sentences(examples: Iterable[Example]) -> int:
 def _calibrated(branch: Branch, held: Sequence[Example]) -> Branch:
     if not branch.features.recipe.document_rules:
         return branch
-    outputs = branch.find([example.tokenized for example in held])
     calibration = branch.calibration
+    for label, (signals, right) in judged_candidates(branch, held).items():
+        calibration = calibration.refit(label, signals, right)
+    return replace(branch, calibration=calibration)
+
+
+def judged_candidates(branch: Branch, examples: Sequence[Example]) -> dict[str, tuple[Floats, Floats]]:
+    """For each label with candidates in these examples: their signals, and 1 for each that is right."""
+    outputs = branch.find([example.tokenized for example in examples])
+    judged = {}
     for label in branch.labels:
         rows, right = [], []
-        for example, output in zip(held, outputs, strict=True):
+        for example, output in zip(examples, outputs, strict=True):
             if label in example.sourced.labels:
                 extents, signals = branch.candidates(example.tokenized, output, label)
                 gold = {(span.start, span.end) for span in example.spans if span.label == label}
                 rows.append(signals)
                 right += [extent in gold for extent in extents]
         if right:
-            calibration = calibration.refit(label, np.concatenate(rows), np.array(right, dtype=np.float64))
-    return replace(branch, calibration=calibration)
+            judged[label] = np.concatenate(rows), np.array(right, dtype=np.float64)
+    return judged

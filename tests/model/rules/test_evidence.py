@@ -1,10 +1,13 @@
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from corpora import Document
-from model import Recipe
+from model import Recipe, Tagger
 from model.inputs.tokenized import read
-from model.network.branch import THRESHOLD
+from model.network.branch import THRESHOLD, Branch
 from model.rules.calibration import Calibration
 from model.rules.evidence import SIGNALS, gather
 
@@ -43,3 +46,15 @@ def test_refitting_makes_scores_match_how_often_spans_are_right():
     calibration = Calibration().refit("A", signals, right)
     assert calibration.scores("A", signals)[0] == pytest.approx(0.7, abs=0.01)
     assert calibration.scores("B", signals)[0] > 0.85
+
+
+def test_a_model_keeps_the_prior_that_it_was_saved_with(pooled, tmp_path):
+    [branch] = pooled.branches
+    replace(branch, calibration=Calibration(prior={"constant": 1.5})).save(tmp_path, "new")
+    loaded = Branch.load(tmp_path, "new", pooled.recipe, branch.network.device)
+    assert loaded.calibration.prior == {"constant": 1.5}
+
+
+def test_a_model_of_the_first_release_keeps_its_own_prior():
+    [card] = (Path(__file__).parents[2] / "fixtures/releases/0.1.0").rglob("card.json")
+    assert Tagger.load(card.parent).branches[0].calibration.prior["unbalanced"] == -3.2
