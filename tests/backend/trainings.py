@@ -3,17 +3,28 @@
 import model
 from backend.domain.runs import TrainingOptions
 from backend.jobs.training import train_project
+from backend.loop.versions import lifecycle, models
+from model.card import Card
 
 
 def skip_learning(monkeypatch, result):
-    """Every training gives this model. The list fills with each one's arguments."""
+    """Every training gives this model, of which only the card is stored. The list fills with each one's arguments."""
     calls = []
 
     def train(documents, **arguments):
         calls.append(arguments)
         return result
 
+    def save_card(store, tagger, folder, version):
+        folder.mkdir()
+        tagger.card.write(folder)
+
+    def recall(store, folder, load=models._load):
+        return result if Card.read(folder).id == result.card.id else load(store, folder)
+
     monkeypatch.setattr(model, "train", train, raising=False)
+    monkeypatch.setattr(lifecycle, "save_sharing", save_card)
+    monkeypatch.setattr(models, "_load", recall)
     return calls
 
 

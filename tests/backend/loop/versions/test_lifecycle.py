@@ -17,6 +17,7 @@ from backend.settings import Settings
 from backend.store import Store, registry
 from corpora.errors import UserError
 from model.card import starter_version
+from tests.backend.trainings import skip_learning
 from tests.fixtures.make_release import RELEASES, project_in
 
 OWN = "v1-6e6010"
@@ -86,7 +87,8 @@ def test_last_base_model_is_rolled_back_once(store, starter):
         lifecycle.roll_back(store, None)
 
 
-def test_pruning_spares_what_rollbacks_and_the_learning_curve_need(project, store, starter):
+def test_pruning_spares_what_rollbacks_and_the_learning_curve_need(project, store, starter, monkeypatch):
+    skip_learning(monkeypatch, starter)
     project.setup()
     made = []
     for size in (20, 40, 50, 70, 80, 90, 100, 110, 120):
