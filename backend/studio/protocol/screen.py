@@ -99,10 +99,11 @@ def _regions(
         if item.get("type") == "labels":
             labelled[str(item.get("id"))].append(item)
     details = details_by_region(result)
-    regions = []
-    for id, items in labelled.items():
-        parts = details.get(id, [])
-        for span in read_spans([{**items[0], "origin": "manual"}, *parts], document, config)[:1]:
-            came = origin or items[0].get("origin", "manual")
-            regions.append(Region(replace(span, provenance={}), items, parts, came))
-    return regions
+    # With this origin, no label is put back.
+    as_seen = [{**item, "origin": "manual"} for item in result]
+    spans = {span.id: replace(span, provenance={}) for span in read_spans(as_seen, document, config)}
+    return [
+        Region(spans[id], items, details.get(id, []), origin or items[0].get("origin", "manual"))
+        for id, items in labelled.items()
+        if id in spans
+    ]

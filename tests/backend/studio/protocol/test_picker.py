@@ -61,6 +61,12 @@ def test_name_synonym_typo_id_or_number_reaches_every_repeat(task):
         assert task.lines("asthma", "find") == [[]] * 3
 
 
+def test_search_is_answered_on_a_text_that_was_edited_under_its_regions(task):
+    task.text = f"Case 1. {TEXT}"
+    task.search("asthma", "gout")
+    assert task.ids("asthma") == [GOUT] * 3
+
+
 def test_old_id_leads_to_the_new_one(task):
     task.search("aspirin", "C076029")
     assert task.lines("aspirin") == [["MESH:D000077152 (Olanzapine)"]]
