@@ -5,6 +5,8 @@ from backend.domain.runs import TrainingOptions
 from backend.jobs.training import train_project
 from backend.loop.versions import lifecycle, models
 from model.card import Card
+from tests.backend.genes import annotate_genes
+from tests.backend.requests import FakeProject, config_with
 
 
 def skip_learning(monkeypatch, result):
@@ -26,6 +28,14 @@ def skip_learning(monkeypatch, result):
     monkeypatch.setattr(lifecycle, "save_sharing", save_card)
     monkeypatch.setattr(models, "_load", recall)
     return calls
+
+
+def project_that_skips_learning(client, store, starter, monkeypatch):
+    """With a label that the starter lacks, and one correction."""
+    skip_learning(monkeypatch, starter)
+    project = FakeProject(client, store, config=config_with("Disease", "Gene"))
+    annotate_genes(project, 1)
+    return project
 
 
 def train(project, *, if_due=False, meanwhile=None, **options):

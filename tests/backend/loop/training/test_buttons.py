@@ -7,16 +7,13 @@ from backend.loop.training.due import outlook
 from backend.loop.versions import lifecycle
 from backend.reports.models.versions import list_versions
 from tests.backend.genes import annotate_genes, gene_sentences
-from tests.backend.requests import FakeProject, config_with, region
-from tests.backend.trainings import skip_learning, train
+from tests.backend.requests import FakeProject, region
+from tests.backend.trainings import project_that_skips_learning, train
 
 
 @pytest.fixture
 def project(client, store, starter, monkeypatch):
-    skip_learning(monkeypatch, starter)
-    project = FakeProject(client, store, config=config_with("Disease", "Gene"))
-    annotate_genes(project, 1)
-    return project
+    return project_that_skips_learning(client, store, starter, monkeypatch)
 
 
 def serving(project):

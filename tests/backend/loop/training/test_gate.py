@@ -7,8 +7,7 @@ from backend.loop.training import gate
 from backend.loop.training.effort import Effort
 from corpora.scoring import Counts
 from tests.backend.genes import annotate_genes
-from tests.backend.requests import FakeProject, config_with
-from tests.backend.trainings import skip_learning, train
+from tests.backend.trainings import project_that_skips_learning, train
 
 
 def effort(tp, errors, *, chosen=0, searched=0):
@@ -34,10 +33,7 @@ def test_better_spans_do_not_simply_outweigh_worse_ids(candidate, passes):
 
 @pytest.fixture
 def project(client, store, starter, monkeypatch):
-    skip_learning(monkeypatch, starter)
-    project = FakeProject(client, store, config=config_with("Disease", "Gene"))
-    annotate_genes(project, 1)
-    return project
+    return project_that_skips_learning(client, store, starter, monkeypatch)
 
 
 def test_gate_respects_pinned_and_blocked_terms(project, store):

@@ -63,6 +63,7 @@ def test_typed_names_teach_but_carried_ids_and_slips_do_not(project, store):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gate_passes", [True, False])
 def test_edited_or_deleted_link_is_gone_after_the_next_training(project, monkeypatch, gate_passes):
     submit(project, 1, "Zorblat", GOUT)
