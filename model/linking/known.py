@@ -48,7 +48,7 @@ class KnownConcepts:
 
     def _children(self, concepts: ConceptSet) -> list[ConceptSet]:
         """A few of them, those that were annotated most first."""
-        children = [
+        children: list[ConceptSet] = [
             (id,) for each in self.listed for id in each.children(concepts[0], 10) if len(concepts) == 1
         ]
         children = [child for child in children if not child[0].startswith(_SUPPLEMENTARY)]

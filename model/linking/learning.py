@@ -41,7 +41,7 @@ def learn_links(
     shipped = shipped_vocabularies() if shipped is None else shipped
     given = _indexed(dictionaries) if vocabularies is None else vocabularies
     corrected = [list(_links(document)) for document in corrections]
-    fresh = {}
+    fresh: dict[str, Links] = {}
     for document in documents:
         if (hash := text_hash(document.text)) not in parent.counted and (links := list(_links(document))):
             fresh.setdefault(hash, links)

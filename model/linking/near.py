@@ -18,7 +18,7 @@ _MOST_MATCHES = 12
 
 
 def near_matches(known: KnownConcepts, text: str) -> list[ConceptMatch]:
-    if not (parts := parts_of(text)).words:
+    if not (parts := parts_of(text)).words or not (known.listed or known.annotated):
         return []
     mention = WeighedMention(parts, known.weight, known.variants)
     fits: defaultdict[ConceptSet, list[tuple[NameFit, float]]] = defaultdict(list)

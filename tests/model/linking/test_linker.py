@@ -195,6 +195,11 @@ def test_unreadable_linker_is_reported(tmp_path, content, message):
         Linker.load(tmp_path)
 
 
+def test_label_that_nothing_is_known_of_keeps_its_spans_and_their_ids():
+    for linker in (LINKER, Linker()):
+        assert concepts(linker, "[TP53 and MDM2], [BRCA1=672]", "Gene") == ["", "672"]
+
+
 def test_linker_without_ids_is_empty():
     terms = Dictionary("terms", "Disease", (Concept("gout"),))
     assert not learn(dictionaries=[terms], documents=[document("[gout]")])
