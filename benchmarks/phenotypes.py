@@ -3,8 +3,8 @@
 python -m benchmarks.phenotypes --data DIR                 its settings, on synonyms that were held out
 python -m benchmarks.phenotypes --data DIR --peer PYTHON   GSC+'s dev abstracts, beside FastHPOCR
 
-DIR holds hpo/hp.obo.gz and gsc/dev.jsonl. PYTHON is that of an environment with FastHPOCR, whose index is kept
-in .cache/fasthpocr.
+DIR holds hpo/hp.obo.gz and gsc/dev.jsonl. PYTHON is that of an environment with FastHPOCR and pronto. Its index
+is kept in .cache/fasthpocr.
 """
 
 import argparse

@@ -3,11 +3,25 @@
 import contextlib
 import json
 import sys
+from collections import defaultdict
 from pathlib import Path
 
+from FastHPOCR.cr.CRIndexKB import CRIndexKB
 from FastHPOCR.HPOAnnotator import HPOAnnotator
 from FastHPOCR.IndexHPO import IndexHPO
 
+members = defaultdict(list)
+
+
+def cluster_members(_, cluster, clusters):
+    """The same lists as FastHPOCR's own method, which reads all its words again for every cluster."""
+    if not members:
+        for token, own in clusters.items():
+            members[own].append(token)
+    return list(members[cluster])
+
+
+CRIndexKB.compileClusterList = cluster_members
 obo, folder = sys.argv[1], Path(sys.argv[2])
 if not (folder / "hp.index").exists():
     with contextlib.redirect_stdout(sys.stderr):
