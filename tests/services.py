@@ -23,6 +23,7 @@ ON_BOTH_DATABASES = (
     "tests/backend/library",
     "tests/backend/loop",
     "tests/backend/studio/protocol/test_events.py",
+    "tests/backend/studio/sync/test_restores.py",
     "tests/deployment",
 )
 TRAINS = "test_retraining.py"
