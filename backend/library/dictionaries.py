@@ -3,10 +3,11 @@
 import threading
 from dataclasses import asdict, dataclass, replace
 
+from backend.domain.clock import now
 from backend.domain.digests import digest
 from backend.library.names import check_name, language_code, not_found
 from backend.library.vocabularies import keep_vocabulary, open_vocabulary, prune_vocabularies
-from backend.store import Store
+from backend.store import Store, projects
 from backend.store import library as queries
 from backend.store import vocabularies as vocabulary_queries
 from backend.store.tables.library import DictionaryRow
@@ -113,7 +114,7 @@ def copy_dictionary(source: Store, target: Store, dictionary: StoredDictionary) 
 def _put(store: Store, dictionary: StoredDictionary, index: Vocabulary) -> None:
     keep_vocabulary(store, index)
     queries.put_dictionary(store, DictionaryRow(**asdict(dictionary), concepts=[]))
-    prune_vocabularies(store)
+    _follow_change(store)
 
 
 def remove_dictionary(store: Store, name: str) -> None:
@@ -123,4 +124,12 @@ def remove_dictionary(store: Store, name: str) -> None:
     ]
     for dictionary in parts or [find_dictionary(store, name)]:
         queries.delete_dictionary(store, dictionary.name)
+    _follow_change(store)
+
+
+def _follow_change(store: Store) -> None:
+    """Any project may link the dictionary, and a sync brings its stored predictions up to date."""
     prune_vocabularies(store)
+    with store.write() as session:
+        for project_id in projects.every_id(session):
+            projects.change(session, project_id, sync_due_at=now())
