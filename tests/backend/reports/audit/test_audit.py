@@ -98,3 +98,9 @@ def test_doubtful_id_is_listed(provenance, said):
     [found] = findings(document("lung cancer", provenance=provenance))
     assert found.kinds == ("id",)
     assert said in found.reasons[0]
+
+
+def test_label_that_was_put_back_is_listed():
+    [found] = findings(document("lung cancer", provenance={"relabelled_from": "Chemical"}))
+    assert (found.kinds, found.label) == (("label",), "Disease")
+    assert "made this Chemical" in found.reasons[0]
