@@ -1,9 +1,10 @@
-"""How well the starter finds spans: on each corpus, in text as people bring it, and in the edits that are left.
+"""How well a model finds spans: on each corpus, in text as people bring it, and in the edits that are left.
 
     python -m benchmarks.starter_spans --data DIR [--model FOLDER] [--out FILE]
 
 It scores test splits, so use it for reports and never to choose a setting. A model is asked only for the labels
-that both it and the corpus have.
+that both it and the corpus have. The starter has trained on some of BioRED's test abstracts, and its word vectors
+have seen some of NLM-Gene's, so those two rows are fair only for a model from `benchmarks.six_labels`.
 """
 
 import argparse

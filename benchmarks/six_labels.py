@@ -1,0 +1,119 @@
+"""Train a network for BioRED's six labels: its word vectors, its dictionaries and the BiLSTM-CRF.
+
+    python -m benchmarks.six_labels --data DIR --out FOLDER
+
+DIR holds the publishers' files of the corpora, MeSH and NCBI Gene, and unlabelled/pubmed.jsonl.gz. The test
+splits are opened only to keep their abstracts out. Needs the `vectors` extra. The vectors and the last whole
+epoch are kept in .cache/six-labels, so a run that was stopped goes on; delete that folder to start anew.
+"""
+
+import argparse
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks.starter_network import unlabelled_texts, word_vectors
+from corpora import catalogue
+from corpora.document import text_hash
+from corpora.progress import silent
+from corpora.vocabularies.dictionary import Dictionary
+from model import Recipe, train
+from model.vectors import Vectors
+
+CORPORA = ("biored", "ncbi", "bc5cdr", "nlm-gene", "gnormplus", "tmvar", "species-800", "bioid")
+CACHE = Path(".cache/six-labels")
+# These two teach one easy label each, and would take a third of every epoch.
+MOST_DOCUMENTS = {"species-800": 350, "bioid": 1200}
+# BioRED marks these as species and Species-800 does not.
+PEOPLE = re.compile(r"\b(?:patients?|(?:wo)?m[ae]n)\b", re.IGNORECASE)
+PROTEINS, ANTIBODIES = ("D08.811", "D12.776"), "D12.776.124.486.485.114.224"
+VECTOR_EPOCHS = {"fasttext": 15, "word2vec": 12}
+
+
+def read_corpora(data):
+    """Every corpus, less each abstract that is in the test split of any of them, and those abstracts."""
+    tested = catalogue.held_out_splits(data, ("test",))
+    corpora = {name: [d for d in catalogue.load(name, folder=data) if d not in tested] for name in CORPORA}
+    return corpora, tested
+
+
+def training_documents(corpora):
+    """Where corpora disagree, the network follows BioRED, which alone marks all six labels."""
+    in_biored = {text_hash(document.text) for document in corpora["biored"]}
+    chosen = {"biored": corpora["biored"]}
+    for name in CORPORA[1:]:
+        documents = [d for d in corpora[name] if text_hash(d.text) not in in_biored and _agrees(name, d)]
+        chosen[name] = sorted(documents, key=lambda d: text_hash(d.text))[: MOST_DOCUMENTS.get(name)]
+    return chosen
+
+
+def _agrees(name, document):
+    if name == "species-800":
+        return not PEOPLE.search(document.text)
+    if name == "bioid":
+        # It also marks kinds of cell, such as "fibroblasts", and most of its captions name none.
+        mentions = [document.text[span.start : span.end] for span in document.spans]
+        return mentions and not any(map(str.islower, mentions))
+    return True
+
+
+def network_dictionaries(mesh, genes):
+    """The corpora mark a protein as a gene, but a monoclonal antibody as a chemical."""
+    by_label = {dictionary.label: dictionary for dictionary in mesh}
+    chemicals, proteins = [], []
+    for concept in by_label["Chemical"].concepts:
+        is_protein = any(number.startswith(PROTEINS) for number in concept.tree_numbers)
+        is_antibody = any(number.startswith(ANTIBODIES) for number in concept.tree_numbers)
+        if is_antibody or not is_protein:
+            chemicals.append(concept)
+        elif concept.id.startswith("MESH:D"):
+            proteins.append(concept)
+    return [
+        by_label["Disease"],
+        by_label["Species"],
+        replace(by_label["Chemical"], concepts=tuple(chemicals)),
+        Dictionary("mesh-proteins", "Gene", tuple(proteins)),
+        *(replace(d, concepts=tuple(c for c in d.concepts if c.kind == "protein-coding")) for d in genes),
+    ]
+
+
+def vector_texts(data, corpora, tested):
+    unlabelled = [text for text in unlabelled_texts(data) if text not in tested]
+    texts = {text_hash(text): text for text in (*unlabelled, *(d.text for c in corpora.values() for d in c))}
+    return [texts[key] for key in sorted(texts)]
+
+
+def train_network(data, *, cache=CACHE, progress=silent):
+    """A model without a linker."""
+    corpora, tested = read_corpora(data)
+    if not (cache / "vectors").exists():
+        word_vectors(vector_texts(data, corpora, tested), VECTOR_EPOCHS).save(cache / "vectors")
+    dictionaries = network_dictionaries(
+        catalogue.load_dictionaries("mesh", folder=data),
+        catalogue.load_dictionaries("ncbi-gene", folder=data, organisms=("human", "mouse")),
+    )
+    return train(
+        training_documents(corpora),
+        recipe=replace(Recipe.load("six-labels"), linking=False),
+        dictionaries=dictionaries,
+        vectors=[Vectors.load(cache / "vectors")],
+        exclude=tested.hashes,
+        device="cpu",
+        progress=progress,
+        checkpoint=cache / "checkpoint",
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--out", type=Path, required=True)
+    arguments = parser.parse_args()
+    tagger = train_network(arguments.data)
+    tagger.save(arguments.out)
+    size = sum(path.stat().st_size for path in arguments.out.iterdir())
+    print(f"Saved model {tagger.card.id} to {arguments.out}: {size / 1e6:.1f} MB")
+
+
+if __name__ == "__main__":
+    main()
