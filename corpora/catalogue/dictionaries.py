@@ -17,24 +17,11 @@ from corpora.files.sources import Source
 from corpora.progress import Progress, silent
 from corpora.vocabularies import mesh, ncbi_gene
 from corpora.vocabularies.dictionary import Dictionary
+from corpora.vocabularies.organisms import ORGANISMS
 from corpora.vocabularies.reading import read_sources
 
 _MESH_PARTS = {"Disease": "mesh-diseases", "Chemical": "mesh-chemicals", "Species": "mesh-species"}
 _GENE_INFO = r"\.gene_info(\.gz)?"
-# The organisms that have a file of their own at NCBI: its path, and their number in NCBI Taxonomy.
-_ORGANISMS = {
-    "human": ("Mammalia/Homo_sapiens", "9606"),
-    "mouse": ("Mammalia/Mus_musculus", "10090"),
-    "rat": ("Mammalia/Rattus_norvegicus", "10116"),
-    "cow": ("Mammalia/Bos_taurus", "9913"),
-    "pig": ("Mammalia/Sus_scrofa", "9823"),
-    "chicken": ("Non-mammalian_vertebrates/Gallus_gallus", "9031"),
-    "zebrafish": ("Non-mammalian_vertebrates/Danio_rerio", "7955"),
-    "fly": ("Invertebrates/Drosophila_melanogaster", "7227"),
-    "worm": ("Invertebrates/Caenorhabditis_elegans", "6239"),
-    "yeast": ("Fungi/Saccharomyces_cerevisiae", "4932"),
-    "arabidopsis": ("Plants/Arabidopsis_thaliana", "3702"),
-}
 
 
 def load_dictionaries(
@@ -113,9 +100,12 @@ def _mesh_sources(entry: PublicSource, origin: Origin) -> Iterator[Source]:
 def _genes(entry: PublicSource, origin: Origin, organism: str) -> Dictionary:
     """An organism is given by its common name, its Latin name or its number in NCBI Taxonomy."""
     typed = re.sub(r"[\s_]+", "_", normalise(organism, "Species").removeprefix("NCBITaxon:")).lower()
-    for common, (path, number) in _ORGANISMS.items():
-        if typed in (common, number, latin := path.rpartition("/")[2].lower()):
-            typed, sources = latin, origin.sources(PublishedFile(f"{NCBI_GENE}/{path}.gene_info.gz", None))
+    with_files = [known for known in ORGANISMS if known.group]
+    for known in with_files:
+        latin = known.latin.replace(" ", "_")
+        if typed in (known.name, known.taxon, latin.lower()):
+            file = PublishedFile(f"{NCBI_GENE}/{known.group}/{latin}.gene_info.gz", None)
+            typed, sources = latin.lower(), origin.sources(file)
             break
     else:
         if own := origin.matching(re.escape(typed) + _GENE_INFO):
@@ -126,7 +116,7 @@ def _genes(entry: PublicSource, origin: Origin, organism: str) -> Dictionary:
         else:
             raise UserError(
                 f"Give the organism {organism!r} by its number in NCBI Taxonomy, as 9544 is the rhesus macaque. "
-                f"These are known by name: {', '.join(_ORGANISMS)}."
+                f"These are known by name: {', '.join(known.name for known in with_files)}."
             )
     taxon = typed if typed.isdigit() else None
     genes = {gene.id: gene for source in sources for gene in ncbi_gene.read(source, taxon=taxon)}.values()

@@ -10,6 +10,7 @@ from corpora.files.sources import Source
 from corpora.files.xml_records import Element, stream_records
 from corpora.formats.tabular import tables
 from corpora.vocabularies.dictionary import Concept, distinct_ids, tidy_concept
+from corpora.vocabularies.organisms import ORGANISMS
 
 # The trees of each label. A supplementary record that is mapped into several takes the first.
 TREES = {"Disease": ("C", "F03"), "Chemical": ("D",), "Species": ("B",)}
@@ -78,12 +79,20 @@ def _concept(record: MeshRecord, numbers: list[str], at_place: Mapping[str, str]
 
 
 def _species(records: Iterable[MeshRecord]) -> list[Concept]:
-    """A heading such as Cattle covers several taxa. It names each, unless a narrower heading does."""
+    """A heading may cover several taxa. It names each, unless a narrower heading does.
+
+    If one of them is a usual organism, as under Mice, the heading's names are that one's alone.
+    """
+    usual = {organism.id: organism.names for organism in ORGANISMS}
     found: dict[str, Concept] = {}
     for record in sorted(records, key=lambda record: len(record.taxa)):
-        for id in (normalise(taxon, "Species") for taxon in record.taxa):
-            if id not in found:
-                found[id] = tidy_concept(record.name, id, record.synonyms, (record.id,))
+        ids = [id for taxon in record.taxa if (id := normalise(taxon, "Species")) not in found]
+        for id in ids:
+            if id in usual or usual.keys().isdisjoint(ids):
+                name, synonyms = record.name, (*record.synonyms, *usual.get(id, ()))
+            else:
+                name, synonyms = f"{record.name} (taxon {id.partition(':')[2]})", ()
+            found[id] = tidy_concept(name, id, synonyms, (record.id,))
     return list(found.values())
 
 
