@@ -14,14 +14,14 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import linking_weights
-from benchmarks.linking_data import LABELS, current_ids, mesh_indexes, read_splits, starter_linker
+from benchmarks.linking_data import LABELS, current_ids, read_splits, shipped_indexes, starter_linker
 from benchmarks.machine import hardware
 from model.card import STARTER
 from model.linking import Linker, learn_links
 from model.linking.annotated import AnnotatedMentions
-from model.linking.linker import LEAST_ASSERTED, MOST_CANDIDATES
+from model.linking.linker import MOST_CANDIDATES
 from model.linking.mentioned import retired_ids
-from model.linking.ranking import WEIGHTS_FILE
+from model.linking.ranking import LEAST_ASSERTED, WEIGHTS_FILE
 
 COLUMNS = (("ncbi", "Disease"), ("bc5cdr", "Disease"), ("bc5cdr", "Chemical"))
 # A curator's work on one concept, in assumed units. A wrong id must be noticed and then put right.
@@ -136,11 +136,11 @@ def main():
     options = parser.parse_args()
     if options.fit:
         train, _ = read_splits(options.data, "dev")
-        choices = list(linking_weights.held_out_choices(train, mesh_indexes(options.data)))
+        choices = list(linking_weights.held_out_choices(train, shipped_indexes(options.data)))
         linking_weights.write_weights(*linking_weights.fit(choices), WEIGHTS_FILE)
     known, scored = read_splits(options.data, options.split)
     is_test = options.split == "test"
-    linker = Linker.load(STARTER) if is_test else starter_linker(known, mesh_indexes(options.data))
+    linker = Linker.load(STARTER) if is_test else starter_linker(known, shipped_indexes(options.data))
     report(linker, known, scored, options.ablations)
 
 

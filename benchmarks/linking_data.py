@@ -1,4 +1,4 @@
-"""What the linker is built from: MeSH's indexes and the corpora's documents."""
+"""What the linker is built from: the indexes of MeSH and NCBI Gene, and the corpora's documents."""
 
 import re
 from dataclasses import replace
@@ -11,15 +11,19 @@ from model.linking.mentioned import mentions_vocabulary
 
 CORPORA = ("ncbi", "bc5cdr")
 LABELS = ("Disease", "Chemical")
+SIX_LABELS = (*LABELS, "Gene", "Species", "Variant", "CellLine")
+CORPORA_OF_OTHER_LABELS = ("nlm-gene", "gnormplus", "tmvar", "species-800", "bioid")
+SHIPPED_ORGANISMS = ("human", "mouse")
 CACHE = Path(".cache/mesh-indexes")
 LONGEST_SYNONYM = 50  # Characters. Longer ones are systematic names, which no two papers spell alike.
+_PLACEHOLDER = re.compile(r"(?:LOC|Gm)\d+")
 _ONE_ORGANISMS_PROTEIN = re.compile(r", [A-Za-z][a-z. ]+(?: \S+)?$")
 
 
 def shipped_part(dictionary):
     """MeSH without the records of one gene's product, such as "TP53 protein, human", which are genes here."""
     for concept in dictionary.concepts:
-        if dictionary.label == "Disease":
+        if dictionary.label in ("Disease", "Species"):
             yield concept
         elif not (concept.id.startswith("MESH:C") and is_gene_product(concept)):
             yield replace(concept, synonyms=tuple(s for s in concept.synonyms if len(s) <= LONGEST_SYNONYM))
@@ -30,36 +34,56 @@ def is_gene_product(concept):
     return " protein, " in concept.name or (is_macromolecule and _ONE_ORGANISMS_PROTEIN.search(concept.name))
 
 
-def mesh_indexes(data):
-    """By label. They are kept in CACHE; delete that folder to build them anew."""
-    if not CACHE.exists():
+def shipped_genes(data):
+    """Without the genes that have only a placeholder for a symbol, and without the longest synonyms."""
+    for dictionary in catalogue.load_dictionaries("ncbi-gene", folder=data, organisms=SHIPPED_ORGANISMS):
+        for gene in dictionary.concepts:
+            if not _PLACEHOLDER.fullmatch(gene.name):
+                kept = (s for s in gene.synonyms if len(s) <= LONGEST_SYNONYM or s == gene.full_name)
+                yield replace(gene, synonyms=tuple(kept))
+
+
+def shipped_indexes(data, labels=LABELS):
+    """For those of the labels that have one. They are kept in CACHE; delete that folder to build them anew."""
+    missing = {label for label in labels if not (CACHE / label).exists()}
+    if "Gene" in missing:
+        Vocabulary.build(shipped_genes(data)).save(CACHE / "Gene")
+    if missing & {*LABELS, "Species"}:
         for dictionary in catalogue.load_dictionaries("mesh", folder=data):
-            if dictionary.label in LABELS:
+            if dictionary.label in missing:
                 Vocabulary.build(shipped_part(dictionary)).save(CACHE / dictionary.label)
-    return {label: Vocabulary.open(next((CACHE / label).iterdir())) for label in LABELS}
+    return {label: Vocabulary.open(path) for label in labels for path in (CACHE / label).glob("*")}
 
 
-def read_splits(data, scored):
+def read_splits(data, scored, labels=LABELS):
     """The documents to learn from and, by corpus, those of the `scored` split. No text is in both, or twice."""
     corpora = {name: list(catalogue.load(name, folder=data)) for name in CORPORA}
     unseen = catalogue.held_out_splits(data, (scored, "test"))
-    more = catalogue.load("biored", folder=data, split="train")
+    more = list(catalogue.load("biored", folder=data, split="train"))
     # Of two copies of an abstract, the later one stays.
     known = {text_hash(d.text): d for corpus in (more, *corpora.values()) for d in corpus if d not in unseen}
+    for name in CORPORA_OF_OTHER_LABELS if set(labels) - set(LABELS) else ():
+        for document in catalogue.load(name, folder=data, split="train"):
+            if document not in unseen:
+                known.setdefault(text_hash(document.text), document)
+    if set(labels) - set(LABELS):
+        # BioRED's copy has all six labels.
+        known |= {text_hash(d.text): d for d in more if d not in unseen}
     return list(known.values()), {name: [d for d in corpora[name] if d.split == scored] for name in CORPORA}
 
 
-def starter_linker(documents, indexes):
-    """A linker whose vocabularies are MeSH and, after it, what the documents' mentions add to MeSH."""
-    mentions = learn_links(labels=LABELS, documents=documents, shipped={}).labels
+def starter_linker(documents, indexes, labels=LABELS):
+    """A linker whose vocabularies are the indexes and, after each, what the documents' mentions add to it."""
+    mentions = learn_links(labels=labels, documents=documents, shipped={}).labels
+    # Cell lines have no index, and variants need no vocabulary.
+    listed = {label: indexes.get(label, Vocabulary.build(())) for label in labels if label != "Variant"}
     vocabularies = {
-        label: (index, mentions_vocabulary(mentions[label].corpora, index))
-        for label, index in indexes.items()
+        label: (index, mentions_vocabulary(mentions[label].corpora, index)) for label, index in listed.items()
     }
-    return learn_links(labels=LABELS, documents=documents, vocabularies=vocabularies, shipped={})
+    return learn_links(labels=labels, documents=documents, vocabularies=vocabularies, shipped={})
 
 
 def current_ids(linker):
     """A function from a span to its ids, with retired ones mapped as the linker maps them."""
     lookups = {label: LabelVocabularies(some) for label, some in linker.vocabularies.items()}
-    return lambda span: frozenset(map(lookups[span.label].current, span.concepts))
+    return lambda span: frozenset(map(lookups.get(span.label, LabelVocabularies(())).current, span.concepts))

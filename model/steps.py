@@ -8,6 +8,7 @@ from corpora.concepts import EXPRESSION
 from corpora.document import Document, Span
 from corpora.labels import standard_label
 from model.linking import Linker
+from model.linking.label_linker import is_parsed
 from model.linking.linker import VocabulariesByLabel
 from model.pipeline import DocumentStep, Step
 from model.rules.negation import DISABILITY, NEGATION, SCOPE, NegationStep
@@ -23,13 +24,14 @@ def steps_after_network(
     language: str,
     linker: Linker | None = None,
     vocabularies: VocabulariesByLabel = MappingProxyType({}),
+    species: str = "",
 ) -> list[Step]:
     """`heads` gives, for each label that the spans carry, the model's label that it stands for."""
     steps: list[Step] = []
     if DISABILITY in heads.values() and any(head in DEPENDENT_LABELS for head in heads.values()):
         steps.append(NegationStep(language, heads))
-    if linker or any(vocabularies.values()):
-        steps.append(LinkStep(linker or Linker(), heads, vocabularies))
+    if linker or any(vocabularies.values()) or any(map(is_parsed, heads.values())):
+        steps.append(LinkStep(linker or Linker(), heads, vocabularies, species=species))
     return steps
 
 
@@ -41,10 +43,15 @@ class LinkStep(DocumentStep):
     heads: Mapping[str, str]
     vocabularies: VocabulariesByLabel = field(default_factory=dict)
     cacheable: bool = False
+    species: str = ""  # Whose genes are meant in a text that names no species.
 
     def apply(self, document: Document) -> Document:
         spans = self.linker.link(
-            document.text, document.spans, heads=self.heads, vocabularies=self.vocabularies
+            document.text,
+            document.spans,
+            heads=self.heads,
+            vocabularies=self.vocabularies,
+            species=self.species,
         )
         return replace(document, spans=spans)
 

@@ -14,6 +14,7 @@ from corpora.errors import UserError
 from model.card import CARD_FILE, STARTER, Card
 from model.inputs.tokenized import TokenizedText
 from model.linking import Linker
+from model.linking.label_linker import is_parsed
 from model.linking.vocabulary import SUFFIX
 from model.network.branch import Branch
 from model.network.runtime import choose_device
@@ -115,11 +116,12 @@ class Tagger:
         """
         if keep not in (None, "spans"):
             raise UserError(f"Cannot keep {keep!r}. Only 'spans' can be kept.")
-        if keep and not self.linker:
+        if keep and not (self.linker or any(map(is_parsed, self.labels))):
             raise UserError("This model knows no concepts, so it cannot link spans.")
-        if keep and self.linker:
-            linkable = self._asked(labels).intersection(self.linker.labels)
-            return run([RelinkStep(self.linker, linkable)], map(Prediction, documents))
+        if keep:
+            linker = self.linker or Linker()
+            linkable = {label for label in self._asked(labels) if label in linker.labels or is_parsed(label)}
+            return run([RelinkStep(linker, linkable)], map(Prediction, documents))
         return run(self.steps(labels, tuned=tuned), map(Prediction, documents))
 
     def tag(

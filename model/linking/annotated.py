@@ -19,6 +19,8 @@ MentionCounts = Mapping[tuple[str, ConceptSet], int]
 class AnnotatedMentions:
     counts: MentionCounts = field(default_factory=dict)
     word_synonyms: WordSynonyms = field(default_factory=dict)
+    # For a gene that no vocabulary lists, the species of the texts in which it was annotated.
+    species: Mapping[str, str] = field(default_factory=dict)
 
     def links(self, mention: str) -> Mapping[ConceptSet, int]:
         """How this mention was linked, in any of its spellings."""

@@ -27,7 +27,9 @@ class LabelKnowledge:
     vocabularies: tuple[Vocabulary, ...] = ()
     corpora: AnnotatedMentions = NO_MENTIONS
     corrections: AnnotatedMentions = NO_MENTIONS
-    decisions: tuple[tuple[str, ConceptSet], ...] = ()  # The latest correction of each mention.
+    decisions: tuple[
+        tuple[str, ConceptSet], ...
+    ] = ()  # The latest correction of each mention in each species.
 
     def without_corrections(self) -> "LabelKnowledge":
         return replace(self, corrections=NO_MENTIONS, decisions=())
@@ -44,6 +46,7 @@ def write_knowledge(
             "corrections": _listed(known.corrections.counts),
             "decisions": known.decisions,
         }
+        | ({"species": species} if any(species := [known.corpora.species, known.corrections.species]) else {})
         for label, known in labels.items()
     }
     content = json.dumps({"format": FORMAT, "labels": stored, "counted": sorted(counted)}).encode()
@@ -55,10 +58,12 @@ def write_knowledge(
 
 def read_knowledge(folder: Path, shared: Path | None) -> tuple[dict[str, LabelKnowledge], frozenset[str]]:
     def label(stored: Mapping[str, Any]) -> LabelKnowledge:
+        in_corpora, in_corrections = stored.get("species", ({}, {}))
+        corrections = _counts(stored["corrections"])
         return LabelKnowledge(
             tuple(_find_vocabulary(hash, folder, shared) for hash in stored["vocabularies"]),
-            AnnotatedMentions(_counts(stored["mentions"]), stored["synonyms"]),
-            AnnotatedMentions(_counts(stored["corrections"])) if stored["corrections"] else NO_MENTIONS,
+            AnnotatedMentions(_counts(stored["mentions"]), stored["synonyms"], in_corpora),
+            AnnotatedMentions(corrections, species=in_corrections) if corrections else NO_MENTIONS,
             tuple((mention, tuple(concepts)) for mention, concepts in stored["decisions"]),
         )
 

@@ -39,6 +39,10 @@ class KnownConcepts:
         mentions = (each.names[concept][0] for each in self.annotated if concept in each.names)
         return self._lookup.name(concept) or next(mentions, "")
 
+    def species_of(self, concept: str) -> str:
+        annotated = (each.species[concept] for each in self.annotated if concept in each.species)
+        return self._lookup.species(concept) or next(annotated, "")
+
     def _current(self, concepts: ConceptSet) -> ConceptSet:
         return tuple(sorted(set(map(self._lookup.current, concepts))))
 

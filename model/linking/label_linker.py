@@ -5,30 +5,47 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Protocol
 
+from corpora.concepts import standard_shapes
 from corpora.labels import standard_label
 from model.linking.annotated import AnnotatedMentions, ConceptSet
 from model.linking.context import DocumentContext
+from model.linking.genes import GeneLinker
+from model.linking.known import KnownConcepts
 from model.linking.matching import ConceptMatcher
-from model.linking.mentions import SpelledMention
+from model.linking.mentions import LabelMentions, SpelledMention
 from model.linking.ranking import Evidence, MatchList, Ranking
+from model.linking.variants import VariantLinker
 from model.linking.vocabulary import Vocabulary
 
 
 class LabelLinker(Protocol):
     """A label whose ids are not found by name alone gets one of its own in `label_linker`."""
 
-    def rank(self, mentions: Sequence[SpelledMention], text: str) -> list[Ranking]:
-        """For each of a document's distinct mentions of the label."""
+    def rank(self, found: LabelMentions) -> list[Ranking]:
+        """For each span."""
+
+    def species_of(self, concept: str, /) -> str:
+        """Empty unless it is a gene whose species is known."""
 
     def name(self, concept: str) -> str: ...
 
     def current(self, concepts: ConceptSet) -> ConceptSet: ...
 
 
+def is_parsed(label: str) -> bool:
+    """Whether a label's ids are read from its mentions, so that it is linked with nothing learned."""
+    return standard_label(label) == "Variant"
+
+
 @lru_cache(maxsize=32)
 def label_linker(
     label: str, vocabularies: tuple[Vocabulary, ...], annotated: tuple[AnnotatedMentions, ...]
 ) -> LabelLinker:
+    if any(each.species for each in vocabularies) or any(each.species for each in annotated):
+        return GeneLinker(KnownConcepts(vocabularies, annotated))
+    # A project may list its variants under ids of its own.
+    if is_parsed(label) and all(each.shapes.issubset(standard_shapes(label)) for each in vocabularies):
+        return VariantLinker(KnownConcepts(vocabularies, annotated))
     return NameLinker(
         ConceptMatcher(vocabularies, annotated, is_chemical=standard_label(label) == "Chemical")
     )
@@ -46,8 +63,14 @@ class NameLinker:
     def current(self, concepts: ConceptSet) -> ConceptSet:
         return self.matcher.known.current(concepts)
 
-    def rank(self, mentions: Sequence[SpelledMention], text: str) -> list[Ranking]:
-        return [found.ranked(context) for found, context in self.evidence(mentions, text)]
+    def species_of(self, concept: str) -> str:
+        return ""
+
+    def rank(self, found: LabelMentions) -> list[Ranking]:
+        distinct = list(dict.fromkeys(found.mentions))
+        ranked = (matches.ranked(context) for matches, context in self.evidence(distinct, found.text))
+        rankings = dict(zip(distinct, ranked, strict=True))
+        return [rankings[mention] for mention in found.mentions]
 
     def evidence(
         self, mentions: Sequence[SpelledMention], text: str

@@ -3,10 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
 
-from corpora.concepts import normalise
+from corpora.concepts import id_shape, normalise
 from corpora.document import Document, text_hash
 from corpora.labels import standard_label
+from corpora.text.terms import NameKey
 from corpora.vocabularies.dictionary import Dictionary
 from model.linking.annotated import AnnotatedMentions, ConceptSet, MentionCounts
 from model.linking.knowledge import LabelKnowledge
@@ -14,11 +17,19 @@ from model.linking.linker import Linker, VocabulariesByLabel
 from model.linking.lookup import LabelVocabularies
 from model.linking.mentions import LONGEST_MENTION, SpelledMention, spell_out
 from model.linking.shipped import shipped_vocabularies
+from model.linking.species import TextSpecies
 from model.linking.vocabulary import Vocabulary
 from model.linking.word_order import parts_of
-from model.linking.word_synonyms import mine_synonyms
+from model.linking.word_synonyms import WordSynonyms, mine_synonyms
 
-Links = list[tuple[SpelledMention, ConceptSet]]  # Of one document.
+
+class _Link(NamedTuple):
+    mention: SpelledMention
+    concepts: ConceptSet
+    species: tuple[str, ...]  # For a gene, those that its text speaks of, the likeliest first.
+
+
+Links = list[_Link]  # Of one document.
 
 
 def learn_links(
@@ -59,12 +70,15 @@ def learn_links(
         lookup = LabelVocabularies(each for each in listed if each.shapes)
         if new or lookup.vocabularies != known.vocabularies:
             counts = _current(new + Counter(known.corpora.counts), lookup, label)
-            known = replace(known, vocabularies=lookup.vocabularies, corpora=_with_synonyms(counts, lookup))
+            species = {**_species(fresh.values(), lookup, label), **known.corpora.species}
+            corpora = AnnotatedMentions(counts, _synonyms(counts, lookup), species)
+            known = replace(known, vocabularies=lookup.vocabularies, corpora=corpora)
         if corrected:
+            species = _species(corrected, lookup, label)
             known = replace(
                 known,
-                corrections=AnnotatedMentions(_current(own, lookup, label)),
-                decisions=_decisions(corrected, lookup, label),
+                corrections=AnnotatedMentions(_current(own, lookup, label), species=species),
+                decisions=_decisions(corrected, lookup, label, {**species, **known.corpora.species}),
             )
         if known.vocabularies or known.corpora.counts or known.decisions:
             learned[label] = known
@@ -79,32 +93,47 @@ def _indexed(dictionaries: Sequence[Dictionary]) -> VocabulariesByLabel:
     return indexed
 
 
-def _links(document: Document) -> Iterator[tuple[SpelledMention, ConceptSet]]:
+def _links(document: Document) -> Iterator[_Link]:
     """A span without concepts teaches nothing, since its source may not link at all."""
     if any(span.concepts for span in document.spans):
+        spoken = TextSpecies(document.text, document.spans)
         for span, mention in zip(document.spans, spell_out(document.text, document.spans), strict=True):
             if span.concepts and len(mention.spelled) <= LONGEST_MENTION and parts_of(mention.spelled).key:
-                yield mention, tuple(sorted(set(span.concepts)))
+                is_gene = id_shape(normalise(span.concepts[0], span.label)) == "NCBIGene"
+                species = (spoken.at(span.start), *spoken.named) if is_gene else ()
+                yield _Link(mention, tuple(sorted(set(span.concepts))), species)
+
+
+def _species(documents: Iterable[Links], lookup: LabelVocabularies, label: str) -> dict[str, str]:
+    """The species of each annotated gene that the vocabularies lack. It is likely one that they do not cover."""
+    covered = {species for vocabulary in lookup.vocabularies for species in vocabulary.species}
+    votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for mention, concepts, spoken in chain(*documents):
+        for id in _as_listed(concepts, lookup, label) if spoken and mention.label == label else ():
+            if not lookup.species(id):
+                votes[id][min(spoken, key=covered.__contains__)] += 1
+    return {id: counts.most_common(1)[0][0] for id, counts in votes.items()}
 
 
 def _counts(documents: Iterable[Links], label: str) -> Counter[tuple[str, ConceptSet]]:
     counts: Counter[tuple[str, ConceptSet]] = Counter()
     for links in documents:
-        uses = ((form, concepts) for (own, *forms), concepts in links if own == label for form in forms)
+        uses = ((form, concepts) for (own, *forms), concepts, _ in links if own == label for form in forms)
         counts.update(list(dict.fromkeys(uses)))
     return counts
 
 
 def _decisions(
-    documents: Iterable[Links], lookup: LabelVocabularies, label: str
+    documents: Iterable[Links], lookup: LabelVocabularies, label: str, species: Mapping[str, str]
 ) -> tuple[tuple[str, ConceptSet], ...]:
-    latest = {
-        parts_of(mention.spelled).key: (mention.spelled, concepts)
-        for links in documents
-        for mention, concepts in links
-        if mention.label == label
-    }
-    return tuple((text, _as_listed(concepts, lookup, label)) for text, concepts in latest.values())
+    latest: dict[tuple[NameKey, str], tuple[str, ConceptSet]] = {}
+    for mention, concepts, _ in chain(*documents):
+        if mention.label == label:
+            ids = _as_listed(concepts, lookup, label)
+            key = parts_of(mention.spelled).key, lookup.species(ids[0]) or species.get(ids[0], "")
+            latest.pop(key, None)
+            latest[key] = mention.spelled, ids
+    return tuple(latest.values())
 
 
 def _current(counts: MentionCounts, lookup: LabelVocabularies, label: str) -> MentionCounts:
@@ -120,10 +149,10 @@ def _as_listed(concepts: ConceptSet, lookup: LabelVocabularies, label: str) -> C
     return tuple(sorted(set(ids)))
 
 
-def _with_synonyms(counts: MentionCounts, lookup: LabelVocabularies) -> AnnotatedMentions:
+def _synonyms(counts: MentionCounts, lookup: LabelVocabularies) -> WordSynonyms:
     names: Mapping[str, list[str]] = AnnotatedMentions(counts).names
     listed = [vocabulary for vocabulary in lookup.vocabularies if not vocabulary.from_mentions]
     concepts = (
         [*texts, *(name for each in listed for name in each.names(id))] for id, texts in names.items()
     )
-    return AnnotatedMentions(counts, mine_synonyms(concepts))
+    return mine_synonyms(concepts)

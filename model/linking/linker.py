@@ -8,12 +8,14 @@ from pathlib import Path
 from types import MappingProxyType
 
 from corpora.document import Candidate, Span
+from corpora.labels import standard_label
 from corpora.text.terms import NameKey
 from model.linking.annotated import ConceptSet
 from model.linking.knowledge import LabelKnowledge, read_knowledge, write_knowledge
 from model.linking.label_linker import LabelLinker, label_linker
-from model.linking.mentions import LONGEST_MENTION, SpelledMention, spell_out
-from model.linking.ranking import Ranking
+from model.linking.mentions import LONGEST_MENTION, LabelMentions, spell_out
+from model.linking.ranking import LEAST_ASSERTED, Ranking
+from model.linking.species import TextSpecies
 from model.linking.vocabulary import Vocabulary
 from model.linking.word_order import parts_of
 
@@ -21,7 +23,6 @@ VocabulariesByLabel = Mapping[str, Sequence[Vocabulary]]
 
 MOST_CANDIDATES = 5
 LEAST_OFFERED = 0.02  # If even the best concept is less probable, a span gets no candidates.
-LEAST_ASSERTED = 0.4  # Below this a span has candidates and no concept. benchmarks.linking shows the cost.
 _NOTHING = LabelKnowledge()
 
 
@@ -60,6 +61,10 @@ class Linker:
         """What to call a concept; empty if it is unknown."""
         return self.for_label(label).name(concept)
 
+    def species_of(self, label: str, concept: str, extra: Sequence[Vocabulary] = ()) -> str:
+        """A gene's species; empty if it is unknown."""
+        return self.for_label(label, extra).species_of(concept)
+
     def link(
         self,
         text: str,
@@ -67,15 +72,17 @@ class Linker:
         *,
         heads: Mapping[str, str] = MappingProxyType({}),
         vocabularies: VocabulariesByLabel = MappingProxyType({}),
+        species: str = "",
     ) -> tuple[Span, ...]:
         """The spans in order. Each that has no `candidates` gets them, and `concepts` if it has none either.
 
         `heads` maps the spans' labels to the linker's, and `vocabularies` has more of them by the spans' labels.
+        `species` is the one whose genes are meant in a text that names none.
         """
         spans = tuple(spans)
         if all(span.candidates for span in spans):
             return spans
-        rankings = self.rank(text, spans, heads=heads, vocabularies=vocabularies)
+        rankings = self.rank(text, spans, heads=heads, vocabularies=vocabularies, species=species)
         linkers = {
             label: self.for_label(heads.get(label, label), vocabularies.get(label, ()))
             for label in {span.label for span in spans}
@@ -92,30 +99,41 @@ class Linker:
         *,
         heads: Mapping[str, str] = MappingProxyType({}),
         vocabularies: VocabulariesByLabel = MappingProxyType({}),
+        species: str = "",
     ) -> list[Ranking]:
         """What each span may stand for, whatever concepts it has."""
         mentions = spell_out(text, spans)
         by_label = defaultdict(list)
-        for mention in dict.fromkeys(mentions):
+        for place, mention in enumerate(mentions):
             if len(mention.spelled) <= LONGEST_MENTION:
-                by_label[mention.label].append(mention)
-        rankings: dict[SpelledMention, Ranking] = {}
-        for label, distinct in by_label.items():
-            head = heads.get(label, label)
+                by_label[mention.label].append(place)
+        rankings: list[Ranking] = [[] for _ in spans]
+        seen = list(spans)
+        # Species are linked first, since genes depend on them.
+        for label in sorted(by_label, key=lambda label: standard_label(heads.get(label, label)) != "Species"):
+            head, places = heads.get(label, label), by_label[label]
             linker = self.for_label(head, vocabularies.get(label, ()))
-            for mention, ranking in zip(distinct, linker.rank(distinct, text), strict=True):
-                rankings[mention] = ranking if ranking and ranking[0][1] >= LEAST_OFFERED else []
-                if decided := self._decisions.get((head, parts_of(mention.spelled).key)):
-                    rankings[mention] = _put_first(linker.current(decided), rankings[mention])
-        return [rankings.get(mention, []) for mention in mentions]
+            spoken = TextSpecies(text, seen, species)
+            found = LabelMentions(text, [spans[at] for at in places], [mentions[at] for at in places], spoken)
+            for at, ranking in zip(places, linker.rank(found), strict=True):
+                ranking = ranking if ranking and ranking[0][1] >= LEAST_OFFERED else []
+                for decided in self._decisions.get((head, parts_of(mentions[at].spelled).key), ()):
+                    owner = linker.species_of(decided[0])
+                    if not owner or spoken.allows(owner, spans[at].start):
+                        ranking = _put_first(linker.current(decided), ranking)
+                rankings[at] = ranking
+                if standard_label(head) == "Species" and not (spans[at].concepts or spans[at].candidates):
+                    seen[at] = _linked(replace(spans[at], label=head), ranking, linker)
+        return rankings
 
     @cached_property
-    def _decisions(self) -> Mapping[tuple[str, NameKey], ConceptSet]:
-        return {
-            (label, parts_of(mention).key): concepts
-            for label, known in self.labels.items()
-            for mention, concepts in known.decisions
-        }
+    def _decisions(self) -> Mapping[tuple[str, NameKey], Sequence[ConceptSet]]:
+        """A gene's name may have one for each species. The latest comes last."""
+        decisions = defaultdict(list)
+        for label, known in self.labels.items():
+            for mention, concepts in known.decisions:
+                decisions[label, parts_of(mention).key].append(concepts)
+        return dict(decisions)
 
 
 def _put_first(decided: ConceptSet, ranking: Ranking) -> Ranking:

@@ -36,6 +36,11 @@ class LabelVocabularies:
         id = self.current(id)
         return next((names[0] for vocabulary in self.vocabularies if (names := vocabulary.names(id))), "")
 
+    def species(self, id: str) -> str:
+        """A gene's species. Empty for another concept or an unknown id."""
+        id = self.current(id)
+        return next(filter(None, (vocabulary.traits(id)[0] for vocabulary in self.vocabularies)), "")
+
     def current(self, id: str) -> str:
         """The id that took the place of a retired one. Any other id stays as it is."""
         seen = {id}

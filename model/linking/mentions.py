@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from corpora.document import Span
+from model.linking.species import TextSpecies
 from model.rules.abbreviations import find_abbreviations
 
 LONGEST_MENTION = 200  # Characters. A longer span is a passage, not a name, and is not linked.
@@ -19,6 +20,15 @@ class SpelledMention(NamedTuple):
     label: str
     spelled: str  # With the long form in place of every short form that the document defines.
     written: str
+
+
+class LabelMentions(NamedTuple):
+    """One label's spans in a document, and what each says."""
+
+    text: str
+    spans: Sequence[Span]
+    mentions: Sequence[SpelledMention]
+    species: TextSpecies
 
 
 def text_of(span: Span, text: str) -> str:

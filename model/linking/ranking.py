@@ -16,6 +16,7 @@ from model.linking.arrays import Array
 Evidence = dict[str, float]
 Ranking = list[tuple[ConceptSet, float]]  # Best first. What is left of 1 is the chance that none is right.
 
+LEAST_ASSERTED = 0.4  # Below this a span has candidates and no concept. benchmarks.linking shows the cost.
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
 
@@ -48,8 +49,8 @@ class Ranker:
 
 
 @cache
-def ranker() -> Ranker:
-    stored = json.loads(WEIGHTS_FILE.read_bytes())
+def ranker(weights: Path = WEIGHTS_FILE) -> Ranker:
+    stored = json.loads(weights.read_bytes())
     inputs = np.array(list(stored["inputs"].values()), np.float32)
     features = {feature: row for row, feature in enumerate(stored["inputs"])}
     return Ranker(features, inputs, np.array(stored["outputs"], np.float32))

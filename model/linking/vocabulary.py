@@ -157,6 +157,11 @@ class Vocabulary:
         """A gene's species and kind. Other concepts have neither."""
         return self._traits_at(self._row(id))
 
+    @cached_property
+    def species(self) -> frozenset[str]:
+        """Those whose genes it lists."""
+        return frozenset(self._traits.between(0, len(self._traits))[::2] if self._traits else ()) - {""}
+
     def children(self, id: str, most: int) -> list[str]:
         """Those with the highest ids, which in MeSH are descriptors before supplementary records."""
         if (row := self._row(id)) is None:

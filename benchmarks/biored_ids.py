@@ -1,0 +1,102 @@
+"""The ids that the linker gives to BioRED's gold spans, for each of its six labels.
+
+    python -m benchmarks.biored_ids --data DIR [--split dev|test] [--fit]
+
+The linker is built as the starter's is, from no abstract of any corpus's test split nor of the scored split.
+--fit first fits the genes' ranker again, on folds of the abstracts that are in no dev or test split.
+"""
+
+import argparse
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from benchmarks.gene_weights import refit
+from benchmarks.linking_data import SIX_LABELS, current_ids, read_splits, shipped_indexes, starter_linker
+from corpora import catalogue
+from model.linking import learn_links
+from model.linking.variant_forms import RS_NUMBER
+from model.steps import without_concepts
+
+GIVEN = "Variant, where the mention gives the id"
+
+
+class Answer(NamedTuple):
+    document: int
+    label: str
+    mention: str
+    gold: frozenset
+    first: frozenset
+    asserted: frozenset
+    offered: frozenset
+
+
+def answers(linker, documents, gold_ids):
+    for number, document in enumerate(documents):
+        text, bare = document.text, [without_concepts(span) for span in document.spans]
+        found = zip(document.spans, linker.rank(text, bare), linker.link(text, bare), strict=True)
+        for span, ranking, linked in found:
+            first, offered = ranking[0][0] if ranking else (), (each.id for each in linked.candidates)
+            ids = map(frozenset, (gold_ids(span), first, linked.concepts, offered))
+            yield Answer(number, span.label, text[span.start : span.end], *ids)
+
+
+def is_given(answer):
+    """Whether a variant's gold id is a form, or an rs number that the mention holds."""
+    return answer.label == "Variant" and bool(
+        any("|" in id for id in answer.gold) or RS_NUMBER.search(answer.mention)
+    )
+
+
+def to_correct(given):
+    """The concepts that have a wrong or missing id on one of their spans. Spans with no gold id count as one."""
+    return len({(each.document, each.label, each.gold) for each in given if each.asserted != each.gold})
+
+
+def print_row(title, given, abstracts):
+    asserted = [each for each in given if each.asserted]
+    shares = (
+        fmean(each.first == each.gold for each in given),
+        fmean(each.gold <= each.offered for each in given),
+        len(asserted) / len(given),
+        fmean([each.asserted == each.gold for each in asserted] or [0]),
+    )
+    cells = " | ".join(f"{100 * share:.1f}" for share in shares)
+    print(f"| {title} | {len(given):,} | {cells} | {to_correct(given) / abstracts:.2f} |", flush=True)
+
+
+def report(documents, scored, indexes):
+    linker = starter_linker(documents, indexes, SIX_LABELS)
+    given, by_label = list(answers(linker, scored, current_ids(linker))), defaultdict(list)
+    for answer in given:
+        by_label[answer.label].append(answer)
+    print("| Label | Spans | First is right | Among five | Asserted | Right if asserted | To correct |")
+    print("|---|---|---|---|---|---|---|")
+    for label in SIX_LABELS:
+        print_row(label, by_label[label], len(scored))
+    print_row("All", given, len(scored))
+    print_row(GIVEN, list(filter(is_given, given)), len(scored))
+    alone = learn_links(labels=["Gene"], vocabularies={"Gene": [indexes["Gene"]]})
+    genes = [replace(d, spans=tuple(span for span in d.spans if span.label == "Gene")) for d in scored]
+    print_row("Gene, from NCBI Gene alone", list(answers(alone, genes, current_ids(alone))), len(scored))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--split", choices=("dev", "test"), default="dev")
+    parser.add_argument("--fit", action="store_true")
+    arguments = parser.parse_args()
+    if arguments.fit and arguments.split == "test":
+        parser.error("--fit goes with the dev split.")
+    documents, _ = read_splits(arguments.data, arguments.split, SIX_LABELS)
+    indexes = shipped_indexes(arguments.data, SIX_LABELS)
+    if arguments.fit:
+        refit(documents, indexes["Gene"])
+    report(documents, list(catalogue.load("biored", folder=arguments.data, split=arguments.split)), indexes)
+
+
+if __name__ == "__main__":
+    main()

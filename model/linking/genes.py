@@ -1,0 +1,122 @@
+"""Linking genes: a name tells which gene it is, and the text tells of which species."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import chain
+from operator import itemgetter
+
+from model.linking.annotated import ConceptSet
+from model.linking.gene_matching import GeneMatcher, Orthologs
+from model.linking.known import KnownConcepts
+from model.linking.mentions import LabelMentions, SpelledMention, split_composite
+from model.linking.name_index import closed_up
+from model.linking.ranking import LEAST_ASSERTED, WEIGHTS_FILE, Evidence, Ranking, ranker
+
+GENE_WEIGHTS_FILE = WEIGHTS_FILE.with_name("gene_weights.json")
+
+# The share of a gene's probability that goes to its ortholog in the text's species, and at most to any other.
+_OWN_SPECIES, _OTHER_SPECIES = 0.9, 0.75 * LEAST_ASSERTED
+_NUMBERED_LIST = re.compile(r"(.*?[A-Za-z])[- ]?(\d+[a-z]?(?:(?:/|,? (?:and|or) |, )-?\d+[a-z]?)+)")
+_FEW_WORDS = 2
+
+
+class GeneLinker:
+    def __init__(self, known: KnownConcepts) -> None:
+        self._known, self._matcher = known, GeneMatcher(known)
+        self._covered = frozenset(chain(*(vocabulary.species for vocabulary in known.listed)))
+        self.species_of = lru_cache(maxsize=20_000)(known.species_of)
+
+    def name(self, concept: str) -> str:
+        return self._known.name(concept)
+
+    def current(self, concepts: ConceptSet) -> ConceptSet:
+        return self._known.current(concepts)
+
+    def rank(self, found: LabelMentions) -> list[Ranking]:
+        cases = [
+            (m, found.species.at(span.start)) for span, m in zip(found.spans, found.mentions, strict=True)
+        ]
+        rankings = {
+            case: self._ranked(evidence, case[1], found)
+            for case, evidence in self.evidence(cases, found.text)
+        }
+        return [rankings[case] for case in cases]
+
+    def evidence(
+        self, cases: list[tuple[SpelledMention, str]], text: str
+    ) -> Iterator[tuple[tuple[SpelledMention, str], Mapping[Orthologs, Evidence]]]:
+        """For each distinct mention with its species, all that speaks for each gene."""
+        ways = defaultdict(set)
+        for name in {name for mention, _ in cases for name in (mention.written, mention.spelled)}:
+            for genes, evidence in self._matcher.matches(name).items():
+                if "near" not in evidence:
+                    ways[genes].add(closed_up(name))
+        words = set(re.findall(r"[a-z]{4,}", text.lower()))
+        for mention, species in dict.fromkeys(cases):
+            found = self._matches(mention, species)
+            for genes, evidence in found.items():
+                own = {closed_up(mention.written), closed_up(mention.spelled)}
+                evidence |= self._matcher.prior(genes) | {
+                    "candidate": 1.0,
+                    "in the species": float(any(self.species_of(ids[0]) in ("", species) for ids in genes)),
+                    "species has no vocabulary": float(species not in self._covered),
+                    "named otherwise too": float(bool(ways[genes] - own)),
+                    "described in the text": self._described(genes, words),
+                }
+            yield (mention, species), found
+
+    def _matches(self, mention: SpelledMention, species: str) -> dict[Orthologs, Evidence]:
+        found = {genes: dict(evidence) for genes, evidence in self._matcher.matches(mention.spelled).items()}
+        if mention.written != mention.spelled:
+            for genes, evidence in self._matcher.matches(mention.written).items():
+                found.setdefault(genes, {}).update({f"short {key}": value for key, value in evidence.items()})
+        for parts in _parts(mention.written):
+            members = [self._plainly(part, species) for part in parts]
+            if all(members) and len(ids := tuple(sorted(set(chain(*members))))) > 1:
+                found.setdefault((ids,), {})["list"] = 1.0
+                break
+        return found
+
+    def _plainly(self, name: str, species: str) -> ConceptSet:
+        """The species' gene that a part of a list names."""
+        fits = [
+            (evidence.get("annotated", 0.0) + evidence.get("symbol", 0.0), ids)
+            for genes, evidence in self._matcher.matches(name).items()
+            for ids in genes
+            if "near" not in evidence and len(ids) == 1 and self.species_of(ids[0]) == species
+        ]
+        return max(fits)[1] if fits else ()
+
+    def _described(self, genes: Orthologs, words: set[str]) -> float:
+        """How much of the gene's full name, which is its second, the text has anywhere."""
+        full = " ".join(name for each in self._known.listed for name in each.names(genes[0][0])[1:2])
+        own = set(re.findall(r"[a-z]{4,}", full.lower()))
+        return len(own & words) / max(len(own), _FEW_WORDS)
+
+    def _ranked(self, evidence: Mapping[Orthologs, Evidence], species: str, found: LabelMentions) -> Ranking:
+        network = ranker(GENE_WEIGHTS_FILE)
+        known = [
+            {k: value for k, value in each.items() if k in network.features} for each in evidence.values()
+        ]
+        likely = (species, *found.species.named)
+        ranking = []
+        for genes, probability in zip(evidence, network.probabilities(network.sums(known)), strict=True):
+            in_order = sorted(genes, key=lambda ids: (*likely, own := self.species_of(ids[0])).index(own))
+            left = 1.0
+            for ids in in_order:
+                own = self.species_of(ids[0])
+                # With no vocabulary at all, the annotated mentions are the only one.
+                is_own = own in ("", species) and (species in self._covered or not self._covered or not own)
+                share = _OWN_SPECIES if is_own else _OTHER_SPECIES if own == species else _OTHER_SPECIES / 2
+                ranking.append((ids, probability * share * left))
+                left *= 1 - share
+        return sorted(ranking, key=itemgetter(1), reverse=True)
+
+
+def _parts(mention: str) -> Iterator[list[str]]:
+    """The ways to read a list of genes: "ERK1/2", "MMP-2 and -9", "cyclins A and B"."""
+    if numbered := _NUMBERED_LIST.fullmatch(mention):
+        yield [f"{numbered[1]} {number}" for number in re.findall(r"\d+[a-z]?", numbered[2])]
+    yield from split_composite(mention)
