@@ -139,6 +139,10 @@ def sync(
         bool,
         typer.Option("--drop-lost", help="Delete the annotations that a restored Label Studio has lost."),
     ] = False,
+    keep_lost: Annotated[
+        bool,
+        typer.Option("--keep-lost", help="Bring back the annotations that a restore may have lost."),
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Store the work that webhooks missed, and refresh stale predictions."""
@@ -148,8 +152,11 @@ def sync(
     from backend.reports.coverage import missing_work
     from backend.studio.sync.pulling import pull_export
 
-    if project is None and (export or drop_lost):
-        raise UserError(f"{'--from' if export else '--drop-lost'} needs --project ID.")
+    if drop_lost and keep_lost:
+        raise UserError("Give either --drop-lost or --keep-lost.")
+    settling = "--drop-lost" if drop_lost else "--keep-lost" if keep_lost else None
+    if project is None and (export or settling):
+        raise UserError(f"{'--from' if export else settling} needs --project ID.")
     if whole and export is None:
         raise UserError("--whole goes with --from EXPORT.json. A sync with a token always finds deletions.")
     pulled: list[Pulled] = []
@@ -158,11 +165,12 @@ def sync(
         with progress_bar() as progress:
             if project is not None and export:
                 pulled = [pull_export(store, find(store, project), export, whole=whole, progress=progress)]
-            elif store.settings.label_studio_token or not drop_lost:
+            elif store.settings.label_studio_token or not settling:
                 pulled, failures = sync_projects(store, project, progress=progress)
-        if project is not None and drop_lost and not failures:
-            dropped = restores.drop_lost(store, find(store, project))
-            typer.echo(f"Deleted {plural(dropped, 'lost annotation')}.", err=as_json)
+        if project is not None and settling and not failures:
+            done, settle = ("Deleted", restores.drop_lost) if drop_lost else ("Kept", restores.keep_lost)
+            settled = settle(store, find(store, project))
+            typer.echo(f"{done} {plural(settled, 'lost annotation')}.", err=as_json)
         if as_json:
             print_json({"projects": pulled})
         for one in pulled:

@@ -9,7 +9,8 @@ from corpora import Document
 
 Kind = Literal["reviewed", "skipped", "unreviewed", "unreadable"]
 # What Label Studio no longer has since it was restored from a backup: the annotation, or its last edit.
-Loss = Literal["annotation", "edit"]
+# A loss is "possible" if the annotation was taken for deleted, though a restore would explain it as well.
+Loss = Literal["annotation", "edit", "possible"]
 
 # Work whose id a restored Label Studio has given out again is kept under that id plus a multiple of this.
 SET_ASIDE = 10**12
@@ -67,9 +68,10 @@ class AnnotationState:
     deleted_at: datetime | None = None
     missed_at: datetime | None = None
     lost: Loss | None = None
-    # These three are the standing revision's.
+    # These four are the standing revision's.
     made_at: datetime | None = None
     stored_at: datetime | None = None
+    task_created_at: datetime | None = None
     task_updated_at: datetime | None = None
 
     @property

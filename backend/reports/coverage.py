@@ -81,6 +81,13 @@ def _lost(project: Project, lost: list[AnnotationState]) -> Iterator[str]:
             f"{restored} the last edits to {name_tasks(edits)}. The export still has them. "
             "Saving such an annotation again in Label Studio replaces them."
         )
+    if doubted := [state.task_id or 0 for state in lost if state.lost == "possible"]:
+        sync = f"curaloop sync --project {project.studio_id}"
+        yield (
+            f"{plural(len(doubted), 'annotation')} vanished from Label Studio with {name_tasks(doubted)}. Curaloop "
+            "cannot tell whether this was a deletion or a restore from a backup, and leaves that work out. Run "
+            f"`{sync} --keep-lost` to export it again, or `{sync} --drop-lost` if it was deleted."
+        )
 
 
 def _stray(project: Project, used: Mapping[str, int]) -> Iterator[str]:

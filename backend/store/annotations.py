@@ -30,7 +30,7 @@ def of_tasks(session: Session, project_id: int, task_ids: Collection[int]) -> li
 
 
 def lost(session: Session, project_id: int) -> list[AnnotationState]:
-    return _states(session, project_id, AnnotationRow.lost.is_not(None), AnnotationRow.deleted_at.is_(None))
+    return _states(session, project_id, AnnotationRow.lost.is_not(None))
 
 
 def from_ids(session: Session, project_id: int, *, annotation_id: int, task_id: int) -> list[AnnotationState]:
@@ -73,8 +73,14 @@ def _renumber(session: Session, project_id: int, column: str, old: int, new: int
 
 
 def _states(session: Session, project_id: int, *conditions: ColumnElement[bool]) -> list[AnnotationState]:
+    times = (
+        RevisionRow.made_at,
+        RevisionRow.stored_at,
+        RevisionRow.task_created_at,
+        RevisionRow.task_updated_at,
+    )
     query = (
-        select(AnnotationRow, RevisionRow.made_at, RevisionRow.stored_at, RevisionRow.task_updated_at)
+        select(AnnotationRow, *times)
         .outerjoin(RevisionRow, AnnotationRow.revision_id == RevisionRow.id)
         .where(AnnotationRow.project_id == project_id, *conditions)
     )
@@ -89,7 +95,8 @@ def _states(session: Session, project_id: int, *conditions: ColumnElement[bool])
             lost=cast(Loss | None, row.lost),
             made_at=made_at,
             stored_at=stored_at,
+            task_created_at=task_created_at,
             task_updated_at=task_updated_at,
         )
-        for row, made_at, stored_at, task_updated_at in session.execute(query)
+        for row, made_at, stored_at, task_created_at, task_updated_at in session.execute(query)
     ]

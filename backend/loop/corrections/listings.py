@@ -1,7 +1,8 @@
 """Holding the stored annotations against a listing of a project, to find what was deleted, is back, or was lost."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from sqlalchemy.orm import Session
@@ -24,6 +25,7 @@ class Listing:
     # When each task was last changed, and each annotation's task and time of saving.
     tasks: dict[int, datetime | None] = field(default_factory=dict)
     annotations: dict[int, tuple[int, datetime]] = field(default_factory=dict)
+    tasks_created_at: list[datetime] = field(default_factory=list)
 
     def saved_at(self, state: AnnotationState) -> datetime | None:
         """The time of the listed state of this annotation, if it is listed."""
@@ -42,17 +44,37 @@ class Listing:
         then, listed = state.task_updated_at, self.tasks.get(state.task_id or 0)
         return state.id in self.annotations or bool(self.live and then and listed and listed < then)
 
+    def could_have_lost(self, missing: Iterable[AnnotationState]) -> Iterator[AnnotationState]:
+        """Those that a backup from before their task would lack.
+
+        Such a backup has no later task, and nothing from the time between that task's creation and the work.
+        """
+        times = sorted([*self.tasks_created_at, *(saved_at for _, saved_at in self.annotations.values())])
+        newest = max(self.tasks, default=0)
+        for state in missing if self.live else ():
+            since, until = state.task_created_at or state.made_at, state.made_at
+            is_later = (state.task_id or 0) > newest
+            if is_later and since and until and bisect_right(times, since) >= bisect_right(times, until):
+                yield state
+
 
 @dataclass(frozen=True, slots=True)
 class Differences:
-    """`newer` annotations were saved after the listing was made. `found` ones are no longer lost."""
+    """`newer` annotations were saved after the listing was made. `found` ones are no longer lost.
+
+    The `doubted` ones are among the deleted, but a restore would explain their absence as well.
+    """
 
     deleted: tuple[AnnotationState, ...]
+    doubted: frozenset[AnnotationState]
     newer: tuple[AnnotationState, ...]
     returned: tuple[AnnotationState, ...]
     lost: tuple[AnnotationState, ...]
     found: tuple[AnnotationState, ...]
     deleted_tasks: frozenset[int]
+
+    def as_restore(self) -> "Differences":
+        return replace(self, deleted=(), doubted=frozenset(), lost=self.deleted)
 
 
 def compare(store: Store, project: Project, listing: Listing) -> Differences:
@@ -75,6 +97,7 @@ def compare(store: Store, project: Project, listing: Listing) -> Differences:
     restored = bool(undone) or any(map(listing.shows_restore, missing))
     return Differences(
         deleted=() if restored else missing,
+        doubted=frozenset(() if restored else listing.could_have_lost(missing)),
         newer=tuple(s for s in stored if listing.whole and not s.deleted_at and listing.predates(s)),
         returned=tuple(s for s in listed if s.gone_since and s.gone_since <= listing.as_of),
         lost=undone + missing if restored else (),
@@ -82,6 +105,17 @@ def compare(store: Store, project: Project, listing: Listing) -> Differences:
         # An export may leave out the tasks that have no annotations.
         deleted_tasks=frozenset(known - listing.tasks.keys()),
     )
+
+
+def lacks_only_the_newest(listing: Listing, differences: Differences) -> bool:
+    """Whether all that is missing went with the newest tasks, while older ones are left."""
+    made = [state.made_at for state in differences.doubted if state.made_at]
+    if not made or len(made) < len(differences.deleted):
+        return False
+    # Ids rise with time, so this many of the lowest belong to tasks from before the missing work.
+    first = min(made)
+    older = sorted(listing.tasks)[: sum(created < first for created in listing.tasks_created_at)]
+    return bool(older) and all(id > older[-1] for id in differences.deleted_tasks)
 
 
 def apply(store: Store, project: Project, listing: Listing, differences: Differences) -> None:
@@ -92,7 +126,8 @@ def apply(store: Store, project: Project, listing: Listing, differences: Differe
         standing.keep(session, project.id, state, lost=loss)
         restores.retire_redone(session, project.id, state.task_id or 0)
     for session, state in _unchanged(store, project, differences.deleted):
-        standing.delete(session, project.id, state, missed_at=listing.as_of)
+        doubt: Loss | None = "possible" if state in differences.doubted else None
+        standing.delete(session, project.id, state, missed_at=listing.as_of, lost=doubt)
     delete_tasks(store, project, differences.deleted_tasks, with_annotations=False)
     with store.write() as session:
         tasks.mark_live(session, project.id, listing.tasks, as_of=listing.as_of)

@@ -66,13 +66,23 @@ def note_restore(session: Session, project_id: int) -> None:
 
 
 def drop_lost(store: Store, project: Project) -> int:
-    """Delete the annotations that a restore lost, for a lead who wanted them gone, and count them."""
+    """Delete what a restore lost or may have lost, for a lead who wants it gone, and count the annotations."""
     with store.write() as session:
         projects.lock(session, project.id)
-        lost = [state for state in annotations.lost(session, project.id) if state.lost == "annotation"]
+        lost = [state for state in annotations.lost(session, project.id) if state.lost != "edit"]
         for state in lost:
             standing.delete(session, project.id, state)
     return len(lost)
+
+
+def keep_lost(store: Store, project: Project) -> int:
+    """Bring back the annotations that a restore may have lost, for a lead who knows of one, and count them."""
+    with store.write() as session:
+        projects.lock(session, project.id)
+        doubted = [state for state in annotations.lost(session, project.id) if state.lost == "possible"]
+        for state in doubted:
+            standing.keep(session, project.id, state, lost="annotation")
+    return len(doubted)
 
 
 def untangle(session: Session, project_id: int) -> list[int]:

@@ -19,10 +19,15 @@ def change(session: Session, project_id: int, before: AnnotationState, after: An
 
 
 def delete(
-    session: Session, project_id: int, state: AnnotationState, *, missed_at: datetime | None = None
+    session: Session,
+    project_id: int,
+    state: AnnotationState,
+    *,
+    missed_at: datetime | None = None,
+    lost: Loss | None = None,
 ) -> None:
     """With `missed_at`, Label Studio has not said so: a listing of that time lacked the annotation."""
-    deleted = replace(state, deleted_at=state.deleted_at or now(), missed_at=missed_at, lost=None)
+    deleted = replace(state, deleted_at=state.deleted_at or now(), missed_at=missed_at, lost=lost)
     change(session, project_id, state, deleted)
 
 

@@ -17,7 +17,7 @@ from backend.store import Store, projects, revisions, tasks
 from backend.studio import payloads, reading
 from backend.studio.api import Studio, StudioError
 from backend.studio.label_config import parse
-from backend.studio.setup.connection import follow_title
+from backend.studio.setup.connection import follow_title, is_working
 from backend.studio.sync import export_files
 from backend.studio.sync.arrivals import submissions
 from corpora.progress import Progress, silent
@@ -92,7 +92,8 @@ def _pull(
 ) -> Pulled:
     listing = Listing(now(), live=True, whole=True)
     found = studio.same_project(project)
-    if found.updated_at and project.config_at and found.updated_at < project.config_at:
+    went_back = found.updated_at and project.config_at and found.updated_at < project.config_at
+    if went_back:
         with store.write() as session:
             restores.note_restore(session, project.id)
     project = observe(store, reading.observed_project(found))
@@ -105,12 +106,25 @@ def _pull(
             watcher(project, page, readable)
         progress("Syncing with Label Studio", len(listing.tasks), project.reported_tasks)
     differences = listings.compare(store, project, listing)
+    if listings.lacks_only_the_newest(listing, differences) and (
+        went_back or (not stored and _hears_of_deletions(store, studio, project))
+    ):
+        differences = differences.as_restore()
     if differences.deleted or differences.deleted_tasks or differences.lost:
         _confirm_complete(studio, project, len(listing.tasks))
     listings.apply(store, project, listing, differences)
     gaps.note_sync(store, project, listing.as_of)
     _name_curators(store, studio, project)
     return _pulled(project, listing, stored, differences)
+
+
+def _hears_of_deletions(store: Store, studio: Studio, project: Project) -> bool:
+    """Label Studio sends a webhook for deleted tasks, unless all of a project's go at once."""
+    with store.read() as session:
+        has_listened = project.listened_at and not (project.refusal or gaps.uncovered(session, project))
+    return bool(has_listened) and any(
+        is_working(h, store.settings) for h in studio.webhooks(project.studio_id)
+    )
 
 
 def _confirm_complete(studio: Studio, project: Project, listed: int) -> None:
@@ -134,6 +148,7 @@ def _store_page(
     readable = reading.read_tasks(store, project, config, page, read_file) if config else {}
     work = [(task, annotation) for task in page for annotation in task.annotations]
     listing.tasks |= {task.id or 0: task.updated_at for task in page}
+    listing.tasks_created_at += [task.created_at for task in page if task.created_at]
     listing.annotations |= {a.id: (task.id or 0, a.updated_at) for task, a in work}
     for batch in batches((task for task in readable.values() if not task.stored), 100):
         with store.write() as session:
