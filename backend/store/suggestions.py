@@ -46,7 +46,7 @@ def tasks_sent(session: Session, project_id: int, version: str) -> set[int]:
 
 def edition(session: Session, project_id: int, version: str) -> Edition | None:
     row = session.get(EditionRow, (project_id, version))
-    return row and Edition(row.model_version, row.number, row.settings, row.clock)
+    return Edition(row.model_version, row.number, row.settings, row.clock) if row else None
 
 
 def keep_edition(session: Session, project_id: int, edition: Edition) -> None:
