@@ -27,8 +27,12 @@ def connect(
         str | None,
         typer.Option(
             metavar="NAME",
-            help=f"With --new: {_TEMPLATE} (default), diseases, chemicals, disabilities or phenotypes.",
+            help=f"With --new: {_TEMPLATE} (default), biored, diseases, chemicals, disabilities or phenotypes.",
         ),
+    ] = None,
+    labels: Annotated[
+        list[str] | None,
+        typer.Option(metavar="L,L,...", help="With --new: the labels, in place of a template's."),
     ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")
@@ -47,9 +51,11 @@ def connect(
     from backend.studio.setup import connect as connecting
     from backend.studio.setup import templates
 
-    if (project is None) == (new is None) or (template and new is None):
-        raise UserError("Give either --project ID, or --new TITLE with an optional --template.")
-    config = templates.template(template or _TEMPLATE)
+    if (project is None) == (new is None) or ((template or labels) and new is None):
+        raise UserError("Give either --project ID, or --new TITLE with an optional --template or --labels.")
+    if template and labels:
+        raise UserError("Give either --template or --labels.")
+    config = templates.config_for(labels) if labels else templates.template(template or _TEMPLATE)
     with open_store() as store, Studio(store.settings) as studio:
         checked_settings(store, settings)
         if dry_run:

@@ -5,10 +5,17 @@ from dataclasses import replace
 
 from backend.domain.projects import Label
 from corpora import Document
+from corpora.labels import BIORED_TYPES
+
+# Other corpora's types, such as SNP, are narrower than a standard label, so they cannot stand for it.
+_SYNONYMS = {name.casefold(): label.casefold() for name, label in BIORED_TYPES.items()}
 
 
 def heads(labels: Iterable[Label], label_map: Mapping[str, str], known: Iterable[str]) -> dict[str, str]:
-    """For each label, its head: the mapped one, or a `known` one by name or alias in any case, or itself."""
+    """For each label, its head: the mapped one, or a `known` one by name or alias in any case, or itself.
+
+    A name of BioRED's takes the standard label's head, unless a head has that very name or another label has it.
+    """
     spelled: dict[str, str] = {}
     for name in known:
         spelled.setdefault(name.casefold(), name)
@@ -20,14 +27,19 @@ def heads(labels: Iterable[Label], label_map: Mapping[str, str], known: Iterable
     mapped |= {
         name: head for name, head in reverse.items() if head.casefold() not in own and name not in mapped
     }
-    result = {}
+    result, unmatched = {}, {}
     for label in labels:
         names = [name.casefold() for name in label.names]
         wanted = next((mapped[name] for name in names if name in mapped), None)
         if wanted is not None:
             result[label.name] = spelled.get(wanted.casefold(), wanted)
+        elif same := [spelled[name] for name in names if name in spelled]:
+            result[label.name] = same[0]
         else:
-            result[label.name] = next((spelled[name] for name in names if name in spelled), label.name)
+            result[label.name], unmatched[label.name] = label.name, names
+    for name, names in unmatched.items():
+        standard = (spelled.get(_SYNONYMS.get(own_name, "")) for own_name in names)
+        result[name] = next((head for head in standard if head and head not in result.values()), name)
     return result
 
 

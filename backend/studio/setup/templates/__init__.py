@@ -1,8 +1,7 @@
 """The label configs that Curaloop offers, and the concept picker that goes in them."""
 
-import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 from string import Template
 from textwrap import indent
@@ -11,23 +10,30 @@ from xml.sax.saxutils import escape, quoteattr
 from backend.studio.label_config import parse
 from corpora.errors import UserError
 from corpora.formats.label_studio.items import FIND, MATCHES
+from corpora.labels import BIORED_TYPES, standard_label
 
-
-@dataclass(frozen=True, slots=True)
-class _Offered:
-    """A template: its labels with their colours, and whether they have concepts."""
-
-    colours: Mapping[str, str]
-    has_concepts: bool = True
-
-
-_DISEASE, _CHEMICAL = {"Disease": "#D55E00"}, {"Chemical": "#0072B2"}
+# Okabe and Ito's palette, which readers with a colour vision deficiency can tell apart.
+_COLOURS = {
+    "Disease": "#D55E00",
+    "Chemical": "#0072B2",
+    "Gene": "#009E73",
+    "Species": "#E69F00",
+    "Variant": "#CC79A7",
+    "CellLine": "#56B4E9",
+    "Phenotype": "#009E73",
+    "Disability": "#009E73",
+    "Negation": "#CC79A7",
+    "Scope": "#E69F00",
+}
+_PALETTE = (*dict.fromkeys(_COLOURS.values()), "#F0E442", "#999999")
+_WITHOUT_CONCEPTS = ("Disability", "Negation", "Scope")
 _TEMPLATES = {
-    "chemicals": _Offered(_CHEMICAL),
-    "disabilities": _Offered({"Disability": "#009E73", "Negation": "#CC79A7", "Scope": "#E69F00"}, False),
-    "diseases": _Offered(_DISEASE),
-    "diseases-chemicals": _Offered(_DISEASE | _CHEMICAL),
-    "phenotypes": _Offered({"Phenotype": "#009E73"}),
+    "biored": tuple(BIORED_TYPES.values()),
+    "chemicals": ("Chemical",),
+    "disabilities": _WITHOUT_CONCEPTS,
+    "diseases": ("Disease",),
+    "diseases-chemicals": ("Disease", "Chemical"),
+    "phenotypes": ("Phenotype",),
 }
 
 
@@ -36,16 +42,25 @@ def template_names() -> list[str]:
 
 
 def template(name: str) -> str:
-    if (offered := _TEMPLATES.get(name.lower())) is None:
+    if (labels := _TEMPLATES.get(name.lower())) is None:
         raise UserError(f"There is no template {name!r}. Choose from: {', '.join(template_names())}.")
-    labels = (f'<Label value="{label}" background="{colour}"/>' for label, colour in offered.colours.items())
-    parts = [
-        _concept_box("text") + "\n",
-        _picker("text", offered.colours) + "\n",
-        _filled("regions-list.xml"),
-    ]
-    concepts = "".join(parts) if offered.has_concepts else ""
-    return _filled("screen.xml", labels="\n    ".join(labels), concepts=indent(concepts, "  "))
+    return _config(labels)
+
+
+def config_for(typed: Iterable[str]) -> str:
+    """A config like the templates', with the labels in these comma-separated lists."""
+    labels: dict[str, str] = {}
+    for label in filter(None, (" ".join(part.split()) for listed in typed for part in listed.split(","))):
+        if "$" in label:
+            raise UserError(
+                f"The label {label!r} cannot have a $, which Label Studio takes for a task's field."
+            )
+        if not label.isprintable():
+            raise UserError(f"The label {label!r} has a character that cannot be shown.")
+        labels.setdefault(label.casefold(), label)
+    if not labels:
+        raise UserError("Name at least one label, as in --labels Gene,Variant.")
+    return _config(list(labels.values()))
 
 
 def picker_advice(xml: str) -> str | None:
@@ -63,6 +78,25 @@ def picker_advice(xml: str) -> str | None:
     )
 
 
+def _config(labels: Sequence[str]) -> str:
+    colours = _colours(labels)
+    tags = (f'<Label value={quoteattr(label)} background="{colour}"/>' for label, colour in colours.items())
+    parts = [_concept_box("text") + "\n", _picker("text", colours) + "\n", _filled("regions-list.xml")]
+    concepts = "" if set(labels) <= set(_WITHOUT_CONCEPTS) else "".join(parts)
+    return _filled("screen.xml", labels="\n    ".join(tags), concepts=indent(concepts, "  "))
+
+
+def _colours(labels: Sequence[str]) -> dict[str, str]:
+    """A label has its usual colour if that is free, and else the one that is least used."""
+    colours: dict[str, str] = {}
+    for label in labels:
+        if (usual := _COLOURS.get(standard_label(label))) and usual not in colours.values():
+            colours[label] = usual
+    for label in labels:
+        colours.setdefault(label, min(_PALETTE, key=list(colours.values()).count))
+    return {label: colours[label] for label in labels}
+
+
 def _concept_box(text: str) -> str:
     return _filled("concept-box.xml", text=quoteattr(text)).strip()
 
@@ -70,12 +104,15 @@ def _concept_box(text: str) -> str:
 def _picker(text: str, colours: Mapping[str, str]) -> str:
     """A region that a reply has replaced no longer takes its label's colour, so the style sheet sets it."""
     rules = "".join(
-        _filled(
-            "colour.css", label=escape(json.dumps(f":{label}", ensure_ascii=False)), colour=escape(colour)
-        )
+        _filled("colour.css", label=_css_string(f":{label}"), colour=escape(colour))
         for label, colour in colours.items()
     )
     return _filled("picker.xml", text=quoteattr(text), colours=indent(rules, "  ")).strip()
+
+
+def _css_string(text: str) -> str:
+    """With every mark escaped, it means nothing to the XML or the HTML around it either."""
+    return '"' + re.sub(r"[^\w :-]", lambda mark: f"\\{ord(mark[0]):06x} ", text) + '"'
 
 
 def _filled(name: str, **parts: str) -> str:
