@@ -74,6 +74,7 @@ def test_predict_tags_plain_text_with_the_starter(run, tmp_path):
     assert [TEXT[span["start"] : span["end"]] for span in document["spans"]] == ["aspirin", "asthma"]
 
 
+@pytest.mark.slow
 def test_train_models_and_predict_work_together(client, store, run, tmp_path):
     project = FakeProject(client, store, config=config_with("Disease", "Gene"))
     annotate_genes(project, 20)
@@ -101,6 +102,7 @@ def test_purge_asks_first(project, run):
     assert json.loads(run("status", "--json").stdout)["projects"] == []
 
 
+@pytest.mark.slow
 def test_failed_training_gives_an_outcome_and_a_failing_exit(tmp_path):
     done = Installation(tmp_path / "home").run("train", "--project", 7, "--if-due", "--json", ok=False)
     assert json.loads(done.stdout)["outcome"] == "failed"

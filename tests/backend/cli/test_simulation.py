@@ -28,6 +28,7 @@ def _corpus(store, tmp_path, monkeypatch):
     import_corpus(store, "genes", [*genes(40, "train"), *genes(10, "test", start=100)])
 
 
+@pytest.mark.slow
 def test_label_is_learned_and_plotted_and_nothing_is_stored(run, store, tmp_path):
     options = "--corpus", "genes", "--strategy", "Entropy", "--retrain-after", 20, "--set", "update_epochs=6"
     report = json.loads(run("simulate", *options, "--json").stdout)

@@ -34,8 +34,8 @@ def test_dismissal_ends_when_the_words_are_marked_otherwise(client, project):
     annotation = project.submit(task, [region(TEXT, "blorp", "Disease")])
     [finding] = listed(client)
     client.post(URL, data={"dismiss": finding})
-    project.submit(task, [region(TEXT, "blorp", "Disease")], id=annotation)
+    project.submit(task, [region(TEXT, "blorp", "Disease")], id=annotation, action="ANNOTATION_UPDATED")
     assert listed(client) == []
-    project.submit(task, [region(TEXT, "blorpit", "Disease")], id=annotation)
+    project.submit(task, [region(TEXT, "blorpit", "Disease")], id=annotation, action="ANNOTATION_UPDATED")
     assert len(listed(client)) == 1
     assert "look at the audit again" in words(client.post(URL, data={"dismiss": finding}), 404)

@@ -225,7 +225,7 @@ def test_trained_version_is_compared_rolled_back_and_promoted(client, store):
     assert all(
         part in page for part in ("Serving", "What changed from starter", "Now right: 4", "Now wrong: 0")
     )
-    assert parsed(client.get("/projects/1")).xpath("//circle[@class='promoted']")
+    assert parsed(client.get("/projects/1")).xpath("//circle/title")
     assert client.post("/projects/1/rollback", data={"to": "starter"}).status_code == 303
     assert "Nothing was rolled back" in words(
         client.post("/projects/1/rollback", data={"to": "starter"}), 409

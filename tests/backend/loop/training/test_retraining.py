@@ -60,6 +60,7 @@ def test_update_teaches_a_new_label_and_is_served_without_a_restart_and_after_on
     assert FakeProject(project.client, store, id=2, config=project.config).suggested(UNSEEN) == []
 
 
+@pytest.mark.slow
 def test_candidate_that_is_worse_on_held_out_documents_is_rejected(project, store):
     for text, _ in gene_sentences(30):
         project.annotate(text, (text.split()[0], "Gene"), (text.split()[-2], "Disease"))
@@ -145,6 +146,7 @@ def test_full_retraining_uses_linked_corpora_under_the_projects_map(client, stor
     assert train(project, if_due=True).outcome == "not-due"
 
 
+@pytest.mark.slow
 def test_project_in_another_language_starts_empty_and_learns(client, store):
     project = FakeProject(client, store, config=config_with("Gene"))
     assert project.setup({"language": "ES", "set": TINY | {"epochs": "25"}}).json["model_version"] == "none"

@@ -72,14 +72,14 @@ def test_time_is_cut_into_few_periods(project, monkeypatch, apart, period):
 
 def test_patched_snapshot_equals_one_read_afresh(project, store):
     task, gone, edited = share(project, TEXT, FIRST, SECOND), project.annotate(TEXT), project.add(TEXT)
-    annotation = project.submit(edited, [])
+    update = {"id": project.submit(edited, []), "action": "ANNOTATION_UPDATED"}
     dispute = find_dispute(store, project.stored, task)
     snapshot = read_snapshot(store, project.stored)
     for change in (
         lambda: project.correct(CASE, remove=["nausea"]),
         lambda: project.delete(gone),
-        lambda: project.submit(edited, [region(TEXT, "gout", "Disease")], id=annotation),
-        lambda: project.submit(edited, [], id=annotation, was_cancelled=True),
+        lambda: project.submit(edited, [region(TEXT, "gout", "Disease")], **update),
+        lambda: project.submit(edited, [], was_cancelled=True, **update),
         lambda: projects.configure(store, project.stored, {"gold_rule": "first"}),
         lambda: adjudicate(store, project.stored, task, [], settles=dispute.revisions, author="lead"),
     ):
