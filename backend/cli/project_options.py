@@ -42,6 +42,13 @@ _SETTINGS = (
         "LABEL=NAME",
         "Where a label's ids come from. Repeat it to give several, in order; LABEL=none for none.",
     ),
+    (
+        "species",
+        False,
+        "--species",
+        "NAME|TAXON",
+        "Whose genes a text means if it names no species, as mouse or 10090. `none` for human.",
+    ),
     ("vectors", True, "--vectors", "NAME", "Word vectors for a full retraining."),
     ("recipe", False, "--recipe", "NAME|FILE", "The recipe to train by."),
     ("overrides", True, "--set", "KEY=VALUE", "Change a setting of the recipe."),

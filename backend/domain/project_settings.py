@@ -37,6 +37,8 @@ class ProjectSettings(BaseModel):
     dictionaries: tuple[str, ...] = (PUBLIC,)
     # For each label that has been given any, its vocabularies in order. The list may be empty.
     vocabularies: dict[str, tuple[str, ...]] = {}
+    # Whose genes are meant in a text that names no species. It is stored as an id of NCBI Taxonomy.
+    species: str | None = None
     vectors: tuple[str, ...] = ()
     recipe: str = "default"
     overrides: dict[str, str] = {}
@@ -87,7 +89,7 @@ class ProjectSettings(BaseModel):
             {label: _names(names) for label, names in value.items()} if isinstance(value, Mapping) else value
         )
 
-    @field_validator("id_field", "schedule")
+    @field_validator("id_field", "species", "schedule")
     @classmethod
     def _optional(cls, value: str | None) -> str | None:
         return None if value is None or value.strip().lower() in _OFF else value.strip()

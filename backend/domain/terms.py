@@ -14,11 +14,15 @@ Ruling = Literal["pinned", "blocked", "forgotten"]
 
 @dataclass(frozen=True, slots=True, order=True)
 class ConceptChoice:
-    """Concepts that a curator put on a term in place of the suggested ones, or none if they only cleared those."""
+    """Concepts that a curator put on a term in place of the suggested ones, or none if they only cleared those.
+
+    For a gene, `species` is the one that the text gave to the mention, if it named any.
+    """
 
     made_at: float
     annotation_id: int
     concepts: tuple[str, ...]
+    species: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,8 +67,7 @@ class TermEvidence:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         choices = (
-            ConceptChoice(c["made_at"], c["annotation_id"], tuple(c["concepts"]))
-            for c in stored.get("choices", ())
+            ConceptChoice(**{**c, "concepts": tuple(c["concepts"])}) for c in stored.get("choices", ())
         )
         return cls(**{**stored, "choices": tuple(choices)})
 

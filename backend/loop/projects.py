@@ -15,9 +15,11 @@ from backend.library.vocabularies import prune_vocabularies
 from backend.loop.corrections.renaming import follow_renames, with_renames
 from backend.loop.training.sources import check_links
 from backend.loop.versions import lifecycle
-from backend.loop.vocabularies import check_vocabularies
+from backend.loop.vocabularies import check_vocabularies, library_concepts
 from backend.store import Store, projects, registry
+from corpora.concepts import is_well_formed, normalise
 from corpora.errors import UserError
+from model.linking.species import species_named
 from model.recipes.recipe import Recipe
 
 
@@ -75,6 +77,8 @@ def checked_settings(
         Recipe.load(settings.recipe, overrides=settings.overrides)
     if "recipe" in stored and Path(settings.recipe).is_file():
         stored["recipe"] = str(Path(settings.recipe).absolute())
+    if settings.species:
+        stored["species"] = _taxon(store, settings.species)
     check_links(store, settings)
     label_map = project.settings.label_map if project else {}
     check_vocabularies(store, settings.model_copy(update={"label_map": {**label_map, **settings.label_map}}))
@@ -135,6 +139,18 @@ def purge(store: Store, studio_id: int) -> None:
             projects.erase(session, project_id)
     prune_vocabularies(store)
     store.forget_deleted()
+
+
+def _taxon(store: Store, typed: str) -> str:
+    if is_well_formed(typed, "Species"):
+        return normalise(typed, "Species")
+    if usual := species_named(typed.replace("_", " ")):
+        return usual
+    if named := library_concepts(store, "Species").resolve(typed):
+        return named.id
+    raise UserError(
+        f"No species is known as {typed!r}. Give its number in NCBI Taxonomy, as 10090 is the mouse."
+    )
 
 
 def _write(store: Store, seen: ObservedProject, settings: Mapping[str, Any]) -> Project:

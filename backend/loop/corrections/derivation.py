@@ -40,7 +40,7 @@ def derive_concepts(
             known = vocabularies.of(span.label)
             span = _with_unlisted(_with_search(_with_box(span, was, known), known), known)
         spans.append(span)
-    return replace(document, spans=tuple(map(without_hints, _spread(document.text, spans))))
+    return replace(document, spans=tuple(map(without_hints, _spread(document.text, spans, vocabularies))))
 
 
 def _with_box(span: Span, suggested: Sequence[str], known: LabelConcepts) -> Span:
@@ -90,19 +90,20 @@ def _with_unlisted(span: Span, known: LabelConcepts) -> Span:
     return _noted(span, {UNLISTED: [id for id in span.concepts if known.status(id) == "unknown"]})
 
 
-def _spread(text: str, spans: Sequence[Span]) -> list[Span]:
+def _spread(text: str, spans: Sequence[Span], vocabularies: ProjectVocabularies) -> list[Span]:
     """Give an empty box that the curator never touched the ids that its namesakes agree on."""
-    empty = [not (span.concepts or span.provenance.keys() & {CLEARED, TYPED}) for span in spans]
-    if not any(empty) or not any(span.concepts for span in spans):
+    linked = {span.label for span in spans if span.concepts}
+    empty = [s.label in linked and not (s.concepts or s.provenance.keys() & {CLEARED, TYPED}) for s in spans]
+    if not any(empty):
         return list(spans)
-    namesakes = Namesakes(text)
+    namesakes = Namesakes(text, spans)
     sources: dict[object, list[Span]] = defaultdict(list)
     for span in spans:
-        if span.concepts and (group := namesakes.group(span)):
+        if span.concepts and (group := namesakes.group(span, vocabularies)):
             sources[group].append(span)
 
     def filled(span: Span) -> Span:
-        kin = sources[namesakes.group(span)]
+        kin = sources[namesakes.group(span, vocabularies)]
         repeats = [other for other in kin if namesakes.key(other) == namesakes.key(span)]
         models = repeats or kin
         if len(set(map(concept_set, models))) != 1:

@@ -9,10 +9,14 @@ from backend.domain.provenance import UNRESOLVED, derived_ids
 from backend.domain.terms import VOTE, ConceptChoice, Term, TermEvidence
 from backend.loop.memory.short_forms import definitions
 from corpora import Document, Span
-from corpora.concepts import concept_set
+from corpora.concepts import concept_set, id_shape
 from corpora.text.layer import Layer
 from corpora.text.phrases import Phrases
 from corpora.text.terms import term_key
+from model.linking.species import TextSpecies
+
+# A mention as it was submitted, and as it was suggested if it was.
+_Pair = tuple[Span, Span | None]
 
 
 @dataclass(slots=True)
@@ -43,13 +47,17 @@ def draw_lessons(
     for found in Phrases(key for key, _ in uses).find(text):
         if not gold.touching(found.start, found.end):
             unmarked[found.key].add(found.start)
-    meanings = definitions(text)
+    meanings, spoken = definitions(text), TextSpecies(text, document.spans)
     lessons = []
     for (key, label), seen in uses.items():
         passed_over = len(unmarked[key] - {span.start for span in seen.rejected})
         total = len(seen.marked) + len(seen.rejected) + passed_over
         pairs = [(span, offered.get((span.start, span.end, label))) for span in seen.marked]
-        chosen = _chosen_concepts(pairs) if concepts_editable else None
+        choices = (
+            ConceptChoice(made_at.timestamp(), annotation_id, chosen, species)
+            for species, own in _by_species(pairs, spoken).items()
+            if concepts_editable and (chosen := _chosen_concepts(own)) is not None
+        )
         evidence = TermEvidence(
             support=VOTE * len(seen.marked) // total,
             against=VOTE * (2 * len(seen.rejected) + passed_over) // (2 * total),
@@ -58,9 +66,7 @@ def draw_lessons(
             nested=any(o.label != label for s in seen.marked for o in gold.touching(s.start, s.end)),
             concepts=Counter({"\n".join(span.concepts) for span in seen.marked if span.concepts}),
             meanings={meanings[key].key: 1} if key in meanings and seen.marked else {},
-            choices=(ConceptChoice(made_at.timestamp(), annotation_id, chosen),)
-            if chosen is not None
-            else (),
+            choices=tuple(choices),
         )
         lessons.append(Term(key, label, seen.text, TermEvidence() + evidence))
     return lessons
@@ -77,7 +83,18 @@ def _underived(span: Span) -> Span:
     return replace(span, concepts=tuple(id for id in span.concepts if id not in carried))
 
 
-def _chosen_concepts(pairs: Sequence[tuple[Span, Span | None]]) -> tuple[str, ...] | None:
+def _by_species(pairs: Sequence[_Pair], spoken: TextSpecies) -> dict[str, list[_Pair]]:
+    """One name may stand for the genes of several species. Any other term's mentions stay together."""
+    ids = {id for pair in pairs for span in pair if span for id in concept_set(span)}
+    if "NCBIGene" not in map(id_shape, ids) or not spoken.named:
+        return {"": list(pairs)}
+    parted = defaultdict(list)
+    for pair in pairs:
+        parted[spoken.at(pair[0].start)].append(pair)
+    return parted
+
+
+def _chosen_concepts(pairs: Sequence[_Pair]) -> tuple[str, ...] | None:
     """What the curator put in place of the suggested concepts, given each mention with its suggestion.
 
     Clearing an id counts only where no other mention keeps one, and a slip in its place says nothing.

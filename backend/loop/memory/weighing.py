@@ -11,13 +11,13 @@ from backend.domain.terms import VOTE, Term, TermEvidence
 class TermTreatment:
     """What to do about a term. Waiting tasks get new suggestions when it changes.
 
-    `chosen` are the concepts that someone put on the term: none at all if they cleared the suggested ones, and
-    None if nobody has had a say. `usual` are those that curators kept most often, mostly as suggested.
+    `choices` are the concepts that someone put on the term, each after the species that their text gave it, with
+    the one that prevails first. `kept` are those that curators submitted, mostly as suggested, the commonest first.
     """
 
     action: Literal["suggest", "suppress"] | None = None
-    chosen: tuple[str, ...] | None = None
-    usual: tuple[str, ...] = field(default=(), compare=False)
+    choices: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    kept: tuple[tuple[str, ...], ...] = field(default=(), compare=False)
     blocked: tuple[str, ...] = ()
     withdrawn: tuple[str, ...] = ()
     may_nest: bool = False
@@ -27,8 +27,8 @@ class TermTreatment:
 
     @property
     def concepts(self) -> tuple[str, ...] | None:
-        """The concepts to assert, or None to leave that to the linker."""
-        return (self.usual or None) if self.chosen is None else self.chosen
+        """The concepts to assert: none at all if they were cleared, and None to leave that to the linker."""
+        return self.choices[0][1] if self.choices else next(iter(self.kept), None)
 
     def holds_for(self, long_form: str) -> bool:
         return self.any_meaning or long_form in self.meanings
@@ -37,11 +37,14 @@ class TermTreatment:
 def weigh(term: Term) -> TermTreatment:
     """The lead's ruling decides, or else the majority. A tie leaves the term to the model."""
     evidence = term.evidence
-    usual = max(sorted(evidence.concepts), key=evidence.concepts.__getitem__, default="")
+    kept = sorted(evidence.concepts, key=lambda joined: (-evidence.concepts[joined], joined))
+    choices = {"": term.concepts.pinned} if term.concepts.pinned else {}
+    for choice in reversed(evidence.choices):
+        choices.setdefault(choice.species, choice.concepts)
     return TermTreatment(
         action=_action(term),
-        chosen=term.concepts.pinned or (evidence.choices[-1].concepts if evidence.choices else None),
-        usual=tuple(usual.splitlines()),
+        choices=tuple(choices.items()),
+        kept=tuple(tuple(joined.splitlines()) for joined in kept),
         blocked=term.concepts.blocked,
         withdrawn=term.concepts.withdrawn,
         may_nest=evidence.nested > 0,

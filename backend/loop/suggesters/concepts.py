@@ -8,9 +8,12 @@ from backend.loop.memory.term_memory import TermMemory
 from backend.loop.memory.weighing import TermTreatment
 from backend.loop.vocabularies import LabelConcepts
 from corpora import Document, Span
+from corpora.concepts import normalise
 from corpora.document import Candidate
 from corpora.text.terms import term_key
+from model.linking.label_linker import LabelLinker
 from model.linking.linker import MOST_CANDIDATES
+from model.linking.species import TextSpecies
 from model.pipeline import DocumentStep
 from model.steps import LinkStep
 
@@ -27,20 +30,41 @@ class TaughtConceptStep(DocumentStep):
     def apply(self, document: Document) -> Document:
         if not self.memory:
             return document
-        spans = (self._linked(span, self._treatment(document.text, span)) for span in document.spans)
+        spoken = TextSpecies(document.text, document.spans, self.link.species)
+        spans = (self._linked(span, self._treatment(document.text, span, spoken)) for span in document.spans)
         return replace(document, spans=tuple(spans))
 
-    def _treatment(self, text: str, span: Span) -> TermTreatment:
+    def _treatment(self, text: str, span: Span, spoken: TextSpecies) -> TermTreatment:
         """A short form that this text defines as something else follows its long form."""
         key, votes = term_key(text[span.start : span.end]), span.label in self.remembered
-        own = self.memory.treatment(key, span.label, votes=votes)
+        own = self._in_species(self.memory.treatment(key, span.label, votes=votes), span, spoken)
         long = definitions(text).get(key or "")
         if long is None:
             return own
-        spelled = self.memory.treatment(long.key, span.label, votes=votes)
+        spelled = self._in_species(self.memory.treatment(long.key, span.label, votes=votes), span, spoken)
         # What was chosen for the long form outranks what was merely kept for the short one.
-        is_own = own.holds_for(long.key) and (own.chosen is not None or spelled.concepts is None)
+        is_own = own.holds_for(long.key) and (own.choices or spelled.concepts is None)
         return replace(own if is_own else spelled, blocked=own.blocked + spelled.blocked)
+
+    def _in_species(self, treatment: TermTreatment, span: Span, spoken: TextSpecies) -> TermTreatment:
+        """Without what was taught about other species' genes. One that no vocabulary has goes by its text."""
+        if treatment.concepts is None:
+            return treatment
+        linker = self._linker(span.label)
+        taught_in = {concepts: species for species, concepts in reversed(treatment.choices) if species}
+
+        def fits(concepts: tuple[str, ...], species: str) -> bool:
+            owners = {linker.species_of(normalise(id, span.label)) or species for id in concepts} or {species}
+            return any(not owner or spoken.allows(owner, span.start) for owner in owners)
+
+        # Where neither text names a species, a person's choice is better evidence than the project's default.
+        choices = (
+            (species, concepts)
+            for species, concepts in treatment.choices
+            if fits(concepts, species) or not (species or spoken.named)
+        )
+        kept = (concepts for concepts in treatment.kept if fits(concepts, taught_in.get(concepts, "")))
+        return replace(treatment, choices=tuple(choices), kept=tuple(kept))
 
     def _linked(self, span: Span, treatment: TermTreatment) -> Span:
         if treatment.concepts is None and not treatment.blocked:
@@ -56,7 +80,7 @@ class TaughtConceptStep(DocumentStep):
             dict.fromkeys(id for id in (span.concepts if taught is None else taught) if id not in blocked)
         )
         offered = {candidate.id: candidate for candidate in span.candidates if candidate.id not in blocked}
-        first = [offered.get(id) or Candidate(id, self._name(span.label, id)) for id in concepts]
+        first = [offered.get(id) or Candidate(id, self._linker(span.label).name(id)) for id in concepts]
         # What the linker asserted has been turned down, so its other candidates are likelier.
         others = sorted(
             (c for c in offered.values() if c.id not in concepts), key=lambda c: c.id in span.concepts
@@ -65,8 +89,7 @@ class TaughtConceptStep(DocumentStep):
             span, concepts=concepts, candidates=(*first, *others)[: max(MOST_CANDIDATES, len(first))]
         )
 
-    def _name(self, label: str, id: str) -> str:
-        linker = self.link.linker.for_label(
+    def _linker(self, label: str) -> LabelLinker:
+        return self.link.linker.for_label(
             self.link.heads.get(label, label), self.link.vocabularies.get(label, ())
         )
-        return linker.name(id)

@@ -59,7 +59,7 @@ class Pipeline:
         lists = {label: self.vocabularies.of(label) for label in settings.heads} if self.vocabularies else {}
         indexes = {label: [listed.index for listed in own.vocabularies] for label, own in lists.items()}
         linker = tagger.linker if tagger and tagger.linker else Linker()
-        link = LinkStep(linker, settings.heads, indexes)
+        link = LinkStep(linker, settings.heads, indexes, species=settings.species)
         own_ids = ForeignIdStep(replace(link, linker=Linker()), lists)
         return [
             *([tagger.network(settings.asked)] if tagger and settings.asked else []),
@@ -72,7 +72,11 @@ class Pipeline:
             ThresholdStep(settings.threshold, settings.heads),
             TermStep(memory, settings.heads, settings.remembered),
             *steps_after_network(
-                settings.heads, language=settings.language, linker=linker, vocabularies=indexes
+                settings.heads,
+                language=settings.language,
+                linker=linker,
+                vocabularies=indexes,
+                species=settings.species,
             ),
             ThresholdStep(settings.threshold, settings.dependent),
             WithdrawnLinkStep(replace(link, linker=linker.without_corrections()), memory),
@@ -83,8 +87,8 @@ class Pipeline:
     @cached_property
     def cache_key(self) -> str:
         """A digest of all that the cacheable steps depend on besides the text."""
-        vocabularies = self.vocabularies and self.vocabularies.key
-        return digest([self.settings.version, list(self.settings.heads.items()), vocabularies])
+        settings, vocabularies = self.settings, self.vocabularies and self.vocabularies.key
+        return digest([settings.version, list(settings.heads.items()), settings.species, vocabularies])
 
     def suggest(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Each document with its suggested spans, in place of any that it had."""

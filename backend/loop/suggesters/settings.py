@@ -22,6 +22,7 @@ class ServingSettings:
     dependent: tuple[str, ...]
     remembered: tuple[str, ...]
     language: str
+    species: str
     threshold: float
     strategy: str
 
@@ -44,6 +45,7 @@ class ServingSettings:
                 label.name for label in labels if off.isdisjoint(map(str.casefold, label.names))
             ),
             language=settings.language,
+            species=settings.species or "",
             threshold=settings.threshold,
             # With no model for any label, every document is equally unknown.
             strategy=settings.strategy if asked else "random",

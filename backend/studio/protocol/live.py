@@ -15,6 +15,7 @@ from backend.studio.protocol.screen import Region, Screen
 from corpora import Document, Span
 from corpora.document import Candidate
 from corpora.formats.label_studio.items import is_concept_box, is_picker_item
+from model.steps import without_concepts
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,9 @@ class LiveAnswer:
     def _namesakes(self) -> Namesakes:
         return Namesakes(self.screen.document.text)
 
+    def _group(self, span: Span) -> object:
+        return self._namesakes.group(span, self.vocabularies)
+
     def _concepts(self, searching: list[Region]) -> Iterator[dict[str, Any]]:
         """Each search's concept, for its mention and for the namesakes that the curator has given no other."""
         spread: dict[object, Span] = {}
@@ -49,10 +53,10 @@ class LiveAnswer:
                 chosen = region.has_own_concept
             else:
                 span, chosen = replace(span, concepts=choice.concepts), True
-                spread[self._namesakes.group(span) or span.id] = span
+                spread[self._group(span) or span.id] = span
             yield from self._replaced(region, self._named(span), note=choice.note, chosen=chosen)
         for region in self.screen.sent:
-            model = spread.get(self._namesakes.group(region.span))
+            model = spread.get(self._group(region.span))
             if model and region not in searching and not region.has_own_concept:
                 span = replace(region.span, concepts=model.concepts, candidates=model.candidates)
                 yield from self._replaced(region, span)
@@ -60,8 +64,8 @@ class LiveAnswer:
     def _repeats(self, drawn: Region) -> Iterator[dict[str, Any]]:
         """A term's repeats are offered once, so that those which the curator removed stay away."""
         screen, span = self.screen, drawn.span
-        group = self._namesakes.group(span)
-        kin = [r for r in screen.sent if r is not drawn and group and self._namesakes.group(r.span) == group]
+        term = self._namesakes.term(span)
+        kin = [r for r in screen.sent if r is not drawn and term and self._namesakes.term(r.span) == term]
         if self._has_picker(drawn):
             span = self._linked(span, kin)
             yield from self._replaced(drawn, span, drawn=True)
@@ -75,12 +79,15 @@ class LiveAnswer:
             suggested=[region.span for region in regions if region.is_suggestion],
             removed=screen.removed,
         ):
-            yield from results.live_region(repeat, screen.document, self.config, mark={"repeat": True})
+            is_apart = self._has_picker(drawn) and self._group(repeat) != self._group(span)
+            offered = self._linked(without_concepts(repeat), kin) if is_apart else repeat
+            yield from results.live_region(offered, screen.document, self.config, mark={"repeat": True})
 
     def _linked(self, span: Span, kin: list[Region]) -> Span:
         """A new mention has the concept that its namesakes have, above all one that the curator chose."""
+        same = (region for region in kin if self._group(region.span) == self._group(span))
         if model := max(
-            kin, key=lambda region: (region.has_own_concept, bool(region.span.concepts)), default=None
+            same, key=lambda region: (region.has_own_concept, bool(region.span.concepts)), default=None
         ):
             listed = tuple(map(Candidate, picker.listed(model.details)))
             if model.span.concepts or listed:
