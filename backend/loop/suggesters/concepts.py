@@ -81,13 +81,12 @@ class TaughtConceptStep(DocumentStep):
         )
         offered = {candidate.id: candidate for candidate in span.candidates if candidate.id not in blocked}
         first = [offered.get(id) or Candidate(id, self._linker(span.label).name(id)) for id in concepts]
-        # What the linker asserted has been turned down, so its other candidates are likelier.
-        others = sorted(
-            (c for c in offered.values() if c.id not in concepts), key=lambda c: c.id in span.concepts
-        )
-        return replace(
-            span, concepts=concepts, candidates=(*first, *others)[: max(MOST_CANDIDATES, len(first))]
-        )
+        # What the linker asserted has been turned down, so it comes last, but a curator can still go back to it.
+        overruled = [c for c in offered.values() if c.id in span.concepts and c.id not in concepts]
+        others = [c for c in offered.values() if c.id not in (*span.concepts, *concepts)]
+        room = max(0, MOST_CANDIDATES - len(first) - len(overruled))
+        candidates = (*first, *others[:room], *overruled)[: max(MOST_CANDIDATES, len(first))]
+        return replace(span, concepts=concepts, candidates=candidates)
 
     def _linker(self, label: str) -> LabelLinker:
         return self.link.linker.for_label(
