@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -18,8 +19,18 @@ def _no_outer_settings(monkeypatch):
             monkeypatch.delenv(name)
 
 
+@pytest.fixture(scope="session")
+def migrated_home(tmp_path_factory):
+    """Copying an empty database is far quicker than migrating one for each test."""
+    home = tmp_path_factory.mktemp("migrated") / "home"
+    with Store(Settings(home=home, database_url=None)):
+        return home
+
+
 @pytest.fixture
-def store(tmp_path, database_url):
+def store(tmp_path, database_url, migrated_home):
+    if database_url is None and not (tmp_path / "home").exists():
+        shutil.copytree(migrated_home, tmp_path / "home")
     with Store(Settings(home=tmp_path / "home", database_url=database_url)) as opened:
         yield opened
 
