@@ -19,6 +19,7 @@ GENE_WEIGHTS_FILE = WEIGHTS_FILE.with_name("gene_weights.json")
 # The share of a gene's probability that goes to its ortholog in the text's species, and at most to any other.
 _OWN_SPECIES, _OTHER_SPECIES = 0.9, 0.75 * LEAST_ASSERTED
 _NUMBERED_LIST = re.compile(r"(.*?[A-Za-z])[- ]?(\d+[a-z]?(?:(?:/|,? (?:and|or) |, )-?\d+[a-z]?)+)")
+_LAST_NUMBER = re.compile(r"([0-9]+)[A-Za-z]?$")
 _FEW_WORDS = 2
 
 
@@ -65,6 +66,7 @@ class GeneLinker:
                     "named otherwise too": float(bool(ways[genes] - own)),
                     "described in the text": self._described(genes, words),
                 }
+                evidence |= self._numbered(genes, mention.written)
             yield (mention, species), found
 
     def _matches(self, mention: SpelledMention, species: str) -> dict[Orthologs, Evidence]:
@@ -88,6 +90,13 @@ class GeneLinker:
             if "near" not in evidence and len(ids) == 1 and self.species_of(ids[0]) == species
         ]
         return max(fits)[1] if fits else ()
+
+    def _numbered(self, genes: Orthologs, mention: str) -> Evidence:
+        """The members of a family differ in their last number: "TNFR-associated factor 2" is TRAF2."""
+        said, listed = (_LAST_NUMBER.search(name) for name in (mention, self.name(genes[0][0])))
+        if not (said and listed):
+            return {"only the symbol has a number": float(bool(listed))}
+        return {"same number" if said[1] == listed[1] else "other number": 1.0}
 
     def _described(self, genes: Orthologs, words: set[str]) -> float:
         """How much of the gene's full name, which is its second, the text has anywhere."""

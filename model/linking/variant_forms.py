@@ -23,7 +23,7 @@ _BASES = {
 }  # fmt: skip
 _OPERATIONS = {
     "INDEL": "delins indel insdel",
-    "DEL": "del delta deletion deletions deleted",
+    "DEL": "del deletion deletions deleted lacking",
     "INS": "ins insertion insertions inserted insert",
     "DUP": "dup duplication duplications duplicated repeat repeats",
     "FS": "fs frameshift",
@@ -47,7 +47,7 @@ _PIECE = re.compile(
     re.IGNORECASE,
 )
 # What a run of letters in a symbolic mention is made of: "delinsGlu", "VfsX".
-_OPERATION_SYMBOLS = ("delins", "insdel", "indel", "delta", "del", "ins", "dup", "fs")
+_OPERATION_SYMBOLS = ("delins", "insdel", "indel", "del", "ins", "dup", "fs")
 _SHORT_NAMES = (*_OPERATION_SYMBOLS, "stop", *(name for name in _AMINO_ACID if len(name) == 3))
 _SYMBOL = re.compile(rf"(?i:{'|'.join(_SHORT_NAMES)})|[A-Z*]")
 # "Lysine for glutamine" names the new residue first.
@@ -57,7 +57,8 @@ _NUCLEOTIDES = re.compile(r"[ACGTU0-9]*")
 _CHROMOSOME_BAND = re.compile(r"\([pq][0-9]")
 # An exon's number is no position. The comma of "1,109" and the word in "valine residue (GTA)" only get in the way.
 _ASIDE = re.compile(
-    r"\b(?:exon|intron) [0-9]+|(?<=[0-9]),(?=[0-9]{3}\b)| (?:residue|codon)(?= \()", re.IGNORECASE
+    r"\b(?:exon|intron) (?:[0-9]+|[IVX]+\b)|(?<=[0-9]),(?=[0-9]{3}\b)| (?:residue|codon)(?= \()",
+    re.IGNORECASE,
 )
 
 
@@ -81,7 +82,8 @@ def variant_id(mention: str) -> str | None:
         return None
     if repeat := _REPEATED.fullmatch(text):
         return "|".join(("c", "DUP", *repeat.groups("")))
-    text = re.sub(r"-*\s?[>→]|=>|-to-", ">", _REFERENCE.sub("", text)).replace("Δ", "del")
+    text = re.sub(r"-*\s?[>→]|=>|-to-", ">", _REFERENCE.sub("", text))
+    text = re.sub(r"Δ|[Dd]elta", "del", text)
     level = _LEVEL.search(text := _ASIDE.sub("", text))
     text = _SMALL_BASES.sub(lambda bases: bases[0].upper(), _LEVEL.sub(" ", text))
     parts = _read(text)
@@ -109,10 +111,11 @@ def _read(text: str) -> _Parts:
             parts.operand += piece["place"]
         elif piece["place"]:
             # In "Delta32" the number is a length, and in "del642T" a position.
-            if follows_operation and piece["place"].isdigit() and end == len(text) and not parts.residues:
+            is_bare = not (parts.residues or parts.operand)
+            if follows_operation and piece["place"].isdigit() and end == len(text) and is_bare:
                 parts.size = piece["place"]
             else:
-                parts.places.append(piece["place"].replace(" ", ""))
+                parts.places.append("".join(piece["place"].split()))
             last = "place"
         # "Arginine (R)" and "methionine (ATG)" name one residue.
         elif not (last == "residue" and gap == "(" and text[end : end + 1] == ")"):
@@ -174,7 +177,5 @@ def _fields(parts: _Parts, text: str) -> tuple[str, ...]:
         return "SUB", old, place, new
     if len(residues) == 1 and place:
         genotype = residues[0]
-        if len(genotype) == 2 and genotype[0] != genotype[1]:
-            return "SUB", genotype[0], place, genotype[1]
         return "Allele", genotype[0] if len(set(genotype)) == 1 else genotype, place
     return ()
