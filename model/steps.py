@@ -62,6 +62,7 @@ class RelinkStep(DocumentStep):
 
     linker: Linker
     labels: Collection[str]
+    species: str = ""
 
     def apply(self, document: Document) -> Document:
         heads = {label.casefold(): label for label in self.labels}
@@ -71,7 +72,7 @@ class RelinkStep(DocumentStep):
             if (head := heads.get(span.label.casefold()) or heads.get(standard_label(span.label).casefold()))
         }
         bare = [without_concepts(span) for span in document.spans if span.label in own]
-        linked = iter(self.linker.link(document.text, bare, heads=own))
+        linked = iter(self.linker.link(document.text, bare, heads=own, species=self.species))
         return replace(document, spans=tuple(next(linked) if s.label in own else s for s in document.spans))
 
 

@@ -109,10 +109,12 @@ class Tagger:
         labels: Collection[str] | None = None,
         tuned: bool = True,
         keep: Literal["spans"] | None = None,
+        species: str = "",
     ) -> Iterator[Prediction]:
         """Lazily tag each document for these labels, or for all. `tuned=False` takes the plain torch path.
 
         With `keep="spans"` the documents keep their spans, and those of these labels are only linked.
+        `species`, such as "NCBITaxon:10090", is the one whose genes are meant in a text that names none.
         """
         if keep not in (None, "spans"):
             raise UserError(f"Cannot keep {keep!r}. Only 'spans' can be kept.")
@@ -121,8 +123,8 @@ class Tagger:
         if keep:
             linker = self.linker or Linker()
             linkable = {label for label in self._asked(labels) if label in linker.labels or is_parsed(label)}
-            return run([RelinkStep(linker, linkable)], map(Prediction, documents))
-        return run(self.steps(labels, tuned=tuned), map(Prediction, documents))
+            return run([RelinkStep(linker, linkable, species)], map(Prediction, documents))
+        return run(self.steps(labels, tuned=tuned, species=species), map(Prediction, documents))
 
     def tag(
         self,
@@ -137,12 +139,14 @@ class Tagger:
             self.steps(labels, tuned=tuned)[1:], self.network(labels, tuned=tuned).tag(documents, texts)
         )
 
-    def steps(self, labels: Collection[str] | None = None, *, tuned: bool = True) -> list[Step]:
+    def steps(
+        self, labels: Collection[str] | None = None, *, tuned: bool = True, species: str = ""
+    ) -> list[Step]:
         """The pipeline that `predict` runs, with the network first."""
         wanted, network = self._asked(labels), self.network(labels, tuned=tuned)
         # A network that has learned negations is not second-guessed by the rules.
         heads = {label: label for label in network.labels - (set(DEPENDENT_LABELS) - self._by_rule)}
-        later = steps_after_network(heads, language=self.card.language, linker=self.linker)
+        later = steps_after_network(heads, language=self.card.language, linker=self.linker, species=species)
         return [network, *later, *([KeepLabels(wanted)] if network.labels != wanted else [])]
 
     def network(self, labels: Collection[str] | None = None, *, tuned: bool = True) -> NetworkStep:

@@ -50,7 +50,10 @@ class ConceptFinder:
         self._vocabulary, self._branch, self._tolerance = vocabulary, branch, tolerance or Tolerance()
 
     def find(self, text: str, label: str, *, nested: bool = False) -> list[Span]:
-        """The longest matches or, with `nested`, all. A name of several concepts has only candidates."""
+        """The longest matches or, with `nested`, all. A name of several concepts has only candidates.
+
+        A gene has neither concepts nor candidates, which are left to the linker since they depend on the species.
+        """
         table = _table(self._vocabulary, self._branch, self._tolerance)
         found = []
         for start, end, rows in table.look_up(list(_stretches(text, table))):
@@ -64,7 +67,9 @@ class ConceptFinder:
         said = parts_of(mention)
         for row in rows:
             listed = parts_of(name := self._vocabulary.index.names[row])
-            if is_abbreviation(name) or len(name) <= 3:
+            # Many genes' symbols are words, such as the mouse's "Impact".
+            is_symbol = bool(self._vocabulary.species) and " " not in name
+            if is_symbol or is_abbreviation(name) or len(name) <= 3:
                 score = (
                     _AS_LISTED if mention in (name, f"{name}s") or (name.islower() and said == listed) else 0
                 )
@@ -81,7 +86,8 @@ class ConceptFinder:
         return fits
 
     def _span(self, start: int, end: int, fits: Mapping[str, float], label: str) -> Span:
-        ranked = sorted((pair for pair in fits.items() if pair[0]), key=lambda pair: -pair[1])[:5]
+        linkable = (pair for pair in fits.items() if pair[0] and not self._vocabulary.species)
+        ranked = sorted(linkable, key=lambda pair: -pair[1])[:5]
         best = tuple(id for id, score in ranked if score == ranked[0][1])
         return Span(
             start,

@@ -78,7 +78,7 @@ class GeneMatcher:
 
     def _near_names(self, mention: str) -> Iterator[tuple[str, float]]:
         words = [(self.known.weight(word), {word: 1.0}) for word in parts_of(mention).words]
-        for source in (*self.known.listed, *self.known.annotated) if words else ():
+        for source in self.known.sources if words else ():
             for row, (fit, _) in source.index.fits(words, _NEAR_NAMES).items():
                 if fit > 1.1:
                     yield source.index.names[row], fit

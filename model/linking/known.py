@@ -20,7 +20,7 @@ class KnownConcepts:
         self._lookup = LabelVocabularies(vocabularies)
         self.listed = [each for each in self._lookup.vocabularies if each.shapes and not each.from_mentions]
         self.annotated = [each for each in annotated if each.counts]
-        self._sources: list[Vocabulary | AnnotatedMentions] = [*self.listed, *self.annotated]
+        self.sources: list[Vocabulary | AnnotatedMentions] = [*self.listed, *self.annotated]
         cached = lru_cache(maxsize=20_000)
         self.name, self.current, self.parents = (
             cached(self._name),
@@ -100,7 +100,7 @@ class KnownConcepts:
         return {concepts: evidence | {"exact": 1.0} for concepts, evidence in found.items()}
 
     def spaced_otherwise(self, mention: str) -> dict[ConceptSet, Evidence]:
-        for source in self._sources:
+        for source in self.sources:
             for row in source.index.spaced_otherwise(mention):
                 found = self.exact(source.index.names[row])
                 return {
@@ -110,17 +110,17 @@ class KnownConcepts:
 
     def _weight(self, word: str) -> float:
         """Inverse frequency among all the names."""
-        indexes = [source.index for source in self._sources]
+        indexes = [source.index for source in self.sources]
         return math.log1p(sum(map(len, indexes)) / max(1, sum(len(each.rows_with(word)) for each in indexes)))
 
     def _variants(self, word: str) -> Variants:
         alike: dict[str, float] = {}
-        for source in self._sources:
+        for source in self.sources:
             alike |= source.index.spellings(word)
         # A word also borrows the synonyms of its nearest spellings: "tumoral" those of "tumor".
         lenders = {word: 1.0} | dict(sorted(alike.items(), key=lambda pair: -pair[1])[:2])
         for lender, like in lenders.items():
-            for source in self._sources:
+            for source in self.sources:
                 for other, strength in source.word_synonyms.get(lender, {}).items():
                     alike[other] = max(strength * like, alike.get(other, 0.0))
         return alike | {word: 1.0}

@@ -13,7 +13,7 @@ from model.linking.genes import GeneLinker
 from model.linking.known import KnownConcepts
 from model.linking.matching import ConceptMatcher
 from model.linking.mentions import LabelMentions, SpelledMention
-from model.linking.ranking import Evidence, MatchList, Ranking
+from model.linking.ranking import LEAST_ASSERTED, Evidence, MatchList, Ranking
 from model.linking.variants import VariantLinker
 from model.linking.vocabulary import Vocabulary
 
@@ -46,7 +46,7 @@ def label_linker(
     # A project may list its variants under ids of its own.
     if is_parsed(label) and all(each.shapes.issubset(standard_shapes(label)) for each in vocabularies):
         return VariantLinker(KnownConcepts(vocabularies, annotated))
-    return NameLinker(
+    return (CodeLinker if standard_label(label) == "CellLine" else NameLinker)(
         ConceptMatcher(vocabularies, annotated, is_chemical=standard_label(label) == "Chemical")
     )
 
@@ -77,3 +77,19 @@ class NameLinker:
     ) -> Iterator[tuple[MatchList, list[Evidence]]]:
         """Each mention's matches, and what the document says of each."""
         return map(DocumentContext(self.matcher, mentions, text).weigh, mentions)
+
+
+class CodeLinker(NameLinker):
+    """For names that are codes. "MCF-12" is not "MCF-7", so a name that is only alike is never asserted."""
+
+    def rank(self, found: LabelMentions) -> list[Ranking]:
+        return [
+            ranking if self._is_known(mention) else [(ids, p * LEAST_ASSERTED / 2) for ids, p in ranking]
+            for mention, ranking in zip(found.mentions, super().rank(found), strict=True)
+        ]
+
+    def _is_known(self, mention: SpelledMention) -> bool:
+        known = self.matcher.known
+        return any(
+            known.exact(name) or known.spaced_otherwise(name) for name in (mention.spelled, mention.written)
+        )

@@ -83,7 +83,7 @@ def variant_id(mention: str) -> str | None:
     if repeat := _REPEATED.fullmatch(text):
         return "|".join(("c", "DUP", *repeat.groups("")))
     text = re.sub(r"-*\s?[>→]|=>|-to-", ">", _REFERENCE.sub("", text))
-    text = re.sub(r"Δ|[Dd]elta", "del", text)
+    text = re.sub(r"Δ|[Dd]elta", "del", text).replace("fs*", "fsX")
     level = _LEVEL.search(text := _ASIDE.sub("", text))
     text = _SMALL_BASES.sub(lambda bases: bases[0].upper(), _LEVEL.sub(" ", text))
     parts = _read(text)

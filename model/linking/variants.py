@@ -43,9 +43,9 @@ class VariantLinker:
         forms = {span.start: id for span, id in zip(found.spans, own, strict=True) if id and "|" in id}
         beside = dict(_numbers_beside(found.text, [s for s in found.spans if s.start in forms], forms))
         by_site = defaultdict(set)
-        for start, number in beside.items():
+        for start, rs_number in beside.items():
             for site in _sites(forms[start]):
-                by_site[site].add(number)
+                by_site[site].add(rs_number)
         rankings = []
         for span, mention, id in zip(found.spans, found.mentions, own, strict=True):
             elsewhere = by_site.get(next(_sites(id or ""), ""), set())

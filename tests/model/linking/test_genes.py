@@ -1,0 +1,169 @@
+import pytest
+
+from corpora import Span
+from corpora.vocabularies import mesh
+from corpora.vocabularies.dictionary import Concept
+from model.linking import LabelVocabularies, Linker, Vocabulary, learn_links
+from model.linking.finder import ConceptFinder
+from model.linking.species import TextSpecies
+from model.steps import LinkStep
+from tests.model.linking.marked import document
+
+HUMAN, MOUSE, RAT = "NCBITaxon:9606", "NCBITaxon:10090", "NCBITaxon:10116"
+
+
+def genes(species, listed):
+    return Vocabulary.build(
+        Concept(symbol, f"NCBIGene:{number}", tuple(names), species=species, kind="protein-coding")
+        for number, (symbol, *names) in listed.items()
+    )
+
+
+NAMES = {
+    1: ("TNF", "tumor necrosis factor", "TNFA", "cachectin"),
+    2: ("MMP2", "matrix metallopeptidase 2", "MMP-2", "gelatinase A"),
+    3: ("MMP9", "matrix metallopeptidase 9", "MMP-9", "gelatinase B"),
+    4: ("AR", "androgen receptor", "NR3C4", "DHTR"),
+    5: ("AREG", "amphiregulin", "AR", "SDGF"),
+}
+# A mouse gene's number is its human ortholog's plus 100.
+VOCABULARIES = {
+    "Gene": [
+        genes(HUMAN, NAMES),
+        genes(MOUSE, {100 + n: (symbol.capitalize(), *names) for n, (symbol, *names) in NAMES.items()}),
+    ]
+}
+
+
+def learn(**sources):
+    return learn_links(labels=["Gene"], vocabularies=VOCABULARIES, **sources)
+
+
+def linked(marked, linker=None, species=""):
+    step = LinkStep(linker or Linker(), {"Gene": "Gene"}, VOCABULARIES, species=species)
+    return step.apply(document(marked, "Gene")).spans
+
+
+def numbers(marked, linker=None, species=""):
+    return [[int(id.partition(":")[2]) for id in span.concepts] for span in linked(marked, linker, species)]
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("[TNF] rose in the patients.", [[1]]),
+        ("[TNF] rose in the mice.", [[101]]),
+        ("[TNF] rose.", [[1]]),
+        ("Human [TNF] binds more tightly than mouse [TNF].", [[1], [101]]),
+        ("Mice were bred. The mice lacked [Mmp9]. We then measured [MMP9] in patients.", [[103], [3]]),
+        ("A yeast two-hybrid screen with an anti-mouse antibody found [TNF].", [[1]]),
+    ],
+)
+def test_gene_is_of_the_species_that_the_text_speaks_of(marked, expected):
+    assert numbers(marked) == expected
+
+
+def test_default_species_holds_only_where_the_text_names_none():
+    assert numbers("[TNF] rose.", species=MOUSE) == [[101]]
+    assert numbers("[TNF] rose in the patients.", species=MOUSE) == [[1]]
+
+
+@pytest.mark.parametrize(("marked", "default"), [("[TNF] rose in rats.", ""), ("[TNF] rose.", RAT)])
+def test_gene_of_a_species_with_no_vocabulary_has_candidates_and_no_id(marked, default):
+    [span] = linked(marked, species=default)
+    assert span.concepts == ()
+    assert {candidate.id for candidate in span.candidates} == {"NCBIGene:1", "NCBIGene:101"}
+
+
+def test_species_that_is_linked_in_the_same_call_counts():
+    text, ferret = "TNF rose in ferrets.", Vocabulary.build([Concept("Ferrets", "NCBITaxon:9669")])
+    spans = [Span(0, 3, "Gene"), Span(12, 19, "Species")]
+    gene, species = Linker().link(text, spans, vocabularies=VOCABULARIES | {"Species": [ferret]})
+    assert (gene.concepts, bool(gene.candidates), species.concepts) == ((), True, ("NCBITaxon:9669",))
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("[hTNF] and the [TNF gene] were studied.", [[1], [1]]),
+        ("[MMP-2/9] and [MMP-2 and -9] rose.", [[2, 3], [2, 3]]),
+        ("[Amphiregulin] ([AR]) rose. Then [AR] fell.", [[5], [5], [5]]),
+        ("The [androgen receptor] ([AR]) rose. Then [AR] fell.", [[4], [4], [4]]),
+    ],
+)
+def test_spellings_lists_and_short_forms_find_their_genes(marked, expected):
+    assert numbers(marked) == expected
+
+
+@pytest.mark.parametrize("mention", ["TNF-alpha", "TNF\N{GREEK SMALL LETTER ALPHA}"])
+def test_greek_letter_finds_the_name_that_has_its_initial(mention):
+    assert linked(f"[{mention}] rose.")[0].candidates[0].id == "NCBIGene:1"
+
+
+def test_finder_marks_symbols_in_their_own_case_and_leaves_their_ids_to_the_linker():
+    text = "Impact and Mmp9 had an impact in rats."
+    found = ConceptFinder(genes(MOUSE, {7: ("Impact",), 8: ("Mmp9",)})).find(text, "Gene")
+    assert [(span.start, span.concepts, span.candidates) for span in found] == [(0, (), ()), (11, (), ())]
+
+
+def test_each_species_keeps_its_own_correction_of_a_name_through_saving(tmp_path):
+    taught = [
+        "[Zork=NCBIGene:2] in patients.",
+        "[Zork=NCBIGene:103] in mice.",
+        "[Zork=NCBIGene:900] in rats.",
+    ]
+    learn(corrections=[document(marked, "Gene") for marked in taught]).save(tmp_path)
+    linker = Linker.load(tmp_path)
+    found = [numbers(f"We saw [Zork] rise in {who}.", linker) for who in ("women", "mice", "rats", "pigs")]
+    assert found == [[[2]], [[103]], [[900]], [[]]]
+    assert [linker.species_of("Gene", f"NCBIGene:{n}") for n in (2, 900, 7)] == [HUMAN, RAT, ""]
+
+
+def test_mouse_correction_is_not_carried_into_a_paper_on_humans():
+    linker = learn(corrections=[document("[TNF=NCBIGene:101] rose in mice.", "Gene")])
+    assert numbers("[TNF] rose in patients.", linker) == [[1]]
+
+
+def test_corpus_id_of_a_species_with_no_vocabulary_is_offered_first():
+    taught = [document(f"[TNF=NCBIGene:900] rose in {count} rats.", "Gene") for count in range(3)]
+    [span] = linked("[TNF] fell in rats.", learn(documents=taught))
+    assert (span.concepts, span.candidates[0].id) == ((), "NCBIGene:900")
+
+
+def test_with_no_vocabulary_annotated_mentions_link_within_their_species():
+    taught = ["[TNF=NCBIGene:1] rose in patients.", "[TNF=NCBIGene:101] rose in mice."]
+    linker = learn_links(labels=["Gene"], documents=[document(marked, "Gene") for marked in taught])
+    texts = [f"TNF fell in {who}." for who in ("men", "mice", "rats")]
+    found = [linker.link(text, [Span(0, 3, "Gene")])[0].concepts for text in texts]
+    assert found == [("NCBIGene:1",), ("NCBIGene:101",), ()]
+
+
+def test_saved_index_keeps_each_genes_species(tmp_path):
+    opened = LabelVocabularies(Vocabulary.open(each.save(tmp_path)) for each in VOCABULARIES["Gene"])
+    assert [opened.species(f"NCBIGene:{number}") for number in (1, 101, 7)] == [HUMAN, MOUSE, ""]
+
+
+def test_text_lists_its_species_and_allows_only_the_one_meant():
+    spoken = TextSpecies("Murine Tnf protects mice, and perhaps patients.")
+    assert spoken.named == (MOUSE, HUMAN)
+    assert [spoken.allows(species, 7) for species in (MOUSE, HUMAN, "")] == [True, False, True]
+
+
+def test_heading_that_covers_a_subspecies_too_names_the_usual_organism():
+    record = mesh.MeshRecord("MESH:D051379", "Mice", ["Mouse"], ["B01.050"], [], ["10092", "10090"])
+    vocabulary = Vocabulary.build(mesh.by_label([record])["Species"])
+    given = document("A [mouse] among [mice] had [murine] traits.", "Species")
+    spans = Linker().link(given.text, given.spans, vocabularies={"Species": [vocabulary]})
+    assert [span.concepts for span in spans] == [(MOUSE,)] * 3
+    assert "NCBITaxon:10092" in vocabulary
+
+
+def test_cell_line_links_through_annotated_mentions_and_not_to_its_neighbour():
+    taught = document("[HeLa=CVCL_0030] and [MCF-7=CVCL_0031] cells grew.", "CellLine")
+    linker = learn_links(labels=["CellLine"], documents=[taught])
+    given = document("[Hela], [MCF7] and [MCF-12] cells died.", "CellLine")
+    assert [span.concepts for span in linker.link(given.text, given.spans)] == [
+        ("CVCL_0030",),
+        ("CVCL_0031",),
+        (),
+    ]
