@@ -12,7 +12,6 @@ from corpora.text.layer import Layer
 from model.card import Card
 from model.linking.finder import ConceptFinder
 from model.pipeline import DocumentStep
-from model.steps import without_concepts
 
 # Once a network has trained on this many mentions, a name that it passes over is seldom meant.
 ENOUGH_MENTIONS = 1000
@@ -37,9 +36,7 @@ class DictionaryStep(DocumentStep):
         for label, own in self.vocabularies.items():
             for listed in own.vocabularies:
                 if listed.suggests:
-                    found = ConceptFinder(listed.index, branch=listed.branch).find(text, label)
-                    # A name does not say whose gene it is, so that is left to the linker.
-                    yield from map(without_concepts, found) if own.label == "Gene" else found
+                    yield from ConceptFinder(listed.index, branch=listed.branch).find(text, label)
 
 
 def learned_heads(session: Session, version: str, card: Card) -> frozenset[str]:
