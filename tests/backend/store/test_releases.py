@@ -20,13 +20,15 @@ def release(request):
     return request.param
 
 
-def expected(release):
-    return json.loads((release / "expected.json").read_bytes())
+def assert_means_the_same(store, release):
+    """A release recorded only the things that it had."""
+    expected, found = json.loads((release / "expected.json").read_bytes()), reading(store)
+    assert {key: found[key] for key in expected} == expected
 
 
 def test_home_opens_in_place_and_its_model_can_be_trained_on(release, tmp_path):
     with Store(Settings(home=shutil.copytree(release, tmp_path / "home"))) as store:
-        assert reading(store) == expected(release)
+        assert_means_the_same(store, release)
         update = TrainingOptions("update", overrides={"update_epochs": "1"})
         assert train_project(store, project_in(store).stored, update).version
 
@@ -34,7 +36,7 @@ def test_home_opens_in_place_and_its_model_can_be_trained_on(release, tmp_path):
 def test_backup_restores(release, tmp_path, database_url):
     with Store(Settings(home=tmp_path, database_url=database_url)) as store:
         restore(store, release)
-        assert reading(store) == expected(release)
+        assert_means_the_same(store, release)
 
 
 def test_model_folder_of_a_later_release_is_refused(release, tmp_path):
