@@ -1,6 +1,7 @@
 """The dashboard in a browser, against a running server. No Label Studio is needed."""
 
 import json
+import re
 import zipfile
 
 import pytest
@@ -149,9 +150,10 @@ def test_buttons_promote_roll_back_and_ask_for_training(page, project, served):
     main.get_by_role("link", name=version).click()
     expect(main).to_contain_text("What changed from starter")
     main.get_by_role("button", name="Promote this version").click()
-    expect(main.get_by_role("row", name=version)).to_contain_text("Serving")
+    row = main.get_by_role("row", name=re.compile(f"^{version}"))
+    expect(row).to_contain_text("Serving")
     main.get_by_role("button", name="Roll back to starter").click()
-    expect(main.get_by_role("row", name=version)).to_contain_text("Kept")
+    expect(row).to_contain_text("Rolled back")
     main.get_by_role("button", name="Train now").click()
     expect(main).to_contain_text("Due now (requested)")
     assert project.stored.training_requested_at

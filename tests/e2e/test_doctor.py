@@ -43,8 +43,10 @@ def test_each_broken_setting_is_found_and_its_fix_works(connected, studio):
     [webhook] = studio.call("GET", "webhooks/", project=project)
     studio.call("PATCH", f"webhooks/{webhook['id']}/", {"headers": {}})
     studio.call("PATCH", f"projects/{project}/", {"sampling": "Sequential sampling", "model_version": ""})
+    # That change is itself sent as a webhook, which is refused.
+    eventually(lambda: "deliveries" in faults(curaloop, project))
     found = faults(curaloop, project)
-    assert found.keys() - {"worker"} == {"webhook", "model version", "sampling order"}
+    assert found.keys() - {"worker"} == {"deliveries", "webhook", "model version", "sampling order"}
     assert "Authorization header" in found["webhook"]
     assert f"curaloop connect --project {project}" in found["webhook"]
     curaloop.run("connect", "--project", project)
