@@ -30,8 +30,8 @@ KILLED_WHILE_SAVING = """
 import os, signal, model
 from backend.cli import main
 
-def save_and_die(self, folder, save=model.Tagger.save):
-    save(self, folder)
+def save_and_die(self, folder, save=model.Tagger.save, **options):
+    save(self, folder, **options)
     (folder / "card.json").unlink()
     os.kill(os.getpid(), signal.SIGKILL)
 
