@@ -71,6 +71,17 @@ _SETTINGS = (
         "Turn term memory off for a label. `none` turns it on for all.",
     ),
     ("gold_rule", False, "--gold-rule", "RULE", "Where curators differ: latest, first, majority or agreed."),
+    ("relations", False, "--relations", "on|off", "Whether to suggest the relations that the config has."),
+    ("queue", False, "--queue", "N", "How many of the pool's documents wait in Label Studio; 0 pauses it."),
+    ("blind", False, "--blind", "PERCENT", "Serve this share of tasks with no suggestions."),
+    ("favour", True, "--favour", "LABEL", "Prefer tasks with doubts about this label. `none` clears."),
+    (
+        "cut_at",
+        False,
+        "--cut-at",
+        "CHARACTERS",
+        "Cut longer articles into tasks by section when they are added; 0 for never.",
+    ),
 )
 
 

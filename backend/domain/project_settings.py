@@ -15,6 +15,7 @@ _OFF = ("", "none", "off")
 # The command line's singular spellings mean the same in `extra_params`.
 _OPTIONS = {
     "map": "label_map",
+    "favor": "favour",
     "rename": "renames",
     "corpus": "corpora",
     "dictionary": "dictionaries",
@@ -49,6 +50,16 @@ class ProjectSettings(BaseModel):
     full_every: int = Field(10, ge=0)
     no_memory: tuple[str, ...] = ()
     gold_rule: GoldRule = "latest"
+    # Whether the config's relations are suggested. Until somebody says, only a project of release 0.1.0 gets none.
+    relations: bool | None = None
+    # How many of the pool's documents wait in Label Studio as tasks.
+    queue: int = Field(50, ge=0, le=5000)
+    # The percentage of tasks that are served with no suggestions.
+    blind: float = Field(0, ge=0, le=100)
+    # The labels whose doubts count most in the order of tasks.
+    favour: tuple[str, ...] = ()
+    # An article of more characters than this is cut into tasks by section. With 0, none is.
+    cut_at: int = Field(0, ge=0)
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> Self:
@@ -67,7 +78,12 @@ class ProjectSettings(BaseModel):
     def _any_case(cls, value: object) -> object:
         return value.strip().lower() if isinstance(value, str) else value
 
-    @field_validator("corpora", "dictionaries", "vectors", "no_memory", mode="before")
+    @field_validator("blind", mode="before")
+    @classmethod
+    def _percentage(cls, value: object) -> object:
+        return value.strip().removesuffix("%").strip() if isinstance(value, str) else value
+
+    @field_validator("corpora", "dictionaries", "vectors", "no_memory", "favour", mode="before")
     @classmethod
     def _listed(cls, value: object) -> object:
         return _names(value)
