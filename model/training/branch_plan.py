@@ -58,7 +58,7 @@ def make(
     new = {label for label in marked - old if label in recipe.labels or not recipe.labels}
     by_rule: tuple[str, ...] = ()
     if recipe.negation_rules and language in negation.LANGUAGES and negation.DISABILITY in old | new:
-        offered = set(parent.labels if parent else ()).union(*(sourced.labels for sourced in documents))
+        offered = set(parent.card.labels if parent else ()).union(*(sourced.labels for sourced in documents))
         by_rule = tuple(label for label in _RULED if label in offered - old)
         new -= set(by_rule)
     if not documents:
