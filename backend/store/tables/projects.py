@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from backend.domain.projects import FIRST_RELEASE, RELEASE
@@ -75,7 +75,9 @@ class TaskRow(Base):
     # The network's last output, from which a suggestion is revised without running it again.
     prediction: Mapped[dict[str, Any] | None] = mapped_column("reading")
     suggestion_id: Mapped[str | None]
+    # The score that Label Studio orders the task by, and a later model's rank for it that has not been sent.
     rank: Mapped[float | None]
+    unsent_rank: Mapped[float | None]
     created_at: Mapped[Created]
     deleted_at: Mapped[datetime | None]
 
@@ -90,8 +92,12 @@ class SuggestionRow(Base):
     text_digest: Mapped[str]
     model_version: Mapped[str]
     spans: Mapped[list[Any]]
+    relations: Mapped[list[Any] | None]
+    blind: Mapped[bool] = mapped_column(default=False, server_default=false())
     rank: Mapped[float]
     sent_at: Mapped[Created]
+    # When a sync first found that Label Studio did not hold it.
+    unused_since: Mapped[datetime | None]
 
 
 class SketchRow(Base):
