@@ -1,14 +1,27 @@
 """What curators are shown for a task."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 
 from corpora import Span
 
+_REGION_ID = re.compile(r"cl([0-9a-f]{12})-\d+")
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A relation between two concepts, drawn between the suggestion's spans with the numbers in `ends`."""
+
+    type: str
+    concepts: tuple[str, str]
+    ends: tuple[int, int]
+    score: float | None = None
+
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
-    """Spans in the project's labels. The task with the lowest `rank` is served first."""
+    """Spans and relations in the project's names. The task with the lowest `rank` is served first."""
 
     id: str
     task_id: int
@@ -17,6 +30,19 @@ class Suggestion:
     spans: tuple[Span, ...]
     rank: float
     sent_at: datetime | None = None
+    relations: tuple[Line, ...] = ()
+    # Whether the curator was shown nothing, on purpose.
+    blind: bool = False
+
+    def span_id(self, number: int) -> str:
+        """The id under which one of the spans is sent, and comes back unless the curator removes it."""
+        return f"cl{self.id}-{number}"
+
+
+def suggestion_of(span_id: object) -> str | None:
+    """The id of the suggestion that a span came from, if it came from one."""
+    found = _REGION_ID.fullmatch(str(span_id))
+    return found[1] if found else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,19 +1,17 @@
 """Suggestions as Label Studio's predictions. Each region's id starts with its suggestion's."""
 
-import re
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from backend.domain.suggestions import Suggestion
+from backend.domain.suggestions import Suggestion, suggestion_of
 from backend.studio import payloads, picker
 from backend.studio.label_config import LabelConfig
 from corpora import Document, Span
 from corpora.formats.label_studio.concept_boxes import concept_line
 from corpora.formats.label_studio.items import MARK, Item, mark_of, meta_of, write_region
 
-_REGION_ID = re.compile(r"cl([0-9a-f]{12})-\d+")
 _LAST_IN_QUEUE = 1.0
 # The editor sorts its list of regions by this. Without it, a region that is replaced moves to the end.
 _ORDER = "ouid"
@@ -23,7 +21,7 @@ def prediction(
     suggestion: Suggestion, document: Document, config: LabelConfig, *, version: str
 ) -> dict[str, Any]:
     meta = {"suggestion": suggestion.id, "model_version": suggestion.model_version}
-    spans = (replace(span, id=f"cl{suggestion.id}-{number}") for number, span in enumerate(suggestion.spans))
+    spans = (replace(span, id=suggestion.span_id(number)) for number, span in enumerate(suggestion.spans))
     result = [item for span in spans for item in _region(span, document, config, meta)]
     return {"result": result, "score": suggestion.rank, "model_version": version}
 
@@ -90,7 +88,7 @@ def empty_prediction(version: str) -> dict[str, Any]:
 
 
 def carried_suggestion(result: Sequence[Mapping[str, Any]]) -> str | None:
-    return next((found[1] for item in result if (found := _REGION_ID.fullmatch(str(item.get("id"))))), None)
+    return next(filter(None, (suggestion_of(item.get("id")) for item in result)), None)
 
 
 def is_same(stored: payloads.Prediction, wanted: Mapping[str, Any]) -> bool:

@@ -166,6 +166,8 @@ def _suggestion_seen(
         for suggestion in sent:
             if suggestion.id == named:
                 return suggestion
+    if new.seconds and sent and all(suggestion.blind for suggestion in sent):
+        return sent[-1]
     if submission.prefilled_at is None or not sent:
         return None
     opened, saved = submission.prefilled_at, new.created_at or new.made_at

@@ -25,6 +25,7 @@ class ServingSettings:
     species: str
     threshold: float
     strategy: str
+    blind: float
 
     @classmethod
     def of(
@@ -49,4 +50,5 @@ class ServingSettings:
             threshold=settings.threshold,
             # With no model for any label, every document is equally unknown.
             strategy=settings.strategy if asked else "random",
+            blind=settings.blind,
         )
