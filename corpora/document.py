@@ -76,7 +76,10 @@ class Relation:
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A text, never normalised, with its spans. `labels` are those it is fully annotated for, if known."""
+    """A text, never normalised, with its spans. `labels` are those it is fully annotated for, if known.
+
+    So are `relation_types`: a document that lists a type and has no such relation says that there is none.
+    """
 
     text: str
     _: KW_ONLY
@@ -86,6 +89,7 @@ class Document:
     split: str | None = None
     passages: tuple[Passage, ...] = ()
     relations: tuple[Relation, ...] = ()
+    relation_types: tuple[str, ...] | None = None
     meta: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
 

@@ -65,7 +65,11 @@ def _standardised(document: Document, entry: PublicSource) -> Document:
         for r in document.relations
     )
     return replace(
-        document, spans=tuple(map(_respelled, spans)), relations=tuple(relations), labels=entry.labels
+        document,
+        spans=tuple(map(_respelled, spans)),
+        relations=tuple(relations),
+        labels=entry.labels,
+        relation_types=entry.relation_types,
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from corpora.errors import UserError
 from corpora.labels import BIORED_TYPES, NCBI_TYPES, TMVAR_TYPES
+from corpora.relations import BIORED_RELATION_TYPES, CID
 
 _GITHUB = "https://raw.githubusercontent.com"
 _NCBI = f"{_GITHUB}/spyysalo/ncbi-disease/5a266c6fc76fb2b5184cfa397ff0a5ecdb133aec/original-data"
@@ -43,6 +44,8 @@ class PublicSource:
     language: str = "en"
     # Those that it annotates fully. Spans with any other label are left out.
     labels: tuple[str, ...]
+    # The types of relation that it annotates fully, if any.
+    relation_types: tuple[str, ...] | None = None
     # Our names for the labels in its files.
     label_names: Mapping[str, str] = field(default_factory=dict, hash=False)
     # Whether its files are known to give a few mentions the wrong offsets. Those are left out without a warning.
@@ -82,6 +85,7 @@ _ENTRIES = (
         name="bc5cdr",
         format="pubtator",
         labels=("Disease", "Chemical"),
+        relation_types=(CID,),
         credit="BioCreative V CDR corpus: Li et al. 2016",
         terms="Public domain. Cite the authors.",
         files=(
@@ -131,6 +135,7 @@ _ENTRIES = (
         name="biored",
         format="pubtator",
         labels=tuple(BIORED_TYPES.values()),
+        relation_types=BIORED_RELATION_TYPES,
         label_names=BIORED_TYPES,
         credit="BioRED: Luo, Lai, Wei, Arighi and Lu 2022, National Center for Biotechnology Information",
         terms="Published by NCBI. Cite the authors.",
