@@ -41,7 +41,8 @@ class Tagger:
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return self.card.labels
+        """Those that it gives unasked. `card.labels` has all that it can be asked for."""
+        return self.card.default_labels or self.card.labels
 
     @classmethod
     def load(
@@ -65,7 +66,7 @@ class Tagger:
 
     @classmethod
     def starter(cls, *, device: str | None = None) -> "Tagger":
-        """The English model for Disease and Chemical that comes with Curaloop."""
+        """The English model that comes with Curaloop. It gives Disease and Chemical unless asked for more."""
         return cls.load(STARTER, device=device)
 
     def save(self, folder: str | os.PathLike[str], *, shared: Path | None = None) -> None:
@@ -111,18 +112,19 @@ class Tagger:
         keep: Literal["spans"] | None = None,
         species: str = "",
     ) -> Iterator[Prediction]:
-        """Lazily tag each document for these labels, or for all. `tuned=False` takes the plain torch path.
+        """Lazily tag each document for these labels, or its own. `tuned=False` takes the plain torch path.
 
-        With `keep="spans"` the documents keep their spans, and those of these labels are only linked.
+        With `keep="spans"` the documents keep their spans, and those of these labels, or of all, are only linked.
         `species`, such as "NCBITaxon:10090", is the one whose genes are meant in a text that names none.
         """
         if keep not in (None, "spans"):
             raise UserError(f"Cannot keep {keep!r}. Only 'spans' can be kept.")
-        if keep and not (self.linker or any(map(is_parsed, self.labels))):
+        if keep and not (self.linker or any(map(is_parsed, self.card.labels))):
             raise UserError("This model knows no concepts, so it cannot link spans.")
         if keep:
             linker = self.linker or Linker()
-            linkable = {label for label in self._asked(labels) if label in linker.labels or is_parsed(label)}
+            asked = self._asked(self.card.labels if labels is None else labels)
+            linkable = {label for label in asked if label in linker.labels or is_parsed(label)}
             return run([RelinkStep(linker, linkable, species)], map(Prediction, documents))
         return run(self.steps(labels, tuned=tuned, species=species), map(Prediction, documents))
 
@@ -167,8 +169,8 @@ class Tagger:
 
     def _asked(self, labels: Collection[str] | None) -> frozenset[str]:
         wanted = frozenset(self.labels if labels is None else [labels] if isinstance(labels, str) else labels)
-        if unknown := wanted.difference(self.labels):
-            raise UserError(f"The model has no label {min(unknown)!r}. It has: {', '.join(self.labels)}.")
+        if unknown := wanted.difference(known := self.card.labels):
+            raise UserError(f"The model has no label {min(unknown)!r}. It has: {', '.join(known)}.")
         return wanted
 
 
