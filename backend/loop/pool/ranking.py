@@ -1,13 +1,22 @@
 """Which document comes next. A strategy gives each a rank between 0 and 1, and the lowest is served first."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from backend.domain.tasks import CachedPrediction
+from corpora import Span
 from corpora.document import text_hash
+from corpora.text.terms import term_key
+
+# In nats: finding an id takes a curator about as long as mending three spans.
+_UNKNOWN_CONCEPT = 3
+# What is left of a document's doubt when none of it is about a favoured label.
+_UNFAVOURED = 0.1
+# Even a sure span shows what a document is about.
+_LEAST_SPAN_DOUBT = 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +27,32 @@ class WaitingDocument:
     uncertainty: float
     entropy: float
     repeats: int = 0
+    spans: Sequence[Span] = ()
+    favoured: Collection[str] = ()
+
+    @property
+    def weight(self) -> float:
+        """What its doubt is worth to the project: the more of it lies on favoured labels' spans, the more."""
+        if not self.favoured:
+            return 1
+        doubts = [(span.label, _LEAST_SPAN_DOUBT + 1 - (span.score or 0)) for span in self.spans]
+        own = sum(doubt for label, doubt in doubts if label in self.favoured)
+        return _UNFAVOURED + (1 - _UNFAVOURED) * own / (sum(doubt for _, doubt in doubts) or 1)
+
+    @property
+    def unknown_concepts(self) -> float:
+        """How many of its terms can be expected to lack the right id. A label that is not linked has none."""
+        linked = {span.label for span in self.spans if span.candidates}
+        chances = {
+            (span.label, term_key(self.text[span.start : span.end])): _chance_of_right_id(span)
+            for span in self.spans
+            if span.label in linked
+        }
+        return sum(1 - chance for chance in chances.values())
+
+
+def _chance_of_right_id(span: Span) -> float:
+    return max((candidate.score or 0 for candidate in span.candidates), default=0)
 
 
 Strategy = Callable[[WaitingDocument], float]
@@ -29,11 +64,11 @@ def random(waiting: WaitingDocument) -> float:
 
 
 def least_confidence(waiting: WaitingDocument) -> float:
-    return 1 - waiting.uncertainty
+    return 1 - waiting.uncertainty * waiting.weight
 
 
 def entropy(waiting: WaitingDocument) -> float:
-    return 1 / (1 + waiting.entropy)
+    return 1 / (1 + waiting.entropy * waiting.weight)
 
 
 def diverse(waiting: WaitingDocument) -> float:
@@ -41,19 +76,28 @@ def diverse(waiting: WaitingDocument) -> float:
     return entropy(replace(waiting, entropy=waiting.entropy * 0.25**waiting.repeats))
 
 
+def concepts(waiting: WaitingDocument) -> float:
+    """As `diverse`, where unknown concepts add to the doubt for each word that has to be read."""
+    added = _UNKNOWN_CONCEPT * waiting.unknown_concepts / len(waiting.text.split())
+    return diverse(replace(waiting, entropy=waiting.entropy + added))
+
+
 STRATEGIES: dict[str, Strategy] = {
     "random": random,
     "least-confidence": least_confidence,
     "entropy": entropy,
     "diverse": diverse,
+    "concepts": concepts,
 }
 
 
-def rank(text: str, prediction: CachedPrediction, strategy: str) -> float:
-    """A blank text comes last."""
+def rank(text: str, prediction: CachedPrediction, strategy: str, favoured: Collection[str] = ()) -> float:
+    """`favoured` are labels of the project. A blank text comes last."""
     if not text.strip():
         return 1.0
-    waiting = WaitingDocument(text, prediction.uncertainty, prediction.entropy, prediction.repeats)
+    waiting = WaitingDocument(
+        text, prediction.uncertainty, prediction.entropy, prediction.repeats, prediction.spans, favoured
+    )
     return round(STRATEGIES[strategy](waiting), 6)
 
 
