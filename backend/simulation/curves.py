@@ -10,6 +10,7 @@ from backend.reports.plotting import Line
 
 TARGET = 0.95
 TOTALS = "documents", "words", "spans", "edits", "edits_without_memory", "concepts", "chosen", "searched"
+SCORES = "f1", "f1_by_label", "f1_without_memory", "right_ids"
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,7 @@ class RoundResult:
     chosen: int = 0
     searched: int = 0
     right_ids: Mapping[str, float] = field(default_factory=dict)
+    f1_by_label: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,19 +4,20 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
+from typing import Any
 
 from backend.domain.runs import TrainingOptions
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.suggesters.pipeline import Pipeline
 from backend.loop.suggesters.serving import SuggestionService
-from backend.loop.training.effort import Effort, effort
+from backend.loop.training.effort import effort
 from backend.loop.training.retraining import retrain
 from backend.loop.versions.decisions import count_choices
 from backend.simulation.curator import SimulatedCurator
-from backend.simulation.curves import TOTALS, RoundResult, SimulatedRun
+from backend.simulation.curves import SCORES, TOTALS, RoundResult, SimulatedRun
 from backend.simulation.scenario import Scenario
 from backend.simulation.throwaway import new_project, throwaway_store
-from corpora import Document
+from corpora import Document, score
 from corpora.progress import Progress, silent
 
 
@@ -64,12 +65,9 @@ def play(
         scores = {split: _score(pipeline, curator.answers(gold)) for split, gold in scenario.scored.items()}
         return RoundResult(
             **{name: curator.totals[name] for name in TOTALS},
-            f1={split: round(found.spans.f1, 4) for split, (found, _) in scores.items()},
-            f1_without_memory={split: round(found.spans.f1, 4) for split, (_, found) in scores.items()},
-            right_ids={
-                split: round(found.concepts["accepted"] / found.concepts.total(), 4)
-                for split, (found, _) in scores.items()
-                if found.concepts
+            **{
+                name: {split: found[name] for split, found in scores.items() if name in found}
+                for name in SCORES
             },
             outcome=outcome,
         )
@@ -83,9 +81,17 @@ def play(
         yield result(trained.outcome if trained.version else None)
 
 
-def _score(pipeline: Pipeline, gold: Sequence[Document]) -> tuple[Effort, Effort]:
-    """With term memory and without, from one run of the network."""
+def _score(pipeline: Pipeline, gold: Sequence[Document]) -> dict[str, Any]:
+    """The `SCORES` that this split has. With term memory and without, the network runs only once."""
+    gold = [replace(document, id=str(number)) for number, document in enumerate(gold)]
     cached, forgetful = list(pipeline.start(gold)), replace(pipeline, memory=TermMemory())
-    return effort(gold, list(map(pipeline.finish, gold, cached))), effort(
-        gold, list(map(forgetful.finish, gold, cached))
-    )
+    suggested = list(map(pipeline.finish, gold, cached))
+    exact, unaided = (score(gold, found).exact for found in (suggested, map(forgetful.finish, gold, cached)))
+    scores = {
+        "f1": round(exact.micro.f1, 4),
+        "f1_by_label": {label: round(counts.f1, 4) for label, counts in exact.labels.items()},
+        "f1_without_memory": round(unaided.micro.f1, 4),
+    }
+    if concepts := effort(gold, suggested).concepts:
+        scores["right_ids"] = round(concepts["accepted"] / concepts.total(), 4)
+    return scores
