@@ -41,6 +41,7 @@ class Card:
     exclusive: tuple[tuple[str, str], ...] = ()
     trained_on: frozenset[str] = frozenset()
     vocabularies: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    relation_types: tuple[str, ...] = ()
     format: int = FORMAT
     tokeniser: int = tokens.VERSION
     features: int = FEATURES
@@ -69,6 +70,7 @@ class Card:
             values = {field.name: stored[field.name] for field in fields(cls) if field.name in stored}
             values["labels"] = tuple(stored["labels"])
             values["default_labels"] = tuple(stored.get("default_labels", ()))
+            values["relation_types"] = tuple(stored.get("relation_types", ()))
             values["history"] = tuple(stored["history"])
             values["exclusive"] = tuple(map(tuple, stored["exclusive"]))
             values["trained_on"] = frozenset(stored["trained_on"])
