@@ -26,6 +26,7 @@ class ServingSettings:
     threshold: float
     strategy: str
     blind: float
+    favoured: tuple[str, ...]
 
     @classmethod
     def of(
@@ -37,6 +38,7 @@ class ServingSettings:
         asked = tuple(head for head in known if head in mapped.values())
         dependent = tuple(label for label, head in mapped.items() if head in DEPENDENT_LABELS)
         off = {name.casefold() for name in (*settings.no_memory, *dependent)}
+        wanted = {name.casefold() for name in settings.favour}
         return cls(
             version=version,
             heads=mapped,
@@ -51,4 +53,5 @@ class ServingSettings:
             # With no model for any label, every document is equally unknown.
             strategy=settings.strategy if asked else "random",
             blind=settings.blind,
+            favoured=tuple(label.name for label in labels if wanted & set(map(str.casefold, label.names))),
         )
