@@ -10,6 +10,7 @@ Losses = Counter[str]
 _FEATURES: dict[str, Callable[[Document], int]] = {
     "splits": lambda document: document.split is not None,
     "lists of annotated labels": lambda document: document.labels is not None,
+    "lists of annotated relation types": lambda document: document.relation_types is not None,
     "metadata fields": lambda document: len(document.meta),
     "passages": lambda document: len(document.passages),
     "relations": lambda document: len(document.relations),

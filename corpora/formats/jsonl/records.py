@@ -24,6 +24,8 @@ def to_json(document: Document) -> dict[str, Any]:
     record |= {"text": document.text, "spans": [span_to_json(span) for span in document.spans]}
     if document.labels is not None:
         record["labels"] = list(document.labels)
+    if document.relation_types is not None:
+        record["relation_types"] = list(document.relation_types)
     return record | _present(
         split=document.split,
         passages=[_passage_to_json(passage) for passage in document.passages],
@@ -96,6 +98,7 @@ def unchecked_document(record: Mapping[str, Any]) -> Document:
         split=fields.pop("split", None),
         passages=tuple(_passage(passage, len(text)) for passage in fields.pop("passages", None) or ()),
         relations=tuple(map(_relation, fields.pop("relations", None) or ())),
+        relation_types=fields.pop("relation_types", None),
         meta=_merged(fields, "meta"),
     )
 

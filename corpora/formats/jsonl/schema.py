@@ -75,6 +75,7 @@ class _DocumentRecord(TypedDict, total=False):
     split: StrictStr | None
     passages: list[_PassageRecord] | None
     relations: list[_RelationRecord] | None
+    relation_types: tuple[StrictStr, ...] | None
     meta: _Object | None
 
 
@@ -82,7 +83,7 @@ _LISTS = ("spans", "candidates", "passages", "relations")
 _EXPECTED = {
     **dict.fromkeys(("text", "id", "label", "name", "split", "type"), "a string"),
     **dict.fromkeys(("start", "end"), "a whole number"),
-    **dict.fromkeys(("concepts", "labels"), "a list of strings"),
+    **dict.fromkeys(("concepts", "labels", "relation_types"), "a list of strings"),
     **dict.fromkeys(("attributes", "provenance", "meta"), "an object"),
     **dict.fromkeys(_LISTS, "a list"),
     "score": "a number",
