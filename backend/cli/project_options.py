@@ -58,7 +58,7 @@ _SETTINGS = (
         False,
         "--strategy",
         "NAME",
-        "The order of tasks: diverse, least-confidence, entropy or random.",
+        "The order of tasks: entropy, diverse, concepts, least-confidence or random.",
     ),
     ("retrain_after", False, "--retrain-after", "N", "Retrain after this many new corrections; 0 for never."),
     ("schedule", False, "--schedule", "CRON", "Retrain at these times if anything changed; `off` for never."),
