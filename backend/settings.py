@@ -29,6 +29,9 @@ class Settings(BaseSettings):
     auth_user: str | None = None
     auth_password: SecretStr | None = None
     allow_open_access: bool = False
+    eutils_url: str = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
+    ncbi_api_key: SecretStr | None = None
+    ncbi_email: str | None = None
     device: str | None = None
     sync_minutes: float = Field(10, gt=0, le=1e6)
     models_in_memory: int = Field(4, ge=1)
@@ -76,7 +79,9 @@ class Settings(BaseSettings):
             raise ValueError("expected a folder or s3://BUCKET/PATH")
         return str(Path(path).expanduser().absolute())
 
-    @field_validator("label_studio_url", "label_studio_browser_url", "public_url", "s3_endpoint")
+    @field_validator(
+        "label_studio_url", "label_studio_browser_url", "public_url", "s3_endpoint", "eutils_url"
+    )
     @classmethod
     def _address(cls, url: str | None) -> str | None:
         if url is None:
