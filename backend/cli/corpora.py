@@ -135,9 +135,12 @@ def import_corpus(
 
 
 def convert(
-    paths: files.Paths,
     to: files.To,
+    paths: files.MaybePaths = None,
     output: files.Output = None,
+    pubmed: files.Pubmed = None,
+    pmids: files.Pmids = None,
+    full_text: files.FullText = False,
     format: files.Format = None,
     label_map: files.LabelMap = None,
     text_column: files.TextColumn = None,
@@ -150,6 +153,7 @@ def convert(
     names = files.parse_label_map(label_map)
     documents = files.read_input(
         paths,
+        papers=files.papers(pubmed, pmids, full_text, encoding=encoding),
         format=format,
         text_column=text_column,
         id_column=id_column,

@@ -1,9 +1,10 @@
 """The options and messages of every command that reads or writes files of documents."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,9 +15,25 @@ from corpora.errors import UserError
 from corpora.files.writing import WriteReport
 from corpora.formats import READABLE, WRITABLE
 
-Paths = Annotated[
-    list[Path],
-    typer.Argument(metavar="PATH...", help="Files, folders, .gz or .zip archives; - is standard input."),
+if TYPE_CHECKING:
+    from corpora.pubmed.papers import Papers
+
+_PATHS = typer.Argument(metavar="PATH...", help="Files, folders, .gz or .zip archives; - is standard input.")
+Paths = Annotated[list[Path], _PATHS]
+# For a command that can also take its documents from PubMed.
+MaybePaths = Annotated[list[Path] | None, _PATHS]
+Pubmed = Annotated[
+    str | None,
+    typer.Option("--pubmed", metavar="QUERY", help="Fetch the papers that this PubMed query finds."),
+]
+Pmids = Annotated[
+    Path | None, typer.Option("--pmids", metavar="FILE", help="Fetch the papers whose PMIDs this file lists.")
+]
+FullText = Annotated[
+    bool,
+    typer.Option(
+        "--full-text", help="With --pubmed or --pmids: whole articles, where PubMed Central has them."
+    ),
 ]
 Format = Annotated[
     str | None,
@@ -53,9 +70,27 @@ Output = Annotated[
 ]
 
 
+def papers(
+    query: str | None, pmids: Path | None, full_text: bool, *, encoding: str = "utf-8"
+) -> "Papers | None":
+    """What --pubmed, --pmids and --full-text ask for, if anything. Nothing is fetched until it is iterated."""
+    if query is None and pmids is None:
+        if full_text:
+            raise UserError("--full-text goes with --pubmed QUERY or --pmids FILE.")
+        return None
+    from backend.library.pubmed import ncbi
+    from backend.settings import Settings
+    from corpora.pubmed.papers import Papers
+    from corpora.pubmed.pmids import read_pmids
+
+    listed = read_pmids(pmids, encoding=encoding) if pmids else ()
+    return Papers(ncbi(Settings.read()), query=query, pmids=listed, full_text=full_text, warn=warn)
+
+
 def read_input(
-    paths: Sequence[Path],
+    paths: Sequence[Path] | None,
     *,
+    papers: "Papers | None" = None,
     format: str | None = None,
     text_column: str | None = None,
     id_column: str | None = None,
@@ -63,7 +98,13 @@ def read_input(
     lines: bool = False,
     skip_mismatches: bool = False,
 ) -> Iterator[Document]:
-    """Stream the user's documents, with warnings on standard error. Finding none is a mistake."""
+    """Stream the files' documents and then the papers, with warnings on standard error.
+
+    Finding none is a mistake, unless the papers were passed over as already held.
+    """
+    if not paths and papers is None:
+        raise UserError("Name the files to read, or give --pubmed QUERY or --pmids FILE.")
+    paths = paths or ()
     for path in paths:
         if str(path) != "-" and not path.exists():
             raise UserError(f"{path}: there is no such file or folder.")
@@ -78,14 +119,20 @@ def read_input(
         warn=warn,
     )
 
-    def some() -> Iterator[Document]:
-        first = next(documents, None)
-        if first is None:
-            raise UserError(f"There are no documents in {', '.join(map(str, paths))}.")
-        yield first
-        yield from documents
+    def some(found: Iterator[Document], problem: str, expected: Callable[[], bool]) -> Iterator[Document]:
+        first = next(found, None)
+        if first is not None:
+            yield first
+            yield from found
+        elif expected():
+            raise UserError(problem)
 
-    return some()
+    from_files = some(
+        documents, f"There are no documents in {', '.join(map(str, paths))}.", lambda: bool(paths)
+    )
+    if papers is None:
+        return from_files
+    return chain(from_files, some(iter(papers), "PubMed has no such papers.", lambda: not papers.passed_over))
 
 
 def write_output(

@@ -1,0 +1,1 @@
+"""Fetching papers from PubMed and PubMed Central, within NCBI's rules."""
