@@ -133,7 +133,7 @@ def percent(share: float | None) -> str | None:
 
 
 def _print_outcomes(heading: str, groups: Mapping[str, "Outcomes"]) -> None:
-    from backend.reports.snapshot import OUTCOMES
+    from backend.reports.corrections import OUTCOMES
 
     if groups:
         typer.echo()

@@ -7,8 +7,9 @@ from datetime import datetime, timedelta
 from statistics import median, quantiles
 
 from backend.loop.corrections.concept_edits import CONCEPT_KINDS, ConceptKind
+from backend.reports.corrections import OUTCOMES, EditCounts, Outcome
 from backend.reports.progress.completion import Completion, completion
-from backend.reports.snapshot import OUTCOMES, EditCounts, GoldSnapshot, Outcome, curator
+from backend.reports.snapshot import GoldSnapshot, curator
 from backend.store import Store
 
 _MOST_PERIODS = 24

@@ -11,11 +11,12 @@ from backend.domain.project_settings import GoldRule
 from backend.domain.provenance import derived_ids
 from backend.loop.corrections.gold import ResolvedTask
 from backend.loop.corrections.opinions import place_of
+from backend.reports.corrections import with_corrections
 from backend.reports.publishing.credit import CreditedSource, sources
 from backend.reports.publishing.export import Export
 from backend.reports.publishing.provenance import first_corrections, pseudonyms
 from backend.reports.quality.agreement import Agreement, agreement
-from backend.reports.snapshot import UNKNOWN, curator, with_corrections
+from backend.reports.snapshot import UNKNOWN, curator
 from corpora import Document, Span
 from corpora.concepts import concept_set
 from corpora.document import text_hash

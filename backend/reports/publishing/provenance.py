@@ -10,7 +10,8 @@ from backend.domain.revisions import Revision
 from backend.loop.corrections.carrying import carried
 from backend.loop.corrections.gold import ResolvedTask
 from backend.loop.corrections.opinions import Place, marked, place_of
-from backend.reports.snapshot import UNKNOWN, Correction, curator
+from backend.reports.corrections import Correction
+from backend.reports.snapshot import UNKNOWN, curator
 from backend.store import Store, activity
 from corpora import Document, Span
 from corpora.concepts import concept_set
