@@ -1,45 +1,17 @@
 """A project's gold with the corrections behind it, read once and then kept up to date."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
-from backend.domain.batches import batches
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
-from backend.domain.suggestions import Suggestion
-from backend.loop.corrections.concept_edits import ConceptKind, concept_edits
-from backend.loop.corrections.edits import Edit, EditKind, compare
 from backend.loop.corrections.gold import GOLD, ResolvedTask, resolve
-from backend.store import Store, activity, projects, suggestions
-
-# What became of a span. One that was kept in its place, but with other ids, is `relinked` and not `accepted`.
-Outcome = EditKind | Literal["relinked"]
-OUTCOMES: tuple[Outcome, ...] = ("accepted", "relinked", "moved", "relabelled", "removed", "added")
+from backend.reports.corrections import EditCounts, count_edits, with_corrections
+from backend.store import Store, activity, projects
 
 UNKNOWN = "unknown"
-_BATCH = 200
 # Past this many changed tasks, one pass over the project is quicker than a query for each.
 _MOST_PATCHED = 300
-
-
-@dataclass(frozen=True, slots=True)
-class Correction:
-    """One curator's work on one task. Where the suggestion is not known, there is no version and no edit."""
-
-    revision: Revision
-    model_version: str | None
-    edits: tuple[Edit, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class EditCounts:
-    """A correction's edits by label and kind, which take far less memory than the edits."""
-
-    model_version: str | None
-    spans: Mapping[tuple[str, Outcome], int]
-    concepts: Mapping[tuple[str, ConceptKind], int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,38 +52,5 @@ def read_snapshot(store: Store, project: Project, *, earlier: GoldSnapshot | Non
         kept = {task: entry for task, entry in earlier.entries.items() if task not in changed}
         works = (work for task in changed for work in resolve(store, project, task_id=task))
     for work, corrections in with_corrections(store, project, (w for w in works if w.status == GOLD)):
-        kept[work.task_id] = GoldTask(work, tuple(map(_count, corrections)))
+        kept[work.task_id] = GoldTask(work, tuple(map(count_edits, corrections)))
     return GoldSnapshot(project, clock, dict(sorted(kept.items())))
-
-
-def with_corrections(
-    store: Store, project: Project, works: Iterable[ResolvedTask]
-) -> Iterator[tuple[ResolvedTask, list[Correction]]]:
-    """Each work with a correction for each of its opinions."""
-    for batch in batches(works, _BATCH):
-        ids = {opinion.suggestion_id for work in batch for opinion in work.opinions if opinion.suggestion_id}
-        with store.read() as session:
-            seen = suggestions.find(session, project.id, ids)
-        for work in batch:
-            yield work, [_correction(o, seen.get(o.suggestion_id or "")) for o in work.opinions]
-
-
-def _correction(revision: Revision, seen: Suggestion | None) -> Correction:
-    if seen is None or revision.document is None:
-        return Correction(revision, None, ())
-    # A label that has since left the config takes its spans with it; no curator removed those.
-    shown = [span for span in seen.spans if span.label in (revision.document.labels or ())]
-    if not (revision.concepts_editable or any(span.concepts for span in revision.document.spans)):
-        shown = [
-            replace(span, concepts=()) for span in shown
-        ]  # With no concept box, no id was on the screen.
-    return Correction(revision, seen.model_version, tuple(compare(shown, revision.document.spans)))
-
-
-def _count(correction: Correction) -> EditCounts:
-    def outcome(edit: Edit) -> Outcome:
-        return "relinked" if edit.kind == "accepted" and edit.relinked else edit.kind
-
-    spans = Counter((edit.label, outcome(edit)) for edit in correction.edits)
-    concepts = Counter((edit.label, edit.kind) for edit in concept_edits(correction.edits))
-    return EditCounts(correction.model_version, spans, concepts)
