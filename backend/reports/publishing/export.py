@@ -8,12 +8,12 @@ from backend.domain.projects import Project
 from backend.domain.provenance import UNRESOLVED, derived_ids
 from backend.loop.corrections.gold import GOLD, ResolvedTask, as_submitted, resolve
 from backend.loop.corrections.held_out import percentile
+from backend.reports.corrections import with_corrections
 from backend.reports.counting import plural
 from backend.reports.coverage import missing_work
 from backend.reports.publishing.provenance import pseudonyms, with_provenance
 from backend.reports.publishing.selection import INCLUDABLE, Selection
 from backend.reports.quality.caveats import caveat_notes, named
-from backend.reports.snapshot import with_corrections
 from backend.store import Store, activity
 from corpora import Document
 from corpora.document import text_hash
