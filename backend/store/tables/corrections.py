@@ -45,6 +45,8 @@ class RevisionRow(Base):
     task_updated_at: Mapped[datetime | None]
     # Null in the rows of release 0.1.0, until they have been read again.
     concepts_editable: Mapped[bool | None]
+    # Each as its type and its two concepts.
+    lost_relations: Mapped[list[Any] | None]
 
 
 class AnnotationRow(Base):
