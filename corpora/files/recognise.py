@@ -11,6 +11,7 @@ from corpora.formats.tabular import csv
 
 _XML_ROOT = re.compile(r"(?:<\?.*?\?>|<!--.*?-->|\s)*+<(?:!DOCTYPE\s+)?([\w:.-]+)", re.DOTALL)
 _XML_FORMATS = {"collection": "bioc-xml", "PubmedArticleSet": "pubmed", "PubmedArticle": "pubmed"}
+_XML_FORMATS |= {"article": "jats", "pmc-articleset": "jats"}
 _PUBTATOR = re.compile(r"[^|\t]+\|[tTaA]\|")
 _BRAT = re.compile(r"T\d+\t\S+ \d+ \d+")
 _JSON = re.compile(r'(\[\s*)?\{\s*["}]|\[\s*\]\s*$')

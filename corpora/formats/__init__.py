@@ -6,8 +6,10 @@ from types import ModuleType
 from corpora.errors import UserError
 
 WRITABLE = ("jsonl", "pubtator", "bioc-xml", "bioc-json", "brat", "conll", "diann", "label-studio")
-READABLE = (*WRITABLE, "text", "csv", "pubmed")
+READABLE = (*WRITABLE, "text", "csv", "pubmed", "jats")
 FOLDERS = ("brat", "diann")
+# The files beside a `.txt` file that hold its annotations.
+STANDOFF_SUFFIXES = (".ann", ".a1", ".a2")
 _MODULES = {
     "jsonl": "jsonl.files",
     "bioc-xml": "bioc.xml_files",
@@ -15,6 +17,7 @@ _MODULES = {
     "label-studio": "label_studio.files",
     "csv": "tabular.csv",
     "pubmed": "articles.pubmed",
+    "jats": "articles.jats",
 }
 
 

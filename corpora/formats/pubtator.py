@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import IO
 
 from corpora import concepts
@@ -11,12 +11,13 @@ from corpora.files.document_ids import required_id
 from corpora.files.losses import Losses, count_dropped
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
+from corpora.formats.concept_pairs import COLUMNS, NOVEL, SPREAD, novelty, spread_lines, written_pairs
 from corpora.formats.mentions import StatedMention, agrees, one_line, place_mentions
+from corpora.relations import concept_relations, is_directed
 
 TEXT_LINE = re.compile(r"([^|\t]+)\|([tTaA]|[a-z_0-9]{2,20})\|(.*)", re.DOTALL)
-# Attributes: the mentions that a composite one stands for, and any columns past the known ones.
+# The attribute with the mentions that a composite one stands for.
 PARTS = "parts"
-COLUMNS = "columns"
 
 _TYPES = {"t": "title", "a": "abstract"}
 _RELATION_TYPE = re.compile(r"\s*[^\W\d]")
@@ -149,23 +150,23 @@ def _mention_columns(span: Span, text: str, losses: Losses) -> list[str]:
 
 
 def _relation_rows(document: Document, losses: Losses) -> Iterator[list[str]]:
-    span_ids = {span.id for span in document.spans}
-    for relation in document.relations:
-        columns = [relation.type, *relation.arguments]
-        # PubTator relates concepts only.
-        if (
-            len(columns) != 3
-            or span_ids & set(relation.arguments)
-            or not _RELATION_TYPE.match(relation.type)
-            or not all(map(str.strip, columns))
-        ):
-            losses["relations dropped"] += 1
+    found = concept_relations(document)
+    losses[SPREAD] += len(spread_lines(document, found))
+    losses["relations dropped, since a mention at one end has no concept id"] += len(found.without_id)
+    losses["relations dropped that do not join two mentions or concepts"] += len(found.not_binary)
+    for _, relation in written_pairs(document, found):
+        if not _RELATION_TYPE.match(relation.type):
+            losses["relations dropped whose type does not start with a letter"] += 1
             continue
-        more = relation.attributes[COLUMNS] if _is_strings(relation.attributes.get(COLUMNS)) else []
-        written = Relation(relation.type, relation.arguments, attributes={COLUMNS: more} if more else {})
+        rest = dict(relation.attributes)
+        if not is_directed(relation.type):
+            rest.pop("direction", None)
+        more = rest.pop(COLUMNS) if _is_strings(rest.get(COLUMNS)) else []
+        if not more and novelty(relation):
+            more = [rest.pop(NOVEL)]
         losses["relation ids dropped"] += relation.id is not None
-        losses["relations written without their attributes"] += replace(relation, id=None) != written
-        yield [*columns, *more]
+        losses["relations written without their attributes"] += bool(rest or relation.extra)
+        yield [relation.type, *relation.arguments, *more]
 
 
 def _is_strings(value: object) -> bool:

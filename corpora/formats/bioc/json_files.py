@@ -25,5 +25,5 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
 def write(documents: Iterable[Document], stream: IO[bytes], losses: Losses) -> None:
     stream.write(b'{"source": "Curaloop", "date": "", "key": "", "infons": {}, "documents": [')
     for number, document in enumerate(documents):
-        stream.write((b",\n" if number else b"\n") + dump_json(to_record(document)).encode())
+        stream.write((b",\n" if number else b"\n") + dump_json(to_record(document, losses)).encode())
     stream.write(b"\n]}\n")

@@ -12,18 +12,16 @@ from corpora.files.json_values import parse_json
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
 from corpora.formats import mentions
+from corpora.formats.bioc.infons import EXTRAS, ROLE
+from corpora.formats.bioc.relations import read_relations
 from corpora.formats.jsonl.records import from_json, span_from_json, span_to_json, to_json
 from corpora.formats.mentions import BYTES, CHARACTERS, StatedMention, with_extents
 from corpora.formats.pubtator import PARTS
-from corpora.formats.roles import default_roles
 
 Record = Mapping[str, Any]
 
-# The infon in which Curaloop keeps, as JSON, the fields of its own format that BioC has no place for.
-EXTRAS = "curaloop"
 # The attribute with the places and concepts of a composite mention's parts.
 PART_SPANS = "part_spans"
-ROLE = "CompositeRole"
 
 _CONCEPT_INFONS = ("identifier", "mesh", "concept_id", "conceptid", "cui", "ncbi gene")
 
@@ -59,7 +57,9 @@ def _document(record: Record, where: int | str, source: Source, options: ReadOpt
     unit, placed = _best_placing(record, where, extras)
     mentions.note_unit(unit, source, options)
     spans = mentions.check_mentions(placed.text, placed.mentions, source, options)
-    relations = tuple(_relation(item) for part in _parts(record) for item in part.get("relations") or ())
+    relations = read_relations(
+        (item for part in _parts(record) for item in part.get("relations") or ()), spans
+    )
     passages = tuple(_passage(passage, placed.places) for passage in record.get("passages") or ())
     unplaced = [
         item for part in _parts(record) for item in part.get("annotations") or () if not item.get("locations")
@@ -182,23 +182,6 @@ def _passage(record: Record, places: Mapping[int, tuple[int, int]]) -> Passage:
     if sentences := [list(places[id(s)]) for s in record.get("sentences") or () if id(s) in places]:
         attributes["sentences"] = sentences
     return Passage(*places[id(record)], kind, attributes=attributes)
-
-
-def _relation(item: Record) -> Relation:
-    attributes = dict(item.get("infons") or {})
-    kind = str(attributes.pop("type", None) or attributes.pop("relation", None) or "")
-    nodes = item.get("nodes") or ()
-    arguments = [str(node["refid"]) for node in nodes]
-    roles = [node.get("role") or "" for node in nodes]
-    if any(roles) and roles != default_roles(len(roles)):
-        attributes["roles"] = roles
-    if not nodes:
-        # BC5CDR names a relation's two concepts by their labels, and BioRED by their number.
-        for keys in (("Chemical", "Disease"), ("entity1", "entity2")):
-            if not arguments and all(key in attributes for key in keys):
-                arguments = [str(attributes.pop(key)) for key in keys]
-    id = None if item.get("id") in (None, "") else str(item["id"])
-    return Relation(kind, tuple(arguments), id=id, attributes=attributes)
 
 
 def _fold_composites(spans: Sequence[Span], relations: Sequence[Relation], text: str) -> tuple[Span, ...]:

@@ -6,7 +6,6 @@ also kept in an infon of Curaloop's own, so that other tools see plain BioC and 
 
 import io
 import json
-import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -16,23 +15,24 @@ from typing import Any
 from corpora import concepts
 from corpora.document import Document, Passage, Span
 from corpora.files.document_ids import required_id
+from corpora.files.losses import Losses
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
-from corpora.formats.bioc.reading import EXTRAS, PART_SPANS, ROLE, to_document
+from corpora.formats.bioc.infons import EXTRAS, ROLE, as_infons, legal
+from corpora.formats.bioc.reading import PART_SPANS, to_document
+from corpora.formats.bioc.relations import write_relations
 from corpora.formats.jsonl.records import changed_fields, span_to_json, to_json
 from corpora.formats.mentions import Extents, mention_text
 from corpora.formats.pubtator import PARTS
-from corpora.formats.roles import relation_roles
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _OUTPUT = Source("the output", io.BytesIO, 0)
 
 
-def to_record(document: Document) -> dict[str, Any]:
+def to_record(document: Document, losses: Losses) -> dict[str, Any]:
     passages = _passages(document)
     letters = [" "] * len(document.text)
     for passage in passages:
-        letters[passage.start : passage.end] = _legal(document.text[passage.start : passage.end])
+        letters[passage.start : passage.end] = legal(document.text[passage.start : passage.end])
     text = "".join(letters)
     taken = {span.id for span in document.spans} | {a for r in document.relations for a in r.arguments}
     fresh = (f"T{number}" for number in count(1) if f"T{number}" not in taken)
@@ -43,11 +43,11 @@ def to_record(document: Document) -> dict[str, Any]:
         for home, span in sorted(zip(homes, document.spans, strict=True), key=lambda pair: pair[0])
     ]
     record: dict[str, Any] = {
-        "id": _legal(required_id(document)),
-        "infons": _infons(document.meta),
+        "id": legal(required_id(document)),
+        "infons": as_infons(document.meta),
         "passages": [_passage(passage, text) for passage in passages],
         "annotations": [],
-        "relations": list(_relations(document)),
+        "relations": write_relations(document, losses),
     }
     for home, _, annotations in placed:
         record["passages"][home]["annotations"] += annotations
@@ -61,34 +61,16 @@ def to_record(document: Document) -> dict[str, Any]:
         if fields := changed_fields(span_to_json(replace(span, id=span.id or read.id)), span_to_json(read)):
             fields.pop("fragments", None)
             annotations[0]["infons"][EXTRAS] = json.dumps(fields)
-    relations = zip(document.relations, plain.relations, strict=True)
-    wanted = replace(
-        document,
-        text=text,
-        spans=(),
-        relations=tuple(replace(r, id=r.id or read.id) for r, read in relations),
-    )
+    wanted = replace(document, text=text, spans=())
+    if len(document.relations) == len(plain.relations):
+        relations = zip(document.relations, plain.relations, strict=True)
+        wanted = replace(wanted, relations=tuple(replace(r, id=r.id or read.id) for r, read in relations))
     if fields := changed_fields(to_json(wanted), to_json(replace(plain, spans=()))):
         extras["fields"] = fields
     del record["infons"][EXTRAS]
     if extras:
         record["infons"][EXTRAS] = json.dumps(extras)
     return record
-
-
-def _legal(text: str) -> str:
-    return _NOT_XML.sub(" ", text)
-
-
-def _infons(values: Mapping[str, Any]) -> dict[str, str]:
-    return {
-        key: value
-        for key, value in values.items()
-        if isinstance(value, str)
-        and key not in (EXTRAS, ROLE)
-        and key.isprintable()
-        and value == _legal(value)
-    }
 
 
 def _passages(document: Document) -> tuple[Passage, ...]:
@@ -107,7 +89,7 @@ def _passages(document: Document) -> tuple[Passage, ...]:
 def _passage(passage: Passage, text: str) -> dict[str, Any]:
     return {
         "offset": passage.start,
-        "infons": _infons({**passage.attributes, **({"type": passage.type} if passage.type else {})}),
+        "infons": as_infons({**passage.attributes, **({"type": passage.type} if passage.type else {})}),
         "text": text[passage.start : passage.end],
         "sentences": [],
         "annotations": [],
@@ -123,13 +105,13 @@ def _annotations(span: Span, text: str, fresh: Iterator[str]) -> list[dict[str, 
     ) -> dict[str, Any]:
         return {
             "id": id if id and id.isprintable() else next(fresh),
-            "infons": {**infons, "type": _legal(span.label)}
-            | ({"identifier": _legal(column)} if column else {}),
+            "infons": {**infons, "type": legal(span.label)}
+            | ({"identifier": legal(column)} if column else {}),
             "text": mention_text(text, extents),
             "locations": [{"offset": start, "length": end - start} for start, end in extents],
         }
 
-    infons = _infons({key: value for key, value in span.attributes.items() if key != concepts.EXPRESSION})
+    infons = as_infons({key: value for key, value in span.attributes.items() if key != concepts.EXPRESSION})
     parts = list(_composite_parts(span))
     whole = annotation(
         span.id,
@@ -154,23 +136,3 @@ def _composite_parts(span: Span) -> Iterator[tuple[Extents, str]]:
                 and not concepts.parse_column("|".join(map(str, ids)))[1]
             ):
                 yield tuple((start, end) for start, end in pairs), "|".join(map(str, ids))
-
-
-def _relations(document: Document) -> Iterator[dict[str, Any]]:
-    span_ids = {span.id for span in document.spans}
-    taken = {relation.id for relation in document.relations}
-    fresh = (f"R{number}" for number in count(1) if f"R{number}" not in taken)
-    for relation in document.relations:
-        infons, nodes = _infons(relation.attributes), []
-        arguments = [_legal(argument) for argument in relation.arguments]
-        if relation.type == "CID" and len(arguments) == 2 and span_ids.isdisjoint(arguments):
-            infons |= {"relation": "CID", "Chemical": arguments[0], "Disease": arguments[1]}
-        elif len(arguments) == 2 and span_ids.isdisjoint(arguments):
-            infons |= {"type": _legal(relation.type), "entity1": arguments[0], "entity2": arguments[1]}
-        else:
-            infons["type"] = _legal(relation.type)
-            nodes = [
-                {"refid": a, "role": _legal(role)}
-                for a, role in zip(arguments, relation_roles(relation), strict=True)
-            ]
-        yield {"id": _legal(relation.id or next(fresh)), "infons": infons, "nodes": nodes}

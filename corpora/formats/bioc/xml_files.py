@@ -46,7 +46,7 @@ def _record(element: Element) -> dict[str, Any]:
 def write(documents: Iterable[Document], stream: IO[bytes], losses: Losses) -> None:
     stream.write(_OPENING)
     for document in documents:
-        element = _element("document", to_record(document))
+        element = _element("document", to_record(document, losses))
         stream.write(etree.tostring(element, encoding="utf-8", pretty_print=True))
     stream.write(b"</collection>\n")
 

@@ -88,7 +88,7 @@ def test_other_encoding_is_named_or_refused(load, encoding):
         (gzip.compress(PUBTATOR.encode())[:-30], "cut short"),
         (zipped({"a.txt": PUBTATOR})[:-30], "cut short"),
         (zipped({"[Content_Types].xml": "<a/>"}), "Save a spreadsheet as CSV"),
-        (b'<?xml version="1.0"?><article/>', "neither a BioC collection nor a PubMed export"),
+        (b'<?xml version="1.0"?><trial/>', "neither a BioC collection nor a PubMed export"),
     ],
     ids=["gz", "zip", "xlsx", "xml"],
 )
@@ -120,5 +120,5 @@ def test_reading_is_lazy(tmp_path):
 def test_structured_file_does_not_pass_silently_for_plain_text(load, warnings):
     with pytest.raises(UserError, match="line 1: this is not valid JSON"):
         load('// exported\n{"text": "Gout"}\n', "a.jsonl")
-    load("<article>Gout</article>", "a.xml")
+    load("<trial>Gout</trial>", "a.xml")
     assert "read as plain text" in warnings[0]
