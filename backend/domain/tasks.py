@@ -39,3 +39,5 @@ class Task:
     prediction: CachedPrediction | None = None
     suggestion_id: str | None = None
     stored: bool = False
+    # Whether it has been moved in front of the tasks whose scores are an older model's.
+    ahead: bool = False

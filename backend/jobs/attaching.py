@@ -3,23 +3,27 @@
 from backend.domain.projects import Project
 from backend.domain.runs import TrainingOutcome
 from backend.jobs.leases import holding
-from backend.jobs.syncing import sync_and_rescore
+from backend.jobs.syncing import rescore_all, sync
 from backend.jobs.training import train_project
 from backend.loop.projects import reload
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.training.due import outlook
 from backend.store import Store, leases
 from backend.studio.api import Studio
-from backend.studio.sync.pulling import Pulled, pull
+from backend.studio.sync.pulling import Pulled
 from corpora.progress import Progress, silent
 
 
 def catch_up(
     store: Store, studio: Studio, project: Project, *, train: bool, progress: Progress = silent
 ) -> tuple[Pulled, TrainingOutcome | None]:
-    pulled = pull(store, studio, project, progress=progress)
+    suggester = SuggestionService(store)
+    served = suggester.models.serve(project).version
+    pulled, shares = sync(suggester, studio, project, progress=progress)
     outcome = learn_existing_work(store, project, progress=progress) if train else None
-    sync_and_rescore(SuggestionService(store), studio, reload(store, project.id), progress=progress)
+    if suggester.models.serve(reload(store, project.id)).version != served:
+        shares = sync(suggester, studio, reload(store, project.id), progress=progress)[1]
+    rescore_all(suggester, studio, project, shares, progress=progress)
     return pulled, outcome
 
 

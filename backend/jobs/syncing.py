@@ -2,21 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 
 from backend.domain.projects import Project
 from backend.domain.tasks import Task
 from backend.jobs.leases import holding
 from backend.loop.projects import note_problem, reload
+from backend.loop.suggesters.front import seen_soon
 from backend.loop.suggesters.serving import SuggestionService
 from backend.store import Store, projects
 from backend.studio import payloads
 from backend.studio.api import Studio, StudioError
 from backend.studio.sync import refresh
+from backend.studio.sync.pruning import prune_suggestions
 from backend.studio.sync.pulling import Pulled, look_up, pull
 from corpora.progress import Progress, silent
 
 # A share is a fixed range of task ids, so that two plans made at once contend for the same leases.
-_SHARE = 100
+_SHARE = 5000
 
 
 def sync(
@@ -25,8 +28,17 @@ def sync(
     """Pull the project's work, and return the shares of tasks whose predictions are stale."""
     shares: dict[int, list[int]] = defaultdict(list)
 
+    @cache
+    def renewed_front() -> set[int] | None:
+        """Listing a large project takes minutes, so its front is renewed as soon as it is known to be the same one."""
+        current = reload(suggester.store, project.id)
+        if soon := current.connection and seen_soon(suggester, current):
+            refresh.renew(suggester, studio, current, soon)
+        return soon
+
     def collect(current: Project, page: Sequence[payloads.Task], readable: dict[int, Task]) -> None:
-        for task_id in refresh.stale(suggester, current, page, readable):
+        prune_suggestions(suggester.store, current, page)
+        for task_id in refresh.stale(suggester, current, page, readable, renewed_front()):
             shares[task_id // _SHARE].append(task_id)
 
     pulled = pull(suggester.store, studio, project, watcher=collect, progress=progress)
@@ -35,12 +47,19 @@ def sync(
     return pulled, list(shares.values())
 
 
-def rescore(suggester: SuggestionService, studio: Studio, project_id: int, share: Sequence[int]) -> None:
+def rescore(
+    suggester: SuggestionService,
+    studio: Studio,
+    project_id: int,
+    share: Sequence[int],
+    *,
+    progress: Progress = silent,
+) -> None:
     store = suggester.store
     with holding(store, f"rescore:{project_id}:{share[0] // _SHARE}", wait=True):
         project = reload(store, project_id)
         try:
-            refresh.rescore(suggester, studio, project, share)
+            refresh.rescore(suggester, studio, project, share, progress=progress)
         except StudioError as error:
             note_problem(store, project, "predictions", f"Stored predictions could not be refreshed. {error}")
             raise
@@ -52,12 +71,26 @@ def sync_and_rescore(
 ) -> Pulled:
     """Both steps in this process, for a command that should not depend on a worker."""
     pulled, shares = sync(suggester, studio, project, progress=progress)
-    done, total = 0, sum(map(len, shares))
-    for share in shares:
-        progress("Scoring unannotated tasks", done, total)
-        rescore(suggester, studio, project.id, share)
-        done += len(share)
+    rescore_all(suggester, studio, project, shares, progress=progress)
     return pulled
+
+
+def rescore_all(
+    suggester: SuggestionService,
+    studio: Studio,
+    project: Project,
+    shares: Sequence[Sequence[int]],
+    *,
+    progress: Progress = silent,
+) -> None:
+    before, total = 0, sum(map(len, shares))
+
+    def overall(stage: str, done: int, _: int | None) -> None:
+        progress(stage, before + done, total)
+
+    for share in shares:
+        rescore(suggester, studio, project.id, share, progress=overall)
+        before += len(share)
 
 
 def sync_projects(

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from datetime import datetime
+from types import MappingProxyType
 from typing import Any, TypeAlias
 
-from sqlalchemy import Select, exists, func, select, update
+from sqlalchemy import Select, bindparam, exists, func, insert, null, select, union_all, update
 from sqlalchemy.orm import Session
 
 from backend.domain.clock import now
@@ -15,39 +16,62 @@ from backend.store.tables.projects import DocumentRow, SketchRow, TaskRow
 from corpora.document import text_hash
 from corpora.formats.jsonl.records import from_json, to_json
 
-_TaskQuery: TypeAlias = "Select[int, dict[str, Any], Any, Any, str | None]"
+_TaskQuery: TypeAlias = "Select[int, dict[str, Any], Any, Any, str | None, bool]"
+# By task, the id and rank of the suggestion that curators now get.
+Shown = Mapping[int, tuple[str | None, float | None]]
+
+_PROJECT, _TASKS = bindparam("project", type_=DocumentRow.id.type), bindparam("tasks", expanding=True)
+# Each document of some tasks with its digest, and then each task's present document without one.
+_HELD = union_all(
+    select(DocumentRow.task_id, DocumentRow.id, DocumentRow.digest).where(
+        DocumentRow.project_id == _PROJECT, DocumentRow.task_id.in_(_TASKS)
+    ),
+    select(TaskRow.task_id, TaskRow.document_id, null()).where(
+        TaskRow.project_id == _PROJECT, TaskRow.task_id.in_(_TASKS)
+    ),
+)
+_ADD_DOCUMENTS = insert(DocumentRow).returning(DocumentRow.task_id, DocumentRow.digest, DocumentRow.id)
 
 
 def keep(
-    session: Session, project_id: int, tasks: Collection[Task], *, current: bool = True
+    session: Session,
+    project_id: int,
+    tasks: Collection[Task],
+    *,
+    current: bool = True,
+    shown: Shown = MappingProxyType({}),
 ) -> dict[int, int]:
-    """Store the tasks and give each one's document row. Only `current` data replaces what a task has."""
-    rows = _rows(session, project_id, [task.id for task in tasks])
-    known = select(DocumentRow.task_id, DocumentRow.digest, DocumentRow.id).filter_by(project_id=project_id)
-    stored = {
-        (task_id, content): row_id
-        for task_id, content, row_id in session.execute(known.where(DocumentRow.task_id.in_(list(rows))))
-    }
-    documents = {}
-    for task in tasks:
-        body = to_json(task.document)
-        place = task.id, digest(body)
-        if place not in stored:
-            new = DocumentRow(project_id=project_id, task_id=task.id, digest=place[1], body=body)
-            new.text_hash = text_hash(task.document.text)
-            session.add(new)
-            session.flush()
-            stored[place] = new.id
-        documents[task.id] = stored[place]
-        row = rows[task.id]
-        if current or row.document_id is None:
-            if row.document_id != stored[place]:
-                row.document_id, row.prediction = stored[place], None
-            row.source = task.source
-            if task.prediction:
-                row.prediction = task.prediction.to_json()
-    session.add_all(rows.values())
-    return documents
+    """Store the tasks and give each one's document row. Only `current` data replaces what a task has.
+
+    `shown` is noted as by `mark_shown`, for the tasks that are among these.
+    """
+    bodies = {task.id: to_json(task.document) for task in tasks}
+    places = {task.id: (task.id, digest(bodies[task.id])) for task in tasks}
+    known = session.execute(_HELD, {"project": project_id, "tasks": list(places)}).all()
+    held = {task_id: document_id for task_id, document_id, content in known if content is None}
+    stored = {(task_id, content): row_id for task_id, row_id, content in known if content is not None}
+    by_id = {task.id: task for task in tasks}
+    if new := [
+        {"project_id": project_id, "task_id": id, "digest": content, "body": bodies[id]}
+        | {"text_hash": text_hash(by_id[id].document.text)}
+        for id, content in places.values()
+        if (id, content) not in stored
+    ]:
+        stored |= {(id, content): row_id for id, content, row_id in session.execute(_ADD_DOCUMENTS, new)}
+    added, changed = [], []
+    for task in by_id.values():
+        if current or held.get(task.id) is None:
+            row = {"project_id": project_id, "task_id": task.id, "source": task.source}
+            if task.prediction or held.get(task.id) != stored[places[task.id]]:
+                row["document_id"] = stored[places[task.id]]
+                row["prediction"] = task.prediction and task.prediction.to_json()
+            row |= _as_shown(*shown[task.id]) if task.id in shown else {}
+            (changed if task.id in held else added).append(row)
+    if added:
+        session.execute(insert(TaskRow), added)
+    if changed:
+        session.execute(update(TaskRow), changed)
+    return {id: stored[place] for id, place in places.items()}
 
 
 def find(session: Session, project_id: int, task_ids: Collection[int]) -> dict[int, Task]:
@@ -56,7 +80,15 @@ def find(session: Session, project_id: int, task_ids: Collection[int]) -> dict[i
     }
 
 
-def pool(session: Session, project_id: int, *, with_any: Collection[str] = ()) -> Iterator[Task]:
+def shown(session: Session, project_id: int, task_ids: Collection[int]) -> dict[int, str | None]:
+    """The suggestion that curators now get, for each of these tasks that has not been deleted."""
+    query = select(TaskRow.task_id, TaskRow.suggestion_id).filter_by(project_id=project_id, deleted_at=None)
+    return dict(session.execute(query.where(TaskRow.task_id.in_(task_ids))).all())
+
+
+def pool(
+    session: Session, project_id: int, *, among: Collection[int] | None = None, with_any: Collection[str] = ()
+) -> Iterator[Task]:
     """The tasks that nobody has annotated, in the order in which curators will get them.
 
     `with_any` keeps those whose casefolded text has one of these strings.
@@ -68,6 +100,8 @@ def pool(session: Session, project_id: int, *, with_any: Collection[str] = ()) -
         AnnotationRow.kind != "skipped",
     )
     query = _readable(project_id).where(TaskRow.deleted_at.is_(None), ~annotated)
+    if among is not None:
+        query = query.where(TaskRow.task_id.in_(among))
     return _tasks(session, query.order_by(TaskRow.rank.nulls_last(), TaskRow.task_id), with_any)
 
 
@@ -100,20 +134,16 @@ def mark_live(session: Session, project_id: int, task_ids: Container[int], *, as
 
 
 def mark_deleted(session: Session, project_id: int, task_ids: Collection[int]) -> None:
-    for row in _rows(session, project_id, task_ids).values():
+    query = select(TaskRow).filter_by(project_id=project_id).where(TaskRow.task_id.in_(task_ids))
+    rows = {row.task_id: row for row in session.scalars(query)}
+    for task_id in set(task_ids):
+        row = rows.get(task_id) or TaskRow(project_id=project_id, task_id=task_id)
         row.deleted_at = row.deleted_at or now()
         session.add(row)
 
 
-def mark_shown(
-    session: Session, project_id: int, shown: Mapping[int, tuple[str | None, float | None]]
-) -> None:
-    """Note, by task, the id and rank of the suggestion that curators now get."""
-    rows = [
-        {"project_id": project_id, "task_id": task_id, "suggestion_id": suggestion_id, "rank": rank}
-        for task_id, (suggestion_id, rank) in shown.items()
-    ]
-    if rows:
+def mark_shown(session: Session, project_id: int, shown: Shown) -> None:
+    if rows := [{"project_id": project_id, "task_id": id} | _as_shown(*one) for id, one in shown.items()]:
         session.execute(update(TaskRow), rows)
 
 
@@ -125,34 +155,32 @@ def count_near_duplicates(
     holders: dict[int, set[int]] = {band: set() for own in bands.values() for band in own}
     for band, task_id in session.execute(query.where(SketchRow.band.in_(list(holders)))):
         holders[band].add(task_id)
-    for task_id, own in bands.items():
-        for band in own:
-            if task_id not in holders[band]:
-                holders[band].add(task_id)
-                session.add(SketchRow(project_id=project_id, band=band, task_id=task_id))
+    new = [(band, task_id) for task_id, own in bands.items() for band in own if task_id not in holders[band]]
+    for band, task_id in new:
+        holders[band].add(task_id)
+    if new:
+        rows = [{"project_id": project_id, "band": band, "task_id": task_id} for band, task_id in new]
+        session.execute(insert(SketchRow), rows)
     return {
         task_id: len({other for band in own for other in holders[band] if other < task_id})
         for task_id, own in bands.items()
     }
 
 
-def _rows(session: Session, project_id: int, task_ids: Collection[int]) -> dict[int, TaskRow]:
-    """A row for each id; those that are new are not yet in the session."""
-    query = select(TaskRow).filter_by(project_id=project_id).where(TaskRow.task_id.in_(task_ids))
-    rows = {row.task_id: row for row in session.scalars(query)}
-    return {id: rows.get(id) or TaskRow(project_id=project_id, task_id=id) for id in task_ids}
+def _as_shown(suggestion_id: str | None, rank: float | None) -> dict[str, Any]:
+    return {"suggestion_id": suggestion_id, "rank": rank, "unsent_rank": None}
 
 
 def _readable(project_id: int) -> _TaskQuery:
     columns = TaskRow.task_id, DocumentRow.body, TaskRow.source, TaskRow.prediction, TaskRow.suggestion_id
-    query = select(*columns).join(DocumentRow, TaskRow.document_id == DocumentRow.id)
+    query = select(*columns, TaskRow.ahead).join(DocumentRow, TaskRow.document_id == DocumentRow.id)
     return query.where(TaskRow.project_id == project_id)
 
 
 def _tasks(session: Session, query: _TaskQuery, with_any: Collection[str] = ()) -> Iterator[Task]:
     # A caller may stop early, and PostgreSQL's cursor must then be closed.
     with session.execute(query.execution_options(yield_per=200)) as rows:
-        for task_id, body, source, cached, suggestion_id in rows:
+        for task_id, body, source, cached, suggestion_id, ahead in rows:
             if not with_any or any(map(body["text"].casefold().__contains__, with_any)):
                 yield Task(
                     task_id,
@@ -161,4 +189,5 @@ def _tasks(session: Session, query: _TaskQuery, with_any: Collection[str] = ()) 
                     cached and CachedPrediction.from_json(cached),
                     suggestion_id,
                     stored=True,
+                    ahead=ahead,
                 )

@@ -22,7 +22,7 @@ SET_TOKEN = (
     "Set CURALOOP_LABEL_STUDIO_TOKEN to a personal access token from Label Studio's Account & Settings page."
 )
 _TOKEN_ADVICE = f"{SET_TOKEN} A legacy token works only where the organisation has turned those on."
-_PAGE = 200
+_PAGE = 500
 
 
 class StudioError(UserError):
@@ -131,11 +131,17 @@ class Studio:
         return self._list(studio_id, chosen, len(ids)) if ids else []
 
     def add_predictions(self, studio_id: int, predictions: Sequence[Mapping[str, Any]]) -> None:
+        # The SDK would first walk through every region, which takes longer than storing it does.
         with self.asking("store predictions"):
-            created = self.client.projects.import_predictions(id=studio_id, request=predictions).created
+            path = f"projects/{studio_id}/import/predictions"
+            created = self._request("POST", path, json=predictions).get("created")
         # Predictions that do not fit the config are dropped, and the call still succeeds.
         if created != len(predictions):
             raise StudioError(f"Label Studio kept {created} of {len(predictions)} predictions.")
+
+    def replace_prediction(self, id: int, prediction: Mapping[str, Any]) -> None:
+        with self.asking("replace a prediction"):
+            self.client.predictions.update(id=id, **prediction)
 
     def read_file(self, address: str) -> str:
         """The text of an uploaded file. Only Label Studio's own files are read, never its API or another host."""
@@ -170,9 +176,9 @@ class Studio:
     def _list(self, studio_id: int, query: Mapping[str, Any], size: int) -> list[payloads.Task]:
         # The SDK's pager takes any 404 for the end of the listing, and builds models slowly.
         with self.asking("list the tasks"):
-            response = self._http.get(
-                f"{self.url}/api/tasks/",
-                headers=self.client._client_wrapper.get_headers(),
+            listing = self._request(
+                "GET",
+                "tasks/",
                 params={
                     "project": studio_id,
                     "page_size": size,
@@ -182,11 +188,16 @@ class Studio:
                     "query": json.dumps({**query, "ordering": ["tasks:id"]}, separators=(",", ":")),
                 },
             )
-            if response.status_code != 200:
-                from label_studio_sdk.core.api_error import ApiError
+            return [check(payloads.Task, task) for task in listing["tasks"]]
 
-                raise ApiError(status_code=response.status_code)
-            return [check(payloads.Task, task) for task in response.json()["tasks"]]
+    def _request(self, method: str, path: str, **parts: Any) -> Any:
+        from label_studio_sdk.core.api_error import ApiError
+
+        headers = self.client._client_wrapper.get_headers()
+        response = self._http.request(method, f"{self.url}/api/{path}", headers=headers, **parts)
+        if not response.is_success:
+            raise ApiError(status_code=response.status_code)
+        return response.json()
 
 
 def plain(model: Any) -> dict[str, Any]:

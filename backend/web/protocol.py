@@ -18,7 +18,7 @@ def routes(suggester: SuggestionService) -> Blueprint:
 
     @blueprint.post("/setup")
     def setup() -> dict[str, Any]:
-        return {"model_version": answers.setup(store, _body(payloads.Setup))}
+        return {"model_version": answers.setup(suggester, _body(payloads.Setup))}
 
     @blueprint.post("/predict")
     def predict() -> dict[str, Any]:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
 from sqlalchemy.orm import Session
 
 from backend.domain.digests import digest
@@ -13,16 +13,23 @@ from backend.domain.suggestions import Suggestion
 from backend.domain.tasks import CachedPrediction, Task
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.pool.ranking import rank, sketch
+from backend.loop.suggesters.blind import is_blind
+from backend.loop.suggesters.editions import current_edition
 from backend.loop.suggesters.pipeline import Pipeline, pipeline_for
 from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.versions.models import Models
 from backend.store import Store, projects, suggestions, tasks, terms
+from backend.store.stamps import stamp
 from corpora import Document, Span
 
 # Whether a curator's screen has a place for this span of this document.
 Fits = Callable[[Document, Span], bool]
 
-_MEMORIES_KEPT = 32
+_PROJECTS_KEPT = 32
+# A vocabulary that could not be opened is tried again after this long.
+_SECONDS_KEPT = 60
+# The rank of a task that has been moved ahead is divided by this.
+_AHEAD = 1000
 
 
 class SuggestionService:
@@ -31,26 +38,40 @@ class SuggestionService:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.models = Models(store)
-        self._memories = LRUCache[int, tuple[int, TermMemory]](_MEMORIES_KEPT)
+        self._memories = LRUCache[int, tuple[int, TermMemory]](_PROJECTS_KEPT)
+        # By project, each with what it was worked out from. A pipeline is kept without its model, which is large.
+        self._pipelines = TTLCache[int, tuple[object, Pipeline]](_PROJECTS_KEPT, _SECONDS_KEPT)
+        self._editions = TTLCache[int, tuple[object, str]](_PROJECTS_KEPT, _SECONDS_KEPT)
         self._lock = threading.Lock()
 
     def memory(self, project: Project) -> TermMemory:
         """The project's term memory as of this moment, at the cost of reading what has changed."""
-        with self._lock, self.store.read() as session:
-            seen, memory = self._memories.get(project.id, (0, TermMemory()))
-            clock = projects.clock(session, project.id)
-            if clock < seen:  # The database has been restored from a backup.
-                seen, memory = 0, TermMemory()
-            if clock > seen:
-                memory.update(terms.changed_since(session, project.id, seen))
-            self._memories[project.id] = clock, memory
-        return memory
+        return self._memory(project, stamp(self.store, project.id).clock)
 
     def pipeline(self, project: Project) -> Pipeline:
-        """What makes this project's suggestions at this moment."""
-        served = self.models.serve(project)
-        pipeline = pipeline_for(self.store, project, served.version, served.tagger)
-        return replace(pipeline, memory=self.memory(project))
+        """What makes this project's suggestions at this moment. While nothing changes, that takes one query."""
+        now = stamp(self.store, project.id)
+        basis = now.sources, _shape(project)
+        with self._lock:
+            known, pipeline = self._pipelines.get(project.id, (None, None))
+        tagger = self.models.loaded(pipeline.settings.version) if pipeline else None
+        if known != basis or pipeline is None or tagger is None:
+            served = self.models.serve(project)
+            pipeline, tagger = pipeline_for(self.store, project, served.version, served.tagger), served.tagger
+            with self._lock:
+                self._pipelines[project.id] = basis, replace(pipeline, tagger=None)
+        return replace(pipeline, tagger=tagger, memory=self._memory(project, now.clock))
+
+    def edition(self, project: Project) -> str:
+        """What `current_edition` gives, for one query while nothing changes."""
+        basis = stamp(self.store, project.id), _shape(project)
+        with self._lock:
+            known, name = self._editions.get(project.id, (None, ""))
+        if known != basis:
+            name = current_edition(self.store, project)
+            with self._lock:
+                self._editions[project.id] = basis, name
+        return name
 
     def ranks(self, project: Project, pending: Sequence[Task]) -> dict[int, float]:
         """Each task's place in the queue. The predictions that this takes are cached, but nothing is suggested."""
@@ -59,7 +80,8 @@ class SuggestionService:
         if fresh:
             with self.store.write() as session:
                 projects.lock(session, project.id)
-                fresh = _keep_predictions(session, project, fresh, bands)
+                fresh = _with_repeats(session, project, fresh, bands)
+                tasks.keep(session, project.id, fresh)
         return {task.id: _rank(task, pipeline) for task in _merged(pending, fresh)}
 
     def suggest(
@@ -74,12 +96,13 @@ class SuggestionService:
         spans = {task.id: _spans(task, pipeline, fits) for task in _merged(pending, fresh)}
         with self.store.write() as session:
             projects.lock(session, project.id)
-            if fresh:
-                fresh = _keep_predictions(session, project, fresh, bands)
+            fresh = _with_repeats(session, project, fresh, bands) if fresh else []
             made = [_suggestion(task, pipeline, spans[task.id]) for task in _merged(pending, fresh)]
             kept = suggestions.keep(session, project.id, made)
-            if shown:
-                tasks.mark_shown(session, project.id, {s.task_id: (s.id, s.rank) for s in kept})
+            now_shown = {s.task_id: (s.id, s.rank) for s in kept if shown}
+            if fresh:
+                tasks.keep(session, project.id, fresh, shown=now_shown)
+            tasks.mark_shown(session, project.id, {id: now_shown[id] for id in now_shown.keys() - bands})
         return pipeline.settings, kept
 
     def suggest_unstored(
@@ -89,6 +112,22 @@ class SuggestionService:
         pipeline = self.pipeline(project)
         pairs = zip(documents, pipeline.start(documents), strict=True)
         return [suggestion_for(Task(0, document, "", cached), pipeline, fits) for document, cached in pairs]
+
+    def _memory(self, project: Project, clock: int) -> TermMemory:
+        with self._lock:
+            seen, memory = self._memories.get(project.id, (0, TermMemory()))
+            if clock != seen:
+                with self.store.read() as session:
+                    clock = projects.clock(session, project.id)
+                    if clock < seen:  # The database has been restored from a backup.
+                        seen, memory = 0, TermMemory()
+                    memory.update(terms.changed_since(session, project.id, seen))
+            self._memories[project.id] = clock, memory
+        return memory
+
+
+def _shape(project: Project) -> object:
+    return project.key, project.label_config, project.labels, project.settings
 
 
 def suggestion_for(task: Task, pipeline: Pipeline, fits: Fits) -> Suggestion:
@@ -108,29 +147,31 @@ def _merged(pending: Iterable[Task], fresh: Iterable[Task]) -> Iterable[Task]:
     return {task.id: task for task in (*pending, *fresh)}.values()
 
 
-def _keep_predictions(
+def _with_repeats(
     session: Session, project: Project, fresh: Sequence[Task], bands: dict[int, set[int]]
 ) -> list[Task]:
     repeats = tasks.count_near_duplicates(session, project.id, bands)
-    counted = [replace(task, prediction=replace(_cached(task), repeats=repeats[task.id])) for task in fresh]
-    tasks.keep(session, project.id, counted)
-    return counted
+    return [replace(task, prediction=replace(_cached(task), repeats=repeats[task.id])) for task in fresh]
 
 
 def _spans(task: Task, pipeline: Pipeline, fits: Fits) -> tuple[Span, ...]:
+    if is_blind(task.id, pipeline.settings.blind):
+        return ()
     found = pipeline.finish(task.document, _cached(task))
     return tuple(span for span in found.spans if fits(task.document, span))
 
 
 def _rank(task: Task, pipeline: Pipeline) -> float:
-    return rank(task.document.text, _cached(task), pipeline.settings.strategy)
+    place = rank(task.document.text, _cached(task), pipeline.settings.strategy, pipeline.settings.favoured)
+    return place / _AHEAD if task.ahead else place
 
 
 def _suggestion(task: Task, pipeline: Pipeline, spans: tuple[Span, ...]) -> Suggestion:
     version, place, text = pipeline.settings.version, _rank(task, pipeline), digest(task.document.text)
     content = [(s.start, s.end, s.label, s.concepts, [(c.id, c.name) for c in s.candidates]) for s in spans]
-    name = digest([task.id, text, version, content, round(place, 3)])[:12]
-    return Suggestion(name, task.id, text, version, spans, place)
+    blind = is_blind(task.id, pipeline.settings.blind)
+    name = digest([task.id, text, version, "blind" if blind else content, round(place, 3)])[:12]
+    return Suggestion(name, task.id, text, version, spans, place, blind=blind)
 
 
 def _cached(task: Task) -> CachedPrediction:

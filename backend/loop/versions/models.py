@@ -38,12 +38,19 @@ class Models:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        keeping = cached(LRUCache(store.settings.models_in_memory), condition=threading.Condition())
+        self._taggers = LRUCache[str, "Tagger"](store.settings.models_in_memory)
+        self._turn = threading.Condition()
+        keeping = cached(self._taggers, key=str, condition=self._turn)
         self._open = keeping(lambda version: _load(store, model_folder(store, version)))
 
     def open(self, version: str) -> "Tagger":
         tagger: Tagger = self._open(present_name(version))
         return tagger
+
+    def loaded(self, version: str) -> "Tagger | None":
+        """The model if it is in memory."""
+        with self._turn:
+            return self._taggers.get(version)
 
     def serve(self, project: Project) -> ServedModel:
         """The project's model. One that turns out to be damaged is marked, and the version before it serves."""

@@ -78,6 +78,7 @@ class TaskRow(Base):
     # The score that Label Studio orders the task by, and a later model's rank for it that has not been sent.
     rank: Mapped[float | None]
     unsent_rank: Mapped[float | None]
+    ahead: Mapped[bool] = mapped_column(default=False, server_default=false())
     created_at: Mapped[Created]
     deleted_at: Mapped[datetime | None]
 

@@ -9,6 +9,7 @@ from backend.domain.batches import batches
 from backend.domain.projects import Project
 from backend.domain.suggestions import version_of
 from backend.loop import projects
+from backend.loop.suggesters.blind import is_blind
 from backend.loop.suggesters.editions import current_edition
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.vocabularies import project_vocabularies
@@ -27,8 +28,9 @@ log = logging.getLogger(__name__)
 _BATCH = 100
 
 
-def setup(store: Store, request: payloads.Setup) -> str:
+def setup(suggester: SuggestionService, request: payloads.Setup) -> str:
     """Learn the project and its settings, and give the version to report. No model is loaded."""
+    store = suggester.store
     project = projects.observe(store, reading.observed(request.project, request.label_config))
     parse(request.label_config)
     try:
@@ -37,7 +39,7 @@ def setup(store: Store, request: payloads.Setup) -> str:
         projects.note_problem(store, project, "settings", f"In the backend's extra parameters: {error}")
         raise
     projects.note_problem(store, project, "settings", None)
-    return _reported(store, project)
+    return _reported(suggester, project)
 
 
 def predict(suggester: SuggestionService, request: payloads.Predict) -> list[dict[str, Any]]:
@@ -47,7 +49,7 @@ def predict(suggester: SuggestionService, request: payloads.Predict) -> list[dic
     config = parse(request.label_config)
     listed = [_task(raw) for raw in request.tasks]
     # Asked first, so that a change made while suggesting is noticed at the next /setup.
-    version = _reported(store, project)
+    version = _reported(suggester, project)
     context = request.params.context if request.params else None
     with ExitStack() as stack:
         read_file = None
@@ -75,9 +77,9 @@ def versions(store: Store) -> list[str]:
     return list(dict.fromkeys([*models, *(current_edition(store, project) for project in by_hand)]))
 
 
-def _reported(store: Store, project: Project) -> str:
+def _reported(suggester: SuggestionService, project: Project) -> str:
     """Only under the backend's title does Label Studio both order by score and ask about new tasks."""
-    return project.connection.title if project.connection else current_edition(store, project)
+    return project.connection.title if project.connection else suggester.edition(project)
 
 
 def _task(raw: object) -> payloads.Task:
@@ -148,10 +150,12 @@ def _answer_editor(
         document = reading.read_document(listed.data, config, read_file)
     except UserError:
         return []
+    # In a blind task, an id comes only from what the curator types.
+    blind = is_blind(listed.id or 0, project.settings.blind)
     live = LiveAnswer(
         Screen.of(context.result, listed, document, config),
         config,
         project_vocabularies(suggester.store, project),
-        link=lambda drawn: suggester.pipeline(project).link(drawn),
+        link=lambda drawn: drawn if blind else suggester.pipeline(project).link(drawn),
     )
     return live.items()
