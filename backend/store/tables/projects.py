@@ -22,6 +22,7 @@ class ProjectRow(Base):
     label_config: Mapped[str] = mapped_column(default="")
     config_at: Mapped[datetime | None]
     labels: Mapped[list[Any]] = mapped_column(default=list)
+    relation_types: Mapped[list[Any] | None]
     settings: Mapped[dict[str, Any]] = mapped_column(default=dict)
     hand_settings: Mapped[dict[str, Any]] = mapped_column(default=dict)
     connection: Mapped[dict[str, Any] | None]
