@@ -71,7 +71,8 @@ class LabelConcepts:
         return "known" if self.current(id) in self._all else "unknown"
 
     def accepts(self, id: str) -> bool:
-        return self.status(id) != "malformed"
+        is_standard = self._takes_standard_ids and is_well_formed(id, self.label)
+        return not self.checks_ids or is_standard or self.identify(id) is not None
 
     def named(self, name: str) -> tuple[str, ...]:
         """The ids that have just this name or synonym."""
