@@ -145,7 +145,7 @@ def _write(export: "Export", output: Path | None, sheet: Path | None, *, by_spli
 
     chosen, format = export.selection, export.format
     exported = list(export.tasks()) if sheet or by_split else None
-    documents = export.documents() if exported is None else (document for _, document in exported)
+    documents = export.joined(export.tasks() if exported is None else exported)
     notes = []
     if by_split and output:
         report = write_splits(list(documents), output, format)

@@ -18,6 +18,8 @@ from corpora.formats import READABLE, WRITABLE
 if TYPE_CHECKING:
     from corpora.pubmed.papers import Papers
 
+NO_PAPERS = "PubMed has no such papers."
+
 _PATHS = typer.Argument(metavar="PATH...", help="Files, folders, .gz or .zip archives; - is standard input.")
 Paths = Annotated[list[Path], _PATHS]
 # For a command that can also take its documents from PubMed.
@@ -132,7 +134,7 @@ def read_input(
     )
     if papers is None:
         return from_files
-    return chain(from_files, some(iter(papers), "PubMed has no such papers.", lambda: not papers.passed_over))
+    return chain(from_files, some(iter(papers), NO_PAPERS, lambda: not papers.passed_over))
 
 
 def write_output(

@@ -1,5 +1,6 @@
 """The commands that talk to Label Studio: `connect`, `disconnect`, `push` and `sync`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,9 +12,11 @@ from backend.cli.project_options import MaybeProject, ProjectId, with_project_se
 from backend.cli.projects import print_project
 from backend.reports.counting import plural
 from corpora.errors import UserError
+from corpora.labels import rename_labels
 
 if TYPE_CHECKING:
     from backend.studio.sync.pulling import Pulled
+    from backend.studio.sync.push import Pushed
 
 _TEMPLATE = "diseases-chemicals"
 
@@ -91,8 +94,16 @@ def disconnect(project: ProjectId) -> None:
 
 
 def push(
-    paths: files.Paths,
     project: ProjectId,
+    paths: files.MaybePaths = None,
+    pubmed: files.Pubmed = None,
+    pmids: files.Pmids = None,
+    full_text: files.FullText = False,
+    as_suggestions: Annotated[
+        bool,
+        typer.Option("--as-suggestions", help="Show the files' own spans as the suggestions to correct."),
+    ] = False,
+    label_map: files.LabelMap = None,
     format: files.Format = None,
     text_column: files.TextColumn = None,
     id_column: files.IdColumn = None,
@@ -107,30 +118,67 @@ def push(
     from backend.studio.sync import push as pushing
     from backend.studio.sync.pulling import look_up
 
-    documents = files.read_input(
-        paths,
-        format=format,
-        text_column=text_column,
-        id_column=id_column,
-        encoding=encoding,
-        lines=lines,
-        skip_mismatches=True,
+    papers = files.papers(pubmed, pmids, full_text, encoding=encoding)
+    names = files.parse_label_map(label_map)
+    if names and not as_suggestions:
+        raise UserError("--map goes with --as-suggestions.")
+    documents = (
+        iter(())
+        if papers and not paths
+        else files.read_input(
+            paths,
+            format=format,
+            text_column=text_column,
+            id_column=id_column,
+            encoding=encoding,
+            lines=lines,
+            skip_mismatches=True,
+        )
     )
     with open_store() as store, Studio(store.settings) as studio, progress_bar() as progress:
         found = look_up(store, studio, project)
-        pushed = pushing.push(studio, found, documents, progress=progress)
-        if found.connection and pushed.added:
-            sync_and_rescore(SuggestionService(store), studio, found, progress=progress)
-    if pushed.blank:
-        warn(f"Left out {plural(pushed.blank, 'document')} without text.")
-    if pushed.spans_left_out:
-        warn(
-            f"The files' {plural(pushed.spans_left_out, 'span')} were not pushed; `curaloop import` trains on such."
+        pushed = pushing.push(
+            studio,
+            found,
+            (rename_labels(document, names) for document in documents),
+            papers=papers,
+            as_suggestions=as_suggestions,
+            progress=progress,
         )
+        if found.connection and (pushed.added or pushed.updated):
+            sync_and_rescore(SuggestionService(store), studio, found, progress=progress)
+    if not (paths or pushed.added or pushed.already_there):
+        raise UserError(files.NO_PAPERS)
+    for warning in _push_warnings(pushed, as_suggestions=as_suggestions):
+        warn(warning)
     if as_json:
         return print_json(pushed)
     already = f"; {pushed.already_there:,} were there already" if pushed.already_there else ""
-    return typer.echo(f"Added {plural(pushed.added, 'task')} to project {project}{already}.")
+    updated = f", of which {pushed.updated:,} got new suggestions" if pushed.updated else ""
+    return typer.echo(f"Added {plural(pushed.added, 'task')} to project {project}{already}{updated}.")
+
+
+def _push_warnings(pushed: "Pushed", *, as_suggestions: bool) -> Iterator[str]:
+    if pushed.blank:
+        yield f"Left out {plural(pushed.blank, 'document')} without text."
+    spans = plural(pushed.spans_left_out, "span")
+    if pushed.spans_left_out and not as_suggestions:
+        yield (
+            f"The files' {spans} were not pushed. --as-suggestions shows them to curators, "
+            "and `curaloop import` trains on them."
+        )
+    elif pushed.spans_left_out:
+        yield (
+            f"The files have {spans} that will not be suggested: under a label that the project lacks, "
+            "discontinuous, repeated, or on a task that is annotated or was cut otherwise."
+        )
+    if pushed.unknown_labels:
+        yield f"The project has no label {', '.join(pushed.unknown_labels)}. --map OLD=NEW renames one."
+    if pushed.there_as_abstracts:
+        yield (
+            f"The project has {plural(pushed.there_as_abstracts, 'paper')} as abstracts already, so no full text "
+            "was sought for them. Delete their tasks and push again to seek it."
+        )
 
 
 def sync(

@@ -1,13 +1,16 @@
 """A project's corrected corpus, and what a reader of it should be told."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from backend.domain.projects import Project
 from backend.domain.provenance import UNRESOLVED, derived_ids
+from backend.domain.sections import article_hash
+from backend.loop.articles.gathering import STATUS, Articles
 from backend.loop.corrections.gold import GOLD, ResolvedTask, as_submitted, resolve
 from backend.loop.corrections.held_out import percentile
+from backend.loop.suggesters.from_file import without_own_suggestion
 from backend.reports.corrections import with_corrections
 from backend.reports.counting import plural
 from backend.reports.coverage import missing_work
@@ -16,7 +19,6 @@ from backend.reports.publishing.selection import INCLUDABLE, Selection
 from backend.reports.quality.caveats import caveat_notes, named
 from backend.store import Store, activity
 from corpora import Document
-from corpora.document import text_hash
 from corpora.errors import UserError
 from corpora.files.writing import held
 
@@ -39,25 +41,35 @@ class Export:
     left_out: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     caveats: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     unsettled: list[int] = field(default_factory=list)
+    renamed: set[int] = field(default_factory=set)
+    articles: Articles = field(default_factory=Articles)
     tally: Counter[str] = field(default_factory=Counter)
 
     def documents(self) -> Iterator[Document]:
-        return (document for _, document in self.tasks())
+        return self.joined(self.tasks())
+
+    def joined(self, tasks: Iterable[tuple[ResolvedTask, Document]]) -> Iterator[Document]:
+        """The documents to write for what `tasks` gave: an article's sections as one, and no id twice."""
+        names = set()
+        for task_id, document in self.articles.joined((task.task_id, document) for task, document in tasks):
+            if document.id in names:
+                self.renamed.add(task_id)
+                document = replace(document, id=f"{document.id}-task{task_id}")
+            names.add(document.id)
+            yield document
 
     def tasks(self) -> Iterator[tuple[ResolvedTask, Document]]:
-        chosen, names = self.selection, set()
+        """Each task with its own document, which may be one section of an article."""
+        chosen = self.selection
         with self.store.read() as session:
             edited = {} if chosen.as_of else activity.edited_texts(session, self.project.id)
         for task, document in self._resolved():
             if document is None:
                 self.left_out[task.status].append(task.task_id)
                 continue
-            if document.id in names:
-                self.tally["renamed"] += 1
-                document = replace(document, id=f"{document.id}-task{task.task_id}")
-            names.add(document.id)
+            document = without_own_suggestion(document)
             if task.status != GOLD:
-                document = replace(document, meta={**document.meta, "curaloop_status": task.status})
+                document = replace(document, meta={**document.meta, STATUS: task.status})
             if chosen.splits:
                 document = replace(document, split=_split(document, chosen.splits))
             if chosen.split in (None, document.split):
@@ -71,13 +83,14 @@ class Export:
 
     def notes(self) -> list[str]:
         notes = [self._left_out(reason) for reason in self.left_out if reason in INCLUDABLE] + self.doubts()
+        notes += self.articles.notes()
         if self.unsettled:
             rule = self.selection.rule or self.project.settings.gold_rule
             notes.append(
                 f"Curators differ on {len(self.unsettled)} task(s) that nobody has settled; "
                 f"the rule {rule!r} chose: {named(self.unsettled, cut=True)}"
             )
-        if count := self.tally["renamed"]:
+        if count := len(self.renamed):
             notes.append(
                 f"{count} document(s) had the id of an earlier one, and got their task's added to it."
             )
@@ -143,5 +156,5 @@ class Export:
 def _split(document: Document, shares: tuple[int, int, int]) -> str:
     """By the text alone, so no later work moves a document. Test starts with those that no model trains on."""
     _, dev, test = shares
-    place = percentile(text_hash(document.text))
+    place = percentile(article_hash(document))
     return "test" if place < test else "dev" if place < test + dev else "train"

@@ -1,0 +1,1 @@
+"""Long articles as tasks: cutting them by section, and joining the sections again."""
