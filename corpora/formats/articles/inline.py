@@ -34,9 +34,9 @@ def one_line(text: str) -> str:
     return " ".join(filter(None, map(str.strip, text.split("\n"))))
 
 
-def _inner(element: Element, without: Collection[str]) -> str:
+def _inner(element: Element, without: Collection[str], before: str = "") -> str:
     pieces = [element.text or ""]
-    before = pieces[0][-20:]
+    before = (before + pieces[0])[-20:]
     for child in element:
         piece = marked_up(child, before, without) + (child.tail or "")
         pieces.append(piece)
@@ -62,7 +62,7 @@ def marked_up(element: Element, before: str, without: Collection[str] = ()) -> s
     if _is_raised_citation(element, before):
         marks = one_line("".join(map(str, element.itertext()))).strip("[]()")
         return f"{' ' * bool(before[-1:].strip())}[{marks}]" if marks else ""
-    text = _inner(element, without)
+    text = _inner(element, without, "" if tag in ("sup", "sub", *_APART) else before)
     if tag == "sup" and before[-1:].isdigit() and _is_exponent(text.strip(), before):
         return f"^{text.strip()}"
     if tag == "sub" and before[-1:].isdigit() and text[:1].isdigit():
@@ -83,7 +83,7 @@ def _is_raised_citation(element: Element, before: str) -> bool:
         return any(child.get("ref-type") == "bibr" for child in element)
     if element.get("ref-type") != "bibr":
         return False
-    return any(tag_of(child) == "sup" for child in element) or before[-1:].isalpha()
+    return any(tag_of(child) == "sup" for child in element) or before[-1:].isalnum()
 
 
 def _formula(element: Element) -> str:
