@@ -71,7 +71,7 @@ def write_bundle(export: Export, packing: Packing, target: IO[bytes]) -> Downloa
     exported = list(export.tasks())
     if not exported:
         raise UserError(" ".join(export.notes()))
-    documents = [document for _, document in exported]
+    documents = list(export.joined(exported))
     with TemporaryDirectory() as folder:
         if export.selection.splits and format not in HOLD_SPLITS:
             corpus = Path(folder, f"{stem}-{format}")
