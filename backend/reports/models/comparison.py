@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from backend.domain.sections import article_hash
 from backend.loop.corrections.concept_edits import CONCEPT_KINDS, ConceptKind
 from backend.loop.corrections.held_out import is_held_out
 from backend.loop.training.effort import effort
@@ -56,8 +57,8 @@ def compare_versions(
     vocabularies = project_vocabularies(models.store, project)
     held_out = [
         _under(with_usable_ids(document, vocabularies), project.label_names, task_id)
-        for text, (task_id, document) in distinct.items()
-        if is_held_out(text)
+        for task_id, document in distinct.values()
+        if is_held_out(article_hash(document))
     ]
     gold = unseen(held_out, new, old)[-(most or 0) :]
     after, before = (
