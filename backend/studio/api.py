@@ -112,12 +112,12 @@ class Studio:
             for user in users
         }
 
-    def pages(self, studio_id: int) -> Iterator[list[payloads.Task]]:
+    def pages(self, studio_id: int, *, after: int = 0) -> Iterator[list[payloads.Task]]:
         """Every task, or an error. Asking by id, not by page, means that a deletion meanwhile hides no task."""
-        last = 0
+        last = after
         while True:
-            after = {"filter": "filter:tasks:id", "operator": "greater", "type": "Number", "value": last}
-            page = self._list(studio_id, {"filters": {"conjunction": "and", "items": [after]}}, _PAGE)
+            later = {"filter": "filter:tasks:id", "operator": "greater", "type": "Number", "value": last}
+            page = self._list(studio_id, {"filters": {"conjunction": "and", "items": [later]}}, _PAGE)
             if not page:
                 return
             ids = [task.id or 0 for task in page]
@@ -129,6 +129,17 @@ class Studio:
     def tasks(self, studio_id: int, ids: Collection[int]) -> list[payloads.Task]:
         chosen = {"selectedItems": {"all": False, "included": list(ids)}}
         return self._list(studio_id, chosen, len(ids)) if ids else []
+
+    def add_tasks(self, studio_id: int, data: Sequence[Mapping[str, Any]]) -> list[int]:
+        """Import all of them or none, and give their ids in the same order."""
+        with self.asking("import the tasks"):
+            answer = self.client.projects.import_tasks(
+                id=studio_id, request=[{"data": each} for each in data], return_task_ids=True
+            )
+        ids = sorted(plain(answer).get("task_ids", ()))
+        if len(ids) != len(data):
+            raise StudioError(f"Label Studio named {len(ids)} new tasks, and was sent {len(data)}.")
+        return ids
 
     def add_predictions(self, studio_id: int, predictions: Sequence[Mapping[str, Any]]) -> None:
         # The SDK would first walk through every region, which takes longer than storing it does.
