@@ -1,21 +1,23 @@
 """Everything that a network knows about tokens besides their spelling, and the arrays that carry it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import struct
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property
-from itertools import count, repeat
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
 from corpora.document import Document
-from model.inputs.channels import Channels, States
+from model.inputs.channels import Channels
 from model.inputs.gazetteer import Gazetteer
+from model.inputs.joined import JoinedTexts
 from model.inputs.mark_counts import MarkCounts, Tally
+from model.inputs.marks import States
 from model.inputs.name_table import Entries, NameTable
 from model.inputs.spellings import Spellings
 from model.inputs.tokenized import TokenizedText, read
-from model.inputs.words import UNKNOWN, WordTable, lookup_key, pattern, spell
+from model.inputs.words import CACHED_WORDS, UNKNOWN, WordTable, lookup_key, pattern, spell
 from model.network.layout import Indices
 from model.recipes.recipe import Recipe
 
@@ -53,38 +55,47 @@ class Features:
 
     def states(
         self,
-        tokenized: TokenizedText,
+        joined: JoinedTexts,
         *,
-        own: Mapping[str, Tally] | None = None,
-        in_project: bool | None = None,
+        own: Sequence[Mapping[str, Tally]] | None = None,
+        in_project: Sequence[bool] | None = None,
     ) -> States:
-        """(tokens, channels). A training document gives its `own` counts by label, and says its source."""
-        return self._channels.states(
-            tokenized, own=own, in_project=self.in_project if in_project is None else in_project
-        )
+        """(tokens, channels). Training documents each give their `own` counts by label, and say their source."""
+        if in_project is None:
+            in_project = [self.in_project] * len(joined.texts)
+        return self._channels.states(joined, own=own, in_project=in_project)
 
     @cached_property
     def _channels(self) -> Channels:
         return Channels(self.channels, self.recipe, self.gazetteers, self.name_tables, self.mark_counts)
 
-    def forms(self, texts: Sequence[TokenizedText]) -> tuple[Forms, Indices]:
+    def forms(self, joined: JoinedTexts) -> tuple[Forms, Indices]:
         """The distinct forms in these texts, and which of them each token is."""
-        tokens: list[str | tuple[str, str]] = []
-        for tokenized in texts:
-            offset, words = len(tokens), tokenized.tokens.words
-            tokens += words
-            for index, lookup in tokenized.lookups.items():
-                tokens[offset + index] = (words[index], lookup)
-        numbering = dict(zip(dict.fromkeys(tokens), count()))
-        numbers = np.fromiter(map(numbering.__getitem__, tokens), np.int64, len(tokens))
-        distinct = [(form, form) if isinstance(form, str) else form for form in numbering]
-        keys = table_keys((lookup for _, lookup in distinct), self.recipe)
-        if self.recipe.word_patterns:
-            keys["pattern"] = [pattern(word) for word, _ in distinct]
-        rows = np.empty((len(distinct), len(self.tables)), dtype=np.int64)
-        for table, word_table in enumerate(self.tables):
-            rows[:, table] = list(map(word_table.rows.get, keys[word_table.kind], repeat(UNKNOWN)))
-        return Forms(*spell(word for word, _ in distinct), rows), numbers
+        others: dict[tuple[str, str], int] = {}
+        renumbered = {
+            at + index: others.setdefault((text.tokens.words[index], lookup), len(joined.words) + len(others))
+            for at, text in joined.placed()
+            for index, lookup in text.lookups.items()
+        }
+        numbers = joined.numbers.copy()
+        numbers[list(renumbered)] = list(renumbered.values())
+        words = joined.words + [word for word, _ in others]
+        lookups = joined.words + [lookup for _, lookup in others]
+        rows = np.frombuffer(bytearray().join(map(self._rows, words, lookups)), np.int64)
+        return Forms(*spell(words), rows.reshape(len(words), len(self.tables))), numbers
+
+    @cached_property
+    def _rows(self) -> Callable[[str, str], bytes]:
+        """A form's row in each table, from its word and its lookup."""
+        recipe, tables, packed = self.recipe, self.tables, struct.Struct(f"{len(self.tables)}q")
+
+        @lru_cache(CACHED_WORDS)
+        def rows(word: str, lookup: str) -> bytes:
+            keys = {"word": _word_key(lookup, recipe), "sense": lookup}
+            keys["pattern"] = pattern(word) if recipe.word_patterns else ""
+            return packed.pack(*[table.rows.get(keys[table.kind], UNKNOWN) for table in tables])
+
+        return rows
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -127,8 +138,11 @@ class Features:
 def table_keys(lookups: Iterable[str], recipe: Recipe) -> dict[str, list[str]]:
     """The keys of these lookups in a table of each kind."""
     senses = list(lookups)
-    words = [sense.rpartition("|")[0] for sense in senses] if recipe.senses else senses
-    return {"word": [lookup_key(word, recipe.numbers) for word in words], "sense": senses}
+    return {"word": [_word_key(sense, recipe) for sense in senses], "sense": senses}
+
+
+def _word_key(lookup: str, recipe: Recipe) -> str:
+    return lookup_key(lookup.rpartition("|")[0] if recipe.senses else lookup, recipe.numbers)
 
 
 def _plain(value: Any) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 
 import numpy as np
@@ -13,36 +13,32 @@ from corpora.text.terms import is_abbreviation, stem
 from corpora.text.tokens import tokenize
 from corpora.vocabularies.dictionary import Dictionary
 from model.inputs.gazetteer import variants, word_states
+from model.inputs.joined import JoinedTexts
+from model.inputs.marks import States
+from model.inputs.words import CACHED_WORDS
+from model.kernels import kernel
+from model.network.layout import Indices
 
 # Longer names are mostly systematic ones of chemicals, which are told by their spelling.
 LONGEST_NAME = 8
 SYNONYM, SHORT_SYNONYM, PREFERRED = 1, 2, 3
 
-Hashes = NDArray[np.uint64]
 # Sorted, each with 30 bits of a hash and 2 of a value. Among 300,000, one lookup in 3,500 is a false hit.
 Entries = NDArray[np.uint32]
-_VALUE = np.uint32(3)
+_LOW_BITS = 16  # The others choose the few entries among which a key is looked for.
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _EXACT = 1  # Starts the checksum of a word that is compared as it is written.
 
 
 @dataclass(frozen=True, slots=True)
-class HashedText:
-    """`phrases` is (2, LONGEST_NAME, tokens): the keys of the stems, and of the words, from each token on."""
+class HashedWords:
+    """`checksums` is (words, 2): those of each word's stem, and of the word as it is written."""
 
-    phrases: Entries
+    checksums: Entries
 
     @classmethod
-    def of(cls, words: Sequence[str]) -> "HashedText":
-        pairs = np.frombuffer(b"".join(map(_checksums, words)), dtype="<u4").reshape(-1, 2).T
-        padded = np.zeros((2, len(words) + LONGEST_NAME), dtype=np.uint64)
-        padded[:, : len(words)] = pairs
-        hashes = np.zeros((2, LONGEST_NAME + 1, len(words)), dtype=np.uint64)
-        for length in range(LONGEST_NAME):
-            hashes[:, length + 1] = (
-                hashes[:, length] + padded[:, length : length + len(words)]
-            ) * _MULTIPLIER
-        return cls((hashes[:, 1:] >> np.uint64(32)).astype(np.uint32) & ~_VALUE)
+    def of(cls, words: Iterable[str]) -> "HashedWords":
+        return cls(np.frombuffer(bytearray().join(map(_checksums, words)), dtype="<u4").reshape(-1, 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,22 +73,23 @@ class NameTable:
             sorted({*self.dictionaries, *other.dictionaries}),
         )
 
-    def find(self, text: HashedText) -> tuple[list[tuple[int, int, int]], NDArray[np.uint8]]:
-        """The start, end and kind of every name, overlapping ones too, and the state of each word."""
-        states = _look_up(self.words, text.phrases[0, 0]) + 1
-        # A name lies within a run of words that are in names, which spares most lookups.
-        places = np.arange(len(states))
-        reach = np.minimum.accumulate(np.where(states, len(states), places)[::-1])[::-1] - places
-        lengths, starts = np.nonzero(np.arange(LONGEST_NAME)[:, None] < reach)
-        kinds = _look_up(self.names, text.phrases[:, lengths, starts]).max(axis=0)
-        hits = kinds > 0
-        found = zip(
-            starts[hits].tolist(), (starts + lengths + 1)[hits].tolist(), kinds[hits].tolist(), strict=True
-        )
-        return list(found), states.astype(np.uint8)
+    def word_states(self, words: HashedWords) -> States:
+        return _word_states(*self._words_index, words.checksums)
+
+    def find(self, words: HashedWords, states: States, joined: JoinedTexts) -> Indices:
+        """(names, 3): the start, end and kind of each, overlapping ones too. `states` are the `word_states`."""
+        return _find(*self._names_index, words.checksums, states, joined.numbers, joined.edges)
+
+    @cached_property
+    def _names_index(self) -> tuple[Entries, Entries]:
+        return _indexed(self.names)
+
+    @cached_property
+    def _words_index(self) -> tuple[Entries, Entries]:
+        return _indexed(self.words)
 
 
-@lru_cache(100_000)
+@lru_cache(CACHED_WORDS)
 def _checksums(word: str) -> bytes:
     return (_checksum(stem(word)) | _checksum(word, _EXACT) << 32).to_bytes(8, "little")
 
@@ -102,7 +99,7 @@ def _checksum(word: str, start: int = 0) -> int:
 
 
 def _key(words: Iterable[str], *, exact: bool = False) -> int:
-    """What `HashedText` computes, for one phrase."""
+    """What the kernels compute, for one phrase."""
     value, multiplier = 0, int(_MULTIPLIER)
     for word in words:
         value = (value + _checksum(word, _EXACT * exact)) * multiplier % 2**64
@@ -110,11 +107,52 @@ def _key(words: Iterable[str], *, exact: bool = False) -> int:
 
 
 def _entries(values: Mapping[int, int]) -> Entries:
-    # The 0 in front keeps every search inside the array.
+    # A stored table starts with a 0, which has no value.
     return np.sort(np.fromiter(chain([0], map(sum, values.items())), dtype=np.uint32))
 
 
-def _look_up(entries: Entries, keys: Entries) -> NDArray[np.int64]:
-    """The greatest value of each key, or -1."""
-    nearest = entries[entries.searchsorted(keys | _VALUE, side="right") - 1] ^ keys
-    return np.where(nearest <= _VALUE, nearest.astype(np.int64), -1)
+def _indexed(entries: Entries) -> tuple[Entries, Entries]:
+    """The entries, and where those start that have each value of the first bits."""
+    entries = entries.astype(np.uint32)
+    counts = np.bincount(entries >> _LOW_BITS, minlength=1 << 32 - _LOW_BITS)
+    return entries, np.append(0, counts.cumsum()).astype(np.uint32)
+
+
+@kernel
+def _look_up(entries: Entries, starts: Entries, hash: np.uint64) -> int:
+    """The greatest value under this hash's key, or -1."""
+    key, bucket, found = np.int64(hash >> np.uint64(34)), np.int64(hash >> np.uint64(32 + _LOW_BITS)), -1
+    for at in range(starts[bucket], starts[bucket + 1]):
+        entry = np.int64(entries[at])
+        if entry >> 2 == key:
+            found = int(entry & 3)
+    return found
+
+
+@kernel
+def _word_states(entries: Entries, starts: Entries, checksums: Entries) -> States:
+    states = np.empty(len(checksums), np.uint8)
+    for word in range(len(checksums)):
+        states[word] = _look_up(entries, starts, np.uint64(checksums[word, 0]) * _MULTIPLIER) + 1
+    return states
+
+
+@kernel
+def _find(
+    entries: Entries, starts: Entries, checksums: Entries, states: States, numbers: Indices, edges: Indices
+) -> Indices:
+    found, count = np.empty((LONGEST_NAME * len(numbers), 3), np.int64), 0
+    for text in range(len(edges) - 1):
+        for start in range(edges[text], edges[text + 1]):
+            stemmed = exact = np.uint64(0)
+            for token in range(start, min(start + LONGEST_NAME, edges[text + 1])):
+                # A name lies within a run of words that are in names, which spares most lookups.
+                if not states[numbers[token]]:
+                    break
+                stemmed = (stemmed + np.uint64(checksums[numbers[token], 0])) * _MULTIPLIER
+                exact = (exact + np.uint64(checksums[numbers[token], 1])) * _MULTIPLIER
+                kind = max(_look_up(entries, starts, stemmed), _look_up(entries, starts, exact))
+                if kind > 0:
+                    found[count, 0], found[count, 1], found[count, 2] = start, token + 1, kind
+                    count += 1
+    return found[:count]

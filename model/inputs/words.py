@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from string import ascii_lowercase, ascii_uppercase, digits
 from typing import Literal
 
 import numpy as np
@@ -17,7 +18,11 @@ CHARACTERS = _OWN_ROWS + 256
 LONGEST_WORD = 24
 MARGIN = 2  # Blanks before a word, from which the network knows where it starts.
 UNKNOWN = 0
+CACHED_WORDS = 100_000
+WINDOW = 4  # Characters that the convolution sees at once.
+_WIDTHS = np.array([3, 6, 9, 13, LONGEST_WORD])
 
+_KINDS = str.maketrans(digits + ascii_uppercase + ascii_lowercase, "0" * 10 + "A" * 26 + "a" * 26)
 _DIGIT = re.compile(r"\d")
 _LONG_RUN = re.compile(r"(?<=00)0|(?<=aaaa)a|(?<=AAAA)A")
 
@@ -36,9 +41,11 @@ def shape(word: str) -> int:
     return 4 if word.isdigit() else 5 if len(word) > 1 else 6
 
 
-@lru_cache(100_000)
+@lru_cache(CACHED_WORDS)
 def pattern(word: str) -> str:
     """A word's capitals, small letters and digits, with long runs cut short: "Ile105Val" is "Aaa00Aaa"."""
+    if word.isascii():
+        return _LONG_RUN.sub("", word[:LONGEST_WORD].translate(_KINDS))
     kinds = (
         "0" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in word[:LONGEST_WORD]
     )
@@ -50,9 +57,17 @@ def spell(words: Iterable[str]) -> tuple[Indices, Indices]:
     half = LONGEST_WORD // 2
     cut = [word if len(word) <= LONGEST_WORD else word[:half] + word[-half:] for word in words]
     points = np.array(cut, dtype=f"U{LONGEST_WORD}").view(np.uint32).reshape(len(cut), LONGEST_WORD)
-    rows = np.where(points < _OWN_ROWS, points, _OWN_ROWS + (points & 255)).astype(np.int64)
-    rows[((points >= 0x2010) & (points <= 0x2015)) | (points == 0x2212)] = ord("-")
-    return np.pad(rows, ((0, 0), (MARGIN, MARGIN))), np.fromiter(map(len, cut), np.int64, len(cut))
+    rows = np.zeros((len(cut), LONGEST_WORD + 2 * MARGIN), np.int64)
+    rows[:, MARGIN:-MARGIN] = points
+    if points.max(initial=0) >= _OWN_ROWS:
+        dashes = ((rows >= 0x2010) & (rows <= 0x2015)) | (rows == 0x2212)
+        rows = np.where(dashes, ord("-"), np.where(rows < _OWN_ROWS, rows, _OWN_ROWS + (rows & 255)))
+    return rows, np.fromiter(map(len, cut), np.int64, len(cut))
+
+
+def padded_widths(lengths: Indices) -> Indices:
+    """How far the convolution pads words: by their own length alone, so a vector does not depend on its batch."""
+    return _WIDTHS[_WIDTHS.searchsorted(lengths)]
 
 
 @dataclass(frozen=True)

@@ -5,27 +5,28 @@ import json
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import safetensors.numpy
-import safetensors.torch
-import torch
 from numpy.typing import NDArray
 
-from corpora.text.schemes import TokenSpan
 from model.inputs.features import Features
-from model.inputs.tokenized import Extent, TokenizedText
+from model.inputs.joined import JoinedTexts
+from model.network.batch import Batch, scheme_of
 from model.network.crf import Chain, Floats
-from model.network.decoding import Scored, best_spans, probable_spans
-from model.network.layers import Batch, Network
+from model.network.decoding import NO_STRETCHES, Stretches, best_spans, probable_spans
 from model.network.layout import SentenceLayout
+from model.network.runtime import CPU
 from model.network.tuned import TunedNetwork
+from model.network.weights import Weights
 from model.recipes.recipe import Recipe
 from model.rules.calibration import FIRST_RELEASE_PRIOR, Calibration
-from model.rules.evidence import SIGNALS, gather
+from model.rules.evidence import DocumentEvidence
+
+if TYPE_CHECKING:
+    from model.network.layers import Head, Network
 
 # The most tokens that go through the network at once, which bounds its memory however long a document is.
 BLOCK_TOKENS = 32_000
@@ -33,119 +34,134 @@ BLOCK_TOKENS = 32_000
 THRESHOLD = 0.45
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class BranchOutput:
-    """What a branch makes of one text. The arrays are (heads, tokens); each sentence's log probability of
-    its best path stands at its first token.
+    """What a branch makes of joined texts, for the labels that it was asked for.
+
+    By label, `spans` has their marginal probabilities, and `inside` each token's probability of lying in one.
+    `entropy` and `log_confidence` are by token and summed over the heads. Each sentence's log probability of its
+    best path stands at its first token.
     """
 
-    inside: Floats
+    spans: dict[str, Stretches]
+    inside: dict[str, Floats]
     entropy: Floats
     log_confidence: Floats
-    spans: list[Scored] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)
 class Branch:
-    """`experience` counts the corpus sentences that its heads learned from: what an update could forget."""
+    """`source` is the network as training has it, or as it was loaded.
+
+    `experience` counts the corpus sentences that its heads learned from: what an update could forget.
+    """
 
     features: Features
-    network: Network
+    source: "Network | Weights"
     calibration: Calibration = field(default_factory=Calibration)
     experience: int = 0
 
     @property
+    def heads(self) -> tuple["Head", ...]:
+        return self.source.heads
+
+    @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(label for head in self.network.heads for label in head)
+        return tuple(label for head in self.heads for label in head)
+
+    @cached_property
+    def network(self) -> "Network":
+        """Asking a loaded branch for it imports torch."""
+        return self.source.network() if isinstance(self.source, Weights) else self.source
+
+    @cached_property
+    def _weights(self) -> Weights:
+        return self.source if isinstance(self.source, Weights) else Weights.of(self.features, self.source)
 
     @cached_property
     def _tuned(self) -> TunedNetwork:
-        return TunedNetwork(self.network)
+        return TunedNetwork(self._weights)
 
     def find(
-        self, texts: Sequence[TokenizedText], *, labels: Collection[str] | None = None, tuned: bool = True
-    ) -> list[BranchOutput]:
+        self, joined: JoinedTexts, *, labels: Collection[str] | None = None, tuned: bool = True
+    ) -> BranchOutput:
         """Run the network over these texts, sentence by sentence. Heads without these `labels` say nothing."""
         heads = [
-            number
-            for number, head in enumerate(self.network.heads)
-            if labels is None or set(head) & set(labels)
+            number for number, head in enumerate(self.heads) if labels is None or set(head) & set(labels)
         ]
-        tags = [self.network.tags[head] for head in heads]
-        edges = np.cumsum([0, *(len(tokenized.tokens) for tokenized in texts)])
-        inside, entropy, log_confidence = measures = np.zeros((3, len(self.network.heads), edges[-1]))
-        outputs = [BranchOutput(*measures[..., start:end]) for start, end in pairwise(edges)]
-        offsets = edges.tolist()
-        for start, batch in self._batches(texts) if edges[-1] else ():
-            with torch.inference_mode():
-                emissions = self._tuned.emissions(batch) if tuned else self.network(batch).numpy(force=True)
-                chain = Chain(
-                    emissions[heads], self.network.transitions().numpy(force=True)[heads], batch.layout
-                )
-            block = slice(start, start + batch.layout.size)
-            inside[heads, block], entropy[heads, block] = 1 - chain.marginals[:, 0], chain.entropy()
-            log_confidence[np.ix_(np.array(heads), start + batch.layout.firsts)] = (
-                chain.best_score() - chain.log_partition
+        inside, (entropy, log_confidence) = np.zeros((len(heads), joined.size)), np.zeros((2, joined.size))
+        found = {label: [NO_STRETCHES] for head in heads for label in self.heads[head]}
+        for start, batch in self._batches(joined) if joined.size else ():
+            chain = Chain(
+                self._emissions(batch, tuned)[heads], self._weights.transitions[heads], batch.layout
             )
-            spans = list(self._decode(chain, tags))
-            owners = np.searchsorted(edges, [start + span.start for span, _ in spans], side="right") - 1
-            for owner, ((first, end, label), probability) in zip(owners.tolist(), spans, strict=True):
-                shift = start - offsets[owner]
-                outputs[owner].spans.append((TokenSpan(first + shift, end + shift, label), probability))
-        return outputs
+            block = slice(start, start + batch.layout.size)
+            inside[:, block], entropy[block] = 1 - chain.marginals[:, 0], chain.entropy().sum(axis=0)
+            log_confidence[start + batch.layout.firsts] = (chain.best_score() - chain.log_partition).sum(
+                axis=0
+            )
+            for label, (starts, ends, probabilities) in self._decode(chain, heads):
+                found[label].append(Stretches(start + starts, start + ends, probabilities))
+        return BranchOutput(
+            {
+                label: Stretches(*map(np.concatenate, zip(*parts, strict=True)))
+                for label, parts in found.items()
+            },
+            {label: row for head, row in zip(heads, inside, strict=True) for label in self.heads[head]},
+            entropy,
+            log_confidence,
+        )
 
-    def _batches(self, texts: Sequence[TokenizedText]) -> Iterator[tuple[int, Batch]]:
-        forms, numbers = self.features.forms(texts)
-        states = np.concatenate([self.features.states(tokenized) for tokenized in texts])
-        whole = SentenceLayout([len(sentence) for tokenized in texts for sentence in tokenized.sentences])
+    def _emissions(self, batch: Batch, tuned: bool) -> NDArray[np.float32]:
+        # On a GPU, torch's own LSTM is the quick one.
+        if tuned and self._weights.device == CPU:
+            return self._tuned.emissions(batch)
+        return self.network.emissions(batch)
+
+    def _batches(self, joined: JoinedTexts) -> Iterator[tuple[int, Batch]]:
+        forms, numbers = self.features.forms(joined)
+        states = self.features.states(joined)
+        whole = SentenceLayout([len(sentence) for text in joined.texts for sentence in text.sentences])
+        if whole.firsts[-1] < BLOCK_TOKENS:
+            yield 0, Batch(forms, numbers, states, whole)
+            return
         cuts = np.flatnonzero(np.diff(whole.firsts // BLOCK_TOKENS)) + 1
         for firsts, lengths in zip(np.split(whole.firsts, cuts), np.split(whole.lengths, cuts), strict=True):
             block = slice(firsts[0], firsts[-1] + lengths[-1])
             distinct, renumbered = np.unique(numbers[block], return_inverse=True)
             yield int(firsts[0]), Batch(forms[distinct], renumbered, states[block], SentenceLayout(lengths))
 
-    def _decode(self, chain: Chain, tags: Sequence[Sequence[str]]) -> Iterator[Scored]:
-        if self.features.recipe.document_rules:
-            for head, names in enumerate(tags):
-                yield from probable_spans(chain, head, names)
-        else:
-            yield from best_spans(chain, self.network.scheme, tags)
+    def _decode(self, chain: Chain, heads: Sequence[int]) -> Iterator[tuple[str, Stretches]]:
+        recipe, tags = self.features.recipe, [self._weights.tags[head] for head in heads]
+        best = [] if recipe.document_rules else list(best_spans(chain, scheme_of(recipe), tags))
+        for place, head in enumerate(heads):
+            for label in self.heads[head]:
+                if recipe.document_rules:
+                    yield label, probable_spans(chain, place, tags[place], label)
+                elif own := [(*span[:2], probability) for span, probability in best if span.label == label]:
+                    yield label, Stretches(*map(np.array, zip(*own, strict=True)))
 
-    def candidates(
-        self, tokenized: TokenizedText, output: BranchOutput, label: str
-    ) -> tuple[list[Extent], Floats]:
-        """One label's candidate spans, and their signals."""
-        found = {
-            (span.start, span.end): probability for span, probability in output.spans if span.label == label
-        }
-        head = next(index for index, labels in enumerate(self.network.heads) if label in labels)
-        signals = gather(tokenized, found, output.inside[head].tolist()) if found else {}
-        return list(signals), np.array(list(signals.values())).reshape(-1, len(SIGNALS))
-
-    def spans(self, tokenized: TokenizedText, output: BranchOutput, labels: Collection[str]) -> list[Scored]:
-        """The spans of these labels with their final scores. Under the document rules they may overlap."""
+    def spans(self, evidence: DocumentEvidence, output: BranchOutput, label: str) -> Stretches:
+        """One label's spans with their final scores. Under the document rules they may overlap."""
         if not self.features.recipe.document_rules:
-            return [scored for scored in output.spans if scored[0].label in labels]
-        spans = []
-        for label in filter(labels.__contains__, self.labels):
-            extents, signals = self.candidates(tokenized, output, label)
-            scores = zip(extents, self.calibration.scores(label, signals).tolist(), strict=True)
-            spans += [(TokenSpan(*extent, label), score) for extent, score in scores if score >= THRESHOLD]
-        return spans
+            return output.spans[label]
+        starts, ends, signals = evidence.gather(output.spans[label], output.inside[label])
+        scores = self.calibration.scores(label, signals)
+        kept = scores >= THRESHOLD
+        return Stretches(starts[kept], ends[kept], scores[kept])
 
     def weights(self) -> bytes:
         """The weights as safetensors. Tables are most of them, and are trained to fit half precision."""
-        state = self.network.state_dict()
-        return safetensors.torch.save(
+        return safetensors.numpy.save(
             {
-                name: (value.half() if name.startswith("tables.") else value).cpu()
-                for name, value in state.items()
+                name: np.ascontiguousarray(value, np.float16 if name.startswith("tables.") else None)
+                for name, value in self._weights.arrays.items()
             }
         )
 
     def save(self, folder: Path, name: str) -> None:
         stored = self.features.to_json() | {
-            "heads": self.network.heads,
+            "heads": self.heads,
             "experience": self.experience,
             "calibration": self.calibration.weights,
             "prior": self.calibration.prior,
@@ -156,15 +172,17 @@ class Branch:
             (folder / f"{name}.names.safetensors").write_bytes(safetensors.numpy.save(arrays))
 
     @classmethod
-    def load(cls, folder: Path, name: str, recipe: Recipe, device: torch.device) -> "Branch":
+    def load(cls, folder: Path, name: str, recipe: Recipe, device: str) -> "Branch":
         stored = _read_json(folder, name)
         has_names = stored.get("name_tables")
         arrays = safetensors.numpy.load_file(folder / f"{name}.names.safetensors") if has_names else {}
         features = Features.from_json(stored, arrays, recipe)
-        network = Network(features, [tuple(head) for head in stored["heads"]])
-        network.load_state_dict(safetensors.torch.load((folder / f"{name}.safetensors").read_bytes()))
+        heads = tuple(tuple(head) for head in stored["heads"])
+        weights = Weights(
+            features, heads, safetensors.numpy.load_file(folder / f"{name}.safetensors"), device
+        )
         calibration = Calibration(stored["calibration"], stored.get("prior", FIRST_RELEASE_PRIOR))
-        return cls(features, network.to(device).eval(), calibration, stored["experience"])
+        return cls(features, weights, calibration, stored["experience"])
 
 
 def stored_table(folder: Path, name: str) -> tuple[list[str], NDArray[np.float32]]:

@@ -5,12 +5,8 @@ import torch
 from torch import Tensor, nn
 
 from model.inputs.features import Forms
-from model.inputs.words import CHARACTERS, LONGEST_WORD, MARGIN
+from model.inputs.words import CHARACTERS, LONGEST_WORD, MARGIN, WINDOW, padded_widths
 from model.network.layout import Indices, SentenceLayout
-
-_WINDOW = 4
-# The convolution pads a word to the first of these that it fits, so its vector does not depend on its batch.
-_WIDTHS = (3, 6, 9, 13, LONGEST_WORD)
 
 
 class CharacterEncoder(nn.Module):
@@ -18,38 +14,24 @@ class CharacterEncoder(nn.Module):
         super().__init__()
         self.embedding = nn.Embedding(CHARACTERS, size)
         nn.init.normal_(self.embedding.weight, std=0.5)
-        self.convolution = nn.Linear(_WINDOW * size, units) if kind == "cnn" else None
+        self.convolution = nn.Linear(WINDOW * size, units) if kind == "cnn" else None
         self.directions = nn.ModuleList(nn.LSTM(size, units) for _ in range(2) if kind == "bilstm")
         self.size = units if kind == "cnn" else 2 * units
 
-    def tabulate(self) -> Tensor | None:
-        """What each character adds to the convolution from each place in a window, (window * CHARACTERS, size)."""
-        if self.convolution is None:
-            return None
-        table: Tensor = self.embedding.weight @ self.convolution.weight.T.unflatten(0, (_WINDOW, -1))
-        return (table + self.convolution.bias / _WINDOW).flatten(0, 1).detach()
-
-    def forward(self, forms: Forms, table: Tensor | None = None) -> Tensor:
-        """(forms, size). With the `table` of finished weights, the convolution is only lookups and sums."""
+    def forward(self, forms: Forms) -> Tensor:
+        """(forms, size)"""
         if self.convolution is None:
             return self._recur(forms)
-        buckets = np.searchsorted(_WIDTHS, forms.lengths)
-        groups = [
-            (forms[np.flatnonzero(buckets == bucket)], _WIDTHS[bucket]) for bucket in np.unique(buckets)
-        ]
-        vectors = torch.cat([self._convolve(group, width, table) for group, width in groups])
-        places = np.argsort(np.argsort(buckets, kind="stable"))
+        widths = padded_widths(forms.lengths)
+        groups = [(forms[np.flatnonzero(widths == width)], width) for width in np.unique(widths)]
+        vectors = torch.cat([self._convolve(group, width) for group, width in groups])
+        places = np.argsort(np.argsort(widths, kind="stable"))
         return vectors.index_select(0, self._tensor(places))
 
-    def _convolve(self, forms: Forms, width: int, table: Tensor | None) -> Tensor:
+    def _convolve(self, forms: Forms, width: int) -> Tensor:
         assert self.convolution is not None
-        windows = forms.characters[:, np.arange(width + 1)[:, None] + np.arange(_WINDOW)]
-        filtered: Tensor  # (forms, windows, units)
-        if table is None:
-            filtered = self.convolution(self.embedding(self._tensor(windows)).flatten(2))
-        else:
-            rows = self._tensor((windows + CHARACTERS * np.arange(_WINDOW)).reshape(-1, _WINDOW))
-            filtered = nn.functional.embedding_bag(rows, table, mode="sum").view(-1, width + 1, self.size)
+        windows = forms.characters[:, np.arange(width + 1)[:, None] + np.arange(WINDOW)]
+        filtered: Tensor = self.convolution(self.embedding(self._tensor(windows)).flatten(2))
         # max keeps the positions, which makes its gradient cheap; amax is quicker without them.
         return (filtered.max(dim=1).values if filtered.requires_grad else filtered.amax(dim=1)).relu()
 

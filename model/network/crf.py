@@ -1,20 +1,20 @@
 """Linear-chain CRFs as distributions over tags, for all heads and sentences at once.
 
-The recursions run in numpy on probabilities that are rescaled at each step: with so few tags the cost is in
-the number of calls, which autograd would multiply. The gradient is the marginals less the gold counts.
+The recursions run on probabilities that are rescaled at each step. The gradient is the marginals less the gold
+counts, so it needs no autograd.
 """
 
+import math
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
+from model.kernels import kernel
 from model.network.layout import Indices, SentenceLayout
 
 Floats = NDArray[np.float64]
-_TINY = 1e-300
+TINY = 1e-300
 
 
 class Chain:
@@ -26,75 +26,37 @@ class Chain:
         self, emissions: NDArray[np.floating], transitions: NDArray[np.floating], layout: SentenceLayout
     ) -> None:
         self.layout = layout
-        self._transitions = transitions[:, :-1, :-1].astype(np.float64)
+        self._transitions = transitions[:, :-1, :-1].astype(np.float64, order="C")
         self._scores = np.array(emissions, dtype=np.float64, order="C")
         self._scores[:, :, layout.firsts] += transitions[:, -1, :-1, None]
         self._scores[:, :, layout.lasts] += transitions[:, :-1, -1, None]
-        self._steps = np.exp(self._transitions)
-        peaks = self._scores.max(axis=1, keepdims=True)
-        weights = np.exp(self._scores - peaks)
-        before, after = self._messages(weights)
-        self._left = before * weights
-        scales = self._left.sum(axis=1, keepdims=True)
-        self._left /= scales
-        self._ahead = weights * after
-        self._ahead /= (before * self._ahead).sum(axis=1, keepdims=True)
-        self.marginals: Floats = before * self._ahead  # (heads, tags, tokens)
-        # (heads, sentences)
-        self.log_partition: Floats = np.add.reduceat((np.log(scales) + peaks)[:, 0], layout.firsts, axis=1)
-
-    def _messages(self, weights: Floats) -> tuple[Floats, Floats]:
-        """What the tokens before, and those after, say about each token's tag."""
-        packed = np.stack([weights.take(order, axis=2) for order in self.layout.packed])
-        steps = np.stack([self._steps.swapaxes(1, 2), self._steps])
-        messages = np.ones_like(packed)  # (2, heads, tags, tokens)
-        at = 0
-        for count, following in zip(self.layout.counts, self.layout.counts[1:], strict=False):
-            belief = messages[..., at : at + following] * packed[..., at : at + following]
-            belief /= belief.sum(axis=2, keepdims=True)
-            at += count
-            messages[..., at : at + following] = steps @ belief
-        left, right = self.layout.unpacked
-        return messages[0].take(left, axis=2), messages[1].take(right, axis=2)
+        self.steps: Floats = np.exp(self._transitions)
+        # `log_partition` is (heads, sentences), and the others are (heads, tags, tokens).
+        self._left, self.ahead, self.marginals, self.log_partition = _forward_backward(
+            self._scores, self.steps, layout.firsts, layout.lasts
+        )
 
     @cached_property
-    def _best(self) -> Floats:
-        """(heads, tags, packed tokens): the score of the best path up to each token and tag."""
-        best: Floats = self._scores.take(self.layout.packed[0], axis=2)
-        at = 0
-        for count, following in zip(self.layout.counts, self.layout.counts[1:], strict=False):
-            reached = best[:, :, None, at : at + following] + self._transitions[..., None]
-            at += count
-            best[..., at : at + following] += reached.max(axis=1)
-        return best
+    def _best(self) -> tuple[Indices, Floats]:
+        return _viterbi(self._scores, self._transitions, self.layout.firsts, self.layout.lasts)
 
     def best_score(self) -> Floats:
         """(heads, sentences): the best path's score, which less `log_partition` is its log probability."""
-        scores: Floats = self._best[:, :, self.layout.unpacked[0, self.layout.lasts]].max(axis=1)
-        return scores
+        return self._best[1]
 
     def best_path(self) -> Indices:
         """(heads, tokens): the most probable tags."""
-        tags = self._best.argmax(axis=1)
-        heads = np.arange(len(tags))[:, None]
-        at = self.layout.size
-        for following, count in zip(self.layout.counts[::-1], self.layout.counts[-2::-1], strict=False):
-            at -= following
-            into = self._transitions[heads, :, tags[:, at : at + following]].swapaxes(1, 2)
-            here = slice(at - count, at - count + following)
-            tags[:, here] = (self._best[..., here] + into).argmax(axis=1)
-        path: Indices = tags[:, self.layout.unpacked[0]]
-        return path
+        return self._best[0]
 
     def step(self, head: int, tokens: Indices, previous: Indices | int, following: Indices | int) -> Floats:
         """The probability that `tokens` have the tag `following`, given `previous` on the token before."""
-        onward = self._steps[head, previous] * self._ahead[head][:, tokens].T  # (tokens, tags)
-        chosen: Floats = onward[np.arange(len(tokens)), following] / (onward.sum(axis=1) + _TINY)
+        onward = self.steps[head, previous] * self.ahead[head][:, tokens].T  # (tokens, tags)
+        chosen: Floats = onward[np.arange(len(tokens)), following] / (onward.sum(axis=1) + TINY)
         return chosen
 
     def entropy(self) -> Floats:
         """(heads, tokens): the entropy of each token's marginals, in nats."""
-        entropy: Floats = -(self.marginals * np.log(self.marginals + _TINY)).sum(axis=1)
+        entropy: Floats = -(self.marginals * np.log(self.marginals + TINY)).sum(axis=1)
         return entropy
 
     def loss(self, tags: Indices, weights: Floats) -> tuple[float, Floats, Floats]:
@@ -109,7 +71,7 @@ class Chain:
         emissions = (self.marginals - gold) * token_weights
         inner = token_weights.copy()
         inner[..., layout.firsts] = 0
-        expected = self._left[..., :-1] @ (self._ahead * inner)[..., 1:].swapaxes(1, 2) * self._steps
+        expected = self._left[..., :-1] @ (self.ahead * inner)[..., 1:].swapaxes(1, 2) * self.steps
         counted = gold[..., :-1] @ (gold * inner)[..., 1:].swapaxes(1, 2)
         transitions = np.zeros((len(tags), size + 1, size + 1))
         transitions[:, :-1, :-1] = expected - counted
@@ -120,23 +82,67 @@ class Chain:
         return float((self.log_partition * weights).sum() - score), emissions, transitions
 
 
-class NegativeLogLikelihood(torch.autograd.Function):
-    """`Chain.loss` for autograd."""
+@kernel
+def _forward_backward(
+    scores: Floats, steps: Floats, firsts: Indices, lasts: Indices
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Each token's belief from the left, its factor from the right, its marginals, and the log partitions."""
+    heads, tags, _ = shape = scores.shape
+    left, ahead, marginals = np.empty(shape), np.empty(shape), np.empty(shape)
+    log_partition = np.zeros((heads, len(firsts)))
+    for head in range(heads):
+        for sentence in range(len(firsts)):
+            first, last = firsts[sentence], lasts[sentence]
+            # On the way out, `ahead` holds each token's own weights and `marginals` what reaches it.
+            for token in range(first, last + 1):
+                peak, total = scores[head, 0, token], 0.0
+                for tag in range(tags):
+                    peak = max(peak, scores[head, tag, token])
+                for tag in range(tags):
+                    reached = 1.0 if token == first else 0.0
+                    for other in range(tags if token > first else 0):
+                        reached += left[head, other, token - 1] * steps[head, other, tag]
+                    weight = math.exp(scores[head, tag, token] - peak)
+                    ahead[head, tag, token], marginals[head, tag, token] = weight, reached
+                    total += reached * weight
+                for tag in range(tags):
+                    left[head, tag, token] = marginals[head, tag, token] * ahead[head, tag, token] / total
+                log_partition[head, sentence] += math.log(total) + peak
+            for token in range(last, first - 1, -1):
+                total = 0.0
+                for tag in range(tags):
+                    onward = 1.0 if token == last else 0.0
+                    for other in range(tags if token < last else 0):
+                        onward += steps[head, tag, other] * ahead[head, other, token + 1]
+                    ahead[head, tag, token] *= onward
+                    total += marginals[head, tag, token] * ahead[head, tag, token]
+                for tag in range(tags):
+                    ahead[head, tag, token] /= total
+                    marginals[head, tag, token] *= ahead[head, tag, token]
+    return left, ahead, marginals, log_partition
 
-    @staticmethod
-    def forward(
-        ctx: Any,
-        emissions: torch.Tensor,
-        transitions: torch.Tensor,
-        layout: SentenceLayout,
-        tags: Indices,
-        weights: Floats,
-    ) -> torch.Tensor:
-        chain = Chain(emissions.numpy(force=True), transitions.numpy(force=True), layout)
-        loss, *gradients = chain.loss(tags, weights)
-        ctx.save_for_backward(*(torch.from_numpy(gradient).to(emissions) for gradient in gradients))
-        return emissions.new_tensor(loss)
 
-    @staticmethod
-    def backward(ctx: Any, *outer: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
-        return *(gradient * outer[0] for gradient in ctx.saved_tensors), None, None, None
+@kernel
+def _viterbi(scores: Floats, transitions: Floats, firsts: Indices, lasts: Indices) -> tuple[Indices, Floats]:
+    """The best tags, (heads, tokens), and their scores, (heads, sentences)."""
+    heads, tags, tokens = scores.shape
+    path, totals = np.empty((heads, tokens), np.int64), np.empty((heads, len(firsts)))
+    best, came_from = np.empty((tokens, tags)), np.zeros((tokens, tags), np.int64)
+    for head in range(heads):
+        for sentence in range(len(firsts)):
+            first, last = firsts[sentence], lasts[sentence]
+            for token in range(first, last + 1):
+                for tag in range(tags):
+                    most, source = 0.0 if token == first else -math.inf, 0
+                    for other in range(tags if token > first else 0):
+                        reached = best[token - 1, other] + transitions[head, other, tag]
+                        if reached > most:
+                            most, source = reached, other
+                    best[token, tag], came_from[token, tag] = most + scores[head, tag, token], source
+            chosen = 0
+            for tag in range(tags):
+                chosen = tag if best[last, tag] > best[last, chosen] else chosen
+            totals[head, sentence] = best[last, chosen]
+            for token in range(last, first - 1, -1):
+                path[head, token], chosen = chosen, came_from[token, chosen]
+    return path, totals

@@ -1,37 +1,20 @@
 """The network of every recipe: word, character and feature inputs, a BiLSTM, and a list of heads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from corpora.text.overlap_scheme import BIOES_V
-from corpora.text.schemes import IOB2, IOBES, OUTSIDE, Scheme
-from model.inputs.channels import STATES, States
+from model.inputs.channels import STATES
 from model.inputs.features import Features, Forms
+from model.inputs.marks import States
+from model.network.batch import Batch, forbidden_steps, scheme_of
 from model.network.characters import CharacterEncoder
-from model.network.layout import Indices, SentenceLayout
-from model.recipes.recipe import Recipe
+from model.network.runtime import limit_threads
 
 Head = tuple[str, ...]  # The labels that one chain of tags carries.
-
-
-@dataclass(frozen=True, slots=True)
-class Batch:
-    """Sentences end to end: token n is form `numbers[n]`, and has the channel states `states[n]`."""
-
-    forms: Forms
-    numbers: Indices
-    states: States
-    layout: SentenceLayout
-
-
-def scheme_of(recipe: Recipe) -> Scheme:
-    if recipe.scheme == "bioes-v":
-        return BIOES_V
-    return IOB2 if recipe.scheme == "iob2" else IOBES
 
 
 class Network(nn.Module):
@@ -39,6 +22,7 @@ class Network(nn.Module):
 
     def __init__(self, features: Features, heads: Sequence[Head]) -> None:
         super().__init__()
+        limit_threads()
         self.recipe = recipe = features.recipe
         self.heads = tuple(heads)
         self.scheme = scheme_of(recipe)
@@ -65,10 +49,9 @@ class Network(nn.Module):
         self.emission = nn.Parameter(torch.randn(*shape, 2 * recipe.units) / (2 * recipe.units) ** 0.5)
         self.bias = nn.Parameter(torch.zeros(shape))
         self.learned_transitions = nn.Parameter(torch.zeros(len(heads), shape[1] + 1, shape[1] + 1))
-        edges = [*self.tags[0], OUTSIDE]
-        allowed = torch.tensor([[self.scheme.allows(first, second) for second in edges] for first in edges])
+        forbidden = torch.from_numpy(forbidden_steps(self.scheme, self.tags[0]))
         self.forbidden: Tensor
-        self.register_buffer("forbidden", ~allowed, persistent=False)
+        self.register_buffer("forbidden", forbidden, persistent=False)
 
     @property
     def device(self) -> torch.device:
@@ -80,11 +63,11 @@ class Network(nn.Module):
             return torch.zeros_like(self.learned_transitions)
         return self.learned_transitions.masked_fill(self.forbidden, -torch.inf)
 
-    def embed_forms(self, forms: Forms, letters: Tensor | None = None) -> Tensor:
-        """(forms, form_size). `letters` is the character encoder's table, for speed."""
+    def embed_forms(self, forms: Forms) -> Tensor:
+        """(forms, form_size)"""
         rows = torch.as_tensor(forms.rows, device=self.device)
         parts = [table(rows[:, index]) for index, table in enumerate(self.tables)]
-        return torch.cat([*parts, self.characters(forms, letters)] if self.characters else parts, dim=1)
+        return torch.cat([*parts, self.characters(forms)] if self.characters else parts, dim=1)
 
     def embed_states(self, states: States) -> Tensor:
         """(tokens, feature_size): the sum of each state's vector or, with a size of 0, the bits themselves."""
@@ -112,6 +95,11 @@ class Network(nn.Module):
         hidden = self._drop(torch.cat(outputs, dim=1))
         scores = nn.functional.linear(hidden, self.emission.flatten(0, 1), self.bias.flatten())
         return scores.T.reshape(*self.bias.shape, -1)
+
+    @torch.inference_mode()
+    def emissions(self, batch: Batch) -> NDArray[np.float32]:
+        """`forward` as an array, with no gradient."""
+        return self.forward(batch).numpy(force=True)
 
     def _drop(self, values: Tensor) -> Tensor:
         """Dropout from random bytes, eight to a draw; torch's own took a sixth of a training step."""

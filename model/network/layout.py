@@ -20,11 +20,27 @@ class SentenceLayout:
         self.lasts: Indices = self.lengths.cumsum() - 1
         self.firsts: Indices = self.lasts - self.lengths + 1
         self.size = int(self.lengths.sum())
-        order = np.argsort(-self.lengths, kind="stable")
-        steps = np.arange(self.lengths.max())[:, None]
-        self._present = steps < self.lengths[order]  # (steps, sentences)
-        self._grids = np.stack([self.firsts[order] + steps, self.lasts[order] - steps])
-        self.counts: list[int] = self._present.sum(axis=1).tolist()
+
+    @cached_property
+    def _order(self) -> Indices:
+        return np.argsort(-self.lengths, kind="stable")
+
+    @cached_property
+    def _present(self) -> NDArray[np.bool_]:
+        """(steps, sentences)"""
+        present: NDArray[np.bool_] = np.arange(self.lengths.max())[:, None] < self.lengths[self._order]
+        return present
+
+    @cached_property
+    def _grids(self) -> Indices:
+        steps = np.arange(len(self._present))[:, None]
+        return np.stack([self.firsts[self._order] + steps, self.lasts[self._order] - steps])
+
+    @cached_property
+    def counts(self) -> list[int]:
+        """How many sentences each step has."""
+        counts: list[int] = self._present.sum(axis=1).tolist()
+        return counts
 
     @cached_property
     def packed(self) -> Indices:

@@ -1,20 +1,27 @@
 """The pipeline's first step: the branches of a model find the spans."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
+from operator import itemgetter
 
 import numpy as np
 
 from corpora.document import Document, Span
 from corpora.text.overlap_scheme import GAP, close_gaps
+from model.inputs.joined import JoinedTexts
 from model.inputs.tokenized import TokenizedText
-from model.network.branch import BLOCK_TOKENS, Branch, BranchOutput
-from model.network.decoding import Scored
+from model.network.branch import BLOCK_TOKENS, Branch
+from model.network.crf import Floats
 from model.pipeline import Prediction
 from model.recipes.recipe import Recipe
+from model.rules.evidence import DocumentEvidence
 
 _CHUNK_CHARACTERS = 4 * BLOCK_TOKENS
 _CHUNK_DOCUMENTS = 512
+
+ScoredExtent = tuple[float, int, int, str]  # A score, then the start and end in tokens, and the label.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,42 +37,51 @@ class NetworkStep:
     cacheable = True
 
     def __call__(self, predictions: Iterable[Prediction], /) -> Iterator[Prediction]:
-        for chunk in _chunks(so_far.document for so_far in predictions):
+        for chunk in chunks(so_far.document for so_far in predictions):
             texts = [self.branches[0].features.read(document, self.language) for document in chunk]
             yield from self.tag(chunk, texts)
 
     def tag(self, documents: Sequence[Document], texts: Sequence[TokenizedText]) -> Iterator[Prediction]:
-        branches = [branch for branch in self.branches if not self.labels.isdisjoint(branch.labels)]
-        by_branch = [branch.find(texts, labels=self.labels, tuned=self.tuned) for branch in branches]
-        for document, text, *outputs in zip(documents, texts, *by_branch, strict=True):
-            scored = [
-                span
-                for branch, output in zip(branches, outputs, strict=True)
-                for span in branch.spans(text, output, self.labels | {GAP})
-            ]
-            spans = _in_characters(self._resolve(scored), text)
+        joined = JoinedTexts(texts)
+        scored: list[list[ScoredExtent]] = [[] for _ in texts]
+        evidence, doubts = DocumentEvidence(joined), np.zeros((2, joined.size))
+        for branch in [branch for branch in self.branches if not self.labels.isdisjoint(branch.labels)]:
+            output = branch.find(joined, labels=self.labels, tuned=self.tuned)
+            doubts += output.log_confidence, output.entropy
+            for label in filter((self.labels | {GAP}).__contains__, output.spans):
+                starts, ends, scores = branch.spans(evidence, output, label)
+                owners = joined.owners(starts)
+                shifts = joined.edges[owners]
+                columns = (column.tolist() for column in (scores, starts - shifts, ends - shifts))
+                for owner, span in zip(owners.tolist(), zip(*columns, repeat(label)), strict=True):
+                    scored[owner].append(span)
+        for document, (at, text), own in zip(documents, joined.placed(), scored, strict=True):
+            spans = _in_characters(self._resolve(own), text)
             if self.recipe.scheme == "bioes-v":
-                spans = close_gaps(spans, document.text)
-            spans = sorted(
-                (span for span in spans if span.label in self.labels),
-                key=lambda span: (span.start, -span.end, span.label),
-            )
-            yield Prediction(_with_spans(document, spans), *_doubt(outputs, len(text.tokens)))
+                spans = [span for span in close_gaps(spans, document.text) if span.label in self.labels]
+            spans.sort(key=lambda span: (span.start, -span.end, span.label))
+            yield Prediction(_with_spans(document, spans), *_doubt(doubts[:, at : at + len(text.tokens)]))
 
-    def _resolve(self, scored: Iterable[Scored]) -> Iterator[Scored]:
+    def _resolve(self, scored: Iterable[ScoredExtent]) -> Iterator[ScoredExtent]:
         """Keep the more probable of any two spans that exclude each other."""
         # One chain of BIOES-V tags is consistent in itself, and may nest a label in the same label.
         nests = self.recipe.scheme == "bioes-v"
-        taken: dict[str, set[int]] = {}
-        for span, score in sorted(scored, key=lambda item: -item[1]):
-            tokens = range(span.start, span.end)
-            rivals = (label for label in taken if self.excludes(label, span.label))
-            if all(taken[label].isdisjoint(tokens) or (nests and label == span.label) for label in rivals):
-                taken.setdefault(span.label, set()).update(tokens)
-                yield span, score
+        taken: dict[int, tuple[str, ...]] = {}  # The labels that each token has so far.
+        for span in sorted(scored, key=itemgetter(0), reverse=True):
+            tokens, label = range(span[1], span[2]), span[3]
+            if taken.keys().isdisjoint(tokens):
+                taken.update(dict.fromkeys(tokens, (label,)))
+                yield span
+                continue
+            others = {other for token in tokens for other in taken.get(token, ())} - (
+                {label} if nests else set()
+            )
+            if not any(self.excludes(other, label) for other in others):
+                taken.update({token: (*taken.get(token, ()), label) for token in tokens})
+                yield span
 
 
-def _chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
+def chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
     chunk: list[Document] = []
     size = 0
     for document in documents:
@@ -78,11 +94,11 @@ def _chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
         yield chunk
 
 
-def _in_characters(scored: Iterable[Scored], text: TokenizedText) -> list[Span]:
+def _in_characters(scored: Iterable[ScoredExtent], text: TokenizedText) -> list[Span]:
     starts, ends = text.tokens.starts, text.tokens.ends
     return [
         Span(starts[start], ends[end - 1], label, score=round(score, 4))
-        for (start, end, label), score in scored
+        for score, start, end, label in scored
     ]
 
 
@@ -93,8 +109,7 @@ def _with_spans(document: Document, spans: Iterable[Span]) -> Document:
     return replace(document, spans=tuple(spans), relations=relations, labels=None)
 
 
-def _doubt(outputs: Sequence[BranchOutput], tokens: int) -> tuple[float, float]:
-    """The heads that were not asked for add nothing."""
-    log_confidence = sum(output.log_confidence.sum() for output in outputs) / max(1, tokens)
-    entropy = sum(output.entropy.sum() for output in outputs) / max(1, tokens)
-    return max(0.0, -float(np.expm1(log_confidence))), max(0.0, float(entropy))
+def _doubt(by_token: Floats) -> tuple[float, float]:
+    """From the log confidence and the entropy, to which the heads that were not asked for add nothing."""
+    log_confidence, entropy = (by_token.sum(axis=1) / max(1, by_token.shape[1])).tolist()
+    return max(0.0, -math.expm1(log_confidence)), max(0.0, entropy)

@@ -1,104 +1,165 @@
-"""The network's emission scores, computed the quick way. `Network.forward` is the plain way.
+"""The network's emission scores, computed the quick way on a CPU. `Network.forward` is the plain way.
 
-A token's input depends only on its form and its states, and in running text most such pairs recur. Their
-product with the LSTM's input weights, two thirds of its work, is therefore taken once for each distinct pair.
-What is left of a step is one matrix product and two sigmoids, for both directions at once and with little padding.
-The convolution over a word's characters becomes a sum of rows from a table.
+What a token adds to the LSTM's gates is the sum of two rows, one for its form and one for its states. In running
+text most of each recur, so each row is computed once. The convolution over a word's characters becomes a sum of
+rows from a table, and all products are taken in 16-bit integers.
 """
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
-from model.network.layers import Batch, Network
-from model.network.layout import Indices, SentenceLayout, ranges
-from model.network.runtime import has_fast_bfloat16
+from model.inputs.channels import STATES
+from model.inputs.features import Forms
+from model.inputs.marks import States
+from model.inputs.words import CHARACTERS, LONGEST_WORD, MARGIN, WINDOW, padded_widths
+from model.kernels import kernel
+from model.network.batch import Batch
+from model.network.integers import Matrix, Singles, recur
+from model.network.layout import Indices, SentenceLayout
+from model.network.weights import Weights
 
-# Sentences that are stepped through together: few enough that their gates stay in a core's own cache.
-_GROUP = 128
-# oneDNN compiles a kernel for each shape of a bfloat16 product, so row counts are rounded up to these.
-_STEP_ROWS = 4
-_INPUT_ROWS = 128
+Arrays = Mapping[str, NDArray[np.floating]]
+
+
+@dataclass(frozen=True, slots=True)
+class _Direction:
+    """One LSTM, whose input has two parts."""
+
+    entering: tuple[Matrix, Matrix]
+    bias: Singles
+    recurrent: Matrix
+    backwards: bool
+
+    @classmethod
+    def both(cls, arrays: Arrays, prefix: str, first_size: int) -> list["_Direction"]:
+        directions = []
+        for number in range(2):
+            entering, recurrent, *biases = (
+                arrays[f"{prefix}.{number}.{name}_l0"]
+                for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+            )
+            # The kernel takes the tanh of every gate, which for all but the third stands for a sigmoid.
+            halves = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), len(recurrent) // 4)
+            first, second = map(Matrix.of, np.split(entering.T * halves, [first_size]))
+            bias = ((biases[0] + biases[1]) * halves).astype(np.float32)
+            directions.append(cls((first, second), bias, Matrix.of(recurrent.T * halves), bool(number)))
+        return directions
+
+    def hidden(
+        self, parts: tuple[Singles, Singles], rows: tuple[Indices, Indices], layout: SentenceLayout
+    ) -> Singles:
+        """(tokens, units), where a token's input is one row of each part."""
+        first = self.entering[0].times(parts[0], self.bias)
+        second = self.entering[1].times(parts[1], np.zeros_like(self.bias))
+        return recur((first, second), rows, self.recurrent, layout, backwards=self.backwards)
 
 
 class TunedNetwork:
     """Holds rearranged copies of a finished network's weights, and no other state."""
 
-    def __init__(self, network: Network) -> None:
-        self._network = network
-        self._units = units = network.recipe.units
-        in_bfloat16 = network.recipe.bfloat16 and has_fast_bfloat16(network.device)
-        self._dtype = torch.bfloat16 if in_bfloat16 else torch.float32
-        self._step_rows, self._input_rows = (_STEP_ROWS, _INPUT_ROWS) if in_bfloat16 else (1, 1)
-        self._letters = network.characters.tabulate() if network.characters else None
-        # tanh(x) = 2 sigmoid(2x) - 1, and torch's sigmoid is several times quicker than its tanh. So the
-        # candidate gate is doubled, the cell is kept doubled, and the hidden state is kept halved.
-        doubled = torch.ones(4 * units, device=network.device)
-        doubled[2 * units : 3 * units] = 2
+    def __init__(self, weights: Weights) -> None:
+        self._arrays = arrays = weights.arrays
+        self._recipe = recipe = weights.features.recipe
+        self._tables = [arrays[f"tables.{number}.weight"] for number in range(len(weights.features.tables))]
+        state_size = recipe.feature_size or len(weights.features.channels)
+        form_size = arrays["directions.0.weight_ih_l0"].shape[1] - state_size
+        self._directions = _Direction.both(arrays, "directions", form_size)
+        emission = arrays["emission"].reshape(-1, 2, recipe.units)
+        self._emission = [Matrix.of(emission[:, number].T) for number in range(2)]
+        self._channels = (
+            arrays["channels"]
+            .astype(np.float32)
+            .reshape(len(weights.features.channels), STATES, recipe.feature_size)
+        )
+        self._salt = np.random.default_rng(0).integers(2**64, size=len(self._channels), dtype=np.uint64)
+        if recipe.characters:
+            self._letters = arrays["characters.embedding.weight"].astype(np.float32)
+            if recipe.character_encoder == "cnn":
+                filters = arrays["characters.convolution.weight"].T.reshape(WINDOW, recipe.character_size, -1)
+                table = self._letters @ filters + arrays["characters.convolution.bias"] / WINDOW
+                self._filtered = table.astype(np.float32).reshape(WINDOW, CHARACTERS, -1)
+            else:
+                self._spellers = _Direction.both(arrays, "characters.directions", recipe.character_size)
 
-        def gates(name: str) -> Tensor:
-            weights = [lstm.get_parameter(name).detach().view(4 * units, -1).T for lstm in network.directions]
-            return torch.stack(weights) * doubled
-
-        self._input = torch.cat(list(gates("weight_ih_l0")), dim=1).to(self._dtype)  # (inputs, 2 * gates)
-        self._bias = (gates("bias_ih_l0") + gates("bias_hh_l0")).flatten().to(self._dtype)
-        self._recurrent = (2 * gates("weight_hh_l0")).to(self._dtype)  # (2, units, gates)
-        self._half = torch.tensor(0.5, device=network.device)  # A number would be made a tensor at each step.
-        emission = 2 * network.emission.detach().view(-1, 2, units)
-        self._emission = emission.transpose(0, 1).contiguous()  # (2, scores, units)
-
-    @torch.inference_mode()
-    def emissions(self, batch: Batch) -> NDArray[np.float32]:
+    def emissions(self, batch: Batch) -> Singles:
         """(heads, tags, tokens)"""
-        layout, bias = batch.layout, self._network.bias.numpy(force=True)
-        gates, numbers = self._input_gates(batch)
-        scores = np.empty((bias.size, layout.size), dtype=np.float32)
-        by_length = np.argsort(-layout.lengths, kind="stable")
-        for start in range(0, len(by_length), _GROUP):
-            sentences = by_length[start : start + _GROUP]
-            group = SentenceLayout(layout.lengths[sentences])
-            tokens = ranges(layout.firsts[sentences], group.lengths)
-            rows = 2 * numbers[tokens][group.padded] + np.arange(2)[:, None, None]
-            left, right = self._recur(gates, rows, group.counts).numpy(force=True)
-            scores[:, tokens] = left.take(group.unpacked[0], axis=1) + right.take(group.unpacked[1], axis=1)
-        scores += bias.reshape(-1, 1)
-        return scores.reshape(*bias.shape, -1)
+        bias = self._arrays["bias"]
+        states, state_numbers = self._embed_states(batch.states)
+        parts, rows = (self._embed_forms(batch.forms), states), (batch.numbers, state_numbers)
+        left, right = (
+            emission.times(direction.hidden(parts, rows, batch.layout), (bias / 2).astype(np.float32).ravel())
+            for direction, emission in zip(self._directions, self._emission, strict=True)
+        )
+        return (left + right).T.reshape(*bias.shape, -1)
 
-    def _input_gates(self, batch: Batch) -> tuple[Tensor, Indices]:
-        """Two rows of gates, one a direction, for each distinct input; and which input each token has."""
-        network = self._network
-        pairs = np.column_stack([batch.numbers.astype(np.uint32)[:, None].view(np.uint8), batch.states])
-        keys = np.ascontiguousarray(pairs).view(f"S{pairs.shape[1]}")[:, 0]
-        _, examples, numbers = np.unique(keys, return_index=True, return_inverse=True)
-        examples = np.pad(examples, (0, -len(examples) % self._input_rows))
-        forms = network.embed_forms(batch.forms, self._letters)
-        forms = forms.index_select(0, self._tensor(batch.numbers[examples]))
-        inputs = torch.cat([forms, network.embed_states(batch.states[examples])], dim=1).to(self._dtype)
-        gates = inputs.new_empty(len(inputs), len(self._bias))
-        for rows, out in zip(inputs.split(4 * _INPUT_ROWS), gates.split(4 * _INPUT_ROWS), strict=True):
-            torch.addmm(self._bias, rows, self._input, out=out)
-        return gates.view(2 * len(gates), -1), numbers
+    def _embed_forms(self, forms: Forms) -> Singles:
+        parts = [table[rows] for table, rows in zip(self._tables, forms.rows.T, strict=True)]
+        if self._recipe.characters and self._recipe.character_encoder == "cnn":
+            parts.append(_convolve(self._filtered, forms.characters, padded_widths(forms.lengths)))
+        elif self._recipe.characters:
+            layout = SentenceLayout(forms.lengths)
+            spelled = forms.characters[:, MARGIN:-MARGIN][np.arange(LONGEST_WORD) < forms.lengths[:, None]]
+            letters, numbers = np.unique(spelled, return_inverse=True)
+            inputs = (self._letters[letters], np.zeros((1, 0), np.float32))
+            for speller, last in zip(self._spellers, (layout.lasts, layout.firsts), strict=True):
+                parts.append(speller.hidden(inputs, (numbers, np.zeros_like(numbers)), layout)[last])
+        return np.concatenate(parts, axis=1, dtype=np.float32)
 
-    def _recur(self, inputs: Tensor, rows: Indices, counts: list[int]) -> Tensor:
-        """Each direction's share of the scores, (2, scores, packed tokens). `rows` is (2, steps, sentences)."""
-        widths = [count + -count % self._step_rows for count in counts]
-        steps = np.pad(rows, ((0, 0), (0, 0), (0, widths[0] - counts[0]))).swapaxes(0, 1)
-        wanted = np.arange(widths[0]) < np.array(widths)[:, None, None]
-        chosen = self._tensor(steps[wanted.repeat(2, axis=1)]).split([2 * width for width in widths])
-        hidden = self._emission.new_zeros(2, widths[0], self._units)
-        cell = torch.zeros_like(hidden)
-        states = []
-        for count, width, step in zip(counts, widths, chosen, strict=True):
-            if width < hidden.shape[1]:
-                hidden, cell = hidden[:, :width], cell[:, :width]
-            gates = inputs.index_select(0, step).view(2, width, -1)
-            gates = gates.baddbmm_(hidden.to(self._dtype), self._recurrent).float().sigmoid_()
-            remember, keep, candidate, show = gates.chunk(4, dim=2)
-            cell.mul_(keep).addcmul_(remember, candidate, value=4).sub_(remember, alpha=2)
-            hidden = cell.sigmoid().sub_(self._half).mul_(show)
-            states.append(hidden if count == width else hidden[:, :count])
-        return self._emission.bmm(torch.cat(states, dim=1).mT)
+    def _embed_states(self, states: States) -> tuple[Singles, Indices]:
+        """A vector for each distinct row of states, and which of them each token has."""
+        states = np.ascontiguousarray(states)
+        examples, numbers = _distinct_rows(states, self._salt)
+        if not self._recipe.feature_size:
+            return states[examples].astype(np.float32), numbers
+        return _sum_states(self._channels, states[examples]), numbers
 
-    def _tensor(self, indices: Indices) -> Tensor:
-        return torch.as_tensor(indices, device=self._network.device)
+
+@kernel
+def _convolve(table: Singles, characters: Indices, widths: Indices) -> Singles:
+    """`table` has what each character adds to the filters from each place in a window."""
+    vectors = np.zeros((len(characters), table.shape[2]), np.float32)
+    for word in range(len(characters)):
+        most, spelled = vectors[word], characters[word]
+        for at in range(widths[word] + 1):
+            first, second = table[0, spelled[at]], table[1, spelled[at + 1]]
+            third, fourth = table[2, spelled[at + 2]], table[3, spelled[at + 3]]
+            for unit in range(len(most)):
+                most[unit] = max(most[unit], first[unit] + second[unit] + third[unit] + fourth[unit])
+    return vectors
+
+
+@kernel
+def _distinct_rows(states: States, salt: NDArray[np.uint64]) -> tuple[Indices, Indices]:
+    """The first row of each kind, and each row's kind. Rows are told apart by a hash of 64 bits."""
+    size = 2 * len(states) + 1
+    slots, hashes = np.full(size, -1, np.int64), np.empty(size, np.uint64)
+    examples, numbers = np.empty(len(states), np.int64), np.empty(len(states), np.int64)
+    kinds = 0
+    for row in range(len(states)):
+        hash = np.uint64(0)
+        for channel in range(len(salt)):
+            hash += salt[channel] * np.uint64(states[row, channel])
+        slot = np.int64(hash % np.uint64(size))
+        while slots[slot] >= 0 and hashes[slot] != hash:
+            slot = np.int64((slot + 1) % size)
+        if slots[slot] < 0:
+            slots[slot], hashes[slot], examples[kinds] = kinds, hash, row
+            kinds += 1
+        numbers[row] = slots[slot]
+    return examples[:kinds], numbers
+
+
+@kernel
+def _sum_states(vectors: Singles, states: States) -> Singles:
+    """`vectors` is (channels, STATES, size)."""
+    sums = np.zeros((len(states), vectors.shape[2]), np.float32)
+    for row in range(len(states)):
+        total = sums[row]
+        for channel in range(len(vectors)):
+            vector = vectors[channel, states[row, channel]]
+            for at in range(len(total)):
+                total[at] += vector[at]
+    return sums

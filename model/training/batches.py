@@ -8,11 +8,13 @@ import numpy as np
 from corpora.text.schemes import TokenSpan
 from model.inputs.channels import PROJECT, SHAPE
 from model.inputs.features import Features
+from model.inputs.joined import JoinedTexts
 from model.inputs.mark_counts import Tally
 from model.inputs.tokenized import TokenizedText
 from model.inputs.words import UNKNOWN
+from model.network.batch import Batch
 from model.network.crf import Floats
-from model.network.layers import Batch, Network
+from model.network.layers import Network
 from model.network.layout import Indices, SentenceLayout, ranges
 from model.training.sources import Example
 
@@ -55,12 +57,12 @@ class TrainingSentences:
         ]
         examples = [*examples, *copies.values()]
         texts = [example.tokenized for example in examples]
-        self.forms, self._numbers = features.forms(texts)
-        self._states = np.concatenate(
-            [
-                features.states(example.tokenized, own=tallies[original], in_project=example.is_correction)
-                for example, original in zip(examples, originals, strict=True)
-            ]
+        joined = JoinedTexts(texts)
+        self.forms, self._numbers = features.forms(joined)
+        self._states = features.states(
+            joined,
+            own=[tallies[original] for original in originals],
+            in_project=[example.is_correction for example in examples],
         )
         self._droppable = np.array([name not in (SHAPE, PROJECT) for name in features.channels], dtype=bool)
         self._counted = np.array([name.startswith("mention word:") for name in features.channels], dtype=bool)

@@ -14,9 +14,11 @@ import safetensors.torch
 import torch
 
 from corpora.progress import Progress
+from model.inputs.joined import JoinedTexts
 from model.network.branch import Branch
 from model.network.crf import Floats
 from model.network.layout import Indices
+from model.rules.evidence import DocumentEvidence
 from model.training.assembly import counted
 from model.training.batches import TrainingBatch, TrainingSentences
 from model.training.learner import Learner, under
@@ -73,7 +75,7 @@ class BranchTraining:
                 examples = kept if epoch < all_from else self.examples
                 features, own = counted(start, self.branch.labels, examples, known=self.known or ())
                 sentences = TrainingSentences(examples, self.altered, own, features, learner.network)
-                self.branch = replace(self.branch, features=features, network=learner.result)
+                self.branch = replace(self.branch, features=features, source=learner.result)
             if epoch < done or self._out_of_patience():
                 break
             rate = recipe.learning_rate * recipe.decay**epoch
@@ -196,16 +198,20 @@ def _calibrated(branch: Branch, held: Sequence[Example]) -> Branch:
 
 def judged_candidates(branch: Branch, examples: Sequence[Example]) -> dict[str, tuple[Floats, Floats]]:
     """For each label with candidates in these examples: their signals, and 1 for each that is right."""
-    outputs = branch.find([example.tokenized for example in examples])
+    joined = JoinedTexts([example.tokenized for example in examples])
+    output, evidence = branch.find(joined), DocumentEvidence(joined)
+    gold = {
+        (at + span.start, at + span.end, span.label)
+        for (at, _), example in zip(joined.placed(), examples, strict=True)
+        for span in example.spans
+    }
     judged = {}
     for label in branch.labels:
-        rows, right = [], []
-        for example, output in zip(examples, outputs, strict=True):
-            if label in example.sourced.labels:
-                extents, signals = branch.candidates(example.tokenized, output, label)
-                gold = {(span.start, span.end) for span in example.spans if span.label == label}
-                rows.append(signals)
-                right += [extent in gold for extent in extents]
-        if right:
-            judged[label] = np.concatenate(rows), np.array(right, dtype=np.float64)
+        starts, ends, signals = evidence.gather(output.spans[label], output.inside[label])
+        is_annotated = np.array([label in example.sourced.labels for example in examples], bool)
+        if (kept := is_annotated[joined.owners(starts)]).any():
+            right = [
+                (start, end, label) in gold for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
+            ]
+            judged[label] = signals[kept], np.array(right, dtype=np.float64)[kept]
     return judged

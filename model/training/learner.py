@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
-from model.network.crf import NegativeLogLikelihood
 from model.network.layers import Network
+from model.network.loss import NegativeLogLikelihood
 from model.network.runtime import has_fast_bfloat16
 from model.training.batches import TrainingBatch
 
