@@ -63,7 +63,7 @@ def _marked(states: States, start: int, end: int, channel: int) -> int:
 
 
 @kernel
-def _mark(states: States, start: int, end: int, channel: int, offset: int) -> None:
+def _mark(states: States, start: int, end: int, channel: int, offset: np.int64) -> None:
     for token in range(start, end):
         states[token, channel] = offset + INSIDE
     states[start, channel] = offset + BEGIN

@@ -1,15 +1,20 @@
-from corpora.text.tokens import tokenize
+from corpora import Document
 from corpora.vocabularies.dictionary import Concept, Dictionary
-from model.inputs.name_table import PREFERRED, SHORT_SYNONYM, SYNONYM, HashedText, NameTable
+from model import Recipe
+from model.inputs.joined import JoinedTexts
+from model.inputs.name_table import PREFERRED, SHORT_SYNONYM, SYNONYM, HashedWords, NameTable
+from model.inputs.tokenized import read
 
 
 def table(*concepts, name="terms"):
     return NameTable.of([Dictionary(name, "Disease", concepts)])
 
 
-def found(names, text):
-    words = tokenize(text).words
-    return {(" ".join(words[start:end]), kind) for start, end, kind in names.find(HashedText.of(words))[0]}
+def found(names, *texts):
+    joined = JoinedTexts([read(Document(text), Recipe.load("default"), "en") for text in texts])
+    hashed, words = HashedWords.of(joined.words), [joined.words[number] for number in joined.numbers]
+    matches = names.find(hashed, names.word_states(hashed), joined)
+    return {(" ".join(words[start:end]), kind) for start, end, kind in matches}
 
 
 ANEMIA = table(Concept("Anemia, Hemolytic", synonyms=("HA", "blood loss")), Concept("Anemia"))
@@ -23,7 +28,11 @@ def test_names_are_found_as_running_text_has_them_with_their_kind():
 
 
 def test_a_word_is_graded_by_its_place_in_names():
-    assert ANEMIA.find(HashedText.of(["blood", "loss", "rats"]))[1].tolist() == [1, 3, 0]
+    assert ANEMIA.word_states(HashedWords.of(["blood", "loss", "rats"])).tolist() == [1, 3, 0]
+
+
+def test_a_name_does_not_run_on_into_the_next_text():
+    assert found(ANEMIA, "in blood", "loss of") == set()
 
 
 def test_joined_tables_find_the_names_of_both():

@@ -40,9 +40,3 @@ def test_a_words_vector_does_not_depend_on_its_batch(kind):
     torch.manual_seed(0)
     encoder = CharacterEncoder(kind, 6, 5)
     torch.testing.assert_close(encoder(forms_of(WORDS)), torch.cat([encoder(forms_of([w])) for w in WORDS]))
-
-
-def test_the_convolution_by_table_is_the_convolution():
-    torch.manual_seed(0)
-    encoder = CharacterEncoder("cnn", 6, 5)
-    torch.testing.assert_close(encoder(forms_of(WORDS), encoder.tabulate()), encoder(forms_of(WORDS)))

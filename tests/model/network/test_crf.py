@@ -5,9 +5,10 @@ import pytest
 import torch
 
 from corpora.text.schemes import IOB2, IOBES, OUTSIDE
-from model.network.crf import Chain, NegativeLogLikelihood
+from model.network.crf import Chain
 from model.network.decoding import FLOOR, best_spans, probable_spans
 from model.network.layout import SentenceLayout
+from model.network.loss import NegativeLogLikelihood
 
 LAYOUT = SentenceLayout([3, 1, 4, 3])
 HEADS = 2
@@ -65,8 +66,8 @@ def test_partition_best_path_and_marginals_match_enumeration(scheme, spread):
 def test_probable_spans_are_all_those_above_the_floor():
     emissions, transitions = random_chain(IOBES)
     expected = {span: p for span, p in span_probabilities(IOBES, emissions, transitions).items() if p > FLOOR}
-    found = probable_spans(Chain(emissions, transitions, LAYOUT), 0, IOBES.tags(["A"]))
-    assert dict(found) == pytest.approx(expected)
+    found = probable_spans(Chain(emissions, transitions, LAYOUT), 0, IOBES.tags(["A"]), "A")
+    assert {(start, end, "A"): p for start, end, p in zip(*found, strict=True)} == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("scheme", [IOB2, IOBES])

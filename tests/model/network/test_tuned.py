@@ -1,20 +1,65 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
+import torch
 
-from model import Tagger
-from model.inputs.tokenized import read
-from model.network import tuned
-from tests.model.invented import corpus, marked
+from corpora import Document
+from model.inputs.features import Features
+from model.inputs.joined import JoinedTexts
+from model.inputs.words import WordTable
+from model.network.branch import Branch
+from model.network.integers import Matrix
+from model.network.layers import Network
+from tests.model.invented import corpus, marked, small
+
+DOCUMENTS = [*corpus(12), Document("A pneumonoultramicroscopicsilicovolcanoconiosis (PV) of β–cells")]
 
 
-@pytest.mark.parametrize("bfloat16", [False, True])
-def test_tuned_path_agrees_with_the_plain_one(bfloat16, monkeypatch):
-    monkeypatch.setattr(tuned, "has_fast_bfloat16", lambda device: bfloat16)  # Other CPUs emulate it.
-    starter = Tagger.starter(device="cpu")
-    documents = corpus(45)  # More sentences than are stepped through together.
-    readings = [read(document, starter.recipe, "en") for document in documents]
-    plain, quick = (starter.branches[0].find(readings, tuned=choice) for choice in (False, True))
-    for expected, found in zip(plain, quick, strict=True):
-        np.testing.assert_allclose(found.inside, expected.inside, atol=0.02 if bfloat16 else 1e-4)
+def assert_paths_agree(branch):
+    joined = JoinedTexts([branch.features.read(document, "en") for document in DOCUMENTS])
+    plain, quick = (branch.find(joined, tuned=choice).inside for choice in (False, True))
+    for label in branch.labels:
+        np.testing.assert_allclose(quick[label], plain[label], atol=3e-3)
+
+
+def test_tuned_path_agrees_with_the_plain_one(starter):
+    assert_paths_agree(starter.branches[0])
     text = "Cisplatin caused acute renal failure."
     assert marked(starter, text) == marked(starter, text, tuned=False) != []
+
+
+@pytest.mark.parametrize("settings", [{}, {"character_encoder": "bilstm"}, {"characters": False}])
+def test_the_paths_agree_for_every_encoder_and_for_odd_sizes(settings):
+    torch.manual_seed(0)
+    recipe = small(units=7, character_units=5, feature_size=3, abbreviations=False, **settings)
+    features = Features(
+        recipe, [WordTable("t", "word", 9, True, ["with", "of"])], channels=["shape", "project"]
+    )
+    network = Network(features, [("A",), ("B",)]).eval()
+    with torch.no_grad():
+        for weights in network.parameters():
+            weights.normal_(std=0.5)
+    assert_paths_agree(Branch(features, network))
+
+
+def test_a_documents_result_is_the_same_in_any_batch(starter):
+    alone = [found for document in DOCUMENTS for found in starter.predict([document])]
+    assert list(starter.predict(DOCUMENTS)) == alone
+
+
+def test_the_largest_sums_do_not_overflow():
+    weights, rows = np.full((3001, 2), [9.0, -1e-6], np.float32), np.full((1, 3001), -70, np.float32)
+    np.testing.assert_allclose(Matrix.of(weights).times(rows, np.zeros(2, np.float32)), rows @ weights, 5e-3)
+
+
+def test_rows_of_another_size_are_refused():
+    with pytest.raises(ValueError, match=r"\(4, 2\), not \(5, 2\)"):
+        Matrix.of(np.ones((4, 2))).times(np.ones((1, 5), np.float32), np.zeros(2, np.float32))
+
+
+@pytest.mark.slow
+def test_tagging_on_a_cpu_needs_no_torch():
+    program = "import model, sys; model.Tagger.starter(device='cpu'); sys.exit('torch' in sys.modules)"
+    subprocess.run([sys.executable, "-c", program], check=True)

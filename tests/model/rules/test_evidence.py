@@ -6,21 +6,28 @@ import pytest
 
 from corpora import Document
 from model import Recipe, Tagger
+from model.inputs.joined import JoinedTexts
 from model.inputs.tokenized import read
 from model.network.branch import THRESHOLD, Branch
+from model.network.decoding import Stretches
 from model.rules.calibration import Calibration
-from model.rules.evidence import SIGNALS, gather
+from model.rules.evidence import SIGNALS, DocumentEvidence
 
 
 def suggested(text, found):
     """The spans that pass the threshold, when the network gives these probabilities to these tokens."""
-    tokenized = read(Document(text), Recipe.load("default"), "en")
-    inside = np.zeros(len(tokenized.tokens))
+    texts = [read(Document(part), Recipe.load("default"), "en") for part in text.split("|")]
+    inside = np.zeros(sum(len(each.tokens) for each in texts))
     for (start, end), probability in found.items():
         inside[start:end] += probability
-    signals = gather(tokenized, found, inside.tolist())
-    scores = Calibration().scores("Disease", np.array(list(signals.values())))
-    return {extent for extent, score in zip(signals, scores, strict=True) if score >= THRESHOLD}
+    stretches = Stretches(*np.array(list(found)).T.copy(), np.array(list(found.values())))
+    starts, ends, signals = DocumentEvidence(JoinedTexts(texts)).gather(stretches, inside)
+    kept = Calibration().scores("Disease", signals) >= THRESHOLD
+    return set(zip(starts[kept], ends[kept], strict=True))
+
+
+def test_a_mention_says_nothing_of_the_next_text():
+    assert suggested("Zorbitis hurts | zorbitis spreads", {(0, 1): 0.99, (2, 3): 0.2}) == {(0, 1)}
 
 
 def test_only_a_sure_mention_is_found_at_a_doubtful_repeat():
@@ -51,7 +58,7 @@ def test_refitting_makes_scores_match_how_often_spans_are_right():
 def test_a_model_keeps_the_prior_that_it_was_saved_with(pooled, tmp_path):
     [branch] = pooled.branches
     replace(branch, calibration=Calibration(prior={"constant": 1.5})).save(tmp_path, "new")
-    loaded = Branch.load(tmp_path, "new", pooled.recipe, branch.network.device)
+    loaded = Branch.load(tmp_path, "new", pooled.recipe, "cpu")
     assert loaded.calibration.prior == {"constant": 1.5}
 
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 from corpora import Document, Span
 from corpora.vocabularies.dictionary import Concept, Dictionary
 from model import Recipe, Tagger, train
+from model.inputs.joined import JoinedTexts
 from model.inputs.tokenized import read
 from model.training.assembly import grown_branch
 from model.training.sources import Example, collect
@@ -65,9 +66,10 @@ def test_growing_for_new_words_labels_and_dictionaries_changes_no_score(pooled):
     [old] = pooled.branches
     genes = Dictionary("genes", "Gene", (Concept("zorbitis"),))
     grown = grown_branch(old, pooled.recipe, [*old.network.heads, ("Gene",)], examples, [genes])
-    texts = [read(document, pooled.recipe, "en")]
+    texts = JoinedTexts([read(document, pooled.recipe, "en")])
     assert "zorbitis" in grown.features.tables[-1].rows
-    assert abs(grown.find(texts)[0].inside[:2] - old.find(texts)[0].inside).max() < 1e-5
+    before, after = (branch.find(texts).inside for branch in (old, grown))
+    assert max(abs(after[label] - before[label]).max() for label in old.labels) < 1e-5
 
 
 def test_nothing_that_the_parent_trained_on_is_held_out(pooled):
@@ -89,5 +91,5 @@ def test_hashed_names_and_spellings_are_saved_and_grow_in_an_update(tmp_path):
         [], corrections=unseen, parent=Tagger.load(tmp_path), recipe=small(epochs=1), dictionaries=[ours]
     )
     features = child.branches[0].features
-    states = features.states(features.read(Document("ZORBITIS WITH MIGRAINE"), "en"))
+    states = features.states(JoinedTexts([features.read(Document("ZORBITIS WITH MIGRAINE"), "en")]))
     assert (states[:, features.channels.index("name:Disease")] > 0).tolist() == [True, False, True]
