@@ -26,6 +26,8 @@ _SUFFIXES = {
     "bioc-json": ".bioc.json",
     "conll": ".conll",
     "label-studio": ".label-studio.json",
+    "spacy": ".spacy",
+    "huggingface": ".huggingface.jsonl",
 }
 
 
