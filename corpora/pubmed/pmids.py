@@ -14,6 +14,8 @@ _ADDRESS = re.compile(r"(?:https?://)?(?:pubmed\.ncbi\.nlm\.nih\.gov|www\.ncbi\.
 _PREFIX = re.compile(r"(?:pmid|pubmed)\s*[-:]?\s*(?=\d)", re.IGNORECASE)
 # A spreadsheet saves a column with a gap as floats.
 _PMID = re.compile(r"0*([1-9]\d{0,8})(?:\.0+|/|\.)?", re.ASCII)
+# A spreadsheet may write 31,452,104, which is one PMID and not three.
+_THOUSANDS = re.compile(r"(?<![\d,])\d\d?([, '\u00a0\u202f])\d{3}\1\d{3}(?!\1?\d)")
 _SEPARATORS = ",;\t|"
 
 
@@ -51,6 +53,7 @@ def _listed(source: Source) -> Iterator[str]:
 
 
 def _words(line: str) -> list[str]:
+    line = _THOUSANDS.sub(lambda number: re.sub(r"\D", "", number[0]), line)
     return re.findall(rf"[^\s{_SEPARATORS}\"'\[\]\ufeff]+", _PREFIX.sub(" ", _ADDRESS.sub(" ", line)))
 
 
