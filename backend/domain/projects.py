@@ -24,9 +24,10 @@ class ProjectKey:
 
 @dataclass(frozen=True, slots=True)
 class Label:
-    """A label of the config. `since` is when it was added, unless it has always been there.
+    """A label of the config, or one of its types of relation.
 
-    `former` has the names that `project set --rename` has joined to it.
+    `since` is when it was added, unless it has always been there. `former` has the names that
+    `project set --rename` has joined to it.
     """
 
     name: str
@@ -104,6 +105,8 @@ class Project:
     refusal: Refusal | None
     # The tasks that changed when an earlier release's revisions were read again, by what changed in them.
     mended: Mapping[str, Sequence[int]]
+    # The config's types of relation. Each `since` is when Curaloop first saw it there.
+    relation_types: tuple[Label, ...] = ()
 
     @property
     def studio_id(self) -> int:
@@ -112,3 +115,17 @@ class Project:
     @property
     def label_names(self) -> tuple[str, ...]:
         return tuple(label.name for label in self.labels)
+
+    @property
+    def relation_names(self) -> tuple[str, ...]:
+        return tuple(type.name for type in self.relation_types)
+
+    @property
+    def suggests_relations(self) -> bool:
+        """Whether the config has relations, and they are to be suggested and learned."""
+        asked = self.made_by != FIRST_RELEASE if self.settings.relations is None else self.settings.relations
+        return asked and bool(self.relation_types)
+
+    @property
+    def suggested_relations(self) -> tuple[Label, ...]:
+        return self.relation_types if self.suggests_relations else ()

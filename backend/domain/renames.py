@@ -1,15 +1,20 @@
-"""Work under the present names of its labels."""
+"""Work under the present names of its labels and types of relation."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from corpora import Document, Span
+from corpora.document import Relation
 
 
 def renamed_spans(spans: Iterable[Span], renames: Mapping[str, str]) -> tuple[Span, ...]:
     return tuple(
         replace(span, label=renames[span.label]) if span.label in renames else span for span in spans
     )
+
+
+def renamed_relations(relations: Iterable[Relation], renames: Mapping[str, str]) -> tuple[Relation, ...]:
+    return tuple(replace(r, type=renames[r.type]) if r.type in renames else r for r in relations)
 
 
 def renamed(document: Document, renames: Mapping[str, str]) -> Document:
@@ -30,4 +35,11 @@ def renamed(document: Document, renames: Mapping[str, str]) -> Document:
     # Work that was first read after the config changed has spans under a name that its labels lack.
     joined = [span.label for span in document.spans if span.label in renames]
     labels = document.labels and tuple(dict.fromkeys(renames.get(n, n) for n in (*document.labels, *joined)))
-    return replace(document, spans=tuple(kept.values()), relations=tuple(relations), labels=labels)
+    types = document.relation_types
+    return replace(
+        document,
+        spans=tuple(kept.values()),
+        relations=renamed_relations(relations, renames),
+        labels=labels,
+        relation_types=types and tuple(dict.fromkeys(renames.get(name, name) for name in types)),
+    )

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from corpora import Document
+from corpora.document import Relation
 
 Kind = Literal["reviewed", "skipped", "unreviewed", "unreadable"]
 # What Label Studio no longer has since it was restored from a backup: the annotation, or its last edit.
@@ -43,6 +44,8 @@ class Revision:
     # Label Studio's times for the task, by which a restore from a backup is recognised.
     task_created_at: datetime | None = None
     task_updated_at: datetime | None = None
+    # Relations between concept ids whose line went with a span, though both concepts remain. Nobody rejected them.
+    lost_relations: tuple[Relation, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,12 @@
 """What curators are shown for a task."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-from corpora import Span
+from corpora import Document, Span
+from corpora.document import Relation
+from corpora.relations import CONCEPTS, is_directed
 
 _REGION_ID = re.compile(r"cl([0-9a-f]{12})-\d+")
 
@@ -37,6 +39,20 @@ class Suggestion:
     def span_id(self, number: int) -> str:
         """The id under which one of the spans is sent, and comes back unless the curator removes it."""
         return f"cl{self.id}-{number}"
+
+    def document(self, text: str) -> Document:
+        """What the curator is shown: the spans under their ids, and the relations between those."""
+        relations = (
+            Relation(
+                line.type,
+                tuple(map(self.span_id, line.ends)),
+                attributes={CONCEPTS: list(line.concepts)}
+                | ({} if is_directed(line.type) else {"direction": "bi"}),
+            )
+            for line in self.relations
+        )
+        spans = (replace(span, id=self.span_id(number)) for number, span in enumerate(self.spans))
+        return Document(text, spans=tuple(spans), relations=tuple(relations))
 
 
 def suggestion_of(span_id: object) -> str | None:

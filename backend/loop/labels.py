@@ -1,4 +1,4 @@
-"""Which of the model's labels stands behind each of a project's."""
+"""Which of the model's labels and types of relation stands behind each of a project's."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -6,6 +6,7 @@ from dataclasses import replace
 from backend.domain.projects import Label
 from corpora import Document
 from corpora.labels import BIORED_TYPES
+from corpora.relations import BIORED_RELATION_TYPES, CID, UNTYPED, standard_type
 
 # Other corpora's types, such as SNP, are narrower than a standard label, so they cannot stand for it.
 _SYNONYMS = {name.casefold(): label.casefold() for name, label in BIORED_TYPES.items()}
@@ -43,8 +44,22 @@ def heads(labels: Iterable[Label], label_map: Mapping[str, str], known: Iterable
     return result
 
 
-def relabelled(document: Document, names: Mapping[str, str]) -> Document:
-    """The document under other names, without the labels that `names` lacks."""
+def relation_heads(types: Iterable[Label], label_map: Mapping[str, str]) -> dict[str, str]:
+    """For each type of relation, the model's name: the mapped one, or the standard one that it spells, or itself."""
+    mapped = {name.casefold(): head for name, head in label_map.items()}
+
+    def head(type: Label) -> str:
+        given = (mapped[name.casefold()] for name in type.names if name.casefold() in mapped)
+        standard = (name for name in type.names if standard_type(name) in (CID, *BIORED_RELATION_TYPES))
+        return standard_type(next(given, None) or next(standard, type.name))
+
+    return {type.name: head(type) for type in types}
+
+
+def relabelled(
+    document: Document, names: Mapping[str, str], types: Mapping[str, str] | None = None
+) -> Document:
+    """The document under other names, without the labels that `names` lacks or the relations that `types` lacks."""
     spans = {
         (span.start, span.end, names[span.label]): replace(span, label=names[span.label])
         for span in document.spans
@@ -54,4 +69,10 @@ def relabelled(document: Document, names: Mapping[str, str]) -> Document:
     # A head that several labels share is fully annotated only where all of them are.
     partial = {head for name, head in names.items() if name not in annotated}
     labels = tuple(dict.fromkeys(head for head in names.values() if head not in partial))
-    return replace(document, spans=tuple(spans.values()), labels=labels, relations=())
+    renamed = replace(document, spans=tuple(spans.values()), labels=labels, relations=(), relation_types=None)
+    if not (types and document.relation_types):
+        return renamed
+    known = {UNTYPED: UNTYPED, **types}
+    relations = (replace(r, type=known[r.type]) for r in document.relations if r.type in known)
+    covered = tuple(dict.fromkeys(types[name] for name in document.relation_types if name in types))
+    return replace(renamed, relations=tuple(relations), relation_types=covered) if covered else renamed

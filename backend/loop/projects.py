@@ -36,6 +36,7 @@ class ObservedProject:
     tasks: int | None = None
     annotations: int | None = None
     required_overlap: int | None = None
+    relation_types: Sequence[str] = ()
 
 
 def observe(store: Store, seen: ObservedProject, *, settings: Mapping[str, Any] | None = None) -> Project:
@@ -178,6 +179,7 @@ def _news(project: Project, seen: ObservedProject) -> dict[str, Any]:
         "reported_annotations": seen.annotations,
         "required_overlap": seen.required_overlap,
         "labels": seen.labels and _dated(project.labels, seen.labels, seen.updated_at or now()),
+        "relation_types": seen.labels and _dated_types(project, seen),
         "problems": _with_problem(project.problems, "config", seen.problem),
     }
     news = {
@@ -194,6 +196,14 @@ def _dated(known: Sequence[Label], seen: Sequence[Label], time: datetime) -> tup
         else replace(label, since=time if known else None)
         for label in seen
     )
+
+
+def _dated_types(project: Project, seen: ObservedProject) -> tuple[Label, ...]:
+    """Relations are often added to a config long after work began, so even the first that are seen have a date."""
+    before = {type.name: type for type in project.relation_types}
+    known_at = project.config_at if seen.label_config == project.label_config else None
+    since = known_at or seen.updated_at or now()
+    return tuple(before.get(name) or Label(name, since=since) for name in seen.relation_types)
 
 
 def _with_problem(problems: Mapping[str, str], topic: str, message: str | None) -> dict[str, str]:

@@ -60,10 +60,10 @@ def change(session: Session, project_id: int, **values: Any) -> None:
     if "gap" in values:
         gap = values.pop("gap")
         values |= {"gap_since": gap and gap.since, "gap_until": gap and gap.until}
-    if "labels" in values:
-        values["labels"] = [
+    for column in values.keys() & {"labels", "relation_types"}:
+        values[column] = [
             {"name": label.name, "alias": label.alias, "since": label.since and label.since.isoformat()}
-            for label in values["labels"]
+            for label in values[column]
         ]
     if values:
         session.execute(update(ProjectRow).filter_by(id=project_id).values(values))
@@ -131,4 +131,5 @@ def _project(row: ProjectRow) -> Project:
         gap=Gap(row.gap_since, row.gap_until) if row.gap_since and row.gap_until else None,
         refusal=cast(Refusal | None, row.refusal),
         mended=row.mended or {},
+        relation_types=tuple(_label(type, settings.renames) for type in row.relation_types or ()),
     )

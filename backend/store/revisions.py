@@ -10,12 +10,13 @@ from typing import Any, cast
 from sqlalchemy import ColumnElement, and_, func, select, update
 from sqlalchemy.orm import Session
 
-from backend.domain.renames import renamed
+from backend.domain.renames import renamed, renamed_relations
 from backend.domain.revisions import Kind, Loss, Revision, SavedResult
 from backend.store import projects
 from backend.store.tables.adjudications import AdjudicationRow
 from backend.store.tables.corrections import AnnotationRow, RevisionRow
 from backend.store.tables.projects import DocumentRow
+from corpora.document import Relation
 from corpora.formats.jsonl.records import from_json, to_json
 
 
@@ -125,12 +126,16 @@ def span_labels(session: Session, project_id: int) -> Counter[str]:
 
 
 def every_label(session: Session, project_id: int) -> set[str]:
-    """All labels that any revision has used or was offered, as they were stored."""
+    """All labels and types of relation that any revision has used or was offered, as they were stored."""
     query = select(RevisionRow.marks).filter_by(project_id=project_id).execution_options(yield_per=200)
     return {
         label
         for marks in session.scalars(query)
-        for label in (*(marks.get("labels") or ()), *(span["label"] for span in marks.get("spans", ())))
+        for label in (
+            *(marks.get("labels") or ()),
+            *(marks.get("relation_types") or ()),
+            *(span["label"] for span in marks.get("spans", ())),
+        )
     }
 
 
@@ -169,9 +174,14 @@ def _as_read(revision: Revision) -> dict[str, Any]:
     body = to_json(revision.document) if revision.document else {}
     return {
         "kind": revision.kind,
-        "marks": {key: body[key] for key in ("spans", "relations", "labels", "meta") if key in body},
+        "marks": {
+            key: body[key]
+            for key in ("spans", "relations", "labels", "relation_types", "meta")
+            if key in body
+        },
         "span_labels": json.dumps(sorted({span["label"] for span in body.get("spans", ())})),
         "concepts_editable": revision.concepts_editable,
+        "lost_relations": [[lost.type, *lost.arguments] for lost in revision.lost_relations] or None,
     }
 
 
@@ -218,4 +228,7 @@ def _revisions(
                 concepts_editable=bool(row.concepts_editable),
                 task_created_at=row.task_created_at,
                 task_updated_at=row.task_updated_at,
+                lost_relations=renamed_relations(
+                    (Relation(type, tuple(ids)) for type, *ids in row.lost_relations or ()), renames
+                ),
             )

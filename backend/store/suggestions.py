@@ -1,13 +1,13 @@
 """Queries over the suggestions that were sent."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from backend.domain.renames import renamed_spans
-from backend.domain.suggestions import Edition, Suggestion
+from backend.domain.suggestions import Edition, Line, Suggestion
 from backend.store import projects
 from backend.store.tables.projects import SuggestionRow
 from backend.store.tables.terms import EditionRow
@@ -22,7 +22,8 @@ def keep(session: Session, project_id: int, suggestions: Collection[Suggestion])
             stored[new.id] = new
             row = SuggestionRow(project_id=project_id, id=new.id, task_id=new.task_id, rank=new.rank)
             row.model_version, row.spans = new.model_version, [span_to_json(span) for span in new.spans]
-            row.text_digest = new.text_digest
+            row.text_digest, row.blind = new.text_digest, new.blind
+            row.relations = list(map(astuple, new.relations)) or None
             session.add(row)
     return [stored[suggestion.id] for suggestion in suggestions]
 
@@ -64,6 +65,11 @@ def _suggestions(session: Session, project_id: int, rows: Sequence[SuggestionRow
             renamed_spans(map(span_from_json, row.spans), renames),
             row.rank,
             row.sent_at,
+            tuple(
+                Line(renames.get(type, type), tuple(concepts), tuple(ends), score)
+                for type, concepts, ends, score in row.relations or ()
+            ),
+            row.blind,
         )
         for row in rows
     ]

@@ -48,6 +48,7 @@ class LabelConfig:
     labels: tuple[Label, ...]
     # Other things that the project annotates, such as an image. Results on them are not ours to read.
     other_targets: frozenset[str]
+    relation_types: tuple[str, ...] = ()
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -108,7 +109,15 @@ def parse(config: str) -> LabelConfig:
             'List the labels in the label config, as <Label value="Disease"/> inside <Labels>. '
             "Labels taken from task data cannot be predicted."
         )
-    return LabelConfig(texts, tuple(labels.values()), frozenset(named.keys() - shown))
+    return LabelConfig(texts, tuple(labels.values()), frozenset(named.keys() - shown), _relation_types(tags))
+
+
+def _relation_types(tags: list[etree._Element]) -> tuple[str, ...]:
+    """The editor offers the types of the first <Relations> tag alone."""
+    first = next((tag for tag in tags if _is(tag, "relations")), None)
+    listed = [] if first is None else first.iter(etree.Element)
+    names = (_attribute(tag, "value") for tag in listed if _is(tag, "relation"))
+    return tuple(dict.fromkeys(name for name in names if name and not name.startswith("$")))
 
 
 def _is(tag: etree._Element, kind: str) -> bool:

@@ -40,7 +40,8 @@ def config_of(xml: str) -> LabelConfig | None:
 
 def observed(key: ProjectKey, config: str) -> ObservedProject:
     try:
-        return ObservedProject(key, config, parse(config).labels)
+        parsed = parse(config)
+        return ObservedProject(key, config, parsed.labels, relation_types=parsed.relation_types)
     except ConfigError as error:
         return ObservedProject(key, config, None, problem=str(error))
 
@@ -143,7 +144,9 @@ def submissions(
             try:
                 document = read_annotation(annotation.result, task.document, config)
                 labels = _labels(project, config, listed, annotation, document, live)
-                document = replace(document, labels=labels)
+                document = replace(
+                    document, labels=labels, relation_types=_relation_types(config, listed, annotation)
+                )
             except UserError as error:
                 log.warning("Annotation %s of task %s cannot be read: %s", annotation.id, listed.id, error)
                 # A skip is a skip, whatever it left on the screen.
@@ -193,6 +196,18 @@ def _labels(
             silent |= {name for name in offered if name not in exported}
     unknown = set() if live else silent - {span.label for span in document.spans}
     return tuple(name for name in offered if name not in unknown)
+
+
+def _relation_types(
+    config: LabelConfig, task: payloads.Task, annotation: payloads.Annotation
+) -> tuple[str, ...]:
+    """The config's types. An annotation that nobody spent time on was imported, and has those that its file named."""
+    if annotation.lead_time:
+        return config.relation_types
+    match mark_of({"meta": task.meta}):
+        case {"fields": {"relation_types": list(exported)}}:
+            return tuple(name for name in config.relation_types if name in exported)
+    return ()
 
 
 def _is_converted(annotation: payloads.Annotation) -> bool:

@@ -11,18 +11,26 @@ from backend.studio.label_config import LabelConfig
 from corpora import Document, Span
 from corpora.formats.label_studio.concept_boxes import concept_line
 from corpora.formats.label_studio.items import MARK, Item, mark_of, meta_of, write_region
+from corpora.formats.label_studio.lines import write_lines
 
 _LAST_IN_QUEUE = 1.0
 # The editor sorts its list of regions by this. Without it, a region that is replaced moves to the end.
 _ORDER = "ouid"
+_COMPARED = ("id", "from_name", "to_name", "value", "from_id", "to_id", "direction", "labels")
 
 
 def prediction(
     suggestion: Suggestion, document: Document, config: LabelConfig, *, version: str
 ) -> dict[str, Any]:
     meta = {"suggestion": suggestion.id, "model_version": suggestion.model_version}
-    spans = (replace(span, id=suggestion.span_id(number)) for number, span in enumerate(suggestion.spans))
-    result = [item for span in spans for item in _region(span, document, config, meta)]
+    shown = suggestion.document(document.text)
+    result = [item for span in shown.spans for item in _region(span, document, config, meta)]
+    regions = {item["id"] for item in result}
+    result += write_lines(
+        relation
+        for relation in shown.relations
+        if relation.type in config.relation_types and regions.issuperset(relation.arguments)
+    )
     return {"result": result, "score": suggestion.rank, "model_version": version}
 
 
@@ -93,9 +101,7 @@ def carried_suggestion(result: Sequence[Mapping[str, Any]]) -> str | None:
 
 def is_same(stored: payloads.Prediction, wanted: Mapping[str, Any]) -> bool:
     def outline(result: Sequence[Mapping[str, Any]]) -> list[tuple[object, ...]]:
-        return [
-            (item.get("id"), item.get("from_name"), item.get("to_name"), item.get("value")) for item in result
-        ]
+        return [tuple(map(item.get, _COMPARED)) for item in result]
 
     return (
         stored.model_version == wanted["model_version"]

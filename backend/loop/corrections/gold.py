@@ -15,10 +15,11 @@ from backend.domain.projects import Project
 from backend.domain.revisions import Revision
 from backend.loop.corrections.decisions import apply_decision
 from backend.loop.corrections.opinions import Place, differing_places, marked, one_each, saved
+from backend.loop.corrections.relations import still_lost
 from backend.loop.corrections.voting import Ballot
 from backend.store import Store, adjudications, revisions
 from corpora import Document, Span
-from corpora.document import text_hash
+from corpora.document import Relation, text_hash
 from corpora.formats.label_studio.tasks import identify
 
 GOLD = "gold"
@@ -54,6 +55,12 @@ class ResolvedTask:
     @property
     def open(self) -> bool:
         return bool(self.unsettled)
+
+    @property
+    def lost_relations(self) -> tuple[Relation, ...]:
+        """The relations whose line a curator lost with a span, and of whose concepts the gold says nothing."""
+        lost = [relation for opinion in self.opinions for relation in opinion.lost_relations]
+        return still_lost(lost, self.document) if self.document else ()
 
 
 def resolve(

@@ -15,12 +15,14 @@ from backend.domain.suggestions import Suggestion
 from backend.domain.tasks import Task
 from backend.loop.corrections import restores, standing
 from backend.loop.corrections.derivation import derive_concepts
+from backend.loop.corrections.relations import with_relations
 from backend.loop.vocabularies import ProjectVocabularies, project_vocabularies
 from backend.store import Store, annotations, projects, revisions, suggestions, tasks
 
 # Few enough that a transaction never keeps a webhook waiting for long.
 BATCH = 20
 _CLOCK_SKEW = timedelta(seconds=30)
+_SUBMITTED = ("reviewed", "unreviewed")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +58,7 @@ def record(store: Store, project: Project, submissions: Iterable[Submission]) ->
             vocabularies = _opened_vocabularies(store, project, fresh)
             with store.write() as session:
                 projects.lock(session, project.id)
-                stored += sum(_record(session, project.id, one, vocabularies) for one in fresh)
+                stored += sum(_record(session, project, one, vocabularies) for one in fresh)
     return stored
 
 
@@ -92,8 +94,9 @@ def _opened_vocabularies(
 
 
 def _record(
-    session: Session, project_id: int, submission: Submission, vocabularies: ProjectVocabularies
+    session: Session, project: Project, submission: Submission, vocabularies: ProjectVocabularies
 ) -> bool:
+    project_id = project.id
     new = restores.place(session, project_id, submission.revision, submission.arrival)
     earlier = revisions.history(session, project_id, new.annotation_id)
     if new.kind != "skipped" and _has_shifted(new, earlier, submission.unquoted):
@@ -108,6 +111,17 @@ def _record(
     if new.document:
         suggested = seen.spans if seen and submission.concepts_editable else ()
         new = replace(new, document=derive_concepts(new.document, suggested, vocabularies))
+        previous = next(
+            (r for r in reversed(earlier) if r.kind in _SUBMITTED and r.made_at < new.made_at), None
+        )
+        # After an edit of the text, the regions still name the suggestion whose lines were drawn.
+        named = (
+            suggestions.find(session, project_id, [new.suggestion_id])
+            if new.suggestion_id and not seen
+            else {}
+        )
+        drawn = seen or next(iter(named.values()), None)
+        new = with_relations(new, project, drawn, previous, fresh=submission.arrival == "created")
     new = replace(
         new, suggestion_id=seen.id if seen else None, concepts_editable=submission.concepts_editable
     )

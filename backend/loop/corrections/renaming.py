@@ -16,15 +16,16 @@ def with_renames(store: Store, project: Project, asked: Mapping[str, str]) -> di
     renames = dict(project.settings.renames)
     with store.read() as session:
         used = revisions.every_label(session, project.id)
+    present = (*project.label_names, *project.relation_names)
     known = {*used, *renames, *renames.values(), *project.settings.label_map, *project.settings.vocabularies}
     for typed_old, typed_new in asked.items():
-        new = _spelled(typed_new, project.label_names) or _spelled(typed_new, [*known, *asked]) or typed_new
+        new = _spelled(typed_new, present) or _spelled(typed_new, [*known, *asked]) or typed_new
         # Where only the case has changed, the name that the config no longer has is the old one.
-        old = _spelled(typed_old, [*sorted(known - {new}), *project.label_names, new])
+        old = _spelled(typed_old, [*sorted(known - {new}), *present, new])
         if old is None:
             raise UserError(
                 f"Project {project.studio_id} has never had a label {typed_old!r}. "
-                f"It has had: {', '.join(sorted(used | set(project.label_names)))}."
+                f"It has had: {', '.join(sorted(used | set(present)))}."
             )
         if typed_old == typed_new:
             renames.pop(old, None)
@@ -33,11 +34,11 @@ def with_renames(store: Store, project: Project, asked: Mapping[str, str]) -> di
             renames.pop(new, None)
             known.add(new)
     for old, new in renames.items() - project.settings.renames.items():
-        if new not in project.label_names:
+        if new not in present:
             raise UserError(
                 f"{old!r} cannot be joined to {new!r}, which is not in the label config. Change the config in Label "
                 "Studio first, and open the project or run `curaloop sync`. "
-                f"Its labels are: {', '.join(project.label_names)}."
+                f"Its labels are: {', '.join(present)}."
             )
     return renames
 

@@ -46,11 +46,16 @@ class Pipeline:
 
     @classmethod
     def of(
-        cls, labels: Iterable[Label], settings: ProjectSettings, version: str, tagger: "Tagger | None"
+        cls,
+        labels: Iterable[Label],
+        settings: ProjectSettings,
+        version: str,
+        tagger: "Tagger | None",
+        relation_types: Iterable[Label] = (),
     ) -> Self:
         """The model under these labels and settings, with no term memory and no vocabularies but its own."""
         known = known_labels(tagger.card) if tagger else ()
-        return cls(ServingSettings.of(labels, settings, version, known), tagger)
+        return cls(ServingSettings.of(labels, settings, version, known, relation_types), tagger)
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -120,9 +125,9 @@ def pipeline_for(store: Store, project: Project, version: str, tagger: "Tagger |
     """The model as this project would be served it, but for its term memory."""
     with store.read() as session:
         learned = learned_heads(session, version, tagger.card) if tagger else frozenset()
-    alone = Pipeline.of(project.labels, project.settings, version, tagger)
+    alone = Pipeline.of(project.labels, project.settings, version, tagger, project.suggested_relations)
     return replace(alone, vocabularies=project_vocabularies(store, project), learned=learned)
 
 
 def _unmarked(document: Document) -> Prediction:
-    return Prediction(replace(document, spans=(), relations=(), labels=None))
+    return Prediction(replace(document, spans=(), relations=(), labels=None, relation_types=None))

@@ -6,7 +6,7 @@ from typing import Self
 
 from backend.domain.project_settings import ProjectSettings
 from backend.domain.projects import Label
-from backend.loop.labels import heads
+from backend.loop.labels import heads, relation_heads
 from model.steps import DEPENDENT_LABELS, STEP_LABELS
 
 
@@ -27,10 +27,17 @@ class ServingSettings:
     strategy: str
     blind: float
     favoured: tuple[str, ...]
+    # Each type of relation that is to be suggested, with the model's name for it.
+    relation_types: Mapping[str, str]
 
     @classmethod
     def of(
-        cls, labels: Iterable[Label], settings: ProjectSettings, version: str, known: Iterable[str]
+        cls,
+        labels: Iterable[Label],
+        settings: ProjectSettings,
+        version: str,
+        known: Iterable[str],
+        relation_types: Iterable[Label] = (),
     ) -> Self:
         """`known` are the labels that the model has."""
         labels, known = tuple(labels), tuple(known)
@@ -53,5 +60,6 @@ class ServingSettings:
             # With no model for any label, every document is equally unknown.
             strategy=settings.strategy if asked else "random",
             blind=settings.blind,
+            relation_types=relation_heads(relation_types, settings.label_map),
             favoured=tuple(label.name for label in labels if wanted & set(map(str.casefold, label.names))),
         )

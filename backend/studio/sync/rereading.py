@@ -7,10 +7,12 @@ from functools import partial
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision, SavedResult
 from backend.loop.corrections.mending import mend, needs_mending
-from backend.loop.projects import reload
+from backend.loop.corrections.relations import annotated_relation_types
+from backend.loop.projects import observe, reload
 from backend.store import Store, projects
 from backend.studio import reading
 from backend.studio.label_config import LabelConfig
+from corpora import Document
 
 
 def read_stored_work_again(store: Store) -> Iterator[Project]:
@@ -19,11 +21,21 @@ def read_stored_work_again(store: Store) -> Iterator[Project]:
         every = [projects.get(session, project_id) for project_id in projects.every_id(session)]
     for project in every:
         if needs_mending(store, project) and (config := reading.config_of(project.label_config)):
+            project = observe(store, reading.observed(project.key, project.label_config))
             mend(store, project, partial(_read, project, config))
             yield reload(store, project.id)
 
 
 def _read(project: Project, config: LabelConfig, saved: SavedResult) -> Revision:
+    revision = _read_result(project, config, saved)
+    if revision.document is None:
+        return revision
+    offered = replace(revision.document, relation_types=config.relation_types if revision.seconds else ())
+    types = annotated_relation_types(replace(revision, document=offered), project, Document(""))
+    return replace(revision, document=replace(offered, relation_types=types))
+
+
+def _read_result(project: Project, config: LabelConfig, saved: SavedResult) -> Revision:
     revision = replace(saved.revision, concepts_editable=config.has_concept_box)
     if saved.task_document is None:
         return revision

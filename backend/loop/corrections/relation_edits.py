@@ -1,0 +1,83 @@
+"""A correction's relations, as the difference between the suggested lines and the submitted ones."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from backend.domain.revisions import Revision
+from backend.domain.suggestions import Line, Suggestion
+from corpora import Document, Span
+from corpora.concepts import concept_set
+from corpora.document import Relation
+from corpora.relations import TypedPair, concept_relations
+
+RelationKind = Literal["accepted", "retyped", "removed", "added", "lost"]
+RELATION_KINDS: tuple[RelationKind, ...] = ("accepted", "retyped", "removed", "added", "lost")
+
+
+@dataclass(frozen=True, slots=True)
+class RelationEdit:
+    """`type` is the suggested one, or that of the relation that was added. `submitted` joins concept ids.
+
+    A relation is `lost` if its line went with a span and both concepts remain, which is no rejection.
+    It is `ambiguous` if it is one of the pairs that a line drawn on several ids stands for.
+    """
+
+    kind: RelationKind
+    type: str
+    suggested: Line | None
+    submitted: Relation | None
+    ambiguous: bool = False
+
+
+def relation_edits(seen: Suggestion | None, revision: Revision) -> list[RelationEdit]:
+    """One edit for each pair and type, or none at all if the revision says nothing about relations."""
+    if revision.document is None or not revision.document.relation_types:
+        return []
+    document = with_words_for_ids(revision.document)
+    found = concept_relations(document)
+    unpaired = dict(found.pairs)
+    spans = {span.id: span for span in document.spans}
+    lost = {TypedPair.of(relation.type, *relation.arguments).ends for relation in revision.lost_relations}
+
+    def edit(kind: RelationKind, line: Line | None, pair: TypedPair) -> RelationEdit:
+        relation = unpaired.pop(pair)
+        ambiguous = all(source in found.ambiguous for source in found.sources[pair])
+        return RelationEdit(kind, (line or relation).type, line, relation, ambiguous)
+
+    readings = {
+        line: _readings(line, [spans.get(seen.span_id(end)) for end in line.ends])
+        for line in (seen.relations if seen else ())
+        if seen
+    }
+    edits: list[RelationEdit] = []
+    for kind in ("accepted", "retyped"):
+        for line, pairs in list(readings.items()):
+            ends = {pair.ends for pair in pairs}
+            fitting = pairs if kind == "accepted" else [pair for pair in unpaired if pair.ends in ends]
+            if pair := next((pair for pair in fitting if pair in unpaired), None):
+                edits.append(edit(kind, line, pair))
+                del readings[line]
+    edits += [
+        RelationEdit("lost" if pairs[0].ends in lost else "removed", line.type, line, None)
+        for line, pairs in readings.items()
+    ]
+    return edits + [edit("added", None, pair) for pair in list(unpaired)]
+
+
+def _readings(line: Line, ends: list[Span | None]) -> list[TypedPair]:
+    """The pair that was suggested, and then those that the line stands for if an end has got another concept."""
+    firsts, seconds = (
+        [concept] if span is None or concept in concept_set(span) else sorted(concept_set(span))
+        for concept, span in zip(line.concepts, ends, strict=True)
+    )
+    pairs = [line.concepts, *((first, second) for first in firsts for second in seconds)]
+    return [TypedPair.of(line.type, *pair) for pair in pairs]
+
+
+def with_words_for_ids(document: Document) -> Document:
+    """A line on a mention with no id is work all the same."""
+    spans = (
+        span if span.concepts else replace(span, concepts=(f"“{document.text[span.start : span.end]}”",))
+        for span in document.spans
+    )
+    return replace(document, spans=tuple(spans))

@@ -1,0 +1,136 @@
+"""What the lines of a submission mean, given the lines that were on the screen before it.
+
+Label Studio gives back only a line's ends and types, and removes a region's lines with it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from backend.domain.projects import Project
+from backend.domain.revisions import Revision
+from backend.domain.suggestions import Suggestion
+from backend.loop.corrections.opinions import place_of
+from backend.loop.labels import heads
+from corpora import Document
+from corpora.document import Relation
+from corpora.labels import STANDARD_LABELS, standard_label
+from corpora.relations import (
+    CONCEPTS,
+    JOINED_LABELS,
+    UNTYPED,
+    TypedPair,
+    concept_relations,
+    mentions_by_concept,
+    standard_type,
+    typed_pairs,
+)
+
+
+def with_relations(
+    new: Revision, project: Project, seen: Suggestion | None, previous: Revision | None, *, fresh: bool
+) -> Revision:
+    """The revision with the types that it annotates, the pairs that its lines stand for, and what it has lost.
+
+    `previous` is the annotation's last readable state. `fresh` says that it was made just now, under today's config.
+    """
+    if new.document is None:
+        return new
+    document = _typed(new.document, project) if project.suggests_relations else new.document
+    if previous and previous.document:
+        before, lost = previous.document, previous.lost_relations
+    else:
+        before, lost = seen.document(document.text) if seen else Document(""), ()
+    document = replace(document, relations=tuple(_narrowed(document, before)))
+    made = replace(new, document=document)
+    types = annotated_relation_types(made, project, before, fresh=fresh)
+    return replace(
+        new,
+        document=replace(document, relation_types=types),
+        lost_relations=still_lost((*lost, *_gone_with_a_span(before, document)), document) if types else (),
+    )
+
+
+def annotated_relation_types(
+    revision: Revision, project: Project, before: Document, *, fresh: bool = False
+) -> tuple[str, ...] | None:
+    """An annotation says nothing about a type that came into the config after it was made.
+
+    Saving it again to mend a span does not change that, but a line of such a type does. The revision's own
+    `relation_types` are the most that it can be taken to annotate without a line.
+    """
+    document, offered = revision.document or before, project.relation_types
+    made = revision.created_at or revision.made_at
+    known = {
+        *(before.relation_types or ()),
+        *(
+            type.name
+            for type in offered
+            if type.name in (document.relation_types or ())
+            and (fresh or not type.since or type.since <= made)
+        ),
+    }
+    drawn = {relation.type for relation in (*before.relations, *document.relations)} - known
+    if shown := [type.since or made for type in offered if type.name in drawn]:
+        known |= {t.name for t in offered if not t.since or t.since <= max(revision.made_at, *shown)}
+    return tuple(type.name for type in offered if type.name in known) or None
+
+
+def still_lost(lost: Sequence[Relation], document: Document) -> tuple[Relation, ...]:
+    """Those of these relations whose concepts the document has and does not relate."""
+    if not lost:
+        return ()
+    concepts, related = mentions_by_concept(document.spans), {pair.ends for pair in typed_pairs(document)}
+    by_pair = {TypedPair.of(relation.type, *relation.arguments): relation for relation in lost}
+    return tuple(
+        relation
+        for pair, relation in by_pair.items()
+        if pair.ends not in related and all(concept in concepts for concept in pair.ends)
+    )
+
+
+def _typed(document: Document, project: Project) -> Document:
+    """Where the config has one type, a line needs none. One with a fixed order may be drawn from either end."""
+    named = heads(project.labels, project.settings.label_map, STANDARD_LABELS)
+    labels = {span.id: standard_label(named.get(span.label, span.label)) for span in document.spans}
+    offered = project.relation_names
+
+    def typed(relation: Relation) -> Relation:
+        name = offered[0] if relation.type == UNTYPED and len(offered) == 1 else relation.type
+        joined, ends = JOINED_LABELS.get(standard_type(name)), tuple(map(labels.get, relation.arguments))
+        if joined and ends == joined[::-1]:
+            return replace(relation, type=name, arguments=relation.arguments[::-1])
+        is_misplaced = joined and len(set(ends)) == 1
+        return relation if is_misplaced else replace(relation, type=name)
+
+    return replace(document, relations=tuple(map(typed, document.relations)))
+
+
+def _narrowed(document: Document, before: Document) -> Iterator[Relation]:
+    """A line that was there before, on a span with several ids, stands for the pairs that it stood for then."""
+    several = {span.id for span in document.spans if len(span.concepts) > 1}
+    meant: dict[tuple[str, ...], list[tuple[str, Sequence[str]]]] = defaultdict(list)
+    single = {span.id: span.concepts[0] for span in before.spans if len(span.concepts) == 1}
+    for relation in before.relations:
+        pair = relation.attributes.get(CONCEPTS) or [single[id] for id in relation.arguments if id in single]
+        if len(pair) == 2:
+            meant[relation.arguments].append((relation.type, pair))
+    drawn = {relation.arguments for relation in document.relations}
+    for relation in document.relations:
+        ends = relation.arguments
+        turned = [] if ends[::-1] in drawn else [(type, pair[::-1]) for type, pair in meant[ends[::-1]]]
+        earlier = [*meant[ends], *turned] if several.intersection(ends) else []
+        pairs = [pair for type, pair in earlier if type == relation.type] or [pair for _, pair in earlier]
+        for pair in dict.fromkeys(map(tuple, pairs)):
+            yield replace(relation, attributes={**relation.attributes, CONCEPTS: list(pair)})
+        if not pairs:
+            yield relation
+
+
+def _gone_with_a_span(before: Document, document: Document) -> Iterator[Relation]:
+    """The earlier relations that the curator took no line of away, other than by removing one of its ends."""
+    places = {place_of(span): span.id for span in before.spans}
+    remaining = {span.id or places.get(place_of(span)) for span in document.spans}
+    for pair, sources in concept_relations(before).sources.items():
+        if not any(remaining.issuperset(source.arguments) for source in sources):
+            yield Relation(sources[0].type, (pair.first, pair.second))

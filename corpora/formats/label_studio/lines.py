@@ -1,0 +1,26 @@
+"""Relations between spans, as the lines that Label Studio draws between regions."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from corpora.document import Relation
+from corpora.relations import is_directed
+
+
+def write_lines(relations: Iterable[Relation]) -> list[dict[str, Any]]:
+    """One item for each ordered pair of regions, with all its types: Label Studio drops a second item."""
+    relations = list(relations)
+    directed = {relation.arguments for relation in relations if is_directed(relation.type)}
+    items: dict[tuple[str, ...], dict[str, Any]] = {}
+    for relation in relations:
+        ends = relation.arguments
+        if ends not in directed and ends[::-1] in directed:
+            ends = ends[::-1]
+        item = items.setdefault(
+            ends, {"type": "relation", "from_id": ends[0], "to_id": ends[1], "direction": "bi", "labels": []}
+        )
+        if relation.attributes.get("direction") != "bi":
+            item["direction"] = "right"
+        if relation.type and relation.type not in item["labels"]:
+            item["labels"].append(relation.type)
+    return list(items.values())
