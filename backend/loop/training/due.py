@@ -46,7 +46,7 @@ def outlook(store: Store, project: Project, *, at: datetime | None = None) -> Ou
     updates = len(list(takewhile(lambda run: run.kind == "update", trained)))
     full = changed or version == NO_MODEL or 0 < settings.full_every <= updates
 
-    last_tick = _tick(settings.schedule, at, reverse=True)
+    last_tick = schedule_tick(settings.schedule, at, reverse=True)
     waiting_since = changes.first_at
     if changed:
         waiting_since = done[0].started_at if done else project.created_at
@@ -67,7 +67,7 @@ def outlook(store: Store, project: Project, *, at: datetime | None = None) -> Ou
         cause=cause if cause == REQUESTED or not refusal(project) else None,
         kind="full" if full else "update",
         new_corrections=changes.count,
-        next_scheduled=_tick(settings.schedule, at),
+        next_scheduled=schedule_tick(settings.schedule, at),
         last_run=history[0] if history else None,
         resting_until=None if cause == REQUESTED else _rest(history),
     )
@@ -103,6 +103,6 @@ def _rest(history: Sequence[Run]) -> datetime | None:
     return (failures[0].finished_at or failures[0].started_at) + _REST_AFTER_FAILURE
 
 
-def _tick(schedule: str | None, at: datetime, *, reverse: bool = False) -> datetime | None:
+def schedule_tick(schedule: str | None, at: datetime, *, reverse: bool = False) -> datetime | None:
     """The schedule is in this machine's time zone."""
     return next(CronSim(schedule, at.astimezone(), reverse=reverse), None) if schedule else None
