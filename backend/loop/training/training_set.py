@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from backend.domain.digests import digest
 from backend.domain.projects import Project
 from backend.domain.provenance import UNRESOLVED
+from backend.domain.sections import article_hash
 from backend.library.corpora import held_out_hashes
 from backend.loop.corrections.edits import carried_ids
 from backend.loop.corrections.gold import distinct_gold
@@ -45,14 +46,17 @@ def training_set(store: Store, project: Project, sources: LinkedSources) -> Trai
         for text, task in distinct_gold(store, project).items()
         if task.document
     }
+    # The sections of an article are all held out, or none is.
+    held = {text: is_held_out(article_hash(document)) for text, document in gold.items()}
     with store.read() as session:
-        hidden = [(task, text) for task, text in tasks.text_hashes(session, project.id) if is_held_out(text)]
-    corrections = [d for text, d in gold.items() if not is_held_out(text) and text not in tests]
+        texts = tasks.text_hashes(session, project.id)
+    hidden = [(task, text) for task, text in texts if held.get(text, is_held_out(text))]
+    corrections = [d for text, d in gold.items() if not held[text] and text not in tests]
     decided = (replace(d, spans=tuple(map(_decided, d.spans)), split=None) for d in corrections)
     return TrainingSet(
         corrections=corrections,
         taught=[relabelled(document, sources.heads) for document in decided],
-        held_out=[document for text, document in gold.items() if is_held_out(text)],
+        held_out=[document for text, document in gold.items() if held[text]],
         held_out_tasks=frozenset(task for task, _ in hidden),
         # A linked corpus may have the same text as a task that is held out, annotated or not.
         barred=tests | {text for _, text in hidden},
