@@ -20,7 +20,7 @@ e2e: e2e-studio e2e-services
 e2e-studio: install-dev install-studio
 	$(BIN)/pytest tests/e2e
 
-e2e-services: install-dev install-studio
+e2e-services: .venv/installed-peers install-studio
 	bash .ci/spacy-pipelines.sh .venv
 	$(BIN)/pytest -m "e2e or slow" --ignore tests/e2e
 
@@ -42,6 +42,10 @@ install-studio: .venv-studio/installed
 
 .venv/installed-dev: .venv/installed
 	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev,postgres,s3,vectors,senses]"
+	@touch $@
+
+.venv/installed-peers: .venv/installed-dev
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[peers]"
 	@touch $@
 
 # Label Studio pins its own SDK, so it has an environment to itself.
