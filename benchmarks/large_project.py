@@ -65,13 +65,12 @@ def connected(studio: Studio, settings: Settings, texts: Sequence[str]):
         studio.add_tasks(studio_id, some)
     with (
         tempfile.TemporaryDirectory() as home,
-        Store(settings.model_copy(update={"home": Path(home)})) as store,api.Studio(settings) as client
+        Store(settings.model_copy(update={"home": Path(home)})) as store,
+        api.Studio(settings) as client,
     ):
         project = look_up(store, client, studio_id)
         with store.write() as session:
-            projects.change(
-                session, project.id, connection=Connection("Curaloop", "http://127.0.0.1:9090")
-            )
+            projects.change(session, project.id, connection=Connection("Curaloop", "http://127.0.0.1:9090"))
         yield store, client, reload(store, project.id)
     studio.call("DELETE", f"projects/{studio_id}/")
 
