@@ -71,7 +71,9 @@ class Models:
 
 def serving_settings(session: Session, project: Project) -> ServingSettings:
     version = serving_version(session, project)
-    return ServingSettings.of(project.labels, project.settings, version, model_labels(session, version))
+    return ServingSettings.of(
+        project.labels, project.settings, version, model_labels(session, version), project.suggested_relations
+    )
 
 
 def full_version(store: Store, typed: str) -> str:
