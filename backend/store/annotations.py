@@ -3,14 +3,14 @@
 from collections.abc import Collection
 from typing import cast
 
-from sqlalchemy import ColumnElement, or_, select, update
+from sqlalchemy import ColumnElement, or_, select, union_all, update
 from sqlalchemy.orm import Session
 
 from backend.domain.clock import now
 from backend.domain.revisions import AnnotationState, Kind, Loss
 from backend.store.tables import Base
 from backend.store.tables.corrections import AnnotationRow, RevisionRow
-from backend.store.tables.projects import DocumentRow
+from backend.store.tables.projects import DocumentRow, TaskRow
 
 # These describe whichever task has the id now, not the work that was done on it.
 _OF_THE_PRESENT_TASK = ("tasks", "documents", "suggestions", "sketches")
@@ -39,11 +39,36 @@ def from_ids(session: Session, project_id: int, *, annotation_id: int, task_id: 
     return _states(session, project_id, later)
 
 
+def are_unheard_of(
+    session: Session, project_id: int, annotation_ids: Collection[int], task_ids: Collection[int]
+) -> bool:
+    """Whether no work and no deletion has ever been stored under any of these ids."""
+    traces = (
+        select(table.project_id).where(table.project_id == project_id, column.in_(ids), *more)
+        for table, column, ids, *more in (
+            (AnnotationRow, AnnotationRow.annotation_id, annotation_ids),
+            (AnnotationRow, AnnotationRow.task_id, task_ids),
+            (RevisionRow, RevisionRow.task_id, task_ids),
+            (TaskRow, TaskRow.task_id, task_ids, TaskRow.deleted_at.is_not(None)),
+        )
+    )
+    return session.execute(union_all(*traces).limit(1)).first() is None
+
+
+def add(session: Session, project_id: int, state: AnnotationState, *, clock: int | None) -> None:
+    """As `save`, for an annotation that is known to be new."""
+    _fill(session, AnnotationRow(project_id=project_id, annotation_id=state.id), state, clock)
+
+
 def save(session: Session, project_id: int, state: AnnotationState, *, clock: int | None) -> None:
     """`clock` is given if the change is one to the gold."""
     row = session.get(AnnotationRow, (project_id, state.id)) or AnnotationRow(
         project_id=project_id, annotation_id=state.id
     )
+    _fill(session, row, state, clock)
+
+
+def _fill(session: Session, row: AnnotationRow, state: AnnotationState, clock: int | None) -> None:
     row.task_id, row.revision_id, row.kind = state.task_id, state.revision_id, state.kind
     row.deleted_at, row.missed_at, row.lost = state.deleted_at, state.missed_at, state.lost
     if clock is not None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict
 from typing import Any, cast
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from backend.domain.terms import Lesson, Ruling, Term, TermConcepts, TermEvidence
@@ -27,11 +27,14 @@ def take_lessons(session: Session, project_id: int, annotation_id: int) -> list[
 
 
 def add_lessons(session: Session, project_id: int, lessons: Iterable[Lesson]) -> None:
-    for lesson in lessons:
-        row = LessonRow(project_id=project_id, annotation_id=lesson.annotation_id, task_id=lesson.task_id)
-        row.key, row.label, row.evidence = lesson.term.key, lesson.term.label, lesson.term.evidence.to_json()
-        row.forgotten = lesson.forgotten
-        session.add(row)
+    rows = [
+        {"project_id": project_id, "annotation_id": lesson.annotation_id, "task_id": lesson.task_id}
+        | {"key": lesson.term.key, "label": lesson.term.label, "evidence": lesson.term.evidence.to_json()}
+        | {"forgotten": lesson.forgotten}
+        for lesson in lessons
+    ]
+    if rows:
+        session.execute(insert(LessonRow), rows)
 
 
 def lessons(session: Session, project_id: int, *, named: tuple[str, str] | None = None) -> Iterator[Lesson]:

@@ -25,21 +25,22 @@ def learn(
     clock: int,
 ) -> None:
     """Put the lessons of an annotation's standing revision in place of its earlier ones."""
-    taught = []
-    if revision.document and revision.kind == "reviewed":
-        taught = draw_lessons(
-            revision.document,
-            suggested,
-            annotation_id=revision.annotation_id,
-            made_at=revision.made_at,
-            concepts_editable=concepts_editable,
-        )
-    lessons = [Lesson(revision.task_id, term, revision.annotation_id) for term in taught]
-    _teach(session, project_id, revision.annotation_id, lessons, clock)
+    earlier = terms.take_lessons(session, project_id, revision.annotation_id)
+    _teach(session, project_id, earlier, _lessons(revision, suggested, concepts_editable), clock)
+
+
+def learn_first(
+    session: Session, project_id: int, work: Iterable[tuple[Revision, Sequence[Span]]], *, clock: int
+) -> None:
+    """Add the lessons of annotations that have taught none before, each given with the spans suggested for it."""
+    lessons = [
+        lesson for new, suggested in work for lesson in _lessons(new, suggested, new.concepts_editable)
+    ]
+    _teach(session, project_id, [], lessons, clock)
 
 
 def unlearn(session: Session, project_id: int, annotation_id: int, clock: int) -> None:
-    _teach(session, project_id, annotation_id, [], clock)
+    _teach(session, project_id, terms.take_lessons(session, project_id, annotation_id), [], clock)
 
 
 def memory_without(store: Store, project: Project, task_ids: Collection[int]) -> TermMemory:
@@ -50,10 +51,22 @@ def memory_without(store: Store, project: Project, task_ids: Collection[int]) ->
         return TermMemory([*unlearned, *sum_terms(unlearned, plus=_counted(lessons))])
 
 
+def _lessons(revision: Revision, suggested: Sequence[Span], concepts_editable: bool) -> list[Lesson]:
+    if not (revision.document and revision.kind == "reviewed"):
+        return []
+    taught = draw_lessons(
+        revision.document,
+        suggested,
+        annotation_id=revision.annotation_id,
+        made_at=revision.made_at,
+        concepts_editable=concepts_editable,
+    )
+    return [Lesson(revision.task_id, term, revision.annotation_id) for term in taught]
+
+
 def _teach(
-    session: Session, project_id: int, annotation_id: int, lessons: Sequence[Lesson], clock: int
+    session: Session, project_id: int, earlier: Sequence[Lesson], lessons: Sequence[Lesson], clock: int
 ) -> None:
-    earlier = terms.take_lessons(session, project_id, annotation_id)
     if not (lessons or earlier):
         return
     found = terms.find(session, project_id, {lesson.term.key for lesson in (*lessons, *earlier)})

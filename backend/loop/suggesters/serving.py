@@ -9,13 +9,14 @@ from sqlalchemy.orm import Session
 
 from backend.domain.digests import digest
 from backend.domain.projects import Project
-from backend.domain.suggestions import Suggestion
+from backend.domain.suggestions import Line, Suggestion
 from backend.domain.tasks import CachedPrediction, Task
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.pool.ranking import rank, sketch
 from backend.loop.suggesters.blind import is_blind
 from backend.loop.suggesters.editions import current_edition
 from backend.loop.suggesters.pipeline import Pipeline, pipeline_for
+from backend.loop.suggesters.relations import lines
 from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.versions.models import Models
 from backend.store import Store, projects, suggestions, tasks, terms
@@ -24,6 +25,7 @@ from corpora import Document, Span
 
 # Whether a curator's screen has a place for this span of this document.
 Fits = Callable[[Document, Span], bool]
+_Found = tuple[tuple[Span, ...], tuple[Line, ...]]
 
 _PROJECTS_KEPT = 32
 # A vocabulary that could not be opened is tried again after this long.
@@ -93,11 +95,11 @@ class SuggestionService:
         """
         pipeline = self.pipeline(project)
         fresh, bands = _start(pipeline, pending)
-        spans = {task.id: _spans(task, pipeline, fits) for task in _merged(pending, fresh)}
+        found = {task.id: _found(task, pipeline, fits) for task in _merged(pending, fresh)}
         with self.store.write() as session:
             projects.lock(session, project.id)
             fresh = _with_repeats(session, project, fresh, bands) if fresh else []
-            made = [_suggestion(task, pipeline, spans[task.id]) for task in _merged(pending, fresh)]
+            made = [_suggestion(task, pipeline, found[task.id]) for task in _merged(pending, fresh)]
             kept = suggestions.keep(session, project.id, made)
             now_shown = {s.task_id: (s.id, s.rank) for s in kept if shown}
             if fresh:
@@ -127,12 +129,12 @@ class SuggestionService:
 
 
 def _shape(project: Project) -> object:
-    return project.key, project.label_config, project.labels, project.settings
+    return project.key, project.label_config, project.labels, project.relation_types, project.settings
 
 
 def suggestion_for(task: Task, pipeline: Pipeline, fits: Fits) -> Suggestion:
     """The suggestion for a task with a cached prediction. Its id changes when what a curator gets would."""
-    return _suggestion(task, pipeline, _spans(task, pipeline, fits))
+    return _suggestion(task, pipeline, _found(task, pipeline, fits))
 
 
 def _start(pipeline: Pipeline, pending: Sequence[Task]) -> tuple[list[Task], dict[int, set[int]]]:
@@ -154,11 +156,12 @@ def _with_repeats(
     return [replace(task, prediction=replace(_cached(task), repeats=repeats[task.id])) for task in fresh]
 
 
-def _spans(task: Task, pipeline: Pipeline, fits: Fits) -> tuple[Span, ...]:
+def _found(task: Task, pipeline: Pipeline, fits: Fits) -> _Found:
     if is_blind(task.id, pipeline.settings.blind):
-        return ()
+        return (), ()
     found = pipeline.finish(task.document, _cached(task))
-    return tuple(span for span in found.spans if fits(task.document, span))
+    spans = tuple(span for span in found.spans if fits(task.document, span))
+    return spans, lines(replace(found, spans=spans)) if found.relations else ()
 
 
 def _rank(task: Task, pipeline: Pipeline) -> float:
@@ -166,12 +169,16 @@ def _rank(task: Task, pipeline: Pipeline) -> float:
     return place / _AHEAD if task.ahead else place
 
 
-def _suggestion(task: Task, pipeline: Pipeline, spans: tuple[Span, ...]) -> Suggestion:
+def _suggestion(task: Task, pipeline: Pipeline, found: _Found) -> Suggestion:
+    spans, drawn = found
     version, place, text = pipeline.settings.version, _rank(task, pipeline), digest(task.document.text)
-    content = [(s.start, s.end, s.label, s.concepts, [(c.id, c.name) for c in s.candidates]) for s in spans]
+    content: list[object] = [
+        (s.start, s.end, s.label, s.concepts, [(c.id, c.name) for c in s.candidates]) for s in spans
+    ]
+    content += [(line.type, line.concepts, line.ends) for line in drawn]
     blind = is_blind(task.id, pipeline.settings.blind)
     name = digest([task.id, text, version, "blind" if blind else content, round(place, 3)])[:12]
-    return Suggestion(name, task.id, text, version, spans, place, blind=blind)
+    return Suggestion(name, task.id, text, version, spans, place, relations=drawn, blind=blind)
 
 
 def _cached(task: Task) -> CachedPrediction:
