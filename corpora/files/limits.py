@@ -6,7 +6,12 @@ from corpora.errors import UserError
 
 DOCUMENT_CHARACTERS = 5_000_000
 LINE_CHARACTERS = 50_000_000
+# One document's record in JSON or XML. These bound the memory that it can take before it is looked at.
+RECORD_BYTES = 100_000_000
+JSON_VALUES = 2_000_000
+XML_NODES = 1_000_000
 NESTING = 50
+XML_NESTING = 256
 # An archive may unpack to this many times its size, or to the floor if that is more.
 EXPANSION_RATIO = 200
 EXPANSION_FLOOR = 200_000_000
@@ -32,6 +37,12 @@ def check_nesting(value: Any) -> None:
         if not level:
             return
     raise too_deep()
+
+
+def too_large(limit: int, unit: str) -> UserError:
+    return UserError(
+        f"one record has more than the limit of {limit:,} {unit}. Split it into several documents."
+    )
 
 
 def too_deep() -> UserError:

@@ -12,11 +12,28 @@ from corpora.files.finding import find_sources
 from corpora.files.options import ReadOptions, Warn, log_warning
 from corpora.files.recognise import recognise
 from corpora.files.sources import Source, is_binary
-from corpora.formats import format_module, format_name
+from corpora.files.unread import UnreadFormat
+from corpora.formats import STANDOFF_SUFFIXES, format_module, format_name
+from corpora.formats.docbin import is_docbin
 
 PathName = str | os.PathLike[str]
 
-_TEXT_SUFFIXES = (".txt", ".ann", ".csv", ".tsv", ".json", ".jsonl", ".conll", ".nbib", ".pubtator")
+_TEXT_SUFFIXES = (
+    ".txt",
+    ".ann",
+    ".csv",
+    ".tsv",
+    ".json",
+    ".jsonl",
+    ".conll",
+    ".nbib",
+    ".pubtator",
+    ".ris",
+    ".bib",
+    ".enw",
+    ".a1",
+    ".a2",
+)
 
 
 def read(
@@ -51,10 +68,16 @@ def _read_all(
     seen: set[bytes] = set()
     for path in paths:
         for source in find_sources(path, encoding=encoding):
-            found = _format_of(source, format, options)
+            try:
+                found = _format_of(source, format, options)
+            except UnreadFormat as problem:
+                if source.named:
+                    raise source.error(None, str(problem)) from None
+                options.warn(f"{source.name} was skipped: {problem}")
+                continue
             if found is None:
                 continue
-            # A brat document is two files, and a shell pattern names both.
+            # A brat document is several files, and a shell pattern names them all.
             name = source.path.with_suffix(".ann") if found == "brat" else source.name
             identity = hashlib.blake2b(os.fsencode(Path(name).absolute()), digest_size=12).digest()
             if identity in seen:
@@ -70,21 +93,19 @@ def _read_all(
 def _format_of(source: Source, format: str | None, options: ReadOptions) -> str | None:
     if format == "text" and source.suffix == ".ann" and not source.named:
         return None
-    if format == "brat" and source.suffix not in (".txt", ".ann") and not source.named:
+    if format == "brat" and source.suffix not in (".txt", *STANDOFF_SUFFIXES) and not source.named:
         options.warn(f"{source.name} was skipped: it is neither a .txt nor an .ann file.")
         return None
     head = source.head()
+    if format in (None, "spacy") and is_docbin(source):
+        return "spacy"
     if is_binary(head):
         if source.suffix in _TEXT_SUFFIXES or re.match("\ufffd\ufffd(\0.|.\0)", head):
             raise source.undecodable()
-        problem = (
+        raise UnreadFormat(
             "this is not a text file. Save a spreadsheet as CSV and a document as plain text; "
             "unpack an archive that is not .zip or .gz, or that lies inside another."
         )
-        if source.named:
-            raise source.error(None, problem)
-        options.warn(f"{source.name} was skipped: {problem}")
-        return None
     found = format or recognise(source, head, options)
     if (
         not head.strip()

@@ -2,64 +2,98 @@
 
 import re
 
-from corpora.files import limits
+from corpora.files import limits, unread
 from corpora.files.json_values import first_keys
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
-from corpora.formats import conll, diann
+from corpora.formats import STANDOFF_SUFFIXES, diann, huggingface
+from corpora.formats.conll.layout import is_conll
 from corpora.formats.tabular import csv
 
 _XML_ROOT = re.compile(r"(?:<\?.*?\?>|<!--.*?-->|\s)*+<(?:!DOCTYPE\s+)?([\w:.-]+)", re.DOTALL)
-_XML_FORMATS = {"collection": "bioc-xml", "PubmedArticleSet": "pubmed", "PubmedArticle": "pubmed"}
-_XML_FORMATS |= {"article": "jats", "pmc-articleset": "jats"}
+_XML_FORMATS = {
+    "collection": "bioc-xml",
+    "PubmedArticleSet": "pubmed",
+    "PubmedArticle": "pubmed",
+    "article": "jats",
+    "pmc-articleset": "jats",
+    "xml": "endnote",
+}
 _PUBTATOR = re.compile(r"[^|\t]+\|[tTaA]\|")
 _BRAT = re.compile(r"T\d+\t\S+ \d+ \d+")
+_BIBTEX = re.compile(
+    r"\s*@\s*(?:[A-Za-z]+\s*[{(]\s*[^\s,={}]*\s*,|(?:comment|string|preamble)\s*\{)", re.IGNORECASE
+)
+_RIS = re.compile(r"(?:TY\s{1,3}-|PT [A-Z]\s*$|%0 )", re.IGNORECASE)
 _JSON = re.compile(r'(\[\s*)?\{\s*["}]|\[\s*\]\s*$')
+# spaCy's pair of a text and its annotations, or a list of them.
+_JSON_PAIR = re.compile(r'\[\s*(\[\s*)?"(?:[^"\\]++|\\.)*+"\s*,\s*\{\s*["}]')
+_OTHER_JSON_KEYS = {"sourcedb", "_input_hash", "answer"}
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _STRUCTURED_SUFFIXES = (
     *_JSON_SUFFIXES,
-    ".xml",
-    ".html",
-    ".conll",
-    ".iob",
-    ".bio",
-    ".pubtator",
-    ".nbib",
-    ".ris",
-    ".obo",
+    *(
+        ".xml",
+        ".html",
+        ".htm",
+        ".conll",
+        ".iob",
+        ".bio",
+        ".pubtator",
+        ".nbib",
+        ".ris",
+        ".enw",
+        ".bib",
+        ".obo",
+    ),
 )
 _TABLE_SUFFIXES = (".csv", ".tsv")
 
 
 def recognise(source: Source, head: str, options: ReadOptions) -> str:
-    """Name the format of a file that starts with `head`. The file's name only settles what content cannot."""
-    if source.suffix == ".ann" or (source.suffix == ".txt" and source.sibling(".ann")):
+    """Name the format of a file that starts with `head`, or raise `UnreadFormat`.
+
+    The file's name only settles what content cannot.
+    """
+    if source.suffix in STANDOFF_SUFFIXES or (
+        source.suffix == ".txt" and any(map(source.sibling, STANDOFF_SUFFIXES))
+    ):
         return "brat"
     head = head.lstrip()
     lines = [
         line for line in re.split(r"[\r\n]+", head, maxsplit=200)[:200] if line.strip() and line[0] != "#"
     ]
+    if _JSON_PAIR.match(head):
+        return "json"
     if _JSON.match(head):
         return _json_format(source, head)
     if (root := _XML_ROOT.match(head)) and root[1] in _XML_FORMATS:
         return _XML_FORMATS[root[1]]
     if any(_PUBTATOR.match(line) for line in lines[:5]):
         return "pubtator"
-    if head.startswith("<?xml"):
-        raise source.error(None, "this XML is neither a BioC collection nor a PubMed export.")
-    if any(line.startswith("PMID- ") for line in lines[:3]):
-        return "pubmed"
+    if found := _reference_format(head, lines):
+        return found
     if lines and _BRAT.match(lines[0]):
         return "brat"
+    has_tokens = is_conll(head) and not csv.is_table(head, options, surely=True)
+    if not has_tokens:
+        unread.refuse_known_kinds(head)
+        unread.refuse_list_of_ids(head)
+    if root and (head.startswith("<?xml") or (source.suffix == ".xml" and not diann.TAG.search(head))):
+        raise unread.other_xml(root[1])
+    if root and source.suffix in (".html", ".htm", ".xhtml"):
+        raise unread.web_page()
     if source.suffix not in _TABLE_SUFFIXES and diann.TAG.search(head):
         return "diann"
-    if conll.is_conll(head) and not csv.is_table(head, options, surely=True):
+    if has_tokens:
         return "conll"
+    if csv.export_header(head):
+        return "label-studio"
     if source.suffix in _TABLE_SUFFIXES or csv.is_table(head, options):
         return "csv"
     # Broken JSON gets the JSON reader's message, and does not pass for plain text.
     if source.suffix in _JSON_SUFFIXES and any(line.lstrip().startswith(("{", "[")) for line in lines[:5]):
-        return "jsonl"
+        return "json"
     if diann.published_split(source) or diann.TAG.search(source.head(limits.DOCUMENT_CHARACTERS)):
         return "diann"
     if lines and source.suffix in _STRUCTURED_SUFFIXES:
@@ -69,11 +103,36 @@ def recognise(source: Source, head: str, options: ReadOptions) -> str:
     return "text"
 
 
+def _reference_format(head: str, lines: list[str]) -> str | None:
+    """The readers are imported only for a file that may be theirs."""
+    if any(line.startswith("PMID- ") for line in lines[:3]):
+        return "pubmed"
+    if any(map(_BIBTEX.match, [line for line in lines if line[0] != "%"][:4])):
+        return "bibtex"
+    if any(map(_RIS.match, lines[:10])):
+        from corpora.formats.references import ris
+
+        if ris.recognises(head):
+            return "ris"
+    if "PMID:" in head.upper() or "Author information:" in head:
+        from corpora.formats.references import pubmed_text
+
+        if pubmed_text.recognises(head):
+            return "pubmed-text"
+    return None
+
+
 def _json_format(source: Source, head: str) -> str:
-    array = head.startswith("[")
     keys = first_keys(source)
-    if "spans" in keys:
-        return "jsonl"
+    if "annotation_id" in keys and "spans" not in keys:
+        return "label-studio"
+    if keys & {"spans", "denotations"}:
+        return "json"
+    if huggingface.has_keys(keys):
+        return "huggingface"
     if "text" not in keys and keys & {"documents", "passages", "PubTator3"}:
         return "bioc-json"
-    return "label-studio" if array or ("data" in keys and "text" not in keys) else "jsonl"
+    if "text" not in keys and "paragraphs" in keys:
+        raise unread.unread("spaCy 2's training JSON", "Turn it into a .spacy file with `spacy convert`.")
+    is_task = "data" in keys and not keys & {"text", "label"}
+    return "label-studio" if is_task or (head[0] == "[" and not keys & _OTHER_JSON_KEYS) else "json"

@@ -2,24 +2,49 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import IO, Any
 
 from lxml import etree
 
+from corpora.files import limits
 from corpora.files.sources import Source
 
 Element = etree._Element
 
 _NO_ENTITIES = "this XML uses entities of its own, which are not expanded. Write out the characters instead."
+_NESTED = f"this is not valid XML, or is nested deeper than the limit of {limits.XML_NESTING} levels."
+_TOO_DEEP = etree.XPath(f"boolean({'/'.join('*' * limits.XML_NESTING)})")
+
+
+class _Metered:
+    """Counts what the parser is given for one record, since it builds all of that before it yields any."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self.bytes = self.nodes = 0
+
+    def read(self, size: int) -> bytes:
+        piece = self._stream.read(size)
+        self.bytes += len(piece)
+        # Elements, attributes and references to entities.
+        self.nodes += sum(map(piece.count, (b"<", b"=", b"&"))) - sum(map(piece.count, (b"</", b"&#")))
+        if self.bytes > limits.RECORD_BYTES:
+            raise limits.too_large(limits.RECORD_BYTES, "bytes")
+        if self.nodes > limits.XML_NODES:
+            raise limits.too_large(limits.XML_NODES, "elements and attributes")
+        return piece
 
 
 def stream_records(source: Source, *tags: str) -> Iterator[Element]:
     """Yield each element with one of these tags. It is valid only until the next one is asked for."""
     if "<!ENTITY" in re.split(r"<\w", source.head(), maxsplit=1)[0]:
         raise source.error(None, _NO_ENTITIES)
-    with source.binary() as stream:
+    with source.binary() as stream, source.at(None):
+        metered: Any = _Metered(stream)
         events: Any = etree.iterparse(
-            stream,
+            metered,
+            # libxml2's own limit on a text is 10 MB, which a document of Chinese passes before ours.
+            huge_tree=True,
             tag=tags,
             resolve_entities=False,
             load_dtd=False,
@@ -34,11 +59,17 @@ def stream_records(source: Source, *tags: str) -> Iterator[Element]:
                     element.iter(etree.Entity), None
                 ) is not None:
                     raise source.error(element.sourceline, _NO_ENTITIES)
+                if _TOO_DEEP(element):
+                    raise source.error(element.sourceline, _NESTED)
+                metered.bytes = metered.nodes = 0
                 yield element
                 element.clear()
-                while element.getprevious() is not None:
-                    del element.getparent()[0]
+                for done in (element, *element.iterancestors()):
+                    while done.getprevious() is not None and done.getparent() is not None:
+                        del done.getparent()[0]
         except etree.XMLSyntaxError as error:
+            if "Excessive depth" in str(error.msg):
+                raise source.error(error.lineno or None, _NESTED) from None
             reason = re.sub(r",? line \d+, column \d+.*", "", str(error.msg), flags=re.DOTALL).strip()
             raise source.error(
                 error.lineno or None, f"this is not valid XML, or is cut short ({reason})."

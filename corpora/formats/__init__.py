@@ -5,8 +5,30 @@ from types import ModuleType
 
 from corpora.errors import UserError
 
-WRITABLE = ("jsonl", "pubtator", "bioc-xml", "bioc-json", "brat", "conll", "diann", "label-studio")
-READABLE = (*WRITABLE, "text", "csv", "pubmed", "jats")
+WRITABLE = (
+    "jsonl",
+    "pubtator",
+    "bioc-xml",
+    "bioc-json",
+    "brat",
+    "conll",
+    "diann",
+    "label-studio",
+    "spacy",
+    "huggingface",
+)
+READABLE = (
+    *WRITABLE,
+    "text",
+    "csv",
+    "json",
+    "pubmed",
+    "pubmed-text",
+    "jats",
+    "ris",
+    "endnote",
+    "bibtex",
+)
 FOLDERS = ("brat", "diann")
 # The files beside a `.txt` file that hold its annotations.
 STANDOFF_SUFFIXES = (".ann", ".a1", ".a2")
@@ -15,6 +37,12 @@ _MODULES = {
     "bioc-xml": "bioc.xml_files",
     "bioc-json": "bioc.json_files",
     "label-studio": "label_studio.files",
+    "spacy": "docbin",
+    "json": "other_json.files",
+    "pubmed-text": "references.pubmed_text",
+    "ris": "references.ris",
+    "endnote": "references.endnote",
+    "bibtex": "references.bibtex",
     "csv": "tabular.csv",
     "pubmed": "articles.pubmed",
     "jats": "articles.jats",

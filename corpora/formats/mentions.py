@@ -1,6 +1,9 @@
 """Checking the mentions that a file states against the text at their offsets."""
 
 import re
+import unicodedata
+from array import array
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
@@ -20,6 +23,9 @@ WIDTHS: dict[str, Callable[[str], int]] = {
     "characters without carriage returns": lambda character: character != "\r",
 }
 UNITS = (CHARACTERS, *WIDTHS)
+
+_BLANK_OR_QUOTE = re.compile("[\\s\"'`´ʼ‘’‚“”„′″«»]")
+_DASH = re.compile("[\u00ad\u2010-\u2015\u2212\ufe58\ufe63]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,21 +53,27 @@ def one_line(text: str) -> str:
 
 
 def measure(text: str, unit: str) -> int:
-    return len(text) if unit == CHARACTERS else sum(map(WIDTHS[unit], text))
+    return len(text) if unit == CHARACTERS else sum(map(_width_of(text, unit), text))
 
 
 def in_characters(text: str, mentions: Sequence[StatedMention], unit: str) -> list[StatedMention]:
     """Convert offsets counted in `unit`. One that falls inside a character becomes -1."""
-    if unit == CHARACTERS:
+    if unit == CHARACTERS or not mentions:
         return list(mentions)
-    offsets = list(accumulate(map(WIDTHS[unit], text), initial=0))
-    index = {offset: position for position, offset in reversed(list(enumerate(offsets)))}
+    offsets = array("L", accumulate(map(_width_of(text, unit), text), initial=0))
+
+    def position(offset: int) -> int:
+        found = bisect_left(offsets, offset)
+        return found if found < len(offsets) and offsets[found] == offset else -1
+
     return [
-        replace(
-            m, span=with_extents(m.span, ((index.get(s, -1), index.get(e, -1)) for s, e in m.span.extents))
-        )
+        replace(m, span=with_extents(m.span, ((position(s), position(e)) for s, e in m.span.extents)))
         for m in mentions
     ]
+
+
+def _width_of(text: str, unit: str) -> Callable[[str], int]:
+    return {character: WIDTHS[unit](character) for character in set(text)}.__getitem__
 
 
 def _inside(text: str, span: Span) -> bool:
@@ -84,16 +96,19 @@ def _same(text: str, mention: StatedMention) -> bool:
 
 
 def agrees(text: str, mention: StatedMention) -> bool:
-    """Whether the offsets are right: only spaces and quotation marks may differ, and nothing may be shifted."""
+    """Whether the offsets are right: a character may be swapped for one that looks alike, but none shifted."""
     if _same(text, mention):
         return True
     if not _inside(text, mention.span):
         return False
-    found, stated = (
-        re.sub(r"[\s\"'“”‘’]", " ", quoted)
-        for quoted in (mention_text(text, mention.span.extents), mention.stated or "")
-    )
-    return found.rstrip() == stated.rstrip() and len(found) <= len(stated)
+    found, stated = mention_text(text, mention.span.extents), mention.stated or ""
+    return len(found) <= len(stated) and _plainly(found).rstrip() == _plainly(stated).rstrip()
+
+
+def _plainly(words: str) -> str:
+    """One spelling for all spaces and quotation marks, for all dashes, and for twins such as µ and μ."""
+    words = _DASH.sub("-", _BLANK_OR_QUOTE.sub(" ", words))
+    return "".join(twin if len(twin := unicodedata.normalize("NFKC", c)) == 1 else c for c in words)
 
 
 def place_mentions(
@@ -123,8 +138,8 @@ def check_mentions(
             spans.append(span)
         elif agrees(text, mention):
             options.warn(
-                f"{place}: the mention differs from the text at {span.start}-{span.end} in spaces or "
-                "quotation marks only; its offsets were kept."
+                f"{place}: the mention differs from the text at {span.start}-{span.end} in spaces, "
+                "quotation marks, hyphens or other look-alikes only; its offsets were kept."
             )
             spans.append(span)
         elif options.skip_mismatches:

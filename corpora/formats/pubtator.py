@@ -7,6 +7,7 @@ from typing import IO
 
 from corpora import concepts
 from corpora.document import Document, Passage, Relation, Span
+from corpora.files import limits
 from corpora.files.document_ids import required_id
 from corpora.files.losses import Losses, count_dropped
 from corpora.files.options import ReadOptions
@@ -27,6 +28,7 @@ _OFFSET = re.compile(r"\s*-?[0-9]{1,12}\s*")
 @dataclass
 class _AbstractLines:
     id: str
+    length: int = 0
     sections: list[tuple[str, str]] = field(default_factory=list)
     mentions: list[StatedMention] = field(default_factory=list)
     relations: list[Relation] = field(default_factory=list)
@@ -45,6 +47,10 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
                     yield _document(record, source, options)
                 record = _AbstractLines(id)
             record.sections.append((kind, match[3]))
+            record.length += len(match[3])
+            if record.length > limits.DOCUMENT_CHARACTERS:
+                with source.at(number):
+                    limits.check_length(record.length)
         elif not line.startswith("#") or "\t" in line:
             _add_annotation(record, line.split("\t"), source, number)
     if record:

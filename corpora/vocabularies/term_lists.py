@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from corpora.concepts import COULD_BE_ID, normalise
+from corpora.concepts import COULD_BE_ID, looks_like_id, normalise
 from corpora.files.sources import Source
 from corpora.formats.tabular import tables
 from corpora.vocabularies.dictionary import Concept, tidy_concept
@@ -20,6 +20,8 @@ _TERM_COLUMNS = (
 )
 _ID_COLUMNS = ("id", "ids", "conceptid", "identifier", "code", "cui", "termid", "classid", "concept")
 _SYNONYM_COLUMNS = ("synonyms", "synonym", "aliases")
+# Bars and semicolons part synonyms, except inside brackets as in `t(9;22)`, or in a variant as tmVar writes it.
+_SYNONYM = re.compile(r"\s*[a-z]\|SUB(?:\|[^|;]*){3}|(?:\([^()]{0,60}\)|\[[^\[\]]{0,60}\]|[^|;])+")
 
 
 def read(source: Source) -> Iterator[Concept]:
@@ -62,19 +64,22 @@ def _term_rows(source: Source, head: str) -> Iterator[tuple[str, str, list[str]]
         cells: dict[int | None, str] = {index: cell.strip() for index, cell in enumerate(row)}
         if not cells.get(term):
             raise source.error(line, "this row has no term.")
-        yield cells[term], cells.get(id, ""), re.split(r"[|;]", cells.get(synonyms, ""))
+        yield cells[term], cells.get(id, ""), _SYNONYM.findall(cells.get(synonyms, ""))
 
 
 def _bare_rows(source: Source, head: str) -> Iterator[tuple[str, str, list[str]]]:
     """With no header, a line is a term. Terms hold commas, so only an id beside one makes it a separator."""
     for separator in tables.SEPARATORS:
-        pairs = [
+        rows = [
             row
             for row in tables.top_rows(head, separator)
-            if tables.filled(row) > 1 and not row[0].startswith("#")
+            if tables.filled(row) and not row[0].startswith("#")
         ]
+        pairs = [row for row in rows if tables.filled(row) > 1]
         first, second = (sum(_is_id(row[column], separator) for row in pairs) for column in (0, 1))
-        if pairs and (separator == "\t" or 2 * max(first, second) > len(pairs)):
+        # In a list of terms, `IL6|IL6R` and `1,2-dichloroethane` only look like a term beside its id.
+        is_table = 2 * len(pairs) > len(rows) or any(_is_sure_id(cell) for row in pairs for cell in row[:2])
+        if pairs and (separator == "\t" or (is_table and 2 * max(first, second) > len(pairs))):
             for line, row in tables.rows(source, separator):
                 cells = [cell.strip() for cell in row if cell.strip()]
                 if cells[0].startswith("#"):
@@ -96,6 +101,10 @@ def _bare_rows(source: Source, head: str) -> Iterator[tuple[str, str, list[str]]
             term = term[1:-1].replace('""', '"').strip()
         if term and not term.startswith("#"):
             yield term, "", []
+
+
+def _is_sure_id(cell: str) -> bool:
+    return looks_like_id(cell.strip()) and not cell.strip().isdigit()
 
 
 def _is_id(cell: str, separator: str) -> bool:

@@ -86,12 +86,19 @@ def _parts(record: Record) -> Iterator[Record]:
 
 
 def _best_placing(record: Record, where: int | str, extras: Record) -> tuple[str, _PlacedText]:
-    plain = _placed_text(record, CHARACTERS, where, extras.get("characters", {}))
-    if plain.text.isascii() or "characters" in extras:
-        return CHARACTERS, plain
-    by_unit = {CHARACTERS: plain} | {
-        unit: _placed_text(record, unit, where, {}) for unit in (BYTES, "UTF-16 units")
-    }
+    if "characters" in extras:
+        return CHARACTERS, _placed_text(record, CHARACTERS, where, extras["characters"])
+    by_unit: dict[str, _PlacedText] = {}
+    for unit in (CHARACTERS, BYTES, "UTF-16 units"):
+        try:
+            placed = by_unit[unit] = _placed_text(record, unit, where, {})
+        except UserError:
+            # Bytes that are taken for characters leave gaps, which may make a text too long.
+            if unit != CHARACTERS and not by_unit:
+                raise
+            continue
+        if placed.text.isascii():
+            break
 
     # Where the mentions do not tell, the unit that leaves one space between passages does.
     def fit(unit: str) -> tuple[int, bool]:

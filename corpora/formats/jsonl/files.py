@@ -16,24 +16,31 @@ from corpora.formats.mentions import StatedMention, check_mentions
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Document]:
-    for where, record in _records(source):
-        with source.at(where):
-            document = unchecked_document(_with_chosen_keys(record, options))
-        if "spans" not in record:
-            for key in ("label", "entities", "annotations"):
-                if isinstance(record.get(key), list) and record[key]:
-                    options.warn_once(f"{source.name}: '{key}' is kept as metadata; spans go in 'spans'.")
-        mentions = [
-            StatedMention(span, quoted if isinstance(quoted := raw.get("text"), str) else None, where)
-            for span, raw in zip(document.spans, record.get("spans") or (), strict=True)
-        ]
-        yield replace(document, spans=check_mentions(document.text, mentions, source, options))
+    for where, record in records(source):
+        yield read_record(record, where, source, options)
 
 
-def _records(source: Source) -> Iterator[tuple[int | str, Any]]:
+def read_record(record: Any, where: int | str, source: Source, options: ReadOptions) -> Document:
+    with source.at(where):
+        document = unchecked_document(_with_chosen_keys(record, options))
+    if "spans" not in record:
+        for key in ("label", "entities", "annotations"):
+            if isinstance(record.get(key), list) and record[key]:
+                options.warn_once(f"{source.name}: '{key}' is kept as metadata; spans go in 'spans'.")
+    mentions = [
+        StatedMention(span, quoted if isinstance(quoted := raw.get("text"), str) else None, where)
+        for span, raw in zip(document.spans, record.get("spans") or (), strict=True)
+    ]
+    return replace(document, spans=check_mentions(document.text, mentions, source, options))
+
+
+def records(source: Source) -> Iterator[tuple[int | str, Any]]:
+    """The file's lines or the items of its array, each after its place."""
     head = source.head().lstrip()
-    if head.startswith("[") or re.match(r"\{[ \t]*[\r\n]", head):
-        for number, record in enumerate(stream_json(source, "item" if head[0] == "[" else ""), 1):
+    # A line of spaCy's is a list that starts with the text.
+    listed = head.startswith("[") and not re.match(r'\[\s*"', head)
+    if listed or re.match(r"[{\[][ \t]*[\r\n]", head):
+        for number, record in enumerate(stream_json(source, "item" if listed else ""), 1):
             yield f"document {number}", record
         return
     for number, line in source.lines():

@@ -1,4 +1,4 @@
-"""Label Studio's JSON: tasks to import, and its JSON and JSON-MIN exports.
+"""Label Studio's files: tasks to import, and its JSON, JSON-MIN, CSV and TSV exports.
 
 Fields that a task has no place for travel in the `meta` of the task or region, which Label Studio keeps.
 """
@@ -9,32 +9,40 @@ from typing import Any
 
 from corpora.document import Document, Relation, Span
 from corpora.errors import UserError
-from corpora.files.json_values import is_array, stream_json
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
+from corpora.formats.addresses import refuse_address
+from corpora.formats.jsonl.files import read_record
 from corpora.formats.jsonl.records import from_json, to_json
+from corpora.formats.label_studio import flat
 from corpora.formats.label_studio.extras import restore_spans
 from corpora.formats.label_studio.items import Item, is_concept_box, mark_of
 from corpora.formats.label_studio.regions import read_answers, read_regions
 from corpora.formats.label_studio.tasks import ID_FIELDS, identify, read_data, text_ranges
 from corpora.formats.label_studio.writing import TEXT, is_drawn, write
+from corpora.formats.other_json.files import as_own_record
 
 __all__ = ["read", "write"]
 
-# What JSON-MIN adds to a task's data.
-_BOOKKEEPING = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time")
+_SEVERAL = "have several annotations; the ground truth, or else the latest, was read"
 _UNANNOTATED = "are skipped or not annotated, so they have no spans and teach no label"
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Document]:
     notes: dict[str, int] = {}
-    for number, task in enumerate(stream_json(source, "item" if is_array(source) else ""), 1):
-        with source.at(f"task {number}"):
+    for where, task, is_one_of_several in flat.latest_records(source):
+        if not flat.is_task(task):
+            with source.at(where):
+                own = as_own_record(task)
+            if own is not task:
+                yield read_record(own, where, source, options)
+                continue
+        with source.at(where):
             try:
-                document, note = _document(task, source.place(f"task {number}"), options)
+                document, note = _document(task, source.place(where), options)
             except (TypeError, AttributeError, KeyError):
                 raise UserError("this is not a Label Studio task with 'data' and lists of results.") from None
-        if note:
+        if note := _SEVERAL if is_one_of_several else note:
             notes[note] = notes.get(note, 0) + 1
         yield document
     for note, tasks in notes.items():
@@ -43,11 +51,13 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
 
 def _document(task: Mapping[str, Any], place: str, options: ReadOptions) -> tuple[Document, str | None]:
     if not isinstance(task.get("data"), Mapping):
-        task = _from_flat(task)
+        task = flat.as_task(task)
     result, note = _chosen_result(task)
     regions = [item for item in result if item.get("type") == "labels"]
     keys = _text_keys(task["data"], regions, options)
     document = read_data(task["data"], keys)
+    for key in keys:
+        refuse_address(str(task["data"].get(key, document.text)))
     ranges = text_ranges(document, keys)
     if len(keys) == 1:
         ranges = {str(region.get("to_name")): ranges[keys[0]] for region in regions}
@@ -72,23 +82,6 @@ def _document(task: Mapping[str, Any], place: str, options: ReadOptions) -> tupl
     return (replace(document, labels=()) if note == _UNANNOTATED else document), note
 
 
-def _from_flat(record: Mapping[str, Any]) -> dict[str, Any]:
-    """A task given as its data alone, which in JSON-MIN has each control's regions among the fields."""
-    data, result = {}, []
-    for key, value in record.items():
-        if (
-            value
-            and isinstance(value, list)
-            and all(isinstance(v, Mapping) and "labels" in v and "start" in v for v in value)
-        ):
-            result += [
-                {"type": "labels", "from_name": key, "to_name": TEXT, "value": region} for region in value
-            ]
-        elif key not in _BOOKKEEPING or "annotation_id" not in record:
-            data[key] = value
-    return {"data": data, "annotations": [{"result": result}]}
-
-
 def _chosen_result(task: Mapping[str, Any]) -> tuple[Sequence[Item], str | None]:
     submitted = [
         a for a in task.get("annotations") or task.get("completions") or () if not a.get("was_cancelled")
@@ -97,8 +90,7 @@ def _chosen_result(task: Mapping[str, Any]) -> tuple[Sequence[Item], str | None]
         chosen = max(
             reversed(submitted), key=lambda a: (bool(a.get("ground_truth")), a.get("updated_at") or "")
         )
-        several = "have several annotations; the ground truth, or else the latest, was read"
-        return chosen.get("result") or (), several if len(submitted) > 1 else None
+        return chosen.get("result") or (), _SEVERAL if len(submitted) > 1 else None
     # An export always has this key, and its predictions are not its result.
     if "annotations" in task:
         return (), _UNANNOTATED
@@ -126,7 +118,7 @@ def _text_keys(data: Mapping[str, Any], regions: Sequence[Item], options: ReadOp
         return [key for key in data if key in targets]
     # A tag's name need not be that of its field, but only one field is likely to have the quoted words.
     quoting = [
-        key for key in texts.values() if regions and all(_quotes(data[key], r["value"]) for r in regions)
+        key for key in texts.values() if regions and all(flat.quotes(data[key], r["value"]) for r in regions)
     ]
     if len(quoting) == 1:
         return quoting
@@ -135,11 +127,6 @@ def _text_keys(data: Mapping[str, Any], regions: Sequence[Item], options: ReadOp
     raise UserError(
         f"choose the field of the text with --text-column. The fields are: {', '.join(data) or 'none'}."
     )
-
-
-def _quotes(text: str, value: Item) -> bool:
-    start, end = value.get("start"), value.get("end")
-    return isinstance(start, int) and isinstance(end, int) and text[start:end] == value.get("text")
 
 
 def _fits(item: Item, text: str, ranges: Mapping[str, range], place: str, options: ReadOptions) -> bool:

@@ -1,39 +1,83 @@
 """CSV and TSV, for input: a document a row. Columns other than the text and id become metadata."""
 
-import re
 from collections.abc import Iterator
 
-from corpora.document import Document, Passage
+from corpora.document import Document
 from corpora.errors import UserError
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
+from corpora.formats.addresses import refuse_address
+from corpora.formats.passages import NO_ABSTRACT, joined
 from corpora.formats.tabular import tables
+from corpora.formats.tabular.span_cells import with_listed_spans
 from corpora.formats.tabular.tables import Header, column_key
 
-_ID_COLUMNS = ("id", "pmid", "doc id", "document id", "pubmed id", "identifier")
+_ID_COLUMNS = ("id", "pmid", "doc id", "document id", "pubmed id", "identifier", "medline pmid")
+# As Scopus, Web of Science, Zotero, IEEE Xplore and Spanish databases call them.
+_TITLE_COLUMNS = ("title", "articletitle", "documenttitle", "ti", "título", "titulo")
+_ABSTRACT_COLUMNS = ("abstract", "abstractnote", "abstracttext", "ab", "resumen")
+_BODY_COLUMNS = {"body", "content", "fulltext", "sentence", "texto"}
+_EXPORT_COLUMNS = ("annotationid", "annotator")
 _TEXT_COLUMNS = {"text", "texto", "title", "abstract", "body", "content", "fulltext", "sentence", "summary"}
 _TEXT_COLUMNS |= {"note", "notes", "report", "description", "título", "titulo", "resumen"}
 
 
 def _named_header(head: str, options: ReadOptions) -> Header | None:
     chosen = (options.id_column, options.text_column, *(options.text_column or "").split(","))
-    known = {*_TEXT_COLUMNS, *(column_key(name) for name in (*_ID_COLUMNS, *chosen) if name)}
+    known = {
+        *_TEXT_COLUMNS,
+        *_TITLE_COLUMNS,
+        *_ABSTRACT_COLUMNS,
+        *(column_key(name) for name in (*_ID_COLUMNS, *chosen) if name),
+    }
     return tables.find_header(head, known.__contains__)
 
 
+def export_header(head: str) -> Header | None:
+    """The header of Label Studio's CSV or TSV export."""
+    if "annotator" not in head.lower():
+        return None
+    header = tables.find_header(head, _EXPORT_COLUMNS.__contains__)
+    return header if header and None not in map(header.find, _EXPORT_COLUMNS) else None
+
+
 def is_table(head: str, options: ReadOptions, *, surely: bool = False) -> bool:
-    """Whether a header that names a text or an id lies above rows of its width."""
+    """Whether a header that names a text or an id lies above rows of its width, with little prose around them."""
     header = _named_header(head, options)
     if header is None or tables.filled(header.names) < 2:
         return False
+    # Two letters may mean anything, unless they come as Web of Science has them.
+    if (
+        header.find(*_TEXT_COLUMNS) is None
+        and header.find("ti", "ab") is not None
+        and header.find("ut") is None
+    ):
+        return False
     if surely and (header.find("text") is None or header.find(*_ID_COLUMNS) is None):
         return False
-    below = [row for row in tables.top_rows(head, header.separator)[header.row + 1 :] if tables.filled(row)]
+    rows = tables.top_rows(head, header.separator)
+    below = [row for row in rows[header.row + 1 :] if tables.filled(row)]
+    if _is_amid_prose(header, rows[: header.row], below):
+        return False
     named = header.find(*_ID_COLUMNS) is not None and header.find(*_TEXT_COLUMNS) is not None
     return named or (
         all(len(name.split()) <= 4 for name in header.names)
         and 2 * sum(len(row) == len(header.names) for row in below) > len(below)
     )
+
+
+def _is_amid_prose(header: Header, above: list[list[str]], below: list[list[str]]) -> bool:
+    """A spreadsheet's title and total are a few words, and have as many cells as its other rows."""
+    around = [" ".join(row) for row in above if len(row) != len(header.names) or header.separator == ","]
+    around += [row[0] for row in below if len(row) == 1]
+    inside = sum(len(cell) for row in below if len(row) > 1 for cell in row)
+    prose = [line for line in around if _is_prose(line)]
+    return 4 * sum(map(len, prose)) > inside or (len(around) > 6 and sum(map(len, around)) > inside)
+
+
+def _is_prose(line: str) -> bool:
+    words = len(line.split())
+    return words > 12 or (words > 2 and line.rstrip().endswith((".", "!", "?"))) or "。" in line
 
 
 def _widest_header(head: str) -> Header:
@@ -76,6 +120,9 @@ def _text_columns(header: Header, id_column: int | None, chosen: str | None) -> 
         return [_chosen(header, name, "--text-column") for name in names]
     keys = {i: column_key(name) for i, name in enumerate(header.names) if name and i != id_column}
     found = [i for i, key in keys.items() if key == "text"]
+    paper = [header.find(*_TITLE_COLUMNS), header.find(*_ABSTRACT_COLUMNS)]
+    if not found and not {*keys.values()} & _BODY_COLUMNS and None not in paper:
+        return [index for index in paper if index is not None]
     found = found or [i for i, key in keys.items() if _names_text(key)]
     if not found and id_column is None and len(keys) == 1:
         raise UserError(
@@ -105,48 +152,42 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
         if options.id_column:
             id_column: int | None = _chosen(header, options.id_column, "--id-column")
         else:
-            id_column = header.find(*_ID_COLUMNS)
+            id_column = header.find(*_ID_COLUMNS, *(["pm"] if header.find("ut") is not None else []))
         texts = _text_columns(header, id_column, options.text_column)
-    if not options.text_column and not _names_text(column_key(header.names[texts[0]])):
+    if not options.text_column and len(texts) == 1 and not _names_text(column_key(header.names[texts[0]])):
         options.warn(
             f"{source.name}: the text was taken from the column {header.names[texts[0]]!r}, the only one left."
         )
-    width = len(header.names)
-    for line, row in tables.rows(source, header.separator, skip=header.row + 1, padded=header.padded):
-        if width == 1:
-            row = [header.separator.join(row)]
-        if tables.filled(row[width:]):
-            raise source.error(
-                line,
-                f"this row has more cells than the header. Put quotes around a text that holds {header.separator!r}.",
-            )
-        row += [""] * (width - len(row))
-        if tuple(cell.strip() for cell in row[:width]) == header.names:
-            continue
+    if any(_is_prose(" ".join(row)) for row in tables.top_rows(head, header.separator)[: header.row]):
+        options.warn(
+            f"{source.name}: the text above the header row was left out. --format text reads it all."
+        )
+    for number, (line, row) in enumerate(tables.whole_rows(source, header)):
         if tables.filled([row[index] for index in texts]):
-            yield _document(header, row, id_column, texts)
+            with source.at(line):
+                document = _document(header, row, id_column, texts)
+                if number == 0:
+                    refuse_address(document.text)
+            yield with_listed_spans(document, line, source, options)
         else:
             options.warn(f"{source.place(line)}: this row has no text, and was left out.")
 
 
-def _id(cell: str) -> str | None:
-    """A column of numbers with a gap is often saved as 123.0."""
-    return re.sub(r"^([0-9]+)[.,]0+$", r"\1", cell.strip()) or None
-
-
 def _document(header: Header, row: list[str], id_column: int | None, texts: list[int]) -> Document:
-    passages, start = [], 0
-    for index in texts:
-        if row[index]:
-            passages.append(Passage(start, start + len(row[index]), header.names[index].lower()))
-            start += len(row[index]) + 1
+    parts = [(_passage_type(header.names[index]), row[index]) for index in texts]
+    document = joined(part for n, part in enumerate(parts) if n == 0 or not NO_ABSTRACT.fullmatch(part[1]))
     meta: dict[str, str] = {}
     for index, name in enumerate(header.names):
         if index not in (id_column, *texts) and row[index].strip():
             meta[name if name and name not in meta else f"column {index + 1}"] = row[index].strip()
     return Document(
-        " ".join(row[index] for index in texts if row[index]),
-        id=None if id_column is None else _id(row[id_column]),
-        passages=tuple(passages) if len(texts) > 1 else (),
+        document.text,
+        id=None if id_column is None else tables.as_id(row[id_column]),
+        passages=document.passages if len(texts) > 1 else (),
         meta=meta,
     )
+
+
+def _passage_type(name: str) -> str:
+    key = column_key(name)
+    return "title" if key in _TITLE_COLUMNS else "abstract" if key in _ABSTRACT_COLUMNS else name.lower()

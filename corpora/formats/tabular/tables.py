@@ -92,6 +92,27 @@ def rows(
         ) from None
 
 
+def whole_rows(source: Source, header: Header) -> Iterator[tuple[int, list[str]]]:
+    """Like `rows`, for those below a header, each with a cell for every column. A repeated header is left out."""
+    width = len(header.names)
+    for line, row in rows(source, header.separator, skip=header.row + 1, padded=header.padded):
+        if width == 1:
+            row = [header.separator.join(row)]
+        if filled(row[width:]):
+            raise source.error(
+                line,
+                f"this row has more cells than the header. Put quotes around a text that holds {header.separator!r}.",
+            )
+        row = (row + [""] * width)[:width]
+        if tuple(cell.strip() for cell in row) != header.names:
+            yield line, row
+
+
+def as_id(cell: str) -> str | None:
+    """A column of numbers with a gap is often saved as 123.0."""
+    return re.sub(r"^([0-9]+)[.,]0+$", r"\1", cell.strip()) or None
+
+
 def _quotes_pair(source: Source) -> bool:
     try:
         for _ in csv.reader((line for _, line in source.lines(keep_ends=True)), delimiter="\t", strict=True):

@@ -120,5 +120,5 @@ def test_reading_is_lazy(tmp_path):
 def test_structured_file_does_not_pass_silently_for_plain_text(load, warnings):
     with pytest.raises(UserError, match="line 1: this is not valid JSON"):
         load('// exported\n{"text": "Gout"}\n', "a.jsonl")
-    load("<trial>Gout</trial>", "a.xml")
+    load("Gout", "a.ris")
     assert "read as plain text" in warnings[0]

@@ -22,8 +22,8 @@ def test_spreadsheet_habits_give_the_same_documents(load, content, name):
 
 
 def test_ambiguous_text_column_names_candidates_and_option(load):
-    with pytest.raises(UserError, match=r"columns: Title, Abstract\. Choose one with --text-column"):
-        load("PMID,Title,Abstract,Year\n1,Gout.,It hurts.,2020\n")
+    with pytest.raises(UserError, match=r"columns: Title, Summary\. Choose one with --text-column"):
+        load("PMID,Title,Summary,Year\n1,Gout.,It hurts.,2020\n")
     with pytest.raises(UserError, match=r"columns: Befund, Verlauf\. "):
         load("Befund;Verlauf\nGicht.;Gut.\n", "a.csv")
 

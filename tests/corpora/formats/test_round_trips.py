@@ -9,6 +9,7 @@ from hypothesis import given
 
 from corpora import catalogue, read, score, write
 from corpora.formats import WRITABLE
+from corpora.relations import typed_pairs
 from tests.corpora import generated
 
 LOSSLESS = ("jsonl", "bioc-xml", "bioc-json", "label-studio")
@@ -84,7 +85,11 @@ def test_conll_spans_cover_the_same_characters_or_are_counted(document):
 
 def essentials(document, format):
     spans = sorted((s.extents, s.label, s.concepts) for s in document.spans)
-    relations = [] if format == "brat" else [(r.type, r.arguments) for r in document.relations]
+    relations = [(r.type, r.arguments) for r in document.relations]
+    if format == "brat":
+        relations = sorted(typed_pairs(document))
+    if format == "spacy":
+        spans, relations = [(extents, label, concepts[:1]) for extents, label, concepts in spans], []
     return document.id, document.text, spans, relations
 
 
@@ -94,10 +99,10 @@ def test_real_corpus_survives_every_format_that_can_hold_it(real_data, name, siz
     corpus = list(catalogue.load(name, folder=real_data))[:size]
     diann = name.startswith("diann")
     for format in WRITABLE:
-        if format == "diann" and not diann:
+        if (format == "diann" and not diann) or (format == "spacy" and not size):
             continue
         back, report = round_trip(corpus, format)
-        if format == "conll" or (format == "pubtator" and diann):
+        if format in ("conll", "huggingface") or (format == "pubtator" and diann):
             counts = score(corpus, back).exact.micro
             assert (counts.fp, counts.fn) == (0, report.losses.get("nested or overlapping spans dropped", 0))
         else:

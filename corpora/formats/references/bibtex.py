@@ -1,0 +1,71 @@
+"""BibTeX and BibLaTeX."""
+
+import logging
+import re
+from collections.abc import Iterator
+
+import bibtexparser
+from bibtexparser.model import DuplicateBlockKeyBlock, DuplicateFieldKeyBlock, Entry, ParsingFailedBlock
+
+from corpora.document import Document
+from corpora.files import limits
+from corpora.files.options import ReadOptions
+from corpora.files.sources import Source
+from corpora.formats.references.latex import from_latex
+from corpora.formats.references.papers import Reference, documents, find_pmid
+
+_ENTRY = re.compile(r"\s*@\s*\w+\s*[{(]")
+
+# The library logs what it cannot parse, with the text. The error that is raised here says where it is.
+logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Document]:
+    return documents(_references(source), source, options)
+
+
+def _references(source: Source) -> Iterator[Reference]:
+    for line, text in _blocks(source):
+        for block in bibtexparser.parse_string(text).blocks:
+            repeats = isinstance(block, DuplicateBlockKeyBlock | DuplicateFieldKeyBlock)
+            entry = block.ignore_error_block if isinstance(block, ParsingFailedBlock) and repeats else block
+            if isinstance(entry, ParsingFailedBlock):
+                raise source.error(line, "this is not a whole BibTeX entry. Check its braces and commas.")
+            if isinstance(entry, Entry):
+                yield _reference(entry)
+
+
+def _blocks(source: Source) -> Iterator[tuple[int, str]]:
+    """One entry at a time, since the parser holds all that it is given."""
+    lines: list[str] = []
+    start, length = 1, 0
+    for number, line in source.lines():
+        if _ENTRY.match(line):
+            yield start, "\n".join(lines)
+            lines, start, length = [], number, 0
+        lines.append(line)
+        length += len(line) + 1
+        if length > limits.DOCUMENT_CHARACTERS:
+            with source.at(start):
+                limits.check_length(length)
+    yield start, "\n".join(lines)
+
+
+def _reference(entry: Entry) -> Reference:
+    fields = {field.key.lower(): str(field.value).strip() for field in entry.fields}
+
+    def value(*keys: str) -> str:
+        return next(filter(None, map(fields.get, keys)), "")
+
+    return Reference(
+        title=from_latex(value("title")),
+        abstract=from_latex(value("abstract")),
+        pmid=find_pmid(
+            stated=[value("pmid", "pubmed_id"), value("eprint") if value("eprinttype") == "pubmed" else ""],
+            notes=map(value, ("note", "url")),
+        ),
+        doi=value("doi").replace("\\", "").strip("{}"),
+        key=entry.key,
+        journal=from_latex(value("journal", "journaltitle", "booktitle")),
+        date=value("year", "date"),
+    )
