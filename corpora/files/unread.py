@@ -22,7 +22,7 @@ _KINDS = [
             "Save its text.",
         ),
         (r"(?:%[^\n]*\n\s*)*+\\document(?:class|style)\b", "a LaTeX source", "Convert it to plain text."),
-        (r"format-version: ?1\.", "an ontology (OBO)", "Load it with `curaloop dictionaries import`."),
+        (r"format-version: ?1\.", "an ontology (OBO)", "Load it with `curaloop dictionary import`."),
         (r"#FORMAT=WebAnno", "WebAnno TSV", "Export CoNLL 2002 or BioC from INCEpTION instead."),
         (
             r"(?:#[^\n]*\n\s*)*+1(?:-\d+)?(?:\t[^\t\n]+){9}\r?\n",
@@ -54,7 +54,7 @@ _XML_KINDS = {
         "RDF",
         "Export RIS from a reference manager, or use an ontology's .obo file as a dictionary.",
     ),
-    "descriptorrecordset": ("MeSH", "Load it with `curaloop dictionaries import`."),
+    "descriptorrecordset": ("MeSH", "Load it with `curaloop dictionary import`."),
 }
 
 
