@@ -102,8 +102,13 @@ def _named_layout(lines: Sequence[str]) -> Layout | None:
                 continue
             rows = _sample(plain, lines[number:])
             layout = _with_tags(plain, rows, names)
+            is_named = len(rows) > 3 or _find(names, _TAG_NAMES) is not None
             # A table of sentences may also have the columns Text and Label.
-            if layout and 10 * sum(" " in "".join(row[token : token + 1]) for row in rows) <= len(rows):
+            if (
+                layout
+                and is_named
+                and 10 * sum(" " in "".join(row[token : token + 1]) for row in rows) <= len(rows)
+            ):
                 sentence, document = _find(names, _SENTENCE_NAMES), _find(names, _DOCUMENT_NAMES)
                 return replace(layout, token=token, sentence=sentence, document=document)
     return None

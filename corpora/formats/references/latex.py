@@ -15,7 +15,7 @@ _MATH = re.compile(r"(?<!\\)\$(?=[^$]{0,200}?[\\^_<>=])(?![0-9.,]++[ -][a-z]{2})
 _MATH_SCRIPT = re.compile(r"(?<!\\)([_^])(?:\{([^{}]*+)\}|(\w))")
 _PIECE = re.compile(
     r"(?P<accent>\\(?:[\"'`^~=.]\s?|[cuvHkr](?:\s|(?=\{)))(?:\{\\?[A-Za-z]\}|\\[ij]\b|[A-Za-z]))"
-    r"|\\(?P<command>[A-Za-z]+)(?P<argument>\{(?!\}))?|\\(?P<sign>.)|(?<=\w)(?P<tie>~)(?=\w)|[{}]",
+    r"|\\(?P<command>[A-Za-z]+)(?P<argument>\{(?!\}))?|\\(?P<sign>.)|(?<=[\w.])(?P<tie>~)(?=[A-Za-z])|[{}]",
     re.DOTALL,
 )
 
@@ -68,4 +68,6 @@ def _converter() -> LatexNodes2Text:
 @cache
 def _symbols() -> dict[str, str]:
     pairs = sorted(get_builtin_uni2latex_dict().items(), reverse=True)
-    return {re.sub(r"^\\ensuremath\{(.*)\}$", r"\1", latex): chr(code) for code, latex in pairs}
+    signs = {"\\textless": "<", "\\textgreater": ">", "\\textbar": "|", "\\textasciitilde": "~"}
+    known = {re.sub(r"^\\ensuremath\{(.*)\}$", r"\1", latex): chr(code) for code, latex in pairs}
+    return known | signs

@@ -94,3 +94,28 @@ def test_annotations_without_their_text_are_refused(folder):
     (folder / "a.txt").unlink()
     with pytest.raises(UserError, match=r"a\.txt, is not beside it"):
         list(read(folder))
+
+
+def test_bionlp_files_are_one_document_with_events_and_concepts(tmp_path):
+    files = {
+        "a.txt": "Yeast grew.",
+        "a.a1": "T1\tTitle 0 11\tYeast grew.\nT2\tOrganism 0 5\tYeast\n",
+        "a.A2": "T3\tGrowth 6 10\tgrew\nE1\tGrowth:T3 Theme:T2\nN1\tNCBI_Taxonomy Annotation:T2 Referent:4932\n",
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    for paths in (tmp_path, sorted(tmp_path.iterdir()), tmp_path / "a.a1"):
+        (document,) = read(paths)
+        assert [(s.label, s.concepts) for s in document.spans] == [("Organism", ("4932",)), ("Growth", ())]
+        assert ([r.arguments for r in document.relations], document.passages[0].type) == (
+            [("T3", "T2")],
+            "title",
+        )
+
+
+@pytest.mark.parametrize(("text", "stated"), [("5‑ASA", "5-ASA"), ("IL-2", "IL−2"), ("5′-µg", "5'–μg")])
+def test_mention_spelled_with_a_look_alike_keeps_its_offsets(tmp_path, warnings, text, stated):
+    (tmp_path / "a.txt").write_text(f"{text} rose.", encoding="utf-8")
+    (tmp_path / "a.ann").write_text(f"T1\tChemical 0 {len(text)}\t{stated}\n", encoding="utf-8")
+    assert marked(*read(tmp_path, warn=warnings.append)) == [(text, "Chemical")]
+    assert "its offsets were kept" in warnings[0]

@@ -51,3 +51,37 @@ def test_tokens_are_cut_at_span_ends_and_nesting_is_counted():
         "nested or overlapping spans dropped": 1,
         "texts whose spacing, and so offsets, changed": 1,
     }
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Token\tTag\nAcute\tB-Dis\ngout\tI-Dis\n\nWell\tO\n",
+        "My corpus\r\n\r\nNER WORD\r\nB-Dis Acute\r\nI-Dis gout\r\n\r\nO Well\r\n",
+        "word;label\nAcute;B-Dis\ngout;I-Dis\n;\nWell;O\n",
+        'Sentence #,Word,POS,Tag\nSentence: 1,Acute,JJ,B-Dis\n,"gout",NN,I-Dis\nSentence: 2,Well,UH,O\n',
+        "token\tgold\tpredicted\nAcute\tB-Dis\tO\ngout\tI-Dis\tB-Dis\n\nWell\tO\tO\n",
+        "Acute JJ B-Dis B-NP\ngout NN I-Dis I-NP\n\nWell UH O B-INTJ\n",
+    ],
+)
+def test_header_rows_separators_and_other_tag_columns_change_nothing(load, content):
+    assert [(d.text, marked(d)) for d in load(content)] == [
+        ("Acute gout", [("Acute gout", "Dis")]),
+        ("Well", []),
+    ]
+
+
+def test_a_column_of_documents_joins_their_sentences(load):
+    documents = load("doc_id,sentence_id,token,tag\na,1,Gout,B-X\na,2,Rash,I-X\nb,1,Well,O\n")
+    assert [(d.id, d.text, len(d.spans)) for d in documents] == [("a", "Gout\nRash", 2), ("b", "Well", 0)]
+
+
+def test_chunks_alone_are_not_entities(load):
+    with pytest.raises(UserError, match="phrases, such as B-NP"):
+        load("He PRP B-NP\nleft VBD B-VP\n")
+    assert marked(*load("He PRP O B-NP\nleft VBD O B-VP\n")) == []
+
+
+def test_a_second_column_of_entities_is_reported(load, warnings):
+    assert marked(*load("Gout\tB-X\tB-Y\n")) == [("Gout", "Y")]
+    assert "those of column 2 were left out" in warnings[0]

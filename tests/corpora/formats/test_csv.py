@@ -56,3 +56,25 @@ def test_row_without_text_is_reported(load, warnings):
 def test_row_that_would_lose_text_is_refused(load, row):
     with pytest.raises(UserError, match="line 3"):
         load(f"id,text\n1,Fine\n{row}\n")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Title,Notes,Abstract,PubMed ID",
+        "Article Title;Source Title;ABSTRACT;Pubmed Id",
+        "Title,Key,Abstract Note,PMID",
+        "TI\tUT\tAB\tPM",
+    ],
+)
+def test_title_and_abstract_need_no_option(load, header):
+    separator = next(mark for mark in ",;\t" if mark in header)
+    rows = "Gout.,x,It hurts.,7\nRash.,y,[No abstract available],8\n".replace(",", separator)
+    first, second = load(f"{header}\n{rows}")
+    assert [(d.id, d.text) for d in (first, second)] == [("7", "Gout. It hurts."), ("8", "Rash.")]
+    assert [passage.type for passage in first.passages] == ["title", "abstract"]
+
+
+def test_a_sentence_above_a_long_table_is_reported(load, warnings):
+    assert len(load("These were exported in May.\nid,text\n" + "1,Gout and rash followed.\n" * 20)) == 20
+    assert "above the header row was left out" in warnings[0]

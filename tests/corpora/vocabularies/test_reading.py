@@ -111,3 +111,13 @@ def test_plain_list_keeps_commas_and_drops_comments_and_repeats(concepts):
 def test_unusable_file_is_refused(concepts, content, message):
     with pytest.raises(UserError, match=message):
         concepts(content)
+
+
+@pytest.mark.parametrize("term", ["IL6|IL6R", "p|SUB|R|211|H", "1,2-dichloroethane", "t(9;22)", "CD4;CD8"])
+def test_a_separator_inside_one_term_of_a_list_is_part_of_it(concepts, term):
+    assert concepts(f"asthma\n{term}\n") == (Concept("asthma"), Concept(term))
+
+
+def test_synonyms_are_not_cut_inside_brackets_or_a_variant(concepts):
+    (concept,) = concepts("term,synonyms\nCML,t(9;22)(q34;q11)|a [b|c]; p|SUB|T|315|I|Ph\n")
+    assert concept.synonyms == ("t(9;22)(q34;q11)", "a [b|c]", "p|SUB|T|315|I", "Ph")
