@@ -36,7 +36,7 @@ def test_every_export_gives_the_same_papers(load, warnings, tool, opening, line_
 
 
 def test_endnotes_xml_keeps_a_raised_number_apart(load):
-    abstract = "<style>Of 10</style><style face='superscript'>9</style><style> cells, 5% had p &lt; 0.05 &amp; more.</style>"
+    abstract = "<style>Of 10</style><style face='superscript'>9</style> cells, 5% had p &lt; 0.05 &amp; more."
     record = (
         f"<record><titles><title><style>{TITLE}</style></title><secondary-title>J Ex</secondary-title></titles>"
         f"<dates><year>2021</year></dates><accession-num>90000001</accession-num><abstract>{abstract}</abstract></record>"
