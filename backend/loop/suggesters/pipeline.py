@@ -11,6 +11,7 @@ from backend.domain.digests import digest
 from backend.domain.project_settings import ProjectSettings
 from backend.domain.projects import Label, Project
 from backend.domain.tasks import CachedPrediction
+from backend.loop.articles.definitions import BorrowDefinitionsStep, ReturnDefinitionsStep
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.suggesters.concepts import TaughtConceptStep
 from backend.loop.suggesters.dictionaries import DictionaryStep, learned_heads
@@ -43,6 +44,8 @@ class Pipeline:
     vocabularies: ProjectVocabularies | None = None
     # The heads that the network knows so well that no dictionary adds to them.
     learned: frozenset[str] = frozenset()
+    # The project's labels with all their names, by which a file's own spans are matched to them.
+    labels: tuple[Label, ...] = ()
 
     @classmethod
     def of(
@@ -54,8 +57,10 @@ class Pipeline:
         relation_types: Iterable[Label] = (),
     ) -> Self:
         """The model under these labels and settings, with no term memory and no vocabularies but its own."""
-        known = known_labels(tagger.card) if tagger else ()
-        return cls(ServingSettings.of(labels, settings, version, known, relation_types), tagger)
+        labels, known = tuple(labels), known_labels(tagger.card) if tagger else ()
+        return cls(
+            ServingSettings.of(labels, settings, version, known, relation_types), tagger, labels=labels
+        )
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -67,6 +72,7 @@ class Pipeline:
         link = LinkStep(linker, settings.heads, indexes, species=settings.species)
         own_ids = ForeignIdStep(replace(link, linker=Linker()), lists)
         return [
+            BorrowDefinitionsStep(cacheable=True),
             *([tagger.network(settings.asked)] if tagger and settings.asked else []),
             LabelMapStep(settings.heads),
             DictionaryStep(
@@ -74,6 +80,8 @@ class Pipeline:
             ),
             replace(link, cacheable=True),
             replace(own_ids, cacheable=True),
+            ReturnDefinitionsStep(cacheable=True),
+            BorrowDefinitionsStep(),
             ThresholdStep(settings.threshold, settings.heads),
             TermStep(memory, settings.heads, settings.remembered),
             *steps_after_network(
@@ -87,6 +95,7 @@ class Pipeline:
             WithdrawnLinkStep(replace(link, linker=linker.without_corrections()), memory),
             own_ids,
             TaughtConceptStep(memory, settings.remembered, link, lists),
+            ReturnDefinitionsStep(),
         ]
 
     @cached_property
@@ -102,9 +111,8 @@ class Pipeline:
     def link(self, document: Document) -> Document:
         """The document's own spans, with the concepts and candidates that they would be suggested with."""
         spans = tuple(map(without_concepts, document.spans))
-        steps = [
-            step for step in self.steps if isinstance(step, LinkStep | SecondLinkStep | TaughtConceptStep)
-        ]
+        linking = LinkStep, SecondLinkStep, TaughtConceptStep, BorrowDefinitionsStep, ReturnDefinitionsStep
+        steps = [step for step in self.steps if isinstance(step, linking)]
         return next(run(steps, [Prediction(replace(document, spans=spans))])).document
 
     def start(self, documents: Iterable[Document]) -> Iterator[CachedPrediction]:
