@@ -18,7 +18,10 @@ class Kept(StrEnum):
 
 
 def predict(
-    paths: files.Paths,
+    paths: files.MaybePaths = None,
+    pubmed: files.Pubmed = None,
+    pmids: files.Pmids = None,
+    full_text: files.FullText = False,
     model: Annotated[
         str | None,
         typer.Option(
@@ -58,7 +61,13 @@ def predict(
     if keep and threshold:
         raise UserError("--keep spans keeps every span, so it cannot go with --threshold.")
     documents = files.read_input(
-        paths, format=format, text_column=text_column, id_column=id_column, encoding=encoding, lines=lines
+        paths,
+        papers=files.papers(pubmed, pmids, full_text, encoding=encoding),
+        format=format,
+        text_column=text_column,
+        id_column=id_column,
+        encoding=encoding,
+        lines=lines,
     )
 
     def tagged() -> Iterator[Document]:
