@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from corpora.errors import UserError
 from corpora.files.finding import find_sources
 from corpora.files.sources import Source, is_binary
+from corpora.files.unread import is_web_page
 from corpora.labels import standard_label
 from corpora.vocabularies import medic, mesh, ncbi_gene, obo, term_lists
 from corpora.vocabularies.dictionary import Concept, Dictionary
@@ -37,6 +38,12 @@ def read_sources(sources: Iterable[Source], *, name: str, label: str, format: st
         if is_binary(head):
             raise source.error(
                 None, "this is not UTF-8 text. Save it as UTF-8 text or CSV, or pass --encoding."
+            )
+        if is_web_page(head):
+            raise source.error(
+                None,
+                "this is a web page, not a dictionary. A publisher such as CTD may send a challenge page in place "
+                "of its file: download that in a browser.",
             )
         match format or _recognise(source, head):
             case "mesh":

@@ -12,6 +12,7 @@ from corpora.errors import UserError
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
 from corpora.formats.addresses import refuse_address
+from corpora.formats.drawing import joining
 from corpora.formats.jsonl.files import read_record
 from corpora.formats.jsonl.records import from_json, to_json
 from corpora.formats.label_studio import flat
@@ -19,8 +20,9 @@ from corpora.formats.label_studio.extras import restore_spans
 from corpora.formats.label_studio.items import Item, is_concept_box, mark_of
 from corpora.formats.label_studio.regions import read_answers, read_regions
 from corpora.formats.label_studio.tasks import ID_FIELDS, identify, read_data, text_ranges
-from corpora.formats.label_studio.writing import TEXT, is_drawn, write
+from corpora.formats.label_studio.writing import STAND_INS, TEXT, write
 from corpora.formats.other_json.files import as_own_record
+from corpora.relations import UNTYPED, is_directed
 
 __all__ = ["read", "write"]
 
@@ -78,7 +80,8 @@ def _document(task: Mapping[str, Any], place: str, options: ReadOptions) -> tupl
         document = from_json(to_json(document) | extras["fields"])
         document = replace(document, meta={**document.meta, **answers})
     spans = restore_spans(spans, result, boxes_shown=any(map(is_concept_box, result)))
-    document = replace(document, spans=spans, relations=_merged(document.relations, relations, spans))
+    relations = _merged(document.relations, relations, spans, extras.get(STAND_INS) or ())
+    document = replace(document, spans=spans, relations=relations)
     return (replace(document, labels=()) if note == _UNANNOTATED else document), note
 
 
@@ -139,13 +142,21 @@ def _fits(item: Item, text: str, ranges: Mapping[str, range], place: str, option
 
 
 def _merged(
-    written: Sequence[Relation], drawn: Sequence[Relation], spans: Sequence[Span]
+    written: Sequence[Relation], drawn: Sequence[Relation], spans: Sequence[Span], stand_ins: Sequence[Any]
 ) -> tuple[Relation, ...]:
     """The relations as they were written, less those that a curator removed and with those added."""
 
-    def key(relation: Relation) -> tuple[str, tuple[str, ...]]:
-        return relation.type or "related", relation.arguments
+    def key(kind: str, *ends: str) -> tuple[str, ...]:
+        kind = kind or UNTYPED
+        return kind, *(ends if is_directed(kind) else sorted(ends))
 
-    span_ids, present, known = {span.id for span in spans}, set(map(key, drawn)), set(map(key, written))
-    kept = [relation for relation in written if key(relation) in present or not is_drawn(relation, span_ids)]
-    return (*kept, *(relation for relation in drawn if key(relation) not in known))
+    is_line, present = joining(spans), {key(r.type, *r.arguments) for r in drawn}
+    lines = {number: [key(r.type, *r.arguments)] for number, r in enumerate(written) if is_line(r)}
+    for number, kind, *ends in stand_ins:
+        # Under a config that lacks its type, a line comes back with none.
+        lines.setdefault(number, []).extend((key(kind, *ends), key(UNTYPED, *ends)))
+    kept = [
+        r for number, r in enumerate(written) if number not in lines or present.intersection(lines[number])
+    ]
+    known = {line for own in lines.values() for line in own}
+    return (*kept, *(relation for relation in drawn if key(relation.type, *relation.arguments) not in known))

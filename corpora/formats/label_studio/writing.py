@@ -2,19 +2,23 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import count
 from typing import IO, Any
 
-from corpora.document import Document, Relation, Span
+from corpora.document import Document, Span
 from corpora.files.json_values import dump_json
 from corpora.files.losses import Losses
+from corpora.formats.drawing import joining, stand_ins, with_span_ids
 from corpora.formats.jsonl.records import changed_fields, to_json
 from corpora.formats.label_studio.extras import span_extras
 from corpora.formats.label_studio.items import MARK, write_region
+from corpora.formats.label_studio.lines import write_lines
 from corpora.formats.label_studio.regions import read_regions
 from corpora.formats.label_studio.tasks import ID_FIELDS, identify, read_data, write_data
 
 _CONTROL, TEXT, _CONCEPT = "label", "text", "concept"
+# In a task's mark, the lines that were drawn for relations between concepts: the relation's number, and the
+# line's type and ends.
+STAND_INS = "lines"
 
 
 def write(
@@ -35,19 +39,9 @@ def _task(document: Document, predicted: bool, losses: Losses) -> dict[str, Any]
     )
     written = [_region(span, document.text, predicted) for span in spans]
     result = [items[0] for items in written]
-    span_ids = {span.id for span in spans}
-    drawn = [relation for relation in document.relations if is_drawn(relation, span_ids)]
-    for relation in drawn:
-        direction = "bi" if relation.attributes.get("direction") == "bi" else "right"
-        ends = dict(zip(("from_id", "to_id"), relation.arguments, strict=True))
-        result.append(
-            {
-                "type": "relation",
-                **ends,
-                "direction": direction,
-                "labels": [relation.type] if relation.type else [],
-            }
-        )
+    lines = list(stand_ins(replace(document, spans=tuple(spans))))
+    drawn = [*filter(joining(spans), document.relations), *(line for _, line in lines)]
+    result += write_lines(drawn)
     result += [box for items in written for box in items[1:]]
     if predicted:
         task["predictions"] = [{"model_version": "curaloop", "result": result}]
@@ -63,6 +57,8 @@ def _task(document: Document, predicted: bool, losses: Losses) -> dict[str, Any]
         relations=read_regions(result, document.text, {TEXT: range(len(document.text))})[1] if drawn else (),
     )
     fields = changed_fields(to_json(replace(document, spans=())), to_json(plain))
+    if lines:
+        extras[STAND_INS] = [[number, line.type, *line.arguments] for number, line in lines]
     if extras := extras | ({"fields": fields} if fields else {}):
         task["meta"] = {MARK: extras}
     return task
@@ -70,16 +66,10 @@ def _task(document: Document, predicted: bool, losses: Losses) -> dict[str, Any]
 
 def _distinct_spans(document: Document, losses: Losses) -> list[Span]:
     """Regions need distinct ids, and the same words under the same label are one region."""
-    taken = {span.id for span in document.spans} | {a for r in document.relations for a in r.arguments}
-    fresh = (f"T{number}" for number in count(1) if f"T{number}" not in taken)
     spans: dict[tuple[int, int, str], Span] = {}
-    used: set[str | None] = {None}
-    for span in document.spans:
-        if (span.start, span.end, span.label) in spans:
-            losses["spans dropped that have the ends and label of another"] += 1
-            continue
-        spans[span.start, span.end, span.label] = replace(span, id=next(fresh)) if span.id in used else span
-        used.add(span.id)
+    for span in with_span_ids(document).spans:
+        spans.setdefault((span.start, span.end, span.label), span)
+    losses["spans dropped that have the ends and label of another"] += len(document.spans) - len(spans)
     return list(spans.values())
 
 
@@ -95,7 +85,3 @@ def _region(span: Span, text: str, predicted: bool) -> list[dict[str, Any]]:
         meta={MARK: extras} if extras else None,
     )
     return items if predicted else [item | {"origin": "manual"} for item in items]
-
-
-def is_drawn(relation: Relation, span_ids: set[str | None]) -> bool:
-    return len(relation.arguments) == 2 and span_ids.issuperset(relation.arguments)

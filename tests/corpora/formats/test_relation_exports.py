@@ -17,7 +17,7 @@ SPANS = (
     Span(69, 72, "Disease", id="e"),
 )
 WARFARIN, RASH, KIDNEY, LIVER = "MESH:D014859", "MESH:D005076", "MESH:D051437", "MESH:D017093"
-RELATING = ["jsonl", "pubtator", "bioc-xml", "bioc-json", "brat"]
+RELATING = ["jsonl", "pubtator", "bioc-xml", "bioc-json", "brat", "label-studio"]
 
 
 @pytest.fixture
@@ -115,3 +115,23 @@ def test_pubtator_3_names_a_relations_concepts_by_role(load):
         assert document.relations == (
             Relation("Bind", ("7157", "p|SUB|R|211|H"), id="R1", attributes={"score": 0.98}),
         )
+
+
+def test_label_studio_gets_one_line_with_both_types_and_follows_what_a_curator_does_to_it(export):
+    written = [Relation(kind, (WARFARIN, RASH)) for kind in ("CID", "Association")]
+    path, _ = export("label-studio", *written, predicted=True)
+    (task,) = json.loads(path.read_text())
+    result = task.pop("predictions")[0]["result"]
+    (line,) = [item for item in result if item["type"] == "relation"]
+    assert (line["from_id"], line["to_id"], line["labels"]) == ("a", "b", ["CID", "Association"])
+
+    def after(*lines):
+        regions = [item for item in result if item is not line]
+        path.write_text(json.dumps([task | {"annotations": [{"result": [*regions, *lines]}]}]))
+        return list(next(read(path)).relations)
+
+    assert after(line) == written
+    assert after(line | {"labels": ["CID", "Bind"]}) == [written[0], Relation("Bind", ("a", "b"))]
+    assert after() == []
+    # A config that lacks the types sends the line back without them.
+    assert after(line | {"labels": []}) == written
