@@ -15,6 +15,7 @@ None of them may change. Term keys are stored in databases, and the others in tr
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import filterfalse
 
 from corpora.text.tokens import tokenize
 
@@ -29,6 +30,7 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _BRITISH_IN_STEM = re.compile(r"[ao](?=e\w)|(?<=\w\wo)u(?=r)")
 _BRITISH_IN_NAME = re.compile(r"[ao](?=e..)|(?<=..o)u(?=r(?:s|al)?$)")
 _NAME_WORD = re.compile(r"[^\W\d_]+|\d+")
+_ASCII_NAME_WORD = re.compile(r"[a-z]+|[0-9]+")  # The same for text in small ASCII letters, and quicker.
 _POSSESSIVE = re.compile(r"['’]s\b")
 _SMALL_WORDS = frozenset({"and", "by", "de", "del", "for", "in", "of", "or", "the", "to"})
 _SPELLED_OUT = {
@@ -89,8 +91,9 @@ def name_words(text: str) -> list[str]:
     """The words in order, without case, accents, plurals or British spellings, and numerals as digits."""
     if not text.isascii():
         text = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
-    words = _NAME_WORD.findall(_POSSESSIVE.sub("", text.lower()))
-    return [_name_word(word) for word in words if word not in _SMALL_WORDS]
+    text = _POSSESSIVE.sub("", text.lower()) if "'" in text or "’" in text else text.lower()
+    words = (_ASCII_NAME_WORD if text.isascii() else _NAME_WORD).findall(text)
+    return list(map(_name_word, filterfalse(_SMALL_WORDS.__contains__, words)))
 
 
 def name_key(text: str) -> NameKey:

@@ -16,6 +16,7 @@ _LETTER = rf"[^\W_{_UNSPACED}]"
 _ACCENTS = "\u0300-\u036f"
 _INVISIBLE = "\u200b\ufeff"
 _TOKEN = re.compile(rf"({_LETTER}+(?:[{_ACCENTS}]+{_LETTER}*)*|[^\s{_INVISIBLE}])")
+_ASCII_TOKEN = re.compile(r"([A-Za-z0-9]+|[^\t-\r\x1c- ])")  # The same for ASCII text, and quicker.
 
 _STOP = re.compile(r"[.!?][\"'”’)\]]{0,3}(?=\s)|[。！？\n\r\u2028\u2029]")
 _LINE_END = re.compile(r"\r\n|[\n\r\u2028\u2029]")
@@ -41,7 +42,7 @@ class Tokens:
 
 def tokenize(text: str) -> Tokens:
     """Split a text into runs of letters and digits, and single other characters."""
-    pieces = _TOKEN.split(text)  # gap, word, gap, ..., word, gap
+    pieces = (_ASCII_TOKEN if text.isascii() else _TOKEN).split(text)  # gap, word, gap, ..., word, gap
     offsets = list(accumulate(map(len, pieces)))
     return Tokens(pieces[1::2], offsets[:-1:2], offsets[1::2])
 

@@ -1,11 +1,13 @@
 """Lists of strings and of numbers as flat arrays, which are read in place from a mapped file."""
 
+import importlib
 import json
 import mmap
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,12 @@ Arrays = Mapping[str, Array]
 
 _STRIDE = 32
 _TYPES = {"U8": "u1", "U16": "<u2", "U32": "<u4"}
+
+
+@cache
+def loops() -> ModuleType:
+    """The compiled loops, whose import is slow and which opening a vocabulary does not need."""
+    return importlib.import_module("model.linking.loops")
 
 
 def pack(arrays: Arrays) -> bytes:
@@ -63,6 +71,11 @@ class Strings:
         joined = str(self._bytes[self._starts[start] : self._starts[stop]], "utf-8", "surrogatepass")
         return joined.split("\0")[:-1]
 
+    def packed(self, start: int, stop: int) -> Array:
+        """Like `between`, as they are stored."""
+        starts = self._starts
+        return self._array[starts[max(start, 0)] : starts[min(stop, len(starts) - 1)]]
+
     def place(self, string: str) -> int:
         start = max(0, bisect_left(self._signposts, string) - 1) * _STRIDE
         return start + bisect_left(self.between(start, start + _STRIDE), string)
@@ -72,8 +85,17 @@ class Strings:
         return [self[row] for row in range(0, len(self), _STRIDE)]
 
     def find(self, string: str) -> int | None:
-        row = self.place(string)
-        return row if row < len(self) and self[row] == string else None
+        signposts, starts = self._signposts, self._starts
+        if not (after := bisect_right(signposts, string)) or "\0" in string:
+            return None
+        first = (after - 1) * _STRIDE
+        if signposts[after - 1] == string:
+            return self.place(string)
+        block = self._bytes[
+            starts[first] : starts[first + _STRIDE if after < len(signposts) else -1]
+        ].tobytes()
+        at = block.find(b"\0%b\0" % string.encode("utf-8", "surrogatepass"))
+        return None if at < 0 else first + 1 + block.count(0, 0, at)
 
 
 class NumberLists:
@@ -95,6 +117,10 @@ class NumberLists:
 
     def __getitem__(self, row: int) -> Array:
         return self.values[self._starts[row] : self._starts[row + 1]]
+
+    def extent(self, row: int) -> tuple[int, int]:
+        """Where a row's list starts and ends in `values`."""
+        return self._starts[row], self._starts[row + 1]
 
     def row_at(self, place: int) -> int:
         """The row whose list holds this place of `values`."""

@@ -21,6 +21,8 @@ class DocumentContext:
 
     def __init__(self, matcher: ConceptMatcher, mentions: Sequence[SpelledMention], text: str) -> None:
         self._matcher, self._lowered = matcher, text[:_CONTEXT].lower()
+        lowered = self._lowered
+        self._is_present = lambda word: len(word) > 2 and word[:7] in lowered
         self._found = {mention: matcher.matches(mention.spelled, mention.written) for mention in mentions}
         self._best = {mention: found.best for mention, found in self._found.items() if found.best[0]}
         self._named: defaultdict[ConceptSet, dict[str, float]] = defaultdict(dict)
@@ -31,24 +33,26 @@ class DocumentContext:
     def weigh(self, mention: SpelledMention) -> tuple[MatchList, list[Evidence]]:
         """A mention's matches with any that the others lend it, and the document's evidence for each."""
         found = self._found[mention]
-        lent: defaultdict[ConceptSet, Evidence] = defaultdict(dict)
+        lent: dict[ConceptSet, Evidence] = {}
         for concepts, relation, probability in self._relatives(mention) if found.best[1] < _SURE else ():
-            lent[concepts][relation] = max(probability, lent[concepts].get(relation, 0.0))
-        if new := [concepts for concepts in lent if all(concepts != m.concepts for m in found.matches)]:
+            evidence = lent.setdefault(concepts, {})
+            evidence[relation] = max(probability, evidence.get(relation, 0.0))
+        if lent and (new := [concepts for concepts in lent if concepts not in found.places]):
             found = found.joined([self._matcher.bare_match(each, mention.spelled) for each in new])
         context = []
-        for match in found.matches:
-            evidence = lent.get(match.concepts, {})
-            if named := self._named.get(match.concepts):
-                others = (share for name, share in named.items() if name != mention.spelled.lower())
+        named, parents, is_present = self._named.keys(), self._matcher.parents, self._is_present
+        for concepts, _, words in found.matches:
+            evidence = lent.get(concepts) or {}
+            if concepts in named:
+                own = mention.spelled.lower()
+                others = [share for name, share in self._named[concepts].items() if name != own]
                 evidence["named elsewhere"] = max(others, default=0.0)
-            if match.concepts in self._above:
+            if concepts in self._above:
                 evidence["child named"] = 1.0
-            if any(parent in self._named for parent in self._matcher.parents(match.concepts)):
+            if not named.isdisjoint(parents(concepts)):
                 evidence["parent named"] = 1.0
-            if words := match.extra_words:
-                present = sum([len(word) > 2 and word[:7] in self._lowered for word in words])
-                evidence["extra words in document"] = (present / len(words)) ** 2
+            if words:
+                evidence["extra words in document"] = (sum(map(is_present, words)) / len(words)) ** 2
             context.append(evidence)
         return found, context
 
@@ -56,6 +60,7 @@ class DocumentContext:
         words, own = set(parts_of(mention.spelled).words), mention.written.lower()
         letters = "".join(filter(str.isalpha, mention.spelled.removesuffix("s")))
         is_short = 2 <= len(letters) <= 6 and letters.isupper()
+        opens, is_inside = f"{own} (" in self._lowered, f" ({own}" in self._lowered
         for other, (concepts, probability) in list(self._best.items())[:_MOST_OTHERS]:
             others, written = set(parts_of(other.spelled).words), other.written.lower()
             if words == others:
@@ -64,7 +69,9 @@ class DocumentContext:
                 yield concepts, "part of another", probability
             elif others < words:
                 yield concepts, "holds another", probability
-            if f"{own} ({written}" in self._lowered or f"{written} ({own}" in self._lowered:
+            if (opens and f"{own} ({written}" in self._lowered) or (
+                is_inside and f"{written} ({own}" in self._lowered
+            ):
                 yield concepts, "in brackets", probability
             if is_short and _has_letters(other.spelled.lower(), letters.lower()):
                 yield concepts, "letters of another", probability

@@ -32,12 +32,13 @@ class KnownConcepts:
             cached(self._variants),
             cached(self._weight),
         )
-        self.children = cached(self._children)
+        self.children, self.links = cached(self._children), cached(self._links)
 
     def _name(self, concept: str) -> str:
         """A vocabulary's name for a concept, or else its commonest mention."""
-        mentions = (each.names[concept][0] for each in self.annotated if concept in each.names)
-        return self._lookup.name(concept) or next(mentions, "")
+        return self._lookup.name(concept) or next(
+            (each.names[concept][0] for each in self.annotated if concept in each.names), ""
+        )
 
     def species_of(self, concept: str) -> str:
         annotated = (each.species[concept] for each in self.annotated if concept in each.species)
@@ -47,8 +48,8 @@ class KnownConcepts:
         return tuple(sorted(set(map(self._lookup.current, concepts))))
 
     def _parents(self, concepts: ConceptSet) -> tuple[ConceptSet, ...]:
-        parents = (parent for each in self.listed for parent in each.parents(concepts[0]))
-        return tuple((parent,) for parent in dict.fromkeys(parents)) if len(concepts) == 1 else ()
+        parents = [parent for each in self.listed for parent in each.parents(concepts[0])]
+        return tuple(zip(dict.fromkeys(parents))) if len(concepts) == 1 else ()
 
     def _children(self, concepts: ConceptSet) -> list[ConceptSet]:
         """A few of them, those that were annotated most first."""
@@ -59,19 +60,22 @@ class KnownConcepts:
         return sorted(children, key=lambda child: -sum(each.uses[child] for each in self.annotated))[:4]
 
     def _prior(self, concepts: ConceptSet) -> Evidence:
-        uses = sum(each.uses[concepts] for each in self.annotated)
-        names = sum(len(each.names(concepts[0])) for each in self.listed)
+        id, uses, names, children = concepts[0], 0, 0, 0
+        for annotated in self.annotated:
+            uses += annotated.uses.get(concepts, 0)
+        for vocabulary in self.listed:
+            names, children = names + vocabulary.count_names(id), children + vocabulary.count_children(id)
         return {
             "used": float(uses > 0),
             "uses": math.log1p(uses),
             "names": math.log1p(min(names, _MOST_NAMES)),
             "unlisted": float(bool(self.listed) and not names),
-            "children": math.log1p(sum(each.count_children(concepts[0]) for each in self.listed)),
+            "children": math.log1p(children),
             "several ids": float(len(concepts) > 1),
-            "supplementary": float(concepts[0].startswith(_SUPPLEMENTARY)),
+            "supplementary": float(id.startswith(_SUPPLEMENTARY)),
         }
 
-    def links(self, mention: str) -> Counter[ConceptSet]:
+    def _links(self, mention: str) -> Counter[ConceptSet]:
         links: Counter[ConceptSet] = Counter()
         for each in self.annotated:
             for concepts, count in each.links(mention).items():
@@ -110,8 +114,10 @@ class KnownConcepts:
 
     def _weight(self, word: str) -> float:
         """Inverse frequency among all the names."""
-        indexes = [source.index for source in self.sources]
-        return math.log1p(sum(map(len, indexes)) / max(1, sum(len(each.rows_with(word)) for each in indexes)))
+        names = having = 0
+        for source in self.sources:
+            names, having = names + len(source.index), having + source.index.count(word)
+        return math.log1p(names / (having or 1))
 
     def _variants(self, word: str) -> Variants:
         alike: dict[str, float] = {}

@@ -1,6 +1,6 @@
 """How much of a mention a name has, and how much of the name the mention has."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from operator import mul
 from typing import NamedTuple
 
@@ -14,10 +14,7 @@ class NameFit(NamedTuple):
     of_name: float  # and the share of the name that the mention has.
     found: list[float]  # For each of the mention's words, its likeness to one of the name's.
     extra: tuple[str, ...]  # The name's words that nothing in the mention resembles.
-
-    @property
-    def both(self) -> float:
-        return self.of_mention * self.of_name
+    both: float  # The product of the two shares.
 
 
 class WeighedMention:
@@ -30,26 +27,30 @@ class WeighedMention:
         self.words = [(weight(word), variants(word)) for word in parts.words]
         total = sum(weight for weight, _ in self.words)
         self.shares = [weight / total for weight, _ in self.words]
+        self.rarest = max(range(len(self.words)), key=lambda place: self.words[place][0])
+        self.letters = "".join(parts.words)
         self._places: dict[str, list[tuple[int, float]]] = {}
         for place, (_, others) in enumerate(self.words):
             for other, like in others.items():
                 self._places.setdefault(other, []).append((place, like))
 
     def fit(self, name: NameParts) -> NameFit:
-        found = [0.0] * len(self.words)
+        found, places = [0.0] * len(self.words), self._places
         named = total = 0.0
         extra = []
         for word in name.words:
             total += (weight := self._weight(word))
-            if word not in self._places:
+            if word not in places:
                 extra.append(word)
                 continue
             best = 0.0
-            for place, like in self._places[word]:
-                found[place], best = max(found[place], like), max(best, like)
+            for place, like in places[word]:
+                found[place] = like if like > found[place] else found[place]
+                best = like if like > best else best
             named += best * weight
-        return NameFit(name, self.share(found), named / total if total else 0.0, found, tuple(extra))
+        of_mention, of_name = sum(map(mul, found, self.shares)), named / total if total else 0.0
+        return NameFit(name, of_mention, of_name, found, tuple(extra), of_mention * of_name)
 
-    def share(self, found: Sequence[float]) -> float:
+    def share(self, found: Iterable[float]) -> float:
         share: float = sum(map(mul, found, self.shares))
         return share

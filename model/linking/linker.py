@@ -21,6 +21,8 @@ from model.linking.word_order import parts_of
 
 VocabulariesByLabel = Mapping[str, Sequence[Vocabulary]]
 
+_Offer = tuple[ConceptSet, tuple[Candidate, ...]]  # The concepts that are asserted, and the candidates.
+
 MOST_CANDIDATES = 5
 LEAST_OFFERED = 0.02  # If even the best concept is less probable, a span gets no candidates.
 _NOTHING = LabelKnowledge()
@@ -87,10 +89,18 @@ class Linker:
             label: self.for_label(heads.get(label, label), vocabularies.get(label, ()))
             for label in {span.label for span in spans}
         }
-        return tuple(
-            span if span.candidates else _linked(span, ranking, linkers[span.label])
-            for span, ranking in zip(spans, rankings, strict=True)
-        )
+        # A document's repeats of a mention share one ranking.
+        offers: dict[int, _Offer] = {}
+        linked = []
+        for span, ranking in zip(spans, rankings, strict=True):
+            if span.candidates or span.concepts or not ranking:
+                linked.append(span if span.candidates else _linked(span, ranking, linkers[span.label]))
+                continue
+            if id(ranking) not in offers:
+                offers[id(ranking)] = _offer(ranking, linkers[span.label])
+            concepts, candidates = offers[id(ranking)]
+            linked.append(replace(span, concepts=concepts, candidates=candidates))
+        return tuple(linked)
 
     def rank(
         self,
@@ -113,16 +123,18 @@ class Linker:
         for label in sorted(by_label, key=lambda label: standard_label(heads.get(label, label)) != "Species"):
             head, places = heads.get(label, label), by_label[label]
             linker = self.for_label(head, vocabularies.get(label, ()))
+            is_species = standard_label(head) == "Species"
             spoken = TextSpecies(text, seen, species)
             found = LabelMentions(text, [spans[at] for at in places], [mentions[at] for at in places], spoken)
             for at, ranking in zip(places, linker.rank(found), strict=True):
                 ranking = ranking if ranking and ranking[0][1] >= LEAST_OFFERED else []
-                for decided in self._decisions.get((head, parts_of(mentions[at].spelled).key), ()):
+                key = parts_of(mentions[at].spelled).key if self._decisions else ()
+                for decided in self._decisions.get((head, key), ()):
                     owner = linker.species_of(decided[0])
                     if not owner or spoken.allows(owner, spans[at].start):
                         ranking = _put_first(linker.current(decided), ranking)
                 rankings[at] = ranking
-                if standard_label(head) == "Species" and not (spans[at].concepts or spans[at].candidates):
+                if is_species and not (spans[at].concepts or spans[at].candidates):
                     seen[at] = _linked(replace(spans[at], label=head), ranking, linker)
         return rankings
 
@@ -145,14 +157,16 @@ def _linked(span: Span, ranking: Ranking, linker: LabelLinker) -> Span:
         ranking = _put_first(span.concepts, ranking)
     if not ranking:
         return span
+    concepts, candidates = _offer(ranking, linker)
+    return replace(span, concepts=concepts, candidates=candidates)
+
+
+def _offer(ranking: Ranking, linker: LabelLinker) -> _Offer:
     scores: dict[str, float] = {}
     for concepts, probability in ranking[: MOST_CANDIDATES + 2]:
         for concept in concepts:
-            scores.setdefault(concept, round(probability, 4))
+            scores.setdefault(concept, probability)
     best, probability = ranking[0]
     offered = list(scores.items())[: max(MOST_CANDIDATES, len(best))]
-    return replace(
-        span,
-        concepts=best if probability >= LEAST_ASSERTED else (),
-        candidates=tuple(Candidate(concept, linker.name(concept), score) for concept, score in offered),
-    )
+    candidates = [Candidate(concept, linker.name(concept), round(score, 4)) for concept, score in offered]
+    return best if probability >= LEAST_ASSERTED else (), tuple(candidates)

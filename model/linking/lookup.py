@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from itertools import repeat
+from operator import contains
 
 from rapidfuzz import fuzz
 
@@ -29,12 +31,15 @@ class LabelVocabularies:
         return bool(self.vocabularies)
 
     def __contains__(self, id: str) -> bool:
-        return any(id in vocabulary for vocabulary in self.vocabularies)
+        return any(map(contains, self.vocabularies, repeat(id)))
 
     def name(self, id: str) -> str:
         """Empty for an unknown id. A retired one has the name of its successor."""
         id = self.current(id)
-        return next((names[0] for vocabulary in self.vocabularies if (names := vocabulary.names(id))), "")
+        for vocabulary in self.vocabularies:
+            if id in vocabulary:
+                return vocabulary.name(id)
+        return ""
 
     def species(self, id: str) -> str:
         """A gene's species. Empty for another concept or an unknown id."""
@@ -98,7 +103,7 @@ class LabelVocabularies:
         doubtful = {
             word
             for word in query.words
-            if sum(len(each.index.rows_with(word)) for each in self.vocabularies) < _SURELY_A_WORD
+            if sum(each.index.count(word) for each in self.vocabularies) < _SURELY_A_WORD
         }
         count = _NAMES_FOR_EACH_RESULT * min(max(limit, 5), 100)
         near = []

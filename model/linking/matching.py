@@ -1,9 +1,9 @@
 """Listing the concepts that a mention may stand for, each with the evidence for it."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import filterfalse
 
 from model.linking.annotated import AnnotatedMentions, ConceptSet
 from model.linking.known import KnownConcepts
@@ -14,6 +14,7 @@ from model.linking.vocabulary import Vocabulary
 from model.linking.word_order import parts_of
 
 _SETTLED = 2  # Documents. A mention that was annotated so often is not looked for among other names.
+_CACHED_MENTIONS = 5000
 _MOST_RIVALS = 4
 _ENOUGH = 8  # Matches, beyond which a neighbour in the hierarchy is not added.
 
@@ -27,8 +28,8 @@ class ConceptMatcher:
         self.known = KnownConcepts(vocabularies, annotated)
         self.parents = self.known.parents
         self._is_chemical = is_chemical
-        self.matches = lru_cache(maxsize=5000)(self._matches)
-        self._read = lru_cache(maxsize=5000)(self._read_mention)
+        self.matches = lru_cache(maxsize=_CACHED_MENTIONS)(self._matches)
+        self._read = lru_cache(maxsize=_CACHED_MENTIONS)(self._read_mention)
 
     def bare_match(self, concepts: ConceptSet, mention: str) -> ConceptMatch:
         """For a concept that only something other than the mention's own words speaks for."""
@@ -52,11 +53,13 @@ class ConceptMatcher:
     def _matches(self, mention: str, written: str) -> MatchList:
         """`mention` has its short forms spelled out, and `written` is as the text has it."""
         exact, shared = self._read(mention)
+        said = parts_of(mention).words
         found = {} if shared["settled"] else {m.concepts: m for m in near_matches(self.known, mention)}
 
         def add(concepts: ConceptSet, evidence: Evidence) -> None:
-            match = found.get(concepts) or ConceptMatch(concepts, {}, self._other_words(concepts, mention))
-            found[concepts] = match._replace(evidence=match.evidence | evidence)
+            if concepts not in found:
+                found[concepts] = ConceptMatch(concepts, {}, self._other_words(concepts, said))
+            found[concepts].evidence.update(evidence)
 
         for concepts, evidence in (exact or self._composite(mention)).items():
             add(concepts, evidence)
@@ -73,22 +76,24 @@ class ConceptMatcher:
             for concepts, evidence in self._alternatives(max(found.values(), key=_plain_fit).concepts):
                 if concepts in found or "rival" in evidence or len(found) < _ENOUGH:
                     add(concepts, evidence)
-        return MatchList.of(
-            [m._replace(evidence=m.evidence | shared | self.known.prior(m.concepts)) for m in found.values()]
-        )
+        for concepts, evidence, _ in found.values():
+            evidence.update(shared)
+            evidence.update(self.known.prior(concepts))
+        return MatchList.of(list(found.values()))
 
     def _alternatives(self, best: ConceptSet) -> Iterator[tuple[ConceptSet, Evidence]]:
         """What annotators have taken in place of a concept, and then its neighbours in the hierarchy."""
         for annotated in self.known.annotated:
-            for rival, count in annotated.rivals.get(best, Counter()).most_common(_MOST_RIVALS):
+            for rival, count in (
+                annotated.rivals[best].most_common(_MOST_RIVALS) if best in annotated.rivals else ()
+            ):
                 yield self.known.current(rival), {"rival": 1.0, "rival mentions": math.log(count)}
         if not self._is_chemical:
             yield from ((parent, {"above the best": 1.0}) for parent in self.parents(best)[:2])
             yield from ((child, {"below the best": 1.0}) for child in self.known.children(best))
 
-    def _other_words(self, concepts: ConceptSet, mention: str) -> tuple[str, ...]:
-        said = parts_of(mention).words
-        return tuple(word for word in parts_of(self.known.name(concepts[0])).words if word not in said)
+    def _other_words(self, concepts: ConceptSet, said: Sequence[str]) -> tuple[str, ...]:
+        return tuple(filterfalse(said.__contains__, parts_of(self.known.name(concepts[0])).words))
 
     def _composite(self, mention: str) -> dict[ConceptSet, Evidence]:
         """The best way to read a coordination as several mentions, if there is one."""
@@ -111,5 +116,5 @@ class ConceptMatcher:
 
 
 def _plain_fit(match: ConceptMatch) -> float:
-    evidence = match.evidence
-    return sum(evidence.get(feature, 0.0) for feature in ("exact", "annotated", "both covered", "word votes"))
+    get = match.evidence.get
+    return get("exact", 0.0) + get("annotated", 0.0) + get("both covered", 0.0) + get("word votes", 0.0)

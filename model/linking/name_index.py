@@ -7,22 +7,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice
+from operator import itemgetter
 
 import numpy as np
-from rapidfuzz import fuzz, process
-from rapidfuzz.distance import Prefix
 
 from corpora.text.terms import name_words
-from model.linking.arrays import Array, Arrays, NumberLists, Strings
+from model.linking.arrays import Array, Arrays, NumberLists, Strings, loops, starts_of
 from model.linking.word_order import parts_of
 
 Variants = Mapping[str, float]  # The words that may stand for one word, each with its likeness up to 1.
 
 _NEIGHBOURS = 60
+_LEAST_RATIO, _MOST_COMPARED = 64.0, 20
 _LEAST_LIKENESS = 0.62
 _MOST_SPELLINGS = 6
-_COMMON = 2500  # A word in more names than this raises names that other words found, but finds none.
-_LEAST_SHARE_OF_BEST = 0.5
 _OPPOSITES = ("hypo", "hyper", "micro", "macro", "brady", "tachy")
 _GAPS = re.compile(r"(?<!\d)[\W_]+|[\W_]+(?!\d)|,(?=\d{3})")
 
@@ -34,9 +32,12 @@ class NameIndex:
         self.names = Strings(arrays["names"])
         self.words = Strings(arrays["words"])
         self.postings = NumberLists(arrays, "postings")  # For each word, the rows that have it.
+        # Compiled code is made for each kind of array, so a built index takes the kind of a mapped one.
+        self._postings = self.postings.values.view()
+        self._postings.flags.writeable = False
         self._backwards = Strings(arrays["words backwards"])
         self._fingerprints = arrays["fingerprints"]
-        self.rows_with = lru_cache(maxsize=20_000)(self._rows_with)
+        self._extent = lru_cache(maxsize=50_000)(self._find_extent)
 
     @staticmethod
     def pack(groups: Iterable[Sequence[str]]) -> Arrays:
@@ -63,13 +64,21 @@ class NameIndex:
     def __len__(self) -> int:
         return len(self._fingerprints)
 
-    def _rows_with(self, word: str) -> Array:
+    def _find_extent(self, word: str) -> tuple[int, int]:
         row = self.words.find(word)
-        return self.postings.values[:0] if row is None else self.postings[row]
+        return (0, 0) if row is None else self.postings.extent(row)
+
+    def rows_with(self, word: str) -> Array:
+        return self.postings.values[slice(*self._extent(word))]
+
+    def count(self, word: str) -> int:
+        """How many names have it."""
+        start, end = self._extent(word)
+        return end - start
 
     def weight(self, word: str) -> float:
         """Inverse frequency among the names."""
-        return math.log1p(len(self) / max(1, len(self.rows_with(word))))
+        return math.log1p(len(self._fingerprints) / (self.count(word) or 1))
 
     @cached_property
     def _totals(self) -> Array:
@@ -78,20 +87,33 @@ class NameIndex:
         weights = np.log1p(len(self) / lengths).repeat(lengths)
         return np.bincount(self.postings.values, weights, minlength=len(self)).astype(np.float32)
 
+    @cached_property
+    def _by_fingerprint(self) -> tuple[Array, Sequence[int]]:
+        """The rows in the order of their fingerprints, and where those of each start."""
+        counts = np.bincount(self._fingerprints, minlength=1 << 16)
+        return self._fingerprints.argsort(kind="stable").astype(np.uint32), starts_of(counts).data
+
     def exact(self, name: str) -> list[int]:
         """The names with the same key. Of those with the rarest word, few have the same weight too."""
         parts = parts_of(name)
-        if not parts.words or not len(rows := min(map(self.rows_with, parts.words), key=len)):
+        if not (parts.words and all(map(self.count, parts.words))):
             return []
-        rows = rows[np.abs(self._totals[rows] - sum(map(self.weight, parts.words))) < 1e-3]
+        start, end = self._extent(min(parts.words, key=self.count))
+        weight = sum(map(self.weight, parts.words))
+        rows = loops().rows_of_weight(self._postings, start, end, self._totals, weight)
         return [row for row in rows.tolist() if parts_of(self.names[row]).key == parts.key]
 
     def spaced_otherwise(self, name: str) -> list[int]:
         """The names with the same letters and digits: "clubfoot" for "club foot"."""
         if not (closed := closed_up(name)):
             return []
-        rows = np.flatnonzero(self._fingerprints == _fingerprint(closed))
-        return [row for row in rows.tolist() if closed_up(self.names[row]) == closed]
+        (rows, starts), fingerprint = self._by_fingerprint, _fingerprint(closed)
+        alike = rows[starts[fingerprint] : starts[fingerprint + 1]].tolist()
+        return [
+            row
+            for row in alike
+            if _may_start(self.names[row], closed) and closed_up(self.names[row]) == closed
+        ]
 
     def spellings(self, word: str) -> Variants:
         """Other words that are spelled much alike.
@@ -100,16 +122,19 @@ class NameIndex:
         """
         if len(word) < 4 or word.isdigit():
             return {}
-        ahead, behind = self.words.place(word), self._backwards.place(word[::-1])
-        near = self.words.between(ahead - _NEIGHBOURS, ahead + _NEIGHBOURS)
-        near += [other[::-1] for other in self._backwards.between(behind - _NEIGHBOURS, behind + _NEIGHBOURS)]
-        alike = {
-            other: _likeness(word, other, ratio)
-            for other, ratio, _ in process.extract(word, near, scorer=fuzz.ratio, score_cutoff=64, limit=20)
-            if other != word
-        }
-        best = sorted(alike.items(), key=lambda pair: -pair[1])[:_MOST_SPELLINGS]
-        return {other: like for other, like in best if like >= _LEAST_LIKENESS}
+        first, second = self.words.place(word), self._backwards.place(word[::-1])
+        ahead = self.words.packed(first - _NEIGHBOURS, first + _NEIGHBOURS)
+        behind = self._backwards.packed(second - _NEIGHBOURS, second + _NEIGHBOURS)
+        nearest = loops().nearest_spellings(Strings.pack([word]), ahead, behind, _LEAST_RATIO, _MOST_COMPARED)
+        stored, alike = ahead.tobytes() + behind.tobytes(), {}
+        for place, ratio, start in nearest.tolist():
+            # Endings vary most, so a shared start counts again.
+            like = min(0.95, max(0.75 * ratio / 100 + 0.25 * start, (ratio / 100) ** 2))
+            if like >= _LEAST_LIKENESS:
+                other = stored[int(place) : stored.index(0, int(place))].decode("utf-8", "surrogatepass")
+                alike[other if place < len(ahead) else other[::-1]] = like
+        others = [pair for pair in alike.items() if pair[0] != word and not _are_opposites(word, pair[0])]
+        return dict(sorted(others, key=itemgetter(1), reverse=True)[:_MOST_SPELLINGS])
 
     def completions(self, start: str, count: int) -> list[str]:
         """The commonest words that start so."""
@@ -122,34 +147,20 @@ class NameIndex:
 
         Each has its fit, from 0 to 2, and the share of the words that it has.
         """
-        shared = np.zeros(len(self), dtype=np.float32)
-        own = np.zeros(len(self), dtype=np.float32)
-        common: list[Array] = []
-        rare: list[Array] = []
-        for weight, variants in words:
-            known = [pair for pair in variants.items() if len(self.rows_with(pair[0]))]
-            if known:
-                # Of several variants in one name, only the last is added, and that is the best.
-                known.sort(key=lambda pair: pair[1])
-                postings = [self.rows_with(word) for word, _ in known]
-                rows, lengths = np.concatenate(postings, dtype=np.intp), list(map(len, postings))
-                shared[rows] += np.array([like * weight for _, like in known], np.float32).repeat(lengths)
-                own[rows] += np.array([like * self.weight(w) for w, like in known], np.float32).repeat(
-                    lengths
-                )
-                for found in postings:
-                    (common if len(found) > _COMMON else rare).append(found)
-        if not (rare or common):
+        terms: list[float] = []
+        for number, (weight, variants) in enumerate(words):
+            for word in sorted(variants, key=variants.__getitem__):
+                start, end = self._extent(word)
+                if end:
+                    terms += number, start, end, variants[word], weight
+        if not terms or count < 1:
             return {}
-        found = np.concatenate(rare or common, dtype=np.intp)
-        shares = shared[found] / sum(weight for weight, _ in words)
-        fit = shares + np.minimum(own[found] / self._totals[found], 1)
         # A name is listed once for each of its words that matched.
-        keep = min(len(found), count * min(len(words), 4))
-        best = np.flatnonzero(fit >= max(np.partition(fit, -keep)[-keep], _LEAST_SHARE_OF_BEST * fit.max()))
-        best = best[np.argsort(-fit[best], kind="stable")][: count * len(words)]
-        pairs = zip(fit[best].tolist(), shares[best].tolist(), strict=True)
-        return dict(islice(dict(zip(found[best].tolist(), pairs, strict=True)).items(), count))
+        keep, most, whole = count * min(len(words), 4), count * len(words), sum(map(itemgetter(0), words))
+        best = loops().best_fits(
+            np.array(terms, float).reshape(-1, 5), self._postings, self._totals, whole, keep, most
+        )
+        return dict(islice({int(row): (fit, share) for row, fit, share in best.tolist()}.items(), count))
 
 
 def closed_up(name: str) -> str:
@@ -163,9 +174,10 @@ def _fingerprint(closed: str) -> int:
     return zlib.crc32(closed.encode(errors="surrogatepass")) & 0xFFFF
 
 
-def _likeness(word: str, other: str, ratio: float) -> float:
-    if word.startswith(_OPPOSITES) and other.startswith(_OPPOSITES) and word[:4] != other[:4]:
-        return 0.0
-    # Endings vary most, so a shared start counts again.
-    start = Prefix.similarity(word, other) / min(len(word), len(other))
-    return min(0.95, max(0.75 * ratio / 100 + 0.25 * start, (ratio / 100) ** 2))
+def _may_start(name: str, closed: str) -> bool:
+    """A quick test that is true of every name that closes up to this."""
+    return name[:1].lower() == closed[0] or not (name.isascii() and name[:1].isalnum())
+
+
+def _are_opposites(word: str, other: str) -> bool:
+    return word.startswith(_OPPOSITES) and other.startswith(_OPPOSITES) and word[:4] != other[:4]

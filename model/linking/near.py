@@ -10,7 +10,7 @@ from model.linking.annotated import ConceptSet
 from model.linking.known import KnownConcepts
 from model.linking.likeness import NameFit, WeighedMention
 from model.linking.ranking import ConceptMatch, Evidence
-from model.linking.word_order import is_mark, is_transposed, parts_of
+from model.linking.word_order import is_transposed, parts_of
 
 _NEAREST_LISTED = 16
 _NEAREST_ANNOTATED = 10
@@ -23,39 +23,48 @@ def near_matches(known: KnownConcepts, text: str) -> list[ConceptMatch]:
     mention = WeighedMention(parts, known.weight, known.variants)
     fits: defaultdict[ConceptSet, list[tuple[NameFit, float]]] = defaultdict(list)
     transposed = set()
+    has_order = parts.is_ordered or len(parts.marks) > 1
+    best: dict[ConceptSet, tuple[NameFit, float]] = {}
     for name, concepts, annotated in _near_names(known, mention):
-        if is_transposed(parts, parts_of(name)):
+        if has_order and is_transposed(parts, parts_of(name)):
             transposed.add(concepts)
-        else:
-            fits[concepts].append((mention.fit(parts_of(name)), annotated))
-    best = {concepts: max(each, key=lambda pair: pair[0].both) for concepts, each in fits.items()}
-    chosen = sorted(best, key=lambda concepts: -best[concepts][0].both)[:_MOST_MATCHES]
+            continue
+        fits[concepts].append(pair := (mention.fit(parts_of(name)), annotated))
+        if concepts not in best or pair[0].both > best[concepts][0].both:
+            best[concepts] = pair
+    both = {concepts: fit.both for concepts, (fit, _) in best.items()}
+    chosen = sorted(both, key=both.__getitem__, reverse=True)[:_MOST_MATCHES]
     below: defaultdict[ConceptSet, float] = defaultdict(float)
     for concepts in chosen:
         for parent in known.parents(concepts):
-            below[parent] += best[concepts][0].both
+            below[parent] += both[concepts]
     votes = _word_votes(known, mention)
     matches = []
     for concepts in chosen:
-        fit, annotated = best[concepts]
-        above = [best[parent][0].both for parent in known.parents(concepts) if parent in best]
-        together = [max(likes) for likes in zip(*(other.found for other, _ in fits[concepts]), strict=True)]
+        (fit, annotated), names = best[concepts], fits[concepts]
+        above = both.keys() & known.parents(concepts)
+        together, support = fit.of_mention, fit.both * annotated
+        if len(names) > 1:
+            together = mention.share(map(max, *[other.found for other, _ in names]))
+            support = sum([other.both * share for other, share in names])
         evidence = _describe(mention, fit) | {
-            "behind the best": best[chosen[0]][0].both - fit.both,
+            "behind the best": both[chosen[0]] - fit.both,
             "word votes": votes.get(concepts, 0.0),
             "name annotated": annotated,
-            "near names": math.log(len(fits[concepts])),
-            "near annotated": math.log1p(sum(other.both * share for other, share in fits[concepts])),
-            "covered together": mention.share(together),
+            "near names": math.log(len(names)),
+            "near annotated": math.log1p(support),
+            "covered together": together,
             "children near": math.log1p(below.get(concepts, 0.0)),
-            "parent near": max(above, default=0.0),
+            "parent near": max(map(both.__getitem__, above)) if above else 0.0,
         }
         matches.append(ConceptMatch(concepts, evidence, fit.extra))
     # A concept whose own names are far may be what the near ones are kinds of, or what such words usually mean.
-    for support in (below, votes):
-        for concepts in sorted(
-            support.keys() - {m.concepts for m in matches}, key=lambda c: (-support[c], c)
-        )[:2]:
+    taken = set(chosen)
+    for backing in (below, votes):
+        for _, concepts in sorted([(-value, each) for each, value in backing.items() if each not in taken])[
+            :2
+        ]:
+            taken.add(concepts)
             evidence = {
                 "children near": math.log1p(below.get(concepts, 0)),
                 "word votes": votes.get(concepts, 0),
@@ -86,25 +95,26 @@ def _near_names(known: KnownConcepts, mention: WeighedMention) -> Iterator[tuple
     for annotated in known.annotated:
         for row in annotated.index.fits(mention.words, _NEAREST_ANNOTATED):
             links = known.links(name := annotated.index.names[row])
-            yield from ((name, concepts, n / (links.total() + 0.5)) for concepts, n in links.items())
+            total = sum(links.values()) + 0.5
+            for concepts, count in links.items():
+                yield name, concepts, count / total
 
 
 def _describe(mention: WeighedMention, fit: NameFit) -> Evidence:
-    words = mention.parts.words
-    rarest = max(range(len(words)), key=lambda place: mention.words[place][0])
+    marks = mention.parts.marks
     return {
         "approximate": 1.0,
         "mention covered": fit.of_mention,
         "name covered": fit.of_name,
         "both covered": fit.both,
-        "covered as spelled": mention.share([float(like == 1) for like in fit.found]),
+        "covered as spelled": mention.share(map(int, fit.found)),
         "whole mention": min(fit.found),
         "whole name": float(not fit.extra),
         "last word": fit.found[-1],
         "first word": fit.found[0],
-        "rarest word": fit.found[rarest],
+        "rarest word": fit.found[mention.rarest],
         "name's words": math.log(len(fit.name.words)),
-        "extra mark": float(any(map(is_mark, fit.extra))),
-        "missing mark": float(any(mark not in fit.name.marks for mark in mention.parts.marks)),
-        "letters": fuzz.ratio("".join(words), "".join(fit.name.words)) / 100,
+        "extra mark": float(any(map(fit.name.marks.__contains__, fit.extra))) if fit.name.marks else 0.0,
+        "missing mark": float(not all(map(fit.name.marks.__contains__, marks))) if marks else 0.0,
+        "letters": fuzz.ratio(mention.letters, "".join(fit.name.words)) / 100,
     }

@@ -1,9 +1,11 @@
 """Turning the evidence for a mention's concepts into probabilities, with a small network."""
 
 import json
-from collections.abc import Mapping, Sequence
+from array import array
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import chain
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from model.linking.annotated import ConceptSet
-from model.linking.arrays import Array
+from model.linking.arrays import Array, loops
 
 Evidence = dict[str, float]
 Ranking = list[tuple[ConceptSet, float]]  # Best first. What is left of 1 is the chance that none is right.
@@ -34,17 +36,26 @@ class Ranker:
     inputs: Array  # (features, 1 + hidden units): the linear term comes first.
     outputs: Array  # (hidden units,)
 
-    def sums(self, evidence: Sequence[Evidence]) -> Array:
-        """What the evidence adds to each unit: (matches, 1 + hidden units)."""
-        width, columns = len(self.features), self.features
-        values = np.zeros((len(evidence), width), np.float32)
-        places = [row * width + columns[feature] for row, each in enumerate(evidence) for feature in each]
-        values.put(places, [value for each in evidence for value in each.values()])
-        return values @ self.inputs
+    def sums(self, evidence: Sequence[Evidence], start: Array | None = None) -> Array:
+        """What the evidence adds to each unit, or to the sums at the `start`: (matches, 1 + hidden units)."""
+        if start is None:
+            start = np.zeros((len(evidence), self.inputs.shape[1]), np.float32)
+        if len(start) != len(evidence):
+            raise ValueError(f"There are {len(start)} matches, not {len(evidence)}.")
+        columns = np.frombuffer(b"".join(map(self._columns, map(tuple, evidence))), np.int16)
+        values = np.fromiter(
+            chain.from_iterable(map(dict.values, evidence)), np.float32, len(columns) - len(start)
+        )
+        sums: Array = loops().add_evidence(start, self.inputs, columns, values)
+        return sums
+
+    @cached_property
+    def _columns(self) -> Callable[[tuple[str, ...]], bytes]:
+        """The rows of some features, and then -1. The same few sets of them come again and again."""
+        return cache(lambda features: array("h", [*map(self.features.__getitem__, features), -1]).tobytes())
 
     def probabilities(self, sums: Array) -> list[float]:
-        odds = np.exp((sums[:, 0] + np.tanh(sums[:, 1:]) @ self.outputs).astype(float))
-        shares: list[float] = (odds / (1 + odds.sum())).tolist()
+        shares: list[float] = loops().match_probabilities(sums, self.outputs).tolist()
         return shares
 
 
@@ -71,17 +82,21 @@ class MatchList:
         return MatchList([*self.matches, *matches], np.vstack([self.sums, self.of(matches).sums]))
 
     @cached_property
+    def places(self) -> dict[ConceptSet, int]:
+        return {match.concepts: place for place, match in enumerate(self.matches)}
+
+    @cached_property
     def best(self) -> tuple[ConceptSet, float]:
         return self._alone[0] if self.matches else ((), 0.0)
 
     def ranked(self, context: Sequence[Evidence]) -> Ranking:
         """`context` has what the document adds to the evidence of each match."""
-        return self._ranked(self.sums + ranker().sums(context)) if any(context) else self._alone
+        return self._ranked(ranker().sums(context, self.sums)) if any(context) else self._alone
 
     @cached_property
     def _alone(self) -> Ranking:
         return self._ranked(self.sums)
 
     def _ranked(self, sums: Array) -> Ranking:
-        pairs = zip([match.concepts for match in self.matches], ranker().probabilities(sums), strict=True)
+        pairs = zip(self.places, ranker().probabilities(sums), strict=True)
         return sorted(pairs, key=itemgetter(1), reverse=True)

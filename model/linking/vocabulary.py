@@ -51,7 +51,7 @@ class Vocabulary:
         self._retired = Strings(arrays["retired ids"])
         self._successors = arrays["successors"]
         self._traits = Strings(arrays["traits"]) if "traits" in arrays else None
-        self._row_of = lru_cache(maxsize=20_000)(self._ids.find)
+        self._row = lru_cache(maxsize=50_000)(self._find_row)
 
     @classmethod
     def build(cls, concepts: Iterable[Concept], *, from_mentions: bool = False) -> "Vocabulary":
@@ -140,6 +140,13 @@ class Vocabulary:
         """The preferred name and then the synonyms; none for an unknown id."""
         return [] if (row := self._row(id)) is None else self._names_at(row)
 
+    def name(self, id: str) -> str:
+        """The preferred name; empty for an unknown id."""
+        return "" if (row := self._row(id)) is None else self.index.names[self._name_starts[row]]
+
+    def count_names(self, id: str) -> int:
+        return 0 if (row := self._row(id)) is None else self._name_counts.item(row)
+
     def owner(self, name_row: int) -> tuple[str, bool]:
         """The id of a name of the index, which is empty for a plain term, and whether it is the preferred one."""
         row = bisect_right(self._name_starts, name_row) - 1
@@ -170,7 +177,7 @@ class Vocabulary:
         return [self._ids[self._parents.row_at(place)] for place in places.tolist()]
 
     def count_children(self, id: str) -> int:
-        return 0 if (row := self._row(id)) is None else int(self._children[row])
+        return 0 if (row := self._row(id)) is None else self._children.item(row)
 
     def descendants(self, id: str) -> frozenset[str]:
         """A branch, with its root."""
@@ -189,8 +196,8 @@ class Vocabulary:
             reached = children[inside[self._parents.values] & ~inside[children]]
         return inside
 
-    def _row(self, id: str) -> int | None:
-        return self._row_of(id) if id else None
+    def _find_row(self, id: str) -> int | None:
+        return self._ids.find(id) if id else None
 
     def _traits_at(self, row: int | None) -> tuple[str, str]:
         if row is None or self._traits is None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import filterfalse, groupby
 from typing import NamedTuple
 
 from corpora.text.terms import NameKey, name_words
@@ -22,12 +22,14 @@ class NameParts(NamedTuple):
 @lru_cache(maxsize=50_000)
 def parts_of(name: str) -> NameParts:
     words = name_words(name)
-    marks = tuple(filter(is_mark, words))
+    distinct, marks = tuple(dict.fromkeys(words)), tuple(filter(is_mark, words))
     # With numbers in two places, each belongs to its neighbour: "IL-1 receptor 2", "2-chloro-4-nitrophenol".
-    numbered = len(marks) > 1 and sum(digits for digits, _ in groupby(words, str.isdigit)) > 1
-    is_ordered = numbered or bool(_DIRECTED.search(name))
-    key = tuple(words) if is_ordered else (*sorted(set(words).difference(marks)), *marks)
-    return NameParts(tuple(dict.fromkeys(words)), marks, is_ordered, key)
+    numbered = len(marks) > 1 and sum([digits for digits, _ in groupby(words, str.isdigit)]) > 1
+    may_be_directed = marks or "to" in name.lower() or ">" in name or not name.isascii()
+    if numbered or (may_be_directed and _DIRECTED.search(name)):
+        return NameParts(distinct, marks, True, tuple(words))
+    key = (*sorted(filterfalse(marks.__contains__, distinct) if marks else distinct), *marks)
+    return NameParts(distinct, marks, False, key)
 
 
 def is_mark(word: str) -> bool:
