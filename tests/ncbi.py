@@ -1,6 +1,7 @@
 """A loopback stand-in for NCBI's E-utilities, with their limits and, on request, their faults."""
 
 import json
+import re
 import threading
 import time
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 from xml.sax.saxutils import escape
 
 CC_BY = "https://creativecommons.org/licenses/by/4.0/"
+_OPERATORS = ("and", "hasabstract")
 
 
 @dataclass
@@ -112,7 +114,7 @@ class FakeNcbi:
     def _search(self, fields):
         if fields["term"].count("(") != fields["term"].count(")"):
             return "<eSearchResult><ERROR>Invalid query syntax</ERROR></eSearchResult>"
-        words = [word for word in fields["term"].lower().split() if word != "and"]
+        words = [word for word in re.findall(r'[^\s"()]+', fields["term"].lower()) if word not in _OPERATORS]
         texts = [f"{paper.title} {paper.abstract}".lower() for paper in self.papers]
         found = [p for p, text in zip(self.papers, texts, strict=True) if all(word in text for word in words)]
         if "mindate" in fields and "maxdate" in fields:

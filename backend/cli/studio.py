@@ -172,6 +172,11 @@ def _push_warnings(pushed: "Pushed", *, as_suggestions: bool) -> Iterator[str]:
             f"The files have {spans} that will not be suggested: under a label that the project lacks, "
             "discontinuous, repeated, or on a task that is annotated or was cut otherwise."
         )
+    if pushed.relations_left_out:
+        yield (
+            f"The files have {plural(pushed.relations_left_out, 'relation')} that will not be suggested: of a type "
+            "that the project does not suggest, or without a mention with an id for each end in one task."
+        )
     if pushed.unknown_labels:
         yield f"The project has no label {', '.join(pushed.unknown_labels)}. --map OLD=NEW renames one."
     if pushed.there_as_abstracts:

@@ -5,15 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from backend.domain.digests import digest
-from backend.domain.projects import Project
-from backend.loop.labels import heads
+from backend.domain.renames import renamed
+from backend.loop.suggesters.pipeline import Pipeline
 from corpora import Document, Span
-from corpora.concepts import concept_set
-from corpora.document import Relation
+from corpora.concepts import concept_set, normalise
+from corpora.document import Candidate, Relation
 from corpora.errors import UserError
 from corpora.formats.jsonl.records import from_json, to_json
-from corpora.labels import STANDARD_LABELS, standard_label
-from corpora.relations import concept_relations
+from corpora.labels import BIORED_TYPES, standard_label
+from corpora.relations import concept_relations, standard_type
 
 # The key, in a task's data and so in its document's `meta`.
 SUGGESTED = "curaloop_suggested"
@@ -21,10 +21,8 @@ SUGGESTED = "curaloop_suggested"
 FROM_FILE = "from-file"
 
 
-def with_own_suggestion(task: Document) -> Document:
-    """The task with its spans in its `meta`, and with the relations between the concepts that it mentions."""
-    if not task.spans:
-        return task
+def suggestion_record(task: Document) -> dict[str, Any]:
+    """The task's spans, and the relations between the concepts that they mention. `text` is a digest."""
     mentioned = {concept for span in task.spans for concept in concept_set(span)}
     relations = (
         Relation(relation.type, relation.arguments)
@@ -32,42 +30,67 @@ def with_own_suggestion(task: Document) -> Document:
         if mentioned.issuperset(pair.ends)
     )
     spans = (Span(s.start, s.end, s.label, fragments=s.fragments, concepts=s.concepts) for s in task.spans)
-    record = to_json(Document(digest(task.text), spans=tuple(spans), relations=tuple(relations)))
-    return replace(task, meta={**task.meta, SUGGESTED: record})
+    return to_json(Document(digest(task.text), spans=tuple(spans), relations=tuple(relations)))
 
 
-def own_suggestion(task: Document, project: Project) -> Document | None:
-    """What `with_own_suggestion` kept, under the project's labels, unless the text has been edited since."""
-    record: Any = task.meta.get(SUGGESTED)
+def without_record(document: Document) -> Document:
+    return replace(document, meta={key: value for key, value in document.meta.items() if key != SUGGESTED})
+
+
+def recorded(task: Document, pipeline: Pipeline) -> Document | None:
+    """What the task's record holds under the project's labels and types, unless its text has been edited."""
+    record = task.meta.get(SUGGESTED)
     if not isinstance(record, Mapping) or record.get("text") != digest(task.text):
         return None
     try:
         kept = from_json({**record, "text": task.text})
     except UserError:
         return None
-    names = project_labels(project, (span.label for span in kept.spans))
-    spans: dict[object, Span] = {}
-    for span in kept.spans:
-        if span.label in names:
-            first = spans.setdefault(
-                (span.extents, names[span.label]), replace(span, label=names[span.label])
-            )
-            concepts = tuple(dict.fromkeys(first.concepts + span.concepts))
-            spans[span.extents, first.label] = replace(first, concepts=concepts)
-    ordered = tuple(sorted(spans.values(), key=lambda span: (span.start, span.end)))
-    return replace(task, spans=ordered, relations=kept.relations) if ordered else None
+    names = project_labels(pipeline, (span.label for span in kept.spans))
+    spans = sorted((_spelled(span) for span in kept.spans if span.label in names), key=lambda s: s.extents)
+    types = {
+        standard_type(name).casefold(): own
+        for own, head in pipeline.settings.relation_types.items()
+        for name in (head, own)
+    }
+    relations = tuple(
+        Relation(own, (pair.first, pair.second))
+        for pair in concept_relations(kept).pairs
+        if (own := types.get(pair.type.casefold()))
+    )
+    return replace(renamed(replace(task, spans=tuple(spans)), names), relations=relations) if spans else None
 
 
-def project_labels(project: Project, labels: Iterable[str]) -> dict[str, str]:
+def suggested_by_file(task: Document, pipeline: Pipeline) -> Document | None:
+    """`recorded`, with candidates. Under a label that the file links nowhere in the task, the linker chooses."""
+    if (own := recorded(task, pipeline)) is None:
+        return None
+    file_links = {span.label for span in own.spans if span.concepts}
+    linked = {(span.extents, span.label): span for span in pipeline.link(own).spans}
+
+    def offered(span: Span) -> Span:
+        found = linked.get((span.extents, span.label), span)
+        if span.label not in file_links:
+            return found
+        known = pipeline.vocabularies and pipeline.vocabularies.of(span.label)
+        first = (Candidate(id, known.name(id) if known else "") for id in span.concepts)
+        return replace(span, candidates=(*first, *(c for c in found.candidates if c.id not in span.concepts)))
+
+    return replace(own, spans=tuple(map(offered, own.spans)))
+
+
+def project_labels(pipeline: Pipeline, labels: Iterable[str]) -> dict[str, str]:
     """The project's name for each of a file's labels that it has: in any case, renamed, or as a standard one."""
-    standing_for = heads(project.labels, project.settings.label_map, STANDARD_LABELS)
-    known = {head.casefold(): name for name, head in reversed(standing_for.items())}
-    known |= {name.casefold(): label.name for label in project.labels for name in label.names}
+    heads = reversed(list(pipeline.settings.heads.items()))
+    known = {BIORED_TYPES.get(head, head).casefold(): name for name, head in heads}
+    known |= {name.casefold(): label.name for label in pipeline.labels for name in label.names}
     found = {
         label: known.get(label.casefold()) or known.get(standard_label(label).casefold()) for label in labels
     }
     return {label: name for label, name in found.items() if name}
 
 
-def without_own_suggestion(document: Document) -> Document:
-    return replace(document, meta={key: value for key, value in document.meta.items() if key != SUGGESTED})
+def _spelled(span: Span) -> Span:
+    """With its ids as the model's suggestions spell them, so that a corpus has one spelling."""
+    ids = (normalise(id, span.label) for id in span.concepts)
+    return replace(span, concepts=tuple(dict.fromkeys(ids)))

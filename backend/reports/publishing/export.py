@@ -10,7 +10,7 @@ from backend.domain.sections import article_hash
 from backend.loop.articles.gathering import STATUS, Articles
 from backend.loop.corrections.gold import GOLD, ResolvedTask, as_submitted, resolve
 from backend.loop.corrections.held_out import percentile
-from backend.loop.suggesters.from_file import without_own_suggestion
+from backend.loop.suggesters.from_file import without_record
 from backend.reports.corrections import with_corrections
 from backend.reports.counting import plural
 from backend.reports.coverage import missing_work
@@ -67,7 +67,7 @@ class Export:
             if document is None:
                 self.left_out[task.status].append(task.task_id)
                 continue
-            document = without_own_suggestion(document)
+            document = without_record(document)
             if task.status != GOLD:
                 document = replace(document, meta={**document.meta, STATUS: task.status})
             if chosen.splits:

@@ -1,12 +1,15 @@
 """Adding documents to a project as tasks."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from backend.domain.digests import digest
 from backend.domain.projects import Project
-from backend.loop.suggesters.from_file import SUGGESTED, own_suggestion, project_labels
+from backend.domain.versions import NO_MODEL
+from backend.loop.suggesters.from_file import SUGGESTED, project_labels, recorded
+from backend.loop.suggesters.pipeline import Pipeline
+from backend.loop.suggesters.relations import lines
 from backend.studio.api import Studio
 from backend.studio.label_config import parse
 from backend.studio.sync.task_data import Data, HeldTask, HeldTasks, task_data
@@ -14,6 +17,7 @@ from corpora import Document
 from corpora.errors import UserError
 from corpora.formats.label_studio.tasks import read_data
 from corpora.progress import Progress, silent
+from corpora.relations import concept_relations
 
 if TYPE_CHECKING:
     from corpora.pubmed.papers import Papers
@@ -30,6 +34,7 @@ class Pushed:
     blank: int = 0
     spans_left_out: int = 0
     spans_suggested: int = 0
+    relations_left_out: int = 0
     # The tasks that were there already, and have now been given their file's spans.
     updated: int = 0
     # The files' labels that the project lacks.
@@ -54,9 +59,10 @@ def push(
     if any(text.is_url for text in parse(project.label_config).texts):
         raise UserError('This project\'s texts are files (valueType="url"). Upload them in Label Studio.')
     every = list(documents)  # A file that is wrong anywhere adds nothing.
-    unknown = _unknown_labels(project, every) if as_suggestions else []
+    pipeline = Pipeline.of(project.labels, project.settings, NO_MODEL, None, project.suggested_relations)
+    unknown = _unknown_labels(pipeline, every) if as_suggestions else []
     held = HeldTasks(project, (task for page in studio.pages(project.studio_id) for task in page))
-    sender = _Sender(studio, project, held, Pushed(unknown_labels=unknown))
+    sender = _Sender(studio, project, pipeline, held, Pushed(unknown_labels=unknown))
     for number, document in enumerate(every):
         progress("Adding tasks", number, len(every))
         sender.add(document, as_suggestions=as_suggestions)
@@ -77,15 +83,15 @@ def push(
     return sender.pushed
 
 
-def _unknown_labels(project: Project, documents: Sequence[Document]) -> list[str]:
+def _unknown_labels(pipeline: Pipeline, documents: Sequence[Document]) -> list[str]:
     labels = {span.label for document in documents for span in document.spans}
-    known = project_labels(project, labels)
+    known = project_labels(pipeline, labels)
     if not labels:
         raise UserError("The files have no spans to suggest. Leave --as-suggestions out.")
     if not known:
         raise UserError(
             f"The files' labels ({', '.join(sorted(labels))}) are none of the project's "
-            f"({', '.join(project.label_names)}). Rename them with --map OLD=NEW."
+            f"({', '.join(pipeline.settings.heads)}). Rename them with --map OLD=NEW."
         )
     return sorted(labels - known.keys())
 
@@ -94,6 +100,7 @@ def _unknown_labels(project: Project, documents: Sequence[Document]) -> list[str
 class _Sender:
     studio: Studio
     project: Project
+    pipeline: Pipeline
     held: HeldTasks
     pushed: Pushed
     waiting: list[Data] = field(default_factory=list)
@@ -104,6 +111,7 @@ class _Sender:
         if not document.text.strip():
             self.pushed.blank += 1
             return
+        related = set[object]()
         for data in task_data(self.project, document, as_suggestions=as_suggestions):
             there = self.held.add(data, HeldTask())
             if there is None:
@@ -111,7 +119,11 @@ class _Sender:
             else:
                 self.pushed.already_there += 1
             if as_suggestions and (there is None or self._suggests(there, data)):
-                self._count_suggested(data)
+                related.update(self._count_suggested(data))
+        if as_suggestions:
+            found = concept_relations(document)
+            unshown = len(found.pairs) - len(related) + len(found.without_id) + len(found.not_binary)
+            self.pushed.relations_left_out += unshown
         if len(self.waiting) >= _BATCH:
             self.send()
 
@@ -138,9 +150,12 @@ class _Sender:
             self.pushed.updated += 1
         return True
 
-    def _count_suggested(self, data: Data) -> None:
+    def _count_suggested(self, data: Data) -> set[tuple[str, tuple[str, str]]]:
+        """Count the spans that the task will show, and give its relations."""
         config = parse(self.project.label_config)
-        if own := own_suggestion(read_data(data, config.keys), self.project):
-            shown = sum(config.fits(own, span) for span in own.spans)
-            self.pushed.spans_suggested += shown
-            self.pushed.spans_left_out -= shown
+        if (own := recorded(read_data(data, config.keys), self.pipeline)) is None:
+            return set()
+        shown = replace(own, spans=tuple(span for span in own.spans if config.fits(own, span)))
+        self.pushed.spans_suggested += len(shown.spans)
+        self.pushed.spans_left_out -= len(shown.spans)
+        return {(line.type, line.concepts) for line in lines(shown)}

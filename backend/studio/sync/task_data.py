@@ -9,7 +9,7 @@ from backend.domain.projects import Project
 from backend.domain.sections import section_of
 from backend.loop.articles.cutting import as_tasks
 from backend.loop.articles.places import moved_span
-from backend.loop.suggesters.from_file import SUGGESTED, with_own_suggestion
+from backend.loop.suggesters.from_file import SUGGESTED, suggestion_record
 from backend.studio import payloads
 from backend.studio.label_config import parse
 from corpora import Document, Span
@@ -33,8 +33,8 @@ def task_data(project: Project, document: Document, *, as_suggestions: bool = Fa
     if as_suggestions:
         for task, data in zip(tasks, written, strict=True):
             shown = read_data(data, keys)
-            own = with_own_suggestion(replace(shown, spans=_spans_in(shown, task), relations=task.relations))
-            data |= {SUGGESTED: own.meta[SUGGESTED]} if SUGGESTED in own.meta else {}
+            if spans := _spans_in(shown, task):
+                data[SUGGESTED] = suggestion_record(replace(shown, spans=spans, relations=task.relations))
     return written
 
 

@@ -1,6 +1,10 @@
 import pytest
 
+from backend.loop.corrections.held_out import is_held_out
+from backend.loop.training.sources import linked
+from backend.loop.training.training_set import training_set
 from backend.reports.publishing.export import Export
+from corpora.document import text_hash
 from tests.backend.articles import CUT_AT, PARTS, Pushing, article
 from tests.backend.requests import config_with, mentions, region
 
@@ -101,3 +105,16 @@ def test_sections_share_a_split(project, studio):
         submit(project, task)
     by_split = [project.exported(split=split, splits="34/33/33") for split in ("train", "dev", "test")]
     assert [d.text for documents in by_split for d in documents] == [article().text]
+
+
+def test_sections_are_held_out_together(project, studio):
+    numbered = (article([(*about, f"{text} {n}") for *about, text in PARTS], id=str(n)) for n in range(50))
+    sides = {is_held_out(text_hash(document.text)): document for document in numbered}
+    project.data.clear()
+    studio.push(*sides.values())
+    for task in list(project.data):
+        project.submit(task, [])
+    found = training_set(project.store, project.stored, linked(project.store, project.stored, ()))
+    assert {document.id for document in found.held_out} == {sides[True].id}
+    assert {document.id for document in found.corrections} == {sides[False].id}
+    assert {project.data[task]["id"] for task in found.held_out_tasks} == {sides[True].id}
