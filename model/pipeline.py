@@ -7,6 +7,9 @@ from typing import Protocol
 
 from corpora.document import Document
 
+_CHUNK_CHARACTERS = 128_000
+_CHUNK_DOCUMENTS = 512
+
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
@@ -42,6 +45,20 @@ class DocumentStep(ABC):
 
     def __call__(self, predictions: Iterable[Prediction], /) -> Iterator[Prediction]:
         return (replace(so_far, document=self.apply(so_far.document)) for so_far in predictions)
+
+
+def chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """Documents in batches for a network, whose sizes depend on the texts alone."""
+    chunk: list[Document] = []
+    size = 0
+    for document in documents:
+        chunk.append(document)
+        size += len(document.text)
+        if size >= _CHUNK_CHARACTERS or len(chunk) >= _CHUNK_DOCUMENTS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
 
 
 def run(steps: Iterable[Step], predictions: Iterable[Prediction]) -> Iterator[Prediction]:

@@ -12,14 +12,11 @@ from corpora.document import Document, Span
 from corpora.text.overlap_scheme import GAP, close_gaps
 from model.inputs.joined import JoinedTexts
 from model.inputs.tokenized import TokenizedText
-from model.network.branch import BLOCK_TOKENS, Branch
+from model.network.branch import Branch
 from model.network.crf import Floats
-from model.pipeline import Prediction
+from model.pipeline import Prediction, chunks
 from model.recipes.recipe import Recipe
 from model.rules.evidence import DocumentEvidence
-
-_CHUNK_CHARACTERS = 4 * BLOCK_TOKENS
-_CHUNK_DOCUMENTS = 512
 
 ScoredExtent = tuple[float, int, int, str]  # A score, then the start and end in tokens, and the label.
 
@@ -79,19 +76,6 @@ class NetworkStep:
             if not any(self.excludes(other, label) for other in others):
                 taken.update({token: (*taken.get(token, ()), label) for token in tokens})
                 yield span
-
-
-def chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    chunk: list[Document] = []
-    size = 0
-    for document in documents:
-        chunk.append(document)
-        size += len(document.text)
-        if size >= _CHUNK_CHARACTERS or len(chunk) >= _CHUNK_DOCUMENTS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
 
 
 def _in_characters(scored: Iterable[ScoredExtent], text: TokenizedText) -> list[Span]:
