@@ -66,7 +66,7 @@ class Eutils:
             else:
                 problem = f"the server answered {reply.status_code}"
                 if reply.status_code < 500 and reply.status_code not in (408, 429):
-                    raise self.refusal(f"{problem}. {_cure(reply)}")
+                    raise self.refusal(f"{problem}. {self._cure(reply)}")
                 asked = reply.headers.get("Retry-After", "")
                 asked_wait = min(int(asked), _LONGEST_WAIT) if asked.isdecimal() else 0
             if wait is not None:
@@ -74,11 +74,19 @@ class Eutils:
         raise self.refusal(f"{problem}, on the last of {len(RETRY_WAITS) + 1} attempts. Try again later.")
 
     def refusal(self, problem: str) -> UserError:
-        return UserError(self.without_key(f"Could not ask PubMed at {self._service.url}: {problem}"))
+        return UserError(self._without_key(f"Could not ask PubMed at {self._service.url}: {problem}"))
 
-    def without_key(self, words: str) -> str:
+    def _without_key(self, words: str) -> str:
         """NCBI's own messages may quote the key."""
         return words.replace(self._service.key, "...") if self._service.key else words
+
+    def _cure(self, reply: httpx.Response) -> str:
+        said = " ".join(re.sub(r"<[^<>]*>", " ", self._without_key(reply.text)[:2000]).split())
+        if re.search(r"api.key.{0,20}invalid|invalid.{0,20}api.key", said, re.IGNORECASE):
+            return "It does not accept the key in CURALOOP_NCBI_API_KEY."
+        if reply.status_code == 404 or reply.is_redirect:
+            return "CURALOOP_EUTILS_URL must be the folder that holds esearch.fcgi and efetch.fcgi."
+        return f"It said: {said[:200] or 'nothing'}"
 
     @contextmanager
     def _in_turn(self) -> Iterator[None]:
@@ -102,9 +110,3 @@ def connected(service: Service) -> Iterator[Eutils]:
 
 def _source(content: bytes) -> Source:
     return Source("its reply", lambda: io.BytesIO(content), len(content))
-
-
-def _cure(reply: httpx.Response) -> str:
-    if re.search(r"api.key.{0,20}invalid|invalid.{0,20}api.key", reply.text[:2000], re.IGNORECASE):
-        return "It does not accept the key in CURALOOP_NCBI_API_KEY."
-    return "CURALOOP_EUTILS_URL must be the folder that holds esearch.fcgi and efetch.fcgi."

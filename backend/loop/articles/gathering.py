@@ -28,7 +28,7 @@ class Articles:
     def joined(self, tasks: Iterable[tuple[int, Document]]) -> Iterator[tuple[int, Document]]:
         """Each document with its first task. An article comes once it is whole, or else at the end."""
         waiting: dict[object, list[_Article]] = {}
-        for task_id, document in tasks:
+        for task_id, document in _gold_first(tasks):
             if (section := section_of(document)) is None:
                 yield task_id, document
                 continue
@@ -67,6 +67,17 @@ class Articles:
         if edited := [str(section.number) for section, sent in parts if is_edited(section, sent)]:
             self.edited[article.first_task] = f"{document.id} (section {' and '.join(edited)})"
         return article.first_task, document
+
+
+def _gold_first(tasks: Iterable[tuple[int, Document]]) -> Iterator[tuple[int, Document]]:
+    """A section that was deleted and done afresh must not take the place of the one that counts."""
+    later = []
+    for task_id, document in tasks:
+        if STATUS in document.meta and section_of(document):
+            later.append((task_id, document))
+        else:
+            yield task_id, document
+    yield from later
 
 
 def _listed(descriptions: Iterable[str]) -> str:

@@ -1,7 +1,7 @@
 """An article's annotated sections as one document again."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -75,7 +75,7 @@ def _restored(section: Section, document: Document) -> Document:
 
 def _passages_after_edit(document: Document, unread: Any) -> tuple[Passage, ...]:
     """A passage for each line, since an edit leaves the old offsets wrong. `unread` are those that no longer fit."""
-    kinds = [(p.type, p.attributes) for p in document.passages] or [
+    kinds: list[tuple[str, Mapping[str, Any]]] = [(p.type, p.attributes) for p in document.passages] or [
         (item.get("type", ""), item.get("attributes", {}))
         for item in (unread if isinstance(unread, list) else ())
         if isinstance(item, dict)

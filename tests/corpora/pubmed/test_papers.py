@@ -108,7 +108,10 @@ def test_mistakes_are_named_and_not_tried_again(fetch, ncbi):
         list(Papers(Service(f"{ncbi.url}/esearch.fcgi"), query="gout"))
     with pytest.raises(UserError, match="query is empty"):
         fetch(query=" ")
-    assert len(ncbi.requests) == 3
+    ncbi.faults = [400]
+    with pytest.raises(UserError, match=r'It said: {"error": "failed", "api-key": "\.\.\."'):
+        list(fetch(KEY, pmids=["9"]))
+    assert len(ncbi.requests) == 4
 
 
 def test_words_that_pubmed_does_not_know_are_named(fetch, warnings):

@@ -82,6 +82,7 @@ def test_edited_section_moves_all_that_follows_it(project, studio, new):
 
 def test_deleted_section_comes_back_with_the_next_push_and_nothing_else_does(project, studio):
     submit(project, 1)
+    project.delete(submit(project, 2, "aspirin"))
     project.data[1]["text"] += " Edited."
     del project.data[2]
     studio.set(cut_at=160)
@@ -90,7 +91,9 @@ def test_deleted_section_comes_back_with_the_next_push_and_nothing_else_does(pro
     assert studio.push(article()).added == 1
     submit(project, 3)
     submit(project, max(project.data), "asthma")
-    assert [d.text for d in project.exported()] == [article().text]
+    whole, deleted = project.exported(include=["deleted"])
+    assert (whole.text, mentions(whole)[1][0]) == (article().text, "asthma")
+    assert (deleted.id, deleted.meta["curaloop_status"]) == ("101-task2", "deleted")
 
 
 def test_article_is_annotated_for_the_labels_that_all_its_sections_had(project, studio):
