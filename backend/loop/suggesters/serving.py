@@ -15,6 +15,7 @@ from backend.loop.memory.term_memory import TermMemory
 from backend.loop.pool.ranking import rank, sketch
 from backend.loop.suggesters.blind import is_blind
 from backend.loop.suggesters.editions import current_edition
+from backend.loop.suggesters.from_file import FROM_FILE, suggested_by_file
 from backend.loop.suggesters.pipeline import Pipeline, pipeline_for
 from backend.loop.suggesters.relations import lines
 from backend.loop.suggesters.settings import ServingSettings
@@ -25,7 +26,7 @@ from corpora import Document, Span
 
 # Whether a curator's screen has a place for this span of this document.
 Fits = Callable[[Document, Span], bool]
-_Found = tuple[tuple[Span, ...], tuple[Line, ...]]
+_Found = tuple[tuple[Span, ...], tuple[Line, ...], str]
 
 _PROJECTS_KEPT = 32
 # A vocabulary that could not be opened is tried again after this long.
@@ -158,10 +159,12 @@ def _with_repeats(
 
 def _found(task: Task, pipeline: Pipeline, fits: Fits) -> _Found:
     if is_blind(task.id, pipeline.settings.blind):
-        return (), ()
-    found = pipeline.finish(task.document, _cached(task))
+        return (), (), pipeline.settings.version
+    given = suggested_by_file(task.document, pipeline)
+    found = given or pipeline.finish(task.document, _cached(task))
     spans = tuple(span for span in found.spans if fits(task.document, span))
-    return spans, lines(replace(found, spans=spans)) if found.relations else ()
+    drawn = lines(replace(found, spans=spans)) if found.relations else ()
+    return spans, drawn, FROM_FILE if given else pipeline.settings.version
 
 
 def _rank(task: Task, pipeline: Pipeline) -> float:
@@ -170,8 +173,8 @@ def _rank(task: Task, pipeline: Pipeline) -> float:
 
 
 def _suggestion(task: Task, pipeline: Pipeline, found: _Found) -> Suggestion:
-    spans, drawn = found
-    version, place, text = pipeline.settings.version, _rank(task, pipeline), digest(task.document.text)
+    spans, drawn, version = found
+    place, text = _rank(task, pipeline), digest(task.document.text)
     content: list[object] = [
         (s.start, s.end, s.label, s.concepts, [(c.id, c.name) for c in s.candidates]) for s in spans
     ]
