@@ -1,12 +1,14 @@
-"""Scoring predicted spans against gold ones."""
+"""Scoring predicted spans and relations against gold ones."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from corpora.concepts import concept_set
 from corpora.document import Document, Span
+from corpora.scoring.intervals import f1_interval
 from corpora.scoring.mistakes import commonest_mistakes
 from corpora.scoring.overlap import match_overlapping
 from corpora.scoring.pairing import PairedSpans, identity, pair_documents
+from corpora.scoring.relations import relation_scores
 from corpora.scoring.results import ConceptScores, Counts, LabelScores, Scores
 
 __all__ = ["Counts", "LabelScores", "Scores", "score"]
@@ -19,6 +21,7 @@ def score(
     predicted: Iterable[Document],
     *,
     labels: Iterable[str] | None = None,
+    relation_types: Iterable[str] | None = None,
     bootstrap: int = 0,
     seed: int = 0,
     errors: int = 0,
@@ -28,11 +31,12 @@ def score(
 
     Only `labels` are scored, if given, and in each gold document only those it is annotated for. On request,
     `bootstrap` resamples of the documents give an interval for F1, the `errors` commonest mistakes of each kind
-    are listed, and `tags` adds seqeval's scores.
+    are listed, and `tags` adds seqeval's scores. Relations are scored likewise, for `relation_types` or for all.
     """
     asked = None if labels is None else tuple(dict.fromkeys(labels))
     pairs, pairing = pair_documents(gold, predicted, asked)
     names = asked or sorted({span.label for pair in pairs for span in (*pair.gold, *pair.predicted)})
+    types = None if relation_types is None else tuple(relation_types)
     negation = _NEGATION_LABELS.issubset(names)
 
     def scores(
@@ -43,7 +47,7 @@ def score(
         ]
         return LabelScores(
             {name: sum((row[column] for row in table), Counts()) for column, name in enumerate(names)},
-            interval=_interval([sum(row, Counts()) for row in table], bootstrap, seed),
+            interval=f1_interval([sum(row, Counts()) for row in table], bootstrap, seed),
             negated=sum(map(negated, pairs), Counts()) if negation else None,
         )
 
@@ -59,6 +63,7 @@ def score(
         concepts=_concept_scores(pairs),
         errors=commonest_mistakes(pairs, errors) if errors else None,
         tags=tagged,
+        relations=relation_scores((pair.documents for pair in pairs), types, bootstrap=bootstrap, seed=seed),
     )
 
 
@@ -109,16 +114,3 @@ def _concept_scores(pairs: Sequence[PairedSpans]) -> ConceptScores | None:
                 total += 1
                 correct += concept_set(span) == concept_set(other)
     return ConceptScores(correct, total) if total else None
-
-
-def _interval(documents: Sequence[Counts], resamples: int, seed: int) -> tuple[float, float] | None:
-    if not resamples or not documents:
-        return None
-    import numpy as np
-
-    # Sorted, so that the order of the documents does not move the interval.
-    counts = np.array(sorted((2 * c.tp, 2 * c.tp + c.fp + c.fn) for c in documents))
-    random = np.random.default_rng(seed)
-    sums = np.array([counts[random.integers(len(counts), size=len(counts))].sum(0) for _ in range(resamples)])
-    low, high = np.percentile(sums[:, 0] / np.maximum(sums[:, 1], 1), [2.5, 97.5])
-    return float(low), float(high)

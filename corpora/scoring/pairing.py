@@ -18,6 +18,8 @@ class PairedSpans:
     text: str
     gold: tuple[Span, ...]
     predicted: tuple[Span, ...]
+    # The gold document, and its prediction unless that is missing or of another text.
+    documents: tuple[Document, Document | None]
 
 
 def identity(span: Span) -> Hashable:
@@ -62,8 +64,10 @@ def pair_documents(
             spans = _moved(partner, document.text)
         else:
             problems["altered"].append(name)
+            partner = None
         scored = _scored_labels(document, labels)
-        pairs.append(PairedSpans(document.text, _distinct(document.spans, labels), _distinct(spans, scored)))
+        sides = _distinct(document.spans, labels), _distinct(spans, scored)
+        pairs.append(PairedSpans(document.text, *sides, (document, partner)))
     return pairs, Pairing(
         len(golds) - len(problems["missing"]) - len(problems["altered"]),
         unexpected=tuple(_name(document, number) for number, document in left.items()),

@@ -56,6 +56,17 @@ class LabelScores:
 
 
 @dataclass(frozen=True, slots=True)
+class RelationScores:
+    """`pairs` asks only which concepts are related, by the labels that they have. `typed` is by type."""
+
+    pairs: LabelScores
+    typed: LabelScores
+
+    def to_json(self) -> dict[str, Any]:
+        return {"pairs": self.pairs.to_json(), "typed": self.typed.to_json()}
+
+
+@dataclass(frozen=True, slots=True)
 class ConceptScores:
     """Of the `total` exactly found spans that have gold concepts, how many were given just those concepts."""
 
@@ -106,6 +117,7 @@ class Scores:
     # By kind: missed, spurious, wrong_boundary and wrong_label.
     errors: Mapping[str, Mistakes] | None = None
     tags: LabelScores | None = None
+    relations: RelationScores | None = None
 
     def to_json(self) -> dict[str, Any]:
         record: dict[str, Any] = {
@@ -125,4 +137,6 @@ class Scores:
             }
         if self.tags:
             record["tags"] = self.tags.to_json()
+        if self.relations:
+            record["relations"] = self.relations.to_json()
         return record

@@ -7,6 +7,7 @@ from functools import cache
 from backend.loop.vocabularies.lists import library_concepts
 from backend.store import Store
 from corpora.document import Document, Span
+from corpora.relations import CID, JOINED_LABELS, concept_relations, mentions_by_concept
 
 
 def with_current_ids(
@@ -18,7 +19,19 @@ def with_current_ids(
     def current(span: Span) -> Span:
         return replace(span, concepts=tuple(concepts(span.label).current(id) for id in span.concepts))
 
-    def renewed(documents: Sequence[Document]) -> list[Document]:
-        return [replace(document, spans=tuple(map(current, document.spans))) for document in documents]
+    def renewed(document: Document) -> Document:
+        mentions = mentions_by_concept(document.spans)
 
-    return renewed(gold), renewed(predicted)
+        def current_end(id: str) -> str:
+            labels = [mentions[id][0].label] if id in mentions else JOINED_LABELS[CID]
+            return next((new for label in labels if (new := concepts(label).current(id)) != id), id)
+
+        found = concept_relations(document)
+        pairs = (
+            replace(relation, arguments=(current_end(pair.first), current_end(pair.second)))
+            for pair, relation in found.pairs.items()
+        )
+        relations = (*pairs, *found.without_id, *found.not_binary)
+        return replace(document, spans=tuple(map(current, document.spans)), relations=relations)
+
+    return list(map(renewed, gold)), list(map(renewed, predicted))
