@@ -17,6 +17,7 @@ from corpora.files.options import Warn, log_warning
 from corpora.formats.jsonl.records import from_json, to_json
 from corpora.labels import NCBI_TYPES, rename_labels
 from corpora.progress import Progress, silent
+from corpora.relations import shown_types
 
 # A document in its JSON form.
 Body = dict[str, Any]
@@ -53,7 +54,7 @@ def import_corpus(
     A document with the id and text of a stored one updates it. One that brings another text for a stored id
     of its split is refused, unless `replace` is set. `split` overrides each document's own; with neither, a
     stored document stays where it is and a new one goes to train. A document that does not say which labels
-    it is annotated for gets `labels`, or else all those seen in this import.
+    it is annotated for gets `labels`, or else all those seen in this import, and so for its types of relation.
     """
     check_name(name, "corpus")
     old = next((row for row in queries.corpus_rows(store) if row.name == name), None)
@@ -116,6 +117,7 @@ class _SpooledDocuments:
         self._given_labels: set[str] = set()
         self._labels: list[str] = []
         self._unlabelled = False
+        self._relation_types: set[str] = set()
 
     def add(self, document: Document, split: str | None, label_map: Mapping[str, str]) -> None:
         self._given_labels.update(span.label for span in document.spans)
@@ -133,6 +135,7 @@ class _SpooledDocuments:
         self._spool.write(json.dumps(body).encode() + b"\n")
         self.spans.update(span.label for span in document.spans)
         self._unlabelled |= document.labels is None
+        self._relation_types |= shown_types([document])
 
     def settle(self, labels: Sequence[str], label_map: Mapping[str, str], warn: Warn) -> None:
         """Fix the labels of documents that state none, and say what looks like a slip."""
@@ -201,6 +204,8 @@ class _SpooledDocuments:
     def _load(self, place: int) -> Body:
         self._spool.seek(place)
         body: Body = json.loads(self._spool.readline())
+        if self._relation_types:
+            body.setdefault("relation_types", sorted(self._relation_types))
         return body | {"labels": body.get("labels", self._labels)}
 
 
