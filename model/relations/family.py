@@ -1,0 +1,89 @@
+"""A family: the types that were annotated together, and the weights that choose among them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from model.relations.inputs import PairInputs
+from model.relations.pairs import Flags, Floats, Join, PairBatch
+from model.relations.second_look import FirstLook, class_inputs, related_inputs
+from model.relations.weights import Dense, Linear, softmax
+
+IMPOSSIBLE = -30.0  # As a logit.
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class RelationClass:
+    """A type, whether it points from a pair's second concept to its first, and the labels that it joins."""
+
+    type: str
+    is_backward: bool
+    joins: tuple[Join, ...]
+
+
+def joins_of(classes: Sequence[RelationClass]) -> frozenset[Join]:
+    return frozenset(join for own in classes for join in own.joins)
+
+
+def possible_classes(classes: Sequence[RelationClass], batch: PairBatch) -> Flags:
+    """(pairs, classes)"""
+    table = np.array([[[(a, b) in own.joins for own in classes] for b in batch.labels] for a in batch.labels])
+    possible: Flags = table[batch.label_of[batch.first], batch.label_of[batch.second]]
+    return possible
+
+
+@dataclass(frozen=True, eq=False)
+class Adjustment:
+    """What documents that came later change in a family's logits. `types` are those that they annotated."""
+
+    types: tuple[str, ...]
+    weights: Linear
+    from_corrections: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """It reads the probabilities of the model's first `advisers` families. `seen` hashes its corpora's texts."""
+
+    classes: tuple[RelationClass, ...]
+    related: Linear
+    meetings: Linear
+    which: Linear
+    related_again: Dense
+    which_again: Dense
+    advisers: int = 0
+    from_corrections: bool = False
+    seen: frozenset[str] = frozenset()
+    adjustments: tuple[Adjustment, ...] = ()
+
+    @cached_property
+    def types(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(own.type for own in self.classes))
+
+    @cached_property
+    def joins(self) -> frozenset[Join]:
+        return joins_of(self.classes)
+
+    def judge(self, inputs: PairInputs) -> Floats:
+        """(pairs, 1 + classes): the probability of no relation and of each class, before any adjustment."""
+        barred = np.where(possible_classes(self.classes, inputs.batch), 0, IMPOSSIBLE)
+        look = FirstLook(
+            self.related.logits(inputs.of_pairs),
+            self.meetings.logits(inputs.of_meetings),
+            self.which.logits(inputs.of_pairs) + barred,
+        )
+        related = softmax(self.related_again.logits(related_inputs(inputs, look)))
+        which = softmax(self.which_again.logits(class_inputs(inputs, look)) + barred)
+        return np.hstack([related[:, :1], related[:, 1:] * which], dtype=np.float32)
+
+    def adjusted(self, inputs: PairInputs, judged: Floats) -> Floats:
+        if not self.adjustments:
+            return judged
+        changes = (adjustment.weights.logits(inputs.of_pairs) for adjustment in self.adjustments)
+        return softmax(sum(changes, logarithm(judged)))
+
+
+def logarithm(probabilities: Floats) -> Floats:
+    return np.log(probabilities + np.float32(np.exp(IMPOSSIBLE)))

@@ -1,0 +1,116 @@
+"""Learning one family's weights, or an adjustment to them, from documents that annotate its types."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from corpora.document import Document
+from corpora.relations import TypedPair, annotated_types, typed_pairs, undecided_pairs
+from model.relations.family import IMPOSSIBLE, Family, RelationClass, logarithm, possible_classes
+from model.relations.fitting import LinearFit, refit, with_networks
+from model.relations.inputs import Examples, PairInputs
+from model.relations.pairs import Flags, Floats, Ints, PairBatch
+from model.relations.second_look import FirstLook, class_inputs, related_inputs
+from model.relations.weights import Linear, softmax
+
+_FOLDS = 4
+# With fewer relations than this, the second look is linear.
+_ENOUGH_FOR_NETWORKS = 400
+
+# How much each part of the inputs counts: the spread of the prior on its weights.
+_RELATED = {"words": 1.2, "join": 1.0, "pair": 0.8, "measures": 0.08, "polarity": 0.03, "advice": 0.15}
+# Some types depend far more than others on which concepts a pair has. The better of these is taken.
+_CONCEPT_SCALES = (0.3, 0.8)
+_MEETINGS = {"words": 0.8}
+_WHICH = {
+    "words": 1.9,
+    "concepts": 0.9,
+    "concepts in join": 0.9,
+    "join": 2.0,
+    "pair": 0.5,
+    "topic": 1.3,
+    "measures": 0.03,
+    "polarity": 0.1,
+    "advice": 0.15,
+}
+_ADJUSTMENT = {"words": 0.8, "concepts": 0.4, "join": 0.7, "pair": 1.0, "measures": 0.03, "polarity": 0.03}
+_SECOND_LOOK = 0.1
+
+
+def right_classes(classes: Sequence[RelationClass], batch: PairBatch, documents: Sequence[Document]) -> Flags:
+    """(pairs, 1 + classes): what each pair may be, where the first is no relation.
+
+    A pair with no relation may still be of any type that its document does not annotate.
+    """
+    stated = [(typed_pairs(d), annotated_types(d), undecided_pairs(d)) for d in documents]
+    related = [{pair.ends for pair in pairs} for pairs, _, _ in stated]
+    unknown = np.array([[True, *(own.type not in types for own in classes)] for _, types, _ in stated])
+    right: Flags = unknown[batch.document_of[batch.first]]
+    possible = possible_classes(classes, batch)
+    for row, (first, second) in enumerate(zip(batch.first.tolist(), batch.second.tolist(), strict=True)):
+        number, ids = batch.concepts[first].document, (batch.concepts[first].id, batch.concepts[second].id)
+        if (ends := (min(ids), max(ids))) in related[number]:
+            pairs, types, undecided = stated[number]
+            drawn = [TypedPair.of(own.type, *ids[:: -1 if own.is_backward else 1]) for own in classes]
+            held = possible[row] & [pair in pairs and pair.type in types for pair in drawn]
+            if held.any() or ends in undecided:
+                right[row] = [False, *held] if held.any() else True
+    return right
+
+
+def train_family(
+    classes: tuple[RelationClass, ...], inputs: PairInputs, right: Flags, seed: int, tick: Callable[[], None]
+) -> Family:
+    """The second look learns from first looks that had not seen the pair's document, and so is calibrated."""
+    batch, pairs = inputs.batch, inputs.of_pairs
+    is_related = ~right[:, 0]
+    decided = is_related | ~right.all(axis=1)
+    related_or_not = np.column_stack([~is_related, is_related])
+    barred = np.where(possible_classes(classes, batch), 0, IMPOSSIBLE)
+    # Documents with relations come first, so that each fold has its share of them.
+    documents = batch.document_of[batch.first]
+    folds = ((np.bincount(documents, is_related) == 0).argsort(kind="stable").argsort() % _FOLDS)[documents]
+
+    def unseen(fit: LinearFit, examples: Examples, folds: Ints, usable: Flags) -> Floats:
+        tick()
+        models = (fit.on(np.flatnonzero(usable & (folds != fold))) for fold in range(_FOLDS))
+        logits: Floats = np.choose(folds[:, None], [model.logits(examples) for model in models])
+        return logits
+
+    fits = [
+        LinearFit(pairs, _RELATED | dict.fromkeys(("concepts", "concepts in join"), scale), related_or_not)
+        for scale in _CONCEPT_SCALES
+    ]
+    related, related_logits = max(
+        ((fit, unseen(fit, pairs, folds, decided)) for fit in fits),
+        key=lambda tried: float(logarithm(softmax(tried[1])[decided][related_or_not[decided]]).sum()),
+    )
+    owners = batch.pair_of[inputs.meetings]
+    meetings = LinearFit(inputs.of_meetings, _MEETINGS, related_or_not[owners])
+    which = LinearFit(pairs, _WHICH if len(classes) > 1 else {}, right[:, 1:], barred)
+    look = FirstLook(
+        related_logits,
+        unseen(meetings, inputs.of_meetings, folds[owners], decided[owners]),
+        unseen(which, pairs, folds, is_related) + barred,
+    )
+    tick()
+    given = related_inputs(inputs, look)[decided]
+    first_logit = np.eye(given.shape[1], 2, 1, np.float32)
+    related_again = refit(given, first_logit, related_or_not[decided], _SECOND_LOOK)
+    if min(is_related.sum(), (decided & ~is_related).sum()) >= _ENOUGH_FOR_NETWORKS:
+        related_again = with_networks(related_again, given, is_related[decided], seed)
+    given = class_inputs(inputs, look)[is_related]
+    first_logits = np.eye(given.shape[1], len(classes), dtype=np.float32)
+    return Family(
+        classes,
+        related.on(np.flatnonzero(decided)),
+        meetings.on(np.flatnonzero(decided[owners])),
+        which.on(np.flatnonzero(is_related)),
+        related_again,
+        refit(given, first_logits, right[is_related, 1:], _SECOND_LOOK, barred[is_related]),
+    )
+
+
+def train_adjustment(inputs: PairInputs, right: Flags, so_far: Floats) -> Linear:
+    """`so_far` are the family's probabilities, from which it departs only as far as the documents show cause."""
+    return LinearFit(inputs.of_pairs, _ADJUSTMENT, right, logarithm(so_far)).on(np.arange(len(right)))

@@ -1,0 +1,62 @@
+"""Running a model's families over one batch of documents."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+
+from corpora.document import Document
+from corpora.labels import standard_label
+from model.relations.family import Family
+from model.relations.inputs import PairInputs
+from model.relations.pairs import Floats, Join, PairBatch, Words
+
+
+def model_labels(documents: Sequence[Document], heads: Mapping[str, str] | None = None) -> dict[str, str]:
+    """The label that a relation model knows each of the spans' labels by."""
+    labels = {span.label for document in documents for span in document.spans}
+    return {label: standard_label((heads or {}).get(label, label)) for label in labels}
+
+
+class Judging:
+    """Each family sees only the spans of its own labels, and runs once however many others it advises."""
+
+    def __init__(
+        self,
+        families: Sequence[Family],
+        documents: Sequence[Document],
+        heads: Mapping[str, str] | None = None,
+    ) -> None:
+        self._families, self._documents = families, documents
+        self._words, self._labels = Words.of(documents), model_labels(documents, heads)
+        self._judged: dict[Family, tuple[PairInputs, Floats] | None] = {}
+
+    def inputs(self, joins: Collection[Join], advisers: int) -> PairInputs | None:
+        """None if the documents have no such pair."""
+        if not len(self._words.codes):
+            return None
+        batch = PairBatch(self._documents, self._words, joins, self._labels)
+        if not len(batch):
+            return None
+        advice = [self._advice(family, batch) for family in self._families[:advisers]]
+        return PairInputs(batch, np.hstack(advice) if advice else None)
+
+    def judged(self, family: Family) -> tuple[PairInputs, Floats] | None:
+        """The family's pairs, and their probabilities before any adjustment."""
+        if family not in self._judged:
+            inputs = self.inputs(family.joins, family.advisers)
+            self._judged[family] = (inputs, family.judge(inputs)) if inputs else None
+        return self._judged[family]
+
+    def _advice(self, family: Family, batch: PairBatch) -> Floats:
+        """(pairs, classes), with zeros for a pair that the family does not judge."""
+        advice = np.zeros((len(batch), len(family.classes)), np.float32)
+        if judged := self.judged(family):
+            rows = {name: row for row, name in enumerate(_names(judged[0].batch))}
+            places = np.array([rows.get(name, -1) for name in _names(batch)])
+            advice[places >= 0] = judged[1][places[places >= 0], 1:]
+        return advice
+
+
+def _names(batch: PairBatch) -> list[tuple[int, str, str]]:
+    concepts, ends = batch.concepts, zip(batch.first.tolist(), batch.second.tolist(), strict=True)
+    return [(concepts[first].document, concepts[first].id, concepts[second].id) for first, second in ends]

@@ -1,0 +1,101 @@
+"""A relation model: documents with concepts in, scored relations out."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from corpora.concepts import normalise
+from corpora.document import Document, Relation
+from corpora.relations import SCORE, standard_type
+from model.relations import storage
+from model.relations.family import Family
+from model.relations.judging import Judging
+from model.relations.pairs import Floats, MentionedConcept
+
+# Suggesting a relation saves an edit if it is right, and costs one if the pair has none; a wrong type does neither.
+# It is suggested when the first of those two outcomes has this share of their probability.
+THRESHOLD = 0.45
+
+
+@dataclass(frozen=True, eq=False)
+class RelationModel:
+    """Made by `learn_relations` or `load`. It never changes, and threads may share it."""
+
+    families: tuple[Family, ...]
+
+    @cached_property
+    def types(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for family in self.families for name in family.types))
+
+    def type_named(self, name: str) -> str | None:
+        """The model's type that a user means, whatever its letter case."""
+        name = standard_type(name)
+        alike = (own for own in self.types if own.casefold() == name.casefold())
+        return name if name in self.types else next(alike, None)
+
+    def labels(self, types: Collection[str]) -> frozenset[str]:
+        """Those that the families of these types read."""
+        return frozenset(label for family in self._asked(types) for join in family.joins for label in join)
+
+    def suggest(
+        self,
+        documents: Sequence[Document],
+        types: Iterable[str],
+        *,
+        heads: Mapping[str, str] | None = None,
+        threshold: float = THRESHOLD,
+    ) -> list[tuple[Relation, ...]]:
+        """Each document's relations, the likeliest first. `types` are spelled as they are to be given.
+
+        `heads` gives the model's label for a span's. A score is the probability that the pair has that type.
+        """
+        names = {own: name for name in types if (own := self.type_named(name))}
+        found: list[list[Relation]] = [[] for _ in documents]
+        families = self._asked(names)
+        judging = Judging(self.families, documents if families else (), heads)
+        for family in families:
+            if not (judged := judging.judged(family)):
+                continue
+            batch, probabilities = judged[0].batch, family.adjusted(*judged)
+            sure = _confidences(batch.concepts)
+            related = probabilities[:, 1:] * (sure[batch.first] * sure[batch.second])[:, None]
+            best, scores = related.argmax(axis=1), related.max(axis=1)
+            for row in np.flatnonzero(scores > threshold * (scores + 1 - related.sum(axis=1))).tolist():
+                if (chosen := family.classes[best[row]]).type in names:
+                    first, second = batch.concepts[batch.first[row]], batch.concepts[batch.second[row]]
+                    ends = (first.spelling, second.spelling)[:: -1 if chosen.is_backward else 1]
+                    score = {SCORE: round(float(scores[row]), 4)}
+                    found[first.document].append(Relation(names[chosen.type], ends, attributes=score))
+        return [tuple(sorted(own, key=lambda relation: -relation.attributes[SCORE])) for own in found]
+
+    @classmethod
+    def load(cls, folder: Path) -> "RelationModel":
+        return cls(storage.read(folder))
+
+    def save(self, folder: Path) -> None:
+        for name, content in storage.files(self.families).items():
+            (folder / name).write_bytes(content)
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(b"".join(storage.files(self.families).values())).hexdigest()[:16]
+
+    def _asked(self, types: Collection[str]) -> list[Family]:
+        return [family for family in self.families if any(name in types for name in family.types)]
+
+
+def _confidences(concepts: Sequence[MentionedConcept]) -> Floats:
+    """How sure the tagger and the linker are of each concept's surest mention. A span with no score is certain."""
+
+    def confidence(concept: MentionedConcept) -> float:
+        surest = max(concept.mentions, key=lambda span: 1 if span.score is None else span.score)
+        if surest.score is None:
+            return 1
+        linked = (c.score for c in surest.candidates if normalise(c.id, surest.label) == concept.id)
+        return surest.score * (next(linked, None) or 1)
+
+    return np.clip(np.fromiter(map(confidence, concepts), np.float32), 0, 1)

@@ -1,0 +1,72 @@
+"""Applying learned weights: a linear model over cues and measures, and a small dense network."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from model.relations.cues import BUCKETS
+from model.relations.inputs import Examples
+from model.relations.pairs import Floats
+
+
+def softmax(logits: np.ndarray) -> Floats:
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    shares: Floats = odds / odds.sum(axis=1, keepdims=True)
+    return shares
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """`cues` has a row of class weights for each of `buckets`, and `measures` a matrix for each part.
+
+    `scales` names the blocks of cues that it reads, and says how much each counts.
+    """
+
+    scales: Mapping[str, float]
+    buckets: NDArray[np.int32]
+    cues: NDArray[np.float16]
+    measures: Mapping[str, Floats]
+    bias: Floats
+
+    @cached_property
+    def _table(self) -> tuple[NDArray[np.int32], Floats]:
+        rows = np.zeros(BUCKETS, np.int32)
+        rows[self.buckets] = np.arange(1, len(self.buckets) + 1)
+        return rows, np.vstack([np.zeros_like(self.bias), self.cues], dtype=np.float32)
+
+    def logits(self, examples: Examples) -> Floats:
+        """(examples, classes)"""
+        logits = np.tile(self.bias, (examples.size, 1))
+        for name, weights in self.measures.items():
+            logits += examples.measures[name] @ weights
+        rows, table = self._table
+        for name, scale in self.scales.items():
+            block = examples.blocks[name]
+            counts = np.bincount(block.cues.rows, minlength=block.cues.size)
+            filled, sums = np.flatnonzero(counts), np.zeros((len(counts), len(self.bias)), np.float32)
+            weights = table.take(rows.take(block.cues.buckets), axis=0)
+            sums[filled] = np.add.reduceat(weights, (counts.cumsum() - counts)[filled])
+            sums *= scale / np.maximum(counts, 1)[:, None] ** 0.5
+            for own in block.rows:
+                logits += sums[own]
+        return logits
+
+
+@dataclass(frozen=True, eq=False)
+class Dense:
+    """One hidden layer of rectified units, which may be empty, beside a direct path."""
+
+    hidden: Floats
+    hidden_bias: Floats
+    output: Floats
+    direct: Floats
+    bias: Floats
+
+    def logits(self, inputs: Floats) -> Floats:
+        """(examples, classes)"""
+        hidden = np.maximum(inputs @ self.hidden + self.hidden_bias, 0)
+        logits: Floats = hidden @ self.output + inputs @ self.direct + self.bias
+        return logits
