@@ -1,12 +1,13 @@
 """What a document's relations mean: typed pairs of concepts."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
 from corpora.concepts import concept_set, normalise, split_ids
 from corpora.document import Document, Relation, Span
+from corpora.errors import UserError
 from corpora.labels import standard_label
 
 CID = "CID"
@@ -22,6 +23,7 @@ BIORED_RELATION_TYPES = (
 )
 # The type of a line that was drawn and given none.
 UNTYPED = "related"
+ALL_TYPES = "all"
 # The labels that a type joins, in order. Any other type may join any labels.
 JOINED_LABELS = {CID: ("Chemical", "Disease")}
 
@@ -35,6 +37,23 @@ _STANDARD = {name.casefold(): name for name in (CID, *BIORED_RELATION_TYPES)}
 def standard_type(name: str) -> str:
     """`cid` is `CID`, and `positive correlation` is `Positive_Correlation`. Any other type stays as it is."""
     return _STANDARD.get(re.sub(r"[\s-]+", "_", name.strip().casefold()), name)
+
+
+def type_named(name: str, known: Collection[str]) -> str | None:
+    """The one of the `known` types that a user means, whatever its letter case."""
+    alike = (own for own in known if standard_type(own).casefold() == standard_type(name).casefold())
+    return name if name in known else next(alike, None)
+
+
+def chosen_types(names: Iterable[str], known: Collection[str], owner: str) -> tuple[str, ...]:
+    """The `known` types that a user asks for, by name or as `ALL_TYPES`."""
+    chosen: list[str] = []
+    for name in names:
+        own = type_named(name, known)
+        if not own and name.casefold() != ALL_TYPES:
+            raise UserError(f"{owner} has no relation {name!r}. It has: {', '.join(known) or 'none'}.")
+        chosen += [own] if own else known
+    return tuple(dict.fromkeys(chosen))
 
 
 def is_directed(name: str) -> bool:

@@ -1,7 +1,8 @@
 """The model's steps that follow the network. They need no torch, and work on spans from any source."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from types import MappingProxyType
 
 from corpora.concepts import EXPRESSION
@@ -10,12 +11,14 @@ from corpora.labels import standard_label
 from model.linking import Linker
 from model.linking.label_linker import is_parsed
 from model.linking.linker import VocabulariesByLabel
-from model.pipeline import DocumentStep, Step
+from model.pipeline import DocumentStep, Prediction, Step
+from model.relations import RelationModel
 from model.rules.negation import DISABILITY, NEGATION, SCOPE, NegationStep
 
 # The labels that are only made around other spans, and all that these steps know by name.
 DEPENDENT_LABELS = (NEGATION, SCOPE)
 STEP_LABELS = (DISABILITY, *DEPENDENT_LABELS)
+_RELATED_AT_ONCE = 64  # documents
 
 
 def steps_after_network(
@@ -89,3 +92,36 @@ class KeepLabels(DocumentStep):
 
     def apply(self, document: Document) -> Document:
         return replace(document, spans=tuple(span for span in document.spans if span.label in self.labels))
+
+
+class NoRelations(DocumentStep):
+    """Drops the relations that a document came with, which are no prediction."""
+
+    def apply(self, document: Document) -> Document:
+        if not document.relations and document.relation_types is None:
+            return document
+        return replace(document, relations=(), relation_types=None)
+
+
+@dataclass(frozen=True)
+class RelationStep:
+    """Gives each document relations of these types in place of its own, from its spans with these `labels`."""
+
+    model: RelationModel
+    types: Collection[str]
+    labels: Collection[str] | None = None
+    cacheable = False
+
+    def __call__(self, predictions: Iterable[Prediction], /) -> Iterator[Prediction]:
+        stream = iter(predictions)
+        while batch := list(islice(stream, _RELATED_AT_ONCE)):
+            found = self.model.suggest([self._seen(so_far.document) for so_far in batch], self.types)
+            for so_far, relations in zip(batch, found, strict=True):
+                document = replace(so_far.document, relations=relations, relation_types=None)
+                yield replace(so_far, document=document)
+
+    def _seen(self, document: Document) -> Document:
+        if self.labels is None:
+            return document
+        wanted = set(map(standard_label, self.labels))
+        return replace(document, spans=tuple(s for s in document.spans if standard_label(s.label) in wanted))

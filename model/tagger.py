@@ -1,4 +1,4 @@
-"""A trained model: documents in, scored spans out."""
+"""A trained model: documents in, scored spans, concepts and relations out."""
 
 import json
 import os
@@ -11,6 +11,7 @@ from typing import Literal
 
 from corpora.document import Document
 from corpora.errors import UserError
+from corpora.labels import standard_label
 from model.card import CARD_FILE, STARTER, Card
 from model.inputs.tokenized import TokenizedText
 from model.linking import Linker
@@ -21,8 +22,16 @@ from model.network.runtime import choose_device
 from model.network.step import NetworkStep
 from model.pipeline import Prediction, Step, run
 from model.recipes.recipe import Recipe
+from model.relations import RelationModel, storage
 from model.rules.negation import DISABILITY
-from model.steps import DEPENDENT_LABELS, KeepLabels, RelinkStep, steps_after_network
+from model.steps import (
+    DEPENDENT_LABELS,
+    KeepLabels,
+    NoRelations,
+    RelationStep,
+    RelinkStep,
+    steps_after_network,
+)
 
 _CONTENTS_FILE = "model.json"
 
@@ -31,13 +40,23 @@ class Tagger:
     """Made by `train` or `Tagger.load`. It never changes, and threads may share it."""
 
     def __init__(
-        self, recipe: Recipe, card: Card, branches: Sequence[Branch], linker: Linker | None = None
+        self,
+        recipe: Recipe,
+        card: Card,
+        branches: Sequence[Branch],
+        linker: Linker | None = None,
+        relations: RelationModel | None = None,
     ) -> None:
         self.recipe = recipe
         held = linker.vocabularies.items() if linker else ()
-        self.card = replace(card, vocabularies={label: tuple(v.hash for v in some) for label, some in held})
+        self.card = replace(
+            card,
+            vocabularies={label: tuple(v.hash for v in some) for label, some in held},
+            relation_types=relations.types if relations else (),
+        )
         self.branches = tuple(branches)
         self.linker = linker
+        self.relations = relations
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -57,8 +76,9 @@ class Tagger:
         contents = json.loads((folder / _CONTENTS_FILE).read_bytes())
         recipe, chosen = Recipe.from_json(contents["recipe"]), choose_device(device)
         branches = [Branch.load(folder, name, recipe, chosen) for name in contents["branches"]]
+        linker = Linker.load(folder, shared=shared) if contents["linker"] else None
         tagger = cls(
-            recipe, card, branches, Linker.load(folder, shared=shared) if contents["linker"] else None
+            recipe, card, branches, linker, RelationModel.load(folder) if card.relation_types else None
         )
         # Automata and tuned weights are derived on first use, which should not be a curator's request.
         next(tagger.predict([Document("Aspirin-induced asthma.")]))
@@ -86,6 +106,8 @@ class Tagger:
                 branch.save(draft, name)
             if self.linker:
                 self.linker.save(draft, shared=shared)
+            if self.relations:
+                self.relations.save(draft)
             (draft / _CONTENTS_FILE).write_text(json.dumps(contents, indent=1) + "\n", encoding="utf-8")
             self.card.write(draft)
             if folder.exists():
@@ -99,6 +121,10 @@ class Tagger:
             for leftover in (draft, old):
                 shutil.rmtree(leftover, ignore_errors=True)
 
+    def with_relations(self, relations: RelationModel | None) -> "Tagger":
+        """This model with another's relation model, which depends on no network."""
+        return Tagger(self.recipe, self.card, self.branches, self.linker, relations)
+
     def excludes(self, first: str, second: str) -> bool:
         """Whether spans of these labels cannot overlap: a source annotated both and never overlapped them."""
         return first == second or (min(first, second), max(first, second)) in self.card.exclusive
@@ -109,24 +135,32 @@ class Tagger:
         *,
         labels: Collection[str] | None = None,
         tuned: bool = True,
-        keep: Literal["spans"] | None = None,
+        relations: Collection[str] = (),
+        keep: Literal["spans", "concepts"] | None = None,
         species: str = "",
     ) -> Iterator[Prediction]:
         """Lazily tag each document for these labels, or its own. `tuned=False` takes the plain torch path.
 
         With `keep="spans"` the documents keep their spans, and those of these labels, or of all, are only linked.
+        With `keep="concepts"` they keep their concepts too.
+        `relations` are the types to give, or "all". The labels that they join are added to the model's own.
+        The relations that a document came with are never kept.
         `species`, such as "NCBITaxon:10090", is the one whose genes are meant in a text that names none.
         """
-        if keep not in (None, "spans"):
-            raise UserError(f"Cannot keep {keep!r}. Only 'spans' can be kept.")
-        if keep and not (self.linker or any(map(is_parsed, self.card.labels))):
-            raise UserError("This model knows no concepts, so it cannot link spans.")
+        if keep not in (None, "spans", "concepts"):
+            raise UserError(f"Cannot keep {keep!r}. Only 'spans' or 'concepts' can be kept.")
+        if keep == "concepts" and not relations:
+            raise UserError("With the concepts kept, only relations are left to give. Say which types.")
+        labels = [labels] if isinstance(labels, str) else labels
+        relating = self._relating(relations, labels) if relations else None
+        if relating and labels is None and not keep:
+            joined = relating.model.labels(relating.types)
+            labels = {*self.labels, *(own for own in self.card.labels if standard_label(own) in joined)}
         if keep:
-            linker = self.linker or Linker()
-            asked = self._asked(self.card.labels if labels is None else labels)
-            linkable = {label for label in asked if label in linker.labels or is_parsed(label)}
-            return run([RelinkStep(linker, linkable, species)], map(Prediction, documents))
-        return run(self.steps(labels, tuned=tuned, species=species), map(Prediction, documents))
+            first: list[Step] = [self._relinking(labels, species)] if keep == "spans" else []
+        else:
+            first = self.steps(labels, tuned=tuned, species=species)
+        return run([*first, relating or NoRelations()], map(Prediction, documents))
 
     def tag(
         self,
@@ -167,6 +201,21 @@ class Tagger:
     def _by_rule(self) -> frozenset[str]:
         return frozenset(DEPENDENT_LABELS).difference(*(branch.labels for branch in self.branches))
 
+    def _relinking(self, labels: Collection[str] | None, species: str) -> RelinkStep:
+        if not (self.linker or any(map(is_parsed, self.card.labels))):
+            raise UserError("This model knows no concepts, so it cannot link spans.")
+        linker = self.linker or Linker()
+        asked = self._asked(self.card.labels if labels is None else labels)
+        return RelinkStep(
+            linker, {label for label in asked if label in linker.labels or is_parsed(label)}, species
+        )
+
+    def _relating(self, names: Collection[str], labels: Collection[str] | None) -> RelationStep:
+        if self.relations is None:
+            raise UserError("This model knows no relations. Train it on documents that have some.")
+        names = [names] if isinstance(names, str) else names
+        return RelationStep(self.relations, self.relations.chosen_types(names, labels), labels)
+
     def _asked(self, labels: Collection[str] | None) -> frozenset[str]:
         wanted = frozenset(self.labels if labels is None else [labels] if isinstance(labels, str) else labels)
         if unknown := wanted.difference(known := self.card.labels):
@@ -178,6 +227,6 @@ def check_destination(folder: Path) -> None:
     """Refuse a place where saving a model would destroy something other than a model."""
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Give a new or empty folder for the model.")
-    ours = (CARD_FILE, _CONTENTS_FILE, "branch-", "linker.")
+    ours = (CARD_FILE, _CONTENTS_FILE, "branch-", "linker.", storage.PREFIX)
     if folder.is_dir() and not all(p.name.startswith(ours) or p.suffix == SUFFIX for p in folder.iterdir()):
         raise UserError(f"{folder} holds other files. Give a new or empty folder for the model.")

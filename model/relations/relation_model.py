@@ -10,9 +10,11 @@ import numpy as np
 
 from corpora.concepts import normalise
 from corpora.document import Document, Relation
-from corpora.relations import SCORE, standard_type
+from corpora.errors import UserError
+from corpora.labels import standard_label
+from corpora.relations import SCORE, chosen_types, type_named
 from model.relations import storage
-from model.relations.family import Family
+from model.relations.family import Family, joins_of
 from model.relations.judging import Judging
 from model.relations.pairs import Floats, MentionedConcept
 
@@ -32,10 +34,25 @@ class RelationModel:
         return tuple(dict.fromkeys(name for family in self.families for name in family.types))
 
     def type_named(self, name: str) -> str | None:
-        """The model's type that a user means, whatever its letter case."""
-        name = standard_type(name)
-        alike = (own for own in self.types if own.casefold() == name.casefold())
-        return name if name in self.types else next(alike, None)
+        return type_named(name, self.types)
+
+    def chosen_types(self, names: Collection[str], labels: Collection[str] | None = None) -> tuple[str, ...]:
+        """The types that a user asks for. Those that are named, or one of "all", must join two of the `labels`."""
+        chosen = chosen_types(names, self.types, "The model")
+        if labels is None:
+            return chosen
+        given, classes = set(map(standard_label, labels)), [own for f in self.families for own in f.classes]
+        joins = {name: sorted(joins_of([own for own in classes if own.type == name])) for name in chosen}
+        usable = tuple(name for name in chosen if any(map(given.issuperset, joins[name])))
+        for name in chosen:
+            if name not in usable and (not usable or type_named(name, names)):
+                needed = ", or ".join(" and ".join(dict.fromkeys(join)) for join in joins[name])
+                raise UserError(f"These labels cannot have the relation {name}. It needs {needed}.")
+        return usable
+
+    def trained_on(self, types: Collection[str]) -> frozenset[str]:
+        """The `text_hash` of each document of a corpus that taught these types."""
+        return frozenset().union(*(family.seen for family in self._asked(types)))
 
     def labels(self, types: Collection[str]) -> frozenset[str]:
         """Those that the families of these types read."""

@@ -21,6 +21,7 @@ from model.linking import Vocabulary, learn_links
 from model.network.branch import Branch
 from model.network.runtime import choose_device
 from model.recipes.recipe import Recipe
+from model.relations import learn_relations
 from model.tagger import Tagger
 from model.training import assembly, branch_plan, sources
 from model.training.branch_training import BranchTraining
@@ -41,6 +42,7 @@ def train(
     dictionaries: Sequence[Dictionary] = (),
     vocabularies: Mapping[str, Sequence[Vocabulary]] | None = None,
     vectors: Sequence[Vectors] = (),
+    relations: bool = True,
     exclude: Collection[str] = (),
     language: str = "en",
     seed: int = 0,
@@ -55,6 +57,8 @@ def train(
     guidelines where they differ from the corpora's. `vocabularies` are indexes, by label, for the linker; without
     them the `dictionaries` are indexed.
 
+    A recipe that links also learns the relations that the documents annotate, unless `relations` is False.
+
     With a `parent` this is an update: it keeps the parent's language and network, learns the corrections, and
     replays a sample of the documents. With a `checkpoint` folder, a run that was stopped goes on from its last
     whole epoch.
@@ -62,7 +66,8 @@ def train(
     recipe = Recipe.load(recipe) if isinstance(recipe, str) else recipe
     if parent:
         recipe, language = branch_plan.update_recipe(parent.recipe, recipe), parent.card.language
-    by_source = dict(documents) if isinstance(documents, Mapping) else {"documents": documents}
+    named = documents if isinstance(documents, Mapping) else {"documents": documents}
+    by_source, corrections = {name: list(source) for name, source in named.items()}, list(corrections)
     collected = sources.collect(by_source | {CORRECTIONS: corrections}, exclude)
     known = parent.card.trained_on if parent else None
     plan = branch_plan.make(recipe, collected, parent, language, seed)
@@ -128,9 +133,16 @@ def train(
         branches[:0] = [assembly.grown_branch(origin, recipe, heads) for origin, heads in plan.kept]
 
     learned = [sourced for sourced in plan.documents if recipe.dev != "select" or sourced.hash not in held]
+    related = parent.relations if parent else None
+    if relations and recipe.linking:
+        unused = {*exclude, *(held if recipe.dev == "select" else ())}
+        related = learn_relations(
+            related, sources=by_source, corrections=corrections, exclude=unused, seed=seed, progress=progress
+        )
+    weights = [*(branch.weights() for branch in branches), related.digest.encode() if related else b""]
     card = replace(
         card,
-        id=hashlib.sha256(b"".join(branch.weights() for branch in branches)).hexdigest()[:16],
+        id=hashlib.sha256(b"".join(weights)).hexdigest()[:16],
         scores=trainings[0].scores if trainings else {},
         history=tuple(trainings[0].history) if trainings else (),
         data=_data(recipe, plan.documents, held, dictionaries, pretrained),
@@ -146,7 +158,7 @@ def train(
             dictionaries=dictionaries,
             vocabularies=vocabularies,
         )
-    return Tagger(recipe, card, branches, linker)
+    return Tagger(recipe, card, branches, linker, related)
 
 
 def _data(

@@ -50,13 +50,13 @@ def test_only_the_labels_asked_for_are_given_and_doubted(starter):
         starter.predict([], labels=["Gene"])
 
 
-def test_old_spans_go_with_their_relations_and_the_rest_stays(pooled):
+def test_old_spans_and_relations_go_and_the_rest_stays(pooled):
     relations = (Relation("near", ("T1", "T1")), Relation("CID", ("MESH:1", "MESH:2")))
     document = Document(
         "Trial.", id="7", spans=(Span(0, 5, "X", id="T1"),), relations=relations, meta={"a": 1}
     )
     [prediction] = pooled.predict([document])
-    assert prediction.document == Document("Trial.", id="7", relations=relations[1:], meta={"a": 1})
+    assert prediction.document == Document("Trial.", id="7", meta={"a": 1})
 
 
 @given(
