@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
@@ -20,11 +20,15 @@ Matches = Mapping[Orthologs, Evidence]
 _GREEK = {"alpha": "a", "beta": "b", "gamma": "g", "delta": "d", "epsilon": "e", "kappa": "k", "zeta": "z"}
 _GREEK |= dict(zip("αβγδεκζ", _GREEK.values(), strict=True))
 _GREEK_LETTER = re.compile("|".join(_GREEK), re.IGNORECASE)
+# Text that was reduced to ASCII has a Greek letter's initial: "b-catenin", "HIF-1a", "PPARg".
+_INITIAL = re.compile(r"(?<![a-z])[abg](?![a-z])")
+_SPELLED = {initial: name for name, initial in _GREEK.items() if name.isascii()}
 _FILLERS = "|".join(re.escape(name) for organism in ORGANISMS for name in organism.names)
 _FILLER = re.compile(rf"\b(?:{_FILLERS}|genes?|proteins?|mRNA|isoform|subunit|type)\b", re.IGNORECASE)
 # A small letter for the species or the state, as in "hTERT" and "p-Akt".
 _PREFIX = re.compile(r"^(?:[a-z]{1,2}-?(?=[A-Z])|phospho-?)")
 _MICRO_RNA = re.compile(r"(?:[a-z]{3}-)?(?:micro-?RNA|miRNA|miR)[- ]?(\w+(?:-\d)?)(?:-[35]p)?", re.IGNORECASE)
+_BRACKETS = re.compile(r"\([^()]*\)")
 _NEAR_NAMES = 6
 
 
@@ -95,6 +99,13 @@ class GeneMatcher:
         }
         return tuple(sorted({concepts, *same}))
 
+    def annotated_ortholog(self, genes: Orthologs, species: str) -> Orthologs:
+        """The id, if any, that corpora gave to one of these genes' names in a species that has no vocabulary."""
+        names = (name for each in self.known.listed for ids in genes for name in each.names(ids[0])[:2])
+        links = sum(map(self.known.links, names), Counter[ConceptSet]())
+        own = (ids for ids, _ in links.most_common() if len(ids) == 1 and ids not in genes)
+        return tuple(ids for ids in own if self.known.species_of(ids[0]) == species)[:1]
+
     def _prior(self, genes: Orthologs) -> Evidence:
         listed, ids = self.known.listed, [concepts[0] for concepts in genes]
         names = max((len(each.names(id)) for each in listed for id in ids), default=0)
@@ -112,10 +123,12 @@ class GeneMatcher:
 def _other_forms(mention: str) -> list[str]:
     """Other ways to write a name: "TNF-alpha protein" as "TNF-alpha" and "TNF-a"."""
     bare = " ".join(_FILLER.sub(" ", mention).split())
-    forms = [bare, _PREFIX.sub("", bare), re.sub(r"\s?\([^()]*\)", "", bare)]
+    forms = [bare, _PREFIX.sub("", bare), " ".join(_BRACKETS.sub(" ", bare).split())]
     if micro := _MICRO_RNA.fullmatch(bare):
         forms += [f"MIR{micro[1]}", f"MIR{micro[1]}-1"]
+    spelled = [_INITIAL.sub(lambda initial: f" {_SPELLED[initial[0]]} ", form).strip() for form in forms]
     forms += [_GREEK_LETTER.sub(lambda name: _GREEK.get(name[0].lower(), name[0]), form) for form in forms]
+    forms += spelled
     return [form for form in dict.fromkeys(forms) if len(form) > 1 and form != mention]
 
 

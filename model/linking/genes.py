@@ -110,18 +110,21 @@ class GeneLinker:
             {k: value for k, value in each.items() if k in network.features} for each in evidence.values()
         ]
         likely = (species, *found.species.named)
-        ranking = []
+        ranking: defaultdict[ConceptSet, float] = defaultdict(float)
         for genes, probability in zip(evidence, network.probabilities(network.sums(known)), strict=True):
-            in_order = sorted(genes, key=lambda ids: (*likely, own := self.species_of(ids[0])).index(own))
+            more = () if species in self._covered else self._matcher.annotated_ortholog(genes, species)
+            in_order = sorted(
+                (*genes, *more), key=lambda ids: (*likely, own := self.species_of(ids[0])).index(own)
+            )
             left = 1.0
             for ids in in_order:
                 own = self.species_of(ids[0])
                 # With no vocabulary at all, the annotated mentions are the only one.
                 is_own = own in ("", species) and (species in self._covered or not self._covered or not own)
                 share = _OWN_SPECIES if is_own else _OTHER_SPECIES if own == species else _OTHER_SPECIES / 2
-                ranking.append((ids, probability * share * left))
+                ranking[ids] += probability * share * left
                 left *= 1 - share
-        return sorted(ranking, key=itemgetter(1), reverse=True)
+        return sorted(ranking.items(), key=itemgetter(1), reverse=True)
 
 
 def _parts(mention: str) -> Iterator[list[str]]:
