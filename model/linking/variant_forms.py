@@ -42,7 +42,8 @@ _SMALL_BASES = re.compile(r"(?<![A-Za-z])[acgtu]+\s?[>/]\s?[acgtu]+\b|(?<=del|in
 _PLACE = r"(?:(?:IVS|Ex)[ -]?(?:[0-9]+|[IVX]+)|(?:(?<![A-Za-z]{3})[-+]\s?|\*)?[0-9]+)(?:\s?[-+]\s?[0-9]+)?"
 _PIECE = re.compile(
     rf"(?P<size>(?<![0-9])[0-9]+(?:\.[0-9]+)?|\b(?:{'|'.join(_COUNT)}))[ -]?"
-    r"(?P<unit>bps?|kb|mb|nt|base(?:pair)?|nucleotide|amino.acid)(?![a-z]{2})(?!s? (?:position|[0-9]))"
+    r"(?P<unit>bps?|kb|mb|nt|(?-i:N(?= (?:ins|del)))|base(?:pair)?|nucleotide|amino.acid)"
+    r"(?![a-z]{2})(?!s? (?:position|[0-9]))"
     rf"|(?P<place>{_PLACE}(?:_{_PLACE})?)|(?P<word>[A-Za-z]+|\*)",
     re.IGNORECASE,
 )
@@ -53,11 +54,15 @@ _SYMBOL = re.compile(rf"(?i:{'|'.join(_SHORT_NAMES)})|[A-Z*]")
 # "Lysine for glutamine" names the new residue first.
 _NEW_FIRST = re.compile(r"\b(?:for|instead|rather|in place of|replac(?:es|ing))\b|\w\w+ine replacement of")
 _REPEATED = re.compile(r"(?:c\.)?(-?[0-9]+)?\(([ACGT]{2,})\)[(\[]?(n|[0-9]+(?:-[0-9]+)?)[)\]]?")
+_SHORTENED_RANGE = re.compile(r"([0-9]{2,9})-([0-9]{1,2})(?= ?(?:del|dup)? ?([ACGT]{2,})\b)")
 _NUCLEOTIDES = re.compile(r"[ACGTU0-9]*")
+# Two residues that are the ends of a range, or a list of genotypes: "V657_G726", "-3279 AC+AA".
+_NO_CHANGE = re.compile(r"[0-9]_[A-Z]|[ACGT]{2}\s?\+\s?[ACGT]{2}")
 _CHROMOSOME_BAND = re.compile(r"\([pq][0-9]")
-# An exon's number is no position. The comma of "1,109" and the word in "valine residue (GTA)" only get in the way.
+# An exon's number is no position, nor is "(in 1A1)".
+# The comma of "1,109" and the word in "valine residue (GTA)" only get in the way.
 _ASIDE = re.compile(
-    r"\b(?:exon|intron) (?:[0-9]+|[IVX]+\b)|(?<=[0-9]),(?=[0-9]{3}\b)| (?:residue|codon)(?= \()",
+    r"\b(?:exon|intron) (?:[0-9]+|[IVX]+\b)|(?<=[0-9]),(?=[0-9]{3}\b)| (?:residue|codon)(?= \()| \(in \w+\)",
     re.IGNORECASE,
 )
 
@@ -83,6 +88,7 @@ def variant_id(mention: str) -> str | None:
     if repeat := _REPEATED.fullmatch(text):
         return "|".join(("c", "DUP", *repeat.groups("")))
     text = re.sub(r"-*\s?[>→]|=>|-to-", ">", _REFERENCE.sub("", text))
+    text = _SHORTENED_RANGE.sub(_whole_range, text)
     text = re.sub(r"Δ|[Dd]elta", "del", text).replace("fs*", "fsX")
     level = _LEVEL.search(text := _ASIDE.sub("", text))
     text = _SMALL_BASES.sub(lambda bases: bases[0].upper(), _LEVEL.sub(" ", text))
@@ -96,6 +102,12 @@ def variant_id(mention: str) -> str | None:
         parts.places[0] = f"CODON{parts.places[0]}"
     fields = _fields(parts, text)
     return "|".join((sequence, *fields)) if fields else None
+
+
+def _whole_range(found: re.Match[str]) -> str:
+    """In "2238-9delAG" the count of the bases shows that 9 stands for 2239, and is no offset into an intron."""
+    last = str(int(found[1]) + len(found[3]) - 1)
+    return f"{found[1]}_{last}" if last.endswith(found[2]) else found[0]
 
 
 def _read(text: str) -> _Parts:
@@ -172,6 +184,8 @@ def _fields(parts: _Parts, text: str) -> tuple[str, ...]:
         return (
             () if not (place or what) else (kind, place, what, "") if kind == "DUP" else (kind, place, what)
         )
+    if len(residues) == 2 and _NO_CHANGE.search(text):
+        return ()
     if len(residues) == 2:
         old, new = reversed(residues) if _NEW_FIRST.search(text.lower()) else residues
         return "SUB", old, place, new

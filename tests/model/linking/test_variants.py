@@ -25,6 +25,7 @@ FORMS = {
         "Arg211His", "R211H", "p.(Arg211His)", "ARG211HIS", "Arg(211)-->His", "NP_000001.2:p.R211H",
         "arginine (R) to histidine (H) at codon 211", "histidine for arginine at residue 211",
         "arginine-211-histidine", "211 from Arg to His",
+        "histidine (in 1A1) rather than arginine (in 1A5) at amino acid 211",
     ],
     "c|SUB|G|308|C": [
         "G to C at position 308", "c.308G>C", "308 G→C", "G308C", "c.308g>c", "308G/C",
@@ -37,6 +38,9 @@ FORMS = {
     "p|SUB|W|40|X": ["W40X", "p.Trp40*", "Trp40Ter", "Trp40stop"],
     "c|DEL|912|TA": ["912delTA", "c.912delTA", "deletion of TA at nucleotide 912"],
     "c|DEL|70_72|GTC": ["c.70_72delGTC", "70-72delGTC"],
+    "c|DEL|2238_2239|AG": ["2238-9delAG", "2238-9del AG"],
+    "c|DEL|463-6|AG": ["c.463-6delAG"],
+    "c|DEL|-652|6": ["-652 6N del"],
     "p|DEL|508|F": ["p.Phe508del", "ΔF508", "DeltaF508", "F508del"],
     "c|DEL||21": ["21-bp deletion", "Delta21", "21 base pair deletion"],
     "c|INS|41_42|G": ["c.41_42insG"],
@@ -53,7 +57,9 @@ def test_every_way_to_write_a_variant_gives_its_id(id):
     assert {mention: variant_id(mention) for mention in FORMS[id]} == dict.fromkeys(FORMS[id], id)
 
 
-@pytest.mark.parametrize("mention", ["the mutation", "deletion", "308", "del(5)(q13q33)", ""])
+@pytest.mark.parametrize(
+    "mention", ["the mutation", "deletion", "308", "del(5)(q13q33)", "", "p.V65_G72", "-32 AC+AA"]
+)
 def test_mention_that_does_not_say_what_changed_has_no_id(mention):
     assert variant_id(mention) is None
 
