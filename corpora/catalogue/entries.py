@@ -10,6 +10,11 @@ from corpora.relations import BIORED_RELATION_TYPES, CID
 _GITHUB = "https://raw.githubusercontent.com"
 _NCBI = f"{_GITHUB}/spyysalo/ncbi-disease/5a266c6fc76fb2b5184cfa397ff0a5ecdb133aec/original-data"
 _CDR = f"{_GITHUB}/mahdi-khoshmaram/bc5cdr-xml-to-json-converter/9cadbff9c458516e21ea3ed586592af02d5b6aa4/original"
+_CDR_ARCHIVES = (
+    f"{_GITHUB}/JHnlp/BioCreative-V-CDR-Corpus/dd0b3165a94338874979a2a8aaedf74b67466b9c/CDR_Data.zip",
+    "https://huggingface.co/datasets/bigbio/bc5cdr/resolve/6ba1463320d003e8232dfa0c3ee9aaa2559998ec/CDR_Data.zip",
+    "https://ftp.ncbi.nlm.nih.gov/pub/lu/BC5CDR/CDR_Data.zip",
+)
 _DIANN = f"{_GITHUB}/gildofabregat/DIANN-IBEREVAL-2018/6861c8592c379c2271b12d6b657b14a8fe1d095e/DIANN_CORPUS"
 _BIORED = f"{_GITHUB}/bengisucam/bc_bioredProject/7342ba8e8262b32a90a40fbc4d32c1a1b142feda/biored/data/files"
 _AIONER = f"{_GITHUB}/ncbi/AIONER/b8fa941dc8f49e1c99756832da0c61e9c58dcef8/data/pubtator"
@@ -30,6 +35,8 @@ class PublishedFile:
     # None for a file that its publisher reissues.
     sha256: str | None
     split: str | None = None
+    # Zip archives that hold the same file, to try in turn if its own address fails.
+    archives: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -93,16 +100,19 @@ _ENTRIES = (
                 f"{_CDR}/CDR_TrainingSet.PubTator.txt",
                 "7afcec134e3d4871e74b0398d92850d3c9ac94c0bdc780003f2d60184c012bd8",
                 "train",
+                _CDR_ARCHIVES,
             ),
             PublishedFile(
                 f"{_CDR}/CDR_DevelopmentSet.PubTator.txt",
                 "9e18d8e700168887a7919e62f67ac2ce2357e3f409a48ee992906abdd80fe3e5",
                 "dev",
+                _CDR_ARCHIVES,
             ),
             PublishedFile(
                 f"{_CDR}/CDR_TestSet.PubTator.txt",
                 "a3c48d5f35bdfce20c2371778abedc9fd24d1da092207072e5181ad53c8d0e2f",
                 "test",
+                _CDR_ARCHIVES,
             ),
         ),
     ),
