@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Protocol
 
 from corpora.concepts import standard_shapes
+from corpora.document import Candidate
 from corpora.labels import standard_label
 from model.linking.annotated import AnnotatedMentions, ConceptSet
 from model.linking.context import DocumentContext
@@ -14,6 +15,7 @@ from model.linking.known import KnownConcepts
 from model.linking.matching import ConceptMatcher
 from model.linking.mentions import LabelMentions, SpelledMention
 from model.linking.ranking import LEAST_ASSERTED, Evidence, MatchList, Ranking
+from model.linking.species import with_species
 from model.linking.variants import VariantLinker
 from model.linking.vocabulary import Vocabulary
 
@@ -30,6 +32,10 @@ class LabelLinker(Protocol):
     def name(self, concept: str) -> str: ...
 
     def current(self, concepts: ConceptSet) -> ConceptSet: ...
+
+
+def candidate(linker: LabelLinker, concept: str, score: float | None = None) -> Candidate:
+    return Candidate(concept, with_species(linker.name(concept), linker.species_of(concept)), score)
 
 
 def is_parsed(label: str) -> bool:

@@ -12,7 +12,7 @@ from corpora.labels import standard_label
 from corpora.text.terms import NameKey
 from model.linking.annotated import ConceptSet
 from model.linking.knowledge import LabelKnowledge, read_knowledge, write_knowledge
-from model.linking.label_linker import LabelLinker, label_linker
+from model.linking.label_linker import LabelLinker, candidate, label_linker
 from model.linking.mentions import LONGEST_MENTION, LabelMentions, spell_out
 from model.linking.ranking import LEAST_ASSERTED, Ranking
 from model.linking.species import TextSpecies
@@ -168,5 +168,5 @@ def _offer(ranking: Ranking, linker: LabelLinker) -> _Offer:
             scores.setdefault(concept, probability)
     best, probability = ranking[0]
     offered = list(scores.items())[: max(MOST_CANDIDATES, len(best))]
-    candidates = [Candidate(concept, linker.name(concept), round(score, 4)) for concept, score in offered]
+    candidates = [candidate(linker, concept, round(score, 4)) for concept, score in offered]
     return best if probability >= LEAST_ASSERTED else (), tuple(candidates)
