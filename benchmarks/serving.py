@@ -2,7 +2,7 @@
 
     python -m benchmarks.serving --model DIR --text FILE...
 
-FILE has at least 5,000 different abstracts, in any format. `benchmarks.speed` runs this too.
+FILE has at least 5,000 different abstracts, in any format. `benchmarks.speed` runs the idle part too.
 """
 
 import argparse
@@ -10,12 +10,14 @@ import re
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
 import httpx
 import numpy as np
 
+from backend.domain.projects import Project
 from backend.loop import projects
 from backend.loop.versions import lifecycle
 from backend.store import Store, runs
@@ -59,15 +61,36 @@ def training(store: Store) -> int | None:
     return next((run.id for run in history if run.outcome is None), None)
 
 
+@contextmanager
+def served(model: Path) -> Iterator[tuple[Studio, Installation, Store]]:
+    with tempfile.TemporaryDirectory() as folder, make_demo(Path(folder, "demo")) as demo:
+        studio, curaloop = Studio(demo.url, demo.token), Installation(Path(folder, "home"))
+        with studio.http, opened(curaloop) as store, curaloop.serving():
+            base = lifecycle.register(store, Tagger.load(model), project=None, parent=None)
+            lifecycle.promote(store, None, base)
+            yield studio, curaloop, store
+
+
+def correct_some(team: Curators, store: Store, texts: Iterator[str]) -> Project:
+    team.project.config = CONFIG
+    team.setup()
+    project = projects.configure(store, projects.find(store, 1), {"retrain_after": 0})
+    for text in islice(texts, CORRECTED):
+        task = team.project.add(text)
+        team.submit(task, team.predict(task)["result"])
+    return project
+
+
+def idle_latency(model: Path, texts: Sequence[str]) -> tuple[float, float]:
+    with served(model) as (studio, curaloop, store), Curators(curaloop.url) as team:
+        correct_some(team, store, iter(texts))
+        return take_turns(studio, team, texts[CORRECTED : CORRECTED + TASKS])
+
+
 def compare_latency(studio: Studio, curaloop: Installation, store: Store, texts: Iterator[str]) -> None:
     print("| When | Label Studio, ms | `/predict`, ms | Share |\n|---|---|---|---|")
     with Curators(curaloop.url) as team:
-        team.project.config = CONFIG
-        team.setup()
-        project = projects.configure(store, projects.find(store, 1), {"retrain_after": 0})
-        for text in islice(texts, CORRECTED):
-            task = team.project.add(text)
-            team.submit(task, team.predict(task)["result"])
+        project = correct_some(team, store, texts)
         quiet = take_turns(studio, team, list(islice(texts, TASKS)))
         projects.request_training(store, project)
         run = eventually(lambda: training(store))
@@ -97,13 +120,9 @@ def compare_serving(model: Path, files: Sequence[Path]) -> None:
     texts = list(dict.fromkeys(document.text for document in read(files)))
     if len(texts) < POOL:
         raise SystemExit(f"--text has {len(texts):,} different abstracts, and {POOL:,} are needed.")
-    with tempfile.TemporaryDirectory() as folder, make_demo(Path(folder, "demo")) as demo:
-        studio, curaloop = Studio(demo.url, demo.token), Installation(Path(folder, "home"))
-        with studio.http, opened(curaloop) as store, curaloop.serving():
-            base = lifecycle.register(store, Tagger.load(model), project=None, parent=None)
-            lifecycle.promote(store, None, base)
-            compare_latency(studio, curaloop, store, iter(texts))
-            retrieve_predictions(studio, curaloop, texts[-POOL:])
+    with served(model) as (studio, curaloop, store):
+        compare_latency(studio, curaloop, store, iter(texts))
+        retrieve_predictions(studio, curaloop, texts[-POOL:])
 
 
 if __name__ == "__main__":

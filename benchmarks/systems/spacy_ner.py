@@ -9,7 +9,8 @@ from spacy.tokens import DocBin
 from spacy.util import filter_spans
 
 
-def train(train, dev, folder):
+def train(train, dev, folder, steps=None):
+    """With a number of `steps` it is less accurate, and tags as fast."""
     start = time.process_time()
     blank = spacy.blank("en")
     for name, documents in (("train", train), ("dev", dev)):
@@ -29,6 +30,8 @@ def train(train, dev, folder):
     spacy.registry.loggers.register("timed.v1", func=lambda: lambda nlp, *streams: (record, lambda: None))
     config = init_config(lang="en", pipeline=["ner"], optimize="efficiency")
     config["training"]["logger"] = {"@loggers": "timed.v1"}
+    if steps:
+        config["training"].update(max_steps=steps, eval_frequency=steps)
     config["paths"].update(train=str(folder / "train.spacy"), dev=str(folder / "dev.spacy"))
     config.to_disk(folder / "config.cfg")
     run_training(folder / "config.cfg", folder)
