@@ -58,7 +58,10 @@ def record(store: Store, project: Project, submissions: Iterable[Submission]) ->
             vocabularies = _opened_vocabularies(store, project, fresh)
             with store.write() as session:
                 projects.lock(session, project.id)
-                stored += sum(_record(session, project, one, vocabularies) for one in fresh)
+                if _are_first(session, project.id, fresh):
+                    stored += _record_first(session, project, fresh, vocabularies)
+                else:
+                    stored += sum(_record(session, project, one, vocabularies) for one in fresh)
     return stored
 
 
@@ -105,9 +108,53 @@ def _record(
     if any(r.made_at == new.made_at and (r.document or not new.document) for r in earlier):
         return False
     projects.tick(session, project_id)
-    seen = _suggestion_seen(session, project_id, submission, earlier)
     task = submission.task and replace(submission.task, id=new.task_id)
     document_id = tasks.keep(session, project_id, [task], current=False)[task.id] if task else None
+    new, _ = _interpreted(session, project, submission, new, earlier, vocabularies)
+    new = revisions.append(session, project_id, new, document_id=document_id, original=submission.original)
+    if not earlier or earlier[-1].made_at <= new.made_at:
+        _let_stand(session, project_id, new)
+    return True
+
+
+def _are_first(session: Session, project_id: int, submissions: Sequence[Submission]) -> bool:
+    """Whether each is the only state of a new annotation, on a task that nobody has worked on."""
+    ids, task_ids = {s.revision.annotation_id for s in submissions}, {s.revision.task_id for s in submissions}
+    texts = {(s.revision.task_id, s.task.source) for s in submissions if s.task}
+    return (
+        all(s.task and s.revision.document for s in submissions)
+        and (len(ids), len(texts)) == (len(submissions), len(task_ids))
+        and max(ids | task_ids) < SET_ASIDE
+        and annotations.are_unheard_of(session, project_id, ids, task_ids)
+    )
+
+
+def _record_first(
+    session: Session, project: Project, submissions: Sequence[Submission], vocabularies: ProjectVocabularies
+) -> int:
+    """Nothing earlier has to be weighed against these, so they share most of their queries."""
+    document_ids = tasks.keep(session, project.id, [s.task for s in submissions if s.task], current=False)
+    work = []
+    for submission in submissions:
+        new, seen = _interpreted(session, project, submission, submission.revision, (), vocabularies)
+        document_id, original = document_ids[new.task_id], submission.original
+        work.append(
+            (revisions.append(session, project.id, new, document_id=document_id, original=original), seen)
+        )
+    standing.begin(session, project.id, work)
+    return len(work)
+
+
+def _interpreted(
+    session: Session,
+    project: Project,
+    submission: Submission,
+    new: Revision,
+    earlier: Sequence[Revision],
+    vocabularies: ProjectVocabularies,
+) -> tuple[Revision, Suggestion | None]:
+    """The revision with what follows from the suggestion that was seen, and that suggestion."""
+    seen = _suggestion_seen(session, project.id, submission, earlier)
     if new.document:
         suggested = seen.spans if seen and submission.concepts_editable else ()
         new = replace(new, document=derive_concepts(new.document, suggested, vocabularies))
@@ -116,7 +163,7 @@ def _record(
         )
         # After an edit of the text, the regions still name the suggestion whose lines were drawn.
         named = (
-            suggestions.find(session, project_id, [new.suggestion_id])
+            suggestions.find(session, project.id, [new.suggestion_id])
             if new.suggestion_id and not seen
             else {}
         )
@@ -125,10 +172,7 @@ def _record(
     new = replace(
         new, suggestion_id=seen.id if seen else None, concepts_editable=submission.concepts_editable
     )
-    new = revisions.append(session, project_id, new, document_id=document_id, original=submission.original)
-    if not earlier or earlier[-1].made_at <= new.made_at:
-        _let_stand(session, project_id, new)
-    return True
+    return new, seen
 
 
 def _has_shifted(new: Revision, earlier: Sequence[Revision], span_ids: Collection[str]) -> bool:

@@ -1,13 +1,16 @@
 """Which revision of an annotation counts. The gold's clock and term memory follow every change to that."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from sqlalchemy.orm import Session
 
 from backend.domain.clock import now
-from backend.domain.revisions import AnnotationState, Loss
-from backend.loop.memory.teaching import learn, unlearn
+from backend.domain.renames import renamed
+from backend.domain.revisions import AnnotationState, Loss, Revision
+from backend.domain.suggestions import Suggestion
+from backend.loop.memory.teaching import learn, learn_first, unlearn
 from backend.store import annotations, projects, revisions, suggestions
 
 
@@ -16,6 +19,17 @@ def change(session: Session, project_id: int, before: AnnotationState, after: An
         count_anew(session, project_id, after)
     elif before != after:
         annotations.save(session, project_id, after, clock=None)
+
+
+def begin(session: Session, project_id: int, work: Sequence[tuple[Revision, Suggestion | None]]) -> None:
+    """Let the first revisions of new annotations stand, each given with the suggestion that was seen."""
+    clock, renames, taught = projects.tick(session, project_id), projects.renames(session, project_id), []
+    for new, seen in work:
+        state = AnnotationState(new.annotation_id, new.task_id, new.id, new.kind)
+        annotations.add(session, project_id, state, clock=None if state.gold_revision is None else clock)
+        if new.document:
+            taught.append((replace(new, document=renamed(new.document, renames)), seen.spans if seen else ()))
+    learn_first(session, project_id, taught, clock=clock)
 
 
 def delete(
