@@ -8,15 +8,13 @@ from backend.store.schema import POSTGRES_LOCK
 from backend.store.store import POSTGRES_OPTIONS
 
 
-def open_queue(store: Store) -> Huey:
+def open_queue(store: Store, name: str = "curaloop") -> Huey:
     if store.is_sqlite:
-        return SqliteHuey(
-            "curaloop", filename=str(store.settings.home / "jobs.db"), results=False, timeout=30
-        )
+        return SqliteHuey(name, filename=str(store.settings.home / "jobs.db"), results=False, timeout=30)
     # Huey takes libpq's form of the address, and two consumers would race to create its tables.
     address = store.engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
     huey = PostgresHuey(
-        "curaloop", dsn=address, results=False, blocking=False, create_tables=False, **POSTGRES_OPTIONS
+        name, dsn=address, results=False, blocking=False, create_tables=False, **POSTGRES_OPTIONS
     )
     with store.write() as session:
         session.execute(select(func.pg_advisory_xact_lock(POSTGRES_LOCK)))

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta
 
-from sqlalchemy.exc import DatabaseError
-
 from backend.domain.clock import now
 from backend.domain.projects import Project
 from backend.jobs import children, syncing, training
+from backend.jobs.failures import cause, report
 from backend.jobs.leases import holding
+from backend.jobs.pooling import PoolJobs
 from backend.jobs.queue import open_queue
 from backend.loop.projects import note_problem, reload
 from backend.loop.suggesters.serving import SuggestionService
@@ -41,6 +41,8 @@ class Worker:
         self._huey = open_queue(store)
         self._sync = self._huey.task(name="sync", priority=1)(self._run_sync)
         self._rescore = self._huey.task(name="rescore")(self._run_rescore)
+        self._pools = PoolJobs(self._suggester)
+        self._queues = [self._huey] * bool(store.settings.label_studio_token) + [self._pools.huey]
         self._trainer: subprocess.Popen[bytes] | None = None
         self._trained_last = 0  # The project of the running trainer, or of the last one.
         self._resting_until: dict[int, datetime] = {}
@@ -52,10 +54,12 @@ class Worker:
     def run(self, stopping: threading.Event) -> bool:
         """Work until told to stop, and say whether every job then came to its end."""
         self._stopping = stopping
-        steps = [(self._tidy, 60.0)]
+        steps = [(self._tidy, 60.0), (self._take_jobs, 0.3), (self._pools.schedule, 0.5)]
+        steps += [(lambda: self._pools.search(stopping.is_set), 2.0)]
         if self._store.settings.label_studio_token:
-            # Patches have a thread of their own, so that they wait behind nothing.
-            steps += [(self._schedule_syncs, 0.5), (self._take_jobs, 0.3), (self._patch, 0.15)]
+            # Patches and top-ups have threads of their own, so that they wait behind nothing.
+            steps += [(self._schedule_syncs, 0.5), (self._patch, 0.15)]
+            steps += [(lambda: self._pools.top_up(self._api), 0.5)]
         threads = [threading.Thread(target=self._repeat, args=step, daemon=True) for step in steps]
         with holding(self._store, leases.WORKER + secrets.token_hex(4)), self._resources:
             with self._store.write() as session:
@@ -97,7 +101,7 @@ class Worker:
                     self._trained_last = project.id
                     return
             except UserError as error:  # One project's trouble must not keep the others waiting.
-                _report(error)
+                report(error)
                 self._resting_until[project.id] = now() + _RETRY
 
     def _is_training(self) -> bool:
@@ -121,8 +125,14 @@ class Worker:
                     self._sync(project.id)
 
     def _take_jobs(self) -> None:
-        while not self._stopping.is_set() and (job := self._huey.dequeue()):
-            self._huey.execute(job)
+        """What Label Studio holds comes before any pool."""
+        while not self._stopping.is_set():
+            for queue in self._queues:
+                if job := queue.dequeue():
+                    queue.execute(job)
+                    break
+            else:
+                return
 
     def _run_sync(self, project_id: int) -> None:
         with self._retried(project_id):
@@ -153,12 +163,12 @@ class Worker:
         try:
             yield
         except Exception as error:
-            _report(error)
+            report(error)
             with self._store.read() as session:
                 if project_id not in projects.every_id(session):
                     return
             project = reload(self._store, project_id)
-            note_problem(self._store, project, "sync", f"The last sync failed. {_cause(error)}")
+            note_problem(self._store, project, "sync", f"The last sync failed. {cause(error)}")
             # A project that Label Studio no longer has is looked for at the usual interval.
             if not (isinstance(error, StudioError) and error.status == 404):
                 with self._store.write() as session:
@@ -169,7 +179,7 @@ class Worker:
             try:
                 step()
             except Exception as error:
-                _report(error)
+                report(error)
                 self._stopping.wait(_PAUSE_AFTER_ERROR)
             self._stopping.wait(seconds)
 
@@ -181,16 +191,3 @@ class Worker:
         if self._studio is None:
             self._studio = self._resources.enter_context(Studio(self._store.settings))
         return self._studio
-
-
-def _cause(error: Exception) -> str:
-    """Only these kinds of message are known to hold no document text."""
-    if isinstance(error, DatabaseError):
-        return "The database cannot be used: " + str(error.orig).partition("\n")[0]
-    return str(error) if isinstance(error, UserError | OSError) else f"Stopped by {type(error).__name__}."
-
-
-def _report(error: Exception) -> None:
-    expected = isinstance(error, UserError | OSError | DatabaseError)
-    level = logging.WARNING if expected else logging.ERROR
-    log.log(level, "A job failed and will be tried again. %s", _cause(error), exc_info=not expected and error)

@@ -6,6 +6,7 @@ from backend.domain.batches import batches
 from backend.domain.projects import Project, Refusal
 from backend.loop import projects
 from backend.loop.corrections import gaps, recording
+from backend.loop.pool import queueing
 from backend.store import Store
 from backend.studio import payloads, reading
 from backend.studio.setup.connection import check_title
@@ -30,8 +31,8 @@ def handle(store: Store, event: payloads.Event) -> None:
         recording.delete_annotations(store, project, [annotation.id for annotation in event.annotations])
     elif event.action == "TASKS_DELETED":
         recording.delete_tasks(store, project, [task.id for task in event.tasks])
-    elif event.action == "TASKS_CREATED":
-        # Annotations imported with their tasks have no event, and the new tasks need scores.
+    elif event.action == "TASKS_CREATED" and not queueing.is_sending(store, project, len(event.tasks)):
+        # Annotations imported with their tasks have no event, and the new tasks need scores. The pool sees to its own.
         projects.request_sync(store, project)
     elif event.action == "START_TRAINING":
         projects.request_training(store, project)

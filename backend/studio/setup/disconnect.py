@@ -4,7 +4,9 @@ from contextlib import suppress
 
 from backend.domain.batches import batches
 from backend.domain.projects import Connection, Project
+from backend.loop.projects import note_problem
 from backend.store import Store
+from backend.store.pool import pools
 from backend.studio.api import Studio, StudioError
 from backend.studio.setup.connection import same_address, set_connection
 from corpora.errors import UserError
@@ -15,6 +17,8 @@ def disconnect(store: Store, studio: Studio, project: Project) -> None:
     if project.connection is None:
         raise UserError(f"Project {project.studio_id} is not connected.")
     studio.same_project(project)
+    with store.write() as session:
+        pools.change(session, project.id, stopped=True)
     set_connection(store, project, None)  # First, so that no worker goes on writing predictions.
     try:
         _remove_predictions(studio, project.studio_id, project.connection.titles)
@@ -22,6 +26,7 @@ def disconnect(store: Store, studio: Studio, project: Project) -> None:
     except BaseException:
         set_connection(store, project, project.connection)
         raise
+    note_problem(store, project, "queue", None)
 
 
 def undo(studio: Studio, studio_id: int, made: Connection) -> None:

@@ -36,6 +36,8 @@ _DONE = {
     "blocked": "The term is blocked. It is never suggested, whoever finds it.",
     "concept-blocked": "That concept is never suggested for the term. The words themselves still are.",
     "forgotten": "The term is forgotten and starts afresh: only later votes count. No annotation has changed.",
+    "searching": "The worker will fetch the papers. Reload this page to see them arrive.",
+    "search-forgotten": "The search is forgotten. What it has fetched stays in the pool.",
     "reset": "The term follows all of its evidence again.",
 }
 

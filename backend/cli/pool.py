@@ -1,0 +1,156 @@
+"""The commands for a project's pool."""
+
+from typing import Annotated
+
+import typer
+
+from backend.cli import files
+from backend.cli.console import Json, open_store, print_json, print_table, progress_bar, show, warn
+from backend.cli.project_options import ProjectId
+from backend.domain.clock import now
+from backend.reports.counting import plural
+from corpora.errors import UserError
+
+pool_app = typer.Typer(
+    help="Keep many documents in Curaloop, and only a short queue of them in Label Studio.",
+    no_args_is_help=True,
+)
+
+
+@pool_app.command()
+def add(
+    project: ProjectId,
+    paths: files.MaybePaths = None,
+    pubmed: files.Pubmed = None,
+    pmids: files.Pmids = None,
+    full_text: files.FullText = False,
+    save: Annotated[
+        bool, typer.Option("--save", help="Repeat the query on the project's schedule, for new papers.")
+    ] = False,
+    allow_same_id: Annotated[
+        bool, typer.Option("--allow-same-id", help="Also add documents whose id another text has.")
+    ] = False,
+    format: files.Format = None,
+    text_column: files.TextColumn = None,
+    id_column: files.IdColumn = None,
+    encoding: files.Encoding = "utf-8",
+    lines: files.Lines = False,
+    as_json: Json = False,
+) -> None:
+    """Store documents for the worker to choose from. Safe to repeat; needs neither a server nor Label Studio."""
+    from backend.loop.pool import searches
+    from backend.loop.pool.adding import Addition
+    from backend.loop.projects import find
+    from backend.reports.pool import describe_addition, pool_status
+
+    if save and pubmed is None:
+        raise UserError("--save goes with --pubmed QUERY.")
+    papers = files.papers(pubmed, pmids, full_text, encoding=encoding)
+    # A query that finds nothing today is still worth saving.
+    documents = (
+        papers
+        if save and papers and not paths
+        else files.read_input(
+            paths,
+            papers=papers,
+            format=format,
+            text_column=text_column,
+            id_column=id_column,
+            encoding=encoding,
+            lines=lines,
+            skip_mismatches=True,
+        )
+    )
+    with open_store() as store:
+        found, began = find(store, project), now()
+        addition = Addition(store, found, allow_same_id=allow_same_id)
+        if papers:
+            papers.held = addition.held
+        try:
+            with progress_bar() as progress:
+                added = addition.add(documents, progress=progress)
+        except (UserError, KeyboardInterrupt):
+            if addition.counts.added:
+                warn(
+                    f"The pool keeps the first {addition.counts.added:,}. Repeat the command to add the rest."
+                )
+            raise
+        added.already_there += papers.passed_over if papers else 0
+        if save:
+            searches.request(
+                store, found, pubmed, full_text=full_text, save=True, fetched=(began, added.added)
+            )
+        summary, *notes = describe_addition(added)
+        for note in (*notes, *pool_status(store, found).warnings):
+            warn(note)
+    if as_json:
+        return print_json(added)
+    return typer.echo(summary + " The query is saved." * save)
+
+
+@pool_app.command()
+def status(project: ProjectId, as_json: Json = False) -> None:
+    """Count the pool's documents and tasks, and list its searches."""
+    from backend.loop.projects import find
+    from backend.reports.pool import pool_status
+
+    with open_store() as store:
+        found = pool_status(store, find(store, project))
+    for warning in (*found.warnings, *(s.search.problem for s in found.searches if s.search.problem)):
+        warn(warning)
+    if as_json:
+        return print_json(found.to_json())
+    tasks = found.tasks
+    relevant = (
+        "" if found.relevant is None else f", and about {found.relevant:,} of those that wait are relevant"
+    )
+    typer.echo(f"Pool: {plural(found.documents, 'document')}; {found.scored:,} are scored{relevant}.")
+    typer.echo(
+        f"Tasks: {tasks.queued:,} queued, {tasks.done:,} done ({tasks.skipped:,} of them skipped), "
+        f"{tasks.deleted:,} deleted."
+    )
+    if found.searches:
+        rows = (
+            (
+                s.search.id,
+                s.title,
+                s.search.fetched_at,
+                s.search.added,
+                "now" if s.is_due else show(s.next_at),
+            )
+            for s in found.searches
+        )
+        print_table(("Search", "For", "Fetched", "Added", "Next"), rows)
+    return None
+
+
+@pool_app.command()
+def forget(
+    search: Annotated[int, typer.Argument(metavar="SEARCH", help="Its number in `pool status`.")],
+    project: ProjectId,
+) -> None:
+    """Stop a search. What it has fetched stays in the pool."""
+    from backend.loop.pool import searches
+    from backend.loop.projects import find
+
+    with open_store() as store:
+        searches.forget(store, find(store, project), search)
+    typer.echo(f"Search {search} is forgotten.")
+
+
+@pool_app.command()
+def clear(
+    project: ProjectId, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False
+) -> None:
+    """Remove the documents that are not tasks in Label Studio. Tasks, corrections and searches are kept."""
+    from backend.loop.pool import adding
+    from backend.loop.projects import find
+
+    with open_store() as store:
+        found = find(store, project)
+        question = f"Remove every document that waits in the pool of project {project}?"
+        if not yes and not typer.confirm(question, err=True):
+            raise UserError("Nothing was removed.")
+        with progress_bar() as progress:
+            removed = adding.clear(store, found, progress=progress)
+    typer.echo(f"Removed {plural(removed, 'document')} from the pool.")

@@ -1,0 +1,94 @@
+"""Which of a pool's documents become tasks next, and the claims that keep any from being sent twice."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from math import ceil
+
+from sqlalchemy.orm import Session
+
+from backend.domain.batches import batches
+from backend.domain.clock import now
+from backend.domain.pools import Pool, TaskCounts
+from backend.domain.projects import Project
+from backend.loop.pool.ranking import sketch
+from backend.loop.pool.scoring import Needs
+from backend.loop.pool.shortlist import is_growing
+from backend.loop.pool.words import OPENING
+from backend.store import Store
+from backend.store.pool import documents, pools, project_tasks, queued
+from corpora import Document
+
+# A claim holds its place in the queue for this long. After that, other documents are sent in its stead.
+_SENDING = timedelta(seconds=15)
+# And only after this long, beyond Label Studio's timeout, is it certain that its tasks will not turn up.
+_GIVEN_UP = timedelta(seconds=60)
+# What is queued can never be withdrawn, so only this share is filled while better documents may be on their way.
+_SHARE_AT_ONCE = 0.2
+
+
+def is_active(project: Project, pool: Pool) -> bool:
+    return bool(project.labels) and (project.connection is not None or not pool.stopped)
+
+
+def task_counts(session: Session, project: Project) -> TaskCounts:
+    return queued.counts(session, project.id, sending_since=now() - _SENDING)
+
+
+def is_sending(store: Store, project: Project, count: int) -> bool:
+    """Whether this many tasks are on their way to Label Studio."""
+    with store.read() as session:
+        return 0 < count == queued.count_sending(session, project.id, since=now() - _SENDING)
+
+
+def room(store: Store, project: Project, needs: Needs) -> int:
+    """How many tasks to add now."""
+    if all(listed.rank is None for listed in needs.shortlist):
+        return 0
+    is_early = needs.redraw or needs.stale or is_growing(needs.pool)
+    length = ceil(project.settings.queue * (_SHARE_AT_ONCE if is_early else 1))
+    with store.read() as session:
+        return max(0, length - task_counts(session, project).queued)
+
+
+def best_first(store: Store, project: Project, needs: Needs) -> Iterator[tuple[int, Document]]:
+    """The relevant documents by rank, and then the others by relevance. Near-copies of tasks come last."""
+    scored = [listed for listed in needs.shortlist if listed.rank is not None]
+    ordered = sorted(scored, key=lambda listed: (listed.rank if listed.relevant else 2, listed.place))
+    seen: set[int] = set()
+    copies = []
+    for group in batches((listed.number for listed in ordered), 20):
+        with store.read() as session:
+            found = documents.find(session, project.id, group)
+            bands = {number: sketch(document.text[:OPENING]) for number, document in found.items()}
+            seen |= project_tasks.known_bands(session, project.id, set().union(*bands.values()))
+        for number in filter(found.__contains__, group):
+            if project.settings.strategy != "random" and seen & bands[number]:
+                copies.append((number, found[number]))
+            else:
+                yield number, found[number]
+            seen |= bands[number]
+    yield from copies
+
+
+def settle_claims(store: Store, project: Project) -> list[int]:
+    """Match the open claims with the stored tasks that have their texts, and give those tasks.
+
+    The caller has just stored Label Studio's newest tasks, so an old claim with no match was never sent.
+    """
+    with store.read() as session:
+        claims = queued.open_claims(session, project.id)
+        hashes = [text for claim in claims for text in claim.text_hashes]
+        found = project_tasks.with_texts(session, project.id, hashes) if hashes else {}
+    # Sections such as "Funding" recur in other articles, so the first part decides.
+    matched = {c.number: list(map(found.get, c.text_hashes)) for c in claims if c.text_hashes[0] in found}
+    too_old = now() - _GIVEN_UP - timedelta(seconds=store.settings.label_studio_timeout)
+    unsent = [claim.number for claim in claims if claim.number not in matched and claim.sent_at < too_old]
+    if matched or unsent:
+        with store.write() as session:
+            pools.get(session, project.id, lock=True)
+            for number, task_ids in matched.items():
+                queued.settle(session, project.id, number, task_ids)
+            if unsent:
+                queued.release(session, project.id, unsent)
+                pools.change(session, project.id, draw=None)
+    return [task_id for task_ids in matched.values() for task_id in task_ids if task_id]

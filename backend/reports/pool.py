@@ -1,0 +1,93 @@
+"""How full a project's pool is, and what keeps its queue from being filled."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from backend.domain.pools import Search, TaskCounts
+from backend.domain.projects import Project
+from backend.loop.pool.adding import Added
+from backend.loop.pool.queueing import is_active, task_counts
+from backend.loop.pool.searches import due_at, is_due
+from backend.reports.counting import plural
+from backend.store import Store, leases
+from backend.store.pool import pools, searches
+
+
+@dataclass(frozen=True, slots=True)
+class SearchStatus:
+    search: Search
+    is_due: bool
+    next_at: datetime | None
+
+    @property
+    def title(self) -> str:
+        search = self.search
+        return (search.query or plural(len(search.pmids), "listed PMID")) + " (full text)" * search.full_text
+
+
+@dataclass(frozen=True, slots=True)
+class PoolStatus:
+    """`relevant` is None until the finished tasks set some of the pool apart."""
+
+    documents: int
+    scored: int
+    relevant: int | None
+    tasks: TaskCounts
+    searches: tuple[SearchStatus, ...]
+    warnings: tuple[str, ...]
+
+    def to_json(self) -> dict[str, int]:
+        tasks = self.tasks
+        return {
+            "documents": self.documents,
+            "scored": self.scored,
+            "queued": tasks.queued,
+            "done": tasks.done,
+        }
+
+
+def pool_status(store: Store, project: Project) -> PoolStatus:
+    with store.read() as session:
+        pool, tasks = pools.get(session, project.id), task_counts(session, project)
+        listed, has_worker = searches.every(session, project.id), leases.count_workers(session) > 0
+    id, settings = project.studio_id, project.settings
+    is_hand_attached = project.connection is None and not pool.stopped
+    troubles = {
+        "No worker is running, so nothing is fetched, scored or queued. Run `curaloop serve`.": not has_worker,
+        f"The pool rests until the project is connected. Run `curaloop connect --project {id}`.": (
+            not is_active(project, pool)
+        ),
+        "Tasks are queued only by a worker that has CURALOOP_LABEL_STUDIO_TOKEN set.": (
+            is_hand_attached and store.settings.label_studio_token is None
+        ),
+        f"The queue is off. Run `curaloop project set {id} --queue 50` to fill it again.": not settings.queue,
+        "The project's schedule is off, so its saved queries are not repeated.": (
+            settings.schedule is None and any(search.saved for search in listed)
+        ),
+    }
+    warnings = [project.problems[topic] for topic in ("pool", "queue") if topic in project.problems]
+    warnings += [message for message, applies in troubles.items() if applies and (pool.documents or listed)]
+    return PoolStatus(
+        documents=pool.documents,
+        scored=pool.scored,
+        relevant=pool.draw.relevant if pool.draw else None,
+        tasks=tasks,
+        searches=tuple(SearchStatus(s, is_due(project, s), due_at(project, s)) for s in listed),
+        warnings=tuple(warnings),
+    )
+
+
+def describe_addition(added: Added) -> list[str]:
+    """A summary, and then a warning for each thing that was left out."""
+    already = f"; the project had {added.already_there:,} already" if added.already_there else ""
+    left_out = (
+        (added.blank, f"Left out {plural(added.blank, 'document')} without text."),
+        (
+            added.same_id,
+            f"Left out {plural(added.same_id, 'document')} whose id the project has with another text. "
+            "`curaloop pool add --allow-same-id` adds such documents.",
+        ),
+        (added.spans_left_out, f"Left out {plural(added.spans_left_out, 'span')}: a pool keeps only texts."),
+    )
+    summary = f"Added {plural(added.added, 'document')} to the pool{already}."
+    return [summary, *(warning for count, warning in left_out if count)]

@@ -1,0 +1,98 @@
+"""Queries over a pool's documents and their shards."""
+
+import hashlib
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sqlalchemy import delete, insert, select, update
+from sqlalchemy.orm import Session
+
+from backend.store.pool import pools
+from backend.store.tables.pool import PoolDocumentRow, PoolScoreRow, PoolShardRow, PoolTaskRow, ShortlistRow
+from corpora import Document
+from corpora.formats.jsonl.records import from_json
+
+
+@dataclass(frozen=True, slots=True)
+class NewDocument:
+    text_key: int
+    id_key: int | None
+    body: dict[str, Any]
+
+
+def key(project_id: int, name: str) -> int:
+    """It includes the project, so that one small index finds it, whatever the database's statistics say."""
+    content = f"{project_id} {name}".encode(errors="surrogatepass")
+    return int.from_bytes(hashlib.sha256(content).digest()[:8], signed=True)
+
+
+def known_keys(session: Session, kind: Literal["text_key", "id_key"], keys: Collection[int]) -> set[int]:
+    column = getattr(PoolDocumentRow, kind)
+    return set(session.scalars(select(column).where(column.in_(keys))))
+
+
+def add_shard(
+    session: Session, project_id: int, start: int, new: Sequence[NewDocument], words: bytes
+) -> None:
+    rows = [
+        {
+            "project_id": project_id,
+            "number": number,
+            "text_key": d.text_key,
+            "id_key": d.id_key,
+            "body": d.body,
+        }
+        for number, d in enumerate(new, start)
+    ]
+    session.connection().execute(insert(PoolDocumentRow), rows)
+    session.add(PoolShardRow(project_id=project_id, start=start, size=len(new), words=words))
+    pools.count_up(session, project_id, next_number=len(new), documents=len(new))
+
+
+def find(session: Session, project_id: int, numbers: Collection[int]) -> dict[int, Document]:
+    query = select(PoolDocumentRow.number, PoolDocumentRow.body).filter_by(project_id=project_id)
+    rows = session.execute(query.where(PoolDocumentRow.number.in_(numbers)))
+    return {number: from_json(body) for number, body in rows}
+
+
+def shards(
+    session: Session, project_id: int, *, unscored: bool = False, limit: int | None = None
+) -> list[range]:
+    """Each as its documents' numbers, in the order in which they were added."""
+    query = select(PoolShardRow.start, PoolShardRow.size).filter_by(project_id=project_id)
+    query = query.filter_by(scored=False) if unscored else query
+    rows = session.execute(query.order_by(PoolShardRow.start).limit(limit))
+    return [range(start, start + size) for start, size in rows]
+
+
+def words(session: Session, project_id: int, starts: Collection[int]) -> Iterator[tuple[int, bytes]]:
+    """These shards, each as its first number and its packed words."""
+    query = select(PoolShardRow.start, PoolShardRow.words).filter_by(project_id=project_id)
+    yield from session.execute(query.where(PoolShardRow.start.in_(starts)))
+
+
+def mark_scored(session: Session, project_id: int, shard: range) -> None:
+    mark = update(PoolShardRow).filter_by(project_id=project_id, start=shard.start, scored=False)
+    if session.scalar(mark.values(scored=True).returning(PoolShardRow.start)) is not None:
+        pools.count_up(session, project_id, shards_scored=1)
+
+
+def remove(session: Session, project_id: int, numbers: Collection[int]) -> int:
+    """Remove these documents with all that is known of them, and count them."""
+    documents, scored, *_ = [
+        session.scalars(
+            delete(table)
+            .filter_by(project_id=project_id)
+            .where(table.number.in_(numbers))
+            .returning(table.number)
+        ).all()
+        for table in (PoolDocumentRow, PoolScoreRow, ShortlistRow, PoolTaskRow)
+    ]
+    pools.count_up(session, project_id, documents=-len(documents), scored=-len(scored))
+    return len(documents)
+
+
+def remove_shard(session: Session, project_id: int, shard: range) -> None:
+    """Any of its documents that are left can no longer be chosen."""
+    session.execute(delete(PoolShardRow).filter_by(project_id=project_id, start=shard.start))

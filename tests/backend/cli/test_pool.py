@@ -1,0 +1,56 @@
+import json
+
+import pytest
+
+from corpora.errors import UserError
+from tests.ncbi import FakeNcbi, Paper
+
+
+@pytest.fixture(autouse=True)
+def _known(project):
+    project.setup()
+
+
+def status(run):
+    return json.loads(run("pool", "status", "--project", 1, "--json").stdout)
+
+
+def test_files_are_stored_with_no_server_and_can_be_cleared(run, tmp_path):
+    assert status(run) == {"documents": 0, "scored": 0, "queued": 0, "done": 0}
+    (file := tmp_path / "a.csv").write_text("id,text\n1,Gout.\n2,Asthma.\n2,Fever.\n")
+    first, again = (run("pool", "add", file, "--project", 1) for _ in range(2))
+    assert first.stdout == "Added 2 documents to the pool.\n"
+    assert "--allow-same-id" in first.stderr
+    assert "No worker is running" in first.stderr
+    assert again.stdout == "Added 0 documents to the pool; the project had 2 already.\n"
+    assert status(run) == {"documents": 2, "scored": 0, "queued": 0, "done": 0}
+    with pytest.raises(UserError, match="Nothing was removed"):
+        run("pool", "clear", "--project", 1, input="n\n")
+    assert run("pool", "clear", "--project", 1, "--yes").stdout == "Removed 2 documents from the pool.\n"
+
+
+def test_a_query_is_not_fetched_twice_and_can_be_saved_and_forgotten(run, monkeypatch):
+    with FakeNcbi([Paper("101", "Gout in owls.", "It hurts.")], window=0) as ncbi:
+        monkeypatch.setenv("CURALOOP_EUTILS_URL", ncbi.url)
+        monkeypatch.setenv("CURALOOP_NCBI_API_KEY", ncbi.key)
+        run("pool", "add", "--project", 1, "--pubmed", "gout")
+        asked = len(ncbi.requests)
+        again = json.loads(run("pool", "add", "--project", 1, "--pubmed", "gout", "--json").stdout)
+        assert (again["added"], again["already_there"], len(ncbi.requests)) == (0, 1, asked + 1)
+        assert "The query is saved" in run("pool", "add", "--project", 1, "--pubmed", "rare", "--save").stdout
+    assert "rare" in run("pool", "status", "--project", 1).stdout
+    run("pool", "forget", 1, "--project", 1)
+    assert "rare" not in run("pool", "status", "--project", 1).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("--project", 1), "Name the files"),
+        (("--project", 1, "--save"), "--save goes with"),
+        (("-", "--project", 9), "not known"),
+    ],
+)
+def test_mistakes_are_named(run, arguments, message):
+    with pytest.raises(UserError, match=message):
+        run("pool", "add", *arguments)
