@@ -105,9 +105,10 @@ class PoolJobs:
     def _needs_top_up(self, project: Project) -> bool:
         with self._store.read() as session:
             is_unanswered = bool(queued.open_claims(session, project.id))
+            is_full = queueing.task_counts(session, project).queued >= project.settings.queue
         if is_unanswered and not self._is_resting("claims", project):
             return True
-        return queueing.room(self._store, project, self._needs(project)) > 0
+        return not is_full and queueing.room(self._store, project, self._needs(project)) > 0
 
     def _top_up(self, studio: Studio, project: Project) -> None:
         with holding(self._store, f"pool:{project.id}:queue") as held:

@@ -21,6 +21,7 @@ from backend.studio.label_config import parse
 from backend.studio.sync.task_data import Data, task_data
 from corpora import Document
 from corpora.document import text_hash
+from corpora.errors import UserError
 
 _MOST_AT_ONCE = 250  # tasks
 
@@ -46,6 +47,8 @@ def top_up(store: Store, studio: Studio, project: Project, needs: Needs) -> list
 def _claim(store: Store, project: Project, best: Iterable[tuple[int, Document]], room: int) -> Chosen:
     """An article is queued whole, even if its sections overfill the queue."""
     config, chosen = parse(project.label_config), Chosen()
+    if any(text.is_url for text in config.texts):
+        raise UserError('This project\'s texts are files (valueType="url"), and a pool has only plain texts.')
     for number, document in best if room else ():
         chosen[number] = task_data(project, document)
         if (room := room - len(chosen[number])) <= 0:
