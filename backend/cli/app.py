@@ -9,6 +9,7 @@ from backend.cli import (
     demo,
     dictionaries,
     export,
+    pool,
     predict,
     progress,
     projects,
@@ -39,6 +40,7 @@ app.command(hidden=True)(demo.demo)
 app.command()(studio.connect)
 app.command()(studio.disconnect)
 app.command()(studio.push)
+app.add_typer(pool.pool_app, name="pool")
 app.command()(studio.sync)
 app.command()(projects.status)
 app.add_typer(projects.project_app, name="project")

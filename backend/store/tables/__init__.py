@@ -1,6 +1,25 @@
 """The tables. A change here needs a migration."""
 
-from backend.store.tables import adjudications, corrections, dismissals, library, projects, terms, training
+from backend.store.tables import (
+    adjudications,
+    corrections,
+    dismissals,
+    library,
+    pool,
+    projects,
+    terms,
+    training,
+)
 from backend.store.tables.base import Base
 
-__all__ = ["Base", "adjudications", "corrections", "dismissals", "library", "projects", "terms", "training"]
+__all__ = [
+    "Base",
+    "adjudications",
+    "corrections",
+    "dismissals",
+    "library",
+    "pool",
+    "projects",
+    "terms",
+    "training",
+]
