@@ -16,6 +16,7 @@ from backend.studio.label_config import ConfigError, parse
 from backend.studio.reading import config_of
 from backend.studio.setup.checks import Check, check_installation
 from backend.studio.setup.connection import UNCERTAINTY_SAMPLING, same_address, webhook_headers
+from backend.studio.setup.relation_check import check_relations
 from backend.studio.setup.templates import picker_advice
 
 _NEEDED_EVENTS = {"ANNOTATION_CREATED", "ANNOTATION_UPDATED", "ANNOTATIONS_DELETED"}
@@ -65,6 +66,7 @@ def _stored(store: Store, project: Project) -> Iterator[Check]:
     for problem in missing_vocabularies(store, project):
         fix = f"Fetch or import it, or name another with `curaloop project set {project.studio_id} --vocabulary`."
         yield Check("vocabularies", "warning", problem, fix)
+    yield from check_relations(project)
 
 
 def _project(store: Store, studio: Studio, studio_id: int) -> Iterator[Check]:

@@ -11,6 +11,7 @@ from backend.studio.label_config import parse
 from corpora.errors import UserError
 from corpora.formats.label_studio.items import FIND, MATCHES
 from corpora.labels import BIORED_TYPES, standard_label
+from corpora.relations import BIORED_RELATION_TYPES, CID
 
 # Okabe and Ito's palette, which readers with a colour vision deficiency can tell apart.
 _COLOURS = {
@@ -26,15 +27,19 @@ _COLOURS = {
     "Scope": "#E69F00",
 }
 _PALETTE = (*dict.fromkeys(_COLOURS.values()), "#F0E442", "#999999")
+# Dark enough for a type's name in white.
+_LINE_COLOURS = ("#6A3D9A", "#00695C", "#B3400A", "#1A56A8")
 _WITHOUT_CONCEPTS = ("Disability", "Negation", "Scope")
 _TEMPLATES = {
     "biored": tuple(BIORED_TYPES.values()),
+    "chemical-disease": ("Chemical", "Disease"),
     "chemicals": ("Chemical",),
     "disabilities": _WITHOUT_CONCEPTS,
     "diseases": ("Disease",),
     "diseases-chemicals": ("Disease", "Chemical"),
     "phenotypes": ("Phenotype",),
 }
+_RELATION_TYPES = {"biored": BIORED_RELATION_TYPES, "chemical-disease": (CID,)}
 
 
 def template_names() -> list[str]:
@@ -44,7 +49,7 @@ def template_names() -> list[str]:
 def template(name: str) -> str:
     if (labels := _TEMPLATES.get(name.lower())) is None:
         raise UserError(f"There is no template {name!r}. Choose from: {', '.join(template_names())}.")
-    return _config(labels)
+    return _config(labels, _RELATION_TYPES.get(name.lower(), ()))
 
 
 def config_for(typed: Iterable[str]) -> str:
@@ -78,12 +83,23 @@ def picker_advice(xml: str) -> str | None:
     )
 
 
-def _config(labels: Sequence[str]) -> str:
+def lines_advice(xml: str) -> str | None:
+    """What to add to a config of one's own so that its lines can be read, or None if it styles them."""
+    if "relations-overlay" in xml:
+        return None
+    return "To keep the lines apart, add this to the label config, before its last </View>:\n" + indent(
+        _lines_style(parse(xml).relation_types).strip(), "  "
+    )
+
+
+def _config(labels: Sequence[str], relation_types: Sequence[str] = ()) -> str:
     colours = _colours(labels)
     tags = (f'<Label value={quoteattr(label)} background="{colour}"/>' for label, colour in colours.items())
     parts = [_concept_box("text") + "\n", _picker("text", colours) + "\n", _filled("regions-list.xml")]
     concepts = "" if set(labels) <= set(_WITHOUT_CONCEPTS) else "".join(parts)
-    return _filled("screen.xml", labels="\n    ".join(tags), concepts=indent(concepts, "  "))
+    types = "\n  ".join(f"<Relation value={quoteattr(name)}/>" for name in relation_types)
+    relations = _filled("relations.xml", types=types) + _lines_style(relation_types) if types else ""
+    return _filled("screen.xml", labels="\n    ".join(tags), rest=indent(concepts + relations, "  "))
 
 
 def _colours(labels: Sequence[str]) -> dict[str, str]:
@@ -110,10 +126,21 @@ def _picker(text: str, colours: Mapping[str, str]) -> str:
     return _filled("picker.xml", text=quoteattr(text), colours=indent(rules, "  ")).strip()
 
 
+def _lines_style(relation_types: Sequence[str]) -> str:
+    """With one type a text has few lines, and two heights keep its rows closer together."""
+    colours = _LINE_COLOURS if len(relation_types) > 1 else _LINE_COLOURS[:2]
+    # A raised line reaches its mentions by a longer arrow, whose units are four fifths of a pixel.
+    rules = "".join(
+        _filled("height.css", heights=len(colours), turn=n + 1, colour=colour, rise=11 * n, stem=14 * n - 6)
+        for n, colour in enumerate(colours)
+    )
+    return _filled("lines.xml", row=f"{2.1 + 0.7 * len(colours):.1f}", heights=indent(rules, "  ").rstrip())
+
+
 def _css_string(text: str) -> str:
     """With every mark escaped, it means nothing to the XML or the HTML around it either."""
     return '"' + re.sub(r"[^\w :-]", lambda mark: f"\\{ord(mark[0]):06x} ", text) + '"'
 
 
-def _filled(name: str, **parts: str) -> str:
+def _filled(name: str, **parts: object) -> str:
     return Template((files(__name__) / name).read_text("utf-8")).substitute(parts)

@@ -1,7 +1,7 @@
 <Style>
   /* Room in the Regions list for as many concepts as possible. */
-  .lsf-tabs-panel:has(.lsf-info):has(+ .lsf-tabs-panel .lsf-outliner) { height: 150px !important }
-  .lsf-tabs-panel:has(.lsf-info) + .lsf-tabs-panel:has(.lsf-outliner) { height: calc(100% - 150px) !important }
+  .lsf-tabs-panel:has(.lsf-info):has(+ .lsf-tabs-panel :is(.lsf-outliner, .lsf-relations)) { height: 150px !important }
+  .lsf-tabs-panel:has(.lsf-info) + .lsf-tabs-panel:has(.lsf-outliner, .lsf-relations) { height: calc(100% - 150px) !important }
   .lsf-info .lsf-detailed-region__content:has(.lsf-detailed-region__result), .lsf-info .p-6 { display: none }
   .lsf-outliner :is(.lsf-tree-iconEle, .lsf-outliner-item__index) { display: none !important }
   .lsf-outliner :is(.lsf-tree__node, .lsf-tree-node-content-wrapper, .lsf-ocr, .lsf-ocr *) { padding-block: 0 !important; margin-block: 0 !important }

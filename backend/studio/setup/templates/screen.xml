@@ -4,4 +4,4 @@
     $labels
   </Labels>
   <Text name="text" value="$$text"/>
-$concepts</View>
+$rest</View>

@@ -11,6 +11,7 @@ from backend.studio import payloads
 from backend.studio.setup import doctor
 from backend.studio.setup.templates import template
 from corpora.vocabularies.dictionary import Concept, Dictionary
+from tests.backend.lines import config_relating, relations_tag
 from tests.backend.requests import FakeProject, config_with
 
 
@@ -80,3 +81,20 @@ def test_vocabulary_that_has_been_removed_is_named(attach, store):
     told = checks(project)["vocabularies"].found
     assert "signs" in told
     assert told in project_status(store, project.stored).warnings
+
+
+@pytest.mark.parametrize(
+    ("config", "settings", "state", "advice"),
+    [
+        (template("chemical-disease"), None, "ok", ""),
+        (config_relating("CID"), None, "ok", "relations-overlay"),
+        (config_relating("CID"), '{"relations": "off"}', "ok", "--relations on"),
+        (config_with("Disease", extra=relations_tag("CID")), None, "warning", 'name="concept"'),
+        (config_with("Disease"), '{"relations": "on"}', "warning", "<Relations>"),
+    ],
+    ids=["template", "unstyled", "off", "no concept box", "none in the config"],
+)
+def test_doctor_says_what_relations_still_need(attach, config, settings, state, advice):
+    check = checks(attach(config, settings))["relations"]
+    assert (check.state, bool(check.fix)) == (state, bool(advice))
+    assert advice in (check.fix or "")

@@ -4,8 +4,9 @@ import pytest
 from lxml import etree
 
 from backend.studio.label_config import parse
-from backend.studio.setup.templates import config_for, template
+from backend.studio.setup.templates import config_for, template, template_names
 from corpora.errors import UserError
+from corpora.relations import BIORED_RELATION_TYPES
 
 
 def offers(config):
@@ -45,3 +46,11 @@ def test_label_stays_text_in_the_config_and_its_style_sheet(label):
 def test_label_that_cannot_be_used_is_refused(typed, cause):
     with pytest.raises(UserError, match=cause):
         config_for([typed])
+
+
+def test_only_the_templates_of_corpora_with_relations_have_them():
+    types = {name: parse(template(name)).relation_types for name in template_names()}
+    assert {name: own for name, own in types.items() if own} == {
+        "biored": BIORED_RELATION_TYPES,
+        "chemical-disease": ("CID",),
+    }

@@ -1,0 +1,30 @@
+"""What `doctor` says of a config's relations."""
+
+from collections.abc import Iterator
+
+from backend.domain.projects import Project
+from backend.studio.reading import config_of
+from backend.studio.setup.checks import Check
+from backend.studio.setup.templates import lines_advice
+
+
+def check_relations(project: Project) -> Iterator[Check]:
+    """Nothing is said of a project that neither has relations nor asks for them."""
+    config, types = config_of(project.label_config), ", ".join(project.relation_names)
+    if config is None:
+        return
+    if not types:
+        if project.settings.relations:
+            fix = 'Add <Relations><Relation value="CID"/></Relations> to it, with your own types.'
+            yield Check("relations", "warning", "They are turned on, but the label config has none.", fix)
+    elif not project.suggests_relations:
+        fix = f"`curaloop project set {project.studio_id} --relations on` suggests and learns them."
+        yield Check("relations", "ok", f"Those that curators draw are only exported: {types}.", fix)
+    elif not config.has_concept_box:
+        found = "The label config has no concept box, so they are not learned, and PubTator cannot hold them."
+        fix = f'Add <TextArea name="concept" toName="{config.texts[-1].name}" perRegion="true"/> to it.'
+        yield Check("relations", "warning", found, fix)
+    else:
+        yield Check(
+            "relations", "ok", f"They are suggested and learned: {types}.", lines_advice(project.label_config)
+        )

@@ -1,0 +1,3 @@
+<Relations>
+  $types
+</Relations>
