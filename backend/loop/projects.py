@@ -79,7 +79,7 @@ def checked_settings(
     if "recipe" in stored and Path(settings.recipe).is_file():
         stored["recipe"] = str(Path(settings.recipe).absolute())
     if settings.species:
-        stored["species"] = _taxon(store, settings.species)
+        stored["species"] = taxon(store, settings.species)
     check_links(store, settings)
     label_map = project.settings.label_map if project else {}
     check_vocabularies(store, settings.model_copy(update={"label_map": {**label_map, **settings.label_map}}))
@@ -142,7 +142,7 @@ def purge(store: Store, studio_id: int) -> None:
     store.forget_deleted()
 
 
-def _taxon(store: Store, typed: str) -> str:
+def taxon(store: Store, typed: str) -> str:
     if is_well_formed(typed, "Species"):
         return normalise(typed, "Species")
     if usual := species_named(typed.replace("_", " ")):

@@ -37,11 +37,9 @@ def with_relations(
     if new.document is None:
         return new
     document = _typed(new.document, project) if project.suggests_relations else new.document
-    if previous and previous.document:
-        before, lost = previous.document, previous.lost_relations
-    else:
-        before, lost = seen.document(document.text) if seen else Document(""), ()
-    document = replace(document, relations=tuple(_narrowed(document, before)))
+    shown = seen.document(document.text) if seen else Document("")
+    before, lost = (previous.document or shown, previous.lost_relations) if previous else (shown, ())
+    document = replace(document, relations=tuple(_narrowed(document, shown)))
     made = replace(new, document=document)
     types = annotated_relation_types(made, project, before, fresh=fresh)
     return replace(
@@ -106,15 +104,12 @@ def _typed(document: Document, project: Project) -> Document:
     return replace(document, relations=tuple(map(typed, document.relations)))
 
 
-def _narrowed(document: Document, before: Document) -> Iterator[Relation]:
-    """A line that was there before, on a span with several ids, stands for the pairs that it stood for then."""
+def _narrowed(document: Document, shown: Document) -> Iterator[Relation]:
+    """On a span with several ids, a line that was suggested stands for the pairs that it was suggested for."""
     several = {span.id for span in document.spans if len(span.concepts) > 1}
     meant: dict[tuple[str, ...], list[tuple[str, Sequence[str]]]] = defaultdict(list)
-    single = {span.id: span.concepts[0] for span in before.spans if len(span.concepts) == 1}
-    for relation in before.relations:
-        pair = relation.attributes.get(CONCEPTS) or [single[id] for id in relation.arguments if id in single]
-        if len(pair) == 2:
-            meant[relation.arguments].append((relation.type, pair))
+    for relation in shown.relations:
+        meant[relation.arguments].append((relation.type, relation.attributes[CONCEPTS]))
     drawn = {relation.arguments for relation in document.relations}
     for relation in document.relations:
         ends = relation.arguments

@@ -16,6 +16,7 @@ from backend.loop.memory.term_memory import TermMemory
 from backend.loop.suggesters.concepts import TaughtConceptStep
 from backend.loop.suggesters.dictionaries import DictionaryStep, learned_heads
 from backend.loop.suggesters.label_map import LabelMapStep
+from backend.loop.suggesters.relations import ProjectRelationStep, relation_model
 from backend.loop.suggesters.relinking import ForeignIdStep, SecondLinkStep, WithdrawnLinkStep
 from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.suggesters.terms import TermStep
@@ -70,6 +71,7 @@ class Pipeline:
         indexes = {label: [listed.index for listed in own.vocabularies] for label, own in lists.items()}
         linker = tagger.linker if tagger and tagger.linker else Linker()
         link = LinkStep(linker, settings.heads, indexes, species=settings.species)
+        types = settings.relation_types
         own_ids = ForeignIdStep(replace(link, linker=Linker()), lists)
         return [
             BorrowDefinitionsStep(cacheable=True),
@@ -96,6 +98,7 @@ class Pipeline:
             own_ids,
             TaughtConceptStep(memory, settings.remembered, link, lists),
             ReturnDefinitionsStep(),
+            ProjectRelationStep(relation_model(tagger, types.values()), types, settings.heads),
         ]
 
     @cached_property
@@ -105,7 +108,7 @@ class Pipeline:
         return digest([settings.version, list(settings.heads.items()), settings.species, vocabularies])
 
     def suggest(self, documents: Iterable[Document]) -> Iterator[Document]:
-        """Each document with its suggested spans, in place of any that it had."""
+        """Each document with its suggested spans and relations, in place of any that it had."""
         return (found.document for found in run(self.steps, map(_unmarked, documents)))
 
     def link(self, document: Document) -> Document:
@@ -114,6 +117,12 @@ class Pipeline:
         linking = LinkStep, SecondLinkStep, TaughtConceptStep, BorrowDefinitionsStep, ReturnDefinitionsStep
         steps = [step for step in self.steps if isinstance(step, linking)]
         return next(run(steps, [Prediction(replace(document, spans=spans))])).document
+
+    def relate(self, document: Document) -> Document:
+        """The document's own spans and concepts, with the relations that would be suggested among them."""
+        steps = [step for step in self.steps if isinstance(step, ProjectRelationStep)]
+        bare = replace(document, relations=(), relation_types=None)
+        return next(run(steps, [Prediction(bare)])).document
 
     def start(self, documents: Iterable[Document]) -> Iterator[CachedPrediction]:
         """Run the cacheable steps, which are the slow ones."""

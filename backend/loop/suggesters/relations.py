@@ -1,21 +1,75 @@
 """The step that relates a document's concepts, and the lines that show its relations."""
 
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING
+
 from backend.domain.suggestions import Line
+from backend.loop.versions.starters import starter_card
 from corpora import Document
 from corpora.relation_mentions import best_mentions
 from corpora.relations import SCORE, concept_relations
+from model.card import STARTER
+from model.pipeline import DocumentStep
+
+if TYPE_CHECKING:
+    from model import Tagger
+    from model.relations import RelationModel
+
+# More lines than this cannot be told apart: about one for each row of the text, and a dozen in any text.
+_CHARACTERS_A_LINE, _LINES_IN_ANY_TEXT = 100, 12
+
+
+@dataclass(frozen=True)
+class ProjectRelationStep(DocumentStep):
+    """`types` and `heads` give the model's name for each of the project's types and labels."""
+
+    model: "RelationModel | None"
+    types: Mapping[str, str]
+    heads: Mapping[str, str]
+
+    def apply(self, document: Document) -> Document:
+        if self.model is None:
+            return document
+        names = {head: name for name, head in reversed(list(self.types.items()))}
+        [found] = self.model.suggest([document], names, heads=self.heads)
+        room = max(_LINES_IN_ANY_TEXT, len(document.text) // _CHARACTERS_A_LINE)
+        likeliest = list(dict.fromkeys(frozenset(relation.arguments) for relation in found))[:room]
+        kept = (replace(r, type=names[r.type]) for r in found if frozenset(r.arguments) in likeliest)
+        return replace(document, relations=tuple(kept))
+
+
+def relation_model(tagger: "Tagger | None", types: Collection[str]) -> "RelationModel | None":
+    """The model's own. One that knows none of these types borrows the starter's, which needs no network."""
+    if tagger is None or not types:
+        return None
+    own = tagger.relations
+    if own and any(map(own.type_named, types)):
+        return own
+    return starter_relations(tagger.card.language) or own
+
+
+@cache
+def starter_relations(language: str) -> "RelationModel | None":
+    from model.relations import RelationModel
+
+    starter = starter_card()
+    return RelationModel.load(STARTER) if starter.relation_types and starter.language == language else None
 
 
 def lines(document: Document) -> tuple[Line, ...]:
-    """Each relation between the two of the document's spans that best show it. One that has no two is left out."""
+    """Each relation between the two spans that best show it, in the order of the text. One with no two is left out."""
     pairs = concept_relations(document).pairs
     numbers = {id(span): number for number, span in enumerate(document.spans)}
+    ends = best_mentions(document, pairs)
+    in_order = sorted(ends, key=lambda pair: (sorted(span.start for span in ends[pair]), pair))
     return tuple(
         Line(
             pairs[pair].type,
             (pair.first, pair.second),
-            (numbers[id(first)], numbers[id(second)]),
+            (numbers[id(ends[pair][0])], numbers[id(ends[pair][1])]),
             pairs[pair].attributes.get(SCORE),
         )
-        for pair, (first, second) in best_mentions(document, pairs).items()
+        for pair in in_order
     )

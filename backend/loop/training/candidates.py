@@ -8,6 +8,7 @@ from backend.domain.projects import Project
 from backend.domain.runs import RunKind, TrainingOptions
 from backend.domain.versions import NO_MODEL, is_starter
 from backend.library.vectors import load_vectors
+from backend.loop.suggesters.relations import relation_model
 from backend.loop.training.sources import LinkedSources, corpus_documents, training_dictionaries
 from backend.loop.training.training_set import TrainingSet
 from backend.loop.versions.lineage import find_model, lineage
@@ -52,6 +53,7 @@ def train_candidate(
     progress: Progress,
 ) -> "Tagger":
     from model import train
+    from model.relations import learn_relations
 
     store, settings = models.store, project.settings
     recipe = Recipe.load(
@@ -65,7 +67,7 @@ def train_candidate(
     dictionaries, vocabularies = training_dictionaries(
         store, sources.dictionaries, sources.head, named=settings.dictionaries
     )
-    return train(
+    tagger = train(
         documents,
         recipe=recipe,
         corrections=gold.taught,
@@ -73,12 +75,26 @@ def train_candidate(
         dictionaries=dictionaries,
         vocabularies=vocabularies,
         vectors=[load_vectors(store, name) for name in options.vectors or settings.vectors],
+        relations=False,
         exclude=gold.barred,
         language=settings.language,
         seed=options.seed,
         device=store.settings.device,
         progress=progress,
     )
+    if not sources.relation_types:
+        return tagger
+    # Linked corpora may lack the project's types, so even a network that starts from nothing keeps the starter's.
+    start = relation_model(tagger, sources.relation_types.values())
+    relations = learn_relations(
+        start,
+        sources=documents,
+        corrections=gold.taught,
+        exclude=gold.barred,
+        seed=options.seed,
+        progress=progress,
+    )
+    return tagger.with_relations(relations)
 
 
 def _labelled(documents: list[Document], tagger: "Tagger", labels: Sequence[str]) -> list[Document]:

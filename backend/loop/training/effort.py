@@ -11,6 +11,7 @@ from backend.loop.labels import relabelled
 from backend.loop.suggesters.pipeline import Pipeline
 from corpora import Document, score
 from corpora.scoring import Counts
+from corpora.scoring.relations import relation_scores
 
 # In span errors: choosing among candidates is about as quick as mending a span, and a search is slower.
 _COSTS: dict[ConceptKind, int] = {"accepted": 0, "chosen": 1, "searched": 3}
@@ -18,10 +19,12 @@ _COSTS: dict[ConceptKind, int] = {"accepted": 0, "chosen": 1, "searched": 3}
 
 @dataclass(frozen=True, slots=True)
 class Effort:
-    """Exact-span counts, and what had to be done for each concept of each document."""
+    """Counts of exact spans and of typed relations, and what had to be done for each concept of each document."""
 
     spans: Counts
     concepts: Counter[ConceptKind]
+    # None where the gold says nothing about relations.
+    relations: Counts | None = None
 
     @property
     def on_spans(self) -> int:
@@ -32,18 +35,23 @@ class Effort:
         return sum(_COSTS[kind] * count for kind, count in self.concepts.items())
 
     @property
+    def on_relations(self) -> int:
+        return self.relations.fp + self.relations.fn if self.relations else 0
+
+    @property
     def total(self) -> int:
-        return self.on_spans + self.on_ids
+        return self.on_spans + self.on_ids + self.on_relations
 
     def to_json(self) -> dict[str, Any]:
-        spans = {name: getattr(self.spans, name) for name in ("precision", "recall", "f1", "tp", "fp", "fn")}
-        return spans | {"concepts": {kind: self.concepts[kind] for kind in CONCEPT_KINDS}}
+        figures = _figures(self.spans) | {"concepts": {kind: self.concepts[kind] for kind in CONCEPT_KINDS}}
+        return figures | {"relations": _figures(self.relations)} if self.relations else figures
 
 
 def measure(documents: Sequence[Document], pipeline: Pipeline) -> Effort:
-    """Only the project's present labels count."""
+    """Only the project's present labels and types of relation count."""
     names = {label: label for label in pipeline.settings.heads}
-    gold = [relabelled(document, names) for document in documents]
+    types = {name: name for name in pipeline.settings.relation_types}
+    gold = [relabelled(document, names, types) for document in documents]
     return effort(gold, list(pipeline.suggest(replace(document, spans=()) for document in gold)))
 
 
@@ -55,4 +63,11 @@ def effort(gold: Sequence[Document], suggested: Sequence[Document]) -> Effort:
         for edit in concept_edits(compare(shown.spans, right.spans))
     )
     numbered = ([replace(d, id=str(number)) for number, d in enumerate(side)] for side in (gold, suggested))
-    return Effort(score(*numbered).exact.micro if gold else Counts(), concepts)
+    related = relation_scores(pair for pair in zip(gold, suggested, strict=True) if pair[0].relation_types)
+    return Effort(
+        score(*numbered).exact.micro if gold else Counts(), concepts, related and related.typed.micro
+    )
+
+
+def _figures(counts: Counts) -> dict[str, Any]:
+    return {name: getattr(counts, name) for name in ("precision", "recall", "f1", "tp", "fp", "fn")}

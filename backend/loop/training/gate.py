@@ -62,9 +62,10 @@ def judge(
 
 
 def is_no_worse(candidate: Effort, serving: Effort) -> bool:
-    """Where spans and ids point different ways, the work that each model leaves in all decides."""
+    """Where spans point one way, and ids and relations another, the work that each model leaves in all decides."""
     by_spans = (candidate.spans.f1, -candidate.on_spans) >= (serving.spans.f1, -serving.on_spans)
-    if candidate.on_ids == serving.on_ids or by_spans == (candidate.on_ids < serving.on_ids):
+    rest, rest_before = (effort.on_ids + effort.on_relations for effort in (candidate, serving))
+    if rest == rest_before or by_spans == (rest < rest_before):
         return by_spans
     return candidate.total < serving.total
 
@@ -81,8 +82,15 @@ def unseen(documents: Sequence[Document], *pipelines: Pipeline) -> list[Document
 
 def _scores(after: Effort, before: Effort, documents: int) -> str:
     spans = f"F1 {100 * after.spans.f1:.1f} against {100 * before.spans.f1:.1f} on {documents} held-out documents."
+    related = ""
+    if after.relations and before.relations:
+        related = (
+            f" Relations have F1 {100 * after.relations.f1:.1f} against {100 * before.relations.f1:.1f}."
+        )
     if not after.concepts:
-        return spans
+        return spans + related
     right, searched = (f"{after.concepts[k]} against {before.concepts[k]}" for k in ("accepted", "searched"))
     total = after.concepts.total()
-    return f"{spans} Of their {total} concepts, {right} have the right id and {searched} need a search."
+    return (
+        f"{spans} Of their {total} concepts, {right} have the right id and {searched} need a search.{related}"
+    )

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -19,9 +19,10 @@ from backend.library.dictionaries import (
 )
 from backend.library.links import is_linked
 from backend.library.vectors import find_vectors
-from backend.loop.labels import heads, relabelled
+from backend.loop.labels import heads, relabelled, relation_heads
 from backend.store import Store
 from corpora import Document
+from corpora.relations import standard_type
 from corpora.vocabularies.dictionary import Dictionary
 from model.linking import Vocabulary
 
@@ -38,6 +39,8 @@ class LinkedSources:
     heads: Mapping[str, str]
     known: tuple[str, ...]
     settings: ProjectSettings
+    # Each type of relation that the project learns, with its name in training.
+    relation_types: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def corpus_heads(self) -> set[str]:
@@ -70,6 +73,16 @@ class LinkedSources:
         names = {name.casefold(): head for name, head in self.heads.items()}
         return (names | {head.casefold(): head for head in self.heads.values()}).get(label.casefold(), label)
 
+    def relation_heads(self, document: Document) -> dict[str, str]:
+        """The name in training of each type that a corpus's document annotates and the project learns."""
+        names = {
+            standard_type(name).casefold(): head
+            for type, head in self.relation_types.items()
+            for name in (type, head)
+        }
+        found = {name: names.get(standard_type(name).casefold()) for name in document.relation_types or ()}
+        return {name: head for name, head in found.items() if head}
+
     def _chosen_digest(self) -> str:
         corpora, dictionaries = self.settings.corpora, self.settings.dictionaries
         named: list[Corpus | StoredDictionary] = [c for c in self.corpora if c.name in corpora]
@@ -96,7 +109,10 @@ def check_links(store: Store, settings: ProjectSettings) -> None:
 
 
 def linked(store: Store, project: Project, model_labels: Iterable[str]) -> LinkedSources:
-    return linked_to(store, project.settings, project.labels, tuple(model_labels), made_by=project.made_by)
+    sources = linked_to(store, project.settings, project.labels, tuple(model_labels), made_by=project.made_by)
+    return replace(
+        sources, relation_types=relation_heads(project.suggested_relations, project.settings.label_map)
+    )
 
 
 def linked_to(
@@ -133,7 +149,7 @@ def corpus_documents(
 
     return {
         corpus.name: [
-            relabelled(document, names(corpus))
+            relabelled(document, names(corpus), sources.relation_heads(document))
             for split in ("train", "dev")
             for document in read_corpus(store, corpus.name, split=split)
         ]

@@ -1,6 +1,7 @@
 """A project's gold, divided between a training and its gate."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import astuple, dataclass, replace
 
 from backend.domain.digests import digest
 from backend.domain.projects import Project
@@ -8,7 +9,7 @@ from backend.domain.provenance import UNRESOLVED
 from backend.domain.sections import article_hash
 from backend.library.corpora import held_out_hashes
 from backend.loop.corrections.edits import carried_ids
-from backend.loop.corrections.gold import distinct_gold
+from backend.loop.corrections.gold import ResolvedTask, distinct_gold
 from backend.loop.corrections.held_out import is_held_out
 from backend.loop.labels import relabelled
 from backend.loop.training.sources import LinkedSources
@@ -16,6 +17,7 @@ from backend.loop.vocabularies import ProjectVocabularies, project_vocabularies
 from backend.store import Store, tasks
 from corpora import Document, Span
 from corpora.concepts import normalise
+from corpora.relations import UNTYPED, concept_relations, typed_pairs
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,7 @@ class TrainingSet:
         """Changes when there is something else to learn, which saving an annotation again is not."""
         lessons = [
             (d.text, sorted(d.labels or ()), sorted((s.extents, s.label, s.concepts) for s in d.spans))
+            + ((sorted(d.relation_types), sorted(map(astuple, typed_pairs(d)))) if d.relation_types else ())
             for d in self.taught
         ]
         return digest(sorted(lessons))
@@ -42,7 +45,9 @@ class TrainingSet:
 def training_set(store: Store, project: Project, sources: LinkedSources) -> TrainingSet:
     vocabularies, tests = project_vocabularies(store, project), held_out_hashes(store)
     gold = {
-        text: with_usable_ids(task.document, vocabularies)
+        text: with_usable_relations(
+            with_usable_ids(task.document, vocabularies), task, sources.relation_types
+        )
         for text, task in distinct_gold(store, project).items()
         if task.document
     }
@@ -55,7 +60,7 @@ def training_set(store: Store, project: Project, sources: LinkedSources) -> Trai
     decided = (replace(d, spans=tuple(map(_decided, d.spans)), split=None) for d in corrections)
     return TrainingSet(
         corrections=corrections,
-        taught=[relabelled(document, sources.heads) for document in decided],
+        taught=[relabelled(document, sources.heads, sources.relation_types) for document in decided],
         held_out=[document for text, document in gold.items() if held[text]],
         held_out_tasks=frozenset(task for task, _ in hidden),
         # A linked corpus may have the same text as a task that is held out, annotated or not.
@@ -76,6 +81,17 @@ def with_usable_ids(document: Document, vocabularies: ProjectVocabularies) -> Do
         return replace(span, concepts=tuple(ids) if sound else ())
 
     return replace(document, spans=tuple(mended(span) if span.concepts else span for span in document.spans))
+
+
+def with_usable_relations(document: Document, task: ResolvedTask, types: Collection[str]) -> Document:
+    """With the relations of these types between concept ids. A pair whose line was lost is left undecided."""
+    annotated = tuple(name for name in document.relation_types or () if name in types)
+    # Where that word is a type of the project, it cannot also mark a pair as undecided.
+    if not annotated or (task.lost_relations and UNTYPED in annotated):
+        return replace(document, relations=(), relation_types=None)
+    drawn = (r for r in concept_relations(document).pairs.values() if r.type in (*annotated, UNTYPED))
+    lost = (replace(relation, type=UNTYPED) for relation in task.lost_relations)
+    return replace(document, relations=(*drawn, *lost), relation_types=annotated)
 
 
 def _decided(span: Span) -> Span:

@@ -30,7 +30,7 @@ def unlearn_links(models: Models, project: Project, gold: TrainingSet, *, choice
     kept = {(label, link) for label, known in new.labels.items() for link in known.decisions}
     if all((label, link) in kept for label, known in old.labels.items() for link in known.decisions):
         return ""
-    tagger = Tagger(served.tagger.recipe, card, served.tagger.branches, new)
+    tagger = Tagger(served.tagger.recipe, card, served.tagger.branches, new, served.tagger.relations)
     version = lifecycle.register(models.store, tagger, project=project, parent=served.version)
     reason = f"The network of {served.version}, without the links that curators have since taken back."
     with models.store.write() as session:

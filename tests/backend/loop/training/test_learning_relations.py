@@ -1,0 +1,123 @@
+"""What a training learns of a project's relations, and how the gate weighs them."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import count, islice
+
+import pytest
+
+import model
+from backend.loop import projects
+from backend.loop.corrections.held_out import is_held_out
+from backend.loop.training import gate
+from backend.loop.training.due import outlook
+from backend.loop.training.effort import Effort
+from backend.loop.training.sources import linked
+from backend.loop.training.training_set import training_set
+from corpora.document import text_hash
+from corpora.scoring import Counts
+from tests.backend.lines import (
+    ASPIRIN,
+    ASTHMA,
+    GOUT,
+    HEPARIN,
+    LinedTask,
+    config_relating,
+    pairs,
+    suggest_always,
+)
+from tests.backend.trainings import train
+
+DRUGS, ILLS = (
+    ("Aspirin", "Heparin", "Morphine", "Caffeine"),
+    ("asthma", "gout", "hypertension", "seizures", "pain"),
+)
+
+
+@pytest.fixture(autouse=True)
+def _relations_alone(monkeypatch):
+    """A training keeps its parent's network, which takes no time."""
+
+    def train(documents, *, parent, corrections, **_):
+        card = replace(parent.card, trained_on=frozenset(text_hash(d.text) for d in corrections))
+        return model.Tagger(parent.recipe, card, parent.branches, parent.linker, parent.relations)
+
+    monkeypatch.setattr(model, "train", train, raising=False)
+
+
+def cures(number, *, held_out):
+    """Texts in which the first drug treats the first illness, with those two."""
+
+    def every():
+        for n in count():
+            drug, other, ill, second = DRUGS[n % 4], DRUGS[(n + 1) % 4], ILLS[n % 5], ILLS[(n + 2) % 5]
+            parts = [f"{drug} relieved {ill} in ward {n}.", f"{other} was unrelated to {second}."]
+            text = " ".join(parts[:: 1 if n % 3 else -1])
+            if is_held_out(text_hash(text)) == held_out:
+                yield text, drug, ill
+
+    return list(islice(every(), number))
+
+
+def one_correction(project, text="Aspirin caused asthma. Heparin was given for gout in ward {}."):
+    return LinedTask(project, next(t for n in count() if not is_held_out(text_hash(t := text.format(n)))))
+
+
+def taught(project):
+    stored = project.stored
+    return training_set(project.store, stored, linked(project.store, stored, ("Disease", "Chemical")))
+
+
+def test_update_learns_a_type_that_no_corpus_has_and_the_gate_promotes_it_for_that(project):
+    project.config = config_relating("treats")
+    for text, drug, ill in cures(16, held_out=False) + cures(gate.ENOUGH_HELD_OUT, held_out=True):
+        task = LinedTask(project, text)
+        assert task.shown() == []
+        task.draw(drug, ill)
+        task.save()
+    outcome = train(project)
+    before, after = (outcome.figures[side]["relations"] for side in ("serving", "candidate"))
+    assert (outcome.outcome, before["tp"]) == ("promoted", 0)
+    assert after["f1"] > 0.8
+    new = LinedTask(project, "Morphine was unrelated to asthma. Heparin relieved gout in a clinic.")
+    assert new.shown() == [("Heparin", "gout", "treats")]
+
+
+def test_change_of_a_line_alone_is_a_new_correction_with_something_to_learn(project, monkeypatch):
+    project.config = config_relating("CID")
+    suggest_always(monkeypatch, ("CID", ASPIRIN, ASTHMA))
+    task = one_correction(project)
+    task.save()
+    train(project)
+    task.save()
+    assert train(project).outcome == "not-due"
+    task.erase("Aspirin", "asthma")
+    task.save()
+    assert outlook(project.store, project.stored).new_corrections == 1
+    assert train(project).outcome != "not-due"
+
+
+def test_training_gets_the_models_names_and_a_lost_pair_undecided_and_nothing_when_off(project, monkeypatch):
+    project.config = config_relating("induces")
+    project.setup('{"map": "induces=CID"}')
+    suggest_always(monkeypatch, ("CID", ASPIRIN, ASTHMA), ("CID", HEPARIN, GOUT))
+    task = one_correction(project)
+    task.remove("asthma")
+    task.mark("caused asthma", "Disease", ASTHMA)
+    task.save()
+    [document] = taught(project).taught
+    assert pairs(document) == {("CID", HEPARIN, GOUT), ("related", ASPIRIN, ASTHMA)}
+    assert document.relation_types == ("CID",)
+    projects.configure(project.store, project.stored, {"relations": "off"})
+    [document] = taught(project).taught
+    assert (document.relations, document.relation_types) == ((), None)
+
+
+@pytest.mark.parametrize(
+    ("span_errors", "relation_errors", "passes"),
+    [(5, 10, True), (5, 11, False), (7, 6, True), (3, 14, False)],
+)
+def test_gate_weighs_relations_beside_spans(span_errors, relation_errors, passes):
+    serving = Effort(Counts(50, 0, 5), Counter(), Counts(10, 0, 10))
+    candidate = Effort(Counts(50, 0, span_errors), Counter(), Counts(10, relation_errors, 0))
+    assert gate.is_no_worse(candidate, serving) == passes

@@ -1,0 +1,79 @@
+"""Suggested relations, as the lines of a prediction."""
+
+from itertools import product
+
+import pytest
+
+from backend.domain.projects import FIRST_RELEASE
+from backend.loop import projects
+from backend.store import projects as stored_projects
+from backend.studio import payloads, results
+from backend.studio.label_config import parse
+from tests.backend.lines import ASPIRIN, ASTHMA, GOUT, HEPARIN, LinedTask, config_relating, suggest_always
+from tests.backend.requests import CONFIG, config_with
+
+
+def test_types_are_read_in_any_case_of_the_tags_and_once():
+    tag = '<relations><RELATION Value="CID"/><Relation value="CID"/><Relation/><Relation value="a b"/></relations>'
+    assert parse(config_with("Disease", extra=tag)).relation_types == ("CID", "a b")
+
+
+def test_pair_has_one_line_between_the_mentions_that_share_a_sentence_with_all_its_types(
+    project, monkeypatch
+):
+    project.config = config_relating("cid", "association")
+    suggest_always(
+        monkeypatch,
+        ("Association", GOUT, HEPARIN),
+        ("Association", ASPIRIN, ASTHMA),
+        ("CID", ASPIRIN, ASTHMA),
+    )
+    task = LinedTask(project, "The asthma was new. Aspirin caused asthma. Heparin was given for gout.")
+    assert task.shown() == [("Aspirin", "asthma", "association", "cid"), ("gout", "Heparin", "association")]
+    first, second = (item for item in task.result if item["type"] == "relation")
+    assert (first["direction"], second["direction"]) == ("right", "bi")
+    assert {item["value"]["start"] for item in task.result if item.get("id") == first["to_id"]} == {35}
+
+
+def test_crowded_text_gets_only_its_likeliest_lines(project, monkeypatch):
+    project.config = config_relating("CID")
+    drugs = {"aspirin": ASPIRIN, "heparin": HEPARIN, "morphine": "MESH:D009020", "caffeine": "MESH:D002110"}
+    ills = {"asthma": ASTHMA, "gout": GOUT, "hypertension": "MESH:D006973", "seizures": "MESH:D012640"}
+    suggest_always(monkeypatch, *(("CID", *ids) for ids in product(drugs.values(), ills.values())))
+    task = LinedTask(project, f"Patients took {', '.join(drugs)}. They had {', '.join(ills)}.")
+    assert set(task.shown()) == {(*words, "CID") for words in list(product(drugs, ills))[:12]}
+
+
+def test_config_without_relations_gets_none(project):
+    project.config = CONFIG
+    assert LinedTask(project).shown() == []
+
+
+@pytest.mark.parametrize(("release", "setting"), [(FIRST_RELEASE, "on"), (None, "off")])
+def test_old_project_gets_relations_when_asked_and_a_new_one_until_told(
+    project, store, monkeypatch, release, setting
+):
+    suggest_always(monkeypatch, ("CID", ASPIRIN, ASTHMA))
+    project.config = config_relating("CID")
+    project.setup()
+    with store.write() as session:
+        stored_projects.change(session, project.stored.id, **{"made_by": release} if release else {})
+    text = "Aspirin caused asthma."
+    before, version = LinedTask(project, text), project.setup().json["model_version"]
+    projects.configure(store, project.stored, {"relations": setting})
+    expected = [[], [("Aspirin", "asthma", "CID")]]
+    assert [before.shown(), LinedTask(project, text).shown()] == (expected if release else expected[::-1])
+    assert project.setup().json["model_version"] != version
+
+
+def test_stored_prediction_is_out_of_date_when_only_a_relation_has_changed(project, monkeypatch):
+    project.config = config_relating("CID", "treats")
+    task, sent = project.add("Aspirin caused asthma."), []
+    for name in ("CID", "treats"):
+        suggest_always(monkeypatch, (name, ASPIRIN, ASTHMA))
+        sent.append(project.predict(task))
+    assert results.carried_suggestion(sent[0]["result"]) != results.carried_suggestion(sent[1]["result"])
+    stored = payloads.Prediction(**sent[0])
+    *regions, line = sent[0]["result"]
+    assert results.is_same(stored, sent[0])
+    assert not results.is_same(stored, sent[0] | {"result": [*regions, line | {"labels": ["treats"]}]})
