@@ -47,7 +47,6 @@ def load_dictionaries(
         sources = origin.sources(entry.files[0])
         found = [read_sources(sources, name=entry.name, label=entry.labels[0], format=entry.format)]
     if not any(dictionary.concepts for dictionary in found):
-        # A publisher may answer with a page that asks whether the visitor is a robot.
         raise UserError(f"The file for {entry.name} holds no terms. Get it in a browser, and use --from.")
     return list({dictionary.name: dictionary for dictionary in found if dictionary.concepts}.values())
 

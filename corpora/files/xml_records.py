@@ -13,6 +13,7 @@ Element = etree._Element
 
 _NO_ENTITIES = "this XML uses entities of its own, which are not expanded. Write out the characters instead."
 _NESTED = f"this is not valid XML, or is nested deeper than the limit of {limits.XML_NESTING} levels."
+_MOST_TEXT = 4 * limits.DOCUMENT_CHARACTERS
 _TOO_DEEP = etree.XPath(f"boolean({'/'.join('*' * limits.XML_NESTING)})")
 
 
@@ -61,6 +62,12 @@ def stream_records(source: Source, *tags: str) -> Iterator[Element]:
                     raise source.error(element.sourceline, _NO_ENTITIES)
                 if _TOO_DEEP(element):
                     raise source.error(element.sourceline, _NESTED)
+                # A record's text also has its mentions, references and indentation, so this is not the exact limit.
+                if (
+                    metered.bytes > _MOST_TEXT
+                    and (length := int(element.xpath("string-length()"))) > _MOST_TEXT
+                ):
+                    limits.check_length(length)
                 metered.bytes = metered.nodes = 0
                 yield element
                 element.clear()

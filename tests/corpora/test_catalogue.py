@@ -1,4 +1,5 @@
 import hashlib
+import io
 import threading
 import zipfile
 from collections import Counter
@@ -17,6 +18,7 @@ from corpora.errors import UserError
 from tests.corpora.vocabularies.samples import write_mesh_xml
 
 CONTENT = b"1|t|Gout.\n1|a|None.\n1\t0\t4\tGout\tModifier\t D006073+OMIM:1\n"
+CHALLENGE = b"\n<!DOCTYPE html>\n<html><body>Verify that you are a human.</body></html>"
 NEGATED = ("Negation", "Scope")
 
 
@@ -173,6 +175,50 @@ def test_failed_download_leaves_nothing(publisher, tmp_path, answers, message):
     with pytest.raises(UserError, match=f"{message}.*--from"):
         list(catalogue.load("ncbi", cache=tmp_path))
     assert (publisher, list(tmp_path.iterdir())) == ([], [])
+
+
+def archive_of(content):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr("Data/NCBItest.txt", content)
+    return 200, stream.getvalue(), 0
+
+
+@pytest.fixture
+def with_archives(publisher, monkeypatch):
+    (file,) = catalogue.ENTRIES["ncbi"].files
+    archives = tuple(file.url.replace("NCBItest.txt", f"{number}/Data.zip") for number in range(3))
+    entry = replace(catalogue.ENTRIES["ncbi"], files=(replace(file, archives=archives),))
+    monkeypatch.setitem(catalogue.ENTRIES, "ncbi", entry)
+
+
+def test_file_is_taken_from_the_first_archive_that_has_it_unchanged(publisher, with_archives, tmp_path):
+    changed, true = archive_of(CONTENT + b"\n"), archive_of(CONTENT.replace(b"\n", b"\r\n"))
+    publisher += [(404, b"", 0), (404, b"", 0), changed, true]
+    for _ in range(2):
+        assert [document.text for document in catalogue.load("ncbi", cache=tmp_path)] == ["Gout. None."]
+    assert publisher == []
+
+
+def test_every_address_that_failed_is_named(publisher, with_archives, tmp_path):
+    publisher += [(404, b"", 0), (200, b"PK\x03\x04 cut", 0), (200, CHALLENGE, 0), archive_of(b"other")]
+    with pytest.raises(UserError, match=r"404.*--from.*0/Data\.zip.*1/Data\.zip.*2/Data\.zip"):
+        list(catalogue.load("ncbi", cache=tmp_path))
+
+
+@pytest.mark.parametrize("status", [200, 403])
+def test_challenge_page_is_named_and_not_kept(publisher, tmp_path, status):
+    publisher.append((status, CHALLENGE, 0))
+    mirror = catalogue.ENTRIES["ncbi"].files[0].url.rpartition("/")[0]
+    with pytest.raises(UserError, match=r"challenge page.*--from"):
+        catalogue.load_dictionaries("medic", cache=tmp_path, mirror=mirror)
+    assert not list(tmp_path.iterdir())
+
+
+def test_challenge_page_that_was_saved_by_hand_is_named(tmp_path):
+    (tmp_path / "CTD_diseases.tsv.gz").write_bytes(CHALLENGE)
+    with pytest.raises(UserError, match="challenge page"):
+        catalogue.load_dictionaries("medic", folder=tmp_path)
 
 
 def test_folder_is_searched_and_its_files_checked(publisher, tmp_path):

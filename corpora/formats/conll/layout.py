@@ -126,6 +126,10 @@ def _with_tags(layout: Layout, rows: Sequence[list[str]], names: Sequence[str] =
     labels = {column: found for column in columns if (found := _labels(rows, column)) is not None}
     if not names and (last := _labels(rows, -1)) is not None:
         labels = {-1: last} | {column: found for column, found in labels.items() if column != width - 1}
+    # Under a header that leaves no doubt, broken rows are an error and not a reason to read it as something else.
+    if not labels and {"token", "word"} & {*names} and (column := _find(names, _TAG_NAMES)) is not None:
+        named_cells = (cell for row in rows for cell in row[column : column + 1])
+        labels = {column: set()} if any(cell == "O" or cell[:2] == "B-" for cell in named_cells) else {}
     if not labels:
         return None
     entities = [column for column, found in labels.items() if not (found and found <= _CHUNKS)]

@@ -26,7 +26,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
         # A table may name a sentence or a document in its first row only.
         next_sentence, id = _cell(row, layout.sentence) or sentence, _cell(row, layout.document) or builder.id
         is_empty = not "".join(row).strip()
-        if is_empty or next_sentence != sentence or id != builder.id:
+        if (is_empty and layout.sentence is None) or next_sentence != sentence or id != builder.id:
             builder.end_sentence()
             if not marked or id != builder.id:
                 yield from builder.finish()

@@ -25,7 +25,7 @@ _Offset = Annotated[
     StrictInt | Annotated[StrictFloat, Field(multiple_of=1, allow_inf_nan=False), AfterValidator(int)],
     _FIRST_FIT,
 ]
-_Id = Annotated[StrictStr | Annotated[StrictInt, AfterValidator(str)], _FIRST_FIT]
+_Id = Annotated[StrictStr | Annotated[_Offset, AfterValidator(str)], _FIRST_FIT]
 _Score = StrictInt | Annotated[StrictFloat, Field(allow_inf_nan=False)]
 _Object = dict[Any, Any]
 

@@ -42,7 +42,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
         with source.at(where):
             try:
                 document, note = _document(task, source.place(where), options)
-            except (TypeError, AttributeError, KeyError):
+            except (TypeError, AttributeError, LookupError):
                 raise UserError("this is not a Label Studio task with 'data' and lists of results.") from None
         if note := _SEVERAL if is_one_of_several else note:
             notes[note] = notes.get(note, 0) + 1
@@ -127,6 +127,8 @@ def _text_keys(data: Mapping[str, Any], regions: Sequence[Item], options: ReadOp
         return quoting
     if TEXT in texts or len(texts) == 1:
         return [texts.get(TEXT) or next(iter(texts.values()))]
+    if not texts and data.keys() <= {*ID_FIELDS}:
+        raise UserError("this task has no text. If the row is a total or a note, remove it.")
     raise UserError(
         f"choose the field of the text with --text-column. The fields are: {', '.join(data) or 'none'}."
     )
@@ -152,7 +154,8 @@ def _merged(
 
     is_line, present = joining(spans), {key(r.type, *r.arguments) for r in drawn}
     lines = {number: [key(r.type, *r.arguments)] for number, r in enumerate(written) if is_line(r)}
-    for number, kind, *ends in stand_ins:
+    for line in stand_ins:
+        number, kind, ends = line[0], line[1], line[2:]
         # Under a config that lacks its type, a line comes back with none.
         lines.setdefault(number, []).extend((key(kind, *ends), key(UNTYPED, *ends)))
     kept = [

@@ -96,11 +96,25 @@ def as_task(record: Mapping[str, Any]) -> dict[str, Any]:
     }
     several = len(set(fields.values())) > 1 and TEXT not in data
     result = [
-        {"type": "labels", "from_name": name, "to_name": fields[name] if several else TEXT, "value": region}
+        {
+            "type": "labels",
+            "from_name": name,
+            "to_name": fields[name] if several else TEXT,
+            "value": _whole_offsets(region),
+        }
         for name, regions in controls.items()
         for region in regions
     ]
     return {"data": data, "annotations": [{"result": result}]}
+
+
+def _whole_offsets(region: Item) -> Item:
+    """pandas writes 3 as 3.0."""
+    ends = {key: region.get(key) for key in ("start", "end")}
+    return {
+        **region,
+        **{key: int(at) for key, at in ends.items() if isinstance(at, float) and at.is_integer()},
+    }
 
 
 def quotes(text: str, value: Item) -> bool:

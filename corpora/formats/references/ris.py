@@ -30,7 +30,7 @@ def _tags(pairs: str) -> dict[str, str]:
 
 
 _DIALECTS = (
-    _Dialect(re.compile(r"([A-Z][A-Z0-9]|[a-z][a-z0-9](?=  -))\s{1,3}-(?:\s(.*))?"), "TY", True),
+    _Dialect(re.compile(r"([A-Z][A-Z0-9]|[a-z][a-z0-9](?=  -))\s{1,3}[-–](?:\s(.*))?"), "TY", True),
     _Dialect(
         re.compile(r"([A-Z][A-Z0-9])(?: (.*))?"),
         "PT",

@@ -59,7 +59,7 @@ def test_tokens_are_cut_at_span_ends_and_nesting_is_counted():
         "Token\tTag\nAcute\tB-Dis\ngout\tI-Dis\n\nWell\tO\n",
         "My corpus\r\n\r\nNER WORD\r\nB-Dis Acute\r\nI-Dis gout\r\n\r\nO Well\r\n",
         "word;label\nAcute;B-Dis\ngout;I-Dis\n;\nWell;O\n",
-        'Sentence #,Word,POS,Tag\nSentence: 1,Acute,JJ,B-Dis\n,"gout",NN,I-Dis\nSentence: 2,Well,UH,O\n',
+        'Sentence #,Word,POS,Tag\nSentence: 1,Acute,JJ,B-Dis\n,,,\n,"gout",NN,I-Dis\nSentence: 2,Well,UH,O\n',
         "token\tgold\tpredicted\nAcute\tB-Dis\tO\ngout\tI-Dis\tB-Dis\n\nWell\tO\tO\n",
         "Acute JJ B-Dis B-NP\ngout NN I-Dis I-NP\n\nWell UH O B-INTJ\n",
     ],
@@ -74,6 +74,11 @@ def test_header_rows_separators_and_other_tag_columns_change_nothing(load, conte
 def test_a_column_of_documents_joins_their_sentences(load):
     documents = load("doc_id,sentence_id,token,tag\na,1,Gout,B-X\na,2,Rash,I-X\nb,1,Well,O\n")
     assert [(d.id, d.text, len(d.spans)) for d in documents] == [("a", "Gout\nRash", 2), ("b", "Well", 0)]
+
+
+def test_broken_row_under_a_header_is_refused_and_not_read_as_a_table(load):
+    with pytest.raises(UserError, match="line 2: expected a token and a tag"):
+        load('Sentence,Word,Tag\n1,"Acute\nonset",B-Dis\n1,gout,O\n', "a.csv")
 
 
 def test_chunks_alone_are_not_entities(load):

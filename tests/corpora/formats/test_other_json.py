@@ -23,7 +23,7 @@ def denotation(id, begin, end, label):
 
 
 RECORDS = {
-    "doccano": {"text": TEXT, "label": TRIPLES},
+    "doccano": {"id": 1.0, "text": TEXT, "label": TRIPLES},
     "doccano 1.0": {"text": TEXT, "labels": TRIPLES},
     "doccano 1.3": {"id": 1, "data": TEXT, "label": TRIPLES},
     "doccano's relations": {"text": TEXT, "entities": objects("start_offset", "end_offset", "label")},

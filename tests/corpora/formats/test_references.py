@@ -11,7 +11,7 @@ FILES = {
     "Scopus": RIS.replace("AN  - ", "DB  - Scopus\nAN  - 2-s2.0-1\nC2  - "),
     "Ovid": "Provider: Ovid\n\n1.\n" + RIS.replace("TI ", "T1 ").replace("AB ", "N2 ").replace(" 5%", "\n5%"),
     "repeated tags": RIS.replace(" 5%", "\nAB  - 5%").replace("AN  - ", "N1  - PMID: "),
-    "typed": RIS.replace("  - ", " - "),
+    "typed": RIS.replace("  - ", " - ").replace("AB -", "AB –"),
     "Web of Science": f"PT J\nAU Author, A\n   Author, B\nTI Gout in\n   Málaga.\nAB {ABSTRACT}\n"
     "SO J Ex\nPY 2021\nPM 90000001\nER\n\n",
     "EndNote": f"%0 Journal Article\n%T {TITLE}\n%J J Ex\n%D 2021\n%M 90000001\n%X {MARKED}\n\n",

@@ -46,7 +46,7 @@ def test_each_task_is_one_document_with_its_latest_annotation(tmp_path, warnings
 
 
 def test_rows_of_one_task_need_not_be_neighbours(load):
-    regions = '"[{""start"": 0, ""end"": 4, ""text"": ""Gout"", ""labels"": [""Disease""]}]"'
+    regions = '"[{""start"": 0.0, ""end"": 4, ""text"": ""Gout"", ""labels"": [""Disease""]}]"'
     documents = load(
         f"ID;Text;label;Annotator;Annotation_ID\n1;Gout;;a;9\n2;Well;;a;11\n1;Gout;{regions};b;10\n"
     )
