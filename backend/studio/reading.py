@@ -23,6 +23,7 @@ from corpora import Document
 from corpora.errors import UserError
 from corpora.files.limits import check_length
 from corpora.formats.label_studio.items import Item, mark_of
+from corpora.formats.label_studio.line_extras import restore_lines
 from corpora.formats.label_studio.quotes import TextChanged
 from corpora.formats.label_studio.tasks import read_data
 
@@ -143,6 +144,7 @@ def submissions(
         if task and config:
             try:
                 document = read_annotation(annotation.result, task.document, config)
+                document = restore_lines(document, mark_of({"meta": listed.meta}))
                 labels = _labels(project, config, listed, annotation, document, live)
                 document = replace(
                     document, labels=labels, relation_types=_relation_types(config, listed, annotation)
