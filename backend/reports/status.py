@@ -141,8 +141,9 @@ def _label(
 
 def _unmatched_settings(project: Project) -> Iterator[str]:
     own = {name.casefold() for label in project.labels for name in label.names}
+    mappable = own | {name.casefold() for type in project.relation_types for name in type.names}
     for pair in project.settings.label_map.items():
-        if own.isdisjoint(map(str.casefold, pair)):
+        if mappable.isdisjoint(map(str.casefold, pair)):
             yield f"The label map's {'='.join(pair)} names none of the project's labels."
     standard = {standard_label(name).casefold() for name in (*own, *project.settings.label_map.values())}
     for label in project.settings.vocabularies:
