@@ -32,9 +32,9 @@ def search(
         chosen = None if project is None else find(store, project)
         found = search_concepts(store, " ".join(words), label=label, project=chosen, limit=limit)
     if as_json:
-        print_json(found)
+        print_json([{"id": c.id, "name": c.name, "label": c.label, "score": c.score} for c in found])
     elif found:
-        rows = ((concept.id, concept.name, concept.label, f"{concept.score:.2f}") for concept in found)
+        rows = ((concept.id, concept.caption, concept.label, f"{concept.score:.2f}") for concept in found)
         print_table(("Id", "Name", "Label", "Score"), rows)
     else:
         typer.echo("No concept matches.")

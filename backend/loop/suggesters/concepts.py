@@ -9,9 +9,8 @@ from backend.loop.memory.weighing import TermTreatment
 from backend.loop.vocabularies import LabelConcepts
 from corpora import Document, Span
 from corpora.concepts import normalise
-from corpora.document import Candidate
 from corpora.text.terms import term_key
-from model.linking.label_linker import LabelLinker
+from model.linking.label_linker import LabelLinker, candidate
 from model.linking.linker import MOST_CANDIDATES
 from model.linking.species import TextSpecies
 from model.pipeline import DocumentStep
@@ -79,8 +78,8 @@ class TaughtConceptStep(DocumentStep):
         concepts = tuple(
             dict.fromkeys(id for id in (span.concepts if taught is None else taught) if id not in blocked)
         )
-        offered = {candidate.id: candidate for candidate in span.candidates if candidate.id not in blocked}
-        first = [offered.get(id) or Candidate(id, self._linker(span.label).name(id)) for id in concepts]
+        offered = {c.id: c for c in span.candidates if c.id not in blocked}
+        first = [offered.get(id) or candidate(self._linker(span.label), id) for id in concepts]
         # What the linker asserted has been turned down, so it comes last, but a curator can still go back to it.
         overruled = [c for c in offered.values() if c.id in span.concepts and c.id not in concepts]
         others = [c for c in offered.values() if c.id not in (*span.concepts, *concepts)]

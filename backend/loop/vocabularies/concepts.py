@@ -8,6 +8,7 @@ from typing import Literal
 from corpora.concepts import is_well_formed, normalise
 from corpora.document import Candidate
 from model.linking import LabelVocabularies, Vocabulary
+from model.linking.species import with_species
 
 # "unknown" is well-formed, and perhaps newer than the vocabulary. "malformed" is no id at all.
 IdStatus = Literal["known", "unknown", "malformed", "unchecked"]
@@ -62,6 +63,10 @@ class LabelConcepts:
     def name(self, id: str) -> str:
         """Empty for an unknown id. A retired one has the name of its successor."""
         return self._all.name(self.current(id))
+
+    def caption(self, id: str) -> str:
+        """Its name in a list to choose from, which for a gene also says the species."""
+        return with_species(self.name(id), self._all.species(self.current(id)))
 
     def status(self, id: str) -> IdStatus:
         if not self.checks_ids:

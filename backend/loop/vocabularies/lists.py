@@ -59,6 +59,12 @@ class ProjectVocabularies:
             is_wanted = self._project.made_by != FIRST_RELEASE and self._setting(label) is None
             if is_wanted and concepts.label == "Phenotype" and not concepts.vocabularies:
                 yield f"{label.name} has no vocabulary. Run `curaloop fetch hpo` for suggestions and ids."
+            covered = frozenset().union(*(listed.index.species for listed in concepts.vocabularies))
+            if covered and (species := self._project.settings.species) and species not in covered:
+                yield (
+                    f"{label.name} has no vocabulary for the project's species, so its genes get no ids. "
+                    f"Run `curaloop fetch ncbi-gene --organism {species.partition(':')[2]}`."
+                )
 
     def _open(self, label: Label) -> tuple[LabelConcepts, list[str]]:
         standard, listed, problems = self._standard(label), [], []

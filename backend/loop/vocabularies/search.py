@@ -16,6 +16,7 @@ class FoundConcept:
     name: str
     label: str
     score: float
+    caption: str
 
 
 def search_concepts(
@@ -38,7 +39,9 @@ def search_concepts(
             "Add one with `curaloop fetch` or `curaloop dictionary import`."
         )
     found = [
-        FoundConcept(candidate.id, candidate.name, name, candidate.score or 0.0)
+        FoundConcept(
+            candidate.id, candidate.name, name, candidate.score or 0.0, lists[name].caption(candidate.id)
+        )
         for name in chosen
         for candidate in lists[name].search(words, limit)
     ]

@@ -98,7 +98,7 @@ class LiveAnswer:
         """The span with its own concepts among its candidates, and a name for each of those."""
         known, ids = self.vocabularies.of(span.label), [candidate.id for candidate in span.candidates]
         ids += [id for id in span.concepts if id not in ids]
-        return replace(span, candidates=tuple(Candidate(id, known.name(id)) for id in ids))
+        return replace(span, candidates=tuple(Candidate(id, known.caption(id)) for id in ids))
 
     def _replaced(self, region: Region, span: Span, *, note: str = "", **mark: bool) -> list[dict[str, Any]]:
         """A reply replaces a region whole, so it repeats whatever else the curator has said of it."""

@@ -57,6 +57,9 @@ def numbers(marked, linker=None, species=""):
         ("Human [TNF] binds more tightly than mouse [TNF].", [[1], [101]]),
         ("Mice were bred. The mice lacked [Mmp9]. We then measured [MMP9] in patients.", [[103], [3]]),
         ("A yeast two-hybrid screen with an anti-mouse antibody found [TNF].", [[1]]),
+        ("[TNF] rose in xenografts. The mice died.", [[1]]),
+        ("[TNF] fell in Mmp9-/- mice, and in a knockout. It may help human patients.", [[101]]),
+        ("[TNF], Sox2, Gata6, Fgf4, Elf5 and Peg3 rose.", [[101]]),
     ],
 )
 def test_gene_is_of_the_species_that_the_text_speaks_of(marked, expected):
@@ -80,6 +83,30 @@ def test_species_that_is_linked_in_the_same_call_counts():
     spans = [Span(0, 3, "Gene"), Span(12, 19, "Species")]
     gene, species = Linker().link(text, spans, vocabularies=VOCABULARIES | {"Species": [ferret]})
     assert (gene.concepts, bool(gene.candidates), species.concepts) == ((), True, ("NCBITaxon:9669",))
+
+
+def test_virus_owns_only_the_gene_that_it_is_written_with():
+    text = "HIV-1 raised TNF. So did HIV-1 AR."
+    virus = [Span(start, start + 5, "Species", concepts=("NCBITaxon:11676",)) for start in (0, 25)]
+    spans = Linker().link(
+        text, [Span(13, 16, "Gene"), Span(31, 33, "Gene"), *virus], vocabularies=VOCABULARIES
+    )
+    assert [span.concepts for span in spans[:2]] == [("NCBIGene:1",), ()]
+
+
+def test_candidates_say_whose_gene_each_is():
+    [span] = linked("[TNF] rose in mice.")
+    assert [candidate.name for candidate in span.candidates] == ["Tnf, mouse", "TNF, human"]
+
+
+def test_initial_finds_the_name_that_has_its_greek_letter():
+    listed = {
+        "Gene": [
+            genes(HUMAN, {3: ("CTNNB1", "catenin beta 1", "beta-catenin"), 2: ("CTNNA1", "alpha-catenin")})
+        ]
+    }
+    [span] = Linker().link("b-catenin", [Span(0, 9, "Gene")], vocabularies=listed)
+    assert span.candidates[0].id == "NCBIGene:3"
 
 
 @pytest.mark.parametrize(
@@ -124,9 +151,10 @@ def test_mouse_correction_is_not_carried_into_a_paper_on_humans():
     assert numbers("[TNF] rose in patients.", linker) == [[1]]
 
 
-def test_corpus_id_of_a_species_with_no_vocabulary_is_offered_first():
+@pytest.mark.parametrize("name", ["TNF", "cachectin"])
+def test_corpus_id_of_a_species_with_no_vocabulary_is_offered_first(name):
     taught = [document(f"[TNF=NCBIGene:900] rose in {count} rats.", "Gene") for count in range(3)]
-    [span] = linked("[TNF] fell in rats.", learn(documents=taught))
+    [span] = linked(f"[{name}] fell in rats.", learn(documents=taught))
     assert (span.concepts, span.candidates[0].id) == ((), "NCBIGene:900")
 
 

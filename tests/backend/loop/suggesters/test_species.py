@@ -5,6 +5,7 @@ import pytest
 from backend.library.dictionaries import import_dictionary
 from backend.loop import projects
 from backend.loop.memory.rulings import pin
+from backend.loop.vocabularies import missing_vocabularies
 from backend.studio.setup.templates import config_for
 from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Concept, Dictionary
@@ -44,9 +45,9 @@ def teach(project, text, *ids):
 
 def test_default_species_holds_only_where_the_text_names_none(project, store):
     task = project.add(IN_NOBODY)
-    assert f"{HUMAN} (ZFG1)  ✓" in str(project.predict(task))
+    assert f"{HUMAN} (ZFG1, human)  ✓" in str(project.predict(task))
     projects.configure(store, project.stored, {"species": "mouse"})
-    assert f"{MOUSE} (Zfg1)  ✓" in str(project.predict(task))
+    assert f"{MOUSE} (Zfg1, mouse)  ✓" in str(project.predict(task))
     assert suggested(project, IN_HUMANS) == [HUMAN]
 
 
@@ -59,6 +60,20 @@ def test_species_is_given_by_name_or_number(project, store):
     assert stored("none") is None
     with pytest.raises(UserError, match="No species is known as 'mosue'"):
         stored("mosue")
+
+
+def test_default_species_with_no_vocabulary_gets_advice(project, store):
+    def advice(species):
+        return missing_vocabularies(store, projects.configure(store, project.stored, {"species": species}))
+
+    assert advice("mouse") == []
+    assert "curaloop fetch ncbi-gene --organism 10116" in advice("rat")[0]
+
+
+def test_search_lists_each_gene_with_its_species(project):
+    task = OpenTask(project, IN_MICE)
+    task.search("Zetafog", "qrx")
+    assert {"(QRX2, human)", "(Qrx2, mouse)"} <= {line[-13:] for line in task.lines("Zetafog", "matches")[0]}
 
 
 def test_dictionary_puts_no_mouse_id_in_a_paper_on_humans(project):
