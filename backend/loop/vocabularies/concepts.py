@@ -46,12 +46,12 @@ class LabelConcepts:
     ) -> None:
         self.label, self.vocabularies = label, tuple(vocabularies)
         self.checks_ids = checks_ids and any(listed.index.shapes for listed in vocabularies)
-        self._takes_standard_ids = takes_standard_ids
+        self.takes_standard_ids = takes_standard_ids
         self._all = LabelVocabularies(listed.index for listed in vocabularies)
 
     def identify(self, typed: str) -> str | None:
         """The well-formed id that this spells, which may be retired or unknown."""
-        is_standard = self._takes_standard_ids and is_well_formed(typed, self.label)
+        is_standard = self.takes_standard_ids and is_well_formed(typed, self.label)
         return self._all.identify(typed, self.label) or (
             normalise(typed, self.label) if is_standard else None
         )
@@ -76,7 +76,7 @@ class LabelConcepts:
         return "known" if self.current(id) in self._all else "unknown"
 
     def accepts(self, id: str) -> bool:
-        is_standard = self._takes_standard_ids and is_well_formed(id, self.label)
+        is_standard = self.takes_standard_ids and is_well_formed(id, self.label)
         return not self.checks_ids or is_standard or self.identify(id) is not None
 
     def named(self, name: str) -> tuple[str, ...]:
