@@ -18,11 +18,11 @@ _FOLDS = 4
 _ENOUGH_FOR_NETWORKS = 400
 
 # How much each part of the inputs counts: the spread of the prior on its weights.
-_RELATED = {"words": 1.2, "join": 1.0, "pair": 0.8, "measures": 0.08, "polarity": 0.03, "advice": 0.15}
+RELATED = {"words": 1.2, "join": 1.0, "pair": 0.8, "measures": 0.08, "polarity": 0.03, "advice": 0.15}
 # Some types depend far more than others on which concepts a pair has. The better of these is taken.
-_CONCEPT_SCALES = (0.3, 0.8)
+CONCEPT_SCALES = (0.3, 0.8)
 _MEETINGS = {"words": 0.8}
-_WHICH = {
+WHICH = {
     "words": 1.9,
     "concepts": 0.9,
     "concepts in join": 0.9,
@@ -78,8 +78,8 @@ def train_family(
         return logits
 
     fits = [
-        LinearFit(pairs, _RELATED | dict.fromkeys(("concepts", "concepts in join"), scale), related_or_not)
-        for scale in _CONCEPT_SCALES
+        LinearFit(pairs, RELATED | dict.fromkeys(("concepts", "concepts in join"), scale), related_or_not)
+        for scale in CONCEPT_SCALES
     ]
     related, related_logits = max(
         ((fit, unseen(fit, pairs, folds, decided)) for fit in fits),
@@ -87,7 +87,7 @@ def train_family(
     )
     owners = batch.pair_of[inputs.meetings]
     meetings = LinearFit(inputs.of_meetings, _MEETINGS, related_or_not[owners])
-    which = LinearFit(pairs, _WHICH if len(classes) > 1 else {}, right[:, 1:], barred)
+    which = LinearFit(pairs, WHICH if len(classes) > 1 else {}, right[:, 1:], barred)
     look = FirstLook(
         related_logits,
         unseen(meetings, inputs.of_meetings, folds[owners], decided[owners]),

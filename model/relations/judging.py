@@ -32,8 +32,6 @@ class Judging:
 
     def inputs(self, joins: Collection[Join], advisers: int) -> PairInputs | None:
         """None if the documents have no such pair."""
-        if not len(self._words.codes):
-            return None
         batch = PairBatch(self._documents, self._words, joins, self._labels)
         if not len(batch):
             return None

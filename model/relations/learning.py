@@ -87,7 +87,7 @@ class _Lessons:
     ) -> list[Family]:
         """These families, adjusted, and then those that the documents' other relations call for."""
         taught = [self._adjusted(family, families, documents, from_corrections) for family in families]
-        for classes in _new_classes(families, documents):
+        for classes in new_classes(families, documents):
             usable = [d for d in documents if annotated_types(d).issuperset(own.type for own in classes)]
             if family := self._new(classes, families, usable):
                 seen = frozenset(() if from_corrections else (text_hash(d.text) for d in usable))
@@ -134,9 +134,7 @@ class _Lessons:
         return replace(family, adjustments=(*family.adjustments, adjustment), seen=seen)
 
 
-def _new_classes(
-    families: Sequence[Family], documents: Sequence[Document]
-) -> list[tuple[RelationClass, ...]]:
+def new_classes(families: Sequence[Family], documents: Sequence[Document]) -> list[tuple[RelationClass, ...]]:
     """The classes that no family has, grouped into families."""
     known = {(own.type, own.is_backward, join) for f in families for own in f.classes for join in own.joins}
     labels = model_labels(documents)

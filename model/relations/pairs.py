@@ -111,26 +111,28 @@ class PairBatch:
         return len(self.first)
 
     def _read_mentions(self, documents: Sequence[Document], heads: Mapping[str, str]) -> None:
-        """A span with several ids is one mention of each."""
+        """A span with several ids is one mention of each, and a span with no token is none."""
         rows = []
         for number, document in enumerate(documents):
             known: dict[str, int] = {}
             offset = self.words.first_characters[number]
             for span in sorted(document.spans, key=lambda span: span.start):
-                for spelling in span.concepts if span.label in heads else ():
+                name = document.text[span.start : span.end].lower()
+                if span.label not in heads or not (name[:1].isalnum() or tokenize(name)):
+                    continue
+                for spelling in span.concepts:
                     if (id := normalise(spelling, span.label)) not in known:
                         known[id] = len(self.concepts)
-                        name = document.text[span.start : span.end].lower()
                         self.concepts.append(
                             MentionedConcept(number, id, heads[span.label], spelling, name, [])
                         )
                     self.concepts[known[id]].mentions.append(span)
                     rows.append((known[id], offset + span.start, offset + span.end, len(span.concepts)))
         concepts, starts, ends, ids = np.array(rows, np.int64).reshape(-1, 4).T
-        starts, ends = self.words.ends.searchsorted(starts, "right"), self.words.starts.searchsorted(ends)
-        # A span of white space alone has no token.
-        self.starts = np.minimum(starts, len(self.words.codes) - 1)
-        self.ends = np.maximum(ends, self.starts + 1)
+        self.starts, self.ends = (
+            self.words.ends.searchsorted(starts, "right"),
+            self.words.starts.searchsorted(ends),
+        )
         self.concept_of, self.id_counts = concepts, ids
         self.sentence_of = self.words.sentences[self.starts]
 
