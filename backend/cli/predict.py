@@ -8,13 +8,19 @@ from typing import Annotated
 import typer
 
 from backend.cli import files
-from backend.cli.console import open_store
+from backend.cli.console import open_store, warn
+from backend.reports.counting import plural
 from corpora import Document
 from corpora.errors import UserError
+from corpora.relations import SCORE
 
 
 class Kept(StrEnum):
     SPANS = "spans"
+    CONCEPTS = "concepts"
+
+
+_STAGES = {None: "Tagging", Kept.SPANS: "Linking", Kept.CONCEPTS: "Relating"}
 
 
 def predict(
@@ -32,9 +38,22 @@ def predict(
         list[str] | None,
         typer.Option(metavar="L|all", help="A label to give, in place of the usual ones. May be repeated."),
     ] = None,
+    relation: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TYPE|all", help="A type of relation to give, such as CID. May be repeated."),
+    ] = None,
     keep: Annotated[
         Kept | None,
-        typer.Option(case_sensitive=False, help="Keep the input's spans, and give them concepts."),
+        typer.Option(
+            case_sensitive=False,
+            help="Keep the input's spans and give them concepts, or keep its concepts too and relate them.",
+        ),
+    ] = None,
+    species: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME|ID", help="Whose genes a text means if it names no species, as mouse or 10090."
+        ),
     ] = None,
     project: Annotated[
         int | None,
@@ -47,7 +66,7 @@ def predict(
     to: files.To = "jsonl",
     output: files.Output = None,
     threshold: Annotated[
-        float, typer.Option(min=0, max=1, metavar="P", help="Keep spans with this score.")
+        float, typer.Option(min=0, max=1, metavar="P", help="Keep spans and relations with this score.")
     ] = 0,
     format: files.Format = None,
     text_column: files.TextColumn = None,
@@ -55,11 +74,15 @@ def predict(
     encoding: files.Encoding = "utf-8",
     lines: files.Lines = False,
 ) -> None:
-    """Tag documents. Any spans that they have are replaced, unless --keep says otherwise."""
-    from backend.loop.suggesters.tagging import tag_documents
+    """Tag documents. Their relations are replaced, and so are their spans unless --keep says otherwise."""
+    from backend.loop.suggesters.tagging import Asked, tagging_work
 
-    if keep and threshold:
-        raise UserError("--keep spans keeps every span, so it cannot go with --threshold.")
+    if keep and threshold and not relation:
+        raise UserError(f"--keep {keep} keeps every span, so it cannot go with --threshold.")
+    if keep is Kept.CONCEPTS and not relation and project is None:
+        raise UserError(
+            "--keep concepts leaves only relations to give. Add --relation TYPE or --relation all."
+        )
     documents = files.read_input(
         paths,
         papers=files.papers(pubmed, pmids, full_text, encoding=encoding),
@@ -70,10 +93,30 @@ def predict(
         lines=lines,
     )
 
-    def tagged() -> Iterator[Document]:
-        labels = files.parse_labels(label)
-        with open_store() as store:
-            for found in tag_documents(store, documents, model, project, labels, keep_spans=bool(keep)):
-                yield replace(found, spans=tuple(s for s in found.spans if (s.score or 0) >= threshold))
+    asked = Asked(
+        files.parse_labels(label), files.parse_labels(relation), keep.value if keep else None, species
+    )
+    left_out = linked = 0
 
-    files.write_output(tagged(), to=to, output=output, stage="Linking" if keep else "Tagging", predicted=True)
+    def counted() -> Iterator[Document]:
+        nonlocal left_out
+        for document in documents:
+            left_out += len(document.relations)
+            yield document
+
+    def tagged() -> Iterator[Document]:
+        nonlocal linked
+        with open_store() as store:
+            for found in tagging_work(store, model, project, asked)(counted()):
+                linked += any(span.concepts for span in found.spans)
+                spans = tuple(span for span in found.spans if keep or (span.score or 0) >= threshold)
+                relations = tuple(r for r in found.relations if r.attributes[SCORE] >= threshold)
+                yield replace(found, spans=spans, relations=relations)
+
+    files.write_output(tagged(), to=to, output=output, stage=_STAGES[keep], predicted=True)
+    if keep and left_out and not relation:
+        warn(f"{plural(left_out, 'relation')} of the input left out. To predict relations, add --relation.")
+    if keep is Kept.CONCEPTS and not linked:
+        warn(
+            "No span of the input has a concept, so nothing could be related. --keep spans gives them concepts."
+        )

@@ -10,14 +10,20 @@ import typer
 import corpora
 from backend.cli import files
 from backend.cli.console import Json, open_store, print_json, print_table, progress_bar, warn
+from backend.cli.predict import Kept
 from backend.reports.counting import plural
 from corpora import Document
 from corpora.errors import UserError
 from corpora.labels import BIORED_TYPES, NCBI_TYPES, rename_labels
-from corpora.scoring.results import Counts, Mistake, Pairing, Scores
+from corpora.relations import chosen_types, standard_type
+from corpora.scoring.results import Counts, LabelScores, Mistake, Pairing, Scores
 
 Labels = Annotated[
     list[str] | None, typer.Option("--label", metavar="L", help="Score only this label. May be repeated.")
+]
+Relations = Annotated[
+    list[str] | None,
+    typer.Option("--relation", metavar="TYPE", help="Score only this type of relation. May be repeated."),
 ]
 Errors = Annotated[int, typer.Option(min=0, metavar="N", help="List the N commonest errors of each kind.")]
 Bootstrap = Annotated[
@@ -36,6 +42,7 @@ def score(
         Path, typer.Argument(metavar="PREDICTED", help="The same documents, in any format.")
     ],
     label: Labels = None,
+    relation: Relations = None,
     label_map: files.LabelMap = None,
     format: files.Format = None,
     encoding: files.Encoding = "utf-8",
@@ -80,15 +87,31 @@ def score(
             [rename_labels(document, BIORED_TYPES) for document in side] for side in (wanted, found)
         )
     labels = _chosen(files.parse_labels(label), sorted(_labels(wanted) | _labels(found)))
+    in_gold, in_predicted = _relation_types(wanted), _relation_types(found)
+    types = None
+    if relation:
+        types = chosen_types(files.parse_labels(relation), sorted(in_gold | in_predicted), "The input")
     if not as_published:
         wanted, found = with_current_ids(wanted, found)
     scores = corpora.score(
-        wanted, found, labels=labels, bootstrap=bootstrap, seed=seed, errors=errors, tags=tags
+        wanted,
+        found,
+        labels=labels,
+        relation_types=types,
+        bootstrap=bootstrap,
+        seed=seed,
+        errors=errors,
+        tags=tags,
     )
     if not labels and (extra := sorted(scores.exact.labels.keys() - _labels(wanted))):
         warn(
             f"The gold has no {' or '.join(extra)} spans, so all those predicted count as wrong. "
             "Choose labels with --label, or rename them with --map."
+        )
+    if scores.relations and not types and (extra := sorted(scores.relations.typed.labels.keys() - in_gold)):
+        warn(
+            f"The gold has no {' or '.join(extra)} relations, so all those predicted count as wrong. "
+            "Choose types with --relation."
         )
     _report(scores, as_json)
 
@@ -100,6 +123,11 @@ def evaluate(
         str | None, typer.Option(metavar="VERSION|DIR", help="By default, the starter model.")
     ] = None,
     label: Labels = None,
+    relation: Relations = None,
+    keep: Annotated[
+        Kept | None,
+        typer.Option(case_sensitive=False, help="Give the model the gold spans, or their concepts too."),
+    ] = None,
     label_map: files.LabelMap = None,
     errors: Errors = 5,
     bootstrap: Bootstrap = 1000,
@@ -108,7 +136,7 @@ def evaluate(
     as_published: AsPublished = False,
     as_json: Json = False,
 ) -> None:
-    """Score a model on a corpus, for the labels that the corpus annotates."""
+    """Score a model on a corpus, for the labels and relations that the corpus annotates."""
     from backend.loop.vocabularies.retired import with_current_ids
     from backend.reports.models.evaluation import predict_split
 
@@ -121,19 +149,36 @@ def evaluate(
             model=model,
             labels=files.parse_labels(label),
             label_map=names,
+            relations=files.parse_labels(relation),
+            keep=keep.value if keep else None,
             progress=progress,
             warn=warn,
         )
         sides = list(run.gold), list(run.predicted)
         wanted, found = sides if as_published else with_current_ids(*sides, store=store)
     scores = corpora.score(
-        wanted, found, labels=run.labels, bootstrap=bootstrap, seed=seed, errors=errors, tags=tags
+        wanted,
+        found,
+        labels=run.labels,
+        relation_types=run.relation_types,
+        bootstrap=bootstrap,
+        seed=seed,
+        errors=errors,
+        tags=tags,
     )
     _report(scores, as_json)
 
 
 def _labels(documents: Sequence[Document]) -> set[str]:
     return {span.label for document in documents for span in document.spans}
+
+
+def _relation_types(documents: Sequence[Document]) -> set[str]:
+    return {
+        standard_type(name)
+        for document in documents
+        for name in (*(document.relation_types or ()), *(relation.type for relation in document.relations))
+    }
 
 
 def _chosen(labels: list[str], known: Sequence[str]) -> list[str] | None:
@@ -150,18 +195,30 @@ def _report(scores: Scores, as_json: bool) -> None:
     if as_json:
         print_json(scores.to_json())
         return
+    results: dict[str, LabelScores | None] = {
+        "exact": scores.exact,
+        "partial": scores.partial,
+        "tags": scores.tags,
+    }
+    related = scores.relations
+    if related and related.pairs.micro.tp + related.pairs.micro.fp:
+        results |= {"related pairs": related.pairs, "typed relations": related.typed}
     rows = []
-    for kind, result in (("exact", scores.exact), ("partial", scores.partial), ("tags", scores.tags)):
+    for kind, result in results.items():
         if result:
             named = [*result.labels.items(), ("overall", result.micro)]
             named += [("negated disabilities", result.negated)] if result.negated else []
             rows += [(kind, name, *_figures(counts)) for name, counts in named]
     print_table(("Match", "Label", "Precision", "Recall", "F1", "TP", "FP", "FN"), rows)
     typer.echo(f"\n{plural(scores.documents.paired, 'document')} paired.")
-    for kind, result in (("Exact", scores.exact), ("Partial", scores.partial)):
-        if result.interval:
+    if related and related.pairs.micro.fn and "related pairs" not in results:
+        typer.echo(
+            f"The gold has {plural(related.typed.micro.fn, 'relation')}, and the predictions have none."
+        )
+    for kind, result in results.items():
+        if result and result.interval:
             low, high = result.interval
-            typer.echo(f"{kind} F1, 95% bootstrap interval: {100 * low:.1f} to {100 * high:.1f}")
+            typer.echo(f"{kind.capitalize()} F1, 95% bootstrap interval: {100 * low:.1f} to {100 * high:.1f}")
     if concepts := scores.concepts:
         typer.echo(
             f"Concept accuracy: {100 * concepts.accuracy:.1f} "

@@ -1,8 +1,9 @@
-"""Tagging or linking a user's own documents, with a model or as a project would. Nothing is stored."""
+"""Tagging, linking or relating a user's own documents, with a model or as a project would. Nothing is stored."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Literal
 
 from backend.loop import projects
 from backend.loop.suggesters.pipeline import Pipeline, pipeline_for
@@ -10,9 +11,10 @@ from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.versions.models import open_model
 from backend.loop.versions.starters import known_labels
 from backend.store import Store
-from corpora import Document
+from corpora import Document, Span
 from corpora.errors import UserError
 from corpora.labels import standard_label
+from corpora.relations import chosen_types
 
 if TYPE_CHECKING:
     from model import Tagger
@@ -20,57 +22,77 @@ if TYPE_CHECKING:
 ALL = "all"
 
 
-def tag_documents(
-    store: Store,
-    documents: Iterable[Document],
-    model: str | None,
-    studio_id: int | None,
-    labels: Sequence[str],
-    *,
-    keep_spans: bool,
-) -> Iterator[Document]:
-    """The model and the labels are as a user names them. With `keep_spans`, only concepts are given."""
+@dataclass(frozen=True, slots=True)
+class Asked:
+    """What a user wants of a prediction, in their own words."""
+
+    labels: Sequence[str] = ()
+    relations: Sequence[str] = ()
+    keep: Literal["spans", "concepts"] | None = None
+    species: str | None = None
+
+
+def tagging_work(
+    store: Store, model: str | None, studio_id: int | None, asked: Asked
+) -> Callable[[Iterable[Document]], Iterator[Document]]:
+    """Open the model that a user names, for any number of documents. None of their own relations is kept."""
+    species = projects.taxon(store, asked.species) if asked.species else ""
     if studio_id is None:
-        return _with_model(open_model(store, model), documents, labels, keep_spans=keep_spans)
+        return partial(_with_model, open_model(store, model), asked, species)
     project, suggester = projects.find(store, studio_id), SuggestionService(store)
     if model is None:
         pipeline = suggester.pipeline(project)
     else:
         pipeline = pipeline_for(store, project, model, open_model(store, model))
         pipeline = replace(pipeline, memory=suggester.memory(project))
-    return _as_project(pipeline, documents, labels, keep_spans=keep_spans)
+    if species:
+        pipeline = replace(pipeline, settings=replace(pipeline.settings, species=species))
+    return partial(_as_project, pipeline, asked)
 
 
 def _with_model(
-    tagger: "Tagger", documents: Iterable[Document], typed: Sequence[str], *, keep_spans: bool
+    tagger: "Tagger", asked: Asked, species: str, documents: Iterable[Document]
 ) -> Iterator[Document]:
-    """With no labels `typed`, the model gives its usual ones, and links all that it can."""
+    """With no labels asked for, the model gives its usual ones, and links and relates all that it can."""
     known = {label: label for label in known_labels(tagger.card)}
-    labels = _chosen(typed, known, "The model") if typed or keep_spans else None
-    found = tagger.predict(documents, labels=labels, keep="spans" if keep_spans else None)
+    labels = _chosen(asked.labels, known, "The model") if asked.labels or asked.keep == "spans" else None
+    found = tagger.predict(
+        documents, labels=labels, relations=asked.relations, keep=asked.keep, species=species
+    )
     return (prediction.document for prediction in found)
 
 
-def _as_project(
-    pipeline: Pipeline, documents: Iterable[Document], typed: Sequence[str], *, keep_spans: bool
-) -> Iterator[Document]:
-    heads = pipeline.settings.heads
-    labels = _chosen(typed, heads, "The project")
-    if keep_spans:
-        return (_linked(document, pipeline, labels) for document in documents)
-    return (
-        replace(document, spans=tuple(span for span in document.spans if span.label in labels))
-        for document in pipeline.suggest(documents)
-    )
+def _as_project(pipeline: Pipeline, asked: Asked, documents: Iterable[Document]) -> Iterator[Document]:
+    labels = _chosen(asked.labels, pipeline.settings.heads, "The project")
+    types = chosen_types(asked.relations or [ALL], pipeline.settings.relation_types, "The project")
+    if not types and (asked.relations or asked.keep == "concepts"):
+        raise UserError("The project suggests no relations. Its config needs some, and `--relations on`.")
+
+    def related(document: Document) -> Document:
+        own = replace(document, spans=_own_spans(document, pipeline, labels), relations=())
+        relations = (relation for relation in pipeline.relate(own).relations if relation.type in types)
+        return replace(document, relations=tuple(relations), relation_types=None)
+
+    if asked.keep == "spans":
+        documents = (_linked(document, pipeline, labels) for document in documents)
+    elif not asked.keep:
+        documents = (
+            replace(document, spans=tuple(span for span in document.spans if span.label in labels))
+            for document in pipeline.suggest(documents)
+        )
+    return map(related, documents)
+
+
+def _own_spans(document: Document, pipeline: Pipeline, labels: Collection[str]) -> tuple[Span, ...]:
+    """The spans of these labels, under the project's names."""
+    named = ((span, _label(span.label, pipeline.settings.heads)) for span in document.spans)
+    return tuple(replace(span, label=name) for span, name in named if name and name in labels)
 
 
 def _linked(document: Document, pipeline: Pipeline, labels: Collection[str]) -> Document:
     """A file may call a label otherwise than the project does, and keeps its own name for it."""
     names = {span.label: _label(span.label, pipeline.settings.heads) for span in document.spans}
-    own = [
-        replace(span, label=name) for span in document.spans if (name := names[span.label]) and name in labels
-    ]
-    linked = iter(pipeline.link(replace(document, spans=tuple(own))).spans)
+    linked = iter(pipeline.link(replace(document, spans=_own_spans(document, pipeline, labels))).spans)
     spans = (replace(next(linked), label=s.label) if names[s.label] in labels else s for s in document.spans)
     return replace(document, spans=tuple(spans))
 

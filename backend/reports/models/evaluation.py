@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
 
 from backend.library.corpora import find_corpus, read_corpus
 from backend.loop.versions.models import open_model
@@ -12,6 +13,10 @@ from corpora.errors import UserError
 from corpora.files.options import Warn, log_warning
 from corpora.labels import BIORED_TYPES, rename_labels
 from corpora.progress import Progress, silent
+from corpora.relations import ALL_TYPES, annotated_types, chosen_types, with_relation_types
+
+if TYPE_CHECKING:
+    from model import Tagger
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +25,7 @@ class PredictedSplit:
     predicted: tuple[Document, ...]
     # The labels to score, as the corpus spells them once they are mapped.
     labels: tuple[str, ...]
+    relation_types: tuple[str, ...]
 
 
 def predict_split(
@@ -30,10 +36,15 @@ def predict_split(
     model: str | None = None,
     labels: Sequence[str] = (),
     label_map: Mapping[str, str] | None = None,
+    relations: Sequence[str] = (),
+    keep: Literal["spans", "concepts"] | None = None,
     progress: Progress = silent,
     warn: Warn = log_warning,
 ) -> PredictedSplit:
-    """Predict the labels that a corpus annotates. They match the model's in any case, or through `label_map`."""
+    """Predict the labels that a corpus annotates. They match the model's in any case, or through `label_map`.
+
+    Its relations are predicted too, unless only `labels` are chosen. `keep` gives the model that much of the gold.
+    """
     corpus, split = find_corpus(store, name), split_name(split)
     if split not in corpus.documents:
         raise UserError(
@@ -63,12 +74,35 @@ def predict_split(
         )
     if unknown := [label for label in scored if label.casefold() not in known]:
         warn(f"The model does not predict {', '.join(unknown)}, so those spans count as missed. {cure}")
-    if seen := sum(text_hash(document.text) in tagger.card.trained_on for document in gold):
+    types = _relation_types(name, gold, tagger, relations, warn) if relations or not labels else ()
+    asked = [name for name in types if tagger.relations and tagger.relations.type_named(name)]
+    if keep == "concepts" and not asked:
+        raise UserError(
+            f"With the concepts kept, only relations are scored, and the model gives {name} none."
+        )
+    learned = frozenset() if keep == "concepts" else tagger.card.trained_on
+    learned |= tagger.relations.trained_on(asked) if tagger.relations else frozenset()
+    if seen := sum(text_hash(document.text) in learned for document in gold):
         warn(f"The model was trained on {seen} of these {len(gold)} documents, so its scores are too high.")
 
     predicted = []
-    bare = (replace(document, spans=(), relations=(), labels=None) for document in gold)
-    for prediction in tagger.predict(bare, labels=list(names)):
+    own_names = {label: own for own, label in names.items()}
+    given = (rename_labels(d, own_names) if keep else replace(d, spans=(), labels=None) for d in gold)
+    for prediction in tagger.predict(given, labels=list(names), relations=asked, keep=keep):
         predicted.append(rename_labels(prediction.document, names))
         progress("Predicting", len(predicted), len(gold))
-    return PredictedSplit(gold, tuple(predicted), tuple(dict.fromkeys(scored)))
+    return PredictedSplit(gold, tuple(predicted), tuple(dict.fromkeys(scored)), types)
+
+
+def _relation_types(
+    corpus: str, gold: Sequence[Document], tagger: "Tagger", chosen: Sequence[str], warn: Warn
+) -> tuple[str, ...]:
+    """Those that were chosen, or else all that the corpus annotates if the model has any of them."""
+    annotated = sorted(frozenset().union(*map(annotated_types, with_relation_types(gold))))
+    types = chosen_types(chosen or [ALL_TYPES], annotated, corpus)
+    unknown = [name for name in types if not (tagger.relations and tagger.relations.type_named(name))]
+    if not chosen and len(unknown) == len(types):
+        return ()
+    if unknown:
+        warn(f"The model does not predict {', '.join(unknown)}, so those relations count as missed.")
+    return types
