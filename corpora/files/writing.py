@@ -73,7 +73,7 @@ def write(
         target = Path(path)
         try:
             if format not in FOLDERS:
-                with _new_file(target) as stream, _packed(stream, target) as packed:
+                with new_file(target) as stream, _packed(stream, target) as packed:
                     writer(counted(), packed, losses)
             elif target.suffix.lower() == ".zip":
                 _write_archive(writer(counted(), losses), target)
@@ -112,7 +112,7 @@ def _draft_name() -> str:
 
 
 @contextmanager
-def _new_file(target: Path) -> Iterator[IO[bytes]]:
+def new_file(target: Path) -> Iterator[IO[bytes]]:
     if target.is_dir():
         raise UserError(f"{target} is a folder, and this format is one file. Name the file.")
     if target.exists() and not target.is_file():
@@ -150,7 +150,7 @@ def _packed(stream: IO[bytes], target: Path) -> Iterator[IO[bytes]]:
 
 
 def _write_archive(files: Iterable[tuple[str, bytes]], target: Path) -> None:
-    with _new_file(target) as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+    with new_file(target) as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files:
             archive.writestr(name, content)
 
