@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterator
 
-import bibtexparser
+from bibtexparser.entrypoint import parse_string
 from bibtexparser.model import DuplicateBlockKeyBlock, DuplicateFieldKeyBlock, Entry, ParsingFailedBlock
 
 from corpora.document import Document
@@ -26,7 +26,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
 
 def _references(source: Source) -> Iterator[Reference]:
     for line, text in _blocks(source):
-        for block in bibtexparser.parse_string(text).blocks:
+        for block in parse_string(text).blocks:
             repeats = isinstance(block, DuplicateBlockKeyBlock | DuplicateFieldKeyBlock)
             entry = block.ignore_error_block if isinstance(block, ParsingFailedBlock) and repeats else block
             if isinstance(entry, ParsingFailedBlock):
