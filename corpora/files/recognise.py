@@ -28,7 +28,7 @@ _RIS = re.compile(r"(?:TY\s{1,3}-|PT [A-Z]\s*$|%0 )", re.IGNORECASE)
 _JSON = re.compile(r'(\[\s*)?\{\s*["}]|\[\s*\]\s*$')
 # spaCy's pair of a text and its annotations, or a list of them.
 _JSON_PAIR = re.compile(r'\[\s*(\[\s*)?"(?:[^"\\]++|\\.)*+"\s*,\s*\{\s*["}]')
-_OTHER_JSON_KEYS = {"sourcedb", "_input_hash", "answer"}
+_OTHER_JSON_KEYS = {"sourcedb", "_input_hash"}
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _STRUCTURED_SUFFIXES = (
     *_JSON_SUFFIXES,
@@ -66,7 +66,7 @@ def recognise(source: Source, head: str, options: ReadOptions) -> str:
     if _JSON_PAIR.match(head):
         return "json"
     if _JSON.match(head):
-        return _json_format(source, head)
+        return _json_format(source, head, options)
     if (root := _XML_ROOT.match(head)) and root[1] in _XML_FORMATS:
         return _XML_FORMATS[root[1]]
     if any(_PUBTATOR.match(line) for line in lines[:5]):
@@ -122,17 +122,17 @@ def _reference_format(head: str, lines: list[str]) -> str | None:
     return None
 
 
-def _json_format(source: Source, head: str) -> str:
+def _json_format(source: Source, head: str, options: ReadOptions) -> str:
     keys = first_keys(source)
-    if "annotation_id" in keys and "spans" not in keys:
+    if keys >= {"annotation_id", "annotator"} and "spans" not in keys:
         return "label-studio"
     if keys & {"spans", "denotations"}:
         return "json"
-    if huggingface.has_keys(keys):
+    if huggingface.has_keys(keys) and not options.text_column:
         return "huggingface"
     if "text" not in keys and keys & {"documents", "passages", "PubTator3"}:
         return "bioc-json"
-    if "text" not in keys and "paragraphs" in keys:
+    if "paragraphs" in keys and keys <= {"id", "paragraphs"} and not options.text_column:
         raise unread.unread("spaCy 2's training JSON", "Turn it into a .spacy file with `spacy convert`.")
     is_task = "data" in keys and not keys & {"text", "label"}
     return "label-studio" if is_task or (head[0] == "[" and not keys & _OTHER_JSON_KEYS) else "json"

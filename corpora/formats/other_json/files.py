@@ -9,7 +9,9 @@ from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
 from corpora.formats.addresses import refuse_address
 from corpora.formats.jsonl.files import read_record, records
+from corpora.formats.jsonl.records import to_json
 from corpora.formats.other_json import prodigy, pubannotation, span_lists
+from corpora.formats.passages import joined
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Document]:
@@ -17,8 +19,8 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
         for example in _examples(record):
             with source.at(where):
                 own = as_own_record(example)
-            document = read_record(own, where, source, options)
-            if number == 0:
+            document = read_record(own if options.text_column else _with_text(own), where, source, options)
+            if number == 0 and (own is not example or "spans" not in own):
                 with source.at(where):
                     refuse_address(document.text)
             yield document
@@ -30,6 +32,17 @@ def _examples(record: Any) -> list[Any]:
         case {"classes": list(), "annotations": list(examples)} if "text" not in record:
             return [example for example in examples if example]
     return [record]
+
+
+def _with_text(record: Any) -> Any:
+    """A paper's title and abstract are its text, if it has no other."""
+    if not isinstance(record, dict) or "text" in record:
+        return record
+    keys = {key.lower(): key for key in record if key.lower() in ("title", "abstract")}
+    if len(keys) < 2 or not all(isinstance(record[key], str | None) for key in keys.values()):
+        return record
+    paper = to_json(joined((kind, record[keys[kind]] or "") for kind in ("title", "abstract")))
+    return paper | {key: value for key, value in record.items() if key not in keys.values()}
 
 
 def as_own_record(record: Any) -> Any:

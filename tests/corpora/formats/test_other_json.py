@@ -68,6 +68,18 @@ def test_a_class_of_the_whole_text_stays_metadata(load):
     assert (document.spans, document.meta) == ((), {"label": ["adverse"], "answer": "yes"})
 
 
+def test_title_and_abstract_are_the_text_where_there_is_no_other(load):
+    records = {"pmid": 1, "Abstract": "It hurts.", "Title": "Gout."}, {"title": "Rash.", "abstract": None}
+    assert [(d.id, d.text, len(d.passages)) for d in load(lines(*records))] == [
+        ("1", "Gout. It hurts.", 2),
+        (None, "Rash.", 1),
+    ]
+
+
+def test_curaloops_own_record_may_have_any_text(load):
+    assert load(lines({"text": "https://example.com/a", "spans": []}))[0].text == "https://example.com/a"
+
+
 def test_numbered_labels_are_refused(load):
     with pytest.raises(UserError, match=r"line 1: a span's label must be a name.*--format jsonl"):
         load(lines({"text": TEXT, "annotations": [{"label": 3, "start_offset": 0, "end_offset": 8}]}))
