@@ -17,6 +17,8 @@ x-curaloop: &curaloop
   restart: unless-stopped
   stop_grace_period: 30s
   environment:
+    # The nightly training goes by this clock.
+    TZ: ${TIME_ZONE:-UTC}
     CURALOOP_DATABASE_URL: postgresql://curaloop@database:5432/curaloop
     PGPASSWORD: ${CURALOOP_DATABASE_PASSWORD:?set it in .env}
     CURALOOP_MODEL_STORE: /models
@@ -25,6 +27,7 @@ x-curaloop: &curaloop
     CURALOOP_LABEL_STUDIO_TOKEN: ${LABEL_STUDIO_TOKEN:?set it in .env}
     # Label Studio refuses a webhook whose host name has no dot.
     CURALOOP_PUBLIC_URL: http://curaloop.internal:9090
+    CURALOOP_NCBI_API_KEY: ${NCBI_API_KEY:-}
     CURALOOP_AUTH_USER: ${CURALOOP_AUTH_USER:?set it in .env}
     CURALOOP_AUTH_PASSWORD: ${CURALOOP_AUTH_PASSWORD:?set it in .env}
   volumes:
@@ -85,6 +88,8 @@ services:
       POSTGRE_PASSWORD: ${LABEL_STUDIO_DATABASE_PASSWORD:?set it in .env}
       LABEL_STUDIO_BASE_DATA_DIR: /label-studio/data
       LABEL_STUDIO_HOST: *studio-host
+      # Behind a TLS proxy it sees plain HTTP, and would refuse every login as coming from another site.
+      LABEL_STUDIO_CSRF_TRUSTED_ORIGINS: *studio-host
       LABEL_STUDIO_USERNAME: ${LABEL_STUDIO_USERNAME:?set it in .env}
       LABEL_STUDIO_PASSWORD: ${LABEL_STUDIO_PASSWORD:?set it in .env}
       LABEL_STUDIO_USER_TOKEN: ${LABEL_STUDIO_TOKEN:?set it in .env}

@@ -11,6 +11,7 @@ import httpx
 import pytest
 
 from tests.backend.requests import region
+from tests.deployment.proxy import tls_proxy
 from tests.e2e.studio import Studio
 from tests.processes import ROOT, Installation, eventually, free_port, outer_environment
 from tests.services import program, running_postgres
@@ -132,7 +133,26 @@ def test_label_studio_takes_the_backends_name_for_a_webhook(services):
     subprocess.run([ROOT / ".venv-studio/bin/python", "-c", check, f"{url}/webhook"], check=True)
 
 
-def test_services_work_together(services, tmp_path, monkeypatch):
+def test_the_time_zone_reaches_the_worker():
+    worker = json.loads(compose(VALUES | {"TIME_ZONE": "Asia/Tokyo"}).stdout)["services"]["worker"]
+    ask = "import datetime; print(datetime.datetime.now().astimezone().utcoffset())"
+    assert subprocess.check_output([sys.executable, "-c", ask], env=worker["environment"]) == b"9:00:00\n"
+
+
+def logs_in(address, verify):
+    """As a browser does, which names the page's origin when it sends a form."""
+    with httpx.Client(base_url=address, verify=verify, timeout=60) as browser:
+        token = re.search(r'"csrfmiddlewaretoken" value="(\w+)"', browser.get("/user/login/").text)[1]
+        account = {"email": VALUES["LABEL_STUDIO_USERNAME"], "password": VALUES["LABEL_STUDIO_PASSWORD"]}
+        browser.post(
+            "/user/login/", data={"csrfmiddlewaretoken": token, **account}, headers={"Origin": address}
+        )
+        return browser.get("/api/current-user/whoami").is_success
+
+
+def test_services_work_together_behind_a_tls_proxy(tmp_path, monkeypatch):
+    public = f"https://localhost:{free_port()}"
+    services = json.loads(compose(VALUES | {"LABEL_STUDIO_HOST": public}).stdout)["services"]
     with ExitStack() as stack:
         ports = {}
         for name in ("database", "label-studio-database"):
@@ -157,7 +177,9 @@ def test_services_work_together(services, tmp_path, monkeypatch):
             checks = json.loads(curaloop.run("doctor", "--json", ok=ok).stdout)["checks"]
             return {check["name"]: check["fix"] for check in checks if check["state"] != "ok"}
 
+        trusted = stack.enter_context(tls_proxy(tmp_path / "proxy", public, studio.url))
         with host.up("label-studio"):
+            assert logs_in(public, trusted)
             project = curaloop.json("connect", "--new", "Abstracts")["id"]
             text = "Aspirin-induced asthma."
             [task] = studio.add_tasks(project, [text])
@@ -174,6 +196,7 @@ def test_services_work_together(services, tmp_path, monkeypatch):
             assert failures(ok=True) == {}
 
         guards = ("LABEL_STUDIO_ML_BLOCK_LOCAL_IP", "LABEL_STUDIO_SSRF_PROTECTION_ENABLED")
-        with host.up("label-studio", without=guards):
+        with host.up("label-studio", without=(*guards, "LABEL_STUDIO_CSRF_TRUSTED_ORIGINS")):
+            assert not logs_in(public, trusted)
             fix = failures(ok=False)["address guards"]
         assert all(guard in fix for guard in guards)
