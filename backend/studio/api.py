@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, Self
 
 import httpx
@@ -10,6 +10,7 @@ import httpx
 from backend.domain.projects import Project
 from backend.settings import Settings
 from backend.studio import payloads
+from backend.studio.file_addresses import file_address
 from backend.studio.payloads import check
 from corpora.errors import UserError
 from corpora.files.limits import DOCUMENT_CHARACTERS
@@ -154,33 +155,26 @@ class Studio:
         with self.asking("replace a prediction"):
             self.client.predictions.update(id=id, **prediction)
 
-    def read_file(self, address: str) -> str:
-        """The text of an uploaded file. Only Label Studio's own files are read, never its API or another host."""
-        refusal = UserError(f"The task's text is not a file of the Label Studio at {self.url}.")
-        base = httpx.URL(f"{self.url}/")
-        try:
-            url = base.join(address.strip())
-        except httpx.InvalidURL:
-            raise refusal from None
-        folders = ("/data/", f"{base.path}data/")
-        if (url.scheme, url.netloc) != (base.scheme, base.netloc) or not url.path.startswith(folders):
-            raise refusal
-        if ".." in url.path.split("/"):
-            raise refusal
-        content = bytearray()
-        with self.asking("send the task's file"):
+    def read_file(self, address: str, studio_id: int | None = None) -> str:
+        """The text of an uploaded file, or of one in the project's cloud storage, which Label Studio looks up.
+
+        The token goes only to Label Studio's files, never to its API or to another host.
+        """
+        url, in_storage = file_address(self.url, address, studio_id)
+        with self.asking("send the task's file"), ExitStack() as stack:
             headers = self.client._client_wrapper.get_headers()
-            with self._http.stream("GET", url, headers=headers) as response:
-                if response.status_code >= 500:
-                    response.raise_for_status()
-                if response.status_code != 200:
-                    raise UserError(
-                        f"Label Studio did not send the task's file (HTTP {response.status_code})."
-                    )
-                for chunk in response.iter_bytes():
-                    content += chunk
-                    if len(content) > 4 * DOCUMENT_CHARACTERS:
-                        raise UserError(f"The task's file is longer than {DOCUMENT_CHARACTERS:,} characters.")
+            response = stack.enter_context(self._http.stream("GET", url, headers=headers))
+            if in_storage and response.next_request:  # To a signed address, which needs no token.
+                response = stack.enter_context(self._http.stream("GET", response.next_request.url))
+            if response.status_code >= 500:
+                raise StudioError(f"The task's file was not sent (HTTP {response.status_code}).")
+            if response.status_code != 200:
+                raise UserError(f"Label Studio did not send the task's file (HTTP {response.status_code}).")
+            content = bytearray()
+            for chunk in response.iter_bytes():
+                content += chunk
+                if len(content) > 4 * DOCUMENT_CHARACTERS:
+                    raise UserError(f"The task's file is longer than {DOCUMENT_CHARACTERS:,} characters.")
         # As the curator's browser decodes it, so that offsets agree.
         return content.decode("utf-8-sig", errors="replace")
 

@@ -134,6 +134,26 @@ def test_uploaded_file_is_read_and_an_address_elsewhere_is_not(demo, studio, cur
     assert (foreign["predictions"], elsewhere.paths) == ([], [])
 
 
+@pytest.mark.parametrize("presign", [True, False])
+def test_text_in_the_projects_cloud_storage_is_read(studio, curaloop, s3, presign):
+    import s3fs
+
+    endpoint, key, secret = s3.values()
+    name = f"curaloop/texts/note-{presign}.txt"
+    s3fs.S3FileSystem(endpoint_url=endpoint, key=key, secret=secret).pipe(name, TEXT.encode())
+    project = studio.new_project(config=CONFIG.replace('value="$text"', 'value="$text" valueType="url"'))
+    access = {"aws_access_key_id": key, "aws_secret_access_key": secret, "region_name": "us-east-1"}
+    storage = {"bucket": "curaloop", "prefix": "texts", "s3_endpoint": endpoint, "presign": presign}
+    studio.call("POST", "storages/s3/", {"project": project, "use_blob_urls": True, **storage, **access})
+    [task] = studio.add_tasks(project, [f"s3://{name}"])
+    with curaloop.serving("--no-worker"):
+        curaloop.run("connect", "--project", project)
+        assert ("asthma", "Disease") in marked(studio.tasks(project)[0]["predictions"][0]["result"])
+        studio.submit(task, [region(TEXT, "gout", "Disease")])
+    [exported] = curaloop.exported(project)
+    assert (exported["text"], exported["spans"][0]["start"]) == (TEXT, TEXT.index("gout"))
+
+
 def test_token_follows_no_redirect_and_no_disguised_address():
     with (
         relay(None, fault=(200, {})) as elsewhere,

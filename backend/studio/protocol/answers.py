@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from functools import partial
 from typing import Any
 
 from backend.domain.batches import batches
@@ -54,7 +55,8 @@ def predict(suggester: SuggestionService, request: payloads.Predict) -> list[dic
     with ExitStack() as stack:
         read_file = None
         if store.settings.label_studio_token and any(text.is_url for text in config.texts):
-            read_file = stack.enter_context(Studio(store.settings)).read_file
+            studio = stack.enter_context(Studio(store.settings))
+            read_file = partial(studio.read_file, studio_id=project.studio_id)
         # The editor also sends requests with no region, and adds to the screen whatever it is answered.
         if context and "result" in context.model_fields_set:
             return [

@@ -55,7 +55,9 @@ class Publisher:
         listed = self._waiting(project, task_ids)
         held = self._held(project, listed.values())
         wanted = [task for task in listed.values() if self._may_add or held[task.id or 0]]
-        readable = reading.read_tasks(self._store, project, config, wanted, self._studio.read_file)
+        readable = reading.read_tasks(
+            self._store, project, config, wanted, lambda file: self._studio.read_file(file, project.studio_id)
+        )
         _, made = self._suggester.suggest(project, list(readable.values()), config.fits, shown=False)
         replaced = []
         for suggestion in sorted(made, key=lambda suggestion: suggestion.rank):

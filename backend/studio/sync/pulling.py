@@ -100,7 +100,9 @@ def _pull(
     project = follow_title(store, studio, project, found)
     stored = 0
     for page in studio.pages(project.studio_id):
-        readable, new = _store_page(store, project, page, studio.read_file, listing)
+        readable, new = _store_page(
+            store, project, page, lambda file: studio.read_file(file, found.id), listing
+        )
         stored += new
         if watcher:
             watcher(project, page, readable)
