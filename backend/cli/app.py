@@ -9,6 +9,7 @@ from backend.cli import (
     demo,
     dictionaries,
     export,
+    packages,
     pool,
     predict,
     progress,
@@ -46,6 +47,8 @@ app.command()(projects.status)
 app.add_typer(projects.project_app, name="project")
 app.command()(training.train)
 app.add_typer(training.models_app, name="models")
+training.models_app.command("export")(packages.export_model)
+training.models_app.command("import")(packages.import_model)
 app.command()(predict.predict)
 app.command()(export.export)
 app.command()(export.datasheet)

@@ -169,7 +169,7 @@ def _train(
             )
         outcome = train_project(store, found, options, if_due=if_due, sync=sync, progress=progress)
     if outcome.outcome == "promoted" and sync:
-        _refresh(store, found)
+        refresh_predictions(store, found)
     return outcome
 
 
@@ -195,10 +195,10 @@ def _announce(store: "Store", project: "Project | None", decision: "Decision") -
     who = f"Project {project.studio_id} is now served" if project else "New projects now start from"
     typer.echo(f"{who} {decision.version}.")
     if project:
-        _refresh(store, project)
+        refresh_predictions(store, project)
 
 
-def _refresh(store: "Store", project: "Project") -> None:
+def refresh_predictions(store: "Store", project: "Project") -> None:
     from backend.jobs.syncing import refresh_now
 
     with progress_bar() as progress:

@@ -101,17 +101,17 @@ def import_dictionary(
     stored = StoredDictionary(
         dictionary.name, label, language, public, credit, digest([label, index.hash]), index.hash
     )
-    _put(store, stored, index)
+    put_dictionary(store, stored, index)
     return old is not None
 
 
 def copy_dictionary(source: Store, target: Store, dictionary: StoredDictionary) -> None:
     """Put a dictionary in another store, without building its index again."""
     index = dictionary_index(source, dictionary)
-    _put(target, replace(dictionary, vocabulary=index.hash), index)
+    put_dictionary(target, replace(dictionary, vocabulary=index.hash), index)
 
 
-def _put(store: Store, dictionary: StoredDictionary, index: Vocabulary) -> None:
+def put_dictionary(store: Store, dictionary: StoredDictionary, index: Vocabulary) -> None:
     keep_vocabulary(store, index)
     queries.put_dictionary(store, DictionaryRow(**asdict(dictionary), concepts=[]))
     _follow_change(store)

@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 _GRACE = timedelta(minutes=30)
 
 
-def keep_vocabulary(store: Store, vocabulary: Vocabulary) -> None:
-    _keep(store, [vocabulary.hash], vocabulary.save)
+def keep_vocabulary(store: Store, vocabulary: Vocabulary, version: str | None = None) -> None:
+    """With a `version`, it is kept for as long as that model is."""
+    _keep(store, [vocabulary.hash], vocabulary.save, version)
 
 
 def open_vocabulary(store: Store, hash: str) -> Vocabulary:

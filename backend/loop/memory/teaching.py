@@ -14,6 +14,9 @@ from backend.loop.memory.weighing import TermTreatment, sum_terms, weigh
 from backend.store import Store, terms
 from corpora import Span
 
+# The task and the annotation of a lesson that came with an imported model. Label Studio's ids begin at 1.
+INHERITED = 0
+
 
 def learn(
     session: Session,
@@ -37,6 +40,22 @@ def learn_first(
         lesson for new, suggested in work for lesson in _lessons(new, suggested, new.concepts_editable)
     ]
     _teach(session, project_id, [], lessons, clock)
+
+
+def inherit(session: Session, project_id: int, brought: Sequence[Term], *, clock: int) -> None:
+    """Take on another project's terms, in place of any that were taken on before. The lead's own rulings stand."""
+    named = {(term.key, term.label): term for term in brought}
+    lessons = [
+        Lesson(INHERITED, term, INHERITED) for term in named.values() if term.evidence != TermEvidence()
+    ]
+    _teach(session, project_id, terms.take_lessons(session, project_id, INHERITED), lessons, clock)
+    own = {(term.key, term.label): term for term in terms.changed_since(session, project_id, 0)}
+    ruled = [
+        replace(own.get(name, term), ruling=term.ruling, concepts=term.concepts)
+        for name, term in named.items()
+        if (term.is_ruled or term.concepts.withdrawn) and not _is_ruled(own.get(name))
+    ]
+    terms.save(session, project_id, [(term, True) for term in ruled], clock=clock)
 
 
 def unlearn(session: Session, project_id: int, annotation_id: int, clock: int) -> None:

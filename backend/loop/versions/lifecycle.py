@@ -1,13 +1,15 @@
 """The life of a model version: registered, pinned, promoted, rolled back."""
 
 import secrets
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sqlalchemy.orm import Session
 
 from backend.domain.projects import Project
 from backend.domain.versions import NO_MODEL, Decision, ModelVersion
-from backend.library.vocabularies import save_sharing
+from backend.library.vocabularies import keep_vocabulary, save_sharing
 from backend.loop.labels import heads
 from backend.loop.versions.decisions import count_choices, decide
 from backend.loop.versions.lineage import find_model, lineage, serving_version
@@ -16,19 +18,36 @@ from backend.loop.versions.starters import known_labels, present_name, starter
 from backend.store import Store, projects, registry
 from corpora.errors import UserError
 from model.card import Card
+from model.linking.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from model import Tagger
 
 
-def register(store: Store, tagger: "Tagger", *, project: Project | None, parent: str | None) -> str:
-    """Save a model and only then name it, so that no row points at half a folder."""
+def register(
+    store: Store,
+    tagger: "Tagger",
+    *,
+    project: Project | None,
+    parent: str | None,
+    vocabularies: Iterable[Vocabulary] = (),
+    write_more: Callable[[Path], None] | None = None,
+) -> str:
+    """Save a model and only then name it, so that no row points at half a folder.
+
+    `write_more` adds files to the folder, and the `vocabularies` that those name are kept as long as it is.
+    """
     with store.read() as session:
         # The random part keeps a version apart from those that another installation left in Label Studio.
         version = f"v{len(registry.versions(session)) + 1}-{secrets.token_hex(3)}"
     key, card = registry.folder_key(version), tagger.card
     with store.files.create(key) as folder:
         save_sharing(store, tagger, folder, version)
+        for vocabulary in vocabularies:
+            if vocabulary.hash not in card.vocabulary_hashes:
+                keep_vocabulary(store, vocabulary, version)
+        if write_more:
+            write_more(folder)
     try:
         with store.write() as session:
             owner = projects.get(session, project.id).id if project else None

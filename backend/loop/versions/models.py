@@ -84,6 +84,10 @@ def full_version(store: Store, typed: str) -> str:
     with store.read() as session:
         known = [present_name(STARTER), *(model.version for model in registry.versions(session))]
     found = [v for v in known if typed.lower().partition("+")[0] in (v, v.partition("-")[0])]
+    if not found and Path(typed).exists():
+        raise UserError(
+            f"{typed} is not a version of this installation. `curaloop models import` makes it one."
+        )
     if len(found) != 1:
         raise UserError(f"{typed!r} names no model folder and no single version. See `curaloop models list`.")
     return found[0]

@@ -1,0 +1,81 @@
+"""Bringing an exported model into this installation, and its project's part into a project here."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from backend.domain.project_settings import PUBLIC
+from backend.domain.projects import Project
+from backend.library.dictionaries import list_dictionaries, put_dictionary
+from backend.loop.labels import heads
+from backend.loop.memory.teaching import inherit
+from backend.loop.packages import Package, open_package
+from backend.loop.projects import configure
+from backend.loop.suggesters.packaged import SHAPING, PackagedProject
+from backend.loop.versions import lifecycle
+from backend.store import Store, projects
+from corpora.errors import UserError
+
+
+def import_model(store: Store, path: Path, project: Project | None) -> str:
+    """Register the model, and give its version. With a project, it is that project's own and serves it."""
+    if not path.exists():
+        raise UserError(f"There is no file or folder {path}.")
+    with open_package(store, str(path.absolute())) as package:
+        version = lifecycle.register(
+            store,
+            package.tagger,
+            project=project,
+            parent=None,
+            vocabularies=package.vocabularies(),
+            write_more=package.project.write if package.project else None,
+        )
+        if project and package.project:
+            _add_dictionaries(store, package, package.project)
+            project = _take_settings(store, project, package.project)
+            _take_terms(store, project, package.project)
+    if project:
+        lifecycle.promote(store, project, version)
+    return version
+
+
+def _add_dictionaries(store: Store, package: Package, packaged: PackagedProject) -> None:
+    """One that the library has under the same name stays as it is, since other projects may link it."""
+    held = {dictionary.name for dictionary in list_dictionaries(store)}
+    indexes = {index.hash: index for index in package.vocabularies()}
+    for dictionary in packaged.dictionaries:
+        if dictionary.name not in held and dictionary.vocabulary in indexes:
+            put_dictionary(store, dictionary, indexes[dictionary.vocabulary])
+
+
+def _take_settings(store: Store, project: Project, packaged: PackagedProject) -> Project:
+    """A setting that the project has been given stays. Those that are about a label follow it to its name here."""
+    theirs, own = packaged.settings, _counterparts(project, packaged)
+    mapped = heads(packaged.labels, theirs.label_map, ())
+    listed = {name.casefold(): names for name, names in theirs.vocabularies.items()}
+    # A dictionary that served none of its labels has not come along.
+    held = {PUBLIC, *(dictionary.name for dictionary in list_dictionaries(store))}
+    settings = theirs.model_copy(
+        update={
+            "label_map": {own[name]: mapped[name] for name in own if mapped[name] not in (name, own[name])},
+            "vocabularies": {own[name]: listed[name.casefold()] for name in own if name.casefold() in listed},
+            "no_memory": tuple(own.get(name, name) for name in theirs.no_memory),
+            "dictionaries": tuple(name for name in theirs.dictionaries if name in held),
+        }
+    )
+    unset = SHAPING - project.given_settings.keys()
+    return configure(store, project, settings.model_dump(include=unset, exclude_defaults=True))
+
+
+def _take_terms(store: Store, project: Project, packaged: PackagedProject) -> None:
+    own = _counterparts(project, packaged)
+    terms = [replace(term, label=own[term.label]) for term in packaged.terms if term.label in own]
+    with store.write() as session:
+        inherit(session, project.id, terms, clock=projects.tick(session, project.id))
+
+
+def _counterparts(project: Project, packaged: PackagedProject) -> dict[str, str]:
+    """For each exported label, the project's label of the same name or else the same meaning, if it has one."""
+    found = (
+        heads(packaged.labels, given, project.label_names) for given in (packaged.settings.label_map, {})
+    )
+    return {theirs: own for names in found for theirs, own in names.items() if own in project.label_names}

@@ -1,0 +1,113 @@
+"""A model as one file, which takes it to another installation: a zip of its folder, with its project's part."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from backend.domain.projects import Project
+from backend.domain.versions import NO_MODEL
+from backend.library.vocabularies import open_vocabulary, shared_folder
+from backend.loop.suggesters.packaged import PackagedProject
+from backend.loop.suggesters.pipeline import Pipeline
+from backend.loop.suggesters.serving import SuggestionService
+from backend.loop.versions.models import full_version, model_folder, open_model
+from backend.loop.vocabularies import project_vocabularies
+from backend.store import Store
+from corpora.errors import UserError
+from corpora.files.writing import new_file
+from model.card import CARD_FILE
+from model.linking.vocabulary import Vocabulary, vocabulary_file
+
+if TYPE_CHECKING:
+    from model import Tagger
+
+_MOST_GIGABYTES = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Package:
+    """A model, and the project that it was exported from, if any. `indexes` holds that project's vocabularies."""
+
+    tagger: "Tagger"
+    project: PackagedProject | None
+    indexes: Path
+
+    def pipeline(self) -> Pipeline | None:
+        return self.project and self.project.pipeline(self.tagger.card.id, self.tagger, self.indexes)
+
+    def vocabularies(self) -> list[Vocabulary]:
+        hashes = sorted(self.project.hashes) if self.project else ()
+        return [Vocabulary.open(self.indexes / vocabulary_file(hash)) for hash in hashes]
+
+
+@contextmanager
+def open_package(store: Store, name: str | None) -> Iterator[Package]:
+    """The model that a user names: a version, a folder, an exported file, or by default the starter."""
+    if name and (Path(name).is_file() or name.lower().endswith(".zip")):
+        # On Windows, an index that is still mapped cannot be removed.
+        with TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+            folder = _unpack(Path(name), Path(temporary))
+            yield Package(open_model(store, str(folder)), PackagedProject.read(folder), folder)
+        return
+    tagger = open_model(store, name)
+    if not name or Path(name).is_dir():
+        yield Package(tagger, PackagedProject.read(Path(name)) if name else None, Path(name or ""))
+        return
+    project = PackagedProject.read(model_folder(store, full_version(store, name)))
+    for hash in project.hashes if project else ():
+        open_vocabulary(store, hash)
+    yield Package(tagger, project, shared_folder(store, tagger.card))
+
+
+def export_version(store: Store, name: str, target: Path) -> PackagedProject | None:
+    """A version that was imported with a project's part keeps it."""
+    with open_package(store, name) as package:
+        _write(target, package.tagger, package.project, package.vocabularies())
+    return package.project
+
+
+def export_project(store: Store, project: Project, target: Path) -> PackagedProject:
+    pipeline = SuggestionService(store).pipeline(project)
+    if pipeline.tagger is None or pipeline.settings.version == NO_MODEL:
+        raise UserError(f"Project {project.studio_id} has no model yet. See `curaloop status`.")
+    packaged, lists = PackagedProject.of(store, project, pipeline), project_vocabularies(store, project)
+    indexes = [listed.index for label in project.label_names for listed in lists.of(label).vocabularies]
+    _write(target, pipeline.tagger, packaged, indexes)
+    return packaged
+
+
+def _write(
+    target: Path, tagger: "Tagger", project: PackagedProject | None, indexes: list[Vocabulary]
+) -> None:
+    with new_file(target) as stream, TemporaryDirectory() as temporary:
+        tagger.save(folder := Path(temporary, "model"))
+        for index in indexes:
+            index.save(folder)
+        if project:
+            project.write(folder)
+        with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for path in sorted(folder.iterdir()):
+                archive.write(path, path.name)
+
+
+def _unpack(path: Path, folder: Path) -> Path:
+    """The model's own folder, which lies deeper if a user has unpacked the file and packed it again."""
+    advice = "Give a file from `curaloop models export`."
+    try:
+        with zipfile.ZipFile(path) as archive:
+            cards = [name for name in archive.namelist() if Path(name).name == CARD_FILE]
+            if len(cards) != 1:
+                raise UserError(f"{path} does not hold one model. {advice}")
+            if sum(member.file_size for member in archive.infolist()) > _MOST_GIGABYTES * 10**9:
+                raise UserError(f"{path} unpacks to more than {_MOST_GIGABYTES} GB. {advice}")
+            archive.extractall(folder)
+    except FileNotFoundError:
+        raise UserError(f"There is no file {path}.") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        raise UserError(f"{path} is no zip file, or it is damaged or incomplete. {advice}") from None
+    return next(folder.rglob(CARD_FILE)).parent

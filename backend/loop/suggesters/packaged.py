@@ -1,0 +1,135 @@
+"""What a project adds to its model, as plain data that makes the same pipeline with no database."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from pydantic import BaseModel, ValidationError
+
+from backend.domain.project_settings import ProjectSettings
+from backend.domain.projects import Label, Project
+from backend.domain.terms import Term, TermConcepts, TermEvidence
+from backend.library.dictionaries import StoredDictionary, list_dictionaries
+from backend.loop.memory.term_memory import TermMemory
+from backend.loop.suggesters.pipeline import Pipeline
+from backend.loop.vocabularies import (
+    LabelConcepts,
+    ListedVocabulary,
+    ProjectVocabularies,
+    project_vocabularies,
+)
+from backend.store import Store, terms
+from corpora.errors import UserError
+from model.linking.vocabulary import Vocabulary, vocabulary_file
+
+if TYPE_CHECKING:
+    from model import Tagger
+
+PROJECT_FILE = "project.json"
+FORMAT = 1
+# The settings that shape a suggestion. The others are about one installation's training and queue.
+SHAPING = {"label_map", "language", "dictionaries", "vocabularies", "species", "threshold", "no_memory"}
+
+
+@dataclass(frozen=True, slots=True)
+class PackagedVocabulary:
+    name: str
+    hash: str
+    branch: str | None
+    suggests: bool
+
+
+@dataclass(frozen=True, slots=True)
+class PackagedList:
+    """One label's vocabularies, as `LabelConcepts` takes them."""
+
+    label: str
+    vocabularies: tuple[PackagedVocabulary, ...]
+    checks_ids: bool
+    takes_standard_ids: bool
+
+    @classmethod
+    def of(cls, own: LabelConcepts) -> Self:
+        listed = (PackagedVocabulary(v.name, v.index.hash, v.branch, v.suggests) for v in own.vocabularies)
+        return cls(own.label, tuple(listed), own.checks_ids, own.takes_standard_ids)
+
+    def open(self, folder: Path) -> LabelConcepts:
+        listed = [
+            ListedVocabulary(v.name, Vocabulary.open(folder / vocabulary_file(v.hash)), v.branch, v.suggests)
+            for v in self.vocabularies
+        ]
+        return LabelConcepts(
+            self.label, listed, checks_ids=self.checks_ids, takes_standard_ids=self.takes_standard_ids
+        )
+
+
+class PackagedProject(BaseModel):
+    format: int = FORMAT
+    labels: tuple[Label, ...]
+    relation_types: tuple[Label, ...]
+    settings: ProjectSettings
+    learned: tuple[str, ...]
+    lists: dict[str, PackagedList]
+    dictionaries: tuple[StoredDictionary, ...]
+    terms: tuple[Term, ...]
+
+    @classmethod
+    def of(cls, store: Store, project: Project, pipeline: Pipeline) -> Self:
+        vocabularies = project_vocabularies(store, project)
+        lists = {label: PackagedList.of(vocabularies.of(label)) for label in project.label_names}
+        names = {listed.name for own in lists.values() for listed in own.vocabularies}
+        with store.read() as session:
+            known = terms.changed_since(session, project.id, 0)
+        return cls(
+            labels=tuple(replace(label, since=None) for label in project.labels),
+            relation_types=tuple(replace(label, since=None) for label in project.suggested_relations),
+            settings=ProjectSettings(**project.settings.model_dump(include=SHAPING)),
+            learned=tuple(sorted(pipeline.learned)),
+            lists=lists,
+            dictionaries=tuple(d for d in list_dictionaries(store) if d.name in names),
+            # A term whose every lesson was taken back would only give away a deleted annotation's words.
+            terms=tuple(t for t in known if (t.evidence, t.ruling, t.concepts) != _NOTHING_KNOWN),
+        )
+
+    @classmethod
+    def read(cls, folder: Path) -> Self | None:
+        """None for a model that came with no project."""
+        if not (path := folder / PROJECT_FILE).is_file():
+            return None
+        try:
+            if _Header.model_validate_json(content := path.read_bytes()).format > FORMAT:
+                raise UserError("This model was exported by a newer Curaloop. Upgrade to use it.")
+            return cls.model_validate_json(content)
+        except ValidationError:
+            raise UserError(f"The model's {PROJECT_FILE} is damaged. Export it again.") from None
+
+    def write(self, folder: Path) -> None:
+        content = self.model_dump_json(exclude={"settings": ProjectSettings.model_fields.keys() - SHAPING})
+        (folder / PROJECT_FILE).write_text(content, encoding="utf-8")
+
+    @property
+    def hashes(self) -> set[str]:
+        return {listed.hash for own in self.lists.values() for listed in own.vocabularies}
+
+    def pipeline(self, version: str, tagger: "Tagger", indexes: Path) -> Pipeline:
+        """`indexes` is the folder with its vocabularies."""
+        alone = Pipeline.of(self.labels, self.settings, version, tagger, self.relation_types)
+        lists = _FixedVocabularies({label: own.open(indexes) for label, own in self.lists.items()})
+        return replace(
+            alone, memory=TermMemory(self.terms), vocabularies=lists, learned=frozenset(self.learned)
+        )
+
+
+_NOTHING_KNOWN = TermEvidence(), None, TermConcepts()
+
+
+class _Header(BaseModel):
+    format: int
+
+
+class _FixedVocabularies(ProjectVocabularies):
+    key = ""
+
+    def __init__(self, lists: Mapping[str, LabelConcepts]) -> None:
+        self._opened = dict(lists)

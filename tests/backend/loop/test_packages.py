@@ -1,0 +1,98 @@
+import json
+import zipfile
+from datetime import timedelta
+
+import pytest
+
+from backend.library.dictionaries import import_dictionary
+from backend.loop import importing, packages
+from backend.loop.memory import rulings
+from backend.loop.projects import configure
+from backend.loop.suggesters.serving import SuggestionService
+from backend.loop.versions.models import full_version
+from backend.loop.versions.pruning import prune
+from backend.settings import Settings
+from backend.store import Store
+from backend.web import create_app
+from corpora import Document
+from corpora.errors import UserError
+from corpora.vocabularies.dictionary import Concept, Dictionary
+from tests.backend.requests import FakeProject, config_with, mentions
+
+TEXT = "A wobbler with asthma and gout took aspirin, and wore a zyx brace."
+SECRET = "Mrs Quuxworth was a wobbler all her life."
+FOUND = [("wobbler", "Illness"), ("asthma", "Illness"), ("aspirin", "Chemical"), ("zyx brace", "Device")]
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    """The file of a project with a label of its own, a dictionary, a lesson and a ruling, and what it suggests."""
+    folder = tmp_path_factory.mktemp("exporting")
+    with Store(Settings(home=folder / "home", database_url=None)) as store:
+        suggester = SuggestionService(store)
+        client = create_app(store, suggester=suggester).test_client()
+        project = FakeProject(client, store, config=config_with("Illness", "Chemical", "Device"))
+        project.setup()
+        import_dictionary(store, Dictionary("devices", "Device", (Concept("zyx brace", "DEV:7"),)))
+        configure(store, project.stored, {"map": "Illness=Disease", "dictionary": "devices"})
+        project.annotate(SECRET, ("wobbler", "Illness"), completed_by={"id": 1, "email": "x@example.com"})
+        project.delete(project.annotate("He had a regretted condition.", ("regretted", "Illness")))
+        rulings.block(store, project.stored, "gout")
+        packages.export_project(store, project.stored, folder / "model.zip")
+        [suggested] = suggester.pipeline(project.stored).suggest([Document(TEXT)])
+    assert mentions(suggested) == FOUND
+    return folder / "model.zip", suggested
+
+
+def suggested_by(store, name):
+    with packages.open_package(store, str(name)) as package:
+        return next(package.pipeline().suggest([Document(TEXT)]))
+
+
+@pytest.fixture
+def elsewhere(tmp_path):
+    with Store(Settings(home=tmp_path / "elsewhere", database_url=None)) as store:
+        yield store
+
+
+def test_the_file_and_its_import_suggest_what_the_project_did(exported, elsewhere, monkeypatch):
+    file, suggested = exported
+    assert suggested_by(elsewhere, file) == suggested
+    version = importing.import_model(elsewhere, file, None)
+    monkeypatch.setattr("backend.library.vocabularies._GRACE", timedelta(0))
+    prune(elsewhere)
+    assert suggested_by(elsewhere, version) == suggested
+
+
+def test_the_file_holds_no_document_no_curator_and_no_deleted_term(exported):
+    with zipfile.ZipFile(exported[0]) as archive:
+        content = archive.read("project.json") + archive.read("card.json")
+    assert b"wobbler" in content
+    assert [word for word in (b"Quuxworth", b"example.com", b"regretted") if word in content] == []
+
+
+def test_a_project_takes_on_the_model_under_its_own_label_names_and_can_correct_it(exported, client, store):
+    project = FakeProject(client, store, config=config_with("Disease", "Chemical", "Device"))
+    project.setup()
+    importing.import_model(store, exported[0], project.stored)
+    assert project.suggested(TEXT) == [(words, label.replace("Illness", "Disease")) for words, label in FOUND]
+    project.correct("The wobbler stood.", remove=["wobbler"])
+    assert "wobbler" not in dict(project.suggested(TEXT))
+
+
+def test_what_is_no_whole_model_is_refused_by_name(exported, elsewhere, tmp_path):
+    (tmp_path / "cut.zip").write_bytes(exported[0].read_bytes()[:5000])
+    with zipfile.ZipFile(tmp_path / "other.zip", "w") as archive:
+        archive.writestr("notes.txt", "No model.")
+    for name, cause in {
+        "cut.zip": "incomplete",
+        "other.zip": "not hold one model",
+        "none.zip": "no file",
+    }.items():
+        with pytest.raises(UserError, match=cause):
+            importing.import_model(elsewhere, tmp_path / name, None)
+    with pytest.raises(UserError, match="models import"):
+        full_version(elsewhere, str(tmp_path))
+    (tmp_path / "project.json").write_text(json.dumps({"format": 2}))
+    with pytest.raises(UserError, match="newer Curaloop"):
+        packages.PackagedProject.read(tmp_path)
