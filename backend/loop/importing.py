@@ -8,7 +8,7 @@ from backend.domain.projects import Project
 from backend.library.dictionaries import list_dictionaries, put_dictionary
 from backend.loop.labels import heads
 from backend.loop.memory.teaching import inherit
-from backend.loop.packages import Package, open_package
+from backend.loop.packages import Package, open_package, unpacked
 from backend.loop.projects import configure
 from backend.loop.suggesters.packaged import SHAPING, PackagedProject
 from backend.loop.versions import lifecycle
@@ -20,7 +20,8 @@ def import_model(store: Store, path: Path, project: Project | None) -> str:
     """Register the model, and give its version. With a project, it is that project's own and serves it."""
     if not path.exists():
         raise UserError(f"There is no file or folder {path}.")
-    with open_package(store, str(path.absolute())) as package:
+    with unpacked(str(path.absolute())) as folder:
+        package = open_package(store, folder)
         version = lifecycle.register(
             store,
             package.tagger,

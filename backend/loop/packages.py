@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from backend.domain.projects import Project
-from backend.domain.versions import NO_MODEL
+from backend.domain.versions import NO_MODEL, STARTER
 from backend.library.vocabularies import open_vocabulary, shared_folder
 from backend.loop.suggesters.packaged import PackagedProject
 from backend.loop.suggesters.pipeline import Pipeline
@@ -46,28 +46,31 @@ class Package:
 
 
 @contextmanager
-def open_package(store: Store, name: str | None) -> Iterator[Package]:
-    """The model that a user names: a version, a folder, an exported file, or by default the starter."""
-    if name and (Path(name).is_file() or name.lower().endswith(".zip")):
-        # On Windows, an index that is still mapped cannot be removed.
-        with TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
-            folder = _unpack(Path(name), Path(temporary))
-            yield Package(open_model(store, str(folder)), PackagedProject.read(folder), folder)
+def unpacked(name: str | None) -> Iterator[str | None]:
+    """A model's name as it is or, for an exported file, a folder that holds it until the block ends."""
+    if not (name and (Path(name).is_file() or name.lower().endswith(".zip"))):
+        yield name
         return
+    # On Windows, an index that is still mapped cannot be removed.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+        yield str(_unpack(Path(name), Path(temporary)))
+
+
+def open_package(store: Store, name: str | None) -> Package:
+    """The model that a user names: a version, a folder, or by default the starter."""
     tagger = open_model(store, name)
-    if not name or Path(name).is_dir():
-        yield Package(tagger, PackagedProject.read(Path(name)) if name else None, Path(name or ""))
-        return
-    project = PackagedProject.read(model_folder(store, full_version(store, name)))
+    if name and name != STARTER and Path(name).is_dir():
+        return Package(tagger, PackagedProject.read(Path(name)), Path(name))
+    project = PackagedProject.read(model_folder(store, full_version(store, name or STARTER)))
     for hash in project.hashes if project else ():
         open_vocabulary(store, hash)
-    yield Package(tagger, project, shared_folder(store, tagger.card))
+    return Package(tagger, project, shared_folder(store, tagger.card) if project else Path())
 
 
 def export_version(store: Store, name: str, target: Path) -> PackagedProject | None:
     """A version that was imported with a project's part keeps it."""
-    with open_package(store, name) as package:
-        _write(target, package.tagger, package.project, package.vocabularies())
+    package = open_package(store, name)
+    _write(target, package.tagger, package.project, package.vocabularies())
     return package.project
 
 

@@ -45,8 +45,8 @@ def exported(tmp_path_factory):
 
 
 def suggested_by(store, name):
-    with packages.open_package(store, str(name)) as package:
-        return next(package.pipeline().suggest([Document(TEXT)]))
+    with packages.unpacked(str(name)) as model:
+        return next(packages.open_package(store, model).pipeline().suggest([Document(TEXT)]))
 
 
 @pytest.fixture
