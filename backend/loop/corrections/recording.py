@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy.orm import Session
 
 from backend.domain.batches import batches
-from backend.domain.digests import digest
 from backend.domain.projects import Project
 from backend.domain.revisions import SET_ASIDE, AnnotationState, Revision
 from backend.domain.suggestions import Suggestion
@@ -16,12 +15,12 @@ from backend.domain.tasks import Task
 from backend.loop.corrections import restores, standing
 from backend.loop.corrections.derivation import derive_concepts
 from backend.loop.corrections.relations import with_relations
+from backend.loop.corrections.seen import suggestion_named, suggestion_seen
 from backend.loop.vocabularies import ProjectVocabularies, project_vocabularies
-from backend.store import Store, annotations, projects, revisions, suggestions, tasks
+from backend.store import Store, annotations, projects, revisions, tasks
 
 # Few enough that a transaction never keeps a webhook waiting for long.
 BATCH = 20
-_CLOCK_SKEW = timedelta(seconds=30)
 _SUBMITTED = ("reviewed", "unreviewed")
 
 
@@ -154,20 +153,14 @@ def _interpreted(
     vocabularies: ProjectVocabularies,
 ) -> tuple[Revision, Suggestion | None]:
     """The revision with what follows from the suggestion that was seen, and that suggestion."""
-    seen = _suggestion_seen(session, project.id, submission, earlier)
+    seen = suggestion_seen(session, project.id, submission.revision, earlier, submission.prefilled_at)
     if new.document:
         suggested = seen.spans if seen and submission.concepts_editable else ()
         new = replace(new, document=derive_concepts(new.document, suggested, vocabularies))
         previous = next(
             (r for r in reversed(earlier) if r.kind in _SUBMITTED and r.made_at < new.made_at), None
         )
-        # After an edit of the text, the regions still name the suggestion whose lines were drawn.
-        named = (
-            suggestions.find(session, project.id, [new.suggestion_id])
-            if new.suggestion_id and not seen
-            else {}
-        )
-        drawn = seen or next(iter(named.values()), None)
+        drawn = seen or suggestion_named(session, project.id, new)
         new = with_relations(new, project, drawn, previous, fresh=submission.arrival == "created")
     new = replace(
         new, suggestion_id=seen.id if seen else None, concepts_editable=submission.concepts_editable
@@ -207,33 +200,3 @@ def _let_stand(session: Session, project_id: int, new: Revision) -> None:
         tasks.mark_deleted(session, project_id, [new.task_id])
     standing.change(session, project_id, before, after)
     restores.retire_redone(session, project_id, new.task_id)
-
-
-def _suggestion_seen(
-    session: Session, project_id: int, submission: Submission, earlier: Sequence[Revision]
-) -> Suggestion | None:
-    """With every suggested span removed, no region is left to say.
-
-    Of the suggestions that can then have been on the screen, it is the one whose spans all of them have, or else
-    the last one sent before the task was opened.
-    """
-    new = submission.revision
-    text = digest(new.document.text) if new.document else ""
-    sent = [s for s in suggestions.for_task(session, project_id, new.task_id) if s.text_digest == text]
-    for named in (new.suggestion_id, *(revision.suggestion_id for revision in earlier)):
-        for suggestion in sent:
-            if suggestion.id == named:
-                return suggestion
-    if new.seconds and sent and all(suggestion.blind for suggestion in sent):
-        return sent[-1]
-    if submission.prefilled_at is None or not sent:
-        return None
-    opened, saved = submission.prefilled_at, new.created_at or new.made_at
-    before = [s for s in sent if s.sent_at and s.sent_at < opened - _CLOCK_SKEW]
-    meanwhile = [s for s in sent[len(before) :] if s.sent_at and s.sent_at < saved + _CLOCK_SKEW]
-    possible = (before[-1:] + meanwhile) or sent
-    places = [{(span.start, span.end, span.label) for span in s.spans} for s in possible]
-    common = set.intersection(*places)
-    if common in places:
-        return possible[places.index(common)]
-    return next((s for s in reversed(possible) if s.sent_at and s.sent_at < opened), None)

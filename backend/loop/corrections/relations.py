@@ -39,7 +39,7 @@ def with_relations(
     document = _typed(new.document, project) if project.suggests_relations else new.document
     shown = seen.document(document.text) if seen else Document("")
     before, lost = (previous.document or shown, previous.lost_relations) if previous else (shown, ())
-    document = replace(document, relations=tuple(_narrowed(document, shown)))
+    document = replace(document, relations=tuple(_narrowed(document, shown if seen else before)))
     made = replace(new, document=document)
     types = annotated_relation_types(made, project, before, fresh=fresh)
     return replace(
@@ -109,12 +109,17 @@ def _narrowed(document: Document, shown: Document) -> Iterator[Relation]:
     several = {span.id for span in document.spans if len(span.concepts) > 1}
     meant: dict[tuple[str, ...], list[tuple[str, Sequence[str]]]] = defaultdict(list)
     for relation in shown.relations:
-        meant[relation.arguments].append((relation.type, relation.attributes[CONCEPTS]))
+        if CONCEPTS in relation.attributes:
+            meant[relation.arguments].append((relation.type, relation.attributes[CONCEPTS]))
     drawn = {relation.arguments for relation in document.relations}
     for relation in document.relations:
         ends = relation.arguments
         turned = [] if ends[::-1] in drawn else [(type, pair[::-1]) for type, pair in meant[ends[::-1]]]
-        earlier = [*meant[ends], *turned] if several.intersection(ends) else []
+        earlier = (
+            [*meant[ends], *turned]
+            if several.intersection(ends) and CONCEPTS not in relation.attributes
+            else []
+        )
         pairs = [pair for type, pair in earlier if type == relation.type] or [pair for _, pair in earlier]
         for pair in dict.fromkeys(map(tuple, pairs)):
             yield replace(relation, attributes={**relation.attributes, CONCEPTS: list(pair)})

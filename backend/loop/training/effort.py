@@ -65,7 +65,7 @@ def effort(gold: Sequence[Document], suggested: Sequence[Document]) -> Effort:
     numbered = ([replace(d, id=str(number)) for number, d in enumerate(side)] for side in (gold, suggested))
     related = relation_scores(pair for pair in zip(gold, suggested, strict=True) if pair[0].relation_types)
     return Effort(
-        score(*numbered).exact.micro if gold else Counts(), concepts, related and related.typed.micro
+        score(*numbered).exact.micro if gold else Counts(), concepts, related.typed.micro if related else None
     )
 
 

@@ -1,8 +1,15 @@
 """What a curator's lines mean: the pairs that they stand for, the types that they cover, and those that were lost."""
 
+import json
+
 import pytest
+from sqlalchemy import update
 
 from backend.loop import projects
+from backend.store.tables.corrections import RevisionRow
+from backend.store.tables.projects import ProjectRow
+from backend.studio.sync.pulling import pull_export
+from backend.studio.sync.rereading import read_stored_work_again
 from corpora.relations import concept_relations
 from tests.backend.lines import (
     ASPIRIN,
@@ -157,3 +164,31 @@ def test_relations_follow_a_renamed_label_and_type_and_back(project, task):
     assert ("Heparin", "gout", "induces") in LinedTask(project, f"{TEXT} Again.").shown()
     projects.configure(project.store, project.stored, {"rename": ["CID=CID"]})
     assert pairs(task.gold.document) == {("CID", HEPARIN, GOUT)}
+
+
+def test_sync_reads_lines_as_a_webhook_does_and_old_work_without_any_says_nothing(project, task, tmp_path):
+    task.link("gout", GOUT, FEVER)
+    task.remove("asthma")
+    plain = project.add("No line here.")
+    listed = [
+        {"id": id, "data": project.data[id], "annotations": [project.submission(id, result)["annotation"]]}
+        for id, result in ((task.id, task.result), (plain, []))
+    ]
+    (tmp_path / "export.json").write_text(json.dumps(listed))
+    pull_export(project.store, project.stored, tmp_path / "export.json")
+    lined, unlined = project.exported()
+    assert (pairs(lined), task.lost()) == ({("CID", HEPARIN, GOUT)}, [INDUCED])
+    assert (lined.relation_types, unlined.relation_types) == (("CID", "treats"), None)
+
+
+def test_lines_that_the_first_release_stored_are_read_again_with_their_types(project, store, task):
+    task.save()
+    with store.write() as session:
+        session.execute(update(RevisionRow).values(concepts_editable=None, marks={}))
+        session.execute(update(ProjectRow).values(relation_types=None))
+    list(read_stored_work_again(store))
+    document = task.gold.document
+    assert (pairs(document), document.relation_types) == (
+        {INDUCED, ("CID", HEPARIN, GOUT)},
+        ("CID", "treats"),
+    )
