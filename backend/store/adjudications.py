@@ -1,5 +1,7 @@
 """Queries over adjudications."""
 
+from collections.abc import Iterable, Mapping
+from dataclasses import astuple
 from datetime import datetime
 
 from sqlalchemy import select
@@ -10,12 +12,17 @@ from backend.domain.renames import renamed_spans
 from backend.store import projects
 from backend.store.tables.adjudications import AdjudicationRow
 from corpora.formats.jsonl.records import span_from_json, span_to_json
+from corpora.relations import TypedPair, standard_type
 
 
 def add(session: Session, project_id: int, decision: Adjudication, *, clock: int) -> None:
     row = AdjudicationRow(project_id=project_id, task_id=decision.task_id, author=decision.author)
     row.settles = list(decision.settles)
-    row.marks = {"spans": [span_to_json(span) for span in decision.spans], "sources": decision.sources}
+    row.marks = {
+        "spans": [span_to_json(span) for span in decision.spans],
+        "sources": decision.sources,
+        "relations": [(*astuple(pair), kept) for pair, kept in decision.relations.items()],
+    }
     row.changed, row.made_at = clock, decision.made_at
     session.add(row)
 
@@ -39,6 +46,16 @@ def latest(
             sources=tuple(tuple(map(tuple, sources)) for sources in row.marks["sources"]),
             made_at=row.made_at,
             id=row.id,
+            relations=_verdicts(row.marks.get("relations", ()), renames),
         )
         for row in session.scalars(query)
+    }
+
+
+def _verdicts(
+    stored: Iterable[tuple[str, str, str, bool]], renames: Mapping[str, str]
+) -> dict[TypedPair, bool]:
+    present = {standard_type(old): new for old, new in renames.items()}
+    return {
+        TypedPair.of(present.get(name, name), first, second): kept for name, first, second, kept in stored
     }

@@ -6,20 +6,23 @@ from dataclasses import dataclass, replace
 from backend.domain.adjudications import Adjudication
 from backend.domain.revisions import Revision
 from backend.loop.corrections.carrying import carried
+from backend.loop.corrections.claims import Lines, all_lines, claims_of
 from backend.loop.corrections.opinions import Place, are_rivals, by_place, labels_of, marked, place_of, voter
 from backend.loop.corrections.voting import Ballot
 from corpora import Span
 from corpora.concepts import concept_set
+from corpora.relations import TypedPair
 
 _Reading = Mapping[Place, frozenset[str]]
 
 
 @dataclass(frozen=True, slots=True)
 class AppliedDecision:
-    """The task's spans, and the places where later work has taken over from the decision."""
+    """The task's spans and relations, and the places and pairs where later work has taken over from the decision."""
 
     spans: tuple[Span, ...]
-    touched: frozenset[Place]
+    relations: Lines
+    touched: frozenset[Place | TypedPair]
 
 
 def apply_decision(
@@ -55,7 +58,28 @@ def apply_decision(
             spans.append(ballot.combined(holders[place]))
         elif place not in redrawn:
             spans.append(_as_it_is_now(span, holders.get(place, ()), ballot))
-    return AppliedDecision(tuple(spans), frozenset(redrawn | relinked))
+    relations, reopened = _relations(decision, seen, opinions, ballot)
+    return AppliedDecision(tuple(spans), relations, frozenset(redrawn | relinked | reopened))
+
+
+def _relations(
+    decision: Adjudication, seen: Sequence[Revision], opinions: Sequence[Revision], ballot: Ballot
+) -> tuple[Lines, set[TypedPair]]:
+    """The relations that stand, and the pairs on which a curator has since done something new."""
+    before = dict(zip(map(voter, seen), claims_of(seen), strict=True))
+    # The lines as they are drawn today come first, since a note on one may have been edited.
+    lines = all_lines(before.values()) | all_lines(ballot.claims)
+    verdicts = dict.fromkeys(all_lines(before.values()), True) | dict(decision.relations)
+    touched = set()
+    for opinion, now in zip(opinions, claims_of(opinions), strict=True):
+        own = before.get(voter(opinion))
+        known = before.values() if own is None else [own]
+        for pair in filter(now.has_say, {*lines, *verdicts}):
+            weighed = {verdicts.get(pair, False), *(pair in claims.lines for claims in known)}
+            if (pair in now.lines) not in weighed:
+                touched.add(pair)
+    standing = {pair: lines.get(pair, []) for pair, kept in verdicts.items() if kept and pair not in touched}
+    return standing | {pair: drawn for pair, drawn in ballot.relations().items() if pair in touched}, touched
 
 
 def _kept(decision: Adjudication, seen: Sequence[Revision]) -> Iterator[list[Span]]:

@@ -1,6 +1,6 @@
 """Recording the lead's decision on a task."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from backend.domain.adjudications import Adjudication, RegionSource
 from backend.domain.clock import now
@@ -12,6 +12,7 @@ from backend.store import Store, adjudications, projects
 from corpora import Span
 from corpora.concepts import concept_set
 from corpora.errors import UserError
+from corpora.relations import TypedPair
 
 
 class StaleDecision(UserError):
@@ -27,8 +28,12 @@ def adjudicate(
     settles: Collection[int],
     author: str,
     replaces: int | None = None,
+    relations: Mapping[TypedPair, bool] | None = None,
 ) -> None:
-    """Record a decision on the revisions that the lead saw, in place of the decision that they saw."""
+    """Record a decision on the revisions that the lead saw, in place of the decision that they saw.
+
+    `relations` says of those in question whether they are kept.
+    """
     with store.write() as session:
         # The tick makes other writers wait, so nothing can come between the check and the decision.
         clock = projects.tick(session, project.id)
@@ -42,7 +47,10 @@ def adjudicate(
             replaces=replaces,
         )
         sources = tuple(_sources(span, opinions) for span in spans)
-        decision = Adjudication(task_id, author, tuple(o.id for o in opinions), tuple(spans), sources, now())
+        seen = tuple(opinion.id for opinion in opinions)
+        decision = Adjudication(
+            task_id, author, seen, tuple(spans), sources, now(), relations=relations or {}
+        )
         adjudications.add(session, project.id, decision, clock=clock)
 
 

@@ -8,9 +8,12 @@ from typing import Any, Self
 from backend.domain.project_settings import GoldRule
 from backend.domain.provenance import derived_ids
 from backend.domain.revisions import Revision
+from backend.loop.corrections.claims import Claims, Lines, all_lines, claims_of
 from backend.loop.corrections.opinions import Place, by_place, labels_of, marked, place_of, voter
+from backend.loop.corrections.relation_voting import drawn_on
 from corpora import Document, Span
 from corpora.concepts import concept_set
+from corpora.relations import TypedPair
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +23,8 @@ class Ballot:
     documents: tuple[Document, ...]
     truths: int
     rule: GoldRule
+    # What each of the documents says about relations.
+    claims: tuple[Claims, ...]
 
     @classmethod
     def of(cls, opinions: Sequence[Revision], rule: GoldRule, *, reviewed: Sequence[Revision]) -> Self:
@@ -30,7 +35,7 @@ class Ballot:
             ranked.sort(key=lambda opinion: arrivals.index(voter(opinion)))
         truths = [opinion for opinion in reversed(opinions) if opinion.ground_truth]
         others = [opinion for opinion in ranked if not opinion.ground_truth]
-        return cls(tuple(map(marked, truths + others)), len(truths), rule)
+        return cls(tuple(map(marked, truths + others)), len(truths), rule, claims_of(truths + others))
 
     def spans(self) -> dict[Place, Span]:
         """Each label is decided among the curators who had it."""
@@ -61,27 +66,41 @@ class Ballot:
         source = min(givers, key=lambda span: len(derived_ids(span)), default=first)
         return replace(first, concepts=source.concepts, provenance=source.provenance)
 
-    def document(self, spans: Iterable[Span], *, adjudicated: bool) -> Document:
-        """The leading curator's own document where one leads under every label, and otherwise a merged one."""
+    def relations(self) -> Lines:
+        """Each pair and type is decided among the curators who have a say on it."""
+        return {pair: lines for pair, lines in all_lines(self.claims).items() if self._has_won(pair)}
+
+    def document(self, spans: Iterable[Span], decided: Lines | None = None, *, adjudicated: bool) -> Document:
+        """The leading curator's own document where one leads in everything, and otherwise a merged one.
+
+        Relations that the lead has `decided` take the place of the ballot's own.
+        """
         lead, by_position = self.documents[0], {place_of(span): span for span in spans}
         labels = tuple(dict.fromkeys(label for document in self.documents for label in labels_of(document)))
         leads = self.truths > 0 or self.rule in ("latest", "first")
-        if leads and not adjudicated and set(labels) <= set(labels_of(lead)):
+        if leads and not adjudicated and set(labels) <= set(labels_of(lead)) and self._leads_in_relations():
             return replace(lead, spans=tuple(by_position[place_of(span)] for span in lead.spans))
-        ids = {place: f"T{number}" for number, place in enumerate(sorted(by_position), 1)}
-        relations = {}
-        for document in reversed(self.documents):
-            renamed = {span.id: ids.get(place_of(span)) for span in document.spans}
-            for relation in document.relations:
-                arguments = tuple(filter(None, map(renamed.get, relation.arguments)))
-                if len(arguments) == len(relation.arguments):
-                    relations[relation.type, arguments] = replace(relation, arguments=arguments)
-        return replace(
+        types = (name for d in reversed(self.documents) for name in d.relation_types or ())
+        merged = replace(
             lead,
-            spans=tuple(replace(by_position[place], id=id) for place, id in ids.items()),
+            spans=tuple(replace(by_position[p], id=f"T{n}") for n, p in enumerate(sorted(by_position), 1)),
             labels=tuple(dict.fromkeys(x for d in reversed(self.documents) for x in d.labels or ())),
-            relations=tuple(relations.values()),
+            relation_types=tuple(dict.fromkeys(types)) or None,
             meta=_commonest(d.meta for d in self.documents) | (dict(lead.meta) if leads else {}),
+        )
+        return replace(merged, relations=drawn_on(merged, self.relations() if decided is None else decided))
+
+    def _has_won(self, pair: TypedPair) -> bool:
+        voters = [number for number, own in enumerate(self.claims) if own.has_say(pair)]
+        votes = [pair in self.claims[number].lines for number in voters]
+        is_vote = self.rule in ("majority", "agreed") and voters[0] >= self.truths
+        return self._carries(sum(votes), len(votes)) if is_vote else votes[0]
+
+    def _leads_in_relations(self) -> bool:
+        lead, *others = self.claims
+        return all(
+            other.types <= lead.types and all(map(lead.has_say, filter(other.annotates, other.lines)))
+            for other in others
         )
 
     def _is_vote(self, label: str) -> bool:
