@@ -11,7 +11,7 @@ from backend.cli.training import VersionName
 from corpora.errors import UserError
 
 if TYPE_CHECKING:
-    from backend.reports.progress.outcomes import Outcomes
+    from backend.reports.progress.outcomes import Outcomes, RelationOutcomes, Workload
 
 
 def progress(project: ProjectId, as_json: Json = False) -> None:
@@ -30,7 +30,10 @@ def progress(project: ProjectId, as_json: Json = False) -> None:
         print_json(asdict(figures) | {"curve": curve})
         return
     done = figures.completion
-    typer.echo(f"{done.reviewed:,} of {done.tasks:,} tasks are reviewed, with {figures.spans:,} spans.")
+    related = f" and {figures.relations:,} relations" if figures.relations else ""
+    typer.echo(
+        f"{done.reviewed:,} of {done.tasks:,} tasks are reviewed, with {figures.spans:,} spans{related}."
+    )
     if done.overlap > 1:
         typer.echo(f"A task needs {done.overlap} curators, and {done.begun:,} more have been begun.")
     typer.echo(curve.statement)
@@ -44,6 +47,10 @@ def progress(project: ProjectId, as_json: Json = False) -> None:
                 for name, o in (*figures.by_label.items(), ("overall", figures.overall))
             ),
         )
+    if figures.by_relation:
+        _print_relations({**figures.by_relation, "overall": figures.overall.relations})
+    if figures.blind.annotations:
+        _print_workloads({"blind": figures.blind, "assisted": figures.assisted})
     _print_outcomes("Model", figures.by_model)
     names = figures.curator_names
     _print_outcomes(
@@ -130,6 +137,25 @@ def compare(
 
 def percent(share: float | None) -> str | None:
     return None if share is None else f"{100 * share:.1f}"
+
+
+def _print_relations(groups: Mapping[str, "RelationOutcomes"]) -> None:
+    typer.echo()
+    print_table(
+        ("Relation", "Suggested", *(f"{kind.capitalize()} %" for kind in groups["overall"].shares)),
+        ((name, found.suggested, *map(percent, found.shares.values())) for name, found in groups.items()),
+    )
+
+
+def _print_workloads(groups: Mapping[str, "Workload"]) -> None:
+    typer.echo("\nBlind annotations had no suggestions, so they are in none of the shares.")
+    print_table(
+        ("Work", "Annotations", "Spans", "Relations", "Median s"),
+        (
+            (name, own.annotations, own.spans, own.relations, own.seconds and round(own.seconds.median))
+            for name, own in groups.items()
+        ),
+    )
 
 
 def _print_outcomes(heading: str, groups: Mapping[str, "Outcomes"]) -> None:

@@ -5,55 +5,38 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from backend.cli.agreement_tables import print_agreement
 from backend.cli.console import Json, open_store, print_json, print_table, warn
-from backend.cli.progress import percent
 from backend.cli.project_options import ProjectId
 from corpora.errors import UserError
 
 if TYPE_CHECKING:
     from backend.domain.projects import Project
     from backend.reports.quality.disagreements import Dispute, MarkedSpan
+    from backend.reports.quality.disputed_relations import MarkedRelation
 
 
 def agreement(project: ProjectId, as_json: Json = False) -> None:
     """Score curators against each other on the tasks that they share."""
     from backend.loop.corrections.gold import resolve
     from backend.loop.projects import find
+    from backend.reports.corrections import conditions
     from backend.reports.quality import agreement as report
 
     with open_store() as store:
         stored = find(store, project)
-        found = report.agreement(resolve(store, stored))
+        shared = [task for task in resolve(store, stored) if len(task.opinions) > 1]
+        found = report.agreement(shared, conditions(store, stored, shared))
     if not found.tasks:
         warn(
             f"No task of project {project} has been annotated by two curators, so there is nothing to compare."
         )
     if as_json:
         print_json(found.to_json())
-        return
-    groups: list[tuple[str, report.Agreement | report.CuratorPair]] = [("all", found)]
-    groups += [(" and ".join(_names(stored, pair.curators)), pair) for pair in found.pairs]
-    if found.tasks:
-        print_table(
-            ("Curators", "Tasks", "Label", "Exact F1", "Partial F1"),
-            (
-                (name, group.tasks, label, percent(one.f1), percent(other.f1))
-                for name, group in groups
-                for label, one, other in (
-                    ("overall", group.exact.micro, group.partial.micro),
-                    *((x, counts, group.partial.labels[x]) for x, counts in group.exact.labels.items()),
-                )
-            ),
-        )
-    if found.concepts.total or found.concepts.missing:
-        typer.echo()
-        print_table(
-            ("Curators", "Spans that both linked", "Same concept", "Linked by only one"),
-            (
-                (name, c.total, None if c.accuracy is None else percent(c.accuracy), c.missing)
-                for name, c in ((name, group.concepts) for name, group in groups)
-            ),
-        )
+    elif found.tasks:
+        apart = [(f"all, {name}", part) for name, part in found.apart.items()]
+        pairs = [(" and ".join(_names(stored, pair.curators)), pair) for pair in found.pairs]
+        print_agreement([("all", found), *apart, *pairs])
 
 
 def disagreements(
@@ -63,7 +46,7 @@ def disagreements(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """List the tasks on which curators differ, and the spans in question."""
+    """List the tasks on which curators differ, and the spans and relations in question."""
     from backend.loop.corrections.gold import resolve
     from backend.loop.projects import find
     from backend.reports.quality.disagreements import RULES, dispute, review_lists
@@ -88,7 +71,7 @@ def disagreements(
         return
     until = f" Until one is settled, {RULES[rule]}." if disputes and not settled else ""
     typer.echo(f"{'Settled' if settled else 'Open'} disagreements: {len(disputes):,}.{until}")
-    if disputes:
+    if any(one.in_question for one in disputes):
         print_table(
             ("Task", "Words", "Label", "Concepts", "Marked by", "In the gold"),
             (
@@ -96,6 +79,12 @@ def disagreements(
                 for one in disputes
                 for span in one.in_question.values()
             ),
+        )
+    if relations := [(one, found) for one in disputes for found in one.relations_in_question.values()]:
+        typer.echo()
+        print_table(
+            ("Task", "Relation", "Type", "Concepts", "Drawn by", "In the gold"),
+            (_relation_row(stored, one, found) for one, found in relations),
         )
     if missing:
         typer.echo("\nMissing concepts. These need no decision: the other curator's id is used.")
@@ -123,8 +112,16 @@ def settle(
         dispute = find_dispute(store, found, task)
         revisions = {annotation.curator: annotation.revision for annotation in dispute.annotations}
         user = _user(found, curator, list(revisions), task)
-        spans = dispute.choice(revisions[user])
-        adjudicate(store, found, task, spans, settles=dispute.revisions, replaces=dispute.replaces, author=by)
+        adjudicate(
+            store,
+            found,
+            task,
+            dispute.choice(revisions[user]),
+            relations=dispute.relation_choice(revisions[user]),
+            settles=dispute.revisions,
+            replaces=dispute.replaces,
+            author=by,
+        )
     name = found.curator_names.get(user, f"curator {user}")
     rest = " The earlier decision stands for the spans that were not open." if dispute.reopened else ""
     typer.echo(f"Task {task} is settled for {name}'s annotation.{rest}")
@@ -160,6 +157,12 @@ def _row(
     )
 
 
+def _relation_row(project: "Project", dispute: "Dispute", found: "MarkedRelation") -> tuple[object, ...]:
+    concepts = " and ".join(end.concept or "no id" for end in found.ends)
+    curators = ", ".join(_names(project, dispute.curators(found.marked_by))) or None
+    return dispute.task_id, found.words, found.type, concepts, curators, "yes" if found.in_gold else "no"
+
+
 def _dispute_json(dispute: "Dispute") -> dict[str, Any]:
     return {
         "task_id": dispute.task_id,
@@ -168,6 +171,16 @@ def _dispute_json(dispute: "Dispute") -> dict[str, Any]:
         "settled_by": dispute.decision and dispute.decision.author,
         "settled_at": dispute.decision and dispute.decision.made_at,
         "differences": [_span_json(dispute, difference) for difference in dispute.in_question.values()],
+        "relations": [
+            {
+                "type": found.type,
+                "arguments": [end.concept for end in found.ends],
+                "mentions": [end.mention for end in found.ends],
+                "curators": dispute.curators(found.marked_by),
+                "in_gold": found.in_gold,
+            }
+            for found in dispute.relations_in_question.values()
+        ],
     }
 
 

@@ -12,11 +12,23 @@ from backend.domain.suggestions import Suggestion
 from backend.loop.corrections.concept_edits import ConceptKind, concept_edits
 from backend.loop.corrections.edits import Edit, EditKind, compare
 from backend.loop.corrections.gold import ResolvedTask
+from backend.loop.corrections.relation_edits import (
+    RelationEdit,
+    RelationKind,
+    relation_edits,
+    with_words_for_ids,
+)
 from backend.store import Store, suggestions
+from corpora import Document
+from corpora.relations import typed_pairs
 
 # What became of a span. One that was kept in its place, but with other ids, is `relinked` and not `accepted`.
 Outcome = EditKind | Literal["relinked"]
 OUTCOMES: tuple[Outcome, ...] = ("accepted", "relinked", "moved", "relabelled", "removed", "added")
+
+# Whether a curator was shown nothing on purpose, or corrected a suggestion.
+Condition = Literal["blind", "assisted"]
+CONDITIONS: tuple[Condition, ...] = ("blind", "assisted")
 
 _BATCH = 200
 
@@ -30,7 +42,8 @@ class Correction:
     revision: Revision
     model_version: str | None
     edits: tuple[Edit, ...]
-    blind: bool = False
+    condition: Condition | None = None
+    relation_edits: tuple[RelationEdit, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +53,10 @@ class EditCounts:
     model_version: str | None
     spans: Mapping[tuple[str, Outcome], int]
     concepts: Mapping[tuple[str, ConceptKind], int]
-    blind: bool = False
+    condition: Condition | None
+    relations: Mapping[tuple[str, RelationKind], int]
+    # How many relations were submitted, whether or not any was suggested.
+    related: int
 
 
 def with_corrections(
@@ -55,18 +71,25 @@ def with_corrections(
             yield work, [_correction(o, seen.get(o.suggestion_id or "")) for o in work.opinions]
 
 
+def conditions(store: Store, project: Project, works: Iterable[ResolvedTask]) -> dict[int, Condition | None]:
+    """How each opinion was made, by its revision's id."""
+    found = with_corrections(store, project, works)
+    return {one.revision.id: one.condition for _, corrections in found for one in corrections}
+
+
 def _correction(revision: Revision, seen: Suggestion | None) -> Correction:
     if seen is None or revision.document is None:
         return Correction(revision, None, ())
     if seen.blind:
-        return Correction(revision, None, (), blind=True)
+        return Correction(revision, None, (), "blind")
     # A label that has since left the config takes its spans with it; no curator removed those.
     shown = [span for span in seen.spans if span.label in (revision.document.labels or ())]
     if not (revision.concepts_editable or any(span.concepts for span in revision.document.spans)):
         shown = [
             replace(span, concepts=()) for span in shown
         ]  # With no concept box, no id was on the screen.
-    return Correction(revision, seen.model_version, tuple(compare(shown, revision.document.spans)))
+    edits = tuple(compare(shown, revision.document.spans))
+    return Correction(revision, seen.model_version, edits, "assisted", tuple(relation_edits(seen, revision)))
 
 
 def count_edits(correction: Correction) -> EditCounts:
@@ -75,4 +98,11 @@ def count_edits(correction: Correction) -> EditCounts:
 
     spans = Counter((edit.label, outcome(edit)) for edit in correction.edits)
     concepts = Counter((edit.label, edit.kind) for edit in concept_edits(correction.edits))
-    return EditCounts(correction.model_version, spans, concepts, correction.blind)
+    relations = Counter((edit.type, edit.kind) for edit in correction.relation_edits)
+    related = count_relations(correction.revision.document)
+    return EditCounts(correction.model_version, spans, concepts, correction.condition, relations, related)
+
+
+def count_relations(document: Document | None) -> int:
+    """Once for each pair and type."""
+    return len(typed_pairs(with_words_for_ids(document))) if document and document.relations else 0

@@ -1,12 +1,13 @@
 """Likely mistakes in finished work, ranked."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from backend.domain.projects import Project
 from backend.loop.versions.models import serving_settings
 from backend.reports.audit.consistency import inconsistencies
-from backend.reports.audit.findings import KINDS, Finding, combine
+from backend.reports.audit.findings import KINDS, Doubt, Finding, combine
+from backend.reports.audit.relations import relation_doubts
 from backend.reports.audit.second_opinion import SecondOpinion, contradictions, tempered
 from backend.reports.audit.shapes import misshapen
 from backend.reports.audit.slips import slips
@@ -68,7 +69,9 @@ def audit(
     with store.read() as session:
         labels = serving_settings(session, snapshot.project).remembered
     predicted = reader.read(snapshot.project, documents, most=most_read, progress=progress)
-    return Audit(len(documents), len(predicted), find_mistakes(documents, predicted, term_labels=labels))
+    related = {work.task_id: list(relation_doubts(work)) for work in snapshot.works}
+    findings = find_mistakes(documents, predicted, term_labels=labels, known=related)
+    return Audit(len(documents), len(predicted), findings)
 
 
 def by_dismissal(store: Store, project: Project, found: Audit) -> dict[bool, Audit]:
@@ -84,14 +87,22 @@ def by_dismissal(store: Store, project: Project, found: Audit) -> dict[bool, Aud
 
 
 def find_mistakes(
-    documents: Mapping[int, Document], predicted: Mapping[int, Document], *, term_labels: Collection[str]
+    documents: Mapping[int, Document],
+    predicted: Mapping[int, Document],
+    *,
+    term_labels: Collection[str],
+    known: Mapping[int, Sequence[Doubt]] | None = None,
 ) -> tuple[Finding, ...]:
-    """`term_labels` are those under which the same words should always be marked alike, unlike a negation."""
+    """`term_labels` are those under which the same words should always be marked alike, unlike a negation.
+
+    `known` are doubts that the documents alone do not show.
+    """
     inconsistent = inconsistencies(documents, term_labels)
     findings: list[Finding] = []
     for task_id, document in documents.items():
         doubts = [doubt for doubt in inconsistent.get(task_id, ()) if doubt.weight >= _LEAST_WEIGHT]
         if task_id in predicted:
             doubts = [*tempered(doubts, predicted[task_id]), *contradictions(document, predicted[task_id])]
-        findings += combine(task_id, document, [*doubts, *misshapen(document), *slips(document)])
+        doubts += [*misshapen(document), *slips(document), *(known or {}).get(task_id, ())]
+        findings += combine(task_id, document, doubts)
     return tuple(sorted(findings, key=lambda finding: (-finding.score, finding.task_id, finding.start)))

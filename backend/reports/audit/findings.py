@@ -10,7 +10,9 @@ from backend.domain.provenance import UNRESOLVED
 from backend.reports.excerpts import Excerpt, excerpt
 from corpora import Document
 
-FindingKind = Literal["unmarked", "unusual", "label", "boundary", "concept", "id", "shape", "model"]
+FindingKind = Literal[
+    "unmarked", "unusual", "label", "boundary", "concept", "id", "shape", "model", "relation"
+]
 KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
 
 
@@ -26,6 +28,8 @@ class Doubt:
     reason: str
     # A task where the same words were treated otherwise.
     other_task: int | None = None
+    # Tells one relation from another at the same place. Each is a finding of its own.
+    relation: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,9 +58,11 @@ class Finding:
 def combine(task_id: int, document: Document, doubts: Iterable[Doubt]) -> Iterator[Finding]:
     """Doubts about one marked span, or about overlapping unmarked words, strengthen each other."""
     groups: list[list[Doubt]] = []
-    for doubt in sorted(doubts, key=lambda doubt: (doubt.label or "", doubt.start, doubt.end)):
+    for doubt in sorted(
+        doubts, key=lambda doubt: (doubt.relation, doubt.label or "", doubt.start, doubt.end)
+    ):
         last = groups[-1][-1] if groups else None
-        if last and last.label == doubt.label and doubt.start < last.end:
+        if last and (last.label, last.relation) == (doubt.label, doubt.relation) and doubt.start < last.end:
             groups[-1].append(doubt)
         else:
             groups.append([doubt])
@@ -84,4 +90,5 @@ def _place(document: Document, doubt: Doubt) -> str:
         for span in document.spans
         if span.start < doubt.end and doubt.start < span.end
     ]
-    return digest([doubt.start, document.text[doubt.start : doubt.end], doubt.label, marked])[:8]
+    about = [doubt.start, document.text[doubt.start : doubt.end], doubt.label, marked]
+    return digest([*about, doubt.relation] if doubt.relation else about)[:8]

@@ -5,12 +5,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from statistics import median, quantiles
+from typing import Self, TypeVar
 
+from backend.domain.revisions import Revision
 from backend.loop.corrections.concept_edits import CONCEPT_KINDS, ConceptKind
-from backend.reports.corrections import OUTCOMES, EditCounts, Outcome
+from backend.loop.corrections.opinions import marked
+from backend.loop.corrections.relation_edits import RELATION_KINDS, RelationKind
+from backend.reports.corrections import OUTCOMES, Condition, EditCounts, Outcome, count_relations
 from backend.reports.progress.completion import Completion, completion
-from backend.reports.snapshot import GoldSnapshot, curator
+from backend.reports.snapshot import GoldSnapshot, GoldTask, curator
 from backend.store import Store
+
+_Kind = TypeVar("_Kind", bound=str)
 
 _MOST_PERIODS = 24
 _PERIODS: Mapping[str, Callable[[datetime], str]] = {
@@ -32,6 +38,21 @@ class Timing:
 
 
 @dataclass(frozen=True, slots=True)
+class RelationOutcomes:
+    """Each pair and type counts once. `shares` are of the suggested ones, but that of `added` is of the submitted."""
+
+    suggested: int
+    counts: Mapping[RelationKind, int]
+    shares: Mapping[RelationKind, float | None]
+
+    @classmethod
+    def of(cls, found: Counter[RelationKind]) -> Self:
+        suggested = found.total() - found["added"]
+        shares = _shares(found, RELATION_KINDS, suggested, found.total() - found["removed"] - found["lost"])
+        return cls(suggested, {kind: found[kind] for kind in RELATION_KINDS}, shares)
+
+
+@dataclass(frozen=True, slots=True)
 class Outcomes:
     """`shares` are of the suggested spans, except that of `added`, which is of the submitted ones.
 
@@ -45,11 +66,22 @@ class Outcomes:
     seconds: Timing | None
     concepts: Mapping[ConceptKind, int]
     concept_shares: Mapping[ConceptKind, float | None]
+    relations: RelationOutcomes
+
+
+@dataclass(frozen=True, slots=True)
+class Workload:
+    """The annotations that were made under one condition, and what was submitted in them."""
+
+    annotations: int
+    spans: int
+    relations: int
+    seconds: Timing | None
 
 
 @dataclass(frozen=True, slots=True)
 class ProjectProgress:
-    """`unprompted` annotations had no known suggestion, so they count only towards time."""
+    """`unprompted` annotations had no known suggestion, so like the `blind` ones they count only towards time."""
 
     completion: Completion
     spans: int
@@ -61,6 +93,10 @@ class ProjectProgress:
     by_model: Mapping[str, Outcomes]
     by_curator: Mapping[str, Outcomes]
     curator_names: Mapping[str, str]
+    relations: int
+    by_relation: Mapping[str, RelationOutcomes]
+    blind: Workload
+    assisted: Workload
 
 
 @dataclass(slots=True)
@@ -68,6 +104,7 @@ class _Tally:
     annotations: int = 0
     counts: Counter[Outcome] = field(default_factory=Counter)
     concepts: Counter[ConceptKind] = field(default_factory=Counter)
+    relations: Counter[RelationKind] = field(default_factory=Counter)
     seconds: list[float] = field(default_factory=list)
 
     def add(self, edits: EditCounts, label: str | None = None) -> None:
@@ -77,16 +114,19 @@ class _Tally:
             self.counts[outcome] += count * (label in (None, own))
         for (own, kind), count in edits.concepts.items():
             self.concepts[kind] += count * (label in (None, own))
+        for (_, done), count in edits.relations.items():
+            self.relations[done] += count * (label is None)
 
     def outcomes(self) -> Outcomes:
         counts = {kind: self.counts[kind] for kind in OUTCOMES}
         suggested, submitted = (self.counts.total() - counts[kind] for kind in ("added", "removed"))
-        wholes = {kind: submitted if kind == "added" else suggested for kind in OUTCOMES}
-        shares = {kind: counts[kind] / whole if whole else None for kind, whole in wholes.items()}
+        shares = _shares(self.counts, OUTCOMES, suggested, submitted)
         concepts, total = {kind: self.concepts[kind] for kind in CONCEPT_KINDS}, self.concepts.total()
         concept_shares = {kind: count / total if total else None for kind, count in concepts.items()}
-        timing = _timing(self.seconds)
-        return Outcomes(self.annotations, suggested, counts, shares, timing, concepts, concept_shares)
+        timing, relations = _timing(self.seconds), RelationOutcomes.of(self.relations)
+        return Outcomes(
+            self.annotations, suggested, counts, shares, timing, concepts, concept_shares, relations
+        )
 
 
 def progress(store: Store, snapshot: GoldSnapshot) -> ProjectProgress:
@@ -96,14 +136,17 @@ def progress(store: Store, snapshot: GoldSnapshot) -> ProjectProgress:
     period, names = _periods([revision.made_at.astimezone() for revision, _ in done])
     overall = _Tally()
     groups: dict[str, dict[str, _Tally]] = defaultdict(lambda: defaultdict(_Tally))
+    by_relation: dict[str, Counter[RelationKind]] = defaultdict(Counter)
     for name, (revision, edits) in zip(names, done, strict=True):
         tallies = [overall, groups["period"][name], groups["curator"][curator(revision)]]
         tallies += [groups["model"][edits.model_version]] if edits.model_version else []
         for tally in tallies:
             tally.add(edits)
-            tally.seconds += [revision.seconds] if revision.seconds and revision.seconds > 0 else []
+            tally.seconds += _seconds(revision)
         for label in {label for label, _ in (*edits.spans, *edits.concepts)}:
             groups["label"][label].add(edits, label)
+        for (type, kind), count in edits.relations.items():
+            by_relation[type][kind] += count
 
     def by(group: str) -> dict[str, Outcomes]:
         return {name: tally.outcomes() for name, tally in groups[group].items()}
@@ -111,7 +154,7 @@ def progress(store: Store, snapshot: GoldSnapshot) -> ProjectProgress:
     return ProjectProgress(
         completion=completion(store, snapshot.project),
         spans=sum(len(work.document.spans) for work in snapshot.works if work.document),
-        unprompted=sum(edits.model_version is None for _, edits in done),
+        unprompted=sum(edits.condition is None for _, edits in done),
         overall=overall.outcomes(),
         period=period,
         by_period=by("period"),
@@ -121,7 +164,38 @@ def progress(store: Store, snapshot: GoldSnapshot) -> ProjectProgress:
         curator_names={
             id: name for id, name in snapshot.project.curator_names.items() if id in groups["curator"]
         },
+        relations=sum(map(_gold_relations, snapshot.entries.values())),
+        by_relation={name: RelationOutcomes.of(found) for name, found in sorted(by_relation.items())},
+        blind=_workload(done, "blind"),
+        assisted=_workload(done, "assisted"),
     )
+
+
+def _gold_relations(entry: GoldTask) -> int:
+    """The gold is mostly one curator's work, whose relations have been counted already."""
+    is_merged = len(entry.edits) > 1 or entry.work.adjudication
+    return count_relations(entry.work.document) if is_merged else entry.edits[0].related
+
+
+def _workload(done: Sequence[tuple[Revision, EditCounts]], condition: Condition) -> Workload:
+    own = [pair for pair in done if pair[1].condition == condition]
+    return Workload(
+        annotations=len(own),
+        spans=sum(len(marked(revision).spans) for revision, _ in own),
+        relations=sum(edits.related for _, edits in own),
+        seconds=_timing([seconds for revision, _ in own for seconds in _seconds(revision)]),
+    )
+
+
+def _shares(
+    counts: Counter[_Kind], kinds: Sequence[_Kind], suggested: int, submitted: int
+) -> dict[_Kind, float | None]:
+    wholes = {kind: submitted if kind == "added" else suggested for kind in kinds}
+    return {kind: counts[kind] / whole if whole else None for kind, whole in wholes.items()}
+
+
+def _seconds(revision: Revision) -> list[float]:
+    return [revision.seconds] if revision.seconds and revision.seconds > 0 else []
 
 
 def _periods(times: Sequence[datetime]) -> tuple[str, list[str]]:

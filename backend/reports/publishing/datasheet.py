@@ -4,23 +4,26 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
 from backend.domain.clock import now
 from backend.domain.project_settings import GoldRule
 from backend.domain.provenance import derived_ids
 from backend.loop.corrections.gold import ResolvedTask
 from backend.loop.corrections.opinions import place_of
+from backend.loop.corrections.relation_edits import RELATION_KINDS
 from backend.reports.corrections import with_corrections
 from backend.reports.publishing.credit import CreditedSource, sources
 from backend.reports.publishing.export import Export
 from backend.reports.publishing.provenance import first_corrections, pseudonyms
+from backend.reports.publishing.relation_counts import RelationCounts, relation_counts
 from backend.reports.quality.agreement import Agreement, agreement
 from backend.reports.snapshot import UNKNOWN, curator
 from corpora import Document, Span
 from corpora.concepts import concept_set
 from corpora.document import text_hash
 from corpora.files.writing import held
+from corpora.formats.articles.meta import LICENCE, RETRACTED
 
 _ORIGINS = ("accepted", "moved", "relabelled", "added")
 
@@ -37,8 +40,23 @@ class LabelCounts:
 
 
 @dataclass(frozen=True, slots=True)
+class Part:
+    tasks: int
+    spans: int
+
+    @classmethod
+    def of(cls, documents: Sequence[Document]) -> Self:
+        return cls(len(documents), sum(len(document.spans) for document in documents))
+
+
+@dataclass(frozen=True, slots=True)
 class Datasheet:
-    """`pre_annotated` counts the documents on which a curator is known to have been shown a suggestion."""
+    """An article that was cut into sections is one of the `documents`, and several `tasks`.
+
+    `pre_annotated` counts the tasks on which a curator is known to have been shown a suggestion.
+    `blind` is the part that every curator annotated with no suggestion, on purpose. Its spans are among the `added`.
+    `licences` counts the documents by the licence that they state, and `retracted` has ids.
+    """
 
     title: str
     language: str
@@ -46,6 +64,7 @@ class Datasheet:
     first_annotated: datetime | None
     last_annotated: datetime | None
     documents: int
+    tasks: int
     repeated_texts: int
     not_reviewed: int
     words: int
@@ -69,6 +88,11 @@ class Datasheet:
     format: str
     spans_dropped: int
     concept_ids_dropped: int
+    relations: RelationCounts
+    blind: Part
+    assisted: Part
+    licences: Mapping[str, int]
+    retracted: tuple[str, ...]
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"agreement": self.agreement.to_json()}
@@ -78,18 +102,25 @@ def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]])
     """Describe what the export's format holds of `export.tasks()`. Curators appear only under their pseudonyms."""
     store, project, as_of = export.store, export.project, export.selection.as_of
     tasks = [task for task, _ in exported]
-    documents = [held(document, export.format) for _, document in exported]
+    articles = list(export.joined(exported))
+    documents = [held(document, export.format) for document in articles]
     spans = [span for document in documents for span in document.spans]
-    whole = [span for _, document in exported for span in document.spans]
+    whole = [span for document in articles for span in document.spans]
     names, origins = pseudonyms(store, project), Counter[str]()
     models: dict[str, None] = {}
-    pre_annotated = 0
-    for document, (_, corrections) in zip(documents, with_corrections(store, project, tasks), strict=True):
+    blind, assisted, conditions, outcomes = [], [], {}, Counter[str]()
+    for (_, own), (_, corrections) in zip(exported, with_corrections(store, project, tasks), strict=True):
+        document = held(own, export.format)
         firsts = first_corrections(corrections)
         origins.update(firsts[place][0] for place in map(place_of, document.spans) if place in firsts)
         versions = [correction.model_version for correction in corrections if correction.model_version]
         models |= dict.fromkeys(versions)
-        pre_annotated += bool(versions)
+        conditions |= {correction.revision.id: correction.condition for correction in corrections}
+        outcomes.update(edit.kind for correction in corrections for edit in correction.relation_edits)
+        if versions:
+            assisted.append(document)
+        elif {correction.condition for correction in corrections} == {"blind"}:
+            blind.append(document)
     opinions = [opinion for task in tasks for opinion in task.opinions]
     disputed = [task for task in tasks if task.disputed]
     hashes = {text_hash(document.text) for document in documents}
@@ -100,6 +131,7 @@ def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]])
         first_annotated=min((opinion.made_at for opinion in opinions), default=None),
         last_annotated=max((opinion.made_at for opinion in opinions), default=None),
         documents=len(documents),
+        tasks=len(tasks),
         repeated_texts=len(documents) - len(hashes),
         not_reviewed=sum(not task.opinions for task in tasks),
         words=sum(len(document.text.split()) for document in documents),
@@ -107,11 +139,11 @@ def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]])
         splits=dict(Counter(document.split for document in documents if document.split).most_common()),
         labels=_label_counts(documents),
         curators=len(set(map(curator, opinions))),
-        agreement=agreement(tasks, name=lambda opinion: names.get(curator(opinion), UNKNOWN)),
+        agreement=agreement(tasks, conditions, name=lambda opinion: names.get(curator(opinion), UNKNOWN)),
         disputed=len(disputed),
         adjudicated=sum(not task.open for task in disputed),
         rule=export.selection.rule or project.settings.gold_rule,
-        pre_annotated=pre_annotated,
+        pre_annotated=len(assisted),
         origins={origin: origins[origin] for origin in _ORIGINS},
         models=tuple(models),
         sources=sources(store, hashes, models),
@@ -123,6 +155,11 @@ def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]])
         format=export.format,
         spans_dropped=len(whole) - len(spans),
         concept_ids_dropped=_count_ids(whole) - _count_ids(spans),
+        relations=relation_counts(documents, articles, {kind: outcomes[kind] for kind in RELATION_KINDS}),
+        blind=Part.of(blind),
+        assisted=Part.of(assisted),
+        licences=dict(Counter(str(d.meta[LICENCE]) for d in articles if d.meta.get(LICENCE)).most_common()),
+        retracted=tuple(str(document.id) for document in articles if document.meta.get(RETRACTED) is True),
     )
 
 

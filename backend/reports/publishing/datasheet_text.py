@@ -5,15 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 
 from backend.domain.versions import NO_MODEL
+from backend.loop.suggesters.from_file import FROM_FILE
 from backend.reports.counting import plural
 from backend.reports.publishing.datasheet import Datasheet
 from backend.reports.quality.disagreements import RULES
+from corpora.scoring import Counts
 
 _ORIGINS = {
     "accepted": "Suggested by a model, and accepted",
     "moved": "Suggested, and moved by a curator",
     "relabelled": "Suggested, and relabelled by a curator",
     "added": "Added by a curator",
+    "blind": "Marked by a curator on a blind task",
 }
 _DERIVATIONS = {
     "name": "from a name that a curator typed",
@@ -35,19 +38,19 @@ class DatasheetSection:
 
 def sections(sheet: Datasheet) -> list[DatasheetSection]:
     labels = [(name, *(f"{n:,}" for n in asdict(counts).values())) for name, counts in sheet.labels.items()]
-    origins = [(_ORIGINS[o], f"{n:,}", f"{n / sheet.spans:.1%}") for o, n in sheet.origins.items() if n]
-    shown = f"Curators corrected a model's suggestions on {sheet.pre_annotated:,} of {sheet.documents:,} documents."
-    versions = ("none (term memory alone)" if version == NO_MODEL else version for version in sheet.models)
-    models = [f"Model versions: {', '.join(versions)}."] if sheet.models else []
     credit = [(source.name, source.role, source.credit or "None was given.") for source in sheet.sources]
-    rights = "Curaloop does not know who holds the rights to the texts. Add their source and licence."
     return [
         DatasheetSection("Contents", list(_contents(sheet))),
         DatasheetSection("Labels", [], _LABEL_COLUMNS, labels),
         DatasheetSection("Concepts", list(_concepts(sheet))),
+        *_relations(sheet),
         _agreement(sheet),
-        DatasheetSection("Pre-annotation", [shown, *models], ("Origin", "Spans", "Share"), origins),
-        DatasheetSection("Sources and credit", [rights], ("Source", "Role", "Credit"), credit, numeric=False),
+        *_agreement_apart(sheet),
+        _pre_annotation(sheet),
+        *_licences(sheet),
+        DatasheetSection(
+            "Sources and credit", _rights(sheet), ("Source", "Role", "Credit"), credit, numeric=False
+        ),
     ]
 
 
@@ -63,6 +66,8 @@ def markdown(sheet: Datasheet) -> str:
 
 def _contents(sheet: Datasheet) -> Iterator[str]:
     yield f"Documents: {sheet.documents:,}. Words: {sheet.words:,}. Spans: {sheet.spans:,}. Language: {sheet.language}."
+    if sheet.tasks != sheet.documents:
+        yield f"Articles were annotated section by section, in {sheet.tasks:,} tasks."
     if sheet.first_annotated and sheet.last_annotated:
         first, last = sheet.first_annotated.astimezone(), sheet.last_annotated.astimezone()
         yield f"Curators: {sheet.curators:,}, working from {first:%Y-%m-%d} to {last:%Y-%m-%d}."
@@ -72,6 +77,8 @@ def _contents(sheet: Datasheet) -> Iterator[str]:
         yield f"Splits: {_listed(sheet.splits.items())}."
     if sheet.repeated_texts:
         yield f"Documents that repeat the text of another: {sheet.repeated_texts:,}."
+    if sheet.retracted:
+        yield f"Retracted articles: {len(sheet.retracted):,} ({', '.join(sheet.retracted)})."
     if sheet.not_reviewed:
         yield f"Documents that are included without a standing, reviewed annotation: {sheet.not_reviewed:,}."
     if sheet.left_out:
@@ -93,6 +100,99 @@ def _concepts(sheet: Datasheet) -> Iterator[str]:
         yield f"Ids that Curaloop derived after a submission: {derived:,}{f' ({ways})' if derived else ''}."
 
 
+def _relations(sheet: Datasheet) -> Iterator[DatasheetSection]:
+    found = sheet.relations
+    if found.dropped:
+        yield DatasheetSection("Relations", [f"The {sheet.format} files have no place for the relations."])
+    elif found.types or found.without_id:
+        sentences = [f"Relations between concepts: {found.total:,}, each counted once in a document."]
+        if found.without_id:
+            sentences.append(f"Further lines, on a mention with no id: {found.without_id:,}.")
+        if found.ambiguous:
+            sentences.append(
+                f"Lines on a mention with several ids, which stand for every pair: {found.ambiguous:,}."
+            )
+        if outcomes := [(kind, count) for kind, count in found.suggested.items() if count]:
+            sentences.append(f"Where curators corrected suggestions: {_listed(outcomes)}.")
+        rows = [(name, *(f"{n:,}" for n in asdict(counts).values())) for name, counts in found.types.items()]
+        yield DatasheetSection(
+            "Relations", sentences, ("Type", "Documents", "Relations", "Distinct pairs"), rows
+        )
+
+
+def _pre_annotation(sheet: Datasheet) -> DatasheetSection:
+    sentences = [
+        f"Curators corrected a model's suggestions on {sheet.pre_annotated:,} of {sheet.tasks:,} {_unit(sheet)}."
+    ]
+    if sheet.blind.tasks:
+        sentences.append(f"Annotated blind, with no suggestions: {sheet.blind.tasks:,}.")
+    if FROM_FILE in sheet.models:
+        sentences.append("Suggestions also came with the imported files, and count here as a model's.")
+    if models := [version for version in sheet.models if version != FROM_FILE]:
+        versions = ("none (term memory alone)" if version == NO_MODEL else version for version in models)
+        sentences.append(f"Model versions: {', '.join(versions)}.")
+    origins = {
+        **sheet.origins,
+        "added": sheet.origins["added"] - sheet.blind.spans,
+        "blind": sheet.blind.spans,
+    }
+    rows = [(_ORIGINS[origin], f"{n:,}", f"{n / sheet.spans:.1%}") for origin, n in origins.items() if n > 0]
+    return DatasheetSection("Pre-annotation", sentences, ("Origin", "Spans", "Share"), rows)
+
+
+def _licences(sheet: Datasheet) -> Iterator[DatasheetSection]:
+    if sheet.licences:
+        rows = [(licence, f"{count:,}") for licence, count in sheet.licences.items()]
+        stated = "These are the terms that the articles state. Read them before you publish the texts."
+        yield DatasheetSection("Licences", [stated], ("Licence", "Documents"), rows, numeric=False)
+
+
+def _rights(sheet: Datasheet) -> list[str]:
+    unknown = sheet.documents - sum(sheet.licences.values())
+    texts = f"{unknown:,} of the texts" if sheet.licences else "the texts"
+    advice = f"Curaloop does not know who holds the rights to {texts}. Add their source and licence."
+    return [advice] if unknown or not sheet.licences else []
+
+
+def _agreement_apart(sheet: Datasheet) -> Iterator[DatasheetSection]:
+    rows = [
+        (
+            f"Both {condition}",
+            f"{part.tasks:,}",
+            _points(part.exact.micro),
+            _points(part.partial.micro),
+            "–" if part.concepts.accuracy is None else f"{part.concepts.accuracy:.1%}",
+            *(
+                [_points(part.relations.typed.micro if part.relations else Counts())]
+                if sheet.agreement.relations
+                else []
+            ),
+        )
+        for condition, part in sheet.agreement.apart.items()
+    ]
+    if rows:
+        header = (
+            "Curators",
+            _unit(sheet).capitalize(),
+            "Exact F1",
+            "Partial F1",
+            "Same concept",
+            "Typed relations' F1",
+        )
+        meaning = (
+            "Assisted curators can agree by accepting the same mistake. Blind ones were shown no suggestions."
+        )
+        yield DatasheetSection("Agreement, blind and assisted", [meaning], header[: len(rows[0])], rows)
+
+
+def _unit(sheet: Datasheet) -> str:
+    return "documents" if sheet.tasks == sheet.documents else "tasks"
+
+
+def _points(counts: Counts) -> str:
+    return "–" if counts == Counts() else f"{100 * counts.f1:.1f}"
+
+
 def _agreement(sheet: Datasheet) -> DatasheetSection:
     found = sheet.agreement
     if not found.tasks:
@@ -100,7 +200,7 @@ def _agreement(sheet: Datasheet) -> DatasheetSection:
             "Agreement", ["No document was annotated by two curators, so agreement is not known."]
         )
     sentences = [
-        f"Two or more curators annotated {found.tasks:,} of the documents, and differed on {sheet.disputed:,}.",
+        f"Two or more curators annotated {found.tasks:,} of the {_unit(sheet)}, and differed on {sheet.disputed:,}.",
         f"Of those, {sheet.adjudicated:,} had an adjudication.",
     ]
     if sheet.adjudicated < sheet.disputed:
@@ -109,6 +209,15 @@ def _agreement(sheet: Datasheet) -> DatasheetSection:
         sentences.append(
             f"Where two curators marked the same span and both gave it a concept, they gave the same one "
             f"in {found.concepts.correct:,} of {plural(found.concepts.total, 'case')}."
+        )
+    if found.relations and found.relations.typed.labels:
+        pairs, typed = _points(found.relations.pairs.micro), _points(found.relations.typed.micro)
+        sentences.append(
+            f"On relations, their F1 is {pairs} for pairs of concepts, and {typed} with the types."
+        )
+    if not found.apart and (assisted := found.conditions["assisted"].tasks):
+        sentences.append(
+            f"Both corrected suggestions on {assisted:,} of the {_unit(sheet)}, which raises agreement."
         )
     scores = [("All labels", found.exact.micro, found.partial.micro)]
     scores += [(label, counts, found.partial.labels[label]) for label, counts in found.exact.labels.items()]

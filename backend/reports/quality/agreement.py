@@ -1,18 +1,24 @@
 """Agreement between curators on the tasks that they share."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import combinations
 from typing import Any
 
+from corpora.scoring.relations import relation_scores
+
 from backend.domain.revisions import Revision
+from backend.loop.corrections.claims import claims_of
 from backend.loop.corrections.gold import ResolvedTask
 from backend.loop.corrections.opinions import by_place, marked
+from backend.reports.corrections import CONDITIONS, Condition
 from backend.reports.snapshot import curator
 from corpora import Document, score
 from corpora.concepts import concept_set
+from corpora.relations import UNTYPED, concept_relations
 from corpora.scoring import Counts, LabelScores
+from corpora.scoring.results import RelationScores
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,55 +42,149 @@ class ConceptAgreement:
         )
 
 
-@dataclass(frozen=True, slots=True)
-class CuratorPair:
+@dataclass(frozen=True)
+class AgreementScores:
+    """`relations` is None unless two curators of a task both had relations to draw."""
+
+    tasks: int
+    exact: LabelScores
+    partial: LabelScores
+    concepts: ConceptAgreement
+    relations: RelationScores | None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "exact": self.exact.to_json(),
+            "partial": self.partial.to_json(),
+            "concepts": {"accuracy": self.concepts.accuracy, **asdict(self.concepts)},
+            "tasks": self.tasks,
+        } | ({"relations": self.relations.to_json()} if self.relations else {})
+
+
+@dataclass(frozen=True)
+class CuratorPair(AgreementScores):
     """The first curator stands as gold. Swapping the two swaps precision and recall, and leaves F1."""
 
     curators: tuple[str, str]
-    tasks: int
-    exact: LabelScores
-    partial: LabelScores
-    concepts: ConceptAgreement
+
+
+@dataclass(frozen=True)
+class Agreement(AgreementScores):
+    """The sum over all pairs. It describes curators' own work, so no adjudication changes it.
+
+    `conditions` has the part where both curators were blind, and that where both were assisted.
+    """
+
+    pairs: tuple[CuratorPair, ...]
+    conditions: Mapping[Condition, AgreementScores]
+
+    @property
+    def apart(self) -> dict[Condition, AgreementScores]:
+        """The conditions that have any tasks, provided that blind work is among them."""
+        found = {name: part for name, part in self.conditions.items() if part.tasks}
+        return found if "blind" in found else {}
+
+    def to_json(self) -> dict[str, Any]:
+        pairs = [{"curators": list(pair.curators)} | pair.to_json() for pair in self.pairs]
+        return (
+            super().to_json() | {"pairs": pairs} | {c: part.to_json() for c, part in self.conditions.items()}
+        )
 
 
 @dataclass(frozen=True, slots=True)
-class Agreement:
-    """The sum over all pairs. It describes curators' own work, so no adjudication changes it."""
+class _Comparison:
+    """Two curators on one task. It has a `condition` if both worked under it."""
 
-    tasks: int
-    exact: LabelScores
-    partial: LabelScores
-    concepts: ConceptAgreement
-    pairs: tuple[CuratorPair, ...]
-
-    def to_json(self) -> dict[str, Any]:
-        return _json(self) | {"pairs": [{"curators": list(p.curators)} | _json(p) for p in self.pairs]}
+    task_id: int
+    condition: Condition | None
+    spans: tuple[Document, Document]
+    relations: tuple[Document, Document] | None
 
 
-def agreement(tasks: Iterable[ResolvedTask], *, name: Callable[[Revision], str] = curator) -> Agreement:
-    sides: dict[tuple[str, str], list[tuple[Document, Document]]] = defaultdict(list)
-    shared = [task for task in tasks if len(task.opinions) > 1]
-    for task in shared:
-        voices = [(name(opinion), marked(opinion)) for opinion in task.opinions]
-        voices.sort(key=lambda voice: (len(voice[0]), voice[0]))
-        for (first, one), (second, other) in combinations(voices, 2):
-            both = sides[first, second]
-            both.append((_under(one, other, len(both)), _under(other, one, len(both))))
-    pairs = []
-    for names, both in sorted(sides.items(), key=lambda item: [(len(x), x) for x in item[0]]):
-        scores = score((one for one, _ in both), (other for _, other in both))
-        concepts = sum(map(_concepts, both), ConceptAgreement())
-        pairs.append(CuratorPair(names, len(both), scores.exact, scores.partial, concepts))
-    exact, partial = _summed([pair.exact for pair in pairs]), _summed([pair.partial for pair in pairs])
-    concepts = sum((pair.concepts for pair in pairs), ConceptAgreement())
-    return Agreement(len(shared), exact, partial, concepts, tuple(pairs))
+def agreement(
+    tasks: Iterable[ResolvedTask],
+    conditions: Mapping[int, Condition | None] | None = None,
+    *,
+    name: Callable[[Revision], str] = curator,
+) -> Agreement:
+    """`conditions` says how each revision was made, by its id."""
+    by_pair: dict[tuple[str, str], list[_Comparison]] = defaultdict(list)
+    for task in tasks:
+        voices = sorted(task.opinions, key=lambda opinion: (len(name(opinion)), name(opinion)))
+        for one, other in combinations(voices, 2):
+            by_pair[name(one), name(other)].append(_compare(one, other, conditions or {}))
+    parts = {
+        names: {c: _score([x for x in found if x.condition == c]) for c in (*CONDITIONS, None)}
+        for names, found in sorted(by_pair.items(), key=lambda item: [(len(x), x) for x in item[0]])
+    }
+    every = [comparison for found in by_pair.values() for comparison in found]
+    pairs = [
+        CuratorPair(**vars(_sum(own.values(), by_pair[names])), curators=names)
+        for names, own in parts.items()
+    ]
+    apart = {
+        c: _sum([own[c] for own in parts.values()], [x for x in every if x.condition == c])
+        for c in CONDITIONS
+    }
+    return Agreement(**vars(_sum(pairs, every)), pairs=tuple(pairs), conditions=apart)
 
 
-def _under(document: Document, other: Document, number: int) -> Document:
+def _compare(one: Revision, other: Revision, conditions: Mapping[int, Condition | None]) -> _Comparison:
+    condition = conditions.get(one.id) if conditions.get(one.id) == conditions.get(other.id) else None
+    first, second = marked(one), marked(other)
+    return _Comparison(
+        one.task_id, condition, (_under(first, second), _under(second, first)), _related(one, other)
+    )
+
+
+def _under(document: Document, other: Document) -> Document:
     """A curator is not held to a label that the config did not have for both."""
     labels = set(document.labels or ()).intersection(other.labels or ())
-    spans = tuple(span for span in document.spans if span.label in labels)
-    return replace(document, id=str(number), spans=spans, labels=None)
+    return Document(document.text, spans=tuple(span for span in document.spans if span.label in labels))
+
+
+def _related(one: Revision, other: Revision) -> tuple[Document, Document] | None:
+    """Nor to a type of relation that one of them lacked, or to a line that they lost with a span."""
+    both = claims_of([one, other])
+    if not (types := both[0].types & both[1].types):
+        return None
+    first, second = (
+        replace(
+            own.document,
+            relations=tuple(
+                relation
+                for pair, relation in concept_relations(own.document).pairs.items()
+                if all(claims.annotates(pair) and claims.has_say(pair) for claims in both)
+            ),
+            relation_types=(*types, UNTYPED),
+        )
+        for own in both
+    )
+    return first, second
+
+
+def _score(comparisons: Sequence[_Comparison]) -> AgreementScores:
+    sides = ([replace(x.spans[side], id=str(n)) for n, x in enumerate(comparisons)] for side in (0, 1))
+    scores = score(*sides) if comparisons else None
+    return AgreementScores(
+        len(comparisons),
+        scores.exact if scores else LabelScores({}),
+        scores.partial if scores else LabelScores({}),
+        sum((_concepts(comparison.spans) for comparison in comparisons), ConceptAgreement()),
+        relation_scores(comparison.relations for comparison in comparisons if comparison.relations),
+    )
+
+
+def _sum(parts: Collection[AgreementScores], comparisons: Iterable[_Comparison]) -> AgreementScores:
+    related = [part.relations for part in parts if part.relations]
+    relations = RelationScores(_summed([r.pairs for r in related]), _summed([r.typed for r in related]))
+    return AgreementScores(
+        len({comparison.task_id for comparison in comparisons}),
+        _summed([part.exact for part in parts]),
+        _summed([part.partial for part in parts]),
+        sum((part.concepts for part in parts), ConceptAgreement()),
+        relations if related else None,
+    )
 
 
 def _concepts(documents: tuple[Document, Document]) -> ConceptAgreement:
@@ -96,12 +196,3 @@ def _concepts(documents: tuple[Document, Document]) -> ConceptAgreement:
 def _summed(scores: Sequence[LabelScores]) -> LabelScores:
     labels = sorted({label for one in scores for label in one.labels})
     return LabelScores({x: sum((one.labels.get(x, Counts()) for one in scores), Counts()) for x in labels})
-
-
-def _json(found: Agreement | CuratorPair) -> dict[str, Any]:
-    return {
-        "exact": found.exact.to_json(),
-        "partial": found.partial.to_json(),
-        "concepts": {"accuracy": found.concepts.accuracy, **asdict(found.concepts)},
-        "tasks": found.tasks,
-    }

@@ -1,7 +1,7 @@
-"""Where curators differ on a task, and the spans that choosing or merging would leave."""
+"""Where curators differ on a task, and the spans and relations that choosing or merging would leave."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import combinations
 
@@ -12,18 +12,20 @@ from backend.loop.corrections.gold import ResolvedTask, resolve
 from backend.loop.corrections.opinions import Place, are_rivals, by_place, labels_of, marked, place_of
 from backend.reports.excerpts import Excerpt, excerpt
 from backend.reports.quality.caveats import caveat_notes
+from backend.reports.quality.disputed_relations import MarkedRelation, check_ends, disputed_relations
 from backend.reports.snapshot import curator
 from backend.store import Store
 from corpora import Document, Span
 from corpora.concepts import concept_set
 from corpora.errors import UserError
+from corpora.relations import TypedPair
 from corpora.text.layer import Layer
 
 RULES: Mapping[GoldRule, str] = {
     "latest": "the annotation that was saved last is used",
     "first": "the annotation that was submitted first is used",
-    "majority": "the spans and concepts that more than half of the curators gave are used",
-    "agreed": "only the spans and concepts that every curator gave are used",
+    "majority": "the spans, concepts and relations that more than half of the curators gave are used",
+    "agreed": "only the spans, concepts and relations that every curator gave are used",
 }
 
 
@@ -52,7 +54,7 @@ class MarkedSpan:
 
 @dataclass(frozen=True, slots=True)
 class Dispute:
-    """`differences` keep their numbers while the revisions and the decision stay the same."""
+    """`differences` and `relations` keep their numbers while the revisions and the decision stay the same."""
 
     task_id: int
     document_id: str | None
@@ -60,6 +62,7 @@ class Dispute:
     agreed: tuple[MarkedSpan, ...]
     differences: tuple[MarkedSpan, ...]
     decision: Adjudication | None
+    relations: tuple[MarkedRelation, ...] = ()
 
     @property
     def revisions(self) -> list[int]:
@@ -72,13 +75,19 @@ class Dispute:
     @property
     def reopened(self) -> bool:
         """Whether a decision stands for a part of the task, and later work has opened the rest."""
-        return self.decision is not None and any(difference.open for difference in self.differences)
+        is_open = any(d.open for d in self.differences) or any(r.open for r in self.relations)
+        return self.decision is not None and is_open
 
     @property
     def in_question(self) -> dict[int, MarkedSpan]:
         """The differences to decide now, by number."""
         reopened = self.reopened
         return {number: d for number, d in enumerate(self.differences) if d.open or not reopened}
+
+    @property
+    def relations_in_question(self) -> dict[int, MarkedRelation]:
+        reopened = self.reopened
+        return {number: r for number, r in enumerate(self.relations) if r.open or not reopened}
 
     @property
     def missing_concepts(self) -> list[MarkedSpan]:
@@ -126,6 +135,22 @@ class Dispute:
                     "Keep one of them."
                 )
         return self._with_agreed(chosen)
+
+    def relation_choice(self, revision: int) -> dict[TypedPair, bool]:
+        """As `choice`. Where the curator has no say, the gold stays."""
+        asked = self.relations_in_question
+        return {
+            r.pair: revision in r.marked_by if number in asked and revision in r.voters else r.in_gold
+            for number, r in enumerate(self.relations)
+        }
+
+    def relation_merge(self, kept: Collection[int], spans: Sequence[Span]) -> dict[TypedPair, bool]:
+        """The relations with these numbers are kept, and each needs both its ends among the `spans`."""
+        if not set(kept) <= set(range(len(self.relations))):
+            raise UserError(f"Task {self.task_id} has no such relation to keep.")
+        merged = replace(self.annotations[0].document, spans=tuple(spans))
+        check_ends([self.relations[number] for number in sorted(kept)], merged)
+        return {relation.pair: number in kept for number, relation in enumerate(self.relations)}
 
     def _with_agreed(self, chosen: Iterable[MarkedSpan]) -> list[Span]:
         return sorted((one.span for one in (*self.agreed, *chosen)), key=place_of)
@@ -183,6 +208,7 @@ def dispute(task: ResolvedTask) -> Dispute:
         agreed=tuple(agreed),
         differences=tuple(differences),
         decision=task.adjudication,
+        relations=disputed_relations(task),
     )
 
 

@@ -9,7 +9,8 @@ from werkzeug.wrappers import Response as BareResponse
 from backend.domain.projects import Project
 from backend.loop.corrections.settling import StaleDecision, adjudicate, check_unchanged
 from backend.loop.vocabularies import project_vocabularies
-from backend.reports.quality.agreement import agreement
+from backend.reports.corrections import conditions
+from backend.reports.quality.agreement import Agreement, agreement
 from backend.reports.quality.disagreements import (
     RULES,
     Dispute,
@@ -45,9 +46,12 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
     @blueprint.get(f"{PROJECT}/agreement", endpoint="agreement")
     def show_agreement(id: int) -> Response:
         project = find_project(store, id)
-        report = report_cache.report(
-            project, "agreement", lambda: agreement(report_cache.snapshot(project).works)
-        )
+
+        def make() -> Agreement:
+            shared = [work for work in report_cache.snapshot(project).works if len(work.opinions) > 1]
+            return agreement(shared, conditions(store, project, shared))
+
+        report = report_cache.report(project, "agreement", make)
         return render(
             "agreement.html",
             project=project,
@@ -85,7 +89,8 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
     def settle(id: int, task: int) -> BareResponse:
         project, form = find_project(store, id), request.form
         seen, replaces = form.getlist("revision", type=int), form.get("decision", type=int)
-        kept, author = form.getlist("keep", type=int), store.settings.auth_user or "lead"
+        kept, related = form.getlist("keep", type=int), form.getlist("relation", type=int)
+        author = store.settings.auth_user or "lead"
 
         def current() -> Dispute:
             try:
@@ -95,13 +100,27 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
 
         found = current()
         try:
-            # The numbers in `keep` mean something only for the revisions and the decision that the page showed.
+            # The ticked numbers mean something only for the revisions and the decision that the page showed.
             check_unchanged(task, found.revisions, found.decision, settles=seen, replaces=replaces)
-            spans = found.choice(form.get("choose", -1, type=int)) if "choose" in form else found.merge(kept)
-            adjudicate(store, project, task, spans, settles=seen, replaces=replaces, author=author)
+            if "choose" in form:
+                chosen = form.get("choose", -1, type=int)
+                spans, relations = found.choice(chosen), found.relation_choice(chosen)
+            else:
+                spans = found.merge(kept)
+                relations = found.relation_merge(related, spans)
+            adjudicate(
+                store,
+                project,
+                task,
+                spans,
+                relations=relations,
+                settles=seen,
+                replaces=replaces,
+                author=author,
+            )
         except StaleDecision as error:
             return one_task(project, current(), code=409, problem=str(error))
         except UserError as error:
-            return one_task(project, found, code=422, problem=str(error), kept=kept)
+            return one_task(project, found, code=422, problem=str(error), kept=kept, related=related)
         back = {name: value for name in ("show", "page") if (value := request.args.get(name))}
         return after_change("disagreements", "settled", id=id, **back)

@@ -1,0 +1,54 @@
+"""Doubts about relations: those that were lost, and lines that do not say which concepts or which type they mean."""
+
+from collections.abc import Iterator, Sequence
+
+from backend.loop.corrections.gold import ResolvedTask
+from backend.reports.audit.findings import Doubt
+from corpora import Document, Span
+from corpora.document import Relation
+from corpora.relation_mentions import best_mentions
+from corpora.relations import UNTYPED, TypedPair, concept_relations, undecided_pairs
+
+
+def relation_doubts(task: ResolvedTask) -> Iterator[Doubt]:
+    document = task.document
+    if document is None:
+        return
+    lost = {TypedPair.of(relation.type, *relation.arguments): relation for relation in task.lost_relations}
+    for pair, ends in best_mentions(document, lost).items():
+        cure = "went with a span that was removed, though both concepts remain. Draw it again if it holds."
+        yield _doubt(document, lost[pair], ends, ends[0], 0.9, cure)
+    if document.relations:
+        has_ids = any(o.concepts_editable for o in task.opinions) or any(s.concepts for s in document.spans)
+        yield from _vague_lines(document, has_ids=has_ids)
+
+
+def _vague_lines(document: Document, *, has_ids: bool) -> Iterator[Doubt]:
+    """In a project that gives no ids, a line between two mentions is all that is meant."""
+    found, spans = concept_relations(document), {span.id: span for span in document.spans}
+    undecided = undecided_pairs(document) if document.relation_types else frozenset()
+    untyped = [r for pair, own in found.sources.items() for r in own if pair.ends in undecided]
+    for line in document.relations:
+        ends = [spans[id] for id in line.arguments if id in spans]
+        if len(ends) != 2:
+            continue
+        if has_ids and line in found.without_id:
+            cure = "has an end with no id, so PubTator and BioC files cannot hold it."
+            yield _doubt(document, line, ends, next(end for end in ends if not end.concepts), 0.8, cure)
+        elif line.type == UNTYPED and line in untyped:
+            yield _doubt(document, line, ends, ends[0], 0.7, "has no type. Give it one.")
+        elif line in found.ambiguous:
+            pairs = [
+                " and ".join(found.pairs[p].arguments) for p, own in found.sources.items() if line in own
+            ]
+            cure = f"was drawn on several ids, so it stands for every pair: {'; '.join(pairs)}."
+            yield _doubt(document, line, ends, max(ends, key=lambda end: len(end.concepts)), 0.5, cure)
+
+
+def _doubt(
+    document: Document, line: Relation, ends: Sequence[Span], at: Span, weight: float, fault: str
+) -> Doubt:
+    words = " and ".join(f"“{document.text[end.start : end.end]}”" for end in ends)
+    reason = f"The {'line' if line.type == UNTYPED else f'{line.type} relation'} between {words} {fault}"
+    about = (line.type, *((end.start, end.end, *sorted(end.concepts)) for end in ends))
+    return Doubt("relation", at.start, at.end, at.label, weight, reason, relation=str(about))
