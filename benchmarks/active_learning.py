@@ -92,7 +92,7 @@ def main():
     parser.add_argument("--results", type=Path, default=RESULTS)
     parser.add_argument("--plots", type=Path, help="the folder to draw the curves in")
     arguments = parser.parse_args()
-    every = [(c, order, seed) for seed in SEEDS for c in STARTS for order in (SETTINGS.strategy, "random")]
+    every = [(c, order, seed) for seed in SEEDS for c in STARTS for order in ("diverse", "random")]
     asked = [name.split(":") for name in arguments.runs]
     for corpus, strategy, seed in (asked or every) if arguments.data else ():
         path = arguments.results / f"{corpus}-{strategy}-{seed}.json"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from backend.cli.console import Json, open_store, print_json, print_table, progress_bar, warn
+from backend.cli.progress import percent
 from corpora.errors import UserError
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ def simulate(
         ),
     ] = None,
     memory: Annotated[bool, typer.Option(help="Whether term memory is on.")] = True,
+    relations: Annotated[bool, typer.Option(help="Whether the corpus's relations are annotated too.")] = True,
     split: Annotated[
         str | None, typer.Option(metavar="test|dev", help="Score on this. Default: test, or else dev.")
     ] = None,
@@ -54,12 +56,13 @@ def simulate(
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help=_AS_PROJECT)
     ] = None,
     threshold: Annotated[str | None, typer.Option(metavar="P", help=_AS_PROJECT)] = None,
+    favour: Annotated[list[str] | None, typer.Option(metavar="LABEL", help=_AS_PROJECT)] = None,
     plot: Annotated[
         Path | None, typer.Option("--plot", "-o", metavar="FILE.svg", help="Default: simulation-NAME.svg.")
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Plot F1, edits and ids against words read, with a simulated curator. No project is touched."""
+    """Plot F1, edits, ids and relations against words read, with a simulated curator. No project is touched."""
     from backend.domain.project_settings import ProjectSettings
     from backend.simulation.curves import summarise
     from backend.simulation.plot import draw
@@ -67,7 +70,12 @@ def simulate(
     from backend.simulation.scenario import prepare
 
     typed = {"label_map": label_map, "dictionaries": dictionary, "vectors": vectors, "recipe": recipe}
-    typed |= {"overrides": overrides, "threshold": threshold, "retrain_after": str(retrain_after)}
+    typed |= {
+        "overrides": overrides,
+        "threshold": threshold,
+        "retrain_after": str(retrain_after),
+        "favour": favour,
+    }
     settings = ProjectSettings.checked({name: value for name, value in typed.items() if value is not None})
     strategies = [ProjectSettings.checked({"strategy": name}).strategy for name in strategy or ()]
     plot = plot or Path(f"simulation-{corpus}.svg")
@@ -82,6 +90,7 @@ def simulate(
             splits=[split] if split else [],
             labels=label or (),
             memory=memory,
+            relations=relations,
             growth=growth,
             warn=warn,
         )
@@ -93,11 +102,13 @@ def simulate(
     # The figures come first, so that a plot that cannot be written does not cost the run.
     if as_json:
         about = {"corpus": corpus, "split": scored, "labels": scenario.labels, "memory": memory}
+        about["relation_types"] = scenario.relation_types
         start = scenario.start.card.id if scenario.start else None
         print_json(about | {"start": start, "plot": str(plot), "summary": summary, "curves": curves})
     else:
         _print_curves(curves, scored)
         _print_summary(summary, scored)
+        _print_relations(curves, scored)
     plot.write_text(draw(curves, scored, title=f"{corpus}, simulated curator"), encoding="utf-8")
     typer.echo(f"The plot is in {plot}.", err=True)
 
@@ -114,6 +125,22 @@ def _print_curves(curves: list["SimulatedRun"], split: str) -> None:
             for point in curve.points
         ),
     )
+
+
+def _print_relations(curves: list["SimulatedRun"], split: str) -> None:
+    ends = [(curve, curve.points[-1]) for curve in curves]
+    if any(end.relations for _, end in ends):
+        typer.echo()
+        print_table(
+            ("Strategy", "Seed", "Relations", "Their edits", "F1 of pairs", "With types"),
+            (
+                (
+                    *(curve.strategy, curve.seed, end.relations, end.relation_edits),
+                    *(percent(end.pair_f1.get(split)), percent(end.relation_f1.get(split))),
+                )
+                for curve, end in ends
+            ),
+        )
 
 
 def _print_summary(summary: "SimulationSummary", split: str) -> None:

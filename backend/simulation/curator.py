@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from corpora.scoring.relations import relation_edits
+
 from backend.domain.clock import now
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
@@ -17,6 +19,7 @@ from backend.loop.training.training_set import with_usable_ids
 from backend.loop.vocabularies import project_vocabularies
 from backend.store import tasks
 from corpora import Document, Span
+from corpora.relations import concept_relations, typed_pairs
 
 
 class SimulatedCurator:
@@ -31,7 +34,14 @@ class SimulatedCurator:
     def answers(self, gold: Iterable[Document]) -> list[Document]:
         """What this curator would submit: where the corpus has a retired id, they give today's."""
         vocabularies = project_vocabularies(self._service.store, self._project)
-        return [with_usable_ids(replace(document, split=None), vocabularies) for document in gold]
+        return [self._between_concepts(with_usable_ids(replace(d, split=None), vocabularies)) for d in gold]
+
+    def _between_concepts(self, document: Document) -> Document:
+        """Spans without an id count as the suggested ones at their place, so no line is taken for lost with them."""
+        types = tuple(name for name in document.relation_types or () if name in self._project.relation_names)
+        relations = tuple(r for r in concept_relations(document).pairs.values() if r.type in types)
+        spans = tuple(replace(span, id=None) for span in document.spans)
+        return replace(document, spans=spans, relations=relations, relation_types=types or None)
 
     def correct_next(self, count: int) -> None:
         """The tasks at the head of the queue, each suggested for once the one before it has been submitted."""
@@ -56,9 +66,16 @@ class SimulatedCurator:
             edits=_count(edits), edits_without_memory=_count(compare(unaided.spans, gold.spans))
         )
         self.totals.update(concepts=len(kinds))
+        if gold.relation_types:
+            pairs, drawn = typed_pairs(gold), typed_pairs(shown.document(gold.text))
+            self.totals.update(relations=len(pairs), relation_edits=relation_edits(pairs, drawn).total)
 
     def _new_task(self, number: int) -> Task:
-        return Task(number, replace(self._waiting[number], spans=(), labels=None), source=str(number))
+        return Task(
+            number,
+            replace(self._waiting[number], spans=(), labels=None, relations=(), relation_types=None),
+            source=str(number),
+        )
 
     def _stored_task(self, number: int) -> Task:
         """With the prediction that has been cached for it, if any."""

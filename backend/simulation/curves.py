@@ -9,8 +9,19 @@ import numpy as np
 from backend.reports.plotting import Line
 
 TARGET = 0.95
-TOTALS = "documents", "words", "spans", "edits", "edits_without_memory", "concepts", "chosen", "searched"
-SCORES = "f1", "f1_by_label", "f1_without_memory", "right_ids"
+TOTALS = (
+    "documents",
+    "words",
+    "spans",
+    "edits",
+    "edits_without_memory",
+    "concepts",
+    "chosen",
+    "searched",
+    "relations",
+    "relation_edits",
+)
+SCORES = "f1", "f1_by_label", "f1_without_memory", "right_ids", "pair_f1", "relation_f1"
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +31,7 @@ class RoundResult:
     `spans` is the number of edits that annotating from nothing takes. The figures without memory come from
     the same models and the same order. `outcome` is the gate's, and None where nothing was trained.
     `concepts` counts each concept of a document once, and `right_ids` is the share with the right id suggested.
+    `relations` are the edits of drawing them all, and `relation_f1` asks for the type as well as the pair.
     """
 
     documents: int
@@ -35,6 +47,10 @@ class RoundResult:
     searched: int = 0
     right_ids: Mapping[str, float] = field(default_factory=dict)
     f1_by_label: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    relations: int = 0
+    relation_edits: int = 0
+    pair_f1: Mapping[str, float] = field(default_factory=dict)
+    relation_f1: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +80,8 @@ class StrategyResult:
     concepts: int
     chosen: int
     searched: int
+    relations: int
+    relation_edits: int
 
 
 @dataclass(frozen=True, slots=True)

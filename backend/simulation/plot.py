@@ -1,4 +1,4 @@
-"""A simulation's picture: F1, edits and the work on ids, against words read."""
+"""A simulation's picture: F1, edits, and the work on ids and relations, against words read."""
 
 from collections.abc import Sequence
 
@@ -10,6 +10,7 @@ def draw(runs: Sequence[SimulatedRun], split: str, *, title: str) -> str:
     scores: list[Series] = []
     edits: list[Series] = []
     ids: list[Series] = []
+    relations: list[Series] = []
     for colour, (name, group) in zip(COLOURS, by_strategy(runs).items(), strict=False):
         lines = [[(words, 100 * f1) for words, f1 in f1_line(run, split)] for run in group]
         scores += [Series(line, colour, faint=True) for line in lines if len(lines) > 1]
@@ -21,6 +22,8 @@ def draw(runs: Sequence[SimulatedRun], split: str, *, title: str) -> str:
         ids.append(Series(_counts(group, "searched"), colour, f"{name}, searched for"))
         ids.append(Series(_counts(group, "chosen"), colour, f"{name}, chosen", dashes=DOTTED))
         ids.append(Series(_counts(group, "concepts"), colour, f"{name}, from nothing", dashes=DASHED))
+        relations.append(Series(_counts(group, "relation_edits"), colour, name))
+        relations.append(Series(_counts(group, "relations"), colour, f"{name}, from nothing", dashes=DASHED))
     if target := summarise(runs, split).target_f1:
         level = [(0, 100 * target), (max(run.points[-1].words for run in runs), 100 * target)]
         scores.append(Series(level, GREY, "95% of the full-data F1", dashes=DASHED))
@@ -30,6 +33,8 @@ def draw(runs: Sequence[SimulatedRun], split: str, *, title: str) -> str:
     panels.append(Panel("Edits so far", "Words read", edits))
     if any(run.points[-1].concepts for run in runs):
         panels.append(Panel("Ids to give so far", "Words read", ids))
+    if any(run.points[-1].relations for run in runs):
+        panels.append(Panel("Edits of relations so far", "Words read", relations))
     return plot(panels, title, size=(380, 260), standalone=True)
 
 

@@ -86,12 +86,15 @@ def _score(pipeline: Pipeline, gold: Sequence[Document]) -> dict[str, Any]:
     gold = [replace(document, id=str(number)) for number, document in enumerate(gold)]
     cached, forgetful = list(pipeline.start(gold)), replace(pipeline, memory=TermMemory())
     suggested = list(map(pipeline.finish, gold, cached))
-    exact, unaided = (score(gold, found).exact for found in (suggested, map(forgetful.finish, gold, cached)))
+    found, unaided = (score(gold, side) for side in (suggested, map(forgetful.finish, gold, cached)))
     scores = {
-        "f1": round(exact.micro.f1, 4),
-        "f1_by_label": {label: round(counts.f1, 4) for label, counts in exact.labels.items()},
-        "f1_without_memory": round(unaided.micro.f1, 4),
+        "f1": round(found.exact.micro.f1, 4),
+        "f1_by_label": {label: round(counts.f1, 4) for label, counts in found.exact.labels.items()},
+        "f1_without_memory": round(unaided.exact.micro.f1, 4),
     }
     if concepts := effort(gold, suggested).concepts:
         scores["right_ids"] = round(concepts["accepted"] / concepts.total(), 4)
+    if found.relations:
+        scores["pair_f1"] = round(found.relations.pairs.micro.f1, 4)
+        scores["relation_f1"] = round(found.relations.typed.micro.f1, 4)
     return scores

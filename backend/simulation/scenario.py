@@ -1,13 +1,14 @@
 """Setting a simulation up from an imported corpus."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from backend.domain.project_settings import ProjectSettings
 from backend.domain.versions import STARTER
 from backend.library.corpora import Corpus, find_corpus, held_out_hashes, read_corpus
 from backend.loop.corrections.held_out import percentile
+from backend.loop.corrections.relation_voting import drawn_on
 from backend.loop.labels import relabelled
 from backend.loop.training.sources import check_links
 from backend.loop.versions.models import open_model
@@ -17,6 +18,7 @@ from corpora import Document
 from corpora.document import split_name, text_hash
 from corpora.errors import UserError
 from corpora.files.options import Warn, log_warning
+from corpora.relations import annotated_types, typed_pairs, with_relation_types
 from model.recipes.recipe import Recipe
 
 if TYPE_CHECKING:
@@ -43,6 +45,7 @@ class Scenario:
     settings: ProjectSettings
     start: "Tagger | None"
     growth: float
+    relation_types: Sequence[str] = ()
 
 
 def prepare(
@@ -54,6 +57,7 @@ def prepare(
     splits: Sequence[str] = (),
     labels: Sequence[str] = (),
     memory: bool = True,
+    relations: bool = True,
     growth: float = 0.5,
     warn: Warn = log_warning,
 ) -> Scenario:
@@ -64,13 +68,21 @@ def prepare(
     check_links(store, settings)
     Recipe.load(settings.recipe, overrides=settings.overrides)
     chosen = _choose_labels(corpus, labels)
-    pool, scored = _divide(store, corpus, chosen, splits)
+    _choose_labels(corpus, settings.favour)
+    pool, scored = _divide(store, corpus, chosen, splits, relations=relations)
     texts = {text_hash(document.text) for part in (pool, *scored.values()) for document in part}
     start = _open_start(store, corpus, model, texts, warn)
     own = {"language": corpus.language, "corpora": (), "no_memory": settings.no_memory if memory else chosen}
     settings = settings.model_copy(update=own)
     return Scenario(
-        library=store, pool=pool, scored=scored, labels=chosen, settings=settings, start=start, growth=growth
+        library=store,
+        pool=pool,
+        scored=scored,
+        labels=chosen,
+        settings=settings,
+        start=start,
+        growth=growth,
+        relation_types=sorted({relation.type for document in pool for relation in document.relations}),
     )
 
 
@@ -84,13 +96,14 @@ def _choose_labels(corpus: Corpus, typed: Sequence[str]) -> tuple[str, ...]:
 
 
 def _divide(
-    store: Store, corpus: Corpus, labels: Sequence[str], typed: Sequence[str]
+    store: Store, corpus: Corpus, labels: Sequence[str], typed: Sequence[str], *, relations: bool
 ) -> tuple[list[Document], Mapping[str, list[Document]]]:
     """The pool and the scored splits. No text is in both, or twice in either."""
 
     def annotated(split: str) -> dict[str, Document]:
         names = {label: label for label in labels}
-        found = (relabelled(document, names) for document in read_corpus(store, corpus.name, split=split))
+        source = with_relation_types(read_corpus(store, corpus.name, split=split))
+        found = (_related(relabelled(d, names), d) if relations else relabelled(d, names) for d in source)
         return {text_hash(d.text): d for d in found if d.text.strip() and set(d.labels or ()) == set(labels)}
 
     others = [split for split in ("test", "dev") if split in corpus.documents]
@@ -112,6 +125,13 @@ def _divide(
                 "for all its labels, which --label chooses, both in train and to score on."
             )
     return pool, parts
+
+
+def _related(document: Document, source: Document) -> Document:
+    """With those of its source's relations that a curator could draw between its spans."""
+    spans = tuple(replace(span, id=f"T{number}") for number, span in enumerate(document.spans))
+    document = replace(document, spans=spans, relation_types=tuple(sorted(annotated_types(source))) or None)
+    return replace(document, relations=drawn_on(document, dict.fromkeys(sorted(typed_pairs(source)), ())))
 
 
 def _open_start(

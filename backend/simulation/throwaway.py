@@ -41,7 +41,8 @@ def new_project(store: Store, scenario: Scenario, strategy: str) -> Project:
     with store.read() as session:
         key = ProjectKey(len(projects.every_id(session)) + 1, 0)
     settings = scenario.settings.model_dump(mode="json") | {"strategy": strategy}
-    project = observe(store, ObservedProject(key, "", list(map(Label, scenario.labels))), settings=settings)
+    seen = ObservedProject(key, "", list(map(Label, scenario.labels)), relation_types=scenario.relation_types)
+    project = observe(store, seen, settings=settings)
     first = NO_MODEL if scenario.start is None else starter().version
     if scenario.start and scenario.start.card != starter_card():
         first = lifecycle.register(store, scenario.start, project=project, parent=None)
