@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from corpora.scoring.relations import relation_edits
-
 from backend.domain.clock import now
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
@@ -20,6 +18,7 @@ from backend.loop.vocabularies import project_vocabularies
 from backend.store import tasks
 from corpora import Document, Span
 from corpora.relations import concept_relations, typed_pairs
+from corpora.scoring.relations import relation_edits
 
 
 class SimulatedCurator:

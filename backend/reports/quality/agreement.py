@@ -6,8 +6,6 @@ from dataclasses import asdict, dataclass, replace
 from itertools import combinations
 from typing import Any
 
-from corpora.scoring.relations import relation_scores
-
 from backend.domain.revisions import Revision
 from backend.loop.corrections.claims import claims_of
 from backend.loop.corrections.gold import ResolvedTask
@@ -18,6 +16,7 @@ from corpora import Document, score
 from corpora.concepts import concept_set
 from corpora.relations import UNTYPED, concept_relations
 from corpora.scoring import Counts, LabelScores
+from corpora.scoring.relations import relation_scores
 from corpora.scoring.results import RelationScores
 
 
