@@ -10,6 +10,9 @@ _CAVEATS = {
     "partly unreadable": "An annotation does not fit the text or the label config, and does not count. Mark it again.",
     "older text": "A task is exported with the older text that was annotated. Open it and press Update.",
     "slip": "What was typed in a concept box is no id, and is not exported as one. `curaloop audit` lists it.",
+    "lost line": "A line went with its mention, and its relation is not exported. `curaloop audit` lists it.",
+    "untyped line": "A line has no type, and is exported as `related`. `curaloop audit` lists it.",
+    "line on several ids": "A line was drawn on a mention with several ids, and stands for every pair.",
 }
 # A list that the user can get in full by other means is cut here.
 _NAMED = 10
