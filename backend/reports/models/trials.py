@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 from backend.domain.project_settings import ProjectSettings
 from backend.domain.projects import Label, Project
+from backend.domain.suggestions import Line
 from backend.domain.versions import NO_MODEL, STARTER
 from backend.loop.suggesters.pipeline import Pipeline, pipeline_for
+from backend.loop.suggesters.relations import lines
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.versions.models import Models
 from backend.loop.versions.starters import known_labels
@@ -22,6 +24,7 @@ class Trial:
 
     version: str
     spans: tuple[Span, ...]
+    relations: tuple[Line, ...]
 
 
 def as_served(models: Models, project: Project, version: str) -> Pipeline:
@@ -45,4 +48,5 @@ def try_text(suggester: SuggestionService, project: Project | None, text: str) -
         pipeline = Pipeline.of(
             map(Label, known_labels(starter.card)), ProjectSettings(), starter_version(), starter
         )
-    return Trial(pipeline.settings.version, next(pipeline.suggest([Document(text)])).spans)
+    found = next(pipeline.suggest([Document(text)]))
+    return Trial(pipeline.settings.version, found.spans, lines(found))
