@@ -36,8 +36,8 @@ def with_relations(
     """
     if new.document is None:
         return new
-    document = _typed(new.document, project) if project.suggests_relations else new.document
-    shown = seen.document(document.text) if seen else Document("")
+    shown = seen.document(new.document.text) if seen else Document("")
+    document = _typed(new.document, project, shown) if project.suggests_relations else new.document
     before, lost = (previous.document or shown, previous.lost_relations) if previous else (shown, ())
     document = replace(document, relations=tuple(_narrowed(document, shown if seen else before)))
     made = replace(new, document=document)
@@ -87,14 +87,16 @@ def still_lost(lost: Sequence[Relation], document: Document) -> tuple[Relation, 
     )
 
 
-def _typed(document: Document, project: Project) -> Document:
-    """Where the config has one type, a line needs none. One with a fixed order may be drawn from either end."""
+def _typed(document: Document, project: Project, shown: Document) -> Document:
+    """Where the config has one type, a new line needs none. One with a fixed order may be drawn from either end."""
     named = heads(project.labels, project.settings.label_map, STANDARD_LABELS)
     labels = {span.id: standard_label(named.get(span.label, span.label)) for span in document.spans}
-    offered = project.relation_names
+    offered, suggested = project.relation_names, {relation.arguments for relation in shown.relations}
 
     def typed(relation: Relation) -> Relation:
-        name = offered[0] if relation.type == UNTYPED and len(offered) == 1 else relation.type
+        # A suggested line has no type only if the curator took it away.
+        is_new = relation.type == UNTYPED and relation.arguments not in suggested
+        name = offered[0] if is_new and len(offered) == 1 else relation.type
         joined, ends = JOINED_LABELS.get(standard_type(name)), tuple(map(labels.get, relation.arguments))
         if joined and ends == joined[::-1]:
             return replace(relation, type=name, arguments=relation.arguments[::-1])

@@ -113,14 +113,19 @@ def test_line_on_a_mention_with_no_id_is_kept_and_counted(task):
     assert task.kinds() == ["accepted", "accepted"]
 
 
-def test_with_one_type_a_line_needs_none_and_may_start_at_the_disease(project, monkeypatch):
+def test_with_one_type_a_new_line_needs_none_and_may_start_at_the_disease(project, monkeypatch):
     project.config = config_relating("CID", labels=("Illness", "Drug"))
     project.setup('{"map": ["Illness=Disease", "Drug=Chemical"]}')
-    suggest_always(monkeypatch)
+    suggest_always(monkeypatch, INDUCED)
     task = LinedTask(project)
+    task.retype("Aspirin", "asthma")
     task.draw("gout", "Heparin")
     task.draw("gout", "asthma")
-    assert pairs(task.save()) == {("CID", HEPARIN, GOUT), ("related", ASTHMA, GOUT)}
+    assert pairs(task.save()) == {
+        ("CID", HEPARIN, GOUT),
+        ("related", ASTHMA, GOUT),
+        ("related", ASPIRIN, ASTHMA),
+    }
 
 
 def test_work_from_before_the_config_had_relations_says_nothing_until_a_line_is_drawn(project, monkeypatch):
