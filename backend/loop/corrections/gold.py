@@ -13,6 +13,7 @@ from backend.domain.adjudications import Adjudication
 from backend.domain.project_settings import GoldRule
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
+from backend.loop.corrections.claims import differing_pairs
 from backend.loop.corrections.decisions import apply_decision
 from backend.loop.corrections.opinions import Place, differing_places, marked, one_each, saved
 from backend.loop.corrections.relations import still_lost
@@ -21,6 +22,7 @@ from backend.store import Store, adjudications, revisions
 from corpora import Document, Span
 from corpora.document import Relation, text_hash
 from corpora.formats.label_studio.tasks import identify
+from corpora.relations import TypedPair
 
 GOLD = "gold"
 _NOT_GOLD = ("unreadable", "unreviewed", "skipped", "deleted")
@@ -38,8 +40,8 @@ class ResolvedTask:
     document: Document | None
     opinions: tuple[Revision, ...] = ()
     adjudication: Adjudication | None = None
-    differing: frozenset[Place] = frozenset()
-    changed_since_decision: frozenset[Place] = frozenset()
+    differing: frozenset[Place | TypedPair] = frozenset()
+    changed_since_decision: frozenset[Place | TypedPair] = frozenset()
     caveats: tuple[Caveat, ...] = ()
     history: tuple[Revision, ...] = ()
 
@@ -48,7 +50,7 @@ class ResolvedTask:
         return bool(self.differing)
 
     @property
-    def unsettled(self) -> frozenset[Place]:
+    def unsettled(self) -> frozenset[Place | TypedPair]:
         """Where curators differ and no decision stands."""
         return self.differing & self.changed_since_decision if self.adjudication else self.differing
 
@@ -169,9 +171,11 @@ def _gold(
     return replace(
         task,
         document=ballot.document(
-            applied.spans if applied else ballot.spans().values(), adjudicated=bool(applied)
+            applied.spans if applied else ballot.spans().values(),
+            applied.relations if applied else None,
+            adjudicated=bool(applied),
         ),
         adjudication=decision if applied else None,
-        differing=differing_places(ballot.documents),
+        differing=differing_places(ballot.documents) | differing_pairs(ballot.claims),
         changed_since_decision=applied.touched if applied else frozenset(),
     )
