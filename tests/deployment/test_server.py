@@ -109,7 +109,8 @@ def test_no_secret_is_stored_and_no_text_is_logged(client, curaloop):
     ]
     for change in ({}, *wrong):
         project.submit(task, [good | {"value": good["value"] | change}])
-    assert client.post("/webhook", json=project.submission(task, [good], updated_at=TEXT)).status_code == 400
+    assert client.post("/webhook", json=project.submission(task, [good], updated_at=TEXT)).status_code == 200
+    assert client.post("/webhook", json=project.submission(task, [good], id=TEXT)).status_code == 400
     client.get("/nowhere", params={"q": TEXT})
 
     log = (curaloop.home / "serve.log").read_text()
