@@ -14,6 +14,11 @@ RELEASE = "0.2.0"
 Refusal = Literal["password", "address"]
 
 
+def settings_of(given: Mapping[str, Any], *, made_by: str) -> ProjectSettings:
+    """A project keeps the defaults of the release that made it."""
+    return ProjectSettings.checked({"strategy": "diverse", **given} if made_by == FIRST_RELEASE else given)
+
+
 @dataclass(frozen=True, slots=True)
 class ProjectKey:
     """Label Studio's id with the creation time in Unix seconds, since a reinstalled one uses the ids again."""

@@ -8,8 +8,7 @@ from typing import Any, cast
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from backend.domain.project_settings import ProjectSettings
-from backend.domain.projects import Connection, Gap, Label, Project, ProjectKey, Refusal
+from backend.domain.projects import Connection, Gap, Label, Project, ProjectKey, Refusal, settings_of
 from backend.store.tables.projects import ProjectRow
 from corpora.errors import UserError
 
@@ -102,7 +101,7 @@ def _label(stored: Mapping[str, Any], renames: Mapping[str, str]) -> Label:
 
 
 def _project(row: ProjectRow) -> Project:
-    settings = ProjectSettings.checked(row.settings)
+    settings = settings_of(row.settings, made_by=row.made_by)
     return Project(
         id=row.id,
         key=ProjectKey(row.studio_id, row.studio_created),
