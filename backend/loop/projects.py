@@ -80,10 +80,19 @@ def checked_settings(
         stored["recipe"] = str(Path(settings.recipe).absolute())
     if settings.species:
         stored["species"] = taxon(store, settings.species)
+    if project and project.labels:
+        _check_favoured(project, settings.favour)
     check_links(store, settings)
     label_map = project.settings.label_map if project else {}
     check_vocabularies(store, settings.model_copy(update={"label_map": {**label_map, **settings.label_map}}))
     return stored
+
+
+def _check_favoured(project: Project, favoured: Sequence[str]) -> None:
+    known = {name.casefold() for label in project.labels for name in label.names}
+    if unknown := [name for name in favoured if name.casefold() not in known]:
+        labels = ", ".join(project.label_names)
+        raise UserError(f"There is no label {unknown[0]!r} to favour. The labels are: {labels}.")
 
 
 def configure(store: Store, project: Project, given: Mapping[str, Any]) -> Project:
