@@ -21,6 +21,7 @@ from backend.store import Store, activity
 from corpora import Document
 from corpora.errors import UserError
 from corpora.files.writing import held
+from corpora.relations import concept_relations, undecided_pairs
 
 _LEFT_OUT = {
     "deleted": "whose annotations were deleted (--include deleted adds them)",
@@ -41,6 +42,7 @@ class Export:
     left_out: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     caveats: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     unsettled: list[int] = field(default_factory=list)
+    unrelated: list[int] = field(default_factory=list)
     renamed: set[int] = field(default_factory=set)
     articles: Articles = field(default_factory=Articles)
     tally: Counter[str] = field(default_factory=Counter)
@@ -89,6 +91,11 @@ class Export:
             notes.append(
                 f"Curators differ on {len(self.unsettled)} task(s) that nobody has settled; "
                 f"the rule {rule!r} chose: {named(self.unsettled, cut=True)}"
+            )
+        if self.unrelated:
+            notes.append(
+                f"{len(self.unrelated)} task(s) were annotated without some of the project's types of relation, "
+                f"so they may lack relations that hold: {named(self.unrelated, cut=True)}"
             )
         if count := len(self.renamed):
             notes.append(
@@ -139,9 +146,14 @@ class Export:
         found = {
             "older text": outdated and task.status == GOLD,
             "slip": any(UNRESOLVED in span.provenance for span in document.spans),
+            "lost line": task.lost_relations,
+            "untyped line": document.relation_types and undecided_pairs(document),
+            "line on several ids": concept_relations(document).ambiguous,
         }
         for caveat in (*task.caveats, *filter(found.get, found)):
             self.caveats[caveat].append(task.task_id)
+        if {type.name for type in self.project.suggested_relations}.difference(document.relation_types or ()):
+            self.unrelated.append(task.task_id)
         if task.open and not any(opinion.ground_truth for opinion in task.opinions):
             self.unsettled.append(task.task_id)
 
