@@ -59,7 +59,7 @@ def read_splits(data, scored, labels=LABELS):
     """The documents to learn from and, by corpus, those of the `scored` split. No text is in both, or twice."""
     corpora = {name: list(catalogue.load(name, folder=data)) for name in CORPORA}
     unseen = catalogue.held_out_splits(data, (scored, "test"))
-    more = list(catalogue.load("biored", folder=data, split="train"))
+    more = list(catalogue.load("biored", folder=data))
     # Of two copies of an abstract, the later one stays.
     known = {text_hash(d.text): d for corpus in (more, *corpora.values()) for d in corpus if d not in unseen}
     for name in CORPORA_OF_OTHER_LABELS if set(labels) - set(LABELS) else ():

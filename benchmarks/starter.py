@@ -1,19 +1,29 @@
-"""Give the starter's network its linker and vocabularies.
+"""Build the starter: its word vectors, its network, and its linker with the vocabularies.
 
-    python -m benchmarks.starter --data DIR [--network FOLDER]
+    python -m benchmarks.starter --data DIR [--network FOLDER] [--out FOLDER]
 
-DIR holds the publishers' files of NCBI, BC5CDR, BioRED and MeSH, and for a network with genes, species, variants or
-cell lines those of their corpora and of NCBI Gene. The test splits are opened only to keep their abstracts out.
-FOLDER is a network from `benchmarks.starter_network`; without it the starter keeps its own.
+DIR holds the publishers' files of the corpora, MeSH and NCBI Gene, and unlabelled/pubmed.jsonl.gz. The test
+splits are opened only to keep their abstracts out. Needs the `vectors` extra. The vectors and the last whole
+epoch are kept in .cache/starter, so a run that was stopped goes on; delete that folder to start anew.
+With --network, the network of that model folder is kept and only the rest is built.
 """
 
 import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.linking_data import SIX_LABELS, read_splits, shipped_indexes, starter_linker
-from model import Tagger
-from model.card import CARD_FILE, STARTER, Card
+from benchmarks.linking_data import LABELS, SIX_LABELS, read_splits, shipped_indexes, starter_linker
+from benchmarks.starter_network import train_network
+from model import Recipe, Tagger
+from model.card import STARTER
+
+
+def build(data, network):
+    documents, _ = read_splits(data, "test", SIX_LABELS)
+    linker = starter_linker(documents, shipped_indexes(data, SIX_LABELS), SIX_LABELS)
+    recipe = Recipe.load("starter")
+    card = replace(network.card, recipe=recipe.name, default_labels=tuple(sorted(LABELS)))
+    return Tagger(recipe, card, network.branches, linker)
 
 
 def main():
@@ -22,21 +32,12 @@ def main():
     parser.add_argument("--network", type=Path)
     parser.add_argument("--out", type=Path, default=STARTER)
     arguments = parser.parse_args()
-    source, out = arguments.network or STARTER, arguments.out
-    network = Tagger.load(source, device="cpu")
-    labels = tuple(label for label in SIX_LABELS if label in network.labels)
-    documents, _ = read_splits(arguments.data, "test", labels)
-    linker = starter_linker(documents, shipped_indexes(arguments.data, labels), labels)
-    kept = {path.name: path.read_bytes() for path in source.glob("branch-*")}
-    Tagger(replace(network.recipe, linking=True), network.card, network.branches, linker).save(out)
-    # Saving writes the network in today's form. Its files stay as they were, so that git holds them once.
-    card = Card.read(out)
-    (out / CARD_FILE).unlink()
-    for name, content in kept.items():
-        (out / name).write_bytes(content)
-    card.write(out)
+    data, out = arguments.data, arguments.out
+    network = Tagger.load(arguments.network, device="cpu") if arguments.network else train_network(data)
+    starter = build(data, network)
+    starter.save(out)
     size = sum(path.stat().st_size for path in out.iterdir())
-    print(f"Saved model {card.id} to {out}: {size / 1e6:.1f} MB")
+    print(f"Saved model {starter.card.id} to {out}: {size / 1e6:.1f} MB")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from corpora.errors import UserError
 
 FOLDER = Path(__file__).parent
-NAMES = ("default", "starter", "six-labels", "dictionary-bilstm", "sense-bilstm")
+NAMES = ("default", "starter", "dictionary-bilstm", "sense-bilstm")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -134,7 +134,7 @@ def _is_settled(parent: Tagger, heads: Sequence[Head], corrections: Sequence[Sou
 def update_recipe(parent: Recipe, asked: Recipe) -> Recipe:
     """The parent's network, with the training settings asked for as far as they suit it."""
     recipe = replace(parent, epochs=asked.epochs, update_epochs=asked.update_epochs)
-    if parent.name not in (asked.name, "starter", "six-labels"):
+    if parent.name not in (asked.name, "starter"):
         return recipe
     settings = {name: getattr(asked, name) for name in _TRAINING_SETTINGS}
     return replace(

@@ -12,7 +12,7 @@ _FRAMES = (
 )
 
 
-def gene_sentences(number, *, held_out=False, start=0):
+def gene_sentences(number, *, held_out=False, start=0, label="Locus"):
     """(text, marks) pairs, all of them held out by the gate or none."""
 
     def every():
@@ -20,7 +20,7 @@ def gene_sentences(number, *, held_out=False, start=0):
             gene = f"{'ZQXK'[serial % 4]}{'RTW'[serial % 3]}P{serial}"
             text = _FRAMES[serial % 3].format(gene, serial % 7)
             if is_held_out(text_hash(text)) == held_out:
-                yield text, [(gene, "Gene")] + [("asthma", "Disease")] * ("asthma" in text)
+                yield text, [(gene, label)] + [("asthma", "Disease")] * ("asthma" in text)
 
     return list(islice(every(), number))
 

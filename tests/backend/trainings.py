@@ -33,7 +33,7 @@ def skip_learning(monkeypatch, result):
 def project_that_skips_learning(client, store, starter, monkeypatch):
     """With a label that the starter lacks, and one correction."""
     skip_learning(monkeypatch, starter)
-    project = FakeProject(client, store, config=config_with("Disease", "Gene"))
+    project = FakeProject(client, store, config=config_with("Disease", "Locus"))
     annotate_genes(project, 1)
     return project
 

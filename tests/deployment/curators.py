@@ -33,7 +33,7 @@ class Curators:
 
     def __init__(self, *urls, auth=None, sentences=2):
         self.urls, self.sentences = urls, sentences
-        self.project = FakeProject(None, None, config=config_with("Disease", "Chemical", "Gene"))
+        self.project = FakeProject(None, None, config=config_with("Disease", "Chemical", "Locus"))
         # Label Studio opens a connection for each webhook.
         self.http = httpx.Client(auth=auth, timeout=100, limits=httpx.Limits(max_keepalive_connections=0))
         self.acknowledged, self.versions = {}, set()
@@ -84,7 +84,7 @@ class Curators:
     def new_task(self):
         with self._lock:
             text, gene = abstract(len(self.project.data), sentences=self.sentences)
-            return self.project.add(text), region(text, gene, "Gene")
+            return self.project.add(text), region(text, gene, "Locus")
 
     def write(self):
         """Submit without asking for a suggestion."""
@@ -104,7 +104,7 @@ class Curators:
         kept = [
             item | {"origin": "prediction"}
             for item in prediction["result"]
-            if item["value"]["labels"] != ["Gene"]
+            if item["value"]["labels"] != ["Locus"]
             and (item["value"]["end"] <= start or item["value"]["start"] >= end)
         ]
         self.submit(task, [*kept, gene])

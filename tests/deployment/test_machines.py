@@ -18,9 +18,9 @@ def test_twenty_curators_lose_nothing_and_every_server_follows_a_promotion(tmp_p
     ):
         taught = team.project.add("We studied quorvexin in mice.")
         later = team.project.add("No quorvexin was found.")
-        assert ("quorvexin", "Gene") not in marked(team.predict(later, url=other.url)["result"])
-        team.submit(taught, [region(team.project.data[taught]["text"], "quorvexin", "Gene")], url=one.url)
-        assert ("quorvexin", "Gene") in marked(team.predict(later, url=other.url)["result"])
+        assert ("quorvexin", "Locus") not in marked(team.predict(later, url=other.url)["result"])
+        team.submit(taught, [region(team.project.data[taught]["text"], "quorvexin", "Locus")], url=one.url)
+        assert ("quorvexin", "Locus") in marked(team.predict(later, url=other.url)["result"])
 
         def curate(stopping):
             # Slower once a training is due, so that a small machine has time for it.

@@ -33,12 +33,12 @@ def test_uncertain_task_comes_first_and_its_correction_reaches_the_next(demo, st
 def test_promotion_refreshes_predictions_and_harms_no_open_task(demo, studio):
     curaloop = demo.curaloop
     texts = [f"The KWP900{n} gene was sequenced in a family with asthma." for n in range(3)]
-    project = studio.new_project(texts, config=config_with("Disease", "Gene"))
+    project = studio.new_project(texts, config=config_with("Disease", "Locus"))
     curaloop.run("connect", "--project", project, "--retrain-after", 0)
     opened, drafted, waiting = (task["id"] for task in studio.tasks(project))
     on_screen = held(studio, project, opened)
     assert marked(on_screen["result"]) == [("asthma", "Disease")]
-    draft = studio.call("POST", f"tasks/{drafted}/drafts", {"result": [region(texts[1], "family", "Gene")]})
+    draft = studio.call("POST", f"tasks/{drafted}/drafts", {"result": [region(texts[1], "family", "Locus")]})
     imported = [
         {"data": {"text": text}, "annotations": [{"result": [region(text, *mark) for mark in marks]}]}
         for text, marks in gene_sentences(30)
@@ -49,14 +49,14 @@ def test_promotion_refreshes_predictions_and_harms_no_open_task(demo, studio):
 
     assert outcome["outcome"] == "promoted"
     for task in (opened, drafted, waiting):
-        assert [label for _, label in marked(held(studio, project, task)["result"])] == ["Gene", "Disease"]
+        assert [label for _, label in marked(held(studio, project, task)["result"])] == ["Locus", "Disease"]
     assert studio.call("GET", f"drafts/{draft['id']}/")["result"] == draft["result"]
     # The second curator submits what the old model showed. The gene that they never saw is not rejected.
     accepted = [item | {"origin": "prediction"} for item in on_screen["result"]]
     studio.submit(opened, accepted, parent_prediction=on_screen["id"])
     [again] = studio.add_tasks(project, [texts[0] + " It was new."])
     curaloop.run("sync", "--project", project)
-    assert ("KWP9000", "Gene") in marked(held(studio, project, again)["result"])
+    assert ("KWP9000", "Locus") in marked(held(studio, project, again)["result"])
 
 
 def test_work_done_during_downtime_is_recovered(studio, curaloop):

@@ -13,8 +13,8 @@ def starter_card() -> card.Card:
 
 
 def known_labels(model: card.Card) -> tuple[str, ...]:
-    """All that a model can be asked for, which may be more than it gives unasked."""
-    return model.labels
+    """All that a model can be asked for, those that it gives unasked first."""
+    return tuple(dict.fromkeys((*model.default_labels, *model.labels)))
 
 
 def starter() -> ModelVersion:

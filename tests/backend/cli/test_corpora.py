@@ -110,7 +110,7 @@ def test_evaluate_scores_only_the_labels_that_the_corpus_annotates(run, tmp_path
     scores = json.loads(run("evaluate", "--corpus", "mine", "--split", "train", "--json", "--no-tags").stdout)
     assert {label: counts["f1"] for label, counts in scores["exact"]["labels"].items()} == {"disease": 1}
     with pytest.raises(UserError, match="predicts none of the labels"):
-        run("evaluate", "--corpus", "mine", "--split", "train", "--map", "disease=Gene")
+        run("evaluate", "--corpus", "mine", "--split", "train", "--map", "disease=Locus")
 
 
 def test_dictionary_is_imported_replaced_and_removed(run, store, tmp_path):

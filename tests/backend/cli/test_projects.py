@@ -76,19 +76,19 @@ def test_predict_tags_plain_text_with_the_starter(run, tmp_path):
 
 @pytest.mark.slow
 def test_train_models_and_predict_work_together(client, store, run, tmp_path):
-    project = FakeProject(client, store, config=config_with("Disease", "Gene"))
+    project = FakeProject(client, store, config=config_with("Disease", "Locus"))
     annotate_genes(project, 20)
     assert json.loads(run("train", "--project", 1, "--if-due", "--json").stdout)["outcome"] == "not-due"
     trained = json.loads(run("train", "--project", 1, "--json", "--out", tmp_path / "model").stdout)
     assert trained["outcome"] == "promoted"
     assert f"{trained['version']} serving" in " ".join(run("models", "list").stdout.split())
-    assert "Gene" in json.loads(run("models", "show", "v1", "--json").stdout)["card"]["labels"]
+    assert "Locus" in json.loads(run("models", "show", "v1", "--json").stdout)["card"]["labels"]
     (tmp_path / "note.txt").write_text("The KWP9001 gene was sequenced in family 2.")
     by_version, by_folder = (
         run("predict", tmp_path / "note.txt", "--model", m) for m in ("v1", tmp_path / "model")
     )
     assert by_version.stdout == by_folder.stdout
-    assert '"Gene"' in by_folder.stdout
+    assert '"Locus"' in by_folder.stdout
     assert "starter" in run("models", "rollback", "--project", 1).stdout
     run("models", "promote", "v1")
     assert project.setup().json["model_version"] == trained["version"]

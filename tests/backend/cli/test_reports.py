@@ -82,7 +82,7 @@ def test_export_carries_provenance_and_a_datasheet(run, project, tmp_path):
 
 @pytest.mark.slow
 def test_comparison_lists_just_the_spans_that_changed_the_score(run, project, store):
-    project.config = config_with("Gene")
+    project.config = config_with("Locus")
     annotate_genes(project, 20)
     annotate_genes(project, 4, held_out=True)
     version = train_project(store, project.stored).version

@@ -56,7 +56,7 @@ def test_default_order_is_compared_with_random(run):
         (["--strategy", "best"], "least-confidence"),
         (["--split", "dev"], "Give --split test"),
         (["--split", "train"], "cannot be scored on train"),
-        (["--label", "Drug"], "Its labels are: Gene"),
+        (["--label", "Drug"], "Its labels are: Locus"),
         (["--growth", "nan"], "--growth must be"),
         (["--dictionary", "medic"], "curaloop fetch medic"),
         (["--model", "none", "--plot", "missing/plot.svg"], "folder that exists"),

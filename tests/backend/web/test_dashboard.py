@@ -217,7 +217,7 @@ def test_slow_report_holds_nothing_up_and_the_last_one_shows_meanwhile(client, p
 
 
 def test_trained_version_is_compared_rolled_back_and_promoted(client, store):
-    project = FakeProject(client, store, config=config_with("Gene"))
+    project = FakeProject(client, store, config=config_with("Locus"))
     annotate_genes(project, 20)
     annotate_genes(project, 4, held_out=True)
     version = train_project(store, project.stored).version

@@ -36,7 +36,7 @@ VOCABULARIES = {
 
 
 def learn(**sources):
-    return learn_links(labels=["Gene"], vocabularies=VOCABULARIES, **sources)
+    return learn_links(labels=["Gene"], vocabularies=VOCABULARIES, shipped={}, **sources)
 
 
 def linked(marked, linker=None, species=""):
@@ -160,7 +160,7 @@ def test_corpus_id_of_a_species_with_no_vocabulary_is_offered_first(name):
 
 def test_with_no_vocabulary_annotated_mentions_link_within_their_species():
     taught = ["[TNF=NCBIGene:1] rose in patients.", "[TNF=NCBIGene:101] rose in mice."]
-    linker = learn_links(labels=["Gene"], documents=[document(marked, "Gene") for marked in taught])
+    linker = learn_links(labels=["Gene"], documents=[document(m, "Gene") for m in taught], shipped={})
     texts = [f"TNF fell in {who}." for who in ("men", "mice", "rats")]
     found = [linker.link(text, [Span(0, 3, "Gene")])[0].concepts for text in texts]
     assert found == [("NCBIGene:1",), ("NCBIGene:101",), ()]

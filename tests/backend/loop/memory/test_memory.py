@@ -5,13 +5,13 @@ from backend.reports.terms import list_terms
 from tests.backend.requests import FakeProject, config_with, region
 
 ASTHMA = "Patients given aspirin developed asthma."
-GENES = config_with("Disease", "Chemical", "Gene")
+GENES = config_with("Disease", "Chemical", "Locus")
 
 
 def test_added_term_is_found_at_once_under_a_label_no_model_knows(client, store):
     project = FakeProject(client, store, config=GENES)
-    project.correct("We cloned the sonic hedgehog locus.", add=[("sonic hedgehog", "Gene")])
-    assert project.suggested("Sonic  hedgehog is no supersonic hedgehog.") == [("Sonic  hedgehog", "Gene")]
+    project.correct("We cloned the sonic hedgehog locus.", add=[("sonic hedgehog", "Locus")])
+    assert project.suggested("Sonic  hedgehog is no supersonic hedgehog.") == [("Sonic  hedgehog", "Locus")]
 
 
 def test_rejected_term_stops_being_suggested(project):
@@ -58,9 +58,9 @@ def test_slip_is_undone_by_rejecting_it_once(project):
 
 
 def test_short_form_keeps_its_case_and_its_meaning(client, store):
-    project = FakeProject(client, store, config=config_with("Gene"))
-    project.annotate("The amber sequence (AS) was read.", ("amber sequence", "Gene"), ("AS", "Gene"))
-    assert project.suggested("We read AS as planned.") == [("AS", "Gene")]
+    project = FakeProject(client, store, config=config_with("Locus"))
+    project.annotate("The amber sequence (AS) was read.", ("amber sequence", "Locus"), ("AS", "Locus"))
+    assert project.suggested("We read AS as planned.") == [("AS", "Locus")]
     assert project.suggested("An annual survey (AS) was sent. The AS came back.") == []
     assert [words for words, _ in project.suggested("One amber sequence (ASeq). The ASeq.")] == [
         "amber sequence",

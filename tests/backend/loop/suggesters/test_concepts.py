@@ -26,7 +26,7 @@ SIGNS = (
     Concept("Long eyelash", "SG:0005", parents=("SG:0001",)),
     Concept("Asthma", "SG:0006", parents=("SG:0001",)),
 )
-FINDINGS = "The boy had broad thumbs and long eyelashes."
+FINDINGS = "The artist drew broad thumbs. She also drew long eyelashes."
 
 
 def linked(suggester, project, text):
@@ -75,7 +75,7 @@ def test_served_task_follows_a_dictionary_that_is_limited_to_a_branch(signs, sto
 
 def test_dictionary_yields_to_the_network_and_to_term_memory(signs):
     signs.correct(FINDINGS, remove=["long eyelashes"])
-    assert signs.suggested("Girls with long eyelashes and a broad toe developed asthma.") == [
+    assert signs.suggested("He drew long eyelashes. He drew a broad toe. He has asthma.") == [
         ("broad toe", "Sign"),
         ("asthma", "Disease"),
     ]

@@ -33,7 +33,7 @@ def served(project):
 
 @pytest.mark.parametrize(
     ("settings", "shown"),
-    [({"threshold": 1}, []), ({"label_map": {"Disease": "Gene"}}, ["aspirin"])],
+    [({"threshold": 1}, []), ({"label_map": {"Disease": "Locus"}}, ["aspirin"])],
 )
 def test_served_task_follows_a_setting(served, project, store, settings, shown):
     projects.configure(store, project.stored, settings)

@@ -14,14 +14,14 @@ from tests.backend.studio.open_task import OpenTask
 
 HUMAN, MOUSE, OTHER_HUMAN, OTHER_MOUSE, UNLISTED = (f"NCBIGene:99000000{n}" for n in range(1, 6))
 GENES = (
-    Concept("ZFG1", HUMAN, ("Zetafog",), species="NCBITaxon:9606"),
-    Concept("Zfg1", MOUSE, ("Zetafog",), species="NCBITaxon:10090"),
+    Concept("ZFG1", HUMAN, ("ZFG9",), species="NCBITaxon:9606"),
+    Concept("Zfg1", MOUSE, ("ZFG9",), species="NCBITaxon:10090"),
     Concept("QRX2", OTHER_HUMAN, species="NCBITaxon:9606"),
-    Concept("Qrx2", OTHER_MOUSE, ("Murifog",), species="NCBITaxon:10090"),
+    Concept("Qrx2", OTHER_MOUSE, ("MRF7",), species="NCBITaxon:10090"),
 )
-IN_HUMANS, IN_MICE, IN_RATS = (f"Zetafog was lost in {whom}." for whom in ("humans", "mice", "rats"))
-IN_NOBODY = "Zetafog was lost."
-IN_BOTH = "We compared human Zetafog with mouse Zetafog. Only human Zetafog was active."
+IN_HUMANS, IN_MICE, IN_RATS = (f"ZFG9 was lost in {whom}." for whom in ("humans", "mice", "rats"))
+IN_NOBODY = "ZFG9 was lost."
+IN_BOTH = "We compared human ZFG9 with mouse ZFG9. Only human ZFG9 was active."
 
 
 @pytest.fixture
@@ -32,14 +32,14 @@ def project(client, store):
     return project
 
 
-def suggested(project, text, words="Zetafog"):
+def suggested(project, text, words="ZFG9"):
     return OpenTask(project, text).ids(words)
 
 
 def teach(project, text, *ids):
     task = OpenTask(project, text)
     for nth, id in enumerate(ids):
-        task.fill("Zetafog", *filter(None, [id]), nth=nth)
+        task.fill("ZFG9", *filter(None, [id]), nth=nth)
     task.submit()
 
 
@@ -72,12 +72,12 @@ def test_default_species_with_no_vocabulary_gets_advice(project, store):
 
 def test_search_lists_each_gene_with_its_species(project):
     task = OpenTask(project, IN_MICE)
-    task.search("Zetafog", "qrx")
-    assert {"(QRX2, human)", "(Qrx2, mouse)"} <= {line[-13:] for line in task.lines("Zetafog", "matches")[0]}
+    task.search("ZFG9", "qrx")
+    assert {"(QRX2, human)", "(Qrx2, mouse)"} <= {line[-13:] for line in task.lines("ZFG9", "matches")[0]}
 
 
 def test_dictionary_puts_no_mouse_id_in_a_paper_on_humans(project):
-    assert suggested(project, "Murifog was lost in humans.", "Murifog") == [OTHER_HUMAN]
+    assert suggested(project, "MRF7 was lost in humans.", "MRF7") == [OTHER_HUMAN]
 
 
 def test_taught_id_stays_with_its_species(project):
@@ -94,7 +94,7 @@ def test_taught_id_stays_with_its_species(project):
 def test_id_that_was_only_kept_or_was_pinned_stays_with_its_species(project, store):
     teach(project, IN_MICE)
     assert suggested(project, IN_HUMANS) == [HUMAN]
-    pin(store, project.stored, "Zetafog", label="Gene", concept=OTHER_MOUSE)
+    pin(store, project.stored, "ZFG9", label="Gene", concept=OTHER_MOUSE)
     assert [suggested(project, text) for text in (IN_MICE, IN_HUMANS)] == [[OTHER_MOUSE], [HUMAN]]
 
 
@@ -116,17 +116,17 @@ def test_one_annotation_teaches_an_id_for_each_species(project):
 
 def test_picked_id_reaches_only_the_repeats_of_its_species(project):
     task = OpenTask(project, IN_BOTH)
-    task.search("Zetafog", OTHER_HUMAN)
-    assert task.ids("Zetafog") == [OTHER_HUMAN, MOUSE, OTHER_HUMAN]
+    task.search("ZFG9", OTHER_HUMAN)
+    assert task.ids("ZFG9") == [OTHER_HUMAN, MOUSE, OTHER_HUMAN]
 
 
 def test_repeats_of_a_drawn_gene_are_linked_each_in_its_species(project):
     task = OpenTask(project, IN_BOTH, ("compared", "Gene"))
-    task.draw("Zetafog", "Gene")
-    assert task.ids("Zetafog") == [HUMAN, MOUSE, HUMAN]
+    task.draw("ZFG9", "Gene")
+    assert task.ids("ZFG9") == [HUMAN, MOUSE, HUMAN]
 
 
 def test_submitted_id_is_carried_only_to_the_repeats_of_its_species(project):
-    task = OpenTask(project, IN_BOTH, ("Zetafog", "Gene"))
-    task.fill("Zetafog", HUMAN)
+    task = OpenTask(project, IN_BOTH, ("ZFG9", "Gene"))
+    task.fill("ZFG9", HUMAN)
     assert [span.concepts for span in task.submit()] == [(HUMAN,), (), (HUMAN,)]

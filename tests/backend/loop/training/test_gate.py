@@ -43,7 +43,7 @@ def test_gate_respects_pinned_and_blocked_terms(project, store):
     [gene, *_] = [
         m for d in project.exported()[1:] for s in d.spans if (m := d.text[s.start : s.end]) != "asthma"
     ]
-    rulings.pin(store, project.stored, gene, "Gene")
+    rulings.pin(store, project.stored, gene, "Locus")
     assert train(project, again=True).figures["candidate"]["tp"] == plain["tp"] + 1
     rulings.block(store, project.stored, "asthma")
     assert train(project, again=True).figures["candidate"]["tp"] == 1

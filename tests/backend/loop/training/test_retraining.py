@@ -27,7 +27,7 @@ TINY = {"epochs": "6", "units": "24", "character_units": "24"}
 
 @pytest.fixture
 def project(client, store):
-    return FakeProject(client, store, config=config_with("Disease", "Gene"))
+    return FakeProject(client, store, config=config_with("Disease", "Locus"))
 
 
 def documents(sentences, **fields):
@@ -52,7 +52,7 @@ def test_update_teaches_a_new_label_and_is_served_without_a_restart_and_after_on
     assert (outcome.outcome, outcome.kind, outcome.figures["basis"]) == ("promoted", "update", "held-out")
     # Term memory knows every held-out gene, so a gate that let it see them would score the starter perfectly.
     assert outcome.figures["serving"]["recall"] < 0.5 < outcome.figures["candidate"]["recall"]
-    assert project.suggested(UNSEEN) == [("KWP9001", "Gene")]
+    assert project.suggested(UNSEEN) == [("KWP9001", "Locus")]
     assert ("breast cancer", "Disease") in project.suggested("Women with breast cancer were studied.")
     restarted = FakeProject(create_app(store).test_client(), store, config=project.config)
     assert restarted.setup().json["model_version"] == outcome.version
@@ -63,8 +63,8 @@ def test_update_teaches_a_new_label_and_is_served_without_a_restart_and_after_on
 @pytest.mark.slow
 def test_candidate_that_is_worse_on_held_out_documents_is_rejected(project, store):
     for text, _ in gene_sentences(30):
-        project.annotate(text, (text.split()[0], "Gene"), (text.split()[-2], "Disease"))
-    projects.configure(store, project.stored, {"no_memory": "Gene, Disease"})
+        project.annotate(text, (text.split()[0], "Locus"), (text.split()[-2], "Disease"))
+    projects.configure(store, project.stored, {"no_memory": "Locus, Disease"})
     annotate_genes(project, 12, held_out=True)
     outcome = train(project)
     assert outcome.outcome == "rejected"
@@ -127,35 +127,35 @@ def test_failure_is_recorded_and_leaves_the_serving_model(project, store):
 
 
 def test_full_retraining_uses_linked_corpora_under_the_projects_map(client, store):
-    project = FakeProject(client, store, config=config_with("Locus"))
+    project = FakeProject(client, store, config=config_with("Site"))
     in_test = gene_sentences(1, start=700)
     corpus = documents(gene_sentences(60, start=100), split="train") + documents(in_test, split="test")
     import_corpus(store, "genes", corpus)
-    project.setup({"map": "Locus=gene", "corpus": "genes", "set": TINY})
+    project.setup({"map": "Site=locus", "corpus": "genes", "set": TINY})
     corrected = gene_sentences(3) + in_test
     for text, marks in corrected:
-        project.annotate(text, (marks[0][0], "Locus"))
+        project.annotate(text, (marks[0][0], "Site"))
 
     outcome = train(project, if_due=True)
 
     assert (outcome.outcome, outcome.kind) == ("promoted", "full")
-    assert project.suggested(UNSEEN) == [("KWP9001", "Locus")]
+    assert project.suggested(UNSEEN) == [("KWP9001", "Site")]
     card = open_model(store, outcome.version).card
-    assert "Locus" not in card.labels
+    assert "Site" not in card.labels
     assert [text_hash(text) in card.trained_on for text, _ in corrected] == [True, True, True, False]
     assert train(project, if_due=True).outcome == "not-due"
 
 
 @pytest.mark.slow
 def test_project_in_another_language_starts_empty_and_learns(client, store):
-    project = FakeProject(client, store, config=config_with("Gene"))
+    project = FakeProject(client, store, config=config_with("Locus"))
     assert project.setup({"language": "ES", "set": TINY | {"epochs": "25"}}).json["model_version"] == "none"
     assert project.suggested("Pacientes con asthma.") == []
     for text, marks in gene_sentences(40):
         project.annotate(text, marks[0])
     outcome = train(project)
     assert open_model(store, outcome.version).card.language == "es"
-    assert project.suggested(UNSEEN) == [("KWP9001", "Gene")]
+    assert project.suggested(UNSEEN) == [("KWP9001", "Locus")]
 
 
 def test_base_model_goes_to_new_projects_with_its_labels_only(client, store, project):
