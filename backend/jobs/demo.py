@@ -119,7 +119,7 @@ def _open_project(
                 raise
         if plan is None:
             title = _OWN if documents else _SAMPLES
-            project = connect.connect_new(store, studio, title, template("diseases-chemicals"), {})
+            project = connect.connect_new(store, studio, title, template("biored"), {})
             documents = documents or list(read(Path(str(files("backend.studio.setup") / "samples.jsonl"))))
         elif plan.backend is None or not same_address(plan.backend.url, settings.public_url):
             project = connect.connect(store, studio, plan, {})

@@ -24,6 +24,8 @@ def test_demo_has_a_connected_and_scored_project_of_samples(demo, studio):
     tasks = studio.tasks(demo.project)
     assert len(tasks) == 12
     assert all(len(task["predictions"]) == 1 and task["predictions"][0]["result"] for task in tasks)
+    items = (item for task in tasks for item in task["predictions"][0]["result"] if item["type"] == "labels")
+    assert len({item["value"]["labels"][0] for item in items}) == 6
     [status] = [p for p in demo.curaloop.json("status")["projects"] if p["id"] == demo.project]
     assert (status["connected"], status["warnings"]) == (True, [])
 
@@ -123,4 +125,5 @@ def test_ctrl_c_stops_both_servers_and_the_next_run_finds_the_work(demo, tmp_pat
     with make_demo(folder) as second:
         assert (second.project, second.password) == (first.project, first.password)
         [document] = second.curaloop.exported(second.project)
-    assert (document["id"], spans(document)) == ("one", [("aspirin", "Chemical"), ("asthma", "Disease")])
+    assert document["id"] == "one"
+    assert spans(document) == [("Patients", "Species"), ("aspirin", "Chemical"), ("asthma", "Disease")]
