@@ -1,7 +1,8 @@
 """Compiling the loops that arrays cannot express. Importing this is slow, since it imports numba.
 
 A kernel takes and gives only numbers and arrays, and checks no index: its caller must. It is compiled on first
-use and kept on disk until its file changes, so a kernel calls only kernels of its own file.
+use and kept on disk until its own file changes, so after editing a kernel or a constant, touch the files of the
+kernels that use it.
 """
 
 from collections.abc import Callable

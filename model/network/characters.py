@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 from model.inputs.features import Forms
 from model.inputs.words import CHARACTERS, LONGEST_WORD, MARGIN, WINDOW, padded_widths
+from model.network.fused import FusedConvolution
 from model.network.layout import Indices, SentenceLayout
 
 
@@ -18,11 +19,22 @@ class CharacterEncoder(nn.Module):
         self.directions = nn.ModuleList(nn.LSTM(size, units) for _ in range(2) if kind == "bilstm")
         self.size = units if kind == "cnn" else 2 * units
 
-    def forward(self, forms: Forms) -> Tensor:
+    def forward(self, forms: Forms, *, fused: bool = False) -> Tensor:
         """(forms, size)"""
         if self.convolution is None:
             return self._recur(forms)
         widths = padded_widths(forms.lengths)
+        if fused:
+            is_used = np.bincount(forms.characters.ravel()) > 0
+            letters = self.embedding(self._tensor(np.flatnonzero(is_used)))
+            table = (
+                letters @ self.convolution.weight.T.unflatten(0, (WINDOW, -1))
+                + self.convolution.bias / WINDOW
+            )
+            convolved: Tensor = FusedConvolution.apply(
+                table, (is_used.cumsum() - 1)[forms.characters], widths
+            )
+            return convolved
         groups = [(forms[np.flatnonzero(widths == width)], width) for width in np.unique(widths)]
         vectors = torch.cat([self._convolve(group, width) for group, width in groups])
         places = np.argsort(np.argsort(widths, kind="stable"))

@@ -1,4 +1,4 @@
-"""Matrix products and the LSTM's recurrence in 16-bit integers.
+"""Matrix products in 16-bit integers.
 
 A CPU multiplies twice as many of these at once as of floats, and without special instructions no more of 8 bits.
 Their sums are exact, so a row's result is the same in any batch.
@@ -15,20 +15,19 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from model.kernels import kernel
-from model.network.layout import Indices, SentenceLayout
 
 Singles = NDArray[np.float32]
 Shorts = NDArray[np.int16]
 Sums = NDArray[np.int32]
 
 ONE = 4096  # What the largest value of a row becomes.
-_ROWS, _COLUMNS = 4, 16  # A tile of sums that stays in the vector registers.
+ROWS, COLUMNS = 4, 16  # A tile of sums that stays in the vector registers.
 _ROWS_IN_CACHE = 32
 
 
 @dataclass(frozen=True, slots=True)
 class Matrix:
-    """`blocks` is (column blocks, pairs of rows, 2 * _COLUMNS). `scales` turn a column's sums into floats."""
+    """`blocks` is (column blocks, pairs of rows, 2 * COLUMNS). `scales` turn a column's sums into floats."""
 
     blocks: Shorts
     scales: Singles
@@ -37,57 +36,58 @@ class Matrix:
     @classmethod
     def of(cls, weights: NDArray[np.floating]) -> "Matrix":
         """From (inputs, outputs). Each column is made as large as it can be with no sum overflowing."""
-        (height, width), weights = weights.shape, np.nan_to_num(weights)
-        sizes = np.abs(weights)
-        scales = np.maximum(sizes.max(axis=0, initial=1e-20) / 32_000, sizes.sum(axis=0) * (ONE / 2e9))
-        padded = np.pad(np.rint(weights / scales), ((0, height % 2), (0, -width % _COLUMNS))).astype(np.int16)
-        blocks = padded.reshape(-1, 2, padded.shape[1] // _COLUMNS, _COLUMNS).transpose(2, 0, 3, 1)
-        packed = np.ascontiguousarray(blocks).reshape(len(blocks), -1, 2 * _COLUMNS)
-        return cls(packed, (scales / ONE).astype(np.float32), height)
+        return cls(*_pack(np.ascontiguousarray(weights, np.float32)), len(weights))
 
     def times(self, rows: Singles, bias: Singles) -> Singles:
         """`rows @ weights + bias`"""
-        _expect(rows.shape[1:] + bias.shape, (self.height, len(self.scales)))
+        expect_sizes(rows.shape[1:] + bias.shape, (self.height, len(self.scales)))
         return _product(np.ascontiguousarray(rows, np.float32), self.blocks, self.scales, bias)
 
 
-def recur(
-    inputs: tuple[Singles, Singles],
-    rows: tuple[Indices, Indices],
-    recurrent: Matrix,
-    layout: SentenceLayout,
-    *,
-    backwards: bool,
-) -> Singles:
-    """An LSTM's hidden states, (tokens, units). What a token adds to the gates is one row of each of `inputs`."""
-    gates = 4 * recurrent.height
-    _expect((len(recurrent.scales), *(each.shape[1] for each in inputs)), (gates,) * 3)
-    _expect(tuple(map(len, rows)), (layout.size,) * 2)
-    order = np.argsort(-layout.lengths)
-    starts, step = (layout.lasts, -1) if backwards else (layout.firsts, 1)
-    return _recur(
-        *inputs, *rows, recurrent.blocks, recurrent.scales, starts[order], layout.lengths[order], step
-    )
-
-
-def _expect(sizes: tuple[int, ...], expected: tuple[int, ...]) -> None:
+def expect_sizes(sizes: tuple[int, ...], expected: tuple[int, ...]) -> None:
     if sizes != expected:
         raise ValueError(f"The weights need the sizes {expected}, not {sizes}.")
+
+
+@kernel
+def _pack(weights: Singles) -> tuple[Shorts, Singles]:
+    height, width = weights.shape
+    most, total = np.zeros(width, np.float32), np.zeros(width, np.float32)
+    for row in weights:
+        for column in range(width):
+            most[column] = max(most[column], abs(row[column]))
+            total[column] += abs(row[column])
+    scales, factors = np.empty(width, np.float32), np.empty(width, np.float32)
+    for column in range(width):
+        factors[column] = 1 / max(most[column] / 32_000, total[column] * (ONE / 2e9), 1e-30)
+        scales[column] = 1 / (factors[column] * ONE)
+    blocks = np.empty((-(-width // COLUMNS), -(-height // 2), 2 * COLUMNS), np.int16)
+    pair = np.zeros(2 * COLUMNS * len(blocks), np.int16)
+    for number in range(blocks.shape[1]):
+        first, second = weights[2 * number], weights[min(2 * number + 1, height - 1)]
+        for column in range(width):  # An odd height repeats its last row, which only meets zeros.
+            pair[2 * column] = np.int32(np.rint(first[column] * factors[column]))
+            pair[2 * column + 1] = np.int32(np.rint(second[column] * factors[column]))
+        for block in range(len(blocks)):
+            target, source = blocks[block, number], pair[2 * COLUMNS * block :]
+            for at in range(2 * COLUMNS):
+                target[at] = source[at]
+    return blocks, scales
 
 
 @kernel
 def _product(rows: Singles, blocks: Shorts, scales: Singles, bias: Singles) -> Singles:
     result = np.empty((len(rows), len(scales)), np.float32)
     shorts = np.zeros((_ROWS_IN_CACHE, 2 * blocks.shape[1]), np.int16)
-    sums = np.empty((_ROWS_IN_CACHE, _COLUMNS * len(blocks)), np.int32)
+    sums = np.empty((_ROWS_IN_CACHE, COLUMNS * len(blocks)), np.int32)
     sizes = np.empty(_ROWS_IN_CACHE, np.float32)
     for start in range(0, len(rows), _ROWS_IN_CACHE):
         count = min(_ROWS_IN_CACHE, len(rows) - start)
         for row in range(count):
-            sizes[row] = _round_row(rows[start + row], shorts[row])
+            sizes[row] = round_row(rows[start + row], shorts[row])
         for block in range(len(blocks)):
-            for row in range(0, count, _ROWS):
-                _multiply_tile(shorts, row, blocks, block, sums)
+            for row in range(0, count, ROWS):
+                multiply_tile(shorts, row, blocks, block, sums)
         for row in range(count):
             size, own, out = sizes[row], sums[row], result[start + row]
             for column in range(len(scales)):
@@ -96,7 +96,7 @@ def _product(rows: Singles, blocks: Shorts, scales: Singles, bias: Singles) -> S
 
 
 @kernel
-def _round_row(values: Singles, shorts: Shorts) -> np.float32:
+def round_row(values: Singles, shorts: Shorts) -> np.float32:
     """Returns the value that `ONE` stands for."""
     # Without their signs, floats are ordered as their bits are, and integers are compared in vectors.
     bits, most = values.view(np.int32), np.int32(1 << 23)
@@ -109,76 +109,6 @@ def _round_row(values: Singles, shorts: Shorts) -> np.float32:
     return size
 
 
-@kernel
-def _recur(
-    first: Singles,
-    second: Singles,
-    first_rows: Indices,
-    second_rows: Indices,
-    blocks: Shorts,
-    scales: Singles,
-    starts: Indices,
-    lengths: Indices,
-    step: int,
-) -> Singles:
-    """Each row of a tile is a lane, which takes the next sentence when it has finished one."""
-    units = len(scales) // 4
-    states = np.empty((len(first_rows), units), np.float32)
-    hidden = np.zeros((_ROWS, 2 * blocks.shape[1]), np.int16)
-    cells = np.zeros((_ROWS, units), np.float32)
-    sums = np.empty((_ROWS, _COLUMNS * len(blocks)), np.int32)
-    gates = np.empty(4 * units, np.float32)
-    tokens, left = np.zeros(_ROWS, np.int64), np.zeros(_ROWS, np.int64)
-    taken = done = 0
-    while done < len(states):
-        for lane in range(_ROWS):
-            if not left[lane] and taken < len(starts):
-                tokens[lane], left[lane] = starts[taken], lengths[taken]
-                hidden[lane], cells[lane] = 0, 0
-                taken += 1
-        for block in range(len(blocks)):
-            _multiply_tile(hidden, 0, blocks, block, sums)
-        for lane in range(_ROWS):
-            if left[lane]:
-                token = tokens[lane]
-                _activate(first[first_rows[token]], second[second_rows[token]], sums[lane], scales, gates)
-                _advance(gates, cells[lane], states[token], hidden[lane])
-                tokens[lane] += step
-                left[lane] -= 1
-                done += 1
-    return states
-
-
-@kernel
-def _activate(first: Singles, second: Singles, sums: Sums, scales: Singles, gates: Singles) -> None:
-    """The sigmoid gates' weights are halved beforehand, since sigmoid(x) = (1 + tanh(x / 2)) / 2."""
-    for at in range(len(gates)):
-        gates[at] = _tanh(first[at] + second[at] + np.float32(sums[at]) * scales[at])
-
-
-@kernel
-def _advance(gates: Singles, cells: Singles, state: Singles, hidden: Shorts) -> None:
-    units, half = len(cells), np.float32(0.5)
-    remember, keep, candidate, show = gates[:units], gates[units:], gates[2 * units :], gates[3 * units :]
-    for at in range(units):
-        cells[at] = (half + half * keep[at]) * cells[at] + (half + half * remember[at]) * candidate[at]
-    for at in range(units):
-        state[at] = (half + half * show[at]) * _tanh(cells[at])
-    for at in range(units):
-        hidden[at] = np.int32(np.rint(state[at] * np.float32(ONE)))
-
-
-@kernel
-def _tanh(x: np.float32) -> np.float32:
-    """Lambert's continued fraction, within 0.0001. Unlike the library's, it is computed in vectors."""
-    single = np.float32
-    x = min(max(x, single(-4.97)), single(4.97))
-    square = x * x
-    above = single(135135) + square * (single(17325) + square * (single(378) + square))
-    below = single(135135) + square * (single(62370) + square * (single(3150) + square * single(28)))
-    return single(x * above / below)
-
-
 def _tile_instructions(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
     """Portable vector code, in which LLVM recognises the instruction that multiplies and adds pairs."""
     rows, blocks, sums = (
@@ -186,8 +116,8 @@ def _tile_instructions(context: Any, builder: Any, signature: Any, arguments: An
     )
     first, block = arguments[1], arguments[3]
     short, word, number = ir.IntType(16), ir.IntType(32), first.type
-    narrow, wide = ir.VectorType(short, 2 * _COLUMNS), ir.VectorType(word, 2 * _COLUMNS)
-    tile_row = ir.VectorType(word, _COLUMNS)
+    narrow, wide = ir.VectorType(short, 2 * COLUMNS), ir.VectorType(word, 2 * COLUMNS)
+    tile_row = ir.VectorType(word, COLUMNS)
 
     def address(array: Any, dimensions: int, indices: list[Any], kind: Any) -> Any:
         shape, strides = (
@@ -199,20 +129,20 @@ def _tile_instructions(context: Any, builder: Any, signature: Any, arguments: An
     def choose(vector: Any, places: Any) -> Any:
         return builder.shuffle_vector(vector, vector, tile_row(list(places)))
 
-    totals = [cgutils.alloca_once_value(builder, tile_row(None)) for _ in range(_ROWS)]
-    places = [builder.add(first, number(row)) for row in range(_ROWS)]
+    totals = [cgutils.alloca_once_value(builder, tile_row(None)) for _ in range(ROWS)]
+    places = [builder.add(first, number(row)) for row in range(ROWS)]
     with cgutils.for_range(builder, builder.extract_value(blocks.shape, 1)) as loop:
         weights = builder.load(address(blocks, 3, [block, loop.index, number(0)], narrow), align=2)
         for row, total in zip(places, totals, strict=True):
             pair = builder.load(address(rows, 2, [row, builder.shl(loop.index, number(1))], word), align=2)
-            repeated = choose(builder.insert_element(tile_row(None), pair, word(0)), [0] * _COLUMNS)
+            repeated = choose(builder.insert_element(tile_row(None), pair, word(0)), [0] * COLUMNS)
             products = builder.mul(
                 builder.sext(builder.bitcast(repeated, narrow), wide), builder.sext(weights, wide)
             )
-            even, odd = (choose(products, range(start, 2 * _COLUMNS, 2)) for start in (0, 1))
+            even, odd = (choose(products, range(start, 2 * COLUMNS, 2)) for start in (0, 1))
             builder.store(builder.add(builder.load(total), builder.add(even, odd)), total)
     for row, total in zip(places, totals, strict=True):
-        place = address(sums, 2, [row, builder.mul(block, number(_COLUMNS))], tile_row)
+        place = address(sums, 2, [row, builder.mul(block, number(COLUMNS))], tile_row)
         builder.store(builder.load(total), place, align=4)
 
 
@@ -220,5 +150,5 @@ def _tile_signature(_: Any, rows: Any, first: Any, blocks: Any, block: Any, sums
     return types.void(rows, types.intp, blocks, types.intp, sums), _tile_instructions
 
 
-# (rows, first, blocks, block, sums) sets the sums of _ROWS rows from `first`, for one block of columns.
-_multiply_tile = intrinsic(_tile_signature)
+# (rows, first, blocks, block, sums) sets the sums of ROWS rows from `first`, for one block of columns.
+multiply_tile = intrinsic(_tile_signature)

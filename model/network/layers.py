@@ -1,6 +1,7 @@
 """The network of every recipe: word, character and feature inputs, a BiLSTM, and a list of heads."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 import torch
@@ -12,6 +13,8 @@ from model.inputs.features import Features, Forms
 from model.inputs.marks import States
 from model.network.batch import Batch, forbidden_steps, scheme_of
 from model.network.characters import CharacterEncoder
+from model.network.fused import FusedLstm
+from model.network.layout import SentenceLayout
 from model.network.runtime import limit_threads
 
 Head = tuple[str, ...]  # The labels that one chain of tags carries.
@@ -63,11 +66,11 @@ class Network(nn.Module):
             return torch.zeros_like(self.learned_transitions)
         return self.learned_transitions.masked_fill(self.forbidden, -torch.inf)
 
-    def embed_forms(self, forms: Forms) -> Tensor:
+    def embed_forms(self, forms: Forms, *, fused: bool = False) -> Tensor:
         """(forms, form_size)"""
         rows = torch.as_tensor(forms.rows, device=self.device)
         parts = [table(rows[:, index]) for index, table in enumerate(self.tables)]
-        return torch.cat([*parts, self.characters(forms)] if self.characters else parts, dim=1)
+        return torch.cat([*parts, self.characters(forms, fused=fused)] if self.characters else parts, dim=1)
 
     def embed_states(self, states: States) -> Tensor:
         """(tokens, feature_size): the sum of each state's vector or, with a size of 0, the bits themselves."""
@@ -77,24 +80,37 @@ class Network(nn.Module):
         np.put_along_axis(present, states + STATES * np.arange(states.shape[1]), 1, axis=1)
         return torch.as_tensor(present, device=self.device) @ self.channels
 
-    def forward(self, batch: Batch, *, bfloat16: bool = False) -> Tensor:
-        """Emission scores, (heads, tags, tokens)."""
-        forms = self.embed_forms(batch.forms)
+    def forward(self, batch: Batch, *, fused: bool = False, bfloat16: bool = False) -> Tensor:
+        """Emission scores, (heads, tags, tokens). `fused` is quicker on a CPU, and `bfloat16` on one that has it."""
+        forms = self.embed_forms(batch.forms, fused=fused)
         numbers = torch.as_tensor(batch.numbers, device=self.device)
         inputs = self._drop(
             torch.cat([forms.index_select(0, numbers), self.embed_states(batch.states)], dim=1)
         )
-        padded = torch.as_tensor(batch.layout.padded, device=self.device)
-        unpadded = torch.as_tensor(batch.layout.unpadded, device=self.device)
+        if fused and not bfloat16:
+            fixed = sum(
+                t.weight.shape[1] for t in takewhile(lambda t: not t.weight.requires_grad, self.tables)
+            )
+            outputs = [
+                FusedLstm.apply(inputs, fixed, batch.layout, bool(number), *lstm.parameters())
+                for number, lstm in enumerate(self.directions)
+            ]
+        else:
+            outputs = self._recur(inputs, batch.layout, bfloat16)
+        hidden = self._drop(torch.cat(outputs, dim=1))
+        scores = nn.functional.linear(hidden, self.emission.flatten(0, 1), self.bias.flatten())
+        return scores.T.reshape(*self.bias.shape, -1)
+
+    def _recur(self, inputs: Tensor, layout: SentenceLayout, bfloat16: bool) -> list[Tensor]:
+        padded = torch.as_tensor(layout.padded, device=self.device)
+        unpadded = torch.as_tensor(layout.unpadded, device=self.device)
         outputs = []
         for lstm, order, places in zip(self.directions, padded, unpadded, strict=True):
             steps = inputs.index_select(0, order.flatten()).view(*order.shape, -1)
             # oneDNN compiles a kernel for each new shape, so only the LSTM, with few shapes, uses bfloat16.
             with torch.autocast("cpu", enabled=bfloat16):
                 outputs.append(lstm(steps)[0].flatten(0, 1).float().index_select(0, places))
-        hidden = self._drop(torch.cat(outputs, dim=1))
-        scores = nn.functional.linear(hidden, self.emission.flatten(0, 1), self.bias.flatten())
-        return scores.T.reshape(*self.bias.shape, -1)
+        return outputs
 
     @torch.inference_mode()
     def emissions(self, batch: Batch) -> NDArray[np.float32]:

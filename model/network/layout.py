@@ -22,19 +22,20 @@ class SentenceLayout:
         self.size = int(self.lengths.sum())
 
     @cached_property
-    def _order(self) -> Indices:
+    def order(self) -> Indices:
+        """The sentences, longest first."""
         return np.argsort(-self.lengths, kind="stable")
 
     @cached_property
     def _present(self) -> NDArray[np.bool_]:
         """(steps, sentences)"""
-        present: NDArray[np.bool_] = np.arange(self.lengths.max())[:, None] < self.lengths[self._order]
+        present: NDArray[np.bool_] = np.arange(self.lengths.max())[:, None] < self.lengths[self.order]
         return present
 
     @cached_property
     def _grids(self) -> Indices:
         steps = np.arange(len(self._present))[:, None]
-        return np.stack([self.firsts[self._order] + steps, self.lasts[self._order] - steps])
+        return np.stack([self.firsts[self.order] + steps, self.lasts[self.order] - steps])
 
     @cached_property
     def counts(self) -> list[int]:

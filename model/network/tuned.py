@@ -17,8 +17,10 @@ from model.inputs.marks import States
 from model.inputs.words import CHARACTERS, LONGEST_WORD, MARGIN, WINDOW, padded_widths
 from model.kernels import kernel
 from model.network.batch import Batch
-from model.network.integers import Matrix, Singles, recur
+from model.network.convolution import convolve
+from model.network.integers import Matrix, Singles
 from model.network.layout import Indices, SentenceLayout
+from model.network.recurrence import gate_factors, recur
 from model.network.weights import Weights
 
 Arrays = Mapping[str, NDArray[np.floating]]
@@ -41,11 +43,10 @@ class _Direction:
                 arrays[f"{prefix}.{number}.{name}_l0"]
                 for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
             )
-            # The kernel takes the tanh of every gate, which for all but the third stands for a sigmoid.
-            halves = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), len(recurrent) // 4)
-            first, second = map(Matrix.of, np.split(entering.T * halves, [first_size]))
-            bias = ((biases[0] + biases[1]) * halves).astype(np.float32)
-            directions.append(cls((first, second), bias, Matrix.of(recurrent.T * halves), bool(number)))
+            factors = gate_factors(len(recurrent) // 4)
+            first, second = map(Matrix.of, np.split(entering.T * factors, [first_size]))
+            bias = ((biases[0] + biases[1]) * factors).astype(np.float32)
+            directions.append(cls((first, second), bias, Matrix.of(recurrent.T * factors), bool(number)))
         return directions
 
     def hidden(
@@ -98,7 +99,7 @@ class TunedNetwork:
     def _embed_forms(self, forms: Forms) -> Singles:
         parts = [table[rows] for table, rows in zip(self._tables, forms.rows.T, strict=True)]
         if self._recipe.characters and self._recipe.character_encoder == "cnn":
-            parts.append(_convolve(self._filtered, forms.characters, padded_widths(forms.lengths)))
+            parts.append(convolve(self._filtered, forms.characters, padded_widths(forms.lengths))[0])
         elif self._recipe.characters:
             layout = SentenceLayout(forms.lengths)
             spelled = forms.characters[:, MARGIN:-MARGIN][np.arange(LONGEST_WORD) < forms.lengths[:, None]]
@@ -115,20 +116,6 @@ class TunedNetwork:
         if not self._recipe.feature_size:
             return states[examples].astype(np.float32), numbers
         return _sum_states(self._channels, states[examples]), numbers
-
-
-@kernel
-def _convolve(table: Singles, characters: Indices, widths: Indices) -> Singles:
-    """`table` has what each character adds to the filters from each place in a window."""
-    vectors = np.zeros((len(characters), table.shape[2]), np.float32)
-    for word in range(len(characters)):
-        most, spelled = vectors[word], characters[word]
-        for at in range(widths[word] + 1):
-            first, second = table[0, spelled[at]], table[1, spelled[at + 1]]
-            third, fourth = table[2, spelled[at + 2]], table[3, spelled[at + 3]]
-            for unit in range(len(most)):
-                most[unit] = max(most[unit], first[unit] + second[unit] + third[unit] + fourth[unit])
-    return vectors
 
 
 @kernel

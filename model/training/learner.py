@@ -8,7 +8,7 @@ from torch import Tensor
 
 from model.network.layers import Network
 from model.network.loss import NegativeLogLikelihood
-from model.network.runtime import has_fast_bfloat16
+from model.network.runtime import CPU, has_fast_bfloat16
 from model.training.batches import TrainingBatch
 
 _CLIP = 5.0  # The largest gradient norm, for each sentence of a batch.
@@ -52,7 +52,9 @@ class Learner:
         self.network.train()
         for batch in batches:
             self.steps += 1
-            emissions = self.network(batch.inputs, bfloat16=self._bfloat16)
+            emissions = self.network(
+                batch.inputs, fused=self.network.device.type == CPU, bfloat16=self._bfloat16
+            )
             layout = batch.inputs.layout
             loss = NegativeLogLikelihood.apply(
                 emissions, self.network.transitions(), layout, batch.tags, batch.weights

@@ -30,18 +30,36 @@ def test_tuned_path_agrees_with_the_plain_one(starter):
     assert marked(starter, text) == marked(starter, text, tuned=False) != []
 
 
-@pytest.mark.parametrize("settings", [{}, {"character_encoder": "bilstm"}, {"characters": False}])
-def test_the_paths_agree_for_every_encoder_and_for_odd_sizes(settings):
+def random_branch(**settings):
     torch.manual_seed(0)
     recipe = small(units=7, character_units=5, feature_size=3, abbreviations=False, **settings)
-    features = Features(
-        recipe, [WordTable("t", "word", 9, True, ["with", "of"])], channels=["shape", "project"]
-    )
+    tables = [
+        WordTable("fixed", "word", 2, False, ["the"]),
+        WordTable("learned", "word", 9, True, ["with", "of"]),
+    ]
+    features = Features(recipe, tables, channels=["shape", "project"])
     network = Network(features, [("A",), ("B",)]).eval()
     with torch.no_grad():
         for weights in network.parameters():
             weights.normal_(std=0.5)
-    assert_paths_agree(Branch(features, network))
+    return Branch(features, network)
+
+
+@pytest.mark.parametrize("settings", [{}, {"character_encoder": "bilstm"}, {"characters": False}])
+def test_the_paths_agree_for_every_encoder_and_for_odd_sizes(settings):
+    assert_paths_agree(random_branch(**settings))
+
+
+def test_fused_training_has_the_scores_and_gradients_of_torchs_layers():
+    branch = random_branch()
+    [(_, batch)] = branch._batches(JoinedTexts([branch.features.read(each, "en") for each in DOCUMENTS]))
+    learned = [weights for weights in branch.network.parameters() if weights.requires_grad]
+    plain, fused = (branch.network(batch, fused=choice) for choice in (False, True))
+    outer = torch.randn_like(plain)
+    torch.testing.assert_close(fused, plain, atol=3e-3, rtol=0)
+    gradients = (torch.autograd.grad(each, learned, outer, materialize_grads=True) for each in (plain, fused))
+    for expected, found in zip(*gradients, strict=True):
+        assert (found - expected).to_dense().norm() <= 2e-3 * expected.to_dense().norm()
 
 
 def test_a_documents_result_is_the_same_in_any_batch(starter):
