@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 import ahocorasick
 
 from corpora.text.terms import is_abbreviation
-from corpora.text.tokens import tokenize
+from corpora.text.tokens import split_words, tokenize
 
 Value = TypeVar("Value")
 
@@ -23,7 +23,7 @@ class NameFinder(Generic[Value]):
         self._fold = fold
         entries: dict[str, list[tuple[list[str] | None, Value]]] = {}
         for name, value in names:
-            if words := tokenize(name).words:
+            if words := split_words(name):
                 entry = (words if is_abbreviation(name.strip()) else None, value)
                 known = entries.setdefault(_spaced(map(fold, words)), [])
                 if entry not in known:

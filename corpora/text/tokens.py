@@ -47,6 +47,11 @@ def tokenize(text: str) -> Tokens:
     return Tokens(pieces[1::2], offsets[:-1:2], offsets[1::2])
 
 
+def split_words(text: str) -> list[str]:
+    """The words of `tokenize`, without their offsets."""
+    return (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text)
+
+
 def split_sentences(text: str, tokens: Tokens, *, breaks: Iterable[int] = ()) -> list[range]:
     """Share all tokens out into sentences, as ranges of token numbers of at most `LONGEST_SENTENCE`.
 

@@ -105,6 +105,7 @@ class Features:
             "channels": self.channels,
             "in_project": self.in_project,
             "name_tables": {label: table.dictionaries for label, table in self.name_tables.items()},
+            "name_digests": {label: table.digests for label, table in self.name_tables.items()},
             "spellings": self.spellings.words if self.spellings else None,
         }
 
@@ -120,6 +121,7 @@ class Features:
     def from_json(
         cls, stored: Mapping[str, Any], arrays: Mapping[str, Entries], recipe: Recipe
     ) -> "Features":
+        digests = stored.get("name_digests", {})
         return cls(
             recipe,
             [WordTable(**word_table) for word_table in stored["vocabularies"]],
@@ -128,7 +130,9 @@ class Features:
             stored["channels"],
             stored["in_project"],
             {
-                label: NameTable(arrays[f"names:{label}"], arrays[f"words:{label}"], dictionaries)
+                label: NameTable(
+                    arrays[f"names:{label}"], arrays[f"words:{label}"], dictionaries, digests.get(label, ())
+                )
                 for label, dictionaries in stored.get("name_tables", {}).items()
             },
             Spellings(stored["spellings"]) if recipe.fold_text else None,

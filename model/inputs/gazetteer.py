@@ -8,7 +8,7 @@ from functools import cached_property
 
 from corpora.text.matching import NameFinder
 from corpora.text.terms import is_abbreviation, stem
-from corpora.text.tokens import tokenize
+from corpora.text.tokens import split_words
 from corpora.vocabularies.dictionary import Dictionary
 
 # The four bits of the dictionary paper.
@@ -37,7 +37,7 @@ class Gazetteer:
 
     @cached_property
     def word_states(self) -> dict[str, int]:
-        return word_states(tokenize(name).words for name in (*self.names, *self.synonyms))
+        return word_states(map(split_words, (*self.names, *self.synonyms)))
 
     @cached_property
     def _exact(self) -> NameFinder[int]:

@@ -1,16 +1,18 @@
 """The names of a large dictionary as sorted hashes, which are small and need no building when a model loads."""
 
+import hashlib
+import json
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
 from corpora.text.terms import is_abbreviation, stem
-from corpora.text.tokens import tokenize
+from corpora.text.tokens import split_words
 from corpora.vocabularies.dictionary import Dictionary
 from model.inputs.gazetteer import variants, word_states
 from model.inputs.joined import JoinedTexts
@@ -48,6 +50,7 @@ class NameTable:
     names: Entries
     words: Entries
     dictionaries: Sequence[str] = ()
+    digests: Sequence[str] = ()  # Of what the dictionaries held, so that the same is not hashed again.
 
     @classmethod
     def of(cls, dictionaries: Sequence[Dictionary]) -> "NameTable":
@@ -57,20 +60,25 @@ class NameTable:
         kinds: dict[int, int] = {}
         for name in preferred.union(*(concept.synonyms for concept in concepts)):
             for variant in dict.fromkeys(variants(name)):
-                if 0 < len(words := tokenize(variant).words) <= LONGEST_NAME:
+                if 0 < len(words := split_words(variant)) <= LONGEST_NAME:
                     is_short = is_abbreviation(variant)
                     kind = PREFERRED if name in preferred else SHORT_SYNONYM if is_short else SYNONYM
                     key = _key(words, exact=True) if is_short else _key(map(stem, words))
                     kinds[key] = max(kind, kinds.get(key, 0))
                     spelled += [words] * (variant == name)
         states = {_key([word]): state - 1 for word, state in sorted(word_states(spelled).items())}
-        return cls(_entries(kinds), _entries(states), [dictionary.name for dictionary in dictionaries])
+        known = [dictionary.name for dictionary in dictionaries]
+        return cls(_entries(kinds), _entries(states), known, list(map(_digest, dictionaries)))
+
+    def holds(self, dictionary: Dictionary) -> bool:
+        return _digest(dictionary) in self.digests
 
     def __or__(self, other: "NameTable") -> "NameTable":
         return NameTable(
             np.union1d(self.names, other.names),
             np.union1d(self.words, other.words),
             sorted({*self.dictionaries, *other.dictionaries}),
+            sorted({*self.digests, *other.digests}),
         )
 
     def word_states(self, words: HashedWords) -> States:
@@ -94,6 +102,7 @@ def _checksums(word: str) -> bytes:
     return (_checksum(stem(word)) | _checksum(word, _EXACT) << 32).to_bytes(8, "little")
 
 
+@lru_cache(CACHED_WORDS)
 def _checksum(word: str, start: int = 0) -> int:
     return zlib.crc32(word.encode(errors="replace"), start)
 
@@ -101,9 +110,14 @@ def _checksum(word: str, start: int = 0) -> int:
 def _key(words: Iterable[str], *, exact: bool = False) -> int:
     """What the kernels compute, for one phrase."""
     value, multiplier = 0, int(_MULTIPLIER)
-    for word in words:
-        value = (value + _checksum(word, _EXACT * exact)) * multiplier % 2**64
+    for checksum in map(_checksum, words, repeat(_EXACT * exact)):
+        value = (value + checksum) * multiplier & 0xFFFF_FFFF_FFFF_FFFF
     return value >> 34 << 2
+
+
+def _digest(dictionary: Dictionary) -> str:
+    names = [(concept.name, *concept.synonyms) for concept in dictionary.concepts]
+    return hashlib.sha256(json.dumps(names).encode()).hexdigest()[:16]
 
 
 def _entries(values: Mapping[int, int]) -> Entries:

@@ -9,6 +9,8 @@ from model.linking.arrays import Array
 
 _COMMON = 2500  # A word in more names than this raises names that other words found, but finds none.
 _LEAST_SHARE_OF_BEST = 0.5
+_SEARCH_COST = 20  # A binary search takes about as long as reading so many rows.
+_MASKED = 62  # The longest word whose characters each have a bit of one integer.
 
 
 @kernel
@@ -24,7 +26,7 @@ def best_fits(terms: Array, postings: Array, totals: Array, weight: float, keep:
     while size <= 2 * len(found):
         size *= 2
     # An open table of the names that were found, behind a bit for each name that says whether it is there.
-    table, present = np.full(size, -1, np.int64), np.zeros(len(totals) // 8 + 1, np.uint8)
+    table, present = np.full(size, -1, np.int32), np.zeros(len(totals) // 8 + 1, np.uint8)
     for row in found:
         table[_slot(table, row)] = row
         present[row >> 3] |= 1 << (row & 7)
@@ -43,21 +45,19 @@ def best_fits(terms: Array, postings: Array, totals: Array, weight: float, keep:
             start, end, like = int(terms[term, 1]), int(terms[term, 2]), terms[term, 3]
             of_query = np.float32(like * terms[term, 4])
             of_name = np.float32(like * math.log1p(len(totals) / (end - start)))
-            for posted in postings[start:end]:
-                row = np.int64(posted)
-                if present[row >> 3] >> (row & 7) & 1:
-                    slot = _slot(table, row)
-                    if last_word[slot] != word:
-                        last_word[slot] = word
-                        shared[slot] += of_query
-                        own[slot] += of_name
+            for slot in _slots_among(postings[start:end], found, table, present):
+                if last_word[slot] != word:
+                    last_word[slot] = word
+                    shared[slot] += of_query
+                    own[slot] += of_name
         first = stop
     best, count = np.empty((most + 1, 3)), 0
     for row in found:
         slot = _slot(table, row)
         share = shared[slot] / np.float32(weight)
         fit = share + min(own[slot] / totals[row], np.float32(1))
-        count = _insert(best, count, float(row), float(fit), float(share))
+        if count < most or fit > best[most - 1, 1]:
+            count = _insert(best, count, float(row), float(fit), float(share))
     least = max(best[min(keep, count) - 1, 1], _LEAST_SHARE_OF_BEST * best[0, 1])
     while best[count - 1, 1] < least:
         count -= 1
@@ -78,6 +78,27 @@ def _found_rows(terms: Array, postings: Array) -> Array:
             found[count] = postings[at]
             count += 1
     return found
+
+
+@kernel
+def _slots_among(rows: Array, found: Array, table: Array, present: Array) -> Array:
+    """The slots of those sorted `rows` that were found. A long list is searched, and a short one read through."""
+    slots, count = np.empty(len(found), np.int64), 0
+    if len(rows) > _SEARCH_COST * len(found):
+        for row in found:
+            at, left = 0, len(rows)
+            while left > 1:
+                at, left = at + left // 2 * (rows[at + left // 2] <= row), left - left // 2
+            if rows[at] == row:
+                slots[count] = _slot(table, row)
+                count += 1
+    else:
+        for posted in rows:
+            row = np.int64(posted)
+            if present[row >> 3] >> (row & 7) & 1 and count < len(slots):
+                slots[count] = _slot(table, row)
+                count += 1
+    return slots[:count]
 
 
 @kernel
@@ -121,16 +142,19 @@ def nearest_spellings(word: Array, ahead: Array, behind: Array, least: float, mo
     """
     own, other = np.empty(len(word), np.int64), np.empty(len(ahead) + len(behind), np.int64)
     length, _ = _decode(word, np.int64(0), own)
-    lengths = np.empty(length, np.int64)
+    lengths, masks = np.empty(length, np.int64), np.zeros(256, np.int64)
+    for number in range(min(length, _MASKED)):
+        masks[own[number] & 255] |= 1 << number
     best, count = np.empty((most + 1, 3)), 0
     for side in range(2):
         words, at = behind if side else ahead, np.int64(0)
         while at < len(words):
             place = at + side * len(ahead)
             size, at = _decode(words, at, other)
-            if 200 * min(length, size) < least * (length + size):
-                continue
             spelled = other[size - 1 :: -1] if side else other[:size:1]
+            bound = _common_at_most(masks, length, spelled) if length <= _MASKED else min(length, size)
+            if 200 * bound < least * (length + size):
+                continue
             ratio = (1 - (length + size - 2 * _common(own, spelled, lengths)) / (length + size)) * 100
             if ratio >= least:
                 start = 0
@@ -152,6 +176,18 @@ def _decode(words: Array, at: np.int64, characters: Array) -> tuple[int, np.int6
             count += 1
         at += 1
     return count, at + 1
+
+
+@kernel
+def _common_at_most(masks: Array, length: int, second: Array) -> int:
+    """`_common` by Hyyrö's bit vectors, where characters that end in the same byte count as the same."""
+    unmatched = every = (1 << length) - 1
+    for character in second:
+        matched = unmatched & masks[character & 255]
+        unmatched = (unmatched + matched | unmatched - matched) & every
+    while unmatched:
+        unmatched, length = unmatched & unmatched - 1, length - 1
+    return length
 
 
 @kernel

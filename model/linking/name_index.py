@@ -163,11 +163,14 @@ class NameIndex:
         return dict(islice({int(row): (fit, share) for row, fit, share in best.tolist()}.items(), count))
 
 
+@lru_cache(maxsize=20_000)
 def closed_up(name: str) -> str:
     """A name without its spaces and punctuation, except between two numbers."""
     if not name.isascii():
         name = " ".join(name_words(name))
-    return _GAPS.sub("", name.lower()).removesuffix("s")
+    return (name.lower() if name.isalnum() and name.isascii() else _GAPS.sub("", name.lower())).removesuffix(
+        "s"
+    )
 
 
 def _fingerprint(closed: str) -> int:

@@ -23,6 +23,7 @@ from model.linking.word_synonyms import WordSynonyms, mine_synonyms
 
 FORMAT = 1
 SUFFIX = ".vocabulary"
+_REMEMBERED_IDS = 50_000
 
 
 def vocabulary_file(hash: str) -> str:
@@ -51,7 +52,7 @@ class Vocabulary:
         self._retired = Strings(arrays["retired ids"])
         self._successors = arrays["successors"]
         self._traits = Strings(arrays["traits"]) if "traits" in arrays else None
-        self._row = lru_cache(maxsize=50_000)(self._find_row)
+        self._rows: dict[str, int | None] = {}  # Of the ids that were lately asked for or given out.
 
     @classmethod
     def build(cls, concepts: Iterable[Concept], *, from_mentions: bool = False) -> "Vocabulary":
@@ -150,7 +151,7 @@ class Vocabulary:
     def owner(self, name_row: int) -> tuple[str, bool]:
         """The id of a name of the index, which is empty for a plain term, and whether it is the preferred one."""
         row = bisect_right(self._name_starts, name_row) - 1
-        return self._ids[row], self._name_starts[row] == name_row
+        return self._id_at(row), self._name_starts[row] == name_row
 
     def successor(self, id: str) -> str | None:
         number = self._retired.find(id)
@@ -158,7 +159,7 @@ class Vocabulary:
 
     def parents(self, id: str) -> list[str]:
         row = self._row(id)
-        return [] if row is None else [self._ids[parent] for parent in self._parents[row].tolist()]
+        return [] if row is None else list(map(self._id_at, self._parents[row].tolist()))
 
     def traits(self, id: str) -> tuple[str, str]:
         """A gene's species and kind. Other concepts have neither."""
@@ -171,7 +172,7 @@ class Vocabulary:
 
     def children(self, id: str, most: int) -> list[str]:
         """Those with the highest ids, which in MeSH are descriptors before supplementary records."""
-        if (row := self._row(id)) is None:
+        if (row := self._row(id)) is None or not self._children.item(row):
             return []
         places = np.flatnonzero(self._parents.values == row)[-most:]
         return [self._ids[self._parents.row_at(place)] for place in places.tolist()]
@@ -196,8 +197,22 @@ class Vocabulary:
             reached = children[inside[self._parents.values] & ~inside[children]]
         return inside
 
-    def _find_row(self, id: str) -> int | None:
-        return self._ids.find(id) if id else None
+    def _row(self, id: str) -> int | None:
+        row = self._rows.get(id, -1)
+        if row == -1:
+            self._remember(id, row := self._ids.find(id) if id else None)
+        return row
+
+    def _id_at(self, row: int) -> str:
+        """Its row is remembered, since an id that is given out is soon asked about."""
+        if (id := self._ids[row]) and id not in self._rows:
+            self._remember(id, row)
+        return id
+
+    def _remember(self, id: str, row: int | None) -> None:
+        if len(self._rows) >= _REMEMBERED_IDS:
+            self._rows.clear()
+        self._rows[id] = row
 
     def _traits_at(self, row: int | None) -> tuple[str, str]:
         if row is None or self._traits is None:

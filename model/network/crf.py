@@ -56,7 +56,8 @@ class Chain:
 
     def entropy(self) -> Floats:
         """(heads, tokens): the entropy of each token's marginals, in nats."""
-        entropy: Floats = -(self.marginals * np.log(self.marginals + TINY)).sum(axis=1)
+        marginals = self.marginals.astype(np.float32)  # Their logarithms are several times quicker.
+        entropy: Floats = -(marginals * np.log(marginals + np.float32(1e-30))).sum(axis=1, dtype=np.float64)
         return entropy
 
     def loss(self, tags: Indices, weights: Floats) -> tuple[float, Floats, Floats]:
