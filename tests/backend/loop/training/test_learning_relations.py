@@ -7,14 +7,16 @@ from itertools import count, islice
 import pytest
 
 import model
+from backend.library.importing import import_corpus
 from backend.loop import projects
 from backend.loop.corrections.held_out import is_held_out
 from backend.loop.training import gate
 from backend.loop.training.due import outlook
 from backend.loop.training.effort import Effort
-from backend.loop.training.sources import linked
+from backend.loop.training.sources import corpus_documents, linked
 from backend.loop.training.training_set import training_set
-from corpora.document import text_hash
+from corpora import Document, Span
+from corpora.document import Relation, text_hash
 from corpora.scoring import Counts
 from tests.backend.lines import (
     ASPIRIN,
@@ -121,3 +123,14 @@ def test_gate_weighs_relations_beside_spans(span_errors, relation_errors, passes
     serving = Effort(Counts(50, 0, 5), Counter(), Counts(10, 0, 10))
     candidate = Effort(Counts(50, 0, span_errors), Counter(), Counts(10, relation_errors, 0))
     assert gate.is_no_worse(candidate, serving) == passes
+
+
+def test_linked_corpus_teaches_only_the_projects_types_under_their_names(project, store):
+    spans = (Span(0, 7, "Chemical", concepts=(ASPIRIN,)), Span(14, 18, "Disease", concepts=(GOUT,)))
+    relations = tuple(Relation(name, (ASPIRIN, GOUT)) for name in ("TREATS", "Association"))
+    import_corpus(store, "own", [Document("Aspirin eases gout.", id="1", spans=spans, relations=relations)])
+    project.config = config_relating("treats", "CID")
+    project.setup('{"corpus": "own"}')
+    sources = linked(store, project.stored, ("Disease", "Chemical"))
+    [document] = corpus_documents(store, sources, parent_labels=None)["own"]
+    assert (pairs(document), document.relation_types) == ({("treats", ASPIRIN, GOUT)}, ("treats",))
