@@ -13,7 +13,11 @@ _USUAL_NAMES = {organism.id: organism.name for organism in ORGANISMS}
 _NAMES = "|".join(re.escape(name).replace(r"\ ", r"\s+") for name in sorted(_BY_NAME, key=len, reverse=True))
 # An organism's name may be part of another's or a method's: "mouse hepatitis virus", "yeast two-hybrid", "anti-mouse".
 _NO_ORGANISM = r".(?:two|one).hybrid| (?:\w+clonal|antibod|anti-)|(?: (?!with|and)[a-z]{4,}){0,2} \w*virus"
-_NAMED = re.compile(rf"(?<!anti.)(?<!non.)\b({_NAMES})s?\b(?!{_NO_ORGANISM})", re.IGNORECASE | re.DOTALL)
+# The lookahead is only for speed: most places fail it, and then no name is tried there.
+_INITIALS = re.escape("".join(sorted({name[0] for name in _BY_NAME})))
+_NAMED = re.compile(
+    rf"\b(?=[{_INITIALS}])(?<!anti.)(?<!non.)({_NAMES})s?\b(?!{_NO_ORGANISM})", re.IGNORECASE | re.DOTALL
+)
 _BEFORE_MENTION = re.compile(r"\s+(?:(?:gene|protein|(?:homolog|ortholog)(?:ue)?)\s+)?", re.IGNORECASE)
 _AFTER_MENTION = re.compile(r"\S+\s+(?:(?:gene|protein)\s+)?(?:in|of|from)\s+(?:the\s+)?", re.IGNORECASE)
 _WORD = re.compile(r"[\w-]*")

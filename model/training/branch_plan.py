@@ -8,6 +8,7 @@ from corpora.errors import UserError
 from corpora.text.overlap_scheme import GAP
 from model.network.branch import Branch
 from model.network.layers import Head
+from model.pipeline import Prediction
 from model.recipes.recipe import Recipe
 from model.rules import negation
 from model.tagger import Tagger
@@ -119,7 +120,7 @@ def _is_settled(parent: Tagger, heads: Sequence[Head], corrections: Sequence[Sou
     older = [sourced for sourced in corrections if sourced.hash in parent.card.trained_on]
     wrong = marked = 0
     for documents in (fresh, older):
-        predicted = parent.predict((sourced.document for sourced in documents), labels=labels)
+        predicted = parent.network(labels)(Prediction(sourced.document) for sourced in documents)
         for sourced, found in zip(documents, predicted, strict=True):
             theirs, ours = (
                 {(s.start, s.end, s.label) for s in document.spans if s.label in labels & sourced.labels}
