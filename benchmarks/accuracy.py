@@ -17,7 +17,7 @@ from pathlib import Path
 
 from benchmarks.machine import hardware
 from corpora import catalogue, score
-from model import Recipe, Tagger, train
+from model import Recipe, train
 
 RESULTS = Path(__file__).parent / "results" / "accuracy"
 MODELS = Path(__file__).parent.parent / ".cache" / "models"
@@ -118,7 +118,6 @@ def runs(data):
         yield f"default-{seed}", partial(default, data, POOL, seed)
         for name in ("diann-en", "diann-es"):
             yield f"{name}-{seed}", partial(default, data, (name,), seed)
-    yield "starter", partial(timed, partial(Tagger.starter, device="cpu"), data, POOL, "test")
     for names, variants in ((POOL, ABLATIONS), (("ncbi",), TRANSFERS)):
         for title, overrides in variants.items():
             yield ablation_name(title), partial(ablation, data, names, overrides)
@@ -153,10 +152,9 @@ def header(columns):
 def report():
     defaults = stored("default-*", "diann-*")
     header(COLUMNS)
-    for name, results in (("Default", defaults), ("Starter", stored("starter"))):
-        row(f"{name}, F1", results)
-        row(f"{name}, calibration error", results, "calibration_error")
-        row(f"{name}, gold spans linked rightly", results, "linking")
+    row("F1", defaults)
+    row("Calibration error", defaults, "calibration_error")
+    row("Gold spans linked rightly", defaults, "linking")
     print()
     for name in ("diann-en", "diann-es"):
         counts = [result["scores"][name]["negated"] for result in stored(f"{name}-*")]

@@ -2,7 +2,7 @@
 
     python -m benchmarks.biored_ids --data DIR [--split dev|test] [--fit]
 
-The linker is built as the starter's is, from no abstract of any corpus's test split nor of the scored split.
+The test split is scored with the starter's linker, and the dev split with one that is built alike without it.
 --fit first fits the genes' ranker again, on folds of the abstracts that are in no dev or test split.
 """
 
@@ -14,9 +14,18 @@ from statistics import fmean
 from typing import NamedTuple
 
 from benchmarks.gene_weights import refit
-from benchmarks.linking_data import SIX_LABELS, current_ids, read_splits, shipped_indexes, starter_linker
+from benchmarks.linking import with_every_retired_id
+from benchmarks.linking_data import (
+    LABELS,
+    SIX_LABELS,
+    current_ids,
+    read_splits,
+    shipped_indexes,
+    starter_linker,
+)
 from corpora import catalogue
-from model.linking import learn_links
+from model.card import STARTER
+from model.linking import Linker, learn_links
 from model.linking.variant_forms import RS_NUMBER
 from model.steps import without_concepts
 
@@ -67,8 +76,7 @@ def print_row(title, given, abstracts):
     print(f"| {title} | {len(given):,} | {cells} | {to_correct(given) / abstracts:.2f} |", flush=True)
 
 
-def report(documents, scored, indexes):
-    linker = starter_linker(documents, indexes, SIX_LABELS)
+def report(linker, scored):
     given, by_label = list(answers(linker, scored, current_ids(linker))), defaultdict(list)
     for answer in given:
         by_label[answer.label].append(answer)
@@ -78,9 +86,21 @@ def report(documents, scored, indexes):
         print_row(label, by_label[label], len(scored))
     print_row("All", given, len(scored))
     print_row(GIVEN, list(filter(is_given, given)), len(scored))
-    alone = learn_links(labels=["Gene"], vocabularies={"Gene": [indexes["Gene"]]})
+    every = with_every_retired_id({"biored": scored}, linker)
+    for label in LABELS:
+        mapped = [answer._replace(gold=every(answer)) for answer in by_label[label]]
+        print_row(f"{label}, with the split's own retired ids mapped too", mapped, len(scored))
+    alone = learn_links(labels=["Gene"], vocabularies={"Gene": linker.vocabularies["Gene"][:1]})
     genes = [replace(d, spans=tuple(span for span in d.spans if span.label == "Gene")) for d in scored]
     print_row("Gene, from NCBI Gene alone", list(answers(alone, genes, current_ids(alone))), len(scored))
+
+
+def dev_linker(data, fit):
+    documents, _ = read_splits(data, "dev", SIX_LABELS)
+    indexes = shipped_indexes(data, SIX_LABELS)
+    if fit:
+        refit(documents, indexes["Gene"])
+    return starter_linker(documents, indexes, SIX_LABELS)
 
 
 def main():
@@ -91,11 +111,8 @@ def main():
     arguments = parser.parse_args()
     if arguments.fit and arguments.split == "test":
         parser.error("--fit goes with the dev split.")
-    documents, _ = read_splits(arguments.data, arguments.split, SIX_LABELS)
-    indexes = shipped_indexes(arguments.data, SIX_LABELS)
-    if arguments.fit:
-        refit(documents, indexes["Gene"])
-    report(documents, list(catalogue.load("biored", folder=arguments.data, split=arguments.split)), indexes)
+    linker = Linker.load(STARTER) if arguments.split == "test" else dev_linker(arguments.data, arguments.fit)
+    report(linker, list(catalogue.load("biored", folder=arguments.data, split=arguments.split)))
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ PREDICT = """
 import atexit
 from backend.cli import main
 from benchmarks.machine import peak_megabytes
-atexit.register(lambda: print(f"Peak memory of predict: {peak_megabytes():.0f} MB"))
+atexit.register(lambda: print(f"Peak memory of predict with all labels: {peak_megabytes():.0f} MB"))
 main()
 """
 
@@ -66,7 +66,7 @@ def search(documents, serve_task):
         if serve_task and number % SEARCHES_FOR_A_TASK == 0:
             tasks.append(timed(serve_task)[0])
     wall, cpu = np.percentile(searches, 95, axis=0)
-    print(f"A search of diseases and chemicals together, 95th percentile: {wall:.1f} ms, {cpu:.1f} CPU-ms")
+    print(f"A search of all vocabularies together, 95th percentile: {wall:.1f} ms, {cpu:.1f} CPU-ms")
     if tasks:
         print(
             f"Label Studio's median for a task: {np.median(tasks):.0f} ms. Ratio: {wall / np.median(tasks):.3f}"
@@ -102,6 +102,8 @@ def main():
             PREDICT,
             "predict",
             f"{folder}/in.jsonl",
+            "--label",
+            "all",
             "-o",
             f"{folder}/out.jsonl",
         ]

@@ -3,8 +3,7 @@
     python -m benchmarks.starter_spans --data DIR [--model FOLDER] [--out FILE]
 
 It scores test splits, so use it for reports and never to choose a setting. A model is asked only for the labels
-that both it and the corpus have. The starter has trained on some of BioRED's test abstracts, and its word vectors
-have seen some of NLM-Gene's, so those two rows are fair only for a model from `benchmarks.six_labels`.
+that both it and the corpus have.
 """
 
 import argparse
@@ -15,9 +14,10 @@ from collections import Counter
 from pathlib import Path
 
 from backend.loop.corrections.edits import compare
+from benchmarks.accuracy import calibration_error
 from benchmarks.machine import hardware
 from corpora import catalogue, score
-from model import Tagger
+from model import Prediction, Tagger
 from model.card import STARTER
 from model.training.noise import edited, in_capitals
 
@@ -55,9 +55,18 @@ def from_a_pdf(document):
 
 def measure(tagger, gold):
     labels = sorted(set(gold[0].labels) & set(tagger.card.labels))
-    predicted = [found.document for found in tagger.predict(gold, labels=labels)]
+    predicted = [found.document for found in tagger.network(labels)(map(Prediction, gold))]
+    outcomes = [
+        (
+            span.score,
+            any(span.extents == right.extents and span.label == right.label for right in truth.spans),
+        )
+        for guess, truth in zip(predicted, gold, strict=True)
+        for span in guess.spans
+    ]
     kinds = Counter(e.kind for a, b in zip(predicted, gold, strict=True) for e in compare(a.spans, b.spans))
     return score(gold, predicted, labels=gold[0].labels).to_json()["exact"] | {
+        "calibration_error": calibration_error(outcomes),
         "edits": kinds.total() - kinds["accepted"],
         "spans": sum(len(document.spans) for document in gold),
     }
@@ -74,11 +83,15 @@ def main():
     splits["bc5cdr, as from a PDF"] = list(map(from_a_pdf, splits["bc5cdr"]))
     splits["bc5cdr, in capitals"] = list(map(in_capitals, splits["bc5cdr"]))
     results = {name: measure(tagger, gold) for name, gold in splits.items()}
-    print("| Test split | F1 | By label | Span edits, of those from nothing |\n|---|---|---|---|")
+    print(
+        "| Test split | F1 | By label | Span edits, of those from nothing | Calibration error |\n|---|---|---|---|---|"
+    )
     for name, result in results.items():
         by_label = "; ".join(f"{label} {100 * s['f1']:.1f}" for label, s in result["labels"].items())
         edits = f"{result['edits']} of {result['spans']}, {result['edits'] / result['spans']:.1%}"
-        print(f"| {name} | {100 * result['micro']['f1']:.1f} | {by_label} | {edits} |")
+        print(
+            f"| {name} | {100 * result['micro']['f1']:.1f} | {by_label} | {edits} | {result['calibration_error']:.3f} |"
+        )
     if arguments.out:
         stored = {
             "model": tagger.card.id,
