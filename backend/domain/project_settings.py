@@ -44,7 +44,7 @@ class ProjectSettings(BaseModel):
     recipe: str = "default"
     overrides: dict[str, str] = {}
     threshold: float = Field(0, ge=0, le=1)
-    strategy: Literal["random", "least-confidence", "entropy", "diverse", "concepts"] = "diverse"
+    strategy: Literal["random", "least-confidence", "entropy", "diverse", "concepts"] = "entropy"
     retrain_after: int = Field(25, ge=0)
     schedule: str | None = "0 2 * * *"
     full_every: int = Field(10, ge=0)
