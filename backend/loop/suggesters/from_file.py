@@ -30,7 +30,9 @@ def suggestion_record(task: Document) -> dict[str, Any]:
         if mentioned.issuperset(pair.ends)
     )
     spans = (Span(s.start, s.end, s.label, fragments=s.fragments, concepts=s.concepts) for s in task.spans)
-    return to_json(Document(digest(task.text), spans=tuple(spans), relations=tuple(relations)))
+    types = task.relation_types or tuple(dict.fromkeys(relation.type for relation in task.relations)) or None
+    kept = Document(digest(task.text), spans=tuple(spans), relations=tuple(relations), relation_types=types)
+    return to_json(kept)
 
 
 def without_record(document: Document) -> Document:
@@ -58,11 +60,12 @@ def recorded(task: Document, pipeline: Pipeline) -> Document | None:
         for pair in concept_relations(kept).pairs
         if (own := types.get(pair.type.casefold()))
     )
-    return replace(renamed(replace(task, spans=tuple(spans)), names), relations=relations) if spans else None
+    own = renamed(replace(task, spans=tuple(spans)), names)
+    return replace(own, relations=relations, relation_types=kept.relation_types) if spans else None
 
 
 def suggested_by_file(task: Document, pipeline: Pipeline) -> Document | None:
-    """`recorded`, with candidates. Under a label that the file links nowhere in the task, the linker chooses."""
+    """`recorded`, with candidates. The model links under a label that has no ids, and relates if the file does not."""
     if (own := recorded(task, pipeline)) is None:
         return None
     file_links = {span.label for span in own.spans if span.concepts}
@@ -76,7 +79,8 @@ def suggested_by_file(task: Document, pipeline: Pipeline) -> Document | None:
         first = (Candidate(id, known.name(id) if known else "") for id in span.concepts)
         return replace(span, candidates=(*first, *(c for c in found.candidates if c.id not in span.concepts)))
 
-    return replace(own, spans=tuple(map(offered, own.spans)))
+    own = replace(own, spans=tuple(map(offered, own.spans)))
+    return own if own.relation_types else pipeline.relate(own)
 
 
 def project_labels(pipeline: Pipeline, labels: Iterable[str]) -> dict[str, str]:

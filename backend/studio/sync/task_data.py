@@ -34,7 +34,7 @@ def task_data(project: Project, document: Document, *, as_suggestions: bool = Fa
         for task, data in zip(tasks, written, strict=True):
             shown = read_data(data, keys)
             if spans := _spans_in(shown, task):
-                data[SUGGESTED] = suggestion_record(replace(shown, spans=spans, relations=task.relations))
+                data[SUGGESTED] = suggestion_record(replace(task, text=shown.text, spans=spans))
     return written
 
 
