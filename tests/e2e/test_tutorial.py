@@ -6,12 +6,13 @@ import subprocess
 
 from corpora import read
 from tests.backend.requests import mentions, region
-from tests.processes import ROOT, outer_environment
+from tests.ncbi import FakeNcbi, Paper
+from tests.processes import ROOT, eventually, outer_environment
 
 
 def test_tutorial_leads_to_an_exported_corpus(demo, studio, tmp_path):
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / "tutorial.md").read_text(), re.DOTALL)
-    connect, number, push, *later, fetch = blocks
+    connect, number, search, push, *later, fetch = blocks
 
     def shell(commands, **variables):
         script = f"source '{demo.folder / 'env'}'\n{commands}"
@@ -27,17 +28,20 @@ def test_tutorial_leads_to_an_exported_corpus(demo, studio, tmp_path):
 
     project = re.search(r"/projects/(\d+)", shell(connect))[1]
     assert number.startswith("PROJECT=")
+    with FakeNcbi([Paper("101", "Chemo fog in men.", "It is rare."), Paper("102", "Gout.")]) as ncbi:
+        assert "1 document" in shell(search, PROJECT=project, CURALOOP_EUTILS_URL=ncbi.url)
+    eventually(lambda: studio.tasks(project))
     shell(push, PROJECT=project)
     for task in studio.tasks(project):
         text = task["data"]["text"]
         studio.submit(task["id"], [region(text, re.search("chemo fog", text, re.IGNORECASE)[0], "Disease")])
     printed = "".join(shell(block, PROJECT=project) for block in later)
 
-    assert "3 reviewed" in printed
+    assert "4 reviewed" in printed
     assert re.search("promoted|rejected", printed)
     for name in ("corpus.jsonl", "corpus.pubtator"):
         found = {document.id: mentions(document)[0][0] for document in read(tmp_path / name)}
-        assert found == {"a1": "chemo fog", "a2": "Chemo fog", "a3": "chemo fog"}
+        assert found == {"101": "Chemo fog", "a1": "chemo fog", "a2": "Chemo fog", "a3": "chemo fog"}
     assert "Disease" in (tmp_path / "DATASHEET.md").read_text()
 
     if data := os.environ.get("CURALOOP_TEST_DATA"):
