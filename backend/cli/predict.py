@@ -31,7 +31,7 @@ def predict(
     model: Annotated[
         str | None,
         typer.Option(
-            metavar="VERSION|DIR", help="The model to use, in place of the starter or the project's."
+            metavar="VERSION|DIR|FILE.zip", help="The model to use, in place of the starter or the project's."
         ),
     ] = None,
     label: Annotated[
@@ -75,6 +75,7 @@ def predict(
     lines: files.Lines = False,
 ) -> None:
     """Tag documents. Their relations are replaced, and so are their spans unless --keep says otherwise."""
+    from backend.loop.packages import unpacked
     from backend.loop.suggesters.tagging import Asked, tagging_work
 
     if keep and threshold and not relation:
@@ -106,8 +107,8 @@ def predict(
 
     def tagged() -> Iterator[Document]:
         nonlocal linked
-        with open_store() as store:
-            for found in tagging_work(store, model, project, asked)(counted()):
+        with open_store() as store, unpacked(model) as opened:
+            for found in tagging_work(store, opened, project, asked)(counted()):
                 linked += any(span.concepts for span in found.spans)
                 spans = tuple(span for span in found.spans if keep or (span.score or 0) >= threshold)
                 relations = tuple(r for r in found.relations if r.attributes[SCORE] >= threshold)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from backend.loop import projects
+from backend.loop.packages import open_package
 from backend.loop.suggesters.pipeline import Pipeline, pipeline_for
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.versions.models import open_model
@@ -38,13 +39,15 @@ def tagging_work(
     """Open the model that a user names, for any number of documents. None of their own relations is kept."""
     species = projects.taxon(store, asked.species) if asked.species else ""
     if studio_id is None:
-        return partial(_with_model, open_model(store, model), asked, species)
-    project, suggester = projects.find(store, studio_id), SuggestionService(store)
-    if model is None:
-        pipeline = suggester.pipeline(project)
+        package = open_package(store, model)
+        if (pipeline := package.pipeline()) is None:
+            return partial(_with_model, package.tagger, asked, species)
+    elif model is None:
+        pipeline = SuggestionService(store).pipeline(projects.find(store, studio_id))
     else:
+        project = projects.find(store, studio_id)
         pipeline = pipeline_for(store, project, model, open_model(store, model))
-        pipeline = replace(pipeline, memory=suggester.memory(project))
+        pipeline = replace(pipeline, memory=SuggestionService(store).memory(project))
     if species:
         pipeline = replace(pipeline, settings=replace(pipeline.settings, species=species))
     return partial(_as_project, pipeline, asked)
