@@ -27,10 +27,11 @@ def test_starter_finds_and_links_mentions_at_their_offsets(starter):
     assert 0.8 < asthma.score <= 1
 
 
-def test_starters_network_is_small_and_made_of_the_two_public_domain_corpora():
-    assert sum(path.stat().st_size for path in STARTER.glob("branch-*")) <= 10_000_000
+def test_starters_network_is_small_and_holds_nothing_that_may_not_be_shipped():
+    assert sum(path.stat().st_size for path in STARTER.glob("branch-*")) <= 16_000_000
     card = Card.read(STARTER)
-    assert (sorted(card.data["sources"]), card.data["dictionaries"]) == (["bc5cdr", "ncbi"], [])
+    assert not any(name.startswith("diann") for name in card.data["sources"])
+    assert all(name.startswith(("mesh-", "ncbi-gene-")) for name in card.data["dictionaries"])
 
 
 @pytest.mark.parametrize(("long_form", "expected"), [("aortic stenosis", 3), ("analytical sensitivity", 0)])
@@ -46,8 +47,8 @@ def test_only_the_labels_asked_for_are_given_and_doubted(starter):
     )
     assert 0 == none.uncertainty < one.uncertainty < both.uncertainty < 1
     assert 0 == none.entropy < one.entropy < both.entropy
-    with pytest.raises(UserError, match="no label 'Gene'"):
-        starter.predict([], labels=["Gene"])
+    with pytest.raises(UserError, match="no label 'Locus'"):
+        starter.predict([], labels=["Locus"])
 
 
 def test_old_spans_and_relations_go_and_the_rest_stays(pooled):
