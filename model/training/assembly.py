@@ -70,7 +70,10 @@ def _with_dictionaries(
         ]
         if old := name_tables.get(label):
             members = [
-                d for d in members if d.name not in old.dictionaries or len(d.concepts) < _LARGE_DICTIONARY
+                d
+                for d in members
+                if (d.name not in old.dictionaries or len(d.concepts) < _LARGE_DICTIONARY)
+                and not old.holds(d)
             ]
         is_large = sum(len(dictionary.concepts) for dictionary in members) >= _LARGE_DICTIONARY
         can_hash = features.recipe.feature_size and label not in gazetteers
