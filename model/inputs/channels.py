@@ -120,6 +120,8 @@ class Channels:
     ) -> None:
         keys = list(map(word_key, words))
         for label, counts in self.mark_counts.items():
+            if in_project and label not in own:
+                continue
             known = {key: counts.state(key, own.get(label, {}), in_project=in_project) for key in set(keys)}
             states[: len(keys), self._places[f"mention word:{label}"]] = list(map(known.__getitem__, keys))
 
