@@ -8,6 +8,7 @@ from typing import Any
 
 from corpora.errors import UserError
 
+_NOT_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
 SPLITS = ("train", "dev", "test")
 _SPLIT_NAMES = {"training": "train", "testing": "test"} | dict.fromkeys(
     ("devel", "develop", "development", "val", "valid", "validation"), "dev"
@@ -95,8 +96,11 @@ class Document:
 
 def text_hash(text: str) -> str:
     """Identify a text by its letters and digits, so that copies spaced or punctuated otherwise agree."""
-    letters = re.sub(r"[\W_]+", "", text.casefold())
-    return hashlib.sha256(letters.encode()).hexdigest()[:20]
+    # Dropping ASCII's other characters as bytes is many times quicker than the pattern.
+    letters = text.casefold().encode(errors="ignore").translate(None, _NOT_ALPHANUMERIC)
+    if not letters.isascii():
+        letters = re.sub(r"[\W_]+", "", letters.decode()).encode()
+    return hashlib.sha256(letters).hexdigest()[:20]
 
 
 def split_name(name: str) -> str:
