@@ -68,6 +68,10 @@ def predict(
     threshold: Annotated[
         float, typer.Option(min=0, max=1, metavar="P", help="Keep spans and relations with this score.")
     ] = 0,
+    processes: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Use at most so many. By default, one for each core."),
+    ] = None,
     format: files.Format = None,
     text_column: files.TextColumn = None,
     id_column: files.IdColumn = None,
@@ -75,8 +79,9 @@ def predict(
     lines: files.Lines = False,
 ) -> None:
     """Tag documents. Their relations are replaced, and so are their spans unless --keep says otherwise."""
+    from backend.jobs.shared_tagging import tag_on_cores
     from backend.loop.packages import unpacked
-    from backend.loop.suggesters.tagging import Asked, tagging_work
+    from backend.loop.suggesters.tagging import Asked
 
     if keep and threshold and not relation:
         raise UserError(f"--keep {keep} keeps every span, so it cannot go with --threshold.")
@@ -108,7 +113,7 @@ def predict(
     def tagged() -> Iterator[Document]:
         nonlocal linked
         with open_store() as store, unpacked(model) as opened:
-            for found in tagging_work(store, opened, project, asked)(counted()):
+            for found in tag_on_cores(store.settings, counted(), opened, project, asked, processes=processes):
                 linked += any(span.concepts for span in found.spans)
                 spans = tuple(span for span in found.spans if keep or (span.score or 0) >= threshold)
                 relations = tuple(r for r in found.relations if r.attributes[SCORE] >= threshold)
