@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from model.relations.hierarchy import ancestor_codes, id_codes
-from model.relations.pairs import Ints, PairBatch, spread
+from model.relations.pairs import Flags, Ints, PairBatch, spread
 
 BUCKETS = 2**20
 # The meetings of a pair whose words are read, and how many words between two mentions are.
@@ -15,7 +15,7 @@ _AROUND = 3
 _GAPS = np.array([1, 2, 3, 4, 6, 9, 14, 22, 35])
 
 
-def mixed(*parts: Ints | int) -> Ints:
+def mixed(*parts: Ints | Flags | int) -> Ints:
     """One hash of several numbers. Overflow is meant."""
     value = np.zeros(1, np.int64)
     for part in parts:
@@ -65,7 +65,7 @@ def meeting_cues(batch: PairBatch, meetings: Ints) -> Cues:
     """A row for each of these meetings."""
     pairs, rows = batch.pair_of[meetings], np.arange(len(meetings))
     labels = mixed(batch.label_codes[batch.first[pairs]], batch.label_codes[batch.second[pairs]])
-    order = mixed(labels, batch.forward[meetings].astype(np.int64))
+    order = mixed(labels, batch.forward[meetings])
     apart, gap = np.minimum(batch.apart[meetings], 3), batch.gap[meetings]
     crowd = np.minimum(batch.later[meetings] - batch.earlier[meetings], 5)
     parts = [

@@ -86,4 +86,5 @@ class Family:
 
 
 def logarithm(probabilities: Floats) -> Floats:
-    return np.log(probabilities + np.float32(np.exp(IMPOSSIBLE)))
+    logits: Floats = np.log(probabilities + np.float32(np.exp(IMPOSSIBLE)))
+    return logits

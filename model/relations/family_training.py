@@ -18,9 +18,9 @@ _FOLDS = 4
 _ENOUGH_FOR_NETWORKS = 400
 
 # How much each part of the inputs counts: the spread of the prior on its weights.
-RELATED = {"words": 1.2, "join": 1.0, "pair": 0.8, "measures": 0.08, "polarity": 0.03, "advice": 0.15}
+RELATED = {"words": 0.8, "join": 1.0, "pair": 0.8, "measures": 0.11, "polarity": 0.02, "advice": 0.15}
 # Some types depend far more than others on which concepts a pair has. The better of these is taken.
-CONCEPT_SCALES = (0.3, 0.8)
+CONCEPT_SCALES = (0.3, 0.6)
 _MEETINGS = {"words": 0.8}
 WHICH = {
     "words": 1.9,

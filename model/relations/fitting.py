@@ -13,7 +13,8 @@ from model.relations.inputs import Examples
 from model.relations.pairs import Flags, Floats, Ints
 from model.relations.weights import Dense, Linear, softmax
 
-_ITERATIONS = 60
+_ITERATIONS = 40
+_CURVATURE = 0.1  # Of the log loss, at a typical example.
 # A cue with no greater weight for any class is not stored.
 _LEAST_WEIGHT = 0.004
 # The bias is fitted as a measure with this value, which leaves it nearly free.
@@ -51,7 +52,7 @@ class LinearFit:
     def on(self, chosen: Ints) -> Linear:
         """Fit the examples with these numbers."""
         right, offsets = self._right[chosen], self._offsets[chosen].astype(np.float32)
-        classes, owned = right.shape[1], self._owned[chosen]
+        owned = self._owned[chosen]
         used = np.unique(owned.indices)
         owned, cues = owned[:, used], self._cues[used]
         # Of the cues that occur once, only one that has its row to itself is worth a weight.
@@ -62,23 +63,9 @@ class LinearFit:
         parts = [(self._measures[name][0][chosen] - mean) * unit for name, (mean, unit) in standards.items()]
         dense = np.column_stack([*parts, np.full(len(chosen), _BIAS_SCALE)]).astype(np.float32)
 
-        def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-            weights = flat.reshape(-1, classes).astype(np.float32)
-            shares = softmax(
-                owned @ (cues @ weights[: len(buckets)]) + dense @ weights[len(buckets) :] + offsets
-            )
-            hits = (shares + 1e-20) * right
-            likelihood = hits.sum(axis=1, keepdims=True)
-            errors = shares - hits / likelihood
-            gradient = np.vstack([cues.T @ (owned.T @ errors), dense.T @ errors])
-            return flat @ flat / 2 - np.log(likelihood).sum(dtype=float), flat + gradient.ravel()
-
-        flat = np.zeros((len(buckets) + dense.shape[1]) * classes)
-        if classes > 1:
-            options = {"maxiter": _ITERATIONS, "maxcor": 5, "ftol": 1e-5}
-            flat = optimize.minimize(loss, flat, jac=True, method="L-BFGS-B", options=options).x
+        solved = _solve(owned, cues, dense, right, offsets)
         sizes = np.cumsum([len(buckets), *(part.shape[1] for part in parts)])
-        of_cues, *of_measures, bias = np.split(flat.reshape(-1, classes), sizes)
+        of_cues, *of_measures, bias = np.split(solved, sizes)
         bias, measures = bias[0] * _BIAS_SCALE, {}
         for (name, (mean, unit)), weights in zip(standards.items(), of_measures, strict=True):
             measures[name] = (weights * unit[:, None]).astype(np.float32)
@@ -86,6 +73,37 @@ class LinearFit:
         kept = np.abs(of_cues).max(axis=1) > _LEAST_WEIGHT
         stored = buckets[kept].astype(np.int32), of_cues[kept].astype(np.float16)
         return Linear(self._scales, *stored, measures, bias.astype(np.float32))
+
+
+def _solve(
+    owned: sparse.csr_matrix, cues: sparse.csr_matrix, dense: Floats, right: Flags, offsets: Floats
+) -> np.ndarray:
+    """The likeliest weights, (cues + measures, classes), for the inputs `owned @ cues` and `dense`."""
+    count, classes = cues.shape[1], right.shape[1]
+    if classes == 1:
+        return np.zeros((count + dense.shape[1], 1))
+    # L-BFGS searches where the loss curves about as much in every direction, which takes a fraction of the steps.
+    uses = np.bincount(owned.indices, minlength=owned.shape[1])
+    unit = ((1 + _CURVATURE * (cues.power(2).T @ uses)) ** -0.5).astype(np.float32)[:, None]
+    curves, axes = np.linalg.eigh(_CURVATURE * dense.T.astype(float) @ dense)
+    axes = (axes * (1 + curves) ** -0.5).astype(np.float32)
+
+    def weights(flat: np.ndarray) -> np.ndarray:
+        searched = flat.reshape(-1, classes).astype(np.float32)
+        return np.vstack([unit * searched[:count], axes @ searched[count:]])
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        tried = weights(flat)
+        shares = softmax(owned @ (cues @ tried[:count]) + dense @ tried[count:] + offsets)
+        hits = (shares + 1e-20) * right
+        likelihood = hits.sum(axis=1, keepdims=True)
+        errors = shares - hits / likelihood
+        of_cues, of_dense = cues.T @ (owned.T @ errors) + tried[:count], dense.T @ errors + tried[count:]
+        gradient = np.vstack([unit * of_cues, axes.T @ of_dense], dtype=float)
+        return np.square(tried).sum(dtype=float) / 2 - np.log(likelihood).sum(dtype=float), gradient.ravel()
+
+    start, options = np.zeros((count + dense.shape[1]) * classes), {"maxiter": _ITERATIONS, "ftol": 1e-5}
+    return weights(optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x)
 
 
 def refit(inputs: Floats, kept: Floats, right: Flags, scale: float, barred: np.ndarray | float = 0) -> Dense:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from model.relations.pairs import Floats, Ints, PairBatch, word_code
+from model.relations.pairs import Flags, Floats, Ints, PairBatch, word_code
 
 # A word stands for all that share its first six letters.
 _CLASSES = {
@@ -34,8 +34,9 @@ def polarity_measures(batch: PairBatch, meetings: Ints) -> Floats:
     counted = classes.cumsum(axis=0, dtype=np.int32)
     passed = np.bincount(places + 1, minlength=len(batch.masked) + 1).cumsum()
 
-    def found(starts: Ints, ends: Ints) -> np.ndarray:
-        return np.greater(counted[passed[ends]], counted[passed[starts]])
+    def found(starts: Ints, ends: Ints) -> Flags:
+        flags: Flags = counted[passed[ends]] > counted[passed[starts]]
+        return flags
 
     place = batch.place
     low, high = (batch.masked_sentences.searchsorted(batch.sentence_of + step) for step in (0, 1))
@@ -64,7 +65,7 @@ def polarity_measures(batch: PairBatch, meetings: Ints) -> Floats:
     return np.hstack([pairs, concepts[first], concepts[second], signs[first] * signs[second]])
 
 
-def _sums(groups: Ints, flags: np.ndarray, size: int) -> Floats:
+def _sums(groups: Ints, flags: Flags, size: int) -> Floats:
     rows, columns = np.nonzero(flags)
     width = flags.shape[1]
     return (
