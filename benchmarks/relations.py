@@ -1,0 +1,181 @@
+"""The relation model's accuracy, the edits that it saves, its time, and what it learns from corrections.
+
+    python -m benchmarks.relations --data DIR [test] [time] [dev]
+
+`test` scores the starter on the test splits of BC5CDR and BioRED, and `time` compares tagging with and without
+relations. `dev` trains on the train splits alone, chooses the threshold, and tries updates. Seeds are 0.
+"""
+
+import argparse
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from backend.loop.vocabularies.retired import with_current_ids
+from benchmarks.machine import hardware
+from benchmarks.starter_relations import read_relation_corpora
+from corpora.document import Relation
+from corpora.relations import BIORED_RELATION_TYPES, CID, SCORE, mentions_by_concept, typed_pairs
+from corpora.scoring.relations import RelationEdits, relation_edits, relation_scores
+from model import Tagger
+from model.relations import learn_relations
+from model.relations.relation_model import THRESHOLD
+
+TYPES = {"bc5cdr": (CID,), "biored": BIORED_RELATION_TYPES}
+THRESHOLDS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65)
+# Removing a line is one click and drawing one is several, so of costs this close the lowest threshold is taken.
+AS_GOOD = 1.02
+CORRECTIONS = (10, 30, 100)
+
+
+def suggested(model, documents, types, **options):
+    found = model.suggest(documents, types, **options)
+    return [replace(document, relations=own) for document, own in zip(documents, found, strict=True)]
+
+
+def edits(gold, predicted):
+    each = map(relation_edits, map(typed_pairs, gold), map(typed_pairs, predicted))
+    return sum(each, RelationEdits())
+
+
+def report(title, gold, predicted):
+    scores, needed = (
+        relation_scores(zip(gold, predicted, strict=True), bootstrap=1000),
+        edits(gold, predicted),
+    )
+    figures = (
+        f"{name} P {own.micro.precision:.1%} R {own.micro.recall:.1%} F1 {own.micro.f1:.1%} "
+        f"({own.interval[0]:.1%} to {own.interval[1]:.1%})"
+        for name, own in (("pairs", scores.pairs), ("typed", scores.typed))
+    )
+    print(
+        f"{title}: {'; '.join(figures)}; {needed.total} edits against {edits(gold, bare(gold)).total}",
+        flush=True,
+    )
+    return scores
+
+
+def bare(documents):
+    return [replace(document, relations=()) for document in documents]
+
+
+def calibration_error(gold, predicted):
+    """The mean gap between score and precision, over ten bins of equal width."""
+    judged = [
+        (relation.attributes[SCORE], typed_pairs(replace(found, relations=(relation,))) <= truth)
+        for found, truth in zip(predicted, map(typed_pairs, gold), strict=True)
+        for relation in found.relations
+    ]
+    scores, right = np.array(judged).T
+    return np.abs(np.bincount((scores * 10).astype(int), scores - right)).sum() / len(scores)
+
+
+def test(corpora):
+    tagger = Tagger.starter(device="cpu")
+    for name, types in TYPES.items():
+        gold = corpora[name]["test"]
+        for source, keep in (("gold concepts", "concepts"), ("text", None)):
+            predicted = [found.document for found in tagger.predict(gold, relations=types, keep=keep)]
+            current = with_current_ids(gold, predicted)
+            scores = report(f"{name} from {source}", *current)
+            print(f"  calibration error {calibration_error(*current):.3f}")
+            print("  " + ", ".join(f"{kind} {own.f1:.1%}" for kind, own in scores.typed.labels.items()))
+            if not keep:
+                report("  with retired ids as published", gold, predicted)
+
+
+def timing(corpora):
+    """Each pass has words and names that no earlier one had, as a new file would."""
+    tagger = Tagger.starter(device="cpu")
+    for name, types, labels in (("bc5cdr", [CID], tagger.labels), ("biored", ["all"], tagger.card.labels)):
+        list(tagger.predict(corpora[name]["dev"], labels=labels, relations=types))
+        documents, start = corpora[name]["test"], time.process_time()
+        tagged = [found.document for found in tagger.predict(documents, labels=labels)]
+        middle = time.process_time()
+        list(tagger.predict(tagged, relations=types, keep="concepts"))
+        tagging, relating = (
+            1000 * t / len(documents) for t in (middle - start, time.process_time() - middle)
+        )
+        print(
+            f"{name}, {len(labels)} labels and {types[0]}: tagging {tagging:.2f} ms an abstract, "
+            f"relations {relating:.2f} ms, which adds {relating / tagging:.0%}"
+        )
+
+
+def dev(corpora):
+    models, costs = {}, dict.fromkeys(THRESHOLDS, 0)
+    for name, types in TYPES.items():
+        start, gold = time.process_time(), corpora[name]["dev"]
+        models[name] = learn_relations(sources={name: corpora[name]["train"]})
+        print(
+            f"{name}: {len(corpora[name]['train'])} documents learned in {time.process_time() - start:.0f} s"
+        )
+        for threshold in THRESHOLDS:
+            predicted = suggested(models[name], gold, types, threshold=threshold)
+            report(f"  dev at {threshold}", gold, predicted)
+            costs[threshold] += edits(gold, predicted).total
+    chosen = min(threshold for threshold, cost in costs.items() if cost <= AS_GOOD * min(costs.values()))
+    print(f"Edits by threshold: {costs}. Chosen: {chosen}. In use: {THRESHOLD}.")
+    updates(models, corpora)
+
+
+def updates(models, corpora):
+    """Two simulated projects. Neither's corrections, nor the abstracts that judge it, were seen by its parent."""
+    treated = [d for split in ("train", "dev") for d in map(with_treatments, corpora["biored"][split])]
+    seen = {document.id for document in corpora["bc5cdr"]["train"]}
+    treated = [
+        d for d in treated if d.id not in seen and {"Chemical", "Disease"} <= {s.label for s in d.spans}
+    ]
+    narrowed = list(map(without_gene_pairs, corpora["biored"]["dev"]))
+    for title, parent, documents, counts in (
+        ("A new type, Treats", models["bc5cdr"], treated, CORRECTIONS),
+        ("A guideline that never relates two genes", models["biored"], narrowed, CORRECTIONS[:2]),
+    ):
+        judged, types = documents[max(counts) :], documents[0].relation_types
+        print(f"{title}, judged on {len(judged)} abstracts")
+        for count in (0, *counts):
+            start = time.process_time()
+            model = learn_relations(parent, corrections=documents[:count])
+            spent = time.process_time() - start
+            report(f"  {count} corrections, {spent:.1f} s", judged, suggested(model, judged, types))
+
+
+def joined_labels(document):
+    mentions = mentions_by_concept(document.spans)
+    return {p: {mentions[id][0].label: id for id in p.ends if id in mentions} for p in typed_pairs(document)}
+
+
+def with_treatments(document):
+    """BioRED's negative correlations between a chemical and a disease, under a name of their own."""
+    relations = tuple(
+        Relation("Treats", (ends["Chemical"], ends["Disease"]))
+        for pair, ends in joined_labels(document).items()
+        if pair.type == "Negative_Correlation" and ends.keys() == {"Chemical", "Disease"}
+    )
+    return replace(document, relations=relations, relation_types=("Treats",))
+
+
+def without_gene_pairs(document):
+    kept = (pair for pair, ends in joined_labels(document).items() if ends.keys() != {"Gene"})
+    return replace(document, relations=tuple(Relation(pair.type, pair.ends) for pair in kept))
+
+
+def main():
+    parts = {"time": timing, "test": test, "dev": dev}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("parts", nargs="*", metavar="|".join(parts))
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - parts.keys():
+        parser.error(f"there is no part {min(unknown)}")
+    print(hardware())
+    corpora = read_relation_corpora(arguments.data)
+    for name, part in parts.items():
+        if name in arguments.parts or not arguments.parts:
+            part(corpora)
+
+
+if __name__ == "__main__":
+    main()
