@@ -9,8 +9,10 @@ from pathlib import Path
 import httpx
 import pytest
 
+from backend.web import create_app
 from tests import processes
-from tests.backend.requests import CONFIG, marked
+from tests.backend.requests import CONFIG, FakeProject, config_with, marked
+from tests.deployment.machines import opened
 from tests.processes import ROOT, Installation
 
 TEXT = "Patients given aspirin developed asthma."
@@ -29,8 +31,23 @@ def git_url(folder):
     return f"git+{ROOT.as_uri()}"
 
 
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    """The model of a project in the checkout's installation, and what that project suggests for the note."""
+    folder = tmp_path_factory.mktemp("exporting")
+    curaloop = Installation(folder / "home")
+    with opened(curaloop) as store:
+        project = FakeProject(create_app(store).test_client(), store, config=config_with("Disease", "Group"))
+        project.annotate("Patients came.", ("Patients", "Group"))
+    (folder / "note.txt").write_text(TEXT)
+    expected = curaloop.run("predict", folder / "note.txt", "--project", 1).stdout
+    assert [span["label"] for span in json.loads(expected)["spans"]] == ["Group", "Disease"]
+    curaloop.run("models", "export", "--project", 1, "-o", folder / "model.zip")
+    return folder / "model.zip", expected
+
+
 @pytest.mark.parametrize("source", [wheel, git_url])
-def test_installed_copy_migrates_serves_and_predicts(source, tmp_path, monkeypatch):
+def test_installed_copy_migrates_serves_and_predicts(source, exported, tmp_path, monkeypatch):
     venv = tmp_path / "venv"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
     python = venv / "bin" / "python"
@@ -62,6 +79,11 @@ def test_installed_copy_migrates_serves_and_predicts(source, tmp_path, monkeypat
 
     curaloop = Installation(tmp_path / "home")
     assert len(json.loads(curaloop.run("predict", "note.txt").stdout)["spans"]) == 2
+    if source is wheel:
+        file, expected = exported
+        asked = ("predict", "note.txt", "--model")
+        version = curaloop.json("models", "import", file)["version"]
+        assert [curaloop.run(*asked, name).stdout for name in (file, version)] == [expected] * 2
     with curaloop.serving():
         body = {"project": "1.1", "label_config": CONFIG, "tasks": [{"id": 1, "data": {"text": TEXT}}]}
         [prediction] = httpx.post(f"{curaloop.url}/predict", json=body, timeout=60).json()["results"]
