@@ -60,8 +60,8 @@ def recorded(task: Document, pipeline: Pipeline) -> Document | None:
         for pair in concept_relations(kept).pairs
         if (own := types.get(pair.type.casefold()))
     )
-    own = renamed(replace(task, spans=tuple(spans)), names)
-    return replace(own, relations=relations, relation_types=kept.relation_types) if spans else None
+    shown = renamed(replace(task, spans=tuple(spans)), names)
+    return replace(shown, relations=relations, relation_types=kept.relation_types) if spans else None
 
 
 def suggested_by_file(task: Document, pipeline: Pipeline) -> Document | None:
