@@ -1,5 +1,6 @@
 """The data of the tasks that a document becomes, and which of them a project already has."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -35,7 +36,9 @@ def task_data(project: Project, document: Document, *, as_suggestions: bool = Fa
             shown = read_data(data, keys)
             if spans := _spans_in(shown, task):
                 data[SUGGESTED] = suggestion_record(replace(task, text=shown.text, spans=spans))
-    return written
+    # pandas writes NaN for an empty cell, and JSON, as Label Studio takes it, has no such number.
+    plain: list[Data] = json.loads(json.dumps(written), parse_constant=lambda _: None)
+    return plain
 
 
 def _spans_in(shown: Document, task: Document) -> tuple[Span, ...]:

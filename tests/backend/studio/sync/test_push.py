@@ -49,6 +49,11 @@ def test_push_that_fails_midway_keeps_what_it_had_and_resumes(project, studio, m
     assert [data["id"] for data in project.data.values()] == list("54321")
 
 
+def test_number_that_json_lacks_is_sent_as_null(project, studio):
+    studio.push(Document("Gout.", meta={"year": float("nan"), "scores": [float("inf"), 0.5]}))
+    assert project.data[1] == {"text": "Gout.", "year": None, "scores": [None, 0.5]}
+
+
 def test_article_that_an_earlier_release_pushed_as_one_block_is_not_added_again(project, studio):
     project.add({"id": "101", "text": article().text})
     studio.set(cut_at=CUT_AT)
