@@ -6,7 +6,7 @@ from corpora.files import limits, unread
 from corpora.files.json_values import first_keys
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
-from corpora.formats import STANDOFF_SUFFIXES, diann, huggingface
+from corpora.formats import STANDOFF_SUFFIXES, diann
 from corpora.formats.conll.layout import is_conll
 from corpora.formats.tabular import csv
 
@@ -123,6 +123,8 @@ def _reference_format(head: str, lines: list[str]) -> str | None:
 
 
 def _json_format(source: Source, head: str, options: ReadOptions) -> str:
+    from corpora.formats import huggingface
+
     keys = first_keys(source)
     if keys >= {"annotation_id", "annotator"} and "spans" not in keys:
         return "label-studio"

@@ -9,7 +9,6 @@ from corpora.files.sources import Source
 from corpora.formats.addresses import refuse_address
 from corpora.formats.passages import NO_ABSTRACT, joined
 from corpora.formats.tabular import tables
-from corpora.formats.tabular.span_cells import with_listed_spans
 from corpora.formats.tabular.tables import Header, column_key
 
 _ID_COLUMNS = ("id", "pmid", "doc id", "document id", "pubmed id", "identifier", "medline pmid")
@@ -142,6 +141,9 @@ def _text_columns(header: Header, id_column: int | None, chosen: str | None) -> 
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Document]:
+    # It needs pydantic, which is slow to import, and this module is used to recognise every file.
+    from corpora.formats.tabular.span_cells import with_listed_spans
+
     with source.at(None):
         head = source.head()
         header = _named_header(head, options)
