@@ -33,6 +33,10 @@ class PassingFault(Exception):
     """A reply that is worth asking for again."""
 
 
+class Unreadable(UserError):
+    """The last reply was of the right kind, but could not be read."""
+
+
 @dataclass(frozen=True, slots=True)
 class Service:
     """Where the E-utilities are, and who is asking."""
@@ -52,7 +56,7 @@ class Eutils:
         caller = {"tool": "curaloop", "email": service.email, "api_key": service.key}
         form = {**fields, **{name: value for name, value in caller.items() if value}}
         for wait in (*RETRY_WAITS, None):
-            asked_wait = 0
+            asked_wait, kind = 0, UserError
             try:
                 # A POST takes any number of ids, and keeps the key out of addresses, which are logged.
                 with self._in_turn():
@@ -62,7 +66,7 @@ class Eutils:
             except httpx.HTTPError as error:
                 problem = f"the connection failed ({type(error).__name__})"
             except (PassingFault, UserError) as error:
-                problem = str(error).rstrip(".")
+                problem, kind = str(error).rstrip("."), Unreadable if isinstance(error, UserError) else kind
             else:
                 problem = f"the server answered {reply.status_code}"
                 if reply.status_code < 500 and reply.status_code not in (408, 429):
@@ -71,10 +75,12 @@ class Eutils:
                 asked_wait = min(int(asked), _LONGEST_WAIT) if asked.isdecimal() else 0
             if wait is not None:
                 time.sleep(max(wait, asked_wait))
-        raise self.refusal(f"{problem}, on the last of {len(RETRY_WAITS) + 1} attempts. Try again later.")
+        raise self.refusal(
+            f"{problem}, on the last of {len(RETRY_WAITS) + 1} attempts. Try again later.", kind
+        )
 
-    def refusal(self, problem: str) -> UserError:
-        return UserError(self._without_key(f"Could not ask PubMed at {self._service.url}: {problem}"))
+    def refusal(self, problem: str, kind: type[UserError] = UserError) -> UserError:
+        return kind(self._without_key(f"Could not ask PubMed at {self._service.url}: {problem}"))
 
     def _without_key(self, words: str) -> str:
         """NCBI's own messages may quote the key."""

@@ -13,7 +13,7 @@ from corpora.files.sources import Source
 from corpora.formats.articles import jats, pubmed
 from corpora.formats.articles.meta import FULL_TEXT, PMCID, RETRACTED
 from corpora.progress import Progress, silent
-from corpora.pubmed.eutils import Eutils, PassingFault, Service, connected
+from corpora.pubmed.eutils import Eutils, PassingFault, Service, Unreadable, connected
 from corpora.pubmed.search import Search
 
 # Given some PMIDs, says which of them the caller already has.
@@ -80,7 +80,9 @@ class Papers:
         for start in range(0, len(records), ARTICLES_AT_ONCE):
             batch = records[start : start + ARTICLES_AT_ONCE]
             numbers = [record.meta[PMCID].removeprefix("PMC") for record in batch if PMCID in record.meta]
-            whole = [article for article in _fetch(eutils, "pmc", numbers) if article.meta.get(FULL_TEXT)]
+            whole = [
+                article for article in _readable_articles(eutils, numbers) if article.meta.get(FULL_TEXT)
+            ]
             found = {
                 name: article for article in whole for name in (article.id, article.meta.get(PMCID)) if name
             }
@@ -98,9 +100,18 @@ class Papers:
             yield f"{len(self.retracted):,} paper(s) are retracted, and marked so: {_some(self.retracted)}"
         if self.abstract_only:
             yield (
-                f"PubMed Central gives no full text for {len(self.abstract_only):,} paper(s), "
+                f"PubMed Central gives no readable full text for {len(self.abstract_only):,} paper(s), "
                 f"so their abstracts were taken: {_some(self.abstract_only)}"
             )
+
+
+def _readable_articles(eutils: Eutils, numbers: list[str]) -> list[Document]:
+    """One article that cannot be read must not stop every run at the same place."""
+    try:
+        return _fetch(eutils, "pmc", numbers)
+    except Unreadable:
+        alone = ([number] for number in numbers if len(numbers) > 1)
+        return [article for one in alone for article in _readable_articles(eutils, one)]
 
 
 def _some(pmids: list[str]) -> str:

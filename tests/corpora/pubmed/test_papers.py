@@ -130,3 +130,11 @@ def test_full_text_falls_back_to_the_abstract_and_keeps_a_retraction(fetch, ncbi
     assert (withheld.text, absent.text) == ("Closed. Part of it.", "Asthma.")
     assert ncbi.fetched("pmc") == ["71", "72"]
     assert [note.rpartition(": ")[2] for note in warnings] == ["1", "2, 9"]
+
+
+def test_one_unreadable_article_costs_only_its_own_full_text(fetch, ncbi, warnings):
+    broken, sound = (Paper(pmid, "Open.", "All of it.", sections=SECTIONS) for pmid in "12")
+    broken.article = lambda: "<article><body></article>"
+    ncbi.papers += [broken, sound]
+    assert [found.meta.get("full_text") for found in fetch(pmids=["1", "2"], full_text=True)] == [None, True]
+    assert warnings[-1].endswith("abstracts were taken: 1")
