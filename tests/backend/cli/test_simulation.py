@@ -10,7 +10,7 @@ from backend.library.corpora import import_corpus
 from backend.simulation import scenario
 from backend.store import projects, registry
 from corpora import Document, Span
-from corpora.document import text_hash
+from corpora.document import Relation, text_hash
 from corpora.errors import UserError
 from tests.backend.genes import gene_sentences
 
@@ -82,6 +82,22 @@ def test_starter_that_has_seen_the_corpus_is_not_the_start(store, monkeypatch):
     warnings = []
     assert scenario.prepare(store, "genes", ProjectSettings(), warn=warnings.append).start is None
     assert "start from no model" in warnings[0]
+
+
+def test_relations_that_the_starter_has_seen_are_called_too_good(store, monkeypatch):
+    spans = Span(0, 4, "Chemical", concepts=("D015032",)), Span(12, 16, "Disease", concepts=("D006073",))
+    lines = (Relation("CID", ("D015032", "D006073")),)
+    found = [
+        Document(f"Zinc caused gout in {s}.", spans=spans, relations=lines, split=s) for s in ("train", "dev")
+    ]
+    import_corpus(store, "seen", found)
+    seen = frozenset({text_hash(found[0].text)})
+    card = replace(scenario.starter_card(), trained_on=seen, relation_types=("CID",))
+    monkeypatch.setattr(scenario, "starter_card", lambda: card)
+    for relations in (True, False):
+        warnings = []
+        scenario.prepare(store, "seen", ProjectSettings(), relations=relations, warn=warnings.append)
+        assert any("too good" in warning for warning in warnings) == relations
 
 
 def test_model_of_another_language_is_refused(store):
