@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpora.text.tokens import LONGEST_SENTENCE, split_sentences, tokenize
+from corpora.text.tokens import LONGEST_SENTENCE, split_sentences, split_words, tokenize
 
 ANY_TEXT = st.text(st.characters(codec=None) | st.sampled_from(list(" .\r\nAb")), max_size=80)
 
@@ -66,3 +66,8 @@ def test_a_passage_starts_a_sentence():
 def test_a_long_text_without_sentence_ends_is_cut(piece):
     text = "A" + piece * 100_000 + "b"
     assert max(map(len, split_sentences(text, tokenize(text)))) <= LONGEST_SENTENCE
+
+
+def test_ascii_text_is_split_as_any_other():
+    text = "".join(f"a{chr(point)}1" for point in range(128))
+    assert tokenize(text).words == split_words(text) == split_words(f"{text} é")[:-1]
