@@ -95,9 +95,13 @@ def after_change(endpoint: str, done: str, **values: Any) -> BareResponse:
 
 
 def waiting(error: NotReady) -> Response:
-    response = render("waiting.html", code=202, project=error.project)
-    response.headers["Refresh"] = "2"
-    return response
+    return reloading(render("waiting.html", project=error.project))
+
+
+def reloading(page: Response) -> Response:
+    """A page that is not complete yet."""
+    page.status_code, page.headers["Refresh"] = 202, "2"
+    return page
 
 
 def error_page(message: str, code: int) -> Response:
