@@ -1,5 +1,7 @@
 """The list of projects, a project's progress, and the box to try the model."""
 
+from contextlib import suppress
+
 from flask import Blueprint, Response, request
 
 from backend.reports.models.trials import LONGEST_TRIAL, try_text
@@ -8,8 +10,8 @@ from backend.reports.progress.curve import learning_curve
 from backend.reports.progress.outcomes import progress
 from backend.reports.status import project_status, status
 from backend.store import projects
-from backend.web.dashboard.pages import PROJECT, find_project, paged, render
-from backend.web.dashboard.report_cache import ReportCache
+from backend.web.dashboard.pages import PROJECT, find_project, paged, reloading, render
+from backend.web.dashboard.report_cache import NotReady, ReportCache
 from corpora.errors import UserError
 
 _ROWS = 12
@@ -36,21 +38,25 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
     @blueprint.get(PROJECT)
     def overview(id: int) -> Response:
         project = find_project(store, id)
-        report = report_cache.report(
-            project, "progress", lambda: progress(store, report_cache.snapshot(project))
-        )
+        report = None
+        with suppress(NotReady):  # The rest of the page need not wait for a large project to be counted.
+            report = report_cache.report(
+                project, "progress", lambda: progress(store, report_cache.snapshot(project))
+            )
+        by_model = report.value.by_model if report else {}
         state = project_status(store, project)
-        return render(
+        page = render(
             "overview.html",
             project=project,
             status=state,
             warnings=(*state.warnings, *status(store).warnings),
             completion=completion(store, project),
-            progress=report.value,
-            versions=paged(list(report.value.by_model.items())[::-1], size=_ROWS, parameter="versions"),
-            outdated=report.outdated,
+            progress=report and report.value,
+            versions=paged(list(by_model.items())[::-1], size=_ROWS, parameter="versions"),
+            outdated=report and report.outdated,
             curve=learning_curve(store, project),
         )
+        return page if report else reloading(page)
 
     @blueprint.route("/try", methods=["GET", "POST"])
     @blueprint.route(f"{PROJECT}/try", methods=["GET", "POST"])
