@@ -2,6 +2,9 @@ PYTHON ?= python3
 STUDIO_PORT ?= 8080
 PORT ?= 9090
 DEMO ?= .demo
+# The build of torch: cpu, pypi, or one of PyTorch's own, such as cu126.
+TORCH ?= cpu
+TORCH_INDEX := https://download.pytorch.org/whl
 BIN := .venv/bin
 
 .PHONY: demo test e2e e2e-studio e2e-services lint install install-dev install-studio
@@ -34,10 +37,31 @@ install: .venv/installed
 install-dev: .venv/installed-dev
 install-studio: .venv-studio/installed
 
-.venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Curaloop needs Python 3.11 or later: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt torch==2.13.0 -e .
+# With a Python that the pinned versions have no wheels for, uv finds or downloads another.
+.venv/bin/python .venv-studio/bin/python: %/bin/python: | .cache/python
+	"$$(cat .cache/python)" -m venv --clear $*
+
+.cache/python:
+	@mkdir -p .cache
+	@if $(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))'; then \
+		$(PYTHON) -c 'import sys; print(sys.executable)' > $@.new; \
+	else \
+		$(PYTHON) -m venv .cache/uv && .cache/uv/bin/pip install --quiet uv && \
+		.cache/uv/bin/uv venv --quiet --clear --no-project --python '>=3.11,<3.14' .cache/found && \
+		.cache/found/bin/python -c 'import sys; print(sys._base_executable)' > $@.new; \
+	fi
+	@mv $@.new $@
+
+# PyPI's torch for Linux brings several gigabytes of CUDA. A wheel that pip is told of on this machine comes first.
+.venv/installed: pyproject.toml constraints.txt | .venv/bin/python
+ifeq ($(shell uname -s)-$(TORCH),Linux-cpu)
+	@$(BIN)/pip install --quiet --no-deps --no-index 'torch==2.13.0+cpu' 2>/dev/null || \
+		$(BIN)/pip install --quiet --no-deps -c constraints.txt --index-url $(TORCH_INDEX)/cpu torch || \
+		{ echo "The CPU build of torch could not be fetched. TORCH=pypi takes PyPI's, which is far larger."; false; }
+else ifeq ($(filter cpu pypi,$(TORCH)),)
+	$(BIN)/pip install --quiet -c constraints.txt --extra-index-url $(TORCH_INDEX)/$(TORCH) torch
+endif
+	$(BIN)/pip install --quiet -c constraints.txt -e .
 	@touch $@
 
 .venv/installed-dev: .venv/installed
@@ -49,7 +73,6 @@ install-studio: .venv-studio/installed
 	@touch $@
 
 # Label Studio pins its own SDK, so it has an environment to itself.
-.venv-studio/installed: constraints-studio.txt
-	$(PYTHON) -m venv .venv-studio
+.venv-studio/installed: constraints-studio.txt | .venv-studio/bin/python
 	.venv-studio/bin/pip install --quiet -c constraints-studio.txt label-studio
 	@touch $@
