@@ -210,6 +210,7 @@ def test_slow_report_holds_nothing_up_and_the_last_one_shows_meanwhile(client, p
     project.annotate(TEXT, *FIRST)
     first = visit(waiting=True)
     assert (first.status_code, first.headers["Refresh"]) == (202, "2")
+    assert all(part in " ".join(first.text.split()) for part in ("1 of 1 task reviewed", "Last sync"))
     assert "3 spans" in words(visit(waiting=False))
     project.annotate("Gout.", ("Gout", "Disease"))
     assert all(part in words(visit(waiting=True)) for part in ("3 spans", "Newer work is being counted"))
