@@ -72,6 +72,12 @@ def prepare(
     pool, scored = _divide(store, corpus, chosen, splits, relations=relations)
     texts = {text_hash(document.text) for part in (pool, *scored.values()) for document in part}
     start = _open_start(store, corpus, model, texts, warn)
+    types = sorted({relation.type for document in pool for relation in document.relations})
+    if _borrows_spoiled_relations(start, types, texts):
+        warn(
+            f"Relations start from the starter's, which was trained on texts of {corpus.name}, "
+            "so their figures are too good. --no-relations leaves them out."
+        )
     own = {"language": corpus.language, "corpora": (), "no_memory": settings.no_memory if memory else chosen}
     settings = settings.model_copy(update=own)
     return Scenario(
@@ -82,7 +88,7 @@ def prepare(
         settings=settings,
         start=start,
         growth=growth,
-        relation_types=sorted({relation.type for document in pool for relation in document.relations}),
+        relation_types=types,
     )
 
 
@@ -132,6 +138,15 @@ def _related(document: Document, source: Document) -> Document:
     spans = tuple(replace(span, id=f"T{number}") for number, span in enumerate(document.spans))
     document = replace(document, spans=spans, relation_types=tuple(sorted(annotated_types(source))) or None)
     return replace(document, relations=drawn_on(document, dict.fromkeys(sorted(typed_pairs(source)), ())))
+
+
+def _borrows_spoiled_relations(
+    start: "Tagger | None", types: Collection[str], texts: Collection[str]
+) -> bool:
+    """As in any project, a model that knows none of the types is lent the starter's relation model."""
+    card, own = starter_card(), start.card.relation_types if start else ()
+    is_lent = set(own).isdisjoint(types) and not set(card.relation_types).isdisjoint(types)
+    return is_lent and not card.trained_on.isdisjoint(texts)
 
 
 def _open_start(

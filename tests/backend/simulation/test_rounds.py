@@ -3,11 +3,12 @@ from dataclasses import replace
 import pytest
 
 from backend.domain.project_settings import ProjectSettings
+from backend.library.corpora import import_corpus
 from backend.loop.corrections.held_out import is_held_out
 from backend.simulation.rounds import round_sizes, run_all
-from backend.simulation.scenario import Scenario
+from backend.simulation.scenario import Scenario, prepare
 from corpora import Document, Span
-from corpora.document import text_hash
+from corpora.document import Relation, text_hash
 from model import Recipe, train
 from tests.backend.trainings import skip_learning
 
@@ -74,6 +75,21 @@ def test_id_is_searched_for_once_and_then_accepted(scenario):
     first, last = curve.points
     assert (last.concepts, last.chosen, last.searched) == (10, 0, 1)
     assert (first.right_ids, last.right_ids) == ({"dev": 0.5}, {"dev": 1})
+
+
+def test_relations_are_drawn_and_learned_and_a_missed_one_is_an_edit(store, starter, trainings):
+    def related(number, split):
+        found = document(f"Aspirin caused asthma in room {number}.", "asthma")
+        spans = Span(0, 7, "Chemical", concepts=("D001241",)), replace(found.spans[0], concepts=("D001249",))
+        lines = Relation("Worsens", ("D001241", "D001249")), Relation("Worsens", ("D001241", "D006073"))
+        return Document(found.text, spans=spans, relations=lines, split=split)
+
+    import_corpus(store, "own", [*(related(number, "train") for number in range(4)), related(9, "dev")])
+    assert prepare(store, "own", ProjectSettings(), relations=False).relation_types == []
+    [curve] = run_all(prepare(store, "own", ProjectSettings()), ["random"], [0])
+    first, last = curve.points
+    assert (last.relations, last.relation_edits) == (4, 4)
+    assert (first.relation_f1, last.relation_f1) == ({"dev": 0}, {"dev": 1})
 
 
 def test_memory_can_be_off(scenario):
