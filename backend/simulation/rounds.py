@@ -63,14 +63,10 @@ def play(
     def result(outcome: str | None) -> RoundResult:
         pipeline = service.pipeline(project)
         scores = {split: _score(pipeline, curator.answers(gold)) for split, gold in scenario.scored.items()}
-        return RoundResult(
-            **{name: curator.totals[name] for name in TOTALS},
-            **{
-                name: {split: found[name] for split, found in scores.items() if name in found}
-                for name in SCORES
-            },
-            outcome=outcome,
-        )
+        figures: dict[str, Any] = {name: curator.totals[name] for name in TOTALS}
+        for name in SCORES:
+            figures[name] = {split: found[name] for split, found in scores.items() if name in found}
+        return RoundResult(**figures, outcome=outcome)
 
     yield result(None)
     for size in round_sizes(total, first=scenario.settings.retrain_after, growth=scenario.growth):

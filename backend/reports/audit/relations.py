@@ -1,9 +1,9 @@
 """Doubts about relations: those that were lost, and lines that do not say which concepts or which type they mean."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from backend.loop.corrections.gold import ResolvedTask
-from backend.reports.audit.findings import Doubt
+from backend.reports.audit.findings import Doubt, combine
 from corpora import Document, Span
 from corpora.document import Relation
 from corpora.relation_mentions import best_mentions
@@ -11,16 +11,25 @@ from corpora.relations import UNTYPED, TypedPair, concept_relations, undecided_p
 
 
 def relation_doubts(task: ResolvedTask) -> Iterator[Doubt]:
-    document = task.document
-    if document is None:
+    if (document := task.document) is None:
         return
+    yield from _lost(task, document)
+    if document.relations:
+        has_ids = any(o.concepts_editable for o in task.opinions) or any(s.concepts for s in document.spans)
+        yield from _vague_lines(document, has_ids=has_ids)
+
+
+def has_lost_relation(task: ResolvedTask, dismissed: Collection[tuple[int, str]]) -> bool:
+    """A dismissal is the only way to say that a lost relation does not hold, since its line is gone already."""
+    findings = combine(task.task_id, task.document, _lost(task, task.document)) if task.document else ()
+    return any((finding.task_id, finding.place) not in dismissed for finding in findings)
+
+
+def _lost(task: ResolvedTask, document: Document) -> Iterator[Doubt]:
     lost = {TypedPair.of(relation.type, *relation.arguments): relation for relation in task.lost_relations}
     for pair, ends in best_mentions(document, lost).items():
         cure = "went with a span that was removed, though both concepts remain. Draw it again if it holds."
         yield _doubt(document, lost[pair], ends, ends[0], 0.9, cure)
-    if document.relations:
-        has_ids = any(o.concepts_editable for o in task.opinions) or any(s.concepts for s in document.spans)
-        yield from _vague_lines(document, has_ids=has_ids)
 
 
 def _vague_lines(document: Document, *, has_ids: bool) -> Iterator[Doubt]:

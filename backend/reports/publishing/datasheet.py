@@ -12,7 +12,7 @@ from backend.domain.provenance import derived_ids
 from backend.loop.corrections.gold import ResolvedTask
 from backend.loop.corrections.opinions import place_of
 from backend.loop.corrections.relation_edits import RELATION_KINDS
-from backend.reports.corrections import with_corrections
+from backend.reports.corrections import Condition, with_corrections
 from backend.reports.publishing.credit import CreditedSource, sources
 from backend.reports.publishing.export import Export
 from backend.reports.publishing.provenance import first_corrections, pseudonyms
@@ -94,8 +94,22 @@ class Datasheet:
     licences: Mapping[str, int]
     retracted: tuple[str, ...]
 
+    @property
+    def unit(self) -> str:
+        """What curators worked on, in words."""
+        return "documents" if self.tasks == self.documents else "tasks"
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"agreement": self.agreement.to_json()}
+
+
+@dataclass(frozen=True, slots=True)
+class DatasheetSection:
+    heading: str
+    sentences: Sequence[str]
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+    numeric: bool = True
 
 
 def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]]) -> Datasheet:
@@ -108,7 +122,8 @@ def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]])
     whole = [span for document in articles for span in document.spans]
     names, origins = pseudonyms(store, project), Counter[str]()
     models: dict[str, None] = {}
-    blind, assisted, conditions, outcomes = [], [], {}, Counter[str]()
+    conditions: dict[int, Condition | None] = {}
+    blind, assisted, outcomes = [], [], Counter[str]()
     for (_, own), (_, corrections) in zip(exported, with_corrections(store, project, tasks), strict=True):
         document = held(own, export.format)
         firsts = first_corrections(corrections)

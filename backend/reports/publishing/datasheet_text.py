@@ -1,15 +1,14 @@
 """A datasheet in words, for a page or a Markdown file."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 
 from backend.domain.versions import NO_MODEL
 from backend.loop.suggesters.from_file import FROM_FILE
 from backend.reports.counting import plural
-from backend.reports.publishing.datasheet import Datasheet
-from backend.reports.quality.disagreements import RULES
-from corpora.scoring import Counts
+from backend.reports.publishing.datasheet import Datasheet, DatasheetSection
+from backend.reports.publishing.datasheet_agreement import agreement_sections
 
 _ORIGINS = {
     "accepted": "Suggested by a model, and accepted",
@@ -27,15 +26,6 @@ _DERIVATIONS = {
 _LABEL_COLUMNS = ("Label", "Documents", "Spans", "Distinct mentions", "With concepts", "Distinct concepts")
 
 
-@dataclass(frozen=True, slots=True)
-class DatasheetSection:
-    heading: str
-    sentences: Sequence[str]
-    header: Sequence[str] = ()
-    rows: Sequence[Sequence[str]] = ()
-    numeric: bool = True
-
-
 def sections(sheet: Datasheet) -> list[DatasheetSection]:
     labels = [(name, *(f"{n:,}" for n in asdict(counts).values())) for name, counts in sheet.labels.items()]
     credit = [(source.name, source.role, source.credit or "None was given.") for source in sheet.sources]
@@ -44,8 +34,7 @@ def sections(sheet: Datasheet) -> list[DatasheetSection]:
         DatasheetSection("Labels", [], _LABEL_COLUMNS, labels),
         DatasheetSection("Concepts", list(_concepts(sheet))),
         *_relations(sheet),
-        _agreement(sheet),
-        *_agreement_apart(sheet),
+        *agreement_sections(sheet),
         _pre_annotation(sheet),
         *_licences(sheet),
         DatasheetSection(
@@ -107,7 +96,9 @@ def _relations(sheet: Datasheet) -> Iterator[DatasheetSection]:
     elif found.types or found.without_id:
         sentences = [f"Relations between concepts: {found.total:,}, each counted once in a document."]
         if found.without_id:
-            sentences.append(f"Further lines, on a mention with no id: {found.without_id:,}.")
+            sentences.append(
+                f"Lines on a mention with no id, which relate no concepts: {found.without_id:,}."
+            )
         if found.ambiguous:
             sentences.append(
                 f"Lines on a mention with several ids, which stand for every pair: {found.ambiguous:,}."
@@ -122,7 +113,7 @@ def _relations(sheet: Datasheet) -> Iterator[DatasheetSection]:
 
 def _pre_annotation(sheet: Datasheet) -> DatasheetSection:
     sentences = [
-        f"Curators corrected a model's suggestions on {sheet.pre_annotated:,} of {sheet.tasks:,} {_unit(sheet)}."
+        f"Curators corrected a model's suggestions on {sheet.pre_annotated:,} of {sheet.tasks:,} {sheet.unit}."
     ]
     if sheet.blind.tasks:
         sentences.append(f"Annotated blind, with no suggestions: {sheet.blind.tasks:,}.")
@@ -152,77 +143,6 @@ def _rights(sheet: Datasheet) -> list[str]:
     texts = f"{unknown:,} of the texts" if sheet.licences else "the texts"
     advice = f"Curaloop does not know who holds the rights to {texts}. Add their source and licence."
     return [advice] if unknown or not sheet.licences else []
-
-
-def _agreement_apart(sheet: Datasheet) -> Iterator[DatasheetSection]:
-    rows = [
-        (
-            f"Both {condition}",
-            f"{part.tasks:,}",
-            _points(part.exact.micro),
-            _points(part.partial.micro),
-            "–" if part.concepts.accuracy is None else f"{part.concepts.accuracy:.1%}",
-            *(
-                [_points(part.relations.typed.micro if part.relations else Counts())]
-                if sheet.agreement.relations
-                else []
-            ),
-        )
-        for condition, part in sheet.agreement.apart.items()
-    ]
-    if rows:
-        header = (
-            "Curators",
-            _unit(sheet).capitalize(),
-            "Exact F1",
-            "Partial F1",
-            "Same concept",
-            "Typed relations' F1",
-        )
-        meaning = (
-            "Assisted curators can agree by accepting the same mistake. Blind ones were shown no suggestions."
-        )
-        yield DatasheetSection("Agreement, blind and assisted", [meaning], header[: len(rows[0])], rows)
-
-
-def _unit(sheet: Datasheet) -> str:
-    return "documents" if sheet.tasks == sheet.documents else "tasks"
-
-
-def _points(counts: Counts) -> str:
-    return "–" if counts == Counts() else f"{100 * counts.f1:.1f}"
-
-
-def _agreement(sheet: Datasheet) -> DatasheetSection:
-    found = sheet.agreement
-    if not found.tasks:
-        return DatasheetSection(
-            "Agreement", ["No document was annotated by two curators, so agreement is not known."]
-        )
-    sentences = [
-        f"Two or more curators annotated {found.tasks:,} of the {_unit(sheet)}, and differed on {sheet.disputed:,}.",
-        f"Of those, {sheet.adjudicated:,} had an adjudication.",
-    ]
-    if sheet.adjudicated < sheet.disputed:
-        sentences.append(f"For the rest, {RULES[sheet.rule]}, unless one is marked as ground truth.")
-    if found.concepts.total:
-        sentences.append(
-            f"Where two curators marked the same span and both gave it a concept, they gave the same one "
-            f"in {found.concepts.correct:,} of {plural(found.concepts.total, 'case')}."
-        )
-    if found.relations and found.relations.typed.labels:
-        pairs, typed = _points(found.relations.pairs.micro), _points(found.relations.typed.micro)
-        sentences.append(
-            f"On relations, their F1 is {pairs} for pairs of concepts, and {typed} with the types."
-        )
-    if not found.apart and (assisted := found.conditions["assisted"].tasks):
-        sentences.append(
-            f"Both corrected suggestions on {assisted:,} of the {_unit(sheet)}, which raises agreement."
-        )
-    scores = [("All labels", found.exact.micro, found.partial.micro)]
-    scores += [(label, counts, found.partial.labels[label]) for label, counts in found.exact.labels.items()]
-    rows = [(name, f"{100 * exact.f1:.1f}", f"{100 * partial.f1:.1f}") for name, exact, partial in scores]
-    return DatasheetSection("Agreement", sentences, ("Label", "Exact F1", "Partial F1"), rows)
 
 
 def _listed(counts: Iterable[tuple[str, int]]) -> str:

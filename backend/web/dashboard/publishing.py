@@ -17,7 +17,7 @@ from backend.reports.publishing.datasheet_text import sections
 from backend.reports.publishing.export import Export
 from backend.reports.publishing.selection import INCLUDABLE, Selection
 from backend.reports.quality.disagreements import RULES
-from backend.store import revisions
+from backend.store import dismissals, revisions
 from backend.web.dashboard.pages import PROJECT, find_project, render
 from backend.web.dashboard.report_cache import ReportCache
 from corpora.errors import UserError
@@ -34,10 +34,12 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
             export = Export(store, project)
             return datasheet(export, list(export.tasks())), export.doubts()
 
-        report = report_cache.report(project, "datasheet", make, also=project.synced_at)
-        sheet, doubts = report.value
         with store.read() as session:
-            counts = revisions.counts(session, project.id)
+            counts, dismissed = revisions.counts(session, project.id), dismissals.every(session, project.id)
+        report = report_cache.report(
+            project, "datasheet", make, also=(project.synced_at, frozenset(dismissed))
+        )
+        sheet, doubts = report.value
         return render(
             "publish.html",
             code=422 if problem else 200,

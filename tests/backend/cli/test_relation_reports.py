@@ -132,6 +132,10 @@ def test_audit_lists_each_lost_relation_until_it_is_drawn_again_or_dismissed(run
     ]
     left = report(run, "audit", "--no-model", "--kind", "relation", "--dismiss", found[0]["id"])["findings"]
     assert left == found[1:]
+    assert "went with its mention" in run("export", "--project", 1, "--to", "jsonl").stderr
+    run("audit", "--project", 1, "--no-model", "--dismiss", left[0]["id"])
+    assert "went with its mention" not in run("export", "--project", 1, "--to", "jsonl").stderr
+    run("audit", "--project", 1, "--no-model", "--restore", left[0]["id"])
     task.save(7, "caused CID asthma", "caused CID gout", spans=moved)
     assert report(run, "audit", "--no-model", "--kind", "relation")["findings"] == []
 
