@@ -12,16 +12,12 @@ def upgrade() -> None:
         "pool_documents",
         sa.Column("project_id", sa.Integer(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("text_key", sa.BigInteger(), nullable=False),
-        sa.Column("id_key", sa.BigInteger(), nullable=True),
         sa.Column("body", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["project_id"], ["projects.id"], name=op.f("fk_pool_documents_project_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("project_id", "number", name=op.f("pk_pool_documents")),
     )
-    op.create_index(op.f("ix_pool_documents_id_key"), "pool_documents", ["id_key"], unique=False)
-    op.create_index(op.f("ix_pool_documents_text_key"), "pool_documents", ["text_key"], unique=False)
     op.create_table(
         "pool_scores",
         sa.Column("project_id", sa.Integer(), nullable=False),
@@ -55,6 +51,7 @@ def upgrade() -> None:
         sa.Column("start", sa.Integer(), nullable=False),
         sa.Column("size", sa.Integer(), nullable=False),
         sa.Column("scored", sa.Boolean(), nullable=False),
+        sa.Column("hashes", sa.LargeBinary(), nullable=False),
         sa.Column("words", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
             ["project_id"], ["projects.id"], name=op.f("fk_pool_shards_project_id"), ondelete="CASCADE"

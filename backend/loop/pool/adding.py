@@ -1,18 +1,21 @@
 """Putting documents into a pool, and clearing it. Each shard is one short transaction."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from typing import Any
 
 from sqlalchemy.orm import Session
 
 from backend.domain.batches import batches
 from backend.domain.clock import now
 from backend.domain.projects import Project
+from backend.loop.pool.known import KnownKeys, key, pack_keys
 from backend.loop.pool.words import pack
 from backend.store import Store
 from backend.store.pool import documents, pools, project_tasks, queued
-from backend.store.pool.documents import NewDocument
+from backend.store.pool.documents import NewShard
 from corpora import Document
 from corpora.document import text_hash
 from corpora.formats.jsonl.records import to_json
@@ -37,87 +40,94 @@ class Added:
     spans_left_out: int = 0
 
 
+@dataclass(frozen=True, slots=True)
+class _Keyed:
+    document: Document
+    text_key: int
+    id_key: int | None
+
+    @property
+    def keys(self) -> tuple[int, ...]:
+        return (self.text_key,) if self.id_key is None else (self.text_key, self.id_key)
+
+
 class Addition:
     """One run of adding. It passes over what the pool or the project's tasks have, so it can be repeated."""
 
     def __init__(self, store: Store, project: Project, *, allow_same_id: bool = False) -> None:
         self._store, self._project, self._allow_same_id = store, project, allow_same_id
         self.counts = Added()
-        self._task_texts: set[int] = set()
-        self._task_ids: set[int | None] = set()
+        # The keys of the tasks, and of the pool's documents below this number.
+        self._known, self._known_below = KnownKeys(), 0
         with store.read() as session:
-            for text, document in project_tasks.texts(session, project.id):
-                self._task_texts.add(self._key(text))
-                self._task_ids.add(self._id_key(document))
+            tasks = (
+                self._keyed(document, text) for text, document in project_tasks.texts(session, project.id)
+            )
+            self._known.add(_keys(tasks))
+            self._catch_up(session, pools.get(session, project.id).next_number)
 
     def held(self, ids: Sequence[str]) -> set[str]:
         """Those of the ids that need not be fetched."""
-        if self._allow_same_id:
-            return set()
-        keys = {id: self._key(id) for id in ids}
-        with self._store.read() as session:
-            known = documents.known_keys(session, "id_key", list(keys.values()))
-        return {id for id, key in keys.items() if key in known or key in self._task_ids}
+        keys = {} if self._allow_same_id else {key("id", id): id for id in ids}
+        return {keys[known] for known in self._known.among(list(keys))}
 
     def add(self, incoming: Iterable[Document], *, progress: Progress = silent) -> Added:
         with self._store.write() as session:
             pools.create(session, self._project.id)
+        read = 0
         try:
             for shard in _shards(incoming):
                 self._add_shard(shard)
-                progress("Adding to the pool", self.counts.added, None)
+                progress("Adding to the pool", read := read + len(shard), None)
         finally:
             with self._store.write() as session:
                 pools.change(session, self._project.id, growing_until=None)
         return self.counts
 
     def _add_shard(self, shard: list[Document]) -> None:
-        hashed = [(document, text) for document in shard if (text := text_hash(document.text)) != _BLANK]
-        self.counts.blank += len(shard) - len(hashed)
+        keyed = [self._keyed(d, text) for d in shard if (text := text_hash(d.text)) != _BLANK]
+        self.counts.blank += len(shard) - len(keyed)
         self.counts.spans_left_out += sum(len(document.spans) for document in shard)
-        prepared = [NewDocument(self._key(text), self._id_key(d), _body(d)) for d, text in hashed]
-        with self._store.read() as session:
-            seen = pools.get(session, self._project.id).next_number
-            new = self._without_duplicates(session, prepared)
+        new = self._without_duplicates(keyed)
         if not new:
             return
-        words = pack(document.body["text"] for document in new)
+        stored = _stored(new)
         with self._store.write() as session:
             start = pools.get(session, self._project.id, lock=True).next_number
-            if start != seen:  # Another addition is under way.
-                new = self._without_duplicates(session, new)
-                words = pack(document.body["text"] for document in new)
+            if start != self._known_below:  # Another addition is under way.
+                self._catch_up(session, start)
+                new = self._without_duplicates(new)
+                stored = _stored(new)
             if new:
-                documents.add_shard(session, self._project.id, start, new, words)
+                documents.add_shard(session, self._project.id, start, stored)
                 pools.change(session, self._project.id, growing_until=now() + _SILENCE)
+        self._known.add(stored.keys)
+        self._known_below += len(new)
         self.counts.added += len(new)
 
-    def _without_duplicates(self, session: Session, prepared: Sequence[NewDocument]) -> list[NewDocument]:
-        texts = documents.known_keys(session, "text_key", [d.text_key for d in prepared])
-        ids = documents.known_keys(session, "id_key", [d.id_key for d in prepared if d.id_key is not None])
-        new = []
-        for document in prepared:
-            id = None if self._allow_same_id else document.id_key
-            if document.text_key in texts or document.text_key in self._task_texts:
+    def _catch_up(self, session: Session, below: int) -> None:
+        self._known.add(documents.keys(session, self._project.id, range(self._known_below, below)))
+        self._known_below = below
+
+    def _without_duplicates(self, keyed: Sequence[_Keyed]) -> list[_Keyed]:
+        known, new = self._known.among([own for each in keyed for own in each.keys]), []
+        for each in keyed:
+            if each.text_key in known:
                 self.counts.already_there += 1
-            elif id is not None and (id in ids or id in self._task_ids):
+            elif each.id_key in known and not self._allow_same_id:
                 self.counts.same_id += 1
             else:
-                new.append(document)
-                texts.add(document.text_key)
-                ids |= set() if id is None else {id}
+                new.append(each)
+                known.update(each.keys)
         return new
 
-    def _id_key(self, document: Document) -> int | None:
-        """By the id that the document has, or will have, as a task."""
+    def _keyed(self, document: Document, text: str) -> _Keyed:
+        """By the hash of its text, and by the id that it has, or will have, as a task."""
         field, id = self._project.settings.id_field, document.id
         if document.meta:
             data = document.meta if id is None else {**document.meta, field or "id": id}
             id = identify(replace(document, meta=data), id_field=field, fallback=None).id
-        return self._key(id) if id else None
-
-    def _key(self, name: str) -> int:
-        return documents.key(self._project.id, name)
+        return _Keyed(document, key("text", text), key("id", id) if id else None)
 
 
 def clear(store: Store, project: Project, *, progress: Progress = silent) -> int:
@@ -152,5 +162,21 @@ def _shards(incoming: Iterable[Document]) -> Iterator[list[Document]]:
         yield shard
 
 
-def _body(document: Document) -> dict[str, object]:
-    return to_json(Document(document.text, id=document.id, passages=document.passages, meta=document.meta))
+def _keys(keyed: Iterable[_Keyed]) -> bytes:
+    return pack_keys(own for each in keyed for own in each.keys)
+
+
+def _stored(new: Sequence[_Keyed]) -> NewShard:
+    return NewShard(
+        [_body(each.document) for each in new], _keys(new), pack(each.document.text for each in new)
+    )
+
+
+def _body(document: Document) -> dict[str, Any]:
+    body = to_json(Document(document.text, id=document.id, passages=document.passages, meta=document.meta))
+    # pandas writes an empty cell as NaN, which neither PostgreSQL nor Label Studio takes.
+    return body | {
+        part: json.loads(json.dumps(body[part]), parse_constant=lambda _: None)
+        for part in ("passages", "meta")
+        if part in body
+    }

@@ -1,9 +1,8 @@
 """Queries over a pool's documents and their shards."""
 
-import hashlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
@@ -15,39 +14,25 @@ from corpora.formats.jsonl.records import from_json
 
 
 @dataclass(frozen=True, slots=True)
-class NewDocument:
-    text_key: int
-    id_key: int | None
-    body: dict[str, Any]
+class NewShard:
+    bodies: Sequence[dict[str, Any]]
+    keys: bytes
+    words: bytes
 
 
-def key(project_id: int, name: str) -> int:
-    """It includes the project, so that one small index finds it, whatever the database's statistics say."""
-    content = f"{project_id} {name}".encode(errors="surrogatepass")
-    return int.from_bytes(hashlib.sha256(content).digest()[:8], signed=True)
-
-
-def known_keys(session: Session, kind: Literal["text_key", "id_key"], keys: Collection[int]) -> set[int]:
-    column = getattr(PoolDocumentRow, kind)
-    return set(session.scalars(select(column).where(column.in_(keys))))
-
-
-def add_shard(
-    session: Session, project_id: int, start: int, new: Sequence[NewDocument], words: bytes
-) -> None:
-    rows = [
-        {
-            "project_id": project_id,
-            "number": number,
-            "text_key": d.text_key,
-            "id_key": d.id_key,
-            "body": d.body,
-        }
-        for number, d in enumerate(new, start)
-    ]
+def add_shard(session: Session, project_id: int, start: int, new: NewShard) -> None:
+    rows = [{"project_id": project_id, "number": n, "body": body} for n, body in enumerate(new.bodies, start)]
     session.connection().execute(insert(PoolDocumentRow), rows)
-    session.add(PoolShardRow(project_id=project_id, start=start, size=len(new), words=words))
-    pools.count_up(session, project_id, next_number=len(new), documents=len(new))
+    session.add(
+        PoolShardRow(project_id=project_id, start=start, size=len(rows), hashes=new.keys, words=new.words)
+    )
+    pools.count_up(session, project_id, next_number=len(rows), documents=len(rows))
+
+
+def keys(session: Session, project_id: int, numbers: range) -> bytes:
+    """Those of the shards that start among these numbers."""
+    query = select(PoolShardRow.hashes).filter_by(project_id=project_id)
+    return b"".join(session.scalars(query.where(PoolShardRow.start.between(numbers.start, numbers.stop - 1))))
 
 
 def find(session: Session, project_id: int, numbers: Collection[int]) -> dict[int, Document]:

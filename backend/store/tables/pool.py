@@ -30,9 +30,6 @@ class PoolDocumentRow(Base):
 
     project_id: Mapped[Owner] = mapped_column(primary_key=True)
     number: Mapped[Key]
-    # Hashes of the project with the text, and with the id.
-    text_key: Mapped[Big] = mapped_column(index=True)
-    id_key: Mapped[Big | None] = mapped_column(index=True)
     body: Mapped[dict[str, Any]]
 
 
@@ -45,6 +42,8 @@ class PoolShardRow(Base):
     start: Mapped[Key]
     size: Mapped[int]
     scored: Mapped[bool] = mapped_column(default=False)
+    # Packed numbers: the keys of its texts and ids, and the words of each text.
+    hashes: Mapped[bytes] = mapped_column(LargeBinary)
     words: Mapped[bytes] = mapped_column(LargeBinary)
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from backend.loop import projects
-from backend.loop.pool import adding
+from backend.loop.pool import adding, known
 from backend.loop.pool.searches import request
 from backend.reports.pool import pool_status
 from backend.settings import Settings
@@ -45,7 +45,8 @@ def test_each_project_has_its_own_pool(pool, client, suggester):
     assert pool.status.documents == 3
 
 
-def test_a_killed_addition_keeps_its_shards_and_can_be_repeated(pool):
+def test_a_killed_addition_keeps_its_shards_and_can_be_repeated(pool, monkeypatch):
+    monkeypatch.setattr(known, "_MOST_UNSORTED", 100)
     every = about("gout", adding.SHARD + 20)
 
     def killed():
@@ -71,13 +72,18 @@ def test_two_additions_at_once_store_a_document_once(pool, monkeypatch):
     assert pool.status.documents == 6
 
 
-def test_odd_text_is_stored_as_it_came_but_without_spans(pool):
+def test_odd_text_is_stored_as_it_came_but_without_spans_or_nan(pool):
     odd = Document(
-        "Gout\0 and \ud83d 痛風\r\n", id="\0\ud83d", spans=(Span(0, 4, "Disease"),), meta={"year": 1999}
+        "Gout\0 and \ud83d 痛風\r\n",
+        id="\0\ud83d",
+        spans=(Span(0, 4, "Disease"),),
+        meta={"year": [float("nan"), 1999]},
     )
     assert pool.add([odd]) == adding.Added(added=1, spans_left_out=1)
     with pool.store.read() as session:
-        assert documents.find(session, pool.project.stored.id, [0]) == {0: replace(odd, spans=())}
+        assert documents.find(session, pool.project.stored.id, [0]) == {
+            0: replace(odd, spans=(), meta={"year": [None, 1999]})
+        }
 
 
 def test_clearing_keeps_what_label_studio_has_and_lets_the_rest_be_added_again(pool):
