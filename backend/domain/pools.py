@@ -39,7 +39,7 @@ class Pool:
 
 @dataclass(frozen=True, slots=True)
 class Shortlisted:
-    """A document on the shortlist. `rank` is None until the present model has scored it."""
+    """The shortlist is in order of relevance. `rank` is None until the present model has scored the document."""
 
     number: int
     place: int

@@ -85,10 +85,10 @@ class PoolJobs:
                 yield project, piece
 
     def _pieces(self, project: Project) -> tuple[list[Piece], list[Piece]]:
-        store, pipeline = self._store, self._suggester.pipeline(project)
-        needs, name = scoring.needs(store, project, pipeline), f"pool:{project.id}"
+        store, suggester = self._store, self._suggester
+        needs, name = scoring.needs(store, project), f"pool:{project.id}"
         urgent: list[Piece] = [
-            (f"{name}:shortlist:{shard}", partial(scoring.rescore, store, project, pipeline, numbers))
+            (f"{name}:shortlist:{shard}", partial(scoring.rescore, suggester, project, numbers))
             for shard, numbers in needs.stale.items()
         ]
         if needs.redraw:
@@ -98,7 +98,7 @@ class PoolJobs:
         # A training needs the processor, and would outdate the scores.
         unscored = [] if self._is_held(leases.training(project.id)) else needs.unscored
         return urgent, [
-            (f"{name}:shard:{shard.start}", partial(scoring.score_shard, store, project, pipeline, shard))
+            (f"{name}:shard:{shard.start}", partial(scoring.score_shard, suggester, project, shard))
             for shard in unscored
         ]
 
@@ -108,23 +108,20 @@ class PoolJobs:
             is_full = queueing.task_counts(session, project).queued >= project.settings.queue
         if is_unanswered and not self._is_resting("claims", project):
             return True
-        return not is_full and queueing.room(self._store, project, self._needs(project)) > 0
+        return not is_full and queueing.room(self._store, project, scoring.needs(self._store, project)) > 0
 
     def _top_up(self, studio: Studio, project: Project) -> None:
         with holding(self._store, f"pool:{project.id}:queue") as held:
             if not held:
                 return
             self._resting_until["claims", project.id] = now() + _LOOK_AGAIN
-            new = feeding.top_up(self._store, studio, project, self._needs(project))
+            new = feeding.top_up(self._store, studio, project, scoring.needs(self._store, project))
         if new and project.connection:
             try:
                 syncing.rescore(self._suggester, studio, project.id, new)
             except StudioError:
                 request_sync(self._store, project)
                 raise
-
-    def _needs(self, project: Project) -> scoring.Needs:
-        return scoring.needs(self._store, project, self._suggester.pipeline(project))
 
     def _is_resting(self, topic: str, project: Project) -> bool:
         return (until := self._resting_until.get((topic, project.id))) is not None and now() < until

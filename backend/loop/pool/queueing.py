@@ -1,8 +1,9 @@
 """Which of a pool's documents become tasks next, and the claims that keep any from being sent twice."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from datetime import timedelta
-from math import ceil
+from math import ceil, log
 
 from sqlalchemy.orm import Session
 
@@ -24,6 +25,9 @@ _SENDING = timedelta(seconds=15)
 _GIVEN_UP = timedelta(seconds=60)
 # What is queued can never be withdrawn, so only this share is filled while better documents may be on their way.
 _SHARE_AT_ONCE = 0.2
+# When only one document in this many is relevant, relevance counts as much as doubt.
+_RARE = 30
+_COST_OF_MOST_DOUBTED = 0.1
 
 
 def is_active(project: Project, pool: Pool) -> bool:
@@ -51,12 +55,10 @@ def room(store: Store, project: Project, needs: Needs) -> int:
 
 
 def best_first(store: Store, project: Project, needs: Needs) -> Iterator[tuple[int, Document]]:
-    """The relevant documents by rank, and then the others by relevance. Near-copies of tasks come last."""
-    scored = [listed for listed in needs.shortlist if listed.rank is not None]
-    ordered = sorted(scored, key=lambda listed: (listed.rank if listed.relevant else 2, listed.place))
+    """The shortlist's scored documents. Near-copies of tasks come last."""
     seen: set[int] = set()
     copies = []
-    for group in batches((listed.number for listed in ordered), 20):
+    for group in batches(_in_order(needs), 20):
         with store.read() as session:
             found = documents.find(session, project.id, group)
             bands = {number: sketch(document.text[:OPENING]) for number, document in found.items()}
@@ -68,6 +70,24 @@ def best_first(store: Store, project: Project, needs: Needs) -> Iterator[tuple[i
                 yield number, found[number]
             seen |= bands[number]
     yield from copies
+
+
+def _in_order(needs: Needs) -> list[int]:
+    """The relevant documents by the model's doubt, and then the others by relevance.
+
+    The rarer the subject, the more junk passes for relevant, and it is junk that a model doubts most. So a
+    document's place by relevance then counts too.
+    """
+    draw, scored = needs.pool.draw, [listed for listed in needs.shortlist if listed.rank is not None]
+    rarity = min(1, log(draw.documents / draw.relevant, _RARE)) if draw and draw.relevant else 0
+    relevant = [listed for listed in scored if listed.relevant]
+    ranks = sorted(listed.rank or 0 for listed in relevant)
+    costs = {
+        listed.number: place**rarity
+        * (bisect_left(ranks, listed.rank or 0) / len(ranks) + _COST_OF_MOST_DOUBTED)
+        for place, listed in enumerate(relevant, 1)
+    }
+    return sorted(costs, key=costs.__getitem__) + [listed.number for listed in scored if not listed.relevant]
 
 
 def settle_claims(store: Store, project: Project) -> list[int]:

@@ -4,13 +4,16 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from sqlalchemy.orm import Session
+
 from backend.domain.digests import digest
 from backend.domain.pools import Pool, Shortlisted
 from backend.domain.projects import Project
 from backend.loop.pool.ranking import rank
 from backend.loop.pool.shortlist import is_outdated
 from backend.loop.pool.words import OPENING
-from backend.loop.suggesters.pipeline import Pipeline
+from backend.loop.suggesters.serving import SuggestionService
+from backend.loop.versions.models import serving_settings
 from backend.store import Store
 from backend.store.pool import documents, pools, scores
 from corpora import Document
@@ -41,22 +44,25 @@ class Needs:
         return shards
 
 
-def needs(store: Store, project: Project, pipeline: Pipeline) -> Needs:
+def needs(store: Store, project: Project) -> Needs:
+    """No model is loaded for this."""
     with store.read() as session:
         pool = pools.get(session, project.id)
-        shortlist = scores.shortlist(session, project.id, _scorer(pipeline))
+        shortlist = scores.shortlist(session, project.id, _scorer(session, project))
         limit = _SHARDS_OFFERED if pool.scored < MOST_SCORED_AHEAD else 0
         unscored = documents.shards(session, project.id, unscored=True, limit=limit)
     redraw = is_outdated(project, pool, left=len(shortlist), is_being_scored=bool(unscored))
     return Needs(pool, shortlist, redraw, unscored)
 
 
-def rescore(store: Store, project: Project, pipeline: Pipeline, numbers: Collection[int]) -> None:
-    """Score those of the documents that this pipeline has not."""
-    scorer = _scorer(pipeline)
+def rescore(suggester: SuggestionService, project: Project, numbers: Collection[int]) -> None:
+    """Score those of the documents that the present model has not."""
+    store = suggester.store
     with store.read() as session:
+        scorer = _scorer(session, project)
         scorers = scores.scorers(session, project.id, numbers)
         found = documents.find(session, project.id, [n for n in numbers if scorers.get(n) != scorer])
+    pipeline = suggester.pipeline(project)
     # An article is judged by its opening, so that it costs, and counts, no more than a long abstract.
     openings, settings = [Document(document.text[:OPENING]) for document in found.values()], pipeline.settings
     ranks = {
@@ -68,15 +74,17 @@ def rescore(store: Store, project: Project, pipeline: Pipeline, numbers: Collect
         scores.keep(session, project.id, ranks, scorer)
 
 
-def score_shard(store: Store, project: Project, pipeline: Pipeline, shard: range) -> None:
+def score_shard(suggester: SuggestionService, project: Project, shard: range) -> None:
     """Score those of its documents that no model has."""
+    store = suggester.store
     with store.read() as session:
         scored = scores.scorers(session, project.id, shard)
-    rescore(store, project, pipeline, [number for number in shard if number not in scored])
+    rescore(suggester, project, [number for number in shard if number not in scored])
     with store.write() as session:
         pools.get(session, project.id, lock=True)
         documents.mark_scored(session, project.id, shard)
 
 
-def _scorer(pipeline: Pipeline) -> str:
-    return digest([pipeline.cache_key, pipeline.settings.strategy, sorted(pipeline.settings.favoured)])
+def _scorer(session: Session, project: Project) -> str:
+    settings = serving_settings(session, project)
+    return digest([settings.version, dict(settings.heads), settings.strategy, settings.favoured])

@@ -122,7 +122,7 @@ def _sift(
 def _choose(
     waiting: NDArray[np.bool_], relevant: NDArray[np.bool_], relevance: Scores, ranks: Scores, queue: int
 ) -> list[Shortlisted]:
-    """In turns, the relevant documents that some model doubted most, and the most relevant that none has seen."""
+    """By relevance: the most relevant, the most relevant that no model has seen, and those that one doubted most."""
     length, unscored = max(_LENGTH, 2 * queue), np.isnan(ranks)
 
     def lowest(values: Scores, among: NDArray[np.bool_], count: int) -> list[int]:
@@ -130,8 +130,13 @@ def _choose(
         return [int(number) for number in numbers[np.argsort(values[numbers], kind="stable")[:count]]]
 
     turns = zip_longest(
-        lowest(ranks, relevant & ~unscored, length), lowest(-relevance, relevant & unscored, length)
+        lowest(-relevance, relevant, length),
+        lowest(-relevance, relevant & unscored, length),
+        lowest(ranks, relevant & ~unscored, length),
     )
-    numbers = [number for number in chain.from_iterable(turns) if number is not None][:length]
+    numbers = list(dict.fromkeys(number for number in chain.from_iterable(turns) if number is not None))[
+        :length
+    ]
+    numbers.sort(key=lambda number: -relevance[number])
     numbers += lowest(-relevance, waiting & ~relevant, max(0, max(_LEAST_LENGTH, 2 * queue) - len(numbers)))
     return [Shortlisted(number, place, bool(relevant[number])) for place, number in enumerate(numbers)]

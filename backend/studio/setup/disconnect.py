@@ -18,6 +18,7 @@ def disconnect(store: Store, studio: Studio, project: Project) -> None:
         raise UserError(f"Project {project.studio_id} is not connected.")
     studio.same_project(project)
     with store.write() as session:
+        pools.create(session, project.id)
         pools.change(session, project.id, stopped=True)
     set_connection(store, project, None)  # First, so that no worker goes on writing predictions.
     try:

@@ -1,7 +1,8 @@
 import pytest
 
+from backend.domain.pools import Draw, Pool, Shortlisted
 from backend.jobs.leases import holding
-from backend.loop.pool import adding, scoring, shortlist
+from backend.loop.pool import adding, queueing, scoring, shortlist
 from backend.loop.pool.ranking import rank
 from backend.loop.pool.relevance import learn
 from backend.loop.pool.words import pack, unpack
@@ -142,3 +143,10 @@ def test_one_job_waits_in_the_queue_while_there_is_work(pool):
         huey.execute(job)
     pool.jobs.schedule()
     assert (pool.status.scored, huey.pending_count()) == (3, 0)
+
+
+@pytest.mark.parametrize(("relevant", "first"), [(None, 99), (90_000, 99), (100, 0)])
+def test_only_for_a_rare_subject_does_the_most_relevant_come_before_the_most_doubted(relevant, first):
+    listed = [Shortlisted(place, place, True, rank=1 - place / 100) for place in range(100)]
+    draw = Draw(100_000, 0, 0, 25, 50, True, len(listed), relevant)
+    assert queueing._in_order(scoring.Needs(Pool(draw=draw), listed, False, []))[0] == first
