@@ -1,7 +1,7 @@
 """A project's corrected corpus, and what a reader of it should be told."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from backend.domain.projects import Project
@@ -11,13 +11,14 @@ from backend.loop.articles.gathering import STATUS, Articles
 from backend.loop.corrections.gold import GOLD, ResolvedTask, as_submitted, resolve
 from backend.loop.corrections.held_out import percentile
 from backend.loop.suggesters.from_file import without_record
+from backend.reports.audit.relations import has_lost_relation
 from backend.reports.corrections import with_corrections
 from backend.reports.counting import plural
 from backend.reports.coverage import missing_work
 from backend.reports.publishing.provenance import pseudonyms, with_provenance
 from backend.reports.publishing.selection import INCLUDABLE, Selection
 from backend.reports.quality.caveats import caveat_notes, named
-from backend.store import Store, activity
+from backend.store import Store, activity, dismissals
 from corpora import Document
 from corpora.errors import UserError
 from corpora.files.writing import held
@@ -65,6 +66,7 @@ class Export:
         chosen = self.selection
         with self.store.read() as session:
             edited = {} if chosen.as_of else activity.edited_texts(session, self.project.id)
+            dismissed = dismissals.every(session, self.project.id)
         for task, document in self._resolved():
             if document is None:
                 self.left_out[task.status].append(task.task_id)
@@ -75,7 +77,9 @@ class Export:
             if chosen.splits:
                 document = replace(document, split=_split(document, chosen.splits))
             if chosen.split in (None, document.split):
-                self._count(task, document, outdated=document.text != self._present_text(task, edited))
+                self._count(
+                    task, document, dismissed, outdated=document.text != self._present_text(task, edited)
+                )
                 yield task, document
         if self.tally["spans"] and not self.tally["held"]:
             raise UserError(
@@ -137,7 +141,14 @@ class Export:
             return as_submitted(self.project, task, rule=chosen.rule, include=chosen.include)
         return task
 
-    def _count(self, task: ResolvedTask, document: Document, *, outdated: bool) -> None:
+    def _count(
+        self,
+        task: ResolvedTask,
+        document: Document,
+        dismissed: Collection[tuple[int, str]],
+        *,
+        outdated: bool,
+    ) -> None:
         self.tally.update(exported=1, spans=len(document.spans))
         whole = task.document or document
         if not self.tally["held"] or any(map(derived_ids, whole.spans)):
@@ -146,7 +157,7 @@ class Export:
         found = {
             "older text": outdated and task.status == GOLD,
             "slip": any(UNRESOLVED in span.provenance for span in document.spans),
-            "lost line": task.lost_relations,
+            "lost line": has_lost_relation(task, dismissed),
             "untyped line": document.relation_types and undecided_pairs(document),
             "line on several ids": concept_relations(document).ambiguous,
         }
