@@ -17,7 +17,8 @@ def export_model(
     project: MaybeProject = None,
 ) -> None:
     """Write a model as one file. A project's also holds its label names, vocabularies and term memory."""
-    from backend.loop import packages, projects
+    from backend.loop import projects
+    from backend.loop.sharing import packages
     from backend.reports.counting import plural
 
     with open_store() as store:
@@ -42,7 +43,8 @@ def import_model(
     as_json: Json = False,
 ) -> None:
     """Add a model to this installation. With --project it serves that project, and brings its term memory."""
-    from backend.loop import importing, projects
+    from backend.loop import projects
+    from backend.loop.sharing import importing
 
     with open_store() as store:
         found = None if project is None else projects.find(store, project)

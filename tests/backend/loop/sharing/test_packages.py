@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 
 from backend.library.dictionaries import import_dictionary
-from backend.loop import importing, packages
 from backend.loop.memory import rulings
 from backend.loop.projects import configure
+from backend.loop.sharing import importing, packages
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.versions.models import full_version
 from backend.loop.versions.pruning import prune

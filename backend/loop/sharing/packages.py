@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from backend.domain.projects import Project
 from backend.domain.versions import NO_MODEL, STARTER
 from backend.library.vocabularies import open_vocabulary, shared_folder
-from backend.loop.suggesters.packaged import PackagedProject
+from backend.loop.sharing.packaged import PackagedProject
 from backend.loop.suggesters.pipeline import Pipeline
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.versions.models import full_version, model_folder, open_model

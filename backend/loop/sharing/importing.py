@@ -8,9 +8,9 @@ from backend.domain.projects import Project
 from backend.library.dictionaries import list_dictionaries, put_dictionary
 from backend.loop.labels import heads
 from backend.loop.memory.teaching import inherit
-from backend.loop.packages import Package, open_package, unpacked
 from backend.loop.projects import configure
-from backend.loop.suggesters.packaged import SHAPING, PackagedProject
+from backend.loop.sharing.packaged import SHAPING, PackagedProject
+from backend.loop.sharing.packages import Package, open_package, unpacked
 from backend.loop.versions import lifecycle
 from backend.store import Store, projects
 from corpora.errors import UserError

@@ -1,0 +1,1 @@
+"""Taking a model, with what its project adds to it, to another installation."""
