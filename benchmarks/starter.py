@@ -1,4 +1,4 @@
-"""Build the starter: its word vectors, its network, and its linker with the vocabularies.
+"""Build the starter: its word vectors, its network, its linker with the vocabularies, and its relation model.
 
     python -m benchmarks.starter --data DIR [--network FOLDER] [--out FOLDER]
 
@@ -14,6 +14,7 @@ from pathlib import Path
 
 from benchmarks.linking_data import LABELS, SIX_LABELS, read_splits, shipped_indexes, starter_linker
 from benchmarks.starter_network import train_network
+from benchmarks.starter_relations import train_relations
 from model import Recipe, Tagger
 from model.card import STARTER
 
@@ -23,7 +24,7 @@ def build(data, network):
     linker = starter_linker(documents, shipped_indexes(data, SIX_LABELS), SIX_LABELS)
     recipe = Recipe.load("starter")
     card = replace(network.card, recipe=recipe.name, default_labels=tuple(sorted(LABELS)))
-    return Tagger(recipe, card, network.branches, linker)
+    return Tagger(recipe, card, network.branches, linker, train_relations(data))
 
 
 def main():
