@@ -28,7 +28,7 @@ _STEPS_AN_EPOCH = 250  # With small_batches, batches shrink until an epoch has a
 _SMALLEST_BATCH = 4
 _FEWEST_STEPS = 24  # A handful of sentences is repeated to fill this many.
 _MOST_REPEATS = 4  # How often a correction may come up in one epoch beside larger corpora.
-_UPDATE_TOKENS = 600_000  # Of corrections, over all epochs and branches: a large project gets fewer epochs.
+_UPDATE_TOKENS = 300_000  # Of corrections, over all epochs and branches: a large project gets fewer epochs.
 _FEWEST_REPLAYED = 100
 _CAUTION = 3
 
