@@ -80,7 +80,7 @@ def predict(
 ) -> None:
     """Tag documents. Their relations are replaced, and so are their spans unless --keep says otherwise."""
     from backend.jobs.shared_tagging import tag_on_cores
-    from backend.loop.packages import unpacked
+    from backend.loop.sharing.packages import unpacked
     from backend.loop.suggesters.tagging import Asked
 
     if keep and threshold and not relation:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from backend.loop import projects
-from backend.loop.packages import open_package
+from backend.loop.sharing.packages import open_package
 from backend.loop.suggesters.pipeline import Pipeline, pipeline_for
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.versions.models import open_model
