@@ -34,6 +34,7 @@ class Recipe:
     word_patterns: bool = False
     pretrained: bool = False
     starter_vectors: bool = False
+    starter_network: bool = False
     tune_vectors: bool = False
     frequent_words: Annotated[int, Field(ge=0, le=10_000_000)] = 50_000
     senses: bool = False

@@ -17,7 +17,7 @@ from model.training.sources import CORRECTIONS, SourcedDocument, marked_labels
 _REPLAYED_DOCUMENTS = 500
 _SETTLED_ERRORS = 0.02  # For each span of the corrections.
 _RULED = (negation.NEGATION, negation.SCOPE)
-_TRAINING_SETTINGS = (
+TRAINING_SETTINGS = (
     *("name", "batch_size", "learning_rate", "decay", "dropout", "word_dropout", "feature_dropout"),
     *("averaging", "bfloat16", "held_out", "patience"),
 )
@@ -137,7 +137,7 @@ def update_recipe(parent: Recipe, asked: Recipe) -> Recipe:
     recipe = replace(parent, epochs=asked.epochs, update_epochs=asked.update_epochs)
     if parent.name not in (asked.name, "starter"):
         return recipe
-    settings = {name: getattr(asked, name) for name in _TRAINING_SETTINGS}
+    settings = {name: getattr(asked, name) for name in TRAINING_SETTINGS}
     return replace(
         recipe, dictionary=parent.dictionary or (asked.dictionary and parent.feature_size > 0), **settings
     )
