@@ -20,7 +20,7 @@ from benchmarks.starter_relations import read_relation_corpora
 from model import Tagger
 from model.inputs.joined import JoinedTexts
 from model.relations.family import IMPOSSIBLE, joins_of, possible_classes
-from model.relations.family_training import CONCEPT_SCALES, RELATED, WHICH, right_classes
+from model.relations.family_training import RELATED, WHICH, right_classes
 from model.relations.fitting import LinearFit
 from model.relations.judging import Judging
 from model.relations.learning import new_classes
@@ -88,8 +88,7 @@ def compare(name, train, dev):
         chosen = (model.logits(pairs) + barred).argmax(axis=1)
         return right[np.arange(len(chosen)), 1 + chosen][in_dev & is_related].mean()
 
-    tried = (RELATED | dict.fromkeys(("concepts", "concepts in join"), scale) for scale in CONCEPT_SCALES)
-    related = min(tried, key=loss)
+    related = min(RELATED, key=loss)
     variants = {"as shipped": [lambda scales: scales]}
     for kind, parts in LEFT_OUT.items():
         variants[f"without {kind}"] = [

@@ -7,6 +7,7 @@ relations. `dev` trains on the train splits alone, chooses the threshold, and tr
 """
 
 import argparse
+import random
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -87,21 +88,21 @@ def test(corpora):
 
 
 def timing(corpora):
-    """Each pass has words and names that no earlier one had, as a new file would."""
+    """The second pass is the harder comparison, since the linker then remembers every name."""
     tagger = Tagger.starter(device="cpu")
     for name, types, labels in (("bc5cdr", [CID], tagger.labels), ("biored", ["all"], tagger.card.labels)):
         list(tagger.predict(corpora[name]["dev"], labels=labels, relations=types))
-        documents, start = corpora[name]["test"], time.process_time()
-        tagged = [found.document for found in tagger.predict(documents, labels=labels)]
-        middle = time.process_time()
-        list(tagger.predict(tagged, relations=types, keep="concepts"))
-        tagging, relating = (
-            1000 * t / len(documents) for t in (middle - start, time.process_time() - middle)
-        )
-        print(
-            f"{name}, {len(labels)} labels and {types[0]}: tagging {tagging:.2f} ms an abstract, "
-            f"relations {relating:.2f} ms, which adds {relating / tagging:.0%}"
-        )
+        documents = corpora[name]["test"]
+        for turn in ("first", "second"):
+            start = time.process_time()
+            tagged = [found.document for found in tagger.predict(documents, labels=labels)]
+            middle = time.process_time()
+            list(tagger.predict(tagged, relations=types, keep="concepts"))
+            tagging, relating = 1000 * np.diff([start, middle, time.process_time()]) / len(documents)
+            print(
+                f"{name}, {len(labels)} labels and {types[0]}, {turn} pass: tagging {tagging:.2f} ms an abstract, "
+                f"relations {relating:.2f} ms, which adds {relating / tagging:.0%}"
+            )
 
 
 def dev(corpora):
@@ -133,6 +134,7 @@ def updates(models, corpora):
         ("A new type, Treats", models["bc5cdr"], treated, CORRECTIONS),
         ("A guideline that never relates two genes", models["biored"], narrowed, CORRECTIONS[:2]),
     ):
+        random.Random(0).shuffle(documents)
         judged, types = documents[max(counts) :], documents[0].relation_types
         print(f"{title}, judged on {len(judged)} abstracts")
         for count in (0, *counts):

@@ -15,12 +15,14 @@ from model.relations.weights import Linear, softmax
 
 _FOLDS = 4
 # With fewer relations than this, the second look is linear.
-_ENOUGH_FOR_NETWORKS = 400
+_LARGE = 400
 
 # How much each part of the inputs counts: the spread of the prior on its weights.
-RELATED = {"words": 0.8, "join": 1.0, "pair": 0.8, "measures": 0.11, "polarity": 0.02, "advice": 0.15}
-# Some types depend far more than others on which concepts a pair has. The better of these is taken.
-CONCEPT_SCALES = (0.3, 0.6)
+_USUAL = {"words": 0.8, "join": 1.0, "pair": 0.8, "measures": 0.11, "polarity": 0.02, "advice": 0.15}
+# Some types depend far more than others on which concepts a pair has. The best of these is taken.
+RELATED = tuple(_USUAL | {"concepts": scale, "concepts in join": scale} for scale in (0.3, 0.6))
+# A narrow type, such as Treats, is told mostly by its wording. Few examples do not show that by themselves.
+_WORDING = RELATED[1] | {"words": 2.0, "measures": 0.08, "polarity": 0.1, "advice": 0.3}
 _MEETINGS = {"words": 0.8}
 WHICH = {
     "words": 1.9,
@@ -77,9 +79,9 @@ def train_family(
         logits: Floats = np.choose(folds[:, None], [model.logits(examples) for model in models])
         return logits
 
+    is_large = min(is_related.sum(), (decided & ~is_related).sum()) >= _LARGE
     fits = [
-        LinearFit(pairs, RELATED | dict.fromkeys(("concepts", "concepts in join"), scale), related_or_not)
-        for scale in CONCEPT_SCALES
+        LinearFit(pairs, scales, related_or_not) for scales in (RELATED if is_large else (*RELATED, _WORDING))
     ]
     related, related_logits = max(
         ((fit, unseen(fit, pairs, folds, decided)) for fit in fits),
@@ -97,7 +99,7 @@ def train_family(
     given = related_inputs(inputs, look)[decided]
     first_logit = np.eye(given.shape[1], 2, 1, np.float32)
     related_again = refit(given, first_logit, related_or_not[decided], _SECOND_LOOK)
-    if min(is_related.sum(), (decided & ~is_related).sum()) >= _ENOUGH_FOR_NETWORKS:
+    if is_large:
         related_again = with_networks(related_again, given, is_related[decided], seed)
     given = class_inputs(inputs, look)[is_related]
     first_logits = np.eye(given.shape[1], len(classes), dtype=np.float32)
