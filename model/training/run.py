@@ -15,7 +15,7 @@ from corpora.document import Document
 from corpora.progress import Progress, silent
 from corpora.text.overlap_scheme import count_lost
 from corpora.vocabularies.dictionary import Dictionary
-from model.card import Card
+from model.card import Card, starter_version
 from model.inputs.spellings import Spellings
 from model.linking import Vocabulary, learn_links
 from model.network.branch import Branch
@@ -25,6 +25,7 @@ from model.relations import learn_relations
 from model.tagger import Tagger
 from model.training import assembly, branch_plan, sources
 from model.training.branch_training import BranchTraining
+from model.training.head_start import head_start
 from model.training.noise import Noise
 from model.training.sources import CORRECTIONS, Example
 from model.vectors import Vectors
@@ -70,12 +71,15 @@ def train(
     by_source, corrections = {name: list(source) for name, source in named.items()}, list(corrections)
     collected = sources.collect(by_source | {CORRECTIONS: corrections}, exclude)
     known = parent.card.trained_on if parent else None
+    base = parent.branches[0] if parent else None
+    if not (parent or vectors):
+        recipe, base = head_start(recipe, collected, language)
     plan = branch_plan.make(recipe, collected, parent, language, seed)
-    pretrained = [] if parent else assembly.choose_vectors(recipe, vectors, language)
+    pretrained = [] if base else assembly.choose_vectors(recipe, vectors, language)
     chosen_device = choose_device(device)
     held = sources.hold_out(plan.candidates_to_hold, recipe, seen=known or ())
-    spellings = parent.branches[0].features.spellings if parent else None
-    if recipe.fold_text and not parent:
+    spellings = base.features.spellings if base else None
+    if recipe.fold_text and not base:
         spellings = Spellings.of(sourced.document.text for sourced in plan.documents)
     examples = []
     for done, sourced in enumerate(plan.documents, start=1):
@@ -110,8 +114,8 @@ def train(
         torch.manual_seed(seed % 2**63)
         for number, (origin, heads) in enumerate(plan.trained, start=1):
             usable = [example for example in examples if any(map(example.sourced.annotates, heads))]
-            if origin:
-                branch = assembly.grown_branch(origin, recipe, heads, usable, dictionaries)
+            if start := origin or base:
+                branch = assembly.grown_branch(start, recipe, heads, usable, dictionaries)
             else:
                 branch = assembly.new_branch(recipe, heads, usable, dictionaries, pretrained, spellings)
             branch.network.to(chosen_device)
@@ -145,7 +149,8 @@ def train(
         id=hashlib.sha256(b"".join(weights)).hexdigest()[:16],
         scores=trainings[0].scores if trainings else {},
         history=tuple(trainings[0].history) if trainings else (),
-        data=_data(recipe, plan.documents, held, dictionaries, pretrained),
+        data=_data(recipe, plan.documents, held, dictionaries, pretrained)
+        | ({"started_from": starter_version()} if base and not parent else {}),
         trained_on=frozenset(sourced.hash for sourced in learned).union(known or ()),
     )
     linker = None
