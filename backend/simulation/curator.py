@@ -70,16 +70,16 @@ class SimulatedCurator:
             self.totals.update(relations=len(pairs), relation_edits=relation_edits(pairs, drawn).total)
 
     def _new_task(self, number: int) -> Task:
-        return Task(
-            number,
-            replace(self._waiting[number], spans=(), labels=None, relations=(), relation_types=None),
-            source=str(number),
-        )
+        return Task(number, unannotated(self._waiting[number]), source=str(number))
 
     def _stored_task(self, number: int) -> Task:
         """With the prediction that has been cached for it, if any."""
         with self._service.store.read() as session:
             return tasks.find(session, self._project.id, [number]).get(number) or self._new_task(number)
+
+
+def unannotated(gold: Document) -> Document:
+    return replace(gold, spans=(), labels=None, relations=(), relation_types=None)
 
 
 def _fits(document: Document, span: Span) -> bool:

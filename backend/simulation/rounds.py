@@ -13,7 +13,7 @@ from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.training.effort import effort
 from backend.loop.training.retraining import retrain
 from backend.loop.versions.decisions import count_choices
-from backend.simulation.curator import SimulatedCurator
+from backend.simulation.curator import SimulatedCurator, unannotated
 from backend.simulation.curves import SCORES, TOTALS, RoundResult, SimulatedRun
 from backend.simulation.scenario import Scenario
 from backend.simulation.throwaway import new_project, throwaway_store
@@ -80,9 +80,10 @@ def play(
 def _score(pipeline: Pipeline, gold: Sequence[Document]) -> dict[str, Any]:
     """The `SCORES` that this split has. With term memory and without, the network runs only once."""
     gold = [replace(document, id=str(number)) for number, document in enumerate(gold)]
-    cached, forgetful = list(pipeline.start(gold)), replace(pipeline, memory=TermMemory())
-    suggested = list(map(pipeline.finish, gold, cached))
-    found, unaided = (score(gold, side) for side in (suggested, map(forgetful.finish, gold, cached)))
+    tasks = list(map(unannotated, gold))
+    cached, forgetful = list(pipeline.start(tasks)), replace(pipeline, memory=TermMemory())
+    suggested = list(map(pipeline.finish, tasks, cached))
+    found, unaided = (score(gold, side) for side in (suggested, map(forgetful.finish, tasks, cached)))
     scores = {
         "f1": round(found.exact.micro.f1, 4),
         "f1_by_label": {label: round(counts.f1, 4) for label, counts in found.exact.labels.items()},

@@ -77,19 +77,25 @@ def test_id_is_searched_for_once_and_then_accepted(scenario):
     assert (first.right_ids, last.right_ids) == ({"dev": 0.5}, {"dev": 1})
 
 
-def test_relations_are_drawn_and_learned_and_a_missed_one_is_an_edit(store, starter, trainings):
+def test_relations_are_drawn_and_taught_and_a_missed_one_is_an_edit(store, starter, trainings):
     def related(number, split):
-        found = document(f"Aspirin caused asthma in room {number}.", "asthma")
-        spans = Span(0, 7, "Chemical", concepts=("D001241",)), replace(found.spans[0], concepts=("D001249",))
-        lines = Relation("Worsens", ("D001241", "D001249")), Relation("Worsens", ("D001241", "D006073"))
+        """The second relation's disease is not mentioned, so no curator could draw it."""
+        found = document(f"Aspirin caused asthma. Nobody in room {number} had gout.", "asthma", "gout")
+        diseases = (
+            replace(s, concepts=(id,)) for s, id in zip(found.spans, ("D001249", "D006073"), strict=True)
+        )
+        spans = Span(0, 7, "Chemical", concepts=("D001241",)), *diseases
+        lines = Relation("Worsens", ("D001241", "D001249")), Relation("Worsens", ("D001241", "D005076"))
         return Document(found.text, spans=spans, relations=lines, split=split)
 
-    import_corpus(store, "own", [*(related(number, "train") for number in range(4)), related(9, "dev")])
+    import_corpus(store, "own", [*(related(number, "train") for number in range(4)), related(99, "dev")])
     assert prepare(store, "own", ProjectSettings(), relations=False).relation_types == []
     [curve] = run_all(prepare(store, "own", ProjectSettings()), ["random"], [0])
     first, last = curve.points
     assert (last.relations, last.relation_edits) == (4, 4)
-    assert (first.relation_f1, last.relation_f1) == ({"dev": 0}, {"dev": 1})
+    assert first.relation_f1 == {"dev": 0}
+    taught = trainings[-1]["corrections"]
+    assert {(found.relation_types, len(found.relations)) for found in taught} == {(("Worsens",), 1)}
 
 
 def test_memory_can_be_off(scenario):
