@@ -1,16 +1,21 @@
 """Suggested relations, as the lines of a prediction."""
 
+from dataclasses import replace
 from itertools import product
 
 import pytest
 
 from backend.domain.projects import FIRST_RELEASE
 from backend.loop import projects
+from backend.loop.suggesters.relations import relation_model
 from backend.store import projects as stored_projects
 from backend.studio import payloads, results
 from backend.studio.label_config import parse
+from model import Tagger
 from tests.backend.lines import ASPIRIN, ASTHMA, GOUT, HEPARIN, LinedTask, config_relating, suggest_always
 from tests.backend.requests import CONFIG, config_with
+
+INDUCING = "Heparin-induced thrombocytopenia. We report two patients with thrombocytopenia caused by heparin."
 
 
 def test_types_are_read_in_any_case_of_the_tags_and_once():
@@ -77,3 +82,21 @@ def test_stored_prediction_is_out_of_date_when_only_a_relation_has_changed(proje
     *regions, line = sent[0]["result"]
     assert results.is_same(stored, sent[0])
     assert not results.is_same(stored, sent[0] | {"result": [*regions, line | {"labels": ["treats"]}]})
+
+
+def test_starter_relates_a_drug_to_what_it_induces_under_the_projects_names_here_and_on_the_try_page(
+    project, client
+):
+    project.config = config_relating("induces", labels=("Illness", "Drug"))
+    project.setup('{"map": ["Illness=Disease", "Drug=Chemical", "induces=CID"]}')
+    assert LinedTask(project, INDUCING).shown() == [("Heparin", "thrombocytopenia", "induces")]
+    page = client.post("/projects/1/try", data={"text": INDUCING}).text
+    assert "1 relation<" in page and "<td>induces</td>" in page
+
+
+def test_english_model_without_relations_borrows_the_starters(starter):
+    bare = starter.with_relations(None)
+    assert relation_model(bare, ["CID"]).types == starter.relations.types
+    assert (
+        relation_model(Tagger(bare.recipe, replace(bare.card, language="es"), bare.branches), ["CID"]) is None
+    )
