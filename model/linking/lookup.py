@@ -2,8 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import repeat
-from operator import contains
 
 from rapidfuzz import fuzz
 
@@ -31,7 +29,7 @@ class LabelVocabularies:
         return bool(self.vocabularies)
 
     def __contains__(self, id: str) -> bool:
-        return any(map(contains, self.vocabularies, repeat(id)))
+        return any(id in vocabulary for vocabulary in self.vocabularies)
 
     def name(self, id: str) -> str:
         """Empty for an unknown id. A retired one has the name of its successor."""

@@ -102,7 +102,7 @@ def _slots_among(rows: Array, found: Array, table: Array, present: Array) -> Arr
 
 
 @kernel
-def _slot(table: Array, row: int) -> int:
+def _slot(table: Array, row: np.int64) -> np.int64:
     """Where the row is in an open table whose size is a power of two, or where it would go."""
     slot = (row * 2654435761 >> 12) & (len(table) - 1)
     while table[slot] >= 0 and table[slot] != row:

@@ -88,9 +88,8 @@ class Network(nn.Module):
             torch.cat([forms.index_select(0, numbers), self.embed_states(batch.states)], dim=1)
         )
         if fused and not bfloat16:
-            fixed = sum(
-                t.weight.shape[1] for t in takewhile(lambda t: not t.weight.requires_grad, self.tables)
-            )
+            tables = takewhile(lambda weights: not weights.requires_grad, self.tables.parameters())
+            fixed = sum(weights.shape[1] for weights in tables)
             outputs = [
                 FusedLstm.apply(inputs, fixed, batch.layout, bool(number), *lstm.parameters())
                 for number, lstm in enumerate(self.directions)

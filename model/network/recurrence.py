@@ -40,7 +40,10 @@ def recur(
     """
     expect_sizes((len(recurrent.scales), *(each.shape[1] for each in inputs)), (4 * recurrent.height,) * 3)
     expect_sizes((len(rows[0]), len(rows[1])), (layout.size,) * 2)
-    return _recur(*inputs, *rows, recurrent.blocks, recurrent.scales, *_walks(layout, backwards), cells)
+    (first, second), (starts, lengths, step) = inputs, _walks(layout, backwards)
+    return _recur(
+        first, second, rows[0], rows[1], recurrent.blocks, recurrent.scales, starts, lengths, step, cells
+    )
 
 
 def unwind(
