@@ -12,8 +12,8 @@ import sys
 import tempfile
 import time
 from dataclasses import asdict
+from itertools import product
 from pathlib import Path
-from statistics import fmean
 
 from backend.domain.project_settings import ProjectSettings
 from backend.library.fetching import fetch
@@ -44,21 +44,18 @@ def run(library, order, seed, path):
 
 
 def print_table(results):
-    """The mean over the seeds at the end of the runs, and their range."""
-    columns = {
-        "Words read": (lambda end: end.words, ",.0f"),
-        "Span edits": (lambda end: end.edits, ",.0f"),
-        "Ids searched for": (lambda end: end.searched, ",.0f"),
-        "F1": (lambda end: 100 * end.f1[SPLIT], ".1f"),
-        "Right ids": (lambda end: 100 * end.right_ids[SPLIT], ".1f"),
-        f"F1 of {FAVOURED}": (lambda end: 100 * end.f1_by_label[SPLIT][FAVOURED], ".1f"),
-    }
-    print(f"| Order | Seeds | {' | '.join(columns)} |\n|" + "---|" * (len(columns) + 2))
-    for order in ORDERS:
-        if ends := [load_curve(path).points[-1] for path in sorted(results.glob(f"{order}-*.json"))]:
-            figures = ((list(map(read, ends)), form) for read, form in columns.values())
-            cells = (f"{fmean(xs):{form}} ({min(xs):{form}} to {max(xs):{form}})" for xs, form in figures)
-            print(f"| {order} | {len(ends)} | {' | '.join(cells)} |")
+    """The end of each run. Runs with one seed share their first round, so they are best compared with each other."""
+    print(
+        f"| Seed | Order | Words read | Span edits | Ids searched for | F1 | Right ids | F1 of {FAVOURED} |"
+    )
+    print("|" + "---|" * 8)
+    for seed, order in product(SEEDS, ORDERS):
+        if (path := results / f"{order}-{seed}.json").exists():
+            end = load_curve(path).points[-1]
+            work = (f"{count:,}" for count in (end.words, end.edits, end.searched))
+            shares = end.f1[SPLIT], end.right_ids[SPLIT], end.f1_by_label[SPLIT][FAVOURED]
+            name = f"`{order.partition('+')[0]}`" + f", favouring {FAVOURED}" * ("+" in order)
+            print(f"| {seed} | {name} | {' | '.join((*work, *(f'{100 * share:.1f}' for share in shares)))} |")
 
 
 def main():
