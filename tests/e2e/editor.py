@@ -76,6 +76,29 @@ class Editor:
         shown = self.page.locator(".lsf-htx-richtext .htx-highlight").evaluate_all(_LABELS)
         return [label.partition(":")[2] for label in shown]
 
+    def line_types(self):
+        return self.page.locator(".relations-overlay text")
+
+    def draw_line(self, start, end):
+        lines = self.page.locator(".relations-overlay g[id]")
+        before = lines.count()
+        self.highlight(start).first.click()
+        self.page.keyboard.press("Alt+r")
+        self.highlight(end).first.click()
+        expect(lines).to_have_count(before + 1)
+
+    def erase_line(self, start, end):
+        self._line_row(start, end).get_by_label("Delete Relation").click()
+
+    def tick_types(self, start, end, *types):
+        """Tick each of these types, or untick it if the line has it."""
+        row = self._line_row(start, end)
+        row.get_by_label("Show Relation Labels").click()
+        row.locator(".lsf-relation-meta button").click()
+        for name in types:
+            self.page.get_by_test_id(f"select-option-{name}").click()
+        self.page.keyboard.press("Escape")
+
     def submit(self):
         with self.page.expect_response(
             lambda r: "/annotations" in r.url and r.request.method == "POST"
@@ -86,3 +109,13 @@ class Editor:
 
     def _choose(self, label):
         self.page.locator(".lsf-label__text").get_by_text(label, exact=True).click()
+
+    def _line_row(self, *ends):
+        """The Relations list calls mentions by their numbers, and shows a row's buttons under the mouse."""
+        self.page.locator("#Relations-draggable").click()
+        row = self.page.locator(".lsf-relations__item")
+        for words in ends:
+            number = self.highlight(words).first.get_attribute("data-label").partition(":")[0]
+            row = row.filter(has=self.page.get_by_text(number, exact=True))
+        row.hover()
+        return row
