@@ -12,7 +12,7 @@ from backend.store import Store
 from backend.store.backup import restore
 from corpora.errors import UserError
 from model.card import CARD_FILE, FORMAT, Card
-from tests.fixtures.make_release import RELEASES, project_in, reading
+from tests.fixtures.make_release import RELEASES, project_in, reading, reading_related
 
 
 @pytest.fixture(params=sorted(RELEASES.iterdir()), ids=lambda folder: folder.name)
@@ -24,6 +24,8 @@ def assert_means_the_same(store, release):
     """A release recorded only the things that it had."""
     expected, found = json.loads((release / "expected.json").read_bytes()), reading(store)
     assert {key: found[key] for key in expected} == expected
+    if (related := release / "related.json").exists():
+        assert reading_related(store, release) == json.loads(related.read_bytes())
 
 
 def test_home_opens_in_place_and_its_model_can_be_trained_on(release, tmp_path):
