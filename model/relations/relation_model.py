@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from corpora.concepts import normalise
 from corpora.document import Document, Relation
 from corpora.errors import UserError
 from corpora.labels import standard_label
@@ -106,13 +105,6 @@ class RelationModel:
 
 
 def _confidences(concepts: Sequence[MentionedConcept]) -> Floats:
-    """How sure the tagger and the linker are of each concept's surest mention. A span with no score is certain."""
-
-    def confidence(concept: MentionedConcept) -> float:
-        surest = max(concept.mentions, key=lambda span: 1 if span.score is None else span.score)
-        if surest.score is None:
-            return 1
-        linked = (c.score for c in surest.candidates if normalise(c.id, surest.label) == concept.id)
-        return surest.score * (next(linked, None) or 1)
-
-    return np.clip(np.fromiter(map(confidence, concepts), np.float32), 0, 1)
+    """How sure the tagger is of each concept's surest mention. A span with no score is certain."""
+    surest = (max(1 if span.score is None else span.score for span in own.mentions) for own in concepts)
+    return np.clip(np.fromiter(surest, np.float32), 0, 1)

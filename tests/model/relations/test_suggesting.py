@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from corpora.document import Candidate, Document, Span
+from corpora.document import Document, Span
 from corpora.errors import UserError
 from model import Tagger, train
 from model.relations import learn_relations
@@ -73,9 +73,9 @@ def test_types_and_labels_may_have_the_callers_names(tagger):
 
 
 def test_doubt_about_a_concept_lowers_its_relations_score(tagger):
-    doubted = replace(CAUSED.spans[0], score=0.9, candidates=(Candidate("X:c1", score=0.9),))
+    doubted = replace(CAUSED.spans[0], score=0.8)
     [sure], [unsure] = suggest(tagger, CAUSED, replace(CAUSED, spans=(doubted, *CAUSED.spans[1:])))
-    assert unsure.attributes["score"] == pytest.approx(0.81 * sure.attributes["score"], abs=2e-4)
+    assert unsure.attributes["score"] == pytest.approx(0.8 * sure.attributes["score"], abs=2e-4)
 
 
 @pytest.mark.parametrize("keep", [None, "spans"])
