@@ -14,6 +14,8 @@ import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from importlib import import_module
+from itertools import islice
 from pathlib import Path
 
 from benchmarks.machine import peak_megabytes
@@ -32,6 +34,9 @@ def measure(action: str, format: str, scale: int, folder: Path) -> None:
                 names = {"Disease": "Disability", "Chemical": "Negation"} if format == "diann" else {}
                 yield replace(rename_labels(document, names), id=f"{document.id}-{copy}")
 
+    if format == "spacy":
+        # Importing it takes longer than writing the smaller corpus.
+        import_module("spacy")
     path, started = folder / f"{format}-{scale}", time.process_time()
     count = (
         write(copies(), path, format=format).documents if action == "write" else sum(1 for _ in read(path))
@@ -43,6 +48,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--formats", nargs="+", choices=WRITABLE, default=WRITABLE)
+    parser.add_argument("--documents", type=int, help="Use only so many of its 1,500 documents.")
     parser.add_argument("--one", nargs=3, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.one:
@@ -50,7 +56,8 @@ def main() -> None:
         measure(action, format, int(scale), arguments.data)
         return
     with tempfile.TemporaryDirectory() as folder:
-        size = write(catalogue.load("bc5cdr", folder=arguments.data), Path(folder, "bc5cdr.jsonl")).documents
+        documents = islice(catalogue.load("bc5cdr", folder=arguments.data), arguments.documents)
+        size = write(documents, Path(folder, "bc5cdr.jsonl")).documents
         print(
             "| Format | Writing: time | Writing: peak MB | Reading: time | Reading: peak MB |\n|---|---|---|---|---|"
         )
