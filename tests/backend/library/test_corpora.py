@@ -31,7 +31,8 @@ def stored_rows(store):
 
 def test_every_field_is_kept(store):
     import_corpus(store, "mine", [from_json(FULL)])
-    assert list(read_corpus(store, "mine")) == [from_json(FULL)]
+    shown = sorted({relation["type"] for relation in FULL["relations"]})
+    assert list(read_corpus(store, "mine")) == [from_json(FULL | {"relation_types": shown})]
 
 
 def test_importing_again_changes_nothing(store):

@@ -92,7 +92,7 @@ def test_an_unknown_organism_is_refused(tmp_path, organism, message):
 
 def test_a_web_page_in_place_of_a_vocabulary_is_refused(tmp_path):
     (tmp_path / "hp.obo").write_text("<html>Are you a robot?</html>")
-    with pytest.raises(UserError, match="holds no terms"):
+    with pytest.raises(UserError, match="a web page, not a dictionary"):
         catalogue.load_dictionaries("hpo", folder=tmp_path)
 
 
