@@ -32,7 +32,7 @@ def sync(
     def renewed_front() -> set[int] | None:
         """Listing a large project takes minutes, so its front is renewed as soon as it is known to be the same one."""
         current = reload(suggester.store, project.id)
-        if soon := current.connection and seen_soon(suggester, current):
+        if soon := seen_soon(suggester, current) if current.connection else None:
             refresh.renew(suggester, studio, current, soon)
         return soon
 

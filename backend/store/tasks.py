@@ -5,7 +5,7 @@ from datetime import datetime
 from types import MappingProxyType
 from typing import Any, TypeAlias
 
-from sqlalchemy import Select, bindparam, exists, func, insert, null, select, union_all, update
+from sqlalchemy import Executable, Select, bindparam, exists, func, insert, null, select, union_all, update
 from sqlalchemy.orm import Session
 
 from backend.domain.clock import now
@@ -20,9 +20,10 @@ _TaskQuery: TypeAlias = "Select[int, dict[str, Any], Any, Any, str | None, bool]
 # By task, the id and rank of the suggestion that curators now get.
 Shown = Mapping[int, tuple[str | None, float | None]]
 
-_PROJECT, _TASKS = bindparam("project", type_=DocumentRow.id.type), bindparam("tasks", expanding=True)
+_PROJECT = bindparam("project", type_=DocumentRow.id.type)
+_TASKS = bindparam("tasks", type_=DocumentRow.task_id.type, expanding=True)
 # Each document of some tasks with its digest, and then each task's present document without one.
-_HELD = union_all(
+_HELD: Executable = union_all(
     select(DocumentRow.task_id, DocumentRow.id, DocumentRow.digest).where(
         DocumentRow.project_id == _PROJECT, DocumentRow.task_id.in_(_TASKS)
     ),
@@ -58,7 +59,8 @@ def keep(
         if (id, content) not in stored
     ]:
         stored |= {(id, content): row_id for id, content, row_id in session.execute(_ADD_DOCUMENTS, new)}
-    added, changed = [], []
+    added: list[dict[str, Any]] = []
+    changed: list[dict[str, Any]] = []
     for task in by_id.values():
         if current or held.get(task.id) is None:
             row = {"project_id": project_id, "task_id": task.id, "source": task.source}

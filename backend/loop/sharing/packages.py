@@ -38,7 +38,7 @@ class Package:
     indexes: Path
 
     def pipeline(self) -> Pipeline | None:
-        return self.project and self.project.pipeline(self.tagger.card.id, self.tagger, self.indexes)
+        return self.project.pipeline(self.tagger.card.id, self.tagger, self.indexes) if self.project else None
 
     def vocabularies(self) -> list[Vocabulary]:
         hashes = sorted(self.project.hashes) if self.project else ()

@@ -1,7 +1,7 @@
 """Suggestions for a project's tasks, made by its pipeline and stored."""
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, MutableMapping, Sequence
 from dataclasses import replace
 
 from cachetools import LRUCache, TTLCache
@@ -43,8 +43,10 @@ class SuggestionService:
         self.models = Models(store)
         self._memories = LRUCache[int, tuple[int, TermMemory]](_PROJECTS_KEPT)
         # By project, each with what it was worked out from. A pipeline is kept without its model, which is large.
-        self._pipelines = TTLCache[int, tuple[object, Pipeline]](_PROJECTS_KEPT, _SECONDS_KEPT)
-        self._editions = TTLCache[int, tuple[object, str]](_PROJECTS_KEPT, _SECONDS_KEPT)
+        self._pipelines: MutableMapping[int, tuple[object, Pipeline]] = TTLCache(
+            _PROJECTS_KEPT, _SECONDS_KEPT
+        )
+        self._editions: MutableMapping[int, tuple[object, str]] = TTLCache(_PROJECTS_KEPT, _SECONDS_KEPT)
         self._lock = threading.Lock()
 
     def memory(self, project: Project) -> TermMemory:
