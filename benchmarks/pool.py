@@ -172,7 +172,7 @@ def scoring_time(
     with opened(machines[0]) as store, ExitStack() as stack:
         fake = FakeProject(create_app(store).test_client(), store)
         fake.setup()
-        Addition(store, fake.stored).add(abstracts(texts, count))
+        assert Addition(store, fake.stored).add(abstracts(texts, count)).added == count
 
         def scored(least: int) -> float:
             deadline = time.monotonic() + 1800
