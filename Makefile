@@ -16,11 +16,11 @@ demo: install install-studio
 test: install-dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not e2e and not slow" --numprocesses 2 --dist worksteal
 
-# Needs Chromium, PostgreSQL's programs, SeaweedFS and micromamba; .ci/run installs the first three.
+# Needs Chromium, PostgreSQL's programs, SeaweedFS, Caddy and micromamba; .ci/run installs all but the last.
 # The halves share nothing, so `make -j2 e2e` runs them side by side.
 e2e: e2e-studio e2e-services
 
-e2e-studio: install-dev install-studio
+e2e-studio: .venv/installed-peers install-studio
 	$(BIN)/pytest tests/e2e
 
 e2e-services: .venv/installed-peers install-studio
