@@ -15,8 +15,11 @@ from pathlib import Path
 from benchmarks.linking_data import LABELS, SIX_LABELS, read_splits, shipped_indexes, starter_linker
 from benchmarks.starter_network import train_network
 from benchmarks.starter_relations import train_relations
+from corpora import catalogue
 from model import Recipe, Tagger
 from model.card import STARTER
+
+CACHE = Path(".cache/starter")
 
 
 def build(data, network):
@@ -34,7 +37,10 @@ def main():
     parser.add_argument("--out", type=Path, default=STARTER)
     arguments = parser.parse_args()
     data, out = arguments.data, arguments.out
-    network = Tagger.load(arguments.network, device="cpu") if arguments.network else train_network(data)
+    if arguments.network:
+        network = Tagger.load(arguments.network, device="cpu")
+    else:
+        network = train_network(data, catalogue.held_out_splits(data), Recipe.load("starter"), CACHE)
     starter = build(data, network)
     starter.save(out)
     size = sum(path.stat().st_size for path in out.iterdir())

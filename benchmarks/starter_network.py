@@ -2,17 +2,15 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
 from benchmarks.starter_vectors import unlabelled_texts, word_vectors
 from corpora import catalogue
 from corpora.document import text_hash
 from corpora.vocabularies.dictionary import Dictionary
-from model import Recipe, train
+from model import train
 from model.vectors import Vectors
 
 CORPORA = ("biored", "ncbi", "bc5cdr", "nlm-gene", "gnormplus", "tmvar", "species-800", "bioid")
-CACHE = Path(".cache/starter")
 # These two teach one easy label each, and would take a third of every epoch.
 MOST_DOCUMENTS = {"species-800": 350, "bioid": 1200}
 # BioRED marks these as species and Species-800 does not.
@@ -20,11 +18,8 @@ PEOPLE = re.compile(r"\b(?:patients?|(?:wo)?m[ae]n)\b", re.IGNORECASE)
 PROTEINS, ANTIBODIES = ("D08.811", "D12.776"), "D12.776.124.486.485.114.224"
 
 
-def read_corpora(data):
-    """Every corpus, less each abstract that is in the test split of any of them, and those abstracts."""
-    tested = catalogue.held_out_splits(data, ("test",))
-    corpora = {name: [d for d in catalogue.load(name, folder=data) if d not in tested] for name in CORPORA}
-    return corpora, tested
+def read_corpora(data, unseen):
+    return {name: [d for d in catalogue.load(name, folder=data) if d not in unseen] for name in CORPORA}
 
 
 def training_documents(corpora):
@@ -67,27 +62,28 @@ def network_dictionaries(mesh, genes):
     ]
 
 
-def vector_texts(data, corpora, tested):
-    unlabelled = [text for text in unlabelled_texts(data) if text not in tested]
+def vector_texts(data, corpora, unseen):
+    unlabelled = [text for text in unlabelled_texts(data) if text not in unseen]
     texts = {text_hash(text): text for text in (*unlabelled, *(d.text for c in corpora.values() for d in c))}
     return [texts[key] for key in sorted(texts)]
 
 
-def train_network(data):
-    """A model without a linker."""
-    corpora, tested = read_corpora(data)
-    if not (CACHE / "vectors").exists():
-        word_vectors(vector_texts(data, corpora, tested)).save(CACHE / "vectors")
+def train_network(data, unseen, recipe, cache, *, seed=0):
+    """A model without a linker, which has learned nothing from the `unseen` abstracts."""
+    corpora = read_corpora(data, unseen)
+    if not (cache / "vectors").exists():
+        word_vectors(vector_texts(data, corpora, unseen)).save(cache / "vectors")
     dictionaries = network_dictionaries(
         catalogue.load_dictionaries("mesh", folder=data),
         catalogue.load_dictionaries("ncbi-gene", folder=data, organisms=("human", "mouse")),
     )
     return train(
         training_documents(corpora),
-        recipe=replace(Recipe.load("starter"), linking=False),
+        recipe=replace(recipe, linking=False),
         dictionaries=dictionaries,
-        vectors=[Vectors.load(CACHE / "vectors")],
-        exclude=tested.hashes,
+        vectors=[Vectors.load(cache / "vectors")],
+        exclude=unseen.hashes,
+        seed=seed,
         device="cpu",
-        checkpoint=CACHE / "checkpoint",
+        checkpoint=cache / "checkpoint",
     )

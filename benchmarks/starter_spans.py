@@ -72,6 +72,18 @@ def measure(tagger, gold):
     }
 
 
+def print_table(results):
+    print(
+        "| Split | F1 | By label | Span edits, of those from nothing | Calibration error |\n|---|---|---|---|---|"
+    )
+    for name, result in results.items():
+        by_label = "; ".join(f"{label} {100 * s['f1']:.1f}" for label, s in result["labels"].items())
+        edits = f"{result['edits']} of {result['spans']}, {result['edits'] / result['spans']:.1%}"
+        print(
+            f"| {name} | {100 * result['micro']['f1']:.1f} | {by_label} | {edits} | {result['calibration_error']:.3f} |"
+        )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
@@ -83,15 +95,7 @@ def main():
     splits["bc5cdr, as from a PDF"] = list(map(from_a_pdf, splits["bc5cdr"]))
     splits["bc5cdr, in capitals"] = list(map(in_capitals, splits["bc5cdr"]))
     results = {name: measure(tagger, gold) for name, gold in splits.items()}
-    print(
-        "| Test split | F1 | By label | Span edits, of those from nothing | Calibration error |\n|---|---|---|---|---|"
-    )
-    for name, result in results.items():
-        by_label = "; ".join(f"{label} {100 * s['f1']:.1f}" for label, s in result["labels"].items())
-        edits = f"{result['edits']} of {result['spans']}, {result['edits'] / result['spans']:.1%}"
-        print(
-            f"| {name} | {100 * result['micro']['f1']:.1f} | {by_label} | {edits} | {result['calibration_error']:.3f} |"
-        )
+    print_table(results)
     if arguments.out:
         stored = {
             "model": tagger.card.id,
