@@ -6,6 +6,7 @@ DEMO ?= .demo
 TORCH ?= cpu
 TORCH_INDEX := https://download.pytorch.org/whl
 BIN := .venv/bin
+E2E := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --durations 25
 
 .PHONY: demo test e2e e2e-studio e2e-services lint install install-dev install-studio
 
@@ -17,15 +18,15 @@ test: install-dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not e2e and not slow" --numprocesses 2 --dist worksteal
 
 # Needs Chromium, PostgreSQL's programs, SeaweedFS, Caddy and micromamba; .ci/run installs all but the last.
-# The halves share nothing, so `make -j2 e2e` runs them side by side.
+# The halves share nothing, so `make -j2 e2e` runs them side by side. Their tests often wait, so each runs two at once.
 e2e: e2e-studio e2e-services
 
 e2e-studio: .venv/installed-peers install-studio
-	$(BIN)/pytest tests/e2e
+	$(E2E) tests/e2e
 
 e2e-services: .venv/installed-peers install-studio
 	bash .ci/spacy-pipelines.sh .venv
-	$(BIN)/pytest -m "e2e or slow" --ignore tests/e2e
+	$(E2E) -m "e2e or slow" --ignore tests/e2e
 
 lint: install-dev
 	$(BIN)/ruff check .

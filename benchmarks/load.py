@@ -70,7 +70,7 @@ def measure(servers: list[Installation], *, curators: int, seconds: float, think
         "lost": len(team.lost(servers[0].exported(1))),
         "answers": dict(team.statuses),
         "trainings": dict(outcomes),
-        "versions_served": len(team.versions - {None}),
+        "versions_served": len(team.versions - {""}),
         "seconds": {
             path: {
                 "median": round(float(np.median(times)), 3),

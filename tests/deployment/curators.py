@@ -28,6 +28,11 @@ def abstract(seed, *, sentences):
     return " ".join(parts), gene
 
 
+def model_of(prediction):
+    """The version without its edition, which lessons change too."""
+    return prediction.get("model_version", "").partition("+")[0]
+
+
 class Curators:
     """They share one project, mark the gene of each text, and note how every request was answered."""
 
@@ -98,7 +103,7 @@ class Curators:
             self.send("/health")
             self.setup()
         prediction = self.predict(task) or {"result": []}
-        self.versions.add(prediction.get("model_version"))
+        self.versions.add(model_of(prediction))
         think()
         start, end = gene["value"]["start"], gene["value"]["end"]
         kept = [

@@ -21,7 +21,7 @@ from backend.store.schema import alembic_config
 from backend.store.tables import Base
 from backend.store.tables.training import LeaseRow
 from model.card import starter_version
-from tests.deployment.curators import Curators, repeating
+from tests.deployment.curators import Curators, model_of, repeating
 from tests.deployment.machines import opened, working
 from tests.processes import Installation, eventually
 from tests.services import running_postgres
@@ -152,7 +152,7 @@ def test_training_killed_while_running_or_saving_leaves_the_model_and_is_due_aga
         assert (
             subprocess.run(train, env=curaloop.environment, capture_output=True).returncode == -signal.SIGKILL
         )
-        assert team.predict(team.new_task()[0])["model_version"] == promoted
+        assert model_of(team.predict(team.new_task()[0])) == promoted
         with store.read() as session:
             assert [model.version for model in registry.versions(session)] == [promoted]
         assert [folder.name for folder in (curaloop.home / "files/models").glob("v*")] == [promoted]

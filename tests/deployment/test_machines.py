@@ -5,7 +5,7 @@ from itertools import pairwise
 from backend.loop import projects
 from backend.store import runs
 from tests.backend.requests import marked, region
-from tests.deployment.curators import Curators, repeating
+from tests.deployment.curators import Curators, model_of, repeating
 from tests.deployment.machines import cluster, opened
 from tests.processes import eventually
 
@@ -36,7 +36,7 @@ def test_twenty_curators_lose_nothing_and_every_server_follows_a_promotion(tmp_p
             return all(run.outcome for run in found) and found
 
         def served():
-            return {team.predict(later, url=server.url)["model_version"] for server in (one, other)}
+            return {model_of(team.predict(later, url=server.url)) for server in (one, other)}
 
         eventually(
             lambda: (
