@@ -71,6 +71,8 @@ class Store:
             connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {', '.join(owned)}")
 
     def close(self) -> None:
+        """A thread that is still at work may finish, and its connection is closed when it has."""
+        event.listen(self.engine, "checkin", lambda _, entry: entry.close())
         self.engine.dispose()
 
     def __enter__(self) -> Self:

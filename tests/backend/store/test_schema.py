@@ -36,3 +36,13 @@ def test_unusable_database_address_is_refused_without_being_quoted(tmp_path, url
     with pytest.raises(UserError, match="CURALOOP_DATABASE_URL must be") as refusal:
         Store(Settings(home=tmp_path, database_url=url))
     assert "hunter2" not in str(refusal.value)
+
+
+def test_connection_in_use_when_the_store_closes_is_closed_after_it(settings):
+    store = Store(settings)
+    with store.engine.connect() as connection:
+        driver = connection.connection.driver_connection
+        store.close()
+        assert connection.exec_driver_sql("SELECT 1").scalar() == 1
+    with pytest.raises(Exception, match="closed"):
+        driver.execute("SELECT 1")
