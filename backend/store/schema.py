@@ -2,20 +2,22 @@
 
 from importlib.resources import files
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from filelock import FileLock
-from sqlalchemy import Engine, func, select
+from sqlalchemy import Connection, Engine, func, inspect, select, text
 
 from corpora.errors import UserError
+
+if TYPE_CHECKING:
+    from alembic.config import Config
 
 POSTGRES_LOCK = int.from_bytes(b"curaloop")
 
 
-def alembic_config() -> Config:
+def alembic_config() -> "Config":
+    from alembic.config import Config
+
     config = Config()
     config.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
     return config
@@ -23,20 +25,35 @@ def alembic_config() -> Config:
 
 def migrate(engine: Engine, home: Path) -> None:
     """Of several processes that start together, one migrates and the others find it done."""
-    config = alembic_config()
-    scripts = ScriptDirectory.from_config(config)
+    known = _formats()
     # The file lock covers SQLite's switch to WAL, which does not wait for other connections.
     with FileLock(home / "migration.lock"), engine.begin() as connection:
         if engine.dialect.name == "postgresql":
             connection.execute(select(func.pg_advisory_xact_lock(POSTGRES_LOCK)))
-        found = MigrationContext.configure(connection).get_current_revision()
-        newest = scripts.get_current_head()
-        if found == newest:
+        found = _format_of(connection)
+        if found == known[-1]:
             return
-        if found is not None and found not in {script.revision for script in scripts.walk_revisions()}:
+        if found is not None and found not in known:
             raise UserError(
-                f"The database has format {found}, and this Curaloop knows formats up to {newest}. "
+                f"The database has format {found}, and this Curaloop knows formats up to {known[-1]}. "
                 "Upgrade Curaloop; the database has not been changed."
             )
+        # Importing Alembic would take a fifth of every command's start.
+        from alembic import command
+
+        config = alembic_config()
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
+
+
+def _formats() -> list[str]:
+    """The oldest first. A migration's file is named after its revision: "0002_....py"."""
+    names = (file.name for file in (files("migrations") / "versions").iterdir())
+    return sorted(name.partition("_")[0] for name in names if name[0].isdigit() and name.endswith(".py"))
+
+
+def _format_of(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    found: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return found

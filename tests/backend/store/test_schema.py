@@ -1,9 +1,13 @@
+from pathlib import Path
+
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
 
 from backend.settings import Settings
 from backend.store import Store
+from backend.store.schema import alembic_config
 from backend.store.tables import Base
 from corpora.errors import UserError
 
@@ -46,3 +50,10 @@ def test_connection_in_use_when_the_store_closes_is_closed_after_it(settings):
         assert connection.exec_driver_sql("SELECT 1").scalar() == 1
     with pytest.raises(Exception, match="closed"):
         driver.execute("SELECT 1")
+
+
+def test_each_migration_is_named_after_its_revision_and_follows_the_one_before():
+    scripts = list(ScriptDirectory.from_config(alembic_config()).walk_revisions())[::-1]
+    assert [Path(script.path).name.partition("_")[0] for script in scripts] == sorted(
+        s.revision for s in scripts
+    )
