@@ -29,7 +29,7 @@ def eventually(probe, *, seconds=90):
             return found
         assert began < deadline, f"still {found!r} after {seconds} s"
         # A probe that runs a command would otherwise take the processor from the work that it waits for.
-        time.sleep(min(max(0.25, 2 * (time.monotonic() - began)), 5))
+        time.sleep(min(max(0.25, 3 * (time.monotonic() - began)), 10))
 
 
 def is_up(url):

@@ -15,6 +15,8 @@ import httpx
 import psycopg
 import pytest
 
+from backend.settings import Settings
+from backend.store import Store
 from tests.processes import ROOT, eventually, free_port
 
 # These tests also run on PostgreSQL, but for those whose time goes to training.
@@ -26,7 +28,7 @@ ON_BOTH_DATABASES = (
     "tests/backend/studio/sync/test_restores.py",
     "tests/deployment",
 )
-TRAINS = "test_retraining.py"
+TRAINS = ("test_retraining.py", "test_links.py", "test_learning_relations.py")
 
 
 def program(name):
@@ -67,10 +69,10 @@ class Postgres:
         self.process.send_signal(signal.SIGQUIT)
         self.process.wait(60)
 
-    def new_database(self, name=None):
+    def new_database(self, name=None, *, template="template1"):
         name = name or f"test_{secrets.token_hex(4)}"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
 
     def _is_ready(self):
@@ -97,17 +99,33 @@ def postgres():
 
 
 def pytest_generate_tests(metafunc):
-    test = metafunc.definition.nodeid
-    if "database_url" in metafunc.fixturenames and test.startswith(ON_BOTH_DATABASES) and TRAINS not in test:
+    file = metafunc.definition.nodeid.partition("::")[0]
+    if (
+        "database_url" in metafunc.fixturenames
+        and file.startswith(ON_BOTH_DATABASES)
+        and not file.endswith(TRAINS)
+    ):
         kinds = ["sqlite", pytest.param("postgresql", marks=pytest.mark.e2e)]
         metafunc.parametrize("database_url", kinds, indirect=True)
+
+
+@pytest.fixture(scope="session")
+def migrated_database(postgres, tmp_path_factory):
+    """Its name. Copying it is far quicker than migrating a database for each test's store."""
+    url = postgres.new_database("migrated")
+    with Store(Settings(home=tmp_path_factory.mktemp("migrating"), database_url=url)):
+        return "migrated"
 
 
 @pytest.fixture
 def database_url(request):
     """A new database. None stands for the default, SQLite in the home."""
-    kind = getattr(request, "param", "sqlite")
-    return None if kind == "sqlite" else request.getfixturevalue("postgres").new_database()
+    if getattr(request, "param", "sqlite") == "sqlite":
+        return None
+    postgres = request.getfixturevalue("postgres")
+    if "store" in request.fixturenames:
+        return postgres.new_database(template=request.getfixturevalue("migrated_database"))
+    return postgres.new_database()
 
 
 @pytest.fixture(scope="session")

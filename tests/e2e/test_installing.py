@@ -27,8 +27,25 @@ def wheel(folder):
     return str(built)
 
 
-def git_url(folder):
-    return f"git+{ROOT.as_uri()}"
+def install(source, folder, monkeypatch):
+    """Into a new environment, whose command the installations then run. Gives its folder of packages."""
+    venv = folder / "venv"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    python = venv / "bin" / "python"
+    subprocess.run(
+        [sys.executable, "-m", "pip", "--python", python, "install", "-q", "--no-deps", source], check=True
+    )
+    # The dependencies are borrowed, but not the checkout: .pth files are not read in a folder added this way.
+    [packages] = venv.glob("lib/*/site-packages")
+    (packages / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
+    (folder / "model.py").write_text("raise SystemExit('a file of the user was imported')")
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr(processes, "CURALOOP", str(venv / "bin" / "curaloop"))
+    found = subprocess.check_output(
+        [python, "-P", "-c", "import backend; print(backend.__file__)"], text=True
+    )
+    assert venv in Path(found.strip()).parents
+    return packages
 
 
 @pytest.fixture(scope="module")
@@ -46,44 +63,24 @@ def exported(tmp_path_factory):
     return folder / "model.zip", expected
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_installed_copy_migrates_serves_and_predicts(source, exported, tmp_path, monkeypatch):
-    venv = tmp_path / "venv"
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
-    python = venv / "bin" / "python"
-    subprocess.run(
-        [
-            sys.executable,
-            "-m",
-            "pip",
-            "--python",
-            python,
-            "install",
-            "-q",
-            "--no-deps",
-            source(tmp_path / "dist"),
-        ],
-        check=True,
-    )
-    # The dependencies are borrowed, but not the checkout: .pth files are not read in a folder added this way.
-    [packages] = venv.glob("lib/*/site-packages")
-    (packages / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
-    (tmp_path / "model.py").write_text("raise SystemExit('a file of the user was imported')")
-    (tmp_path / "note.txt").write_text(TEXT)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(processes, "CURALOOP", str(venv / "bin" / "curaloop"))
-    found = subprocess.check_output(
-        [python, "-P", "-c", "import backend; print(backend.__file__)"], text=True
-    )
-    assert venv in Path(found.strip()).parents
+def test_copy_from_a_git_url_has_every_file_and_migrates(tmp_path, monkeypatch):
+    packages = install(f"git+{ROOT.as_uri()}", tmp_path, monkeypatch)
+    listing = ["git", "ls-tree", "-r", "--name-only", "HEAD", "backend", "corpora", "migrations", "model"]
+    committed = subprocess.check_output(listing, cwd=ROOT, text=True).splitlines()
+    assert "model/starter/card.json" in committed
+    assert [name for name in committed if not (packages / name).exists()] == []
+    assert Installation(tmp_path / "home").json("status")["workers"] == 0
 
+
+def test_copy_from_a_wheel_migrates_serves_and_predicts(exported, tmp_path, monkeypatch):
+    install(wheel(tmp_path / "dist"), tmp_path, monkeypatch)
+    (tmp_path / "note.txt").write_text(TEXT)
     curaloop = Installation(tmp_path / "home")
     assert len(json.loads(curaloop.run("predict", "note.txt").stdout)["spans"]) == 2
-    if source is wheel:
-        file, expected = exported
-        asked = ("predict", "note.txt", "--model")
-        version = curaloop.json("models", "import", file)["version"]
-        assert [curaloop.run(*asked, name).stdout for name in (file, version)] == [expected] * 2
+    file, expected = exported
+    asked = ("predict", "note.txt", "--model")
+    version = curaloop.json("models", "import", file)["version"]
+    assert [curaloop.run(*asked, name).stdout for name in (file, version)] == [expected] * 2
     with curaloop.serving():
         body = {"project": "1.1", "label_config": CONFIG, "tasks": [{"id": 1, "data": {"text": TEXT}}]}
         [prediction] = httpx.post(f"{curaloop.url}/predict", json=body, timeout=60).json()["results"]

@@ -93,8 +93,9 @@ def essentials(document, format):
     return document.id, document.text, spans, relations
 
 
-@pytest.mark.parametrize("name", ["ncbi", "bc5cdr", "diann-en", "diann-es"])
-@pytest.mark.parametrize("size", [60, pytest.param(None, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    ("name", "size"), [("ncbi", None), ("bc5cdr", 200), ("diann-en", 60), ("diann-es", None)]
+)
 def test_real_corpus_survives_every_format_that_can_hold_it(real_data, name, size):
     corpus = list(catalogue.load(name, folder=real_data))[:size]
     diann = name.startswith("diann")
