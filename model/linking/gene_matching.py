@@ -37,14 +37,19 @@ class GeneMatcher:
         self.known = known
         cached = lru_cache(maxsize=20_000)
         self.matches, self.prior = cached(self._matches), cached(self._prior)
-        self._orthologs, self._exact = cached(self._same_symbol), cached(self._named)
+        self.orthologs, self._exact = cached(self._same_symbol), cached(self._named)
 
     def _matches(self, mention: str) -> Matches:
         found = {genes: dict(evidence) for genes, evidence in self._exact(mention).items()}
         for form in _other_forms(mention):
             for genes, evidence in self._exact(form).items():
                 _add(found.setdefault(genes, {}), {f"reworded {k}": value for k, value in evidence.items()})
-        if not found:
+        is_listed = bool(found)
+        # A family is often given the id of its first member: "Smad", "histone deacetylases".
+        for genes, evidence in self._exact(f"{without_fillers(mention)} 1").items():
+            first = {"first member": 1.0, "first member's symbol": evidence.get("symbol", 0.0)}
+            found.setdefault(genes, {}).update(first)
+        if not is_listed:
             for name, fit in self._near_names(mention):
                 marks = float(set(parts_of(name).marks) == set(parts_of(mention).marks))
                 for genes in self._exact(name):
@@ -53,6 +58,7 @@ class GeneMatcher:
 
     def _named(self, name: str) -> Matches:
         found: defaultdict[Orthologs, Evidence] = defaultdict(dict)
+        owners: defaultdict[Orthologs, set[str]] = defaultdict(set)
         for vocabulary in self.known.listed:
             index = vocabulary.index
             for row in dict.fromkeys((*index.exact(name), *index.spaced_otherwise(name))):
@@ -70,12 +76,14 @@ class GeneMatcher:
                         "same letters": closed_up(listed) == closed_up(name),
                         "as written": listed == name,
                     }
-                    _add(found[self._orthologs((id,))], {kind: 1.0} | {k: float(v) for k, v in same.items()})
+                    owners[genes := self.orthologs((id,))].add(id)
+                    same["in several species"] = len(owners[genes]) > 1
+                    _add(found[genes], {kind: 1.0} | {k: float(v) for k, v in same.items()})
         links = self.known.links(name)
         for each in self.known.annotated if not links else ():
             for row in each.index.spaced_otherwise(name)[:1]:
                 links = self.known.links(each.index.names[row])
-        for genes in dict.fromkeys(map(self._orthologs, links)):
+        for genes in dict.fromkeys(map(self.orthologs, links)):
             count = sum(links[concepts] for concepts in genes)
             found[genes] |= {"annotated": count / (links.total() + 0.5), "documents": math.log1p(count)}
         return dict(found)
@@ -120,9 +128,14 @@ class GeneMatcher:
         }
 
 
+def without_fillers(mention: str) -> str:
+    """A name without the words that any gene's may have, such as "human" and "protein"."""
+    return " ".join(_FILLER.sub(" ", mention).split())
+
+
 def _other_forms(mention: str) -> list[str]:
     """Other ways to write a name: "TNF-alpha protein" as "TNF-alpha" and "TNF-a"."""
-    bare = " ".join(_FILLER.sub(" ", mention).split())
+    bare = without_fillers(mention)
     forms = [bare, _PREFIX.sub("", bare), " ".join(_BRACKETS.sub(" ", bare).split())]
     if micro := _MICRO_RNA.fullmatch(bare):
         forms += [f"MIR{micro[1]}", f"MIR{micro[1]}-1"]

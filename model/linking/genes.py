@@ -8,6 +8,7 @@ from itertools import chain
 from operator import itemgetter
 
 from model.linking.annotated import ConceptSet
+from model.linking.gene_families import Families
 from model.linking.gene_matching import GeneMatcher, Orthologs
 from model.linking.known import KnownConcepts
 from model.linking.mentions import LabelMentions, SpelledMention, split_composite
@@ -20,6 +21,7 @@ GENE_WEIGHTS_FILE = WEIGHTS_FILE.with_name("gene_weights.json")
 _OWN_SPECIES, _OTHER_SPECIES = 0.9, 0.75 * LEAST_ASSERTED
 _NUMBERED_LIST = re.compile(r"(.*?[A-Za-z])[- ]?(\d+[a-z]?(?:(?:/|,? (?:and|or) |, )-?\d+[a-z]?)+)")
 _LAST_NUMBER = re.compile(r"([0-9]+)[A-Za-z]?$")
+_LONG_WORD = re.compile(r"[a-z]{4,}")
 _FEW_WORDS = 2
 
 
@@ -28,6 +30,7 @@ class GeneLinker:
         self._known, self._matcher = known, GeneMatcher(known)
         self._covered = frozenset(chain(*(vocabulary.species for vocabulary in known.listed)))
         self.species_of = lru_cache(maxsize=20_000)(known.species_of)
+        self._description = lru_cache(maxsize=20_000)(self._words_of_full_name)
 
     def name(self, concept: str) -> str:
         return self._known.name(concept)
@@ -54,9 +57,16 @@ class GeneLinker:
             for genes, evidence in self._matcher.matches(name).items():
                 if "near" not in evidence:
                     ways[genes].add(closed_up(name))
-        words = set(re.findall(r"[a-z]{4,}", text.lower()))
-        for mention, species in dict.fromkeys(cases):
+        words = set(_LONG_WORD.findall(text.lower()))
+        # A long form is read with its short form, so that the two agree.
+        defined = {closed_up(each.spelled): each for each, _ in cases if each.spelled != each.written}
+        families = Families({mention.written for mention, _ in cases}, self._plainly, self.name)
+        for case in dict.fromkeys(cases):
+            mention, species = case
+            mention = defined.get(closed_up(mention.written), mention)
             found = self._matches(mention, species)
+            for ids, evidence in families.members(mention.written, species):
+                found.setdefault(self._matcher.orthologs(ids), {}).update(evidence)
             for genes, evidence in found.items():
                 own = {closed_up(mention.written), closed_up(mention.spelled)}
                 evidence |= self._matcher.prior(genes) | {
@@ -67,7 +77,7 @@ class GeneLinker:
                     "described in the text": self._described(genes, words),
                 }
                 evidence |= self._numbered(genes, mention.written)
-            yield (mention, species), found
+            yield case, found
 
     def _matches(self, mention: SpelledMention, species: str) -> dict[Orthologs, Evidence]:
         found = {genes: dict(evidence) for genes, evidence in self._matcher.matches(mention.spelled).items()}
@@ -99,10 +109,14 @@ class GeneLinker:
         return {"same number" if said[1] == listed[1] else "other number": 1.0}
 
     def _described(self, genes: Orthologs, words: set[str]) -> float:
-        """How much of the gene's full name, which is its second, the text has anywhere."""
-        full = " ".join(name for each in self._known.listed for name in each.names(genes[0][0])[1:2])
-        own = set(re.findall(r"[a-z]{4,}", full.lower()))
+        """How much of the gene's full name the text has anywhere."""
+        own = self._description(genes[0][0])
         return len(own & words) / max(len(own), _FEW_WORDS)
+
+    def _words_of_full_name(self, id: str) -> frozenset[str]:
+        """A gene's full name is its second."""
+        full = " ".join(name for each in self._known.listed for name in each.names(id)[1:2])
+        return frozenset(_LONG_WORD.findall(full.lower()))
 
     def _ranked(self, evidence: Mapping[Orthologs, Evidence], species: str, found: LabelMentions) -> Ranking:
         network = ranker(GENE_WEIGHTS_FILE)

@@ -195,3 +195,12 @@ def test_cell_line_links_through_annotated_mentions_and_not_to_its_neighbour():
         ("CVCL_0031",),
         (),
     ]
+
+
+def test_family_stands_for_the_members_that_the_text_names():
+    assert numbers("[MMPs] were measured. [MMP-2] rose, and so did [MMP-9].") == [[2, 3], [2], [3]]
+    assert numbers("[MMPs] were measured in mice. [Mmp2] and [Mmp9] rose.")[0] == [102, 103]
+
+
+def test_long_form_that_no_vocabulary_lists_follows_its_short_form():
+    assert numbers("[Tissue necrotising factor] ([TNF]) rose.") == [[1], [1]]
