@@ -62,7 +62,7 @@ def release():
     return folder
 
 
-def run(checkout, scratch, *arguments):
+def run(checkout, scratch, *arguments, runner="-m"):
     """The wall and CPU seconds of a module's whole process, with the code of this checkout."""
 
     def spent():
@@ -70,7 +70,7 @@ def run(checkout, scratch, *arguments):
 
     home = scratch / f"home-{checkout.name}"
     environment = ENVIRONMENT | {"PYTHONPATH": str(checkout), "CURALOOP_HOME": str(home)}
-    before, line = spent(), [sys.executable, "-P", "-m", *map(str, arguments)]
+    before, line = spent(), [sys.executable, "-P", runner, *map(str, arguments)]
     done = subprocess.run(line, cwd=scratch, env=environment, capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(done.stderr)
@@ -130,7 +130,8 @@ def update(options, scratch):
     def result(checkout):
         with tempfile.TemporaryDirectory() as folder:
             data = ("--data", options.data.resolve())
-            run(checkout, scratch, "benchmarks.new_label", *data, "--results", folder, "replayed-200")
+            arguments = "benchmarks.new_label", *data, "--results", folder, "replayed-200"
+            run(checkout, scratch, *arguments, runner=ROOT / "benchmarks/systems/without_bfloat16.py")
             found = json.loads(Path(folder, "new-label-replayed-200.json").read_bytes())
         return found["cpu_seconds"], 100 * found["after"]["diann-en Disability"]
 
