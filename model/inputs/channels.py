@@ -11,7 +11,7 @@ from corpora.text.matching import NameFinder
 from corpora.text.terms import stem, word_key
 from model.inputs.gazetteer import Gazetteer
 from model.inputs.joined import JoinedTexts
-from model.inputs.mark_counts import MarkCounts, Tally
+from model.inputs.mark_counts import MarkCounts, Tally, grade
 from model.inputs.marks import States, mark_longest, mark_short_forms
 from model.inputs.name_table import HashedWords, NameTable
 from model.inputs.words import CACHED_WORDS, shape
@@ -111,9 +111,9 @@ class Channels:
 
     def _marks(self, label: str, key: str, own: Tally, *, in_project: bool) -> tuple[int, int] | None:
         """A phrase's channel and what its grade adds to the states, or None if it is too seldom marked."""
-        grade = self.mark_counts[label].state(key, own, in_project=in_project)
-        offset = 0 if grade <= 4 else 4 if grade <= 6 else 8
-        return (self._places[f"mention:{label}"], offset) if grade >= 3 else None
+        state = self.mark_counts[label].state(key, own, in_project=in_project)
+        offset = 0 if state <= 4 else 4 if state <= 6 else 8
+        return (self._places[f"mention:{label}"], offset) if state >= 3 else None
 
     def _regrade_words(
         self, states: States, words: Sequence[str], own: Mapping[str, Tally], *, in_project: bool
@@ -180,8 +180,10 @@ class Channels:
             for channel, word_states in in_names:
                 row[channel] = word_states.get(stemmed, 0)
             for channel, counts in in_mentions:
-                if key in counts.corpora or key in counts.project:
+                if key in counts.project:
                     row[channel] = counts.state(key)
+                elif in_corpora := counts.corpora.get(key):
+                    row[channel] = grade(*in_corpora)
             return bytes(row)
 
         return states

@@ -31,7 +31,7 @@ class MarkCounts:
         return NameFinder(((name, key) for key, name in self.names.items()), fold=stem)
 
     def state(self, key: str, own: Mapping[str, Sequence[int]] = {}, *, in_project: bool = True) -> int:
-        """Grade a key from 0 (never seen) by 1 and 2 (never marked) to 7 (always), leaving out `own` counts."""
+        """A key's `grade`, leaving out `own` counts."""
         marked: float
         unmarked: float
         marked, unmarked = self.corpora.get(key, _NONE)
@@ -45,13 +45,7 @@ class MarkCounts:
                 marked, unmarked = ours + marked * weight, not_ours + unmarked * weight
         else:
             marked, unmarked = max(0, marked - own_marked), max(0, unmarked - own_unmarked)
-        seen = marked + unmarked
-        if not seen:
-            return 0
-        share = marked / seen
-        if share < 0.03:
-            return 1 if seen <= 2 else 2
-        return 3 if share < 0.2 else 4 if share < 0.55 else 5 if share < 0.85 else 6 if seen <= 1 else 7
+        return grade(marked, unmarked)
 
     def tally(self, words: Sequence[str], spans: Sequence[TokenSpan]) -> dict[str, tuple[int, int]]:
         """One document's counts. A phrase that overlaps another mention counts neither for nor against."""
@@ -64,6 +58,17 @@ class MarkCounts:
         extents = {span[:2] for span in spans}
         counts.update((key, (1, 0)) for start, end, key in matches if (start, end) in extents)
         return counts
+
+
+def grade(marked: float, unmarked: float) -> int:
+    """From 0 (never seen) by 1 and 2 (never marked) to 7 (always)."""
+    seen = marked + unmarked
+    if not seen:
+        return 0
+    share = marked / seen
+    if share < 0.03:
+        return 1 if seen <= 2 else 2
+    return 3 if share < 0.2 else 4 if share < 0.55 else 5 if share < 0.85 else 6 if seen <= 1 else 7
 
 
 def phrase_names(mentions: Iterable[tuple[str, Sequence[str]]]) -> dict[str, str]:

@@ -122,10 +122,6 @@ class NumberLists:
         """Where a row's list starts and ends in `values`."""
         return self._starts[row], self._starts[row + 1]
 
-    def row_at(self, place: int) -> int:
-        """The row whose list holds this place of `values`."""
-        return bisect_right(self._starts, place) - 1
-
 
 def starts_of(lengths: Array) -> Array:
     return np.append(0, lengths.cumsum()).astype(np.uint32)

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from model.linking.annotated import ConceptSet
 from model.linking.matching import ConceptMatcher
 from model.linking.mentions import SpelledMention
-from model.linking.ranking import Evidence, MatchList
+from model.linking.ranking import Evidence, MatchList, Ranking
 from model.linking.word_order import parts_of
 
 # These bound the cost of a mention in a long text.
 _CONTEXT = 5000  # Characters searched for a name's other words, and for mentions that stand side by side.
 _MOST_OTHERS = 40
 _SURE = 0.97  # A mention that is so sure by itself takes no concepts from the others.
+_CERTAIN = 0.99  # The document is not read at all for one that is so sure.
 
 
 class DocumentContext:
@@ -29,6 +30,12 @@ class DocumentContext:
         for mention, (concepts, probability) in self._best.items():
             self._named[concepts][mention.spelled.lower()] = probability
         self._above = {parent for concepts in self._named for parent in matcher.parents(concepts)}
+
+    def rank(self, mention: SpelledMention) -> Ranking:
+        if (found := self._found[mention]).best[1] >= _CERTAIN:
+            return found.ranked(())
+        found, context = self.weigh(mention)
+        return found.ranked(context)
 
     def weigh(self, mention: SpelledMention) -> tuple[MatchList, list[Evidence]]:
         """A mention's matches with any that the others lend it, and the document's evidence for each."""

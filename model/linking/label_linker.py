@@ -74,8 +74,8 @@ class NameLinker:
 
     def rank(self, found: LabelMentions) -> list[Ranking]:
         distinct = list(dict.fromkeys(found.mentions))
-        ranked = (matches.ranked(context) for matches, context in self.evidence(distinct, found.text))
-        rankings = dict(zip(distinct, ranked, strict=True))
+        context = DocumentContext(self.matcher, distinct, found.text)
+        rankings = {mention: context.rank(mention) for mention in distinct}
         return [rankings[mention] for mention in found.mentions]
 
     def evidence(

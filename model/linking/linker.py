@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from types import MappingProxyType
 
@@ -162,8 +162,13 @@ def _linked(span: Span, ranking: Ranking, linker: LabelLinker) -> Span:
 
 
 def _offer(ranking: Ranking, linker: LabelLinker) -> _Offer:
+    return _offer_of(tuple(ranking[: MOST_CANDIDATES + 2]), linker)
+
+
+@lru_cache(maxsize=5000)  # A well-known mention is ranked alike in most documents.
+def _offer_of(ranking: tuple[tuple[ConceptSet, float], ...], linker: LabelLinker) -> _Offer:
     scores: dict[str, float] = {}
-    for concepts, probability in ranking[: MOST_CANDIDATES + 2]:
+    for concepts, probability in ranking:
         for concept in concepts:
             scores.setdefault(concept, probability)
     best, probability = ranking[0]

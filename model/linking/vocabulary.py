@@ -174,8 +174,8 @@ class Vocabulary:
         """Those with the highest ids, which in MeSH are descriptors before supplementary records."""
         if (row := self._row(id)) is None or not self._children.item(row):
             return []
-        places = np.flatnonzero(self._parents.values == row)[-most:]
-        return [self._ids[self._parents.row_at(place)] for place in places.tolist()]
+        rows, starts = self._by_parent
+        return list(map(self._id_at, rows[starts[row] : starts[row + 1]][-most:].tolist()))
 
     def count_children(self, id: str) -> int:
         return 0 if (row := self._row(id)) is None else self._children.item(row)
@@ -225,6 +225,12 @@ class Vocabulary:
     @cached_property
     def _name_starts(self) -> Sequence[int]:
         return starts_of(self._name_counts).data
+
+    @cached_property
+    def _by_parent(self) -> tuple[Array, Sequence[int]]:
+        """The concepts' rows in the order of their parents', and where the children of each start."""
+        rows = np.arange(len(self), dtype=np.uint32).repeat(self._parents.lengths)
+        return rows[self._parents.values.argsort(kind="stable")], starts_of(self._children).data
 
     @cached_property
     def _children(self) -> Array:
