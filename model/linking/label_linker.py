@@ -1,6 +1,6 @@
 """Ranking the concepts of one label's mentions in a document."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Protocol
@@ -20,7 +20,7 @@ from model.linking.variants import VariantLinker
 from model.linking.vocabulary import Vocabulary
 
 
-class LabelLinker(Protocol):
+class LabelLinker(Hashable, Protocol):
     """A label whose ids are not found by name alone gets one of its own in `label_linker`."""
 
     def rank(self, found: LabelMentions) -> list[Ranking]:

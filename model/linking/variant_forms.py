@@ -42,8 +42,9 @@ _SMALL_BASES = re.compile(r"(?<![A-Za-z])[acgtu]+\s?[>/]\s?[acgtu]+\b|(?<=del|in
 _PLACE = r"(?:(?:IVS|Ex)[ -]?(?:[0-9]+|[IVX]+)|(?:(?<![A-Za-z]{3})[-+]\s?|\*)?[0-9]+)(?:\s?[-+]\s?[0-9]+)?"
 _PIECE = re.compile(
     rf"(?P<size>(?<![0-9])[0-9]+(?:\.[0-9]+)?|\b(?:{'|'.join(_COUNT)}))[ -]?"
+    r"(?:(?:additional|extra|terminal) )?"
     r"(?P<unit>bps?|kb|mb|nt|(?-i:N(?= (?:ins|del)))|base(?:pair)?|nucleotide|amino.acid)"
-    r"(?![a-z]{2})(?!s? (?:position|[0-9]))"
+    r"(?![a-z]{2})(?!s? (?:position|upstream|downstream|[0-9]))"
     rf"|(?P<place>{_PLACE}(?:_{_PLACE})?)|(?P<word>[A-Za-z]+|\*)",
     re.IGNORECASE,
 )
@@ -76,6 +77,7 @@ class _Parts:
     operand: str = ""
     size: str = ""
     has_amino_acid: bool = False
+    counts_bases: bool = False
 
 
 def variant_id(mention: str) -> str | None:
@@ -96,6 +98,9 @@ def variant_id(mention: str) -> str | None:
     if not parts.operations:
         # Other capitals are a gene's name, or "SNP".
         parts.residues = [each for each in parts.residues if len(each) < 3 or _NUCLEOTIDES.fullmatch(each)]
+    elif parts.counts_bases and not parts.has_amino_acid:
+        # Beside a length in bases, letters that are no bases name an allele: "43 bp insertion (L/S)".
+        parts.residues = list(filter(_NUCLEOTIDES.fullmatch, parts.residues))
     is_protein = parts.has_amino_acid or not _NUCLEOTIDES.fullmatch("".join(parts.residues) + parts.operand)
     sequence = level[level.lastindex or 0].lower() if level else "p" if is_protein else "c"
     if sequence == "c" and "codon" in text.lower() and parts.places:
@@ -119,6 +124,7 @@ def _read(text: str) -> _Parts:
             number, unit = piece["size"].lower(), piece["unit"].upper()
             parts.size, last = _COUNT.get(number, number) + {"KB": "K", "MB": "M"}.get(unit, ""), "size"
             parts.has_amino_acid |= unit.startswith("AMINO")
+            parts.counts_bases |= not unit.startswith("AMINO")
         elif piece["place"] and last == "symbol" and parts.places and piece["place"].isdigit():
             parts.operand += piece["place"]
         elif piece["place"]:
