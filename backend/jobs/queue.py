@@ -1,7 +1,7 @@
 """The job queue: Huey on SQLite, or on the installation's PostgreSQL when machines share it."""
 
 from huey import Huey, PostgresHuey, SqliteHuey
-from sqlalchemy import func, select
+from sqlalchemy import event, func, select
 
 from backend.store import Store
 from backend.store.schema import POSTGRES_LOCK
@@ -9,6 +9,13 @@ from backend.store.store import POSTGRES_OPTIONS
 
 
 def open_queue(store: Store, name: str = "curaloop") -> Huey:
+    """It has a connection of its own, which is closed with the store."""
+    huey = _queue(store, name)
+    event.listen(store.engine, "engine_disposed", lambda _: huey.storage.close())
+    return huey
+
+
+def _queue(store: Store, name: str) -> Huey:
     if store.is_sqlite:
         return SqliteHuey(name, filename=str(store.settings.home / "jobs.db"), results=False, timeout=30)
     # Huey takes libpq's form of the address, and two consumers would race to create its tables.

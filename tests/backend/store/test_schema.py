@@ -5,6 +5,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
+from backend.jobs.queue import open_queue
 from backend.settings import Settings
 from backend.store import Store
 from backend.store.schema import alembic_config
@@ -57,3 +58,10 @@ def test_each_migration_is_named_after_its_revision_and_follows_the_one_before()
     assert [Path(script.path).name.partition("_")[0] for script in scripts] == sorted(
         s.revision for s in scripts
     )
+
+
+def test_queue_is_closed_with_its_store(settings):
+    with Store(settings) as store:
+        driver = open_queue(store).storage.conn
+    with pytest.raises(Exception, match="closed"):
+        driver.execute("SELECT 1")
