@@ -89,18 +89,10 @@ class Linker:
             label: self.for_label(heads.get(label, label), vocabularies.get(label, ()))
             for label in {span.label for span in spans}
         }
-        # A document's repeats of a mention share one ranking.
-        offers: dict[int, _Offer] = {}
-        linked = []
-        for span, ranking in zip(spans, rankings, strict=True):
-            if span.candidates or span.concepts or not ranking:
-                linked.append(span if span.candidates else _linked(span, ranking, linkers[span.label]))
-                continue
-            if id(ranking) not in offers:
-                offers[id(ranking)] = _offer(ranking, linkers[span.label])
-            concepts, candidates = offers[id(ranking)]
-            linked.append(replace(span, concepts=concepts, candidates=candidates))
-        return tuple(linked)
+        return tuple(
+            span if span.candidates else _linked(span, ranking, linkers[span.label])
+            for span, ranking in zip(spans, rankings, strict=True)
+        )
 
     def rank(
         self,
@@ -157,16 +149,13 @@ def _linked(span: Span, ranking: Ranking, linker: LabelLinker) -> Span:
         ranking = _put_first(span.concepts, ranking)
     if not ranking:
         return span
-    concepts, candidates = _offer(ranking, linker)
+    concepts, candidates = _offer(tuple(ranking[: MOST_CANDIDATES + 2]), linker)
     return replace(span, concepts=concepts, candidates=candidates)
 
 
-def _offer(ranking: Ranking, linker: LabelLinker) -> _Offer:
-    return _offer_of(tuple(ranking[: MOST_CANDIDATES + 2]), linker)
-
-
-@lru_cache(maxsize=5000)  # A well-known mention is ranked alike in most documents.
-def _offer_of(ranking: tuple[tuple[ConceptSet, float], ...], linker: LabelLinker) -> _Offer:
+# A mention's repeats share one ranking, and a well-known mention has the same in most documents.
+@lru_cache(maxsize=5000)
+def _offer(ranking: tuple[tuple[ConceptSet, float], ...], linker: LabelLinker) -> _Offer:
     scores: dict[str, float] = {}
     for concepts, probability in ranking:
         for concept in concepts:
