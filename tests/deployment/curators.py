@@ -12,6 +12,7 @@ from importlib.resources import files
 
 import httpx
 
+from backend.domain.suggestions import version_of
 from tests.backend.requests import FakeProject, config_with, region
 
 _SAMPLES = (files("backend.studio.setup") / "samples.jsonl").read_text("utf-8").splitlines()
@@ -30,7 +31,7 @@ def abstract(seed, *, sentences):
 
 def model_of(prediction):
     """The version without its edition, which lessons change too."""
-    return prediction.get("model_version", "").partition("+")[0]
+    return version_of(prediction.get("model_version", ""))
 
 
 class Curators:
