@@ -94,7 +94,8 @@ def essentials(document, format):
 
 
 @pytest.mark.parametrize(
-    ("name", "size"), [("ncbi", None), ("bc5cdr", 200), ("diann-en", 60), ("diann-es", None)]
+    ("name", "size"),
+    [("ncbi", 60), ("ncbi", None), ("bc5cdr", 200), ("diann-en", 60), ("diann-es", 60), ("diann-es", None)],
 )
 def test_real_corpus_survives_every_format_that_can_hold_it(real_data, name, size):
     corpus = list(catalogue.load(name, folder=real_data))[:size]
