@@ -49,7 +49,9 @@ COLUMNS = (("diann-en", NEW), ("ncbi", "Disease"), ("bc5cdr", "Disease"), ("bc5c
 def submissions(starter, labels, count, data):
     train = list(catalogue.load("diann-en", folder=data, split="train"))
     chosen = [relabelled(document, {NEW: NEW}) for document in random.Random(SEED).sample(train, count)]
-    for number, (gold, found) in enumerate(zip(chosen, starter.predict(chosen), strict=True), 1):
+    for number, (gold, found) in enumerate(
+        zip(chosen, starter.predict(chosen, labels=ALL[1:]), strict=True), 1
+    ):
         accepted = [replace(span, score=None) for span in found.document.spans if span.label in labels]
         document = replace(gold, spans=(*gold.spans, *accepted), labels=labels, split=None)
         task = Task(number, replace(document, spans=(), labels=None), source=str(number))

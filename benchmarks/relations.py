@@ -90,7 +90,10 @@ def test(corpora):
 def timing(corpora):
     """The second pass is the harder comparison, since the linker then remembers every name."""
     tagger = Tagger.starter(device="cpu")
-    for name, types, labels in (("bc5cdr", [CID], tagger.labels), ("biored", ["all"], tagger.card.labels)):
+    for name, types, labels in (
+        ("bc5cdr", [CID], ["Chemical", "Disease"]),
+        ("biored", ["all"], tagger.labels),
+    ):
         list(tagger.predict(corpora[name]["dev"], labels=labels, relations=types))
         documents = corpora[name]["test"]
         for turn in ("first", "second"):

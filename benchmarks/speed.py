@@ -92,7 +92,7 @@ def accuracy(options, scratch):
     tagger = Tagger.starter(device="cpu")
     for corpus, system in (("bc5cdr", curaloop), ("biored", curaloop_whole)):
         gold = list(catalogue.load(corpus, folder=options.data, split="test"))
-        labels, figures = system.asked(tagger)["labels"], []
+        labels, figures = system.asked(tagger).get("labels", tagger.labels), []
         for tuned in (True, False):
             found = tagger.predict((replace(d, spans=()) for d in gold), labels=labels, tuned=tuned)
             scores = score(gold, [prediction.document for prediction in found], labels=labels)

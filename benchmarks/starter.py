@@ -12,7 +12,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.linking_data import LABELS, SIX_LABELS, read_splits, shipped_indexes, starter_linker
+from benchmarks.linking_data import SIX_LABELS, read_splits, shipped_indexes, starter_linker
 from benchmarks.starter_network import train_network
 from benchmarks.starter_relations import train_relations
 from corpora import catalogue
@@ -26,7 +26,7 @@ def build(data, network):
     documents, _ = read_splits(data, "test", SIX_LABELS)
     linker = starter_linker(documents, shipped_indexes(data, SIX_LABELS), SIX_LABELS)
     recipe = Recipe.load("starter")
-    card = replace(network.card, recipe=recipe.name, default_labels=tuple(sorted(LABELS)))
+    card = replace(network.card, recipe=recipe.name)
     return Tagger(recipe, card, network.branches, linker, train_relations(data))
 
 

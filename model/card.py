@@ -22,7 +22,6 @@ STARTER = Path(__file__).parent / "starter"
 class Card:
     """`id` is a digest of the weights, and `parent` the id of the model that this one updates.
 
-    `labels` are all that it can be asked for, and `default_labels` those that it gives unasked, if not all.
     `scores` holds exact and partial scores on documents that were held out when they were scored, and
     `history` their exact F1 after each epoch where the recipe selects one. `trained_on` has the hashes of the
     texts that this model and its ancestors learned from. `vocabularies` has the hashes of each label's indexes.
@@ -34,7 +33,6 @@ class Card:
     recipe: str
     seed: int
     parent: str | None = None
-    default_labels: tuple[str, ...] = ()
     scores: Mapping[str, Any] = field(default_factory=dict)
     history: tuple[float, ...] = ()
     data: Mapping[str, Any] = field(default_factory=dict)
@@ -69,7 +67,6 @@ class Card:
                     raise ValueError(f"{name} has changed")
             values = {field.name: stored[field.name] for field in fields(cls) if field.name in stored}
             values["labels"] = tuple(stored["labels"])
-            values["default_labels"] = tuple(stored.get("default_labels", ()))
             values["relation_types"] = tuple(stored.get("relation_types", ()))
             values["history"] = tuple(stored["history"])
             values["exclusive"] = tuple(map(tuple, stored["exclusive"]))

@@ -11,7 +11,6 @@ from typing import Literal
 
 from corpora.document import Document
 from corpora.errors import UserError
-from corpora.labels import standard_label
 from model.card import CARD_FILE, STARTER, Card
 from model.inputs.tokenized import TokenizedText
 from model.linking import Linker
@@ -60,8 +59,7 @@ class Tagger:
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """Those that it gives unasked. `card.labels` has all that it can be asked for."""
-        return self.card.default_labels or self.card.labels
+        return self.card.labels
 
     @classmethod
     def load(
@@ -86,7 +84,7 @@ class Tagger:
 
     @classmethod
     def starter(cls, *, device: str | None = None) -> "Tagger":
-        """The English model that comes with Curaloop. It gives Disease and Chemical unless asked for more."""
+        """The English model that comes with Curaloop."""
         return cls.load(STARTER, device=device)
 
     def save(self, folder: str | os.PathLike[str], *, shared: Path | None = None) -> None:
@@ -139,11 +137,11 @@ class Tagger:
         keep: Literal["spans", "concepts"] | None = None,
         species: str = "",
     ) -> Iterator[Prediction]:
-        """Lazily tag each document for these labels, or its own. `tuned=False` takes the plain torch path.
+        """Lazily tag each document for these labels, or all. `tuned=False` takes the plain torch path.
 
         With `keep="spans"` the documents keep their spans, and those of these labels, or of all, are only linked.
         With `keep="concepts"` they keep their concepts too.
-        `relations` are the types to give, or "all". The labels that they join are added to the model's own.
+        `relations` are the types to give, or "all".
         The relations that a document came with are never kept.
         `species`, such as "NCBITaxon:10090", is the one whose genes are meant in a text that names none.
         """
@@ -153,9 +151,6 @@ class Tagger:
             raise UserError("With the concepts kept, only relations are left to give. Say which types.")
         labels = [labels] if isinstance(labels, str) else labels
         relating = self._relating(relations, labels) if relations else None
-        if relating and labels is None and not keep:
-            joined = relating.model.labels(relating.types)
-            labels = {*self.labels, *(own for own in self.card.labels if standard_label(own) in joined)}
         if keep:
             first: list[Step] = [self._relinking(labels, species)] if keep == "spans" else []
         else:
@@ -205,7 +200,7 @@ class Tagger:
         if not (self.linker or any(map(is_parsed, self.card.labels))):
             raise UserError("This model knows no concepts, so it cannot link spans.")
         linker = self.linker or Linker()
-        asked = self._asked(self.card.labels if labels is None else labels)
+        asked = self._asked(labels)
         return RelinkStep(
             linker, {label for label in asked if label in linker.labels or is_parsed(label)}, species
         )

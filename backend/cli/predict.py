@@ -36,7 +36,7 @@ def predict(
     ] = None,
     label: Annotated[
         list[str] | None,
-        typer.Option(metavar="L|all", help="A label to give, in place of the usual ones. May be repeated."),
+        typer.Option(metavar="L|all", help="A label to give, in place of all. May be repeated."),
     ] = None,
     relation: Annotated[
         list[str] | None,

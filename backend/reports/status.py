@@ -130,9 +130,8 @@ def _label(
     head = serving.heads[label] if serving.heads[label] in serving.asked else None
     advice = None if head else "learned from corrections"
     if advice and (free := [name for name in known if name not in serving.asked]):
-        pair = shlex.quote(f"{label}={free[0]}")
-        others = f" (or {', '.join(free[1:])})" if free[1:] else ""
-        advice += f", or mapped: curaloop project set {project.studio_id} --map {pair}{others}"
+        pair = shlex.quote(f"{label}=LABEL")
+        advice += f", or mapped: curaloop project set {project.studio_id} --map {pair} ({' or '.join(free)})"
     names = (f"{one.name}/{one.branch}" if one.branch else one.name for one in concepts.vocabularies)
     return LabelStatus(
         label, head, label in serving.remembered, advice, tuple(dict.fromkeys(names)), concepts.checks_ids

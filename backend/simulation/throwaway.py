@@ -13,7 +13,7 @@ from backend.loop.projects import ObservedProject, observe
 from backend.loop.training.sources import linked_to
 from backend.loop.versions import lifecycle
 from backend.loop.versions.decisions import decide
-from backend.loop.versions.starters import known_labels, starter, starter_card
+from backend.loop.versions.starters import starter, starter_card
 from backend.simulation.scenario import Scenario
 from backend.store import Store, projects
 
@@ -24,7 +24,7 @@ def throwaway_store(scenario: Scenario) -> Iterator[Store]:
     library, settings = scenario.library, scenario.settings
     labels, known = (
         list(map(Label, scenario.labels)),
-        known_labels(scenario.start.card) if scenario.start else (),
+        scenario.start.card.labels if scenario.start else (),
     )
     with tempfile.TemporaryDirectory(prefix="curaloop-simulation-") as home:
         apart = {"home": Path(home), "database_url": None, "model_store": None, "label_studio_token": None}

@@ -4,7 +4,7 @@ from benchmarks.systems import curaloop
 
 
 def asked(tagger):
-    return {"labels": tagger.card.labels, "relations": "all"}
+    return {"relations": "all"}
 
 
 def load(model, batch):

@@ -76,7 +76,7 @@ def test_copy_from_a_wheel_migrates_serves_and_predicts(exported, tmp_path, monk
     install(wheel(tmp_path / "dist"), tmp_path, monkeypatch)
     (tmp_path / "note.txt").write_text(TEXT)
     curaloop = Installation(tmp_path / "home")
-    assert len(json.loads(curaloop.run("predict", "note.txt").stdout)["spans"]) == 2
+    assert len(json.loads(curaloop.run("predict", "note.txt").stdout)["spans"]) == 3
     file, expected = exported
     asked = ("predict", "note.txt", "--model")
     version = curaloop.json("models", "import", file)["version"]

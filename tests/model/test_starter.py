@@ -8,13 +8,8 @@ from tests.model.invented import marked
 SIX = "The V600E mutation of BRAF made human A375 cells from a melanoma sensitive to vemurafenib."
 
 
-def test_starter_gives_diseases_and_chemicals_unless_asked_for_more(starter):
-    assert starter.labels == ("Chemical", "Disease")
-    assert marked(starter, SIX) == [("melanoma", "Disease"), ("vemurafenib", "Chemical")]
-
-
 def test_starter_finds_and_links_six_labels(starter):
-    [found] = starter.predict([Document(SIX)], labels=starter.card.labels)
+    [found] = starter.predict([Document(SIX)])
     assert [(SIX[span.start : span.end], span.label, *span.concepts) for span in found.document.spans] == [
         ("V600E", "Variant", "p|SUB|V|600|E"),
         ("BRAF", "Gene", "NCBIGene:673"),
@@ -43,7 +38,7 @@ def test_starter_finds_and_links_six_labels(starter):
 )
 def test_starter_reads_text_as_people_bring_it(starter, text, diseases, chemicals):
     expected = [(words, "Disease") for words in diseases] + [(words, "Chemical") for words in chemicals]
-    assert sorted(marked(starter, text)) == sorted(expected)
+    assert sorted(marked(starter, text, labels=["Disease", "Chemical"])) == sorted(expected)
 
 
 @pytest.mark.parametrize(
@@ -54,7 +49,7 @@ def test_starter_reads_text_as_people_bring_it(starter, text, diseases, chemical
         ("biored", {"Gene": 0.9, "Species": 0.9, "Variant": 0.85}),
     ],
 )
-def test_starter_reaches_its_floors_on_dev_by_either_path(starter, real_data, name, floors):
+def test_smoke_starter_recalls_its_training_data_by_either_path(starter, real_data, name, floors):
     """It has trained on most of these, so this guards the code and the files and says nothing of new text."""
     gold = list(catalogue.load(name, folder=real_data, split="dev"))[:60]
 

@@ -19,7 +19,8 @@ TEXT = "😀 Cisplatin caused acute renal failure.\r\nTwo patients had asthma"
 
 def test_starter_finds_and_links_mentions_at_their_offsets(starter):
     assert marked(starter, TEXT) == [
-        *(("Cisplatin", "Chemical"), ("acute renal failure", "Disease"), ("asthma", "Disease"))
+        *(("Cisplatin", "Chemical"), ("acute renal failure", "Disease")),
+        *(("patients", "Species"), ("asthma", "Disease")),
     ]
     [prediction] = starter.predict([Document(TEXT)])
     asthma = prediction.document.spans[-1]

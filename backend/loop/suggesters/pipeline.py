@@ -21,7 +21,6 @@ from backend.loop.suggesters.relinking import ForeignIdStep, SecondLinkStep, Wit
 from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.suggesters.terms import TermStep
 from backend.loop.suggesters.threshold import ThresholdStep
-from backend.loop.versions.starters import known_labels
 from backend.loop.vocabularies import ProjectVocabularies, project_vocabularies
 from backend.store import Store
 from corpora import Document
@@ -58,7 +57,7 @@ class Pipeline:
         relation_types: Iterable[Label] = (),
     ) -> Self:
         """The model under these labels and settings, with no term memory and no vocabularies but its own."""
-        labels, known = tuple(labels), known_labels(tagger.card) if tagger else ()
+        labels, known = tuple(labels), tagger.card.labels if tagger else ()
         return cls(
             ServingSettings.of(labels, settings, version, known, relation_types), tagger, labels=labels
         )

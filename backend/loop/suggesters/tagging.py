@@ -10,7 +10,6 @@ from backend.loop.sharing.packages import open_package
 from backend.loop.suggesters.pipeline import Pipeline, pipeline_for
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.versions.models import open_model
-from backend.loop.versions.starters import known_labels
 from backend.store import Store
 from corpora import Document, Span
 from corpora.errors import UserError
@@ -56,8 +55,7 @@ def tagging_work(
 def _with_model(
     tagger: "Tagger", asked: Asked, species: str, documents: Iterable[Document]
 ) -> Iterator[Document]:
-    """With no labels asked for, the model gives its usual ones, and links and relates all that it can."""
-    known = {label: label for label in known_labels(tagger.card)}
+    known = {label: label for label in tagger.card.labels}
     labels = _chosen(asked.labels, known, "The model") if asked.labels or asked.keep == "spans" else None
     found = tagger.predict(
         documents, labels=labels, relations=asked.relations, keep=asked.keep, species=species

@@ -19,7 +19,6 @@ from backend.loop.versions.decisions import decide
 from backend.loop.versions.lineage import find_model, lineage
 from backend.loop.versions.models import Models
 from backend.loop.versions.pruning import prune
-from backend.loop.versions.starters import known_labels
 from backend.store import Store
 from corpora.errors import UserError
 from corpora.progress import Progress, silent
@@ -68,7 +67,7 @@ def adopt(store: Store, tagger: "Tagger", names: Sequence[str]) -> TrainingOutco
     action: Literal["promoted", "rejected"] = "promoted"
     reason = "New projects with its labels start from it."
     if rival and dev:
-        labels = list(map(Label, known_labels(tagger.card)))
+        labels = list(map(Label, tagger.card.labels))
         settings = ProjectSettings(language=tagger.card.language)
         # What the rival has seen flatters it, so this can only show a training that went badly wrong.
         before, after = (
@@ -91,6 +90,6 @@ def _rival(store: Store, tagger: "Tagger") -> str | None:
     with store.read() as session:
         bases = [find_model(session, version) for version in reversed(lineage(session, None))]
     for model in filter(None, bases):
-        if model.language == tagger.card.language and set(known_labels(tagger.card)) <= set(model.labels):
+        if model.language == tagger.card.language and set(tagger.card.labels) <= set(model.labels):
             return model.version
     return None

@@ -14,7 +14,7 @@ from backend.loop.labels import heads
 from backend.loop.versions.decisions import count_choices, decide
 from backend.loop.versions.lineage import find_model, lineage, serving_version
 from backend.loop.versions.models import model_folder
-from backend.loop.versions.starters import known_labels, present_name, starter
+from backend.loop.versions.starters import present_name, starter
 from backend.store import Store, projects, registry
 from corpora.errors import UserError
 from model.card import Card
@@ -52,7 +52,7 @@ def register(
         with store.write() as session:
             owner = projects.get(session, project.id).id if project else None
             registry.add(
-                session, ModelVersion(version, owner, parent, card.language, card.recipe, known_labels(card))
+                session, ModelVersion(version, owner, parent, card.language, card.recipe, card.labels)
             )
     except BaseException:
         store.files.remove(key)

@@ -12,14 +12,9 @@ def starter_card() -> card.Card:
     return card.Card.read(card.STARTER)
 
 
-def known_labels(model: card.Card) -> tuple[str, ...]:
-    """All that a model can be asked for, those that it gives unasked first."""
-    return tuple(dict.fromkeys((*model.default_labels, *model.labels)))
-
-
 def starter() -> ModelVersion:
     found = starter_card()
-    return ModelVersion(starter_version(), None, None, found.language, found.recipe, known_labels(found))
+    return ModelVersion(starter_version(), None, None, found.language, found.recipe, found.labels)
 
 
 def present_name(version: str) -> str:

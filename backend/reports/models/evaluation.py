@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Literal
 
 from backend.library.corpora import find_corpus, read_corpus
 from backend.loop.versions.models import open_model
-from backend.loop.versions.starters import known_labels
 from backend.store import Store
 from corpora.document import Document, split_name, text_hash
 from corpora.errors import UserError
@@ -60,7 +59,7 @@ def predict_split(
     scored = [annotated[label.casefold()] for label in labels] or list(annotated.values())
 
     tagger = open_model(store, model)
-    predictable = known_labels(tagger.card)
+    predictable = tagger.card.labels
     known = {label.casefold(): label for label in predictable}
     # BioRED's names stand for the standard ones, unless the corpus or the model has both.
     known = {

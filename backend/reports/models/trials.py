@@ -10,7 +10,6 @@ from backend.loop.suggesters.pipeline import Pipeline, pipeline_for
 from backend.loop.suggesters.relations import lines
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.versions.models import Models
-from backend.loop.versions.starters import known_labels
 from corpora import Document, Span
 from corpora.errors import UserError
 from model.card import starter_version
@@ -45,8 +44,6 @@ def try_text(suggester: SuggestionService, project: Project | None, text: str) -
         pipeline = suggester.pipeline(project)
     else:
         starter = suggester.models.open(STARTER)
-        pipeline = Pipeline.of(
-            map(Label, known_labels(starter.card)), ProjectSettings(), starter_version(), starter
-        )
+        pipeline = Pipeline.of(map(Label, starter.card.labels), ProjectSettings(), starter_version(), starter)
     found = next(pipeline.suggest([Document(text)]))
     return Trial(pipeline.settings.version, found.spans, lines(found))

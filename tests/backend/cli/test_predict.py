@@ -34,9 +34,9 @@ def test_label_chooses_what_is_given(predict, typed):
     assert predict("--label", typed) == [("asthma", "Disease", ASTHMA)]
 
 
-def test_all_labels_include_the_usual_ones(predict):
-    assert len(predict()) == 2
-    assert all(span in predict("--label", "all") for span in predict())
+def test_every_label_is_given_unless_some_are_chosen(predict):
+    assert [label for _, label, _ in predict()] == ["Species", "Chemical", "Disease"]
+    assert predict("--label", "all") == predict()
 
 
 def test_unknown_label_and_threshold_with_keep_are_refused(predict):

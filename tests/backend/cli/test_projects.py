@@ -32,7 +32,7 @@ def test_status_lists_labels_and_what_is_wrong(client, store, run):
     project.annotate(TEXT, ("asthma", "disease"))
     text = run("status").stdout
     assert "Label disease: the model's Disease" in text
-    assert "curaloop project set 1 --map 'My drug=Chemical'" in text
+    assert "curaloop project set 1 --map 'My drug=LABEL' (CellLine or Chemical or Gene" in text
     assert "there is no sync" in text
     assert json.loads(run("status", "--json").stdout)["projects"][0]["annotations"]["reviewed"] == 1
 
@@ -71,7 +71,11 @@ def test_disability_project_exports_as_diann(client, store, run, tmp_path):
 def test_predict_tags_plain_text_with_the_starter(run, tmp_path):
     (tmp_path / "note.txt").write_text(TEXT)
     document = json.loads(run("predict", tmp_path / "note.txt").stdout)
-    assert [TEXT[span["start"] : span["end"]] for span in document["spans"]] == ["aspirin", "asthma"]
+    assert [TEXT[span["start"] : span["end"]] for span in document["spans"]] == [
+        "Patients",
+        "aspirin",
+        "asthma",
+    ]
 
 
 @pytest.mark.slow
