@@ -1,17 +1,21 @@
 """How concept ids are spelled: reading a list of them, telling when two are equal, and what is well-formed."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from corpora.document import Span
 from corpora.labels import standard_label
 
-# The attribute that keeps an id column which says more than a list of ids does: `D1+D2`, `D1|-1`.
+# The attribute that keeps an id column which says more than a list of ids does: `D1+D2`, `D1|-1`, `-`.
 EXPRESSION = "concept_expression"
+# The verdict that no concept fits a mention. A span that merely lacks an id says nothing.
+NONE_FITS = "-"
+# What PubTator's column holds for a span without an id.
 NO_CONCEPT = "-1"
-_NONE = {"", "-", NO_CONCEPT, "None"}
+_NONE = {"", NONE_FITS, NO_CONCEPT, "None"}
 
 # tmVar describes one variant with bars, and may put commas and plus signs between them.
 _TMVAR = r"[a-z]?\|[A-Za-z]+\d*\|"
@@ -96,6 +100,31 @@ def concept_set(span: Span) -> frozenset[str]:
     return frozenset(normalise(concept, span.label) for concept in span.concepts)
 
 
+def has_no_concept(span: Span) -> bool:
+    """Whether somebody has decided that no concept fits the span."""
+    return not span.concepts and span.attributes.get(EXPRESSION) == NONE_FITS
+
+
+def verdict_of(span: Span) -> tuple[str, ...]:
+    """What is said of a span's concept: its ids, `NONE_FITS` alone, or nothing."""
+    return (NONE_FITS,) if has_no_concept(span) else span.concepts
+
+
+def verdict_set(span: Span) -> frozenset[str]:
+    """`verdict_of`, in the form in which it is compared with another's."""
+    return frozenset(normalise(concept, span.label) for concept in verdict_of(span))
+
+
+def with_verdict(span: Span, verdict: Sequence[str]) -> Span:
+    """The span of which `verdict_of` gives this. Beside an id, `NONE_FITS` says nothing."""
+    if tuple(verdict) == verdict_of(span):
+        return span
+    ids = tuple(id for id in verdict if id != NONE_FITS)
+    attributes = {key: value for key, value in span.attributes.items() if key != EXPRESSION}
+    noted = {EXPRESSION: NONE_FITS} if verdict and not ids else {}
+    return replace(span, concepts=ids, attributes=attributes | noted)
+
+
 def id_shape(concept: str) -> str:
     """What a normalised id shares with the others of its vocabulary: `MESH`, or for other schemes `MONDO:#`."""
     known = _SHAPES.fullmatch(concept)
@@ -132,7 +161,7 @@ def parse_column(column: str) -> tuple[tuple[str, ...], Mapping[str, Any]]:
     """Give the ids in a file's id column, and the attributes needed to write that column again."""
     column = column.strip()
     if column in _NONE:
-        return (), {}
+        return (), {EXPRESSION: column} if column == NONE_FITS else {}
     if _VARIANT.match(column) and column[len(_LISTED.findall(column)[0]) :][:1] in ("", ";", " "):
         return (column,), {}
     concepts = tuple(id for piece in _LISTED.findall(column) if (id := piece.strip()) not in _NONE)

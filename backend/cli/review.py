@@ -8,6 +8,7 @@ import typer
 from backend.cli.agreement_tables import print_agreement
 from backend.cli.console import Json, open_store, print_json, print_table, warn
 from backend.cli.project_options import ProjectId
+from corpora.concepts import has_no_concept
 from corpora.errors import UserError
 
 if TYPE_CHECKING:
@@ -152,7 +153,7 @@ def _row(
         dispute.task_id,
         found.excerpt.mention,
         span.label,
-        " ".join(span.concepts) or None,
+        "no concept fits" if has_no_concept(span) else " ".join(span.concepts) or None,
         curators or None,
     )
 
@@ -191,6 +192,7 @@ def _span_json(dispute: "Dispute", found: "MarkedSpan") -> dict[str, Any]:
         "mention": found.excerpt.mention,
         "label": found.span.label,
         "concepts": found.span.concepts,
+        "no_concept": has_no_concept(found.span),
         "curators": dispute.curators(found.marked_by),
         "without_concept": dispute.curators(found.without_concept),
         "in_gold": found.in_gold,

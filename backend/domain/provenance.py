@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from corpora import Span
+from corpora.concepts import verdict_of, with_verdict
 
 # Ids that Curaloop put in the span at submission, each with how it found them.
 DERIVED = "derived"
@@ -24,7 +25,7 @@ SOUGHT = "sought"
 def derived_ids(span: Span) -> Mapping[str, str]:
     derived = span.provenance.get(DERIVED)
     known = derived if isinstance(derived, Mapping) else {}
-    return {concept: known[concept] for concept in span.concepts if concept in known}
+    return {concept: known[concept] for concept in verdict_of(span) if concept in known}
 
 
 def without_hints(span: Span) -> Span:
@@ -39,4 +40,4 @@ def as_submitted(span: Span) -> Span:
         return span
     kept = tuple(concept for concept in span.concepts if concept not in derived)
     provenance = {key: value for key, value in span.provenance.items() if key not in (DERIVED, REPLACED)}
-    return replace(span, concepts=kept or tuple(span.provenance.get(REPLACED, ())), provenance=provenance)
+    return with_verdict(replace(span, provenance=provenance), kept or span.provenance.get(REPLACED, ()))

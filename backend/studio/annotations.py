@@ -7,6 +7,7 @@ from backend.domain.provenance import CLEARED, SOUGHT
 from backend.studio import picker
 from backend.studio.label_config import LabelConfig
 from corpora import Document, Span
+from corpora.concepts import verdict_of
 from corpora.errors import UserError
 from corpora.formats.label_studio.extras import restore_spans
 from corpora.formats.label_studio.items import Item, details_by_region, is_concept_box, mark_of
@@ -54,11 +55,11 @@ def _on_our_texts(result: Sequence[Item], config: LabelConfig) -> list[Item]:
 def _with_typing(span: Span, mark: Item, details: Sequence[Item]) -> Span:
     """Note for derivation a box that the curator emptied, and a search that was never answered."""
     notes: dict[str, object] = {}
-    if not span.concepts and (
+    if not verdict_of(span) and (
         mark.get("concepts") or mark.get("chosen") or any(map(is_concept_box, details))
     ):
         notes[CLEARED] = True
     # A curator whose search failed may have gone on to type the id itself.
-    if (words := picker.sought(details)) and not (span.concepts and picker.is_retyped(span, mark)):
+    if (words := picker.sought(details)) and not (verdict_of(span) and picker.is_retyped(span, mark)):
         notes[SOUGHT] = {"words": words, "listed": picker.listed(details)}
     return replace(span, provenance={**span.provenance, **notes})

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from corpora import Span
-from corpora.formats.label_studio.concept_boxes import concept_line, read_concepts
+from corpora.concepts import verdict_of
+from corpora.formats.label_studio.concept_boxes import concept_line, read_concepts, read_verdict
 from corpora.formats.label_studio.items import FIND, MATCHES, Item, lines_of, text_box
 
 _CHOSEN = "  ✓"
@@ -38,8 +39,8 @@ def sought(details: Sequence[Item]) -> str:
 def is_retyped(span: Span, mark: Item) -> bool:
     """Whether the region's concept box holds something else than Curaloop last wrote in it."""
     written = mark.get("concepts")
-    return isinstance(written, list) and span.concepts != read_concepts(
-        concept_line(str(id)) for id in written
+    return isinstance(written, list) and verdict_of(span) != read_verdict(
+        [concept_line(str(id)) for id in written]
     )
 
 

@@ -9,6 +9,7 @@ from backend.domain.suggestions import Suggestion, suggestion_of
 from backend.studio import payloads, picker
 from backend.studio.label_config import LabelConfig
 from corpora import Document, Span
+from corpora.concepts import verdict_of
 from corpora.formats.label_studio.concept_boxes import concept_line
 from corpora.formats.label_studio.items import MARK, Item, mark_of, meta_of, write_region
 from corpora.formats.label_studio.lines import write_lines
@@ -71,8 +72,8 @@ def _region(
     offer = text.offers[span.label]
     if text.has_picker:
         # The picker leaves alone a box that no longer holds what was written in it.
-        meta = {**meta, MARK: {"concepts": list(span.concepts)}}
-    elif span.candidates and not span.concepts:
+        meta = {**meta, MARK: {"concepts": list(verdict_of(span))}}
+    elif span.candidates and not verdict_of(span):
         # The Info panel runs a list together, but keeps the line breaks of one string.
         lines = (concept_line(candidate.id, candidate.name) for candidate in span.candidates)
         meta = {**meta, "text": ["\n".join(["Perhaps one of:", *lines])]}

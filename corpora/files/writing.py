@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, cast
 
+from corpora.concepts import with_verdict
 from corpora.document import Document
 from corpora.errors import UserError
 from corpora.files.losses import Losses
@@ -90,7 +91,7 @@ def held(document: Document, format: str) -> Document:
     if held_spans is None:
         return document
     spans = sorted(held_spans(document), key=lambda span: (span.start, span.end))
-    return replace(document, spans=tuple(replace(span, concepts=()) for span in spans), relations=())
+    return replace(document, spans=tuple(with_verdict(span, ()) for span in spans), relations=())
 
 
 def _whole_characters(document: Document, losses: Losses) -> Document:

@@ -4,6 +4,7 @@ from backend.loop.corrections.gold import resolve
 from backend.loop.corrections.settling import adjudicate
 from backend.reports.publishing.export import Export
 from backend.reports.quality.disagreements import dispute, find_dispute
+from corpora.concepts import verdict_of
 from tests.backend.requests import CONCEPTS, config_with, region
 
 TEXT = "Aspirin caused severe asthma, but no rash or gout."
@@ -40,7 +41,7 @@ def written(document):
     return [
         document.text[span.start : span.end]
         + f"/{span.label}" * (span.label != "Disease")
-        + f"={'|'.join(span.concepts)}" * bool(span.concepts)
+        + f"={'|'.join(verdict_of(span))}" * bool(verdict_of(span))
         for span in document.spans
     ]
 

@@ -7,7 +7,7 @@ from backend.domain.revisions import Revision
 from backend.loop.corrections.opinions import Place, by_place, marked, place_of
 from backend.loop.corrections.relation_edits import with_words_for_ids
 from corpora import Document, Span
-from corpora.concepts import concept_set
+from corpora.concepts import verdict_of, verdict_set, with_verdict
 from corpora.document import Relation
 from corpora.relations import UNTYPED, TypedPair, annotated_types, concept_relations
 
@@ -50,8 +50,8 @@ def claims_of(opinions: Sequence[Revision]) -> tuple[Claims, ...]:
     holders = by_place(map(marked, opinions))
 
     def filled(span: Span) -> Span:
-        given = {concept_set(own): own.concepts for own in holders[place_of(span)] if own.concepts}
-        return replace(span, concepts=given.popitem()[1]) if len(given) == 1 and not span.concepts else span
+        given = {verdict_set(own): verdict_of(own) for own in holders[place_of(span)] if verdict_of(own)}
+        return with_verdict(span, *given.values()) if len(given) == 1 and not verdict_of(span) else span
 
     is_related = any(marked(opinion).relations for opinion in opinions)
     claims = []

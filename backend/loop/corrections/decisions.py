@@ -10,7 +10,7 @@ from backend.loop.corrections.claims import Lines, all_lines, claims_of
 from backend.loop.corrections.opinions import Place, are_rivals, by_place, labels_of, marked, place_of, voter
 from backend.loop.corrections.voting import Ballot
 from corpora import Span
-from corpora.concepts import concept_set
+from corpora.concepts import verdict_set
 from corpora.relations import TypedPair
 
 _Reading = Mapping[Place, frozenset[str]]
@@ -39,7 +39,7 @@ def apply_decision(
     decided, holders = _reading(kept.values()), by_place(ballot.documents)
     redrawn: set[Place] = set()
     # Regions that looked alike to the lead may have turned out to differ when they were read again.
-    relinked = {place_of(found[0]) for found in regions if len(set(map(concept_set, found))) > 1}
+    relinked = {place_of(found[0]) for found in regions if len(set(map(verdict_set, found))) > 1}
     readings = [_reading(marked(opinion).spans) for opinion in opinions]
     for opinion, now in zip(opinions, readings, strict=True):
         # A curator who came later adds nothing by taking a side that the lead has already weighed.
@@ -100,7 +100,7 @@ def _kept(decision: Adjudication, seen: Sequence[Revision]) -> Iterator[list[Spa
 
 
 def _reading(spans: Iterable[Span]) -> _Reading:
-    return {place_of(span): concept_set(span) for span in spans}
+    return {place_of(span): verdict_set(span) for span in spans}
 
 
 def _with_rivals(places: Collection[Place], readings: Sequence[_Reading]) -> set[Place]:
@@ -117,5 +117,5 @@ def _with_rivals(places: Collection[Place], readings: Sequence[_Reading]) -> set
 
 def _as_it_is_now(span: Span, holders: Sequence[Span], ballot: Ballot) -> Span:
     """A decision is about spans and concepts, so a note that was edited since is still taken."""
-    alike = [own for own in holders if concept_set(own) == concept_set(span)]
+    alike = [own for own in holders if verdict_set(own) == verdict_set(span)]
     return replace(ballot.combined(alike), id=span.id) if alike else span

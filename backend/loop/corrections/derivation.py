@@ -22,7 +22,7 @@ from backend.loop.corrections.choosing import certain, is_none
 from backend.loop.corrections.namesakes import Namesakes
 from backend.loop.vocabularies import LabelConcepts, ProjectVocabularies
 from corpora import Document, Span
-from corpora.concepts import concept_set, looks_like_id, normalise
+from corpora.concepts import NONE_FITS, looks_like_id, normalise, verdict_of, verdict_set, with_verdict
 from corpora.formats.label_studio.concept_boxes import read_concepts
 
 
@@ -34,7 +34,7 @@ def derive_concepts(
     spans = []
     for span in document.spans:
         was = offered.get((span.start, span.end, span.label), ())
-        if was and not span.concepts:
+        if was and not verdict_of(span):
             span = _noted(span, {CLEARED: True})
         if span.concepts or SOUGHT in span.provenance:
             known = vocabularies.of(span.label)
@@ -46,13 +46,13 @@ def derive_concepts(
 def _with_box(span: Span, suggested: Sequence[str], known: LabelConcepts) -> Span:
     """A name of one concept becomes its id. What is neither that nor an id is kept, but not as a concept."""
     concepts, derived, typed, unresolved = [], {}, [], []
-    for words in span.concepts:
-        if not known.checks_ids and (words in suggested or looks_like_id(words) or known.name(words)):
+    for words in verdict_of(span):
+        if words == NONE_FITS or (known.checks_ids and is_none(words)):
+            concepts.append(NONE_FITS)
+        elif not known.checks_ids and (words in suggested or looks_like_id(words) or known.name(words)):
             concepts.append(words)
         elif known.checks_ids and (id := known.identify(words)):
             concepts.append(words if words in suggested else id)
-        elif known.checks_ids and is_none(words):
-            span = _noted(span, {CLEARED: True})
         elif named := known.resolve(words):
             concepts.append(named.id)
             derived[named.id] = "name"
@@ -64,7 +64,7 @@ def _with_box(span: Span, suggested: Sequence[str], known: LabelConcepts) -> Spa
             concepts.append(words)
     derived = {id: how for id, how in derived.items() if id not in span.concepts}
     notes = {DERIVED: derived, TYPED: typed, UNRESOLVED: unresolved}
-    span = replace(span, concepts=tuple(dict.fromkeys(concepts)))
+    span = with_verdict(span, tuple(dict.fromkeys(concepts)))
     return _noted(span, {key: value for key, value in notes.items() if value})
 
 
@@ -77,13 +77,13 @@ def _with_search(span: Span, known: LabelConcepts) -> Span:
     notes: dict[str, Any] = {TYPED: [*before.get(TYPED, ()), words]}
     if concepts is None:
         return _noted(span, notes | {UNRESOLVED: [*before.get(UNRESOLVED, ()), words]})
-    if set(concepts) != concept_set(span):
+    if set(concepts or (NONE_FITS,)) != verdict_set(span):
         spelled_out = {normalise(piece, known.label) for piece in read_concepts([words])}
         derived = {id: "name" for id in concepts if id not in spelled_out}
-        on_screen = [id for id in span.concepts if id not in before.get(DERIVED, ())]
+        on_screen = [id for id in verdict_of(span) if id not in before.get(DERIVED, ())]
         notes |= {DERIVED: derived, REPLACED: on_screen, UNRESOLVED: None}
-        span = replace(span, concepts=concepts)
-    return _noted(span, notes | {CLEARED: not concepts})
+        span = with_verdict(span, concepts or (NONE_FITS,))
+    return _noted(span, notes)
 
 
 def _with_unlisted(span: Span, known: LabelConcepts) -> Span:
@@ -91,26 +91,28 @@ def _with_unlisted(span: Span, known: LabelConcepts) -> Span:
 
 
 def _spread(text: str, spans: Sequence[Span], vocabularies: ProjectVocabularies) -> list[Span]:
-    """Give an empty box that the curator never touched the ids that its namesakes agree on."""
-    linked = {span.label for span in spans if span.concepts}
-    empty = [s.label in linked and not (s.concepts or s.provenance.keys() & {CLEARED, TYPED}) for s in spans]
+    """Give an empty box that the curator never touched the verdict that its namesakes agree on."""
+    linked = {span.label for span in spans if verdict_of(span)}
+    empty = [
+        s.label in linked and not (verdict_of(s) or s.provenance.keys() & {CLEARED, TYPED}) for s in spans
+    ]
     if not any(empty):
         return list(spans)
     namesakes = Namesakes(text, spans)
     sources: dict[object, list[Span]] = defaultdict(list)
     for span in spans:
-        if span.concepts and (group := namesakes.group(span, vocabularies)):
+        if verdict_of(span) and (group := namesakes.group(span, vocabularies)):
             sources[group].append(span)
 
     def filled(span: Span) -> Span:
         kin = sources[namesakes.group(span, vocabularies)]
         repeats = [other for other in kin if namesakes.key(other) == namesakes.key(span)]
         models = repeats or kin
-        if len(set(map(concept_set, models))) != 1:
+        if len(set(map(verdict_set, models))) != 1:
             return span
         model, how = models[0], "repeat" if repeats else "abbreviation"
-        notes = {DERIVED: dict.fromkeys(model.concepts, how), UNLISTED: model.provenance.get(UNLISTED)}
-        return _noted(replace(span, concepts=model.concepts), notes)
+        notes = {DERIVED: dict.fromkeys(verdict_of(model), how), UNLISTED: model.provenance.get(UNLISTED)}
+        return _noted(with_verdict(span, verdict_of(model)), notes)
 
     return [filled(span) if is_empty else span for span, is_empty in zip(spans, empty, strict=True)]
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from backend.domain.revisions import Revision
 from corpora import Document, Span
-from corpora.concepts import concept_set
+from corpora.concepts import verdict_set
 
 # Two curators have marked the same span when its start, end and label are the same.
 Place = tuple[int, int, str]
@@ -57,7 +57,7 @@ def differing_places(documents: Sequence[Document]) -> frozenset[Place]:
         place
         for place, spans in by_place(documents).items()
         if len(spans) < sum(place[2] in labels for labels in had)
-        or len({concept_set(span) for span in spans if span.concepts}) > 1
+        or len(set(filter(None, map(verdict_set, spans)))) > 1
     )
 
 

@@ -10,7 +10,7 @@ from backend.loop.corrections.gold import resolve_in
 from backend.loop.corrections.opinions import marked, place_of
 from backend.store import Store, adjudications, projects
 from corpora import Span
-from corpora.concepts import concept_set
+from corpora.concepts import verdict_set
 from corpora.errors import UserError
 from corpora.relations import TypedPair
 
@@ -78,5 +78,5 @@ def _sources(span: Span, opinions: Sequence[Revision]) -> tuple[RegionSource, ..
         (opinion.id, own.id)
         for opinion in opinions
         for own in marked(opinion).spans
-        if place_of(own) == place_of(span) and concept_set(own) == concept_set(span)
+        if place_of(own) == place_of(span) and verdict_set(own) == verdict_set(span)
     )

@@ -12,7 +12,7 @@ from backend.loop.corrections.claims import Claims, Lines, all_lines, claims_of
 from backend.loop.corrections.opinions import Place, by_place, labels_of, marked, place_of, voter
 from backend.loop.corrections.relation_voting import drawn_on
 from corpora import Document, Span
-from corpora.concepts import concept_set
+from corpora.concepts import verdict_of, verdict_set, with_verdict
 from corpora.relations import TypedPair
 
 
@@ -53,18 +53,20 @@ class Ballot:
         return chosen
 
     def combined(self, spans: Sequence[Span]) -> Span:
-        """One span from those that curators have at one place. Whoever gave no concept abstains."""
-        linked, first = [span for span in spans if span.concepts], spans[0]
-        winner = concept_set(linked[0]) if linked else None
+        """One span from those that curators have at one place. Whoever left the box empty abstains."""
+        linked, first = [span for span in spans if verdict_of(span)], spans[0]
+        winner = verdict_set(linked[0]) if linked else None
         if self._is_vote(first.label):
-            first = replace(first, attributes=_commonest(span.attributes for span in spans))
+            first = replace(
+                first, attributes=_commonest(with_verdict(s, ()).attributes for s in spans), concepts=()
+            )
             if voters := [span for span in linked if not derived_ids(span)] or linked:
-                winner, votes = Counter(map(concept_set, voters)).most_common(1)[0]
+                winner, votes = Counter(map(verdict_set, voters)).most_common(1)[0]
                 if not self._carries(votes, len(voters)):
-                    return replace(first, concepts=(), candidates=(), provenance={})
-        givers = [span for span in linked if concept_set(span) == winner]
+                    return replace(first, candidates=(), provenance={})
+        givers = [span for span in linked if verdict_set(span) == winner]
         source = min(givers, key=lambda span: len(derived_ids(span)), default=first)
-        return replace(first, concepts=source.concepts, provenance=source.provenance)
+        return with_verdict(replace(first, provenance=source.provenance), verdict_of(source))
 
     def relations(self) -> Lines:
         """Each pair and type is decided among the curators who have a say on it."""

@@ -8,7 +8,7 @@ from backend.domain.digests import digest
 from backend.domain.renames import renamed
 from backend.loop.suggesters.pipeline import Pipeline
 from corpora import Document, Span
-from corpora.concepts import concept_set, normalise
+from corpora.concepts import concept_set, normalise, verdict_of, with_verdict
 from corpora.document import Candidate, Relation
 from corpora.errors import UserError
 from corpora.formats.jsonl.records import from_json, to_json
@@ -29,7 +29,9 @@ def suggestion_record(task: Document) -> dict[str, Any]:
         for pair, relation in concept_relations(task).pairs.items()
         if mentioned.issuperset(pair.ends)
     )
-    spans = (Span(s.start, s.end, s.label, fragments=s.fragments, concepts=s.concepts) for s in task.spans)
+    spans = (
+        with_verdict(Span(s.start, s.end, s.label, fragments=s.fragments), verdict_of(s)) for s in task.spans
+    )
     types = task.relation_types or tuple(dict.fromkeys(relation.type for relation in task.relations)) or None
     kept = Document(digest(task.text), spans=tuple(spans), relations=tuple(relations), relation_types=types)
     return to_json(kept)
@@ -68,7 +70,7 @@ def suggested_by_file(task: Document, pipeline: Pipeline) -> Document | None:
     """`recorded`, with candidates. The model links under a label that has no ids, and relates if the file does not."""
     if (own := recorded(task, pipeline)) is None:
         return None
-    file_links = {span.label for span in own.spans if span.concepts}
+    file_links = {span.label for span in own.spans if verdict_of(span)}
     linked = {(span.extents, span.label): span for span in pipeline.link(own).spans}
 
     def offered(span: Span) -> Span:

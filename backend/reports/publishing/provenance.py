@@ -14,7 +14,7 @@ from backend.reports.corrections import Correction
 from backend.reports.snapshot import UNKNOWN, curator
 from backend.store import Store, activity
 from corpora import Document, Span
-from corpora.concepts import concept_set
+from corpora.concepts import verdict_set
 
 # Label Studio stamps a new annotation's two times one after the other.
 _ONE_SAVE = timedelta(seconds=1)
@@ -72,8 +72,8 @@ def with_provenance(
             o[place] for o in settled if place in o
         ]:
             record = {"curators": named(m.user for m in made), "at": min(m.at for m in made).isoformat()}
-            linkers = named(m.linked_by for m in made if m.concepts == concept_set(span))
-            if span.concepts and linkers and linkers != record["curators"]:
+            linkers = named(m.linked_by for m in made if m.concepts == verdict_set(span))
+            if verdict_set(span) and linkers and linkers != record["curators"]:
                 record["concepts_by"] = linkers
         if place in firsts:
             origin, model = firsts[place]
@@ -96,7 +96,7 @@ def _makings(history: Sequence[Revision], last: Revision, *, text: str | None = 
         user = _saver(revision, is_first=revision is states[0])
         known, made = _moved(made, before, revision.document.text), {}
         for span in revision.document.spans:
-            new = _Making(user, revision.made_at, concept_set(span), user)
+            new = _Making(user, revision.made_at, verdict_set(span), user)
             old = known.get(place_of(span), new)
             made[place_of(span)] = (
                 old if old.concepts == new.concepts else replace(new, user=old.user, at=old.at)

@@ -13,7 +13,7 @@ from backend.loop.corrections.opinions import by_place, marked
 from backend.reports.corrections import CONDITIONS, Condition
 from backend.reports.snapshot import curator
 from corpora import Document, score
-from corpora.concepts import concept_set
+from corpora.concepts import verdict_set
 from corpora.relations import UNTYPED, concept_relations
 from corpora.scoring import Counts, LabelScores
 from corpora.scoring.relations import relation_scores
@@ -187,7 +187,7 @@ def _sum(parts: Collection[AgreementScores], comparisons: Iterable[_Comparison])
 
 
 def _concepts(documents: tuple[Document, Document]) -> ConceptAgreement:
-    shared = [tuple(map(concept_set, spans)) for spans in by_place(documents).values() if len(spans) == 2]
+    shared = [tuple(map(verdict_set, spans)) for spans in by_place(documents).values() if len(spans) == 2]
     linked = [one == other for one, other in shared if one and other]
     return ConceptAgreement(sum(linked), len(linked), sum(bool(one) != bool(other) for one, other in shared))
 

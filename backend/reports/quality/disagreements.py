@@ -16,7 +16,7 @@ from backend.reports.quality.disputed_relations import MarkedRelation, check_end
 from backend.reports.snapshot import curator
 from backend.store import Store
 from corpora import Document, Span
-from corpora.concepts import concept_set
+from corpora.concepts import verdict_set
 from corpora.errors import UserError
 from corpora.relations import TypedPair
 from corpora.text.layer import Layer
@@ -42,7 +42,7 @@ class CuratorAnnotation:
 
 @dataclass(frozen=True, slots=True)
 class MarkedSpan:
-    """A span with the revisions that have it. Those in `without_concept` marked it and gave it no concept."""
+    """A span with the revisions that have it. Those in `without_concept` marked it and left its box empty."""
 
     span: Span
     excerpt: Excerpt
@@ -214,7 +214,7 @@ def dispute(task: ResolvedTask) -> Dispute:
 
 def _has_empty_box(task: ResolvedTask) -> bool:
     places = by_place(map(marked, task.opinions)).values()
-    return any(len({bool(span.concepts) for span in spans}) > 1 for spans in places)
+    return any(len({bool(verdict_set(span)) for span in spans}) > 1 for spans in places)
 
 
 def _readings(
@@ -222,12 +222,12 @@ def _readings(
 ) -> Iterator[MarkedSpan]:
     """One for each concept that is given at a place. Where there is just one, an empty box goes with it."""
     every: Sequence[Span] = [*spans.values(), *([gold] if gold else [])]
-    readings = {concept_set(span): span for span in every}
-    empty = tuple(revision for revision, span in spans.items() if not span.concepts)
-    filled = len(readings) == 2 and frozenset() in readings and (gold is None or bool(gold.concepts))
+    readings = {verdict_set(span): span for span in every}
+    empty = tuple(revision for revision, span in spans.items() if not verdict_set(span))
+    filled = len(readings) == 2 and frozenset() in readings and (gold is None or bool(verdict_set(gold)))
     for concepts, span in sorted(readings.items(), key=lambda reading: sorted(reading[0])):
         if concepts or not filled:
-            by = tuple(r for r, own in spans.items() if filled or concept_set(own) == concepts)
+            by = tuple(r for r, own in spans.items() if filled or verdict_set(own) == concepts)
             yield MarkedSpan(span, around, by, empty if filled else (), span is gold, open)
 
 

@@ -13,6 +13,7 @@ from backend.studio import picker, results
 from backend.studio.label_config import LabelConfig
 from backend.studio.protocol.screen import Region, Screen
 from corpora import Document, Span
+from corpora.concepts import NONE_FITS, verdict_of, with_verdict
 from corpora.document import Candidate
 from corpora.formats.label_studio.items import is_concept_box, is_picker_item
 from model.steps import without_concepts
@@ -52,13 +53,13 @@ class LiveAnswer:
             if choice.concepts is None:
                 chosen = region.has_own_concept
             else:
-                span, chosen = replace(span, concepts=choice.concepts), True
+                span, chosen = with_verdict(span, choice.concepts or (NONE_FITS,)), True
                 spread[self._group(span) or span.id] = span
             yield from self._replaced(region, self._named(span), note=choice.note, chosen=chosen)
         for region in self.screen.sent:
             model = spread.get(self._group(region.span))
             if model and region not in searching and not region.has_own_concept:
-                span = replace(region.span, concepts=model.concepts, candidates=model.candidates)
+                span = with_verdict(replace(region.span, candidates=model.candidates), verdict_of(model))
                 yield from self._replaced(region, span)
 
     def _repeats(self, drawn: Region) -> Iterator[dict[str, Any]]:
@@ -87,11 +88,11 @@ class LiveAnswer:
         """A new mention has the concept that its namesakes have, above all one that the curator chose."""
         same = (region for region in kin if self._group(region.span) == self._group(span))
         if model := max(
-            same, key=lambda region: (region.has_own_concept, bool(region.span.concepts)), default=None
+            same, key=lambda region: (region.has_own_concept, bool(verdict_of(region.span))), default=None
         ):
             listed = tuple(map(Candidate, picker.listed(model.details)))
-            if model.span.concepts or listed:
-                return self._named(replace(span, concepts=model.span.concepts, candidates=listed))
+            if verdict_of(model.span) or listed:
+                return self._named(with_verdict(replace(span, candidates=listed), verdict_of(model.span)))
         return self.link(replace(self.screen.document, spans=(span,))).spans[0]
 
     def _named(self, span: Span) -> Span:

@@ -11,6 +11,7 @@ from backend.studio import payloads, picker
 from backend.studio.annotations import read_spans
 from backend.studio.label_config import LabelConfig
 from corpora import Document, Span
+from corpora.concepts import verdict_of
 from corpora.formats.label_studio.items import Item, details_by_region, mark_of
 
 # The editor sends its request at once, and a draft that was saved before this cannot have crossed with it.
@@ -41,7 +42,7 @@ class Region:
         """Whether the curator gave this very mention its concept, by a search or in its box."""
         if "concepts" in self.mark:
             return bool(self.mark.get("chosen")) or picker.is_retyped(self.span, self.mark)
-        return self.origin == "manual" and bool(self.span.concepts)
+        return self.origin == "manual" and bool(verdict_of(self.span))
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from corpora.concepts import id_shape, looks_like_id, normalise, split_ids
+from corpora.concepts import NO_CONCEPT, NONE_FITS, id_shape, looks_like_id, normalise, split_ids
 
 _WORD = re.compile(r"MeSH|[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|[A-Z]")
 _CONCEPT_WORD = re.compile(
@@ -14,6 +14,8 @@ _NOTE_WORD = re.compile(r"(note|comment|remark|reason|doubt|question)s?")
 _ID_WORD = re.compile(r"c?ids?")
 _CODE = re.compile(r"\S*\d\S*")
 _QUOTED = re.compile(r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})+"')
+# A spreadsheet, or a phone's keyboard, makes a dash of the hyphen.
+_NONE_FITS = (NONE_FITS, "\u2013", "\u2014", NO_CONCEPT, "none")
 _BRACKET = re.compile(r"[()]")
 _AFTER_NAME = re.compile(r"\s*$|\s*[|,;+]|\s+\S+\s+\(")
 
@@ -35,8 +37,16 @@ def read_concepts(lines: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
+def read_verdict(lines: Sequence[str]) -> tuple[str, ...]:
+    """As `read_concepts`, but a box that has no id and says that none fits gives `NONE_FITS`."""
+    others = [line for line in lines if line.strip().lower() not in _NONE_FITS]
+    return read_concepts(others) or ((NONE_FITS,) if len(others) < len(lines) else ())
+
+
 def concept_line(concept: str, name: str = "") -> str:
     """An id, with its name in brackets. One that would not read back as it is goes in quotation marks."""
+    if concept == NONE_FITS:
+        return concept
     name = " ".join(name.split())
     unbracketed = name.translate(str.maketrans("()", "[]"))
     ids = (concept, json.dumps(concept, ensure_ascii=False))

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from corpora.concepts import verdict_of, with_verdict
 from corpora.document import Span
 from corpora.formats.jsonl.records import changed_fields, span_from_json, span_to_json
-from corpora.formats.label_studio.concept_boxes import read_concepts
+from corpora.formats.label_studio.concept_boxes import read_verdict
 from corpora.formats.label_studio.items import Item, concept_lines, details_by_region, is_concept_box, mark_of
 from corpora.formats.label_studio.regions import trimmed
 
@@ -19,7 +20,7 @@ def span_extras(span: Span, text: str, *, boxed: bool) -> dict[str, Any]:
     if not fields and trimmed(text, span.start, span.end) == (span.start, span.end):
         return {}
     extras: dict[str, Any] = {"of": [span.start, span.end, span.label], "fields": fields}
-    return extras | {"boxed": True} if boxed and span.concepts else extras
+    return extras | {"boxed": True} if boxed and verdict_of(span) else extras
 
 
 def restore_spans(spans: Sequence[Span], result: Sequence[Item], *, boxes_shown: bool) -> tuple[Span, ...]:
@@ -35,10 +36,10 @@ def restore_spans(spans: Sequence[Span], result: Sequence[Item], *, boxes_shown:
         if extras.get("of") != [span.start, span.end, span.label]:
             return span
         written = span_from_json(span_to_json(span) | dict(extras.get("fields", {})))
-        written = replace(written, attributes={**written.attributes, **span.attributes})
+        written = replace(written, attributes={**written.attributes, **with_verdict(span, ()).attributes})
         seen = span.id in boxed or (boxes_shown and extras.get("boxed"))
-        if seen and span.concepts != read_concepts(concept_lines(written)):
-            return replace(written, concepts=span.concepts, provenance=span.provenance)
+        if seen and verdict_of(span) != read_verdict(concept_lines(written)):
+            return with_verdict(replace(written, provenance=span.provenance), verdict_of(span))
         return written
 
     return tuple(map(restored, spans))

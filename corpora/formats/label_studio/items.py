@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from corpora.concepts import verdict_of
 from corpora.document import Span
 from corpora.formats.label_studio.concept_boxes import concept_line, is_concept_control
 
@@ -53,7 +54,7 @@ def text_box(region: Item, control: str, lines: Sequence[str]) -> dict[str, Any]
 
 def concept_lines(span: Span) -> list[str]:
     names = {candidate.id: candidate.name for candidate in span.candidates}
-    return [concept_line(concept, names.get(concept, "")) for concept in span.concepts]
+    return [concept_line(concept, names.get(concept, "")) for concept in verdict_of(span)]
 
 
 def details_by_region(result: Sequence[Item]) -> dict[str, list[Item]]:

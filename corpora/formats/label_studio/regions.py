@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from corpora.concepts import verdict_of, with_verdict
 from corpora.document import Relation, Span
 from corpora.errors import UserError
-from corpora.formats.label_studio.concept_boxes import read_concepts
+from corpora.formats.label_studio.concept_boxes import read_verdict
 from corpora.formats.label_studio.items import (
     Item,
     details_by_region,
@@ -45,7 +46,7 @@ def read_regions(
             span = _detailed(span, item, details.get(str(item.get("id")), ()))
             # The same words marked twice under one label are one span.
             first = spans.get((start, end, label), span)
-            spans[start, end, label] = replace(first, concepts=first.concepts or span.concepts)
+            spans[start, end, label] = with_verdict(first, verdict_of(first) or verdict_of(span))
             same.setdefault(str(item.get("id")), first.id)
     relations = [
         relation for item in result if item.get("type") == "relation" for relation in _relations(item, same)
@@ -156,7 +157,7 @@ def _answer(item: Item) -> Any:
 
 def _detailed(span: Span, region: Item, details: Sequence[Item]) -> Span:
     """Add what the per-region controls say."""
-    concepts = read_concepts(line for item in details if is_concept_box(item) for line in lines_of(item))
+    verdict = read_verdict([line for item in details if is_concept_box(item) for line in lines_of(item)])
     attributes = {
         str(item.get("from_name")): answer
         for item in details
@@ -164,7 +165,7 @@ def _detailed(span: Span, region: Item, details: Sequence[Item]) -> Span:
     }
     score = region.get("score")
     known = isinstance(score, int | float) and 0 <= score <= 1
-    return replace(span, concepts=concepts, attributes=attributes, score=score if known else None)
+    return with_verdict(replace(span, attributes=attributes, score=score if known else None), verdict)
 
 
 def _relations(item: Item, span_ids: Mapping[str, str | None]) -> list[Relation]:

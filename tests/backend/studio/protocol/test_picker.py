@@ -54,7 +54,8 @@ def test_name_synonym_typo_id_or_number_reaches_every_repeat(task):
         ("status astmaticus", STATUS),
         ("d006073", GOUT),
         ("asthma|gout", f"{ASTHMA}|{GOUT}"),
-        ("-", ""),
+        ("-", "-"),
+        ("gout", GOUT),
     ]:
         task.search("asthma", typed)
         assert task.ids("asthma") == [concept] * 3, typed
