@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Protocol
 
 from corpora.concepts import standard_shapes
@@ -43,7 +42,6 @@ def is_parsed(label: str) -> bool:
     return standard_label(label) == "Variant"
 
 
-@lru_cache(maxsize=32)
 def label_linker(
     label: str, vocabularies: tuple[Vocabulary, ...], annotated: tuple[AnnotatedMentions, ...]
 ) -> LabelLinker:

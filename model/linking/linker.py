@@ -1,7 +1,7 @@
 """The Linker: from vocabularies and annotated mentions, it gives spans their concepts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -25,7 +25,7 @@ _Offer = tuple[ConceptSet, tuple[Candidate, ...]]  # The concepts that are asser
 
 MOST_CANDIDATES = 5
 LEAST_OFFERED = 0.02  # If even the best concept is less probable, a span gets no candidates.
-_NOTHING = LabelKnowledge()
+_from_vocabularies = lru_cache(maxsize=32)(label_linker)  # For labels that no model knows.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,13 +51,36 @@ class Linker:
         return {label: known.vocabularies for label, known in self.labels.items() if known.vocabularies}
 
     def without_corrections(self) -> "Linker":
+        return self._uncorrected if self._decisions else self
+
+    @cached_property
+    def _uncorrected(self) -> "Linker":
         return Linker(
             {label: known.without_corrections() for label, known in self.labels.items()}, self.counted
         )
 
     def for_label(self, label: str, extra: Sequence[Vocabulary] = ()) -> LabelLinker:
-        known = self.labels.get(label, _NOTHING)
-        return label_linker(label, (*extra, *known.vocabularies), (known.corpora, known.corrections))
+        if (known := self.labels.get(label)) is None:
+            return _from_vocabularies(label, tuple(extra), ())
+        return self._label_linker(label, (*extra, *known.vocabularies), (known.corpora, known.corrections))
+
+    # The caches are the linker's own, so that they go when its model does.
+    @cached_property
+    def _label_linker(self) -> Callable[..., LabelLinker]:
+        return lru_cache(maxsize=32)(label_linker)
+
+    @cached_property
+    def _offer(self) -> Callable[..., _Offer]:
+        """A mention's repeats share one ranking, and a well-known mention has the same in most documents."""
+        return lru_cache(maxsize=5000)(_offer)
+
+    def _linked(self, span: Span, ranking: Ranking, linker: LabelLinker) -> Span:
+        if span.concepts:
+            ranking = _put_first(span.concepts, ranking)
+        if not ranking:
+            return span
+        concepts, candidates = self._offer(tuple(ranking[: MOST_CANDIDATES + 2]), linker)
+        return replace(span, concepts=concepts, candidates=candidates)
 
     def name(self, label: str, concept: str) -> str:
         """What to call a concept; empty if it is unknown."""
@@ -90,7 +113,7 @@ class Linker:
             for label in {span.label for span in spans}
         }
         return tuple(
-            span if span.candidates else _linked(span, ranking, linkers[span.label])
+            span if span.candidates else self._linked(span, ranking, linkers[span.label])
             for span, ranking in zip(spans, rankings, strict=True)
         )
 
@@ -127,7 +150,7 @@ class Linker:
                         ranking = _put_first(linker.current(decided), ranking)
                 rankings[at] = ranking
                 if is_species and not (spans[at].concepts or spans[at].candidates):
-                    seen[at] = _linked(replace(spans[at], label=head), ranking, linker)
+                    seen[at] = self._linked(replace(spans[at], label=head), ranking, linker)
         return rankings
 
     @cached_property
@@ -144,17 +167,6 @@ def _put_first(decided: ConceptSet, ranking: Ranking) -> Ranking:
     return [(decided, 1.0), *((concepts, 0.0) for concepts, _ in ranking if concepts != decided)]
 
 
-def _linked(span: Span, ranking: Ranking, linker: LabelLinker) -> Span:
-    if span.concepts:
-        ranking = _put_first(span.concepts, ranking)
-    if not ranking:
-        return span
-    concepts, candidates = _offer(tuple(ranking[: MOST_CANDIDATES + 2]), linker)
-    return replace(span, concepts=concepts, candidates=candidates)
-
-
-# A mention's repeats share one ranking, and a well-known mention has the same in most documents.
-@lru_cache(maxsize=5000)
 def _offer(ranking: tuple[tuple[ConceptSet, float], ...], linker: LabelLinker) -> _Offer:
     scores: dict[str, float] = {}
     for concepts, probability in ranking:

@@ -1,5 +1,6 @@
 """Opening model versions."""
 
+import gc
 import logging
 import threading
 from dataclasses import dataclass
@@ -41,7 +42,11 @@ class Models:
         self._taggers = LRUCache[str, "Tagger"](store.settings.models_in_memory)
         self._turn = threading.Condition()
         keeping = cached(self._taggers, key=str, condition=self._turn)
-        self._open = keeping(lambda version: _load(store, model_folder(store, version)))
+        self._open = keeping(self._load)
+
+    def _load(self, version: str) -> "Tagger":
+        gc.collect()  # An evicted model's caches refer to themselves, and full collections are rare.
+        return _load(self.store, model_folder(self.store, version))
 
     def open(self, version: str) -> "Tagger":
         tagger: Tagger = self._open(present_name(version))
