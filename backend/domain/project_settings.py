@@ -50,8 +50,8 @@ class ProjectSettings(BaseModel):
     full_every: int = Field(10, ge=0)
     no_memory: tuple[str, ...] = ()
     gold_rule: GoldRule = "latest"
-    # Whether the config's relations are suggested. Until somebody says, only a project of release 0.1.0 gets none.
-    relations: bool | None = None
+    # Whether the config's relations are suggested.
+    relations: bool = True
     # How many of the pool's documents wait in Label Studio as tasks.
     queue: int = Field(50, ge=0, le=5000)
     # The percentage of tasks that are served with no suggestions.

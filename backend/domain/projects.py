@@ -7,16 +7,10 @@ from typing import Any, Literal, Self
 
 from backend.domain.project_settings import ProjectSettings
 
-FIRST_RELEASE = "0.1.0"
-RELEASE = "0.2.0"
+RELEASE = "0.3.0"
 
 # Why a webhook was refused: it lacked the password, or called the server by a name that it does not know.
 Refusal = Literal["password", "address"]
-
-
-def settings_of(given: Mapping[str, Any], *, made_by: str) -> ProjectSettings:
-    """A project keeps the defaults of the release that made it."""
-    return ProjectSettings.checked({"strategy": "diverse", **given} if made_by == FIRST_RELEASE else given)
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +93,6 @@ class Project:
     sync_due_at: datetime
     synced_at: datetime | None
     created_at: datetime
-    made_by: str
     # How many curators Label Studio asks to annotate each task.
     required_overlap: int
     # Label Studio's names for the ids in `Revision.author` and `updated_by`. No export may hold them.
@@ -128,8 +121,7 @@ class Project:
     @property
     def suggests_relations(self) -> bool:
         """Whether the config has relations, and they are to be suggested and learned."""
-        asked = self.made_by != FIRST_RELEASE if self.settings.relations is None else self.settings.relations
-        return asked and bool(self.relation_types)
+        return self.settings.relations and bool(self.relation_types)
 
     @property
     def suggested_relations(self) -> tuple[Label, ...]:

@@ -15,7 +15,8 @@ _SYNONYMS = {name.casefold(): label.casefold() for name, label in BIORED_TYPES.i
 def heads(labels: Iterable[Label], label_map: Mapping[str, str], known: Iterable[str]) -> dict[str, str]:
     """For each label, its head: the mapped one, or a `known` one by name or alias in any case, or itself.
 
-    A name of BioRED's takes the standard label's head, unless a head has that very name or another label has it.
+    A name of BioRED's takes the standard label's head, unless another label has it. A head of that very name comes
+    first, since it holds what was learned for the label, as in a model that was trained from nothing.
     """
     spelled: dict[str, str] = {}
     for name in known:

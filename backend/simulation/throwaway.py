@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from backend.domain.projects import RELEASE, Label, Project, ProjectKey
+from backend.domain.projects import Label, Project, ProjectKey
 from backend.domain.versions import NO_MODEL, Decision
 from backend.library.dictionaries import copy_dictionary
 from backend.library.vectors import add_vectors, load_vectors
@@ -29,7 +29,7 @@ def throwaway_store(scenario: Scenario) -> Iterator[Store]:
     with tempfile.TemporaryDirectory(prefix="curaloop-simulation-") as home:
         apart = {"home": Path(home), "database_url": None, "model_store": None, "label_studio_token": None}
         with Store(library.settings.model_copy(update=apart)) as store:
-            for found in linked_to(library, settings, labels, known, made_by=RELEASE).dictionaries:
+            for found in linked_to(library, settings, labels, known).dictionaries:
                 copy_dictionary(library, store, found)
             for name in settings.vectors:
                 add_vectors(store, name, load_vectors(library, name).save)

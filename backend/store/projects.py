@@ -8,7 +8,8 @@ from typing import Any, cast
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from backend.domain.projects import Connection, Gap, Label, Project, ProjectKey, Refusal, settings_of
+from backend.domain.project_settings import ProjectSettings
+from backend.domain.projects import Connection, Gap, Label, Project, ProjectKey, Refusal
 from backend.store.tables.projects import ProjectRow
 from corpora.errors import UserError
 
@@ -101,7 +102,7 @@ def _label(stored: Mapping[str, Any], renames: Mapping[str, str]) -> Label:
 
 
 def _project(row: ProjectRow) -> Project:
-    settings = settings_of(row.settings, made_by=row.made_by)
+    settings = ProjectSettings.checked(row.settings)
     return Project(
         id=row.id,
         key=ProjectKey(row.studio_id, row.studio_created),
@@ -123,7 +124,6 @@ def _project(row: ProjectRow) -> Project:
         sync_due_at=row.sync_due_at,
         synced_at=row.synced_at,
         created_at=row.created_at,
-        made_by=row.made_by,
         required_overlap=row.required_overlap,
         curator_names=row.curator_names or {},
         listened_at=row.listened_at,

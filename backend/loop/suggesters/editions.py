@@ -1,8 +1,8 @@
 """Numbering a model version's suggestions anew when some that were sent are out of date.
 
 With no token, nothing can replace a prediction that Label Studio has stored. It asks again only when the
-backend reports a version that the task lacks. Scripts read that version too, so it keeps the model's plain
-name for as long as it can.
+backend reports a version that the task lacks. It lists every version among a project's settings and filters, and
+keeps each one's predictions, so the number goes up only when a waiting task's suggestion would change.
 """
 
 from dataclasses import asdict

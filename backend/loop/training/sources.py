@@ -62,9 +62,6 @@ class LinkedSources:
 
         Any other public source was merely fetched, perhaps for another project, and waits for the next training.
         """
-        # Release 0.1.0 left one digest of all the sources.
-        if trained_inputs == self._digest([*self.corpora, *self.dictionaries]):
-            return False
         wanted = {self._chosen_digest(), *(corpus.digest for corpus in self.with_new_labels)}
         return not wanted.issubset(trained_inputs.split())
 
@@ -109,21 +106,23 @@ def check_links(store: Store, settings: ProjectSettings) -> None:
 
 
 def linked(store: Store, project: Project, model_labels: Iterable[str]) -> LinkedSources:
-    sources = linked_to(store, project.settings, project.labels, tuple(model_labels), made_by=project.made_by)
+    sources = linked_to(store, project.settings, project.labels, tuple(model_labels))
     return replace(
         sources, relation_types=relation_heads(project.suggested_relations, project.settings.label_map)
     )
 
 
 def linked_to(
-    store: Store, settings: ProjectSettings, labels: Sequence[Label], known: tuple[str, ...], *, made_by: str
+    store: Store, settings: ProjectSettings, labels: Sequence[Label], known: tuple[str, ...]
 ) -> LinkedSources:
     """The sources of a project with these settings and labels, whose model has the `known` ones."""
-    takes = partial(is_linked, language=settings.language, made_by=made_by)
+    takes = partial(is_linked, language=settings.language)
     corpora = [corpus for corpus in list_corpora(store) if takes(corpus, settings.corpora)]
     dictionaries = [found for found in list_dictionaries(store) if takes(found, settings.dictionaries)]
     offered = [*(label for corpus in corpora for label in corpus.labels), *(d.label for d in dictionaries)]
-    mapped = heads(labels, settings.label_map, [*known, *offered])
+    # A source that spells a label as BioRED does must not take it from the head that the model has trained.
+    trained = {name: head for name, head in heads(labels, settings.label_map, known).items() if head in known}
+    mapped = heads(labels, settings.label_map, [*known, *offered]) | trained
     wanted = {head.casefold() for head in mapped.values()}
     corpora = [c for c in corpora if c.name in settings.corpora or wanted & set(map(str.casefold, c.labels))]
     dictionaries = [

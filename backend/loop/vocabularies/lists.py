@@ -6,7 +6,7 @@ from functools import cached_property
 
 from backend.domain.digests import digest
 from backend.domain.project_settings import PUBLIC, ProjectSettings
-from backend.domain.projects import FIRST_RELEASE, Label, Project
+from backend.domain.projects import Label, Project
 from backend.library.dictionaries import (
     StoredDictionary,
     dictionary_index,
@@ -56,8 +56,7 @@ class ProjectVocabularies:
         for label in self._project.labels:
             concepts, problems = self._open(label)
             yield from problems
-            is_wanted = self._project.made_by != FIRST_RELEASE and self._setting(label) is None
-            if is_wanted and concepts.label == "Phenotype" and not concepts.vocabularies:
+            if self._setting(label) is None and concepts.label == "Phenotype" and not concepts.vocabularies:
                 yield f"{label.name} has no vocabulary. Run `curaloop fetch hpo` for suggestions and ids."
             covered = frozenset().union(*(listed.index.species for listed in concepts.vocabularies))
             if covered and (species := self._project.settings.species) and species not in covered:
@@ -76,8 +75,7 @@ class ProjectVocabularies:
                     f"The ids of {label.name} are not checked, as a vocabulary is missing. {error}"
                 )
         # A list with a gap would take good ids for slips.
-        is_set = self._setting(label) is not None
-        checks = not problems and (is_set or self._project.made_by != FIRST_RELEASE)
+        checks, is_set = not problems, self._setting(label) is not None
         return LabelConcepts(standard, listed, checks_ids=checks, takes_standard_ids=not is_set), problems
 
     def _choose(self, label: Label) -> list["_Choice"]:
@@ -91,7 +89,7 @@ class ProjectVocabularies:
             dictionary.name
             for dictionary in sorted(self._dictionaries, key=lambda dictionary: dictionary.public)
             if own_names & {dictionary.label.casefold(), standard_label(dictionary.label).casefold()}
-            and is_linked(dictionary, given, language=settings.language, made_by=self._project.made_by)
+            and is_linked(dictionary, given, language=settings.language)
         ]
         chosen = [choice for name in named or () for choice in _choices(name, standard, self._dictionaries)]
         taken = {choice.name for choice in chosen}

@@ -6,7 +6,6 @@ from typing import Any
 from sqlalchemy import ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
-from backend.domain.projects import FIRST_RELEASE, RELEASE
 from backend.store.tables.base import Base, Big, Created, Key, Owner
 
 
@@ -37,8 +36,6 @@ class ProjectRow(Base):
     sync_due_at: Mapped[Created]
     synced_at: Mapped[datetime | None]
     created_at: Mapped[Created]
-    # The release that first saw the project. What later releases can do, an older project must ask for.
-    made_by: Mapped[str] = mapped_column(default=RELEASE, server_default=FIRST_RELEASE)
     required_overlap: Mapped[int] = mapped_column(default=1, server_default="1")
     curator_names: Mapped[dict[str, Any] | None]
     listened_at: Mapped[datetime | None]

@@ -14,7 +14,7 @@ def check_relations(project: Project) -> Iterator[Check]:
     if config is None:
         return
     if not types:
-        if project.settings.relations:
+        if project.settings.relations and "relations" in project.settings.model_fields_set:
             fix = 'Add <Relations><Relation value="CID"/></Relations> to it, with your own types.'
             yield Check("relations", "warning", "They are turned on, but the label config has none.", fix)
     elif not project.suggests_relations:

@@ -2,11 +2,14 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from backend.domain.runs import TrainingOptions
 from backend.jobs.training import train_project
+from backend.loop.vocabularies import project_vocabularies
 from backend.settings import Settings
 from backend.store import Store
 from backend.store.backup import restore
@@ -39,6 +42,16 @@ def test_backup_restores(release, tmp_path, database_url):
     with Store(Settings(home=tmp_path, database_url=database_url)) as store:
         restore(store, release)
         assert_means_the_same(store, release)
+
+
+def test_project_has_todays_defaults_whichever_release_made_it(release, tmp_path):
+    home = shutil.copytree(release, tmp_path / "home")
+    with closing(sqlite3.connect(home / "curaloop.db")) as database, database:
+        database.execute("UPDATE projects SET settings = json_set(settings, '$.relations', NULL)")
+    with Store(Settings(home=home)) as store:
+        project = project_in(store).stored
+        assert (project.settings.strategy, project.settings.relations) == ("entropy", True)
+        assert project_vocabularies(store, project).of("Gene").status("not sure") == "malformed"
 
 
 def test_model_folder_of_a_later_release_is_refused(release, tmp_path):

@@ -2,10 +2,7 @@
 
 import pytest
 
-from backend.domain.projects import FIRST_RELEASE
 from backend.domain.provenance import as_submitted
-from backend.loop import projects
-from backend.store.projects import change
 from backend.studio.setup.templates import template
 from tests.backend.requests import CONCEPTS, FakeProject, config_with
 from tests.backend.studio.open_task import OpenTask
@@ -90,18 +87,6 @@ def test_label_without_vocabularies_takes_anything_for_an_id(project):
     task = OpenTask(project, TEXT, ("ZF", "Finding"))
     task.fill("ZF", "our own term")
     assert concepts(task.submit()) == ["our own term"]
-
-
-def test_project_of_the_first_release_checks_no_ids_until_it_is_given_a_vocabulary(project, store):
-    project.setup()
-    stored = project.stored
-    with store.write() as session:
-        change(session, stored.id, made_by=FIRST_RELEASE)
-    for vocabularies, expected in [({}, "D00650"), ({"Disease": ["shipped"]}, "")]:
-        projects.configure(store, project.stored, {"vocabularies": vocabularies})
-        task = OpenTask(project, f"{TEXT} {expected}", ("ZF", "Disease"))
-        task.fill("ZF", "D00650")
-        assert concepts(task.submit()) == [expected]
 
 
 def test_search_that_was_never_answered_counts_where_it_is_certain(client, store):

@@ -1,10 +1,8 @@
 import pytest
 
-from backend.domain.projects import FIRST_RELEASE
 from backend.domain.tasks import CachedPrediction, Task
 from backend.loop.pool.ranking import rank
 from backend.loop.projects import configure
-from backend.store import projects
 from corpora import Document, Span
 from corpora.document import Candidate
 from corpora.errors import UserError
@@ -55,12 +53,3 @@ def test_misspelled_label_cannot_be_favoured(project, store):
     project.setup()
     with pytest.raises(UserError, match="The labels are: Disease, Chemical"):
         configure(store, project.stored, {"favour": "Diseaes"})
-
-
-def test_project_of_the_first_release_keeps_its_default_order(project, store):
-    project.setup()
-    assert project.stored.settings.strategy == "entropy"
-    with store.write() as session:
-        projects.change(session, project.stored.id, made_by=FIRST_RELEASE)
-    assert project.stored.settings.strategy == "diverse"
-    assert configure(store, project.stored, {"strategy": "random"}).settings.strategy == "random"

@@ -1,22 +1,17 @@
-import shutil
 from datetime import timedelta
 
 import pytest
 
 from backend.domain.clock import now
-from backend.domain.projects import FIRST_RELEASE
 from backend.library.corpora import import_corpus
 from backend.library.dictionaries import import_dictionary
 from backend.loop import projects
 from backend.loop.training.due import outlook
 from backend.loop.training.sources import corpus_documents, linked
-from backend.settings import Settings
-from backend.store import Store
 from backend.store import projects as rows
 from corpora import Document, Span
 from corpora.vocabularies.dictionary import Concept, Dictionary
 from tests.backend.requests import FakeProject, config_with
-from tests.fixtures.make_release import RELEASES
 
 KNOWN = ("Chemical", "Disease")
 
@@ -47,14 +42,13 @@ def tomorrow(store, project):
     return found.cause, found.kind
 
 
-def test_public_stays_five_sources_in_a_project_of_the_first_release(project, store):
-    change(project, made_by=FIRST_RELEASE)
-    fetch(store, "ncbi", "Disease")
-    fetch(store, "biored", "Disease", "Locus")
-    assert [corpus.name for corpus in linked(store, project.stored, KNOWN).corpora] == ["ncbi"]
-    assert tomorrow(store, project.stored) == (None, "update")
-    projects.configure(store, project.stored, {"corpora": "public,biored"})
-    assert tomorrow(store, project.stored) == ("new labels in the linked corpora", "full")
+def test_corpus_with_bioreds_names_trains_the_head_that_the_model_has(client, store):
+    project = FakeProject(client, store, config=config_with("ChemicalEntity"))
+    project.setup()
+    fetch(store, "own", "ChemicalEntity")
+    projects.configure(store, project.stored, {"corpora": "own"})
+    sources = linked(store, project.stored, KNOWN)
+    assert (sources.heads, sources.corpus_heads) == ({"ChemicalEntity": "Chemical"}, {"Chemical"})
 
 
 def test_fetching_retrains_only_for_a_label_that_the_model_lacks_and_only_once(project, store):
@@ -81,9 +75,3 @@ def test_update_learns_no_label_that_only_a_public_corpus_has(project, store):
     sources = linked(store, project.stored, KNOWN)
     update, full = (corpus_documents(store, sources, parent_labels=p)["biored"][0] for p in (KNOWN, None))
     assert (set(update.labels), set(full.labels)) == ({"Disease"}, {"Disease", "Cell"})
-
-
-def test_upgrading_from_the_first_release_retrains_nothing(tmp_path):
-    with Store(Settings(home=shutil.copytree(RELEASES / FIRST_RELEASE, tmp_path / "home"))) as store:
-        fetch(store, "biored", "Disease", "Gene")
-        assert tomorrow(store, projects.find(store, 1)) == (None, "update")

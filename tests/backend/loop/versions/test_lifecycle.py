@@ -4,7 +4,6 @@ from contextlib import closing
 
 import pytest
 
-from backend.domain.projects import FIRST_RELEASE
 from backend.domain.versions import Decision
 from backend.loop import projects
 from backend.loop.training.due import outlook
@@ -25,7 +24,7 @@ OWN = "v1-6e6010"
 
 def first_release(tmp_path, *statements):
     """The home that release 0.1.0 left, after these changes to it."""
-    home = shutil.copytree(RELEASES / FIRST_RELEASE, tmp_path / "home")
+    home = shutil.copytree(RELEASES / "0.1.0", tmp_path / "home")
     with closing(sqlite3.connect(home / "curaloop.db")) as database, database:
         for statement in statements:
             database.execute(statement)

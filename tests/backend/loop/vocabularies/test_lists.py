@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from backend.domain.project_settings import ProjectSettings
-from backend.domain.projects import FIRST_RELEASE, Label
+from backend.domain.projects import Label
 from backend.library.dictionaries import import_dictionary, remove_dictionary
 from backend.library.fetching import fetch
 from backend.loop.vocabularies import check_vocabularies, missing_vocabularies, project_vocabularies
@@ -106,16 +106,6 @@ def test_a_labels_standard_ids_are_well_formed_unless_its_list_is_set(store, hav
         "malformed",
         "malformed",
     )
-
-
-def test_a_project_of_the_first_release_checks_no_ids_until_a_vocabulary_is_set(store, having, fetched):
-    fetched("mesh")
-
-    def status(**settings):
-        project = replace(having("Disease", **settings), made_by=FIRST_RELEASE)
-        return project_vocabularies(store, project).of("Disease").status("our-id-7")
-
-    assert (status(), status(vocabulary="Disease=mesh")) == ("unchecked", "malformed")
 
 
 def test_no_id_is_refused_while_a_listed_vocabulary_is_missing(store, having, fetched):

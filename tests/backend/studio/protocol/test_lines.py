@@ -3,12 +3,8 @@
 from dataclasses import replace
 from itertools import product
 
-import pytest
-
-from backend.domain.projects import FIRST_RELEASE
 from backend.loop import projects
 from backend.loop.suggesters.relations import relation_model
-from backend.store import projects as stored_projects
 from backend.studio import payloads, results
 from backend.studio.label_config import parse
 from model import Tagger
@@ -54,20 +50,14 @@ def test_config_without_relations_gets_none(project):
     assert LinedTask(project).shown() == []
 
 
-@pytest.mark.parametrize(("release", "setting"), [(FIRST_RELEASE, "on"), (None, "off")])
-def test_old_project_gets_relations_when_asked_and_a_new_one_until_told(
-    project, store, monkeypatch, release, setting
-):
+def test_relations_are_suggested_until_they_are_turned_off(project, store, monkeypatch):
     suggest_always(monkeypatch, ("CID", ASPIRIN, ASTHMA))
     project.config = config_relating("CID")
     project.setup()
-    with store.write() as session:
-        stored_projects.change(session, project.stored.id, **{"made_by": release} if release else {})
     text = "Aspirin caused asthma."
     before, version = LinedTask(project, text), project.setup().json["model_version"]
-    projects.configure(store, project.stored, {"relations": setting})
-    expected = [[], [("Aspirin", "asthma", "CID")]]
-    assert [before.shown(), LinedTask(project, text).shown()] == (expected if release else expected[::-1])
+    projects.configure(store, project.stored, {"relations": "off"})
+    assert [before.shown(), LinedTask(project, text).shown()] == [[("Aspirin", "asthma", "CID")], []]
     assert project.setup().json["model_version"] != version
 
 
