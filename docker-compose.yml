@@ -96,9 +96,16 @@ services:
       LABEL_STUDIO_ENABLE_LEGACY_API_TOKEN: "true"
       # Otherwise anyone who reaches the sign-up page can read and annotate every project.
       LABEL_STUDIO_DISABLE_SIGNUP_WITHOUT_LINK: "true"
-      # Without both of these it refuses a backend on a private network.
-      LABEL_STUDIO_ML_BLOCK_LOCAL_IP: "false"
-      LABEL_STUDIO_SSRF_PROTECTION_ENABLED: "false"
+      # Its guards against private addresses stay on. It has no list of allowed ones, so this is its own list of banned ones
+      # without the network below, and with that network's gateway, which is the host.
+      LABEL_STUDIO_USE_DEFAULT_BANNED_SUBNETS: "false"
+      LABEL_STUDIO_USER_ADDITIONAL_BANNED_SUBNETS: "\
+        0.0.0.0/8,10.0.0.0/8,100.64.0.0/10,127.0.0.0/8,169.254.0.0/16,172.16.0.0/13,172.24.0.0/14,172.28.0.0/15,\
+        172.30.0.0/17,172.30.128.0/18,172.30.192.0/19,172.30.224.0/20,172.30.240.0/21,172.30.248.0/22,\
+        172.30.252.0/23,172.30.254.0/24,172.31.0.0/16,192.0.0.0/24,192.0.2.0/24,192.88.99.0/24,192.168.0.0/16,\
+        198.18.0.0/15,198.51.100.0/24,203.0.113.0/24,224.0.0.0/4,240.0.0.0/4,::/128,::1/128,::ffff:0:0/96,\
+        ::ffff:0:0:0/96,64:ff9b::/96,64:ff9b:1::/48,100::/64,2001::/32,2001:20::/28,2001:db8::/32,2002::/16,\
+        fc00::/7,fe80::/10,ff00::/8,172.30.255.1/32"
       # No reports to its makers.
       LABEL_STUDIO_COLLECT_ANALYTICS: "false"
       LABEL_STUDIO_LATEST_VERSION_CHECK: "false"
@@ -115,6 +122,12 @@ services:
       test: [CMD, python3, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8080/health')"]
       interval: 10s
       start_period: 5m
+
+networks:
+  default:
+    ipam:
+      config:
+        - {subnet: 172.30.255.0/24, gateway: 172.30.255.1}
 
 volumes:
   backups:

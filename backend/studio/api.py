@@ -15,10 +15,6 @@ from backend.studio.payloads import check
 from corpora.errors import UserError
 from corpora.files.limits import DOCUMENT_CHARACTERS
 
-GUARDS = (
-    "Label Studio refuses backends on a local or private address. Start it with both "
-    "LABEL_STUDIO_ML_BLOCK_LOCAL_IP=false and LABEL_STUDIO_SSRF_PROTECTION_ENABLED=false."
-)
 SET_TOKEN = (
     "Set CURALOOP_LABEL_STUDIO_TOKEN to a personal access token from Label Studio's Account & Settings page."
 )
@@ -128,8 +124,17 @@ class Studio:
             yield page
 
     def tasks(self, studio_id: int, ids: Collection[int]) -> list[payloads.Task]:
-        chosen = {"selectedItems": {"all": False, "included": list(ids)}}
-        return self._list(studio_id, chosen, len(ids)) if ids else []
+        """Those that exist. Label Studio may be set to cut every page short, so it is asked again for the rest."""
+        found: list[payloads.Task] = []
+        left = set(ids)
+        while left:
+            chosen = {"selectedItems": {"all": False, "included": sorted(left)}}
+            page = [task for task in self._list(studio_id, chosen, len(left)) if task.id in left]
+            if not page:
+                break
+            found += page
+            left -= {task.id for task in page}
+        return found
 
     def add_tasks(self, studio_id: int, data: Sequence[Mapping[str, Any]]) -> list[int]:
         """Import all of them or none, and give their ids in the same order."""

@@ -10,6 +10,7 @@ from pathlib import Path
 import httpx
 import pytest
 
+from backend.studio.setup.guards import LOOPBACK, allowing
 from tests.backend.requests import region
 from tests.deployment.proxy import tls_proxy
 from tests.e2e.studio import Studio
@@ -22,6 +23,7 @@ VALUES = {name: f"made-up@{number}/#é" for number, name in enumerate(REQUIRED)}
     "LABEL_STUDIO_USERNAME": "admin@example.com",
     "LABEL_STUDIO_TOKEN": "0123456789" * 4,
 }
+BANNED = "USER_ADDITIONAL_BANNED_SUBNETS"
 
 
 def compose(values):
@@ -66,6 +68,8 @@ class Host:
             name: "127.0.0.1" if value in self.services and "HOST" in name else self.local(service, value)
             for name, value in self.services[service]["environment"].items()
         }
+        if f"LABEL_STUDIO_{BANNED}" in given:
+            given[f"LABEL_STUDIO_{BANNED}"] = allowing(LOOPBACK)[BANNED]
         return outer_environment() | {"CURALOOP_HOME": str(self.folder / service)} | given
 
     def command(self, service, words):
@@ -120,6 +124,15 @@ def test_only_the_two_web_servers_are_published_and_on_loopback(services):
         name: [port["host_ip"] for port in s["ports"]] for name, s in services.items() if "ports" in s
     }
     assert published == {"backend": ["127.0.0.1"], "label-studio": ["127.0.0.1"]}
+
+
+def test_label_studio_may_call_no_private_address_but_its_own_networks(services):
+    [network] = json.loads(compose(VALUES).stdout)["networks"]["default"]["ipam"]["config"]
+    expected = allowing([network["subnet"]])
+    expected[BANNED] += f",{network['gateway']}/32"
+    given = services["label-studio"]["environment"]
+    assert {name: given[f"LABEL_STUDIO_{name}"] for name in expected} == expected
+    assert not {"LABEL_STUDIO_ML_BLOCK_LOCAL_IP", "LABEL_STUDIO_SSRF_PROTECTION_ENABLED"} & given.keys()
 
 
 def test_label_studio_is_the_release_that_is_tested(services):
@@ -195,7 +208,7 @@ def test_services_work_together_behind_a_tls_proxy(tmp_path, monkeypatch):
             assert 'route="/webhook",status="401"' not in seen.text
             assert failures(ok=True) == {}
 
-        guards = ("LABEL_STUDIO_ML_BLOCK_LOCAL_IP", "LABEL_STUDIO_SSRF_PROTECTION_ENABLED")
+        guards = [f"LABEL_STUDIO_{name}" for name in allowing(LOOPBACK)]
         with host.up("label-studio", without=(*guards, "LABEL_STUDIO_CSRF_TRUSTED_ORIGINS")):
             assert not logs_in(public, trusted)
             fix = failures(ok=False)["address guards"]

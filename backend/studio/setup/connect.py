@@ -11,8 +11,9 @@ from backend.loop.projects import checked_settings, configure, observe, reload
 from backend.settings import Settings
 from backend.store import Store, projects
 from backend.studio import payloads, reading
-from backend.studio.api import GUARDS, Studio, StudioError, plain
+from backend.studio.api import Studio, StudioError, plain
 from backend.studio.label_config import parse
+from backend.studio.setup import guards
 from backend.studio.setup.connection import (
     TITLE,
     UNCERTAINTY_SAMPLING,
@@ -95,7 +96,12 @@ def connect(store: Store, studio: Studio, planned: ConnectionPlan, given: Mappin
             with suppress(StudioError):
                 undo(studio, project.studio_id, planned.connection)
         set_connection(store, project, project.connection)
-        raise StudioError(GUARDS, 403) if error.status == 403 else error from None
+        if error.status != 403:
+            raise
+        url = store.settings.public_url
+        raise StudioError(
+            f"Label Studio refuses {url} as a private address. {guards.advice(url)}", 403
+        ) from None
     gaps.note_accepted(store, project)
     return reload(store, project.id)
 

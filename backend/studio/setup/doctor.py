@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from backend.domain.projects import Connection, Project
 from backend.loop.vocabularies import library_concepts, missing_vocabularies, project_vocabularies
@@ -14,6 +13,7 @@ from backend.studio import payloads
 from backend.studio.api import SET_TOKEN, Studio, StudioError
 from backend.studio.label_config import ConfigError, parse
 from backend.studio.reading import config_of
+from backend.studio.setup import guards
 from backend.studio.setup.checks import Check, check_installation
 from backend.studio.setup.connection import UNCERTAINTY_SAMPLING, same_address, webhook_headers
 from backend.studio.setup.relation_check import check_relations
@@ -115,24 +115,18 @@ def _guards(settings: Settings, studio: Studio, studio_id: int) -> Check:
     """Label Studio has no call that shows its guards. A form with an invalid field is never saved, and its
     answer is 403 if the address is barred and 400 if it is not."""
     url, client = settings.public_url, studio.client
-    forms: dict[str, tuple[Any, dict[str, object]]] = {
-        "LABEL_STUDIO_ML_BLOCK_LOCAL_IP": (client.ml.create, {"url": url, "auth_method": "-"}),
-        "LABEL_STUDIO_SSRF_PROTECTION_ENABLED": (client.webhooks.create, {"url": url, "actions": ["-"]}),
-    }
-    barring = []
-    for variable, (send, form) in forms.items():
+    forms = (client.ml.create, {"auth_method": "-"}), (client.webhooks.create, {"actions": ["-"]})
+    for send, form in forms:
         try:
             with studio.asking(f"accept the address {url}"):
-                send(project=studio_id, **form)
+                send(project=studio_id, url=url, **form)
         except StudioError as error:
             if error.status == 403:
-                barring.append(f"{variable}=false")
-            elif error.status != 400:
+                found = f"Label Studio refuses {url} as a private address."
+                return Check("address guards", "failed", found, guards.advice(url))
+            if error.status != 400:
                 fix = "Set CURALOOP_PUBLIC_URL to a name that Label Studio's machine can resolve."
                 return Check("address guards", "failed", str(error), fix)
-    if barring:
-        fix = f"Start Label Studio with {' and '.join(barring)}."
-        return Check("address guards", "failed", f"Label Studio refuses {url} as a private address.", fix)
     return Check("address guards", "ok", f"Label Studio allows {url}.")
 
 
