@@ -13,7 +13,7 @@ from corpora.errors import UserError
 from corpora.text import tokens
 
 FORMAT = 1
-FEATURES = 1
+FEATURES = 2
 CARD_FILE = "card.json"
 STARTER = Path(__file__).parent / "starter"
 

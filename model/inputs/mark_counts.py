@@ -11,6 +11,7 @@ from functools import cached_property
 from corpora.text.matching import NameFinder
 from corpora.text.schemes import TokenSpan
 from corpora.text.terms import is_abbreviation, stem, word_key
+from model.inputs.hashed_keys import are_hashed, by_word, hashed
 
 # Documents in which a key is marked, and in which it is not. Phrases' keys start with a space.
 Tally = Mapping[str, Sequence[int]]
@@ -25,6 +26,10 @@ class MarkCounts:
     names: Mapping[str, str] = field(default_factory=dict)
     corpora: Tally = field(default_factory=dict)
     project: Tally = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name in ("corpora", "project"):
+            object.__setattr__(self, name, by_word(getattr(self, name)))
 
     @cached_property
     def finder(self) -> NameFinder[str]:
@@ -80,11 +85,12 @@ def phrase_names(mentions: Iterable[tuple[str, Sequence[str]]]) -> dict[str, str
     }
 
 
-def total(tallies: Iterable[Tally]) -> dict[str, list[int]]:
+def total(tallies: Sequence[Tally]) -> dict[str, list[int]]:
     counts: dict[str, list[int]] = {}
+    spelled = hashed if any(map(are_hashed, tallies)) else str
     for tally in tallies:
         for key, (marked, unmarked) in tally.items():
-            count = counts.setdefault(key, [0, 0])
+            count = counts.setdefault(spelled(key), [0, 0])
             count[0] += marked
             count[1] += unmarked
     return counts

@@ -1,18 +1,22 @@
 """Which words the training text has, and how it usually writes them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from corpora.text.tokens import split_sentences, tokenize
+from model.inputs.hashed_keys import are_hashed, by_word, hashed
 
 _LONGEST_ACRONYM = 5
 
 
 @dataclass(frozen=True)
 class Spellings:
-    """Each word that several documents have, in its commonest letter case."""
+    """Each word that several documents have, in its commonest letter case.
+
+    A hashed one is followed by a colon and its letters' cases: `mRNA` by `:aAAA`.
+    """
 
     words: Sequence[str] = ()
 
@@ -30,8 +34,14 @@ class Spellings:
                 usual.setdefault(word.lower(), word)
         return cls(sorted(usual.values()))
 
+    def hashed(self) -> "Spellings":
+        cases = {key: "".join("A" if c.isupper() else "a" for c in word) for key, word in self._usual.items()}
+        return Spellings(sorted(f"{hashed(key)}:{own.rstrip('a')}" for key, own in cases.items()))
+
     @cached_property
-    def _usual(self) -> dict[str, str]:
+    def _usual(self) -> Mapping[str, str]:
+        if are_hashed(self.words):
+            return by_word(dict(word.split(":") for word in self.words))
         return {word.lower(): word for word in self.words}
 
     def __contains__(self, word: str) -> bool:
@@ -41,4 +51,8 @@ class Spellings:
         """The word as it is usually written. An unknown one is taken for a symbol if it is short or has digits."""
         lower = word.lower()
         is_word = word.isalpha() and len(word) > _LONGEST_ACRONYM
-        return self._usual.get(lower, lower if is_word else word)
+        if (known := self._usual.get(lower)) is None:
+            return lower if is_word else word
+        if are_hashed(self.words):
+            return "".join(c.upper() if known[at : at + 1] == "A" else c for at, c in enumerate(lower))
+        return known

@@ -1,7 +1,7 @@
 """Single words: how they are normalised, spelled for the network, and looked up in its tables."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from string import ascii_lowercase, ascii_uppercase, digits
@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from corpora.text.terms import DASHES
+from model.inputs.hashed_keys import by_word
 from model.network.layout import Indices
 
 # Latin and Greek characters have a row each, and all others share 256 rows.
@@ -81,5 +82,5 @@ class WordTable:
     keys: Sequence[str]
 
     @cached_property
-    def rows(self) -> dict[str, int]:
-        return {key: row for row, key in enumerate(self.keys, start=1)}
+    def rows(self) -> Mapping[str, int]:
+        return by_word({key: row for row, key in enumerate(self.keys, start=1)})

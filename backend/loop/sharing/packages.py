@@ -87,8 +87,10 @@ def export_project(store: Store, project: Project, target: Path) -> PackagedProj
 def _write(
     target: Path, tagger: "Tagger", project: PackagedProject | None, indexes: list[Vocabulary]
 ) -> None:
+    from model.publishing import with_hashed_words
+
     with new_file(target) as stream, TemporaryDirectory() as temporary:
-        tagger.save(folder := Path(temporary, "model"))
+        with_hashed_words(tagger).save(folder := Path(temporary, "model"))
         for index in indexes:
             index.save(folder)
         if project:
