@@ -58,7 +58,7 @@ def test_connect_is_repeatable_and_disconnect_undoes_it(demo, studio):
     assert "Would add the backend" in curaloop.run("connect", "--project", project, "--dry-run").stdout
     assert state(studio, project) == before
     printed = curaloop.run("connect", "--project", project).stdout
-    assert f"curaloop project set {project} --map Illness=Disease" in printed
+    assert f"curaloop project set {project} --map Illness=LABEL (CellLine or Disease or " in printed
     connected = state(studio, project)
     assert connected["settings"] == before["settings"] | {
         "sampling": "Uncertainty sampling",
