@@ -1,4 +1,4 @@
-"""The accuracy tables of docs/model.md.
+"""The default recipe's accuracy over three seeds, and what each of its parts is worth.
 
     python -m benchmarks.accuracy --data DIR [--only PREFIX...]
 

@@ -1,7 +1,7 @@
-"""Learning curves with a simulated curator. docs/simulation.md explains the tables.
+"""Learning curves with a simulated curator. README.md explains the tables.
 
     python -m benchmarks.active_learning --data DIR [RUN]...   does the runs that have no result, as in ncbi:random:1
-    python -m benchmarks.active_learning [--plots docs/images]   prints the tables
+    python -m benchmarks.active_learning [--plots FOLDER]   prints the tables
 
 A finished run is a file in benchmarks/results/active-learning. To measure afresh, give --results an empty folder.
 """

@@ -1,4 +1,4 @@
-"""Concept linking of gold spans: the tables of docs/linking.md.
+"""Concept linking of gold spans, on NCBI and BC5CDR.
 
 python -m benchmarks.linking --data DIR                the dev splits, with a linker built from train
 python -m benchmarks.linking --data DIR --split test   the test splits, with the starter as it is shipped

@@ -1,4 +1,4 @@
-"""Teaching the starter model a label by one retraining. docs/simulation.md explains the table.
+"""Teaching the starter model a label by one retraining. README.md explains the table.
 
     python -m benchmarks.new_label --data DIR [CASE]...   runs the cases that have no result
     python -m benchmarks.new_label                        prints the table

@@ -1,4 +1,4 @@
-"""Whether counting unknown concepts, or favouring a label, saves a simulated curator's work. See docs/simulation.md.
+"""Whether counting unknown concepts, or favouring a label, saves a simulated curator's work. See README.md.
 
     python -m benchmarks.ordering --data DIR [RUN]...   does the runs that have no result, as in entropy+Variant:1
     python -m benchmarks.ordering                       prints the table

@@ -1,4 +1,4 @@
-"""The result tables of the two published taggers. docs/papers.md explains them.
+"""The result tables of the two published taggers. papers.md explains them.
 
     python -m benchmarks.papers --data DIR --text FILE... [--cell PATTERN]...   trains the cells that have no result
     python -m benchmarks.papers --tables                                         prints the tables

@@ -1,4 +1,4 @@
-"""The table of docs/performance.md. Each row is a ratio to a peer that is measured in turns with Curaloop.
+"""Tagging, serving and training speed. Each row is a ratio to a peer that is measured in turns with Curaloop.
 
     python -m benchmarks.speed --data DIR [--text FILE...] [--repeats N] [ROW]...
 

@@ -1,4 +1,4 @@
-"""BIOES-V: one tag a token for spans that may nest or overlap. docs/papers.md defines it with examples.
+"""BIOES-V: one tag a token for spans that may nest or overlap. benchmarks/papers.md defines it with examples.
 
 A token in one span has its BIOES tag. A token in two has `V-A + B`, which names both labels and stands in for
 whichever of B, I, E and S each span needs there. In `V-A + A`, the run of such tokens is the inner span.

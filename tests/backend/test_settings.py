@@ -42,5 +42,5 @@ def test_child_process_gets_the_same_settings(monkeypatch):
 
 
 def test_every_setting_is_documented():
-    page = (ROOT / "docs/deployment.md").read_text("utf-8")
+    page = (ROOT / "docs/commands.md").read_text("utf-8")
     assert [name for name in Settings.model_fields if f"`{PREFIX}{name.upper()}`" not in page] == []
