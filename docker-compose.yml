@@ -1,4 +1,4 @@
-# Label Studio and Curaloop for a team. Copy .env.example to .env first; docs/deployment.md has the rest.
+# Label Studio and Curaloop for a team. Copy .env.example to .env first; docs/operations.md has the rest.
 name: curaloop
 
 x-postgres: &postgres

@@ -1,4 +1,4 @@
-"""A recipe: the settings from which a model is built and trained. docs/model.md explains each."""
+"""A recipe: the settings from which a model is built and trained. default.toml explains each."""
 
 import difflib
 import os
