@@ -1,4 +1,4 @@
-"""The sparse cues of a pair, as hashes: the words where its concepts meet, and what is said of each concept."""
+"""The sparse cues of a pair, as hashes: the words of its mention pairs, and what is said of each concept."""
 
 from dataclasses import dataclass
 from itertools import chain
@@ -9,8 +9,8 @@ from model.relations.hierarchy import ancestor_codes, id_codes
 from model.relations.pairs import Flags, Ints, PairBatch, spread
 
 BUCKETS = 2**20
-# The meetings of a pair whose words are read, and how many words between two mentions are.
-_MOST_MEETINGS, _MOST_BETWEEN = 4, 24
+# The mention pairs whose words are read, and how many words between two mentions are.
+_MOST_MENTION_PAIRS, _MOST_BETWEEN = 4, 24
 _AROUND = 3
 _GAPS = np.array([1, 2, 3, 4, 6, 9, 14, 22, 35])
 
@@ -55,26 +55,29 @@ class Cues:
         return Cues(runs, (self.buckets[cues] + kinds[firsts][runs]) % BUCKETS, len(firsts)), places
 
 
-def read_meetings(batch: PairBatch) -> Ints:
-    """The nearest meeting of each pair, and its next few within a sentence."""
+def nearest_mention_pairs(batch: PairBatch) -> Ints:
+    """The nearest mention pair of each pair, and its next few within a sentence."""
     rank = np.arange(len(batch.pair_of)) - batch.nearest[batch.pair_of]
-    return np.flatnonzero((rank == 0) | ((batch.apart == 0) & (rank < _MOST_MEETINGS)))
+    return np.flatnonzero((rank == 0) | ((batch.apart == 0) & (rank < _MOST_MENTION_PAIRS)))
 
 
-def meeting_cues(batch: PairBatch, meetings: Ints) -> Cues:
-    """A row for each of these meetings."""
-    pairs, rows = batch.pair_of[meetings], np.arange(len(meetings))
+def mention_pair_cues(batch: PairBatch, mention_pairs: Ints) -> Cues:
+    """A row for each of these mention pairs."""
+    pairs, rows = batch.pair_of[mention_pairs], np.arange(len(mention_pairs))
     labels = mixed(batch.label_codes[batch.first[pairs]], batch.label_codes[batch.second[pairs]])
-    order = mixed(labels, batch.forward[meetings])
-    apart, gap = np.minimum(batch.apart[meetings], 3), batch.gap[meetings]
-    crowd = np.minimum(batch.later[meetings] - batch.earlier[meetings], 5)
+    order = mixed(labels, batch.forward[mention_pairs])
+    apart, gap = np.minimum(batch.apart[mention_pairs], 3), batch.gap[mention_pairs]
+    crowd = np.minimum(batch.later[mention_pairs] - batch.earlier[mention_pairs], 5)
     parts = [
         (rows, mixed(1, labels, apart)),
         (rows, mixed(2, order, apart > 0, _GAPS.searchsorted(gap))),
         (rows, mixed(3, order, apart > 0, crowd)),
     ]
     near = np.flatnonzero(apart == 0)
-    start, end = batch.place[batch.earlier[meetings[near]]], batch.place[batch.later[meetings[near]]]
+    start, end = (
+        batch.place[batch.earlier[mention_pairs[near]]],
+        batch.place[batch.later[mention_pairs[near]]],
+    )
     labels, order, words = labels[near], order[near], batch.masked
     runs, places = spread(start + 1, np.clip(end - start - 1, 0, _MOST_BETWEEN))
     parts += [
@@ -86,7 +89,7 @@ def meeting_cues(batch: PairBatch, meetings: Ints) -> Cues:
         beside = [_beside(batch, anchor, step * distance) for distance in range(1, _AROUND + 1)]
         parts += [(near, mixed(10 + kind, beside[0])), (near, mixed(20 + kind, order, beside[0]))]
         parts += [(near, mixed(30 + kind, word)) for word in beside[1:]]
-    return Cues.of(parts, len(meetings))
+    return Cues.of(parts, len(mention_pairs))
 
 
 def concept_cues(batch: PairBatch) -> Cues:

@@ -8,7 +8,7 @@ import numpy as np
 
 from model.relations.inputs import PairInputs
 from model.relations.pairs import Flags, Floats, Join, PairBatch
-from model.relations.second_look import FirstLook, class_inputs, related_inputs
+from model.relations.stacking import BaseLogits, class_inputs, related_inputs
 from model.relations.weights import Dense, Linear, softmax
 
 IMPOSSIBLE = -30.0  # As a logit.
@@ -45,15 +45,18 @@ class Adjustment:
 
 @dataclass(frozen=True, eq=False)
 class Family:
-    """It reads the probabilities of the model's first `advisers` families. `seen` hashes its corpora's texts."""
+    """Three linear base models, and two that are stacked on them. `seen` hashes its corpora's texts.
+
+    It also reads the probabilities of the model's first `stacked_on` families.
+    """
 
     classes: tuple[RelationClass, ...]
     related: Linear
-    meetings: Linear
+    mention_pairs: Linear
     which: Linear
-    related_again: Dense
-    which_again: Dense
-    advisers: int = 0
+    related_stacked: Dense
+    which_stacked: Dense
+    stacked_on: int = 0
     from_corrections: bool = False
     seen: frozenset[str] = frozenset()
     adjustments: tuple[Adjustment, ...] = ()
@@ -69,13 +72,13 @@ class Family:
     def judge(self, inputs: PairInputs) -> Floats:
         """(pairs, 1 + classes): the probability of no relation and of each class, before any adjustment."""
         barred = np.where(possible_classes(self.classes, inputs.batch), 0, IMPOSSIBLE)
-        look = FirstLook(
+        base = BaseLogits(
             self.related.logits(inputs.of_pairs),
-            self.meetings.logits(inputs.of_meetings),
+            self.mention_pairs.logits(inputs.of_mention_pairs),
             self.which.logits(inputs.of_pairs) + barred,
         )
-        related = softmax(self.related_again.logits(related_inputs(inputs, look)))
-        which = softmax(self.which_again.logits(class_inputs(inputs, look)) + barred)
+        related = softmax(self.related_stacked.logits(related_inputs(inputs, base)))
+        which = softmax(self.which_stacked.logits(class_inputs(inputs, base)) + barred)
         return np.hstack([related[:, :1], related[:, 1:] * which], dtype=np.float32)
 
     def adjusted(self, inputs: PairInputs, judged: Floats) -> Floats:

@@ -10,20 +10,20 @@ from model.relations.family import IMPOSSIBLE, Family, RelationClass, logarithm,
 from model.relations.fitting import LinearFit, refit, with_networks
 from model.relations.inputs import Examples, PairInputs
 from model.relations.pairs import Flags, Floats, Ints, PairBatch
-from model.relations.second_look import FirstLook, class_inputs, related_inputs
+from model.relations.stacking import BaseLogits, class_inputs, related_inputs
 from model.relations.weights import Linear, softmax
 
 _FOLDS = 4
-# With fewer relations than this, the second look is linear.
+# With fewer relations than this, the stacked model is linear.
 _LARGE = 400
 
 # How much each part of the inputs counts: the spread of the prior on its weights.
-_USUAL = {"words": 0.8, "join": 1.0, "pair": 0.8, "measures": 0.11, "polarity": 0.02, "advice": 0.15}
+_USUAL = {"words": 0.8, "join": 1.0, "pair": 0.8, "measures": 0.11, "polarity": 0.02, "stacked": 0.15}
 # Some types depend far more than others on which concepts a pair has. The best of these is taken.
 RELATED = tuple(_USUAL | {"concepts": scale, "concepts in join": scale} for scale in (0.3, 0.6))
 # A narrow type, such as Treats, is told mostly by its wording. Few examples do not show that by themselves.
-_WORDING = RELATED[1] | {"words": 2.0, "measures": 0.08, "polarity": 0.1, "advice": 0.3}
-_MEETINGS = {"words": 0.8}
+_WORDING = RELATED[1] | {"words": 2.0, "measures": 0.08, "polarity": 0.1, "stacked": 0.3}
+_MENTION_PAIRS = {"words": 0.8}
 WHICH = {
     "words": 1.9,
     "concepts": 0.9,
@@ -33,10 +33,10 @@ WHICH = {
     "topic": 1.3,
     "measures": 0.03,
     "polarity": 0.1,
-    "advice": 0.15,
+    "stacked": 0.15,
 }
 _ADJUSTMENT = {"words": 0.8, "concepts": 0.4, "join": 0.7, "pair": 1.0, "measures": 0.03, "polarity": 0.03}
-_SECOND_LOOK = 0.1
+_STACKED = 0.1
 
 
 def right_classes(classes: Sequence[RelationClass], batch: PairBatch, documents: Sequence[Document]) -> Flags:
@@ -63,7 +63,7 @@ def right_classes(classes: Sequence[RelationClass], batch: PairBatch, documents:
 def train_family(
     classes: tuple[RelationClass, ...], inputs: PairInputs, right: Flags, seed: int, tick: Callable[[], None]
 ) -> Family:
-    """The second look learns from first looks that had not seen the pair's document, and so is calibrated."""
+    """The stacked models learn from base models that had not seen the pair's document, and so are calibrated."""
     batch, pairs = inputs.batch, inputs.of_pairs
     is_related = ~right[:, 0]
     decided = is_related | ~right.all(axis=1)
@@ -87,29 +87,29 @@ def train_family(
         ((fit, unseen(fit, pairs, folds, decided)) for fit in fits),
         key=lambda tried: float(logarithm(softmax(tried[1])[decided][related_or_not[decided]]).sum()),
     )
-    owners = batch.pair_of[inputs.meetings]
-    meetings = LinearFit(inputs.of_meetings, _MEETINGS, related_or_not[owners])
+    owners = batch.pair_of[inputs.mention_pairs]
+    mention_pairs = LinearFit(inputs.of_mention_pairs, _MENTION_PAIRS, related_or_not[owners])
     which = LinearFit(pairs, WHICH if len(classes) > 1 else {}, right[:, 1:], barred)
-    look = FirstLook(
+    base = BaseLogits(
         related_logits,
-        unseen(meetings, inputs.of_meetings, folds[owners], decided[owners]),
+        unseen(mention_pairs, inputs.of_mention_pairs, folds[owners], decided[owners]),
         unseen(which, pairs, folds, is_related) + barred,
     )
     tick()
-    given = related_inputs(inputs, look)[decided]
-    first_logit = np.eye(given.shape[1], 2, 1, np.float32)
-    related_again = refit(given, first_logit, related_or_not[decided], _SECOND_LOOK)
+    given = related_inputs(inputs, base)[decided]
+    base_logit = np.eye(given.shape[1], 2, 1, np.float32)
+    related_stacked = refit(given, base_logit, related_or_not[decided], _STACKED)
     if is_large:
-        related_again = with_networks(related_again, given, is_related[decided], seed)
-    given = class_inputs(inputs, look)[is_related]
-    first_logits = np.eye(given.shape[1], len(classes), dtype=np.float32)
+        related_stacked = with_networks(related_stacked, given, is_related[decided], seed)
+    given = class_inputs(inputs, base)[is_related]
+    base_logits = np.eye(given.shape[1], len(classes), dtype=np.float32)
     return Family(
         classes,
         related.on(np.flatnonzero(decided)),
-        meetings.on(np.flatnonzero(decided[owners])),
+        mention_pairs.on(np.flatnonzero(decided[owners])),
         which.on(np.flatnonzero(is_related)),
-        related_again,
-        refit(given, first_logits, right[is_related, 1:], _SECOND_LOOK, barred[is_related]),
+        related_stacked,
+        refit(given, base_logits, right[is_related, 1:], _STACKED, barred[is_related]),
     )
 
 

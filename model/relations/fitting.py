@@ -1,17 +1,21 @@
-"""Fitting the weights. Only training imports this, and with it SciPy and scikit-learn."""
+"""Fitting the weights. Only training imports this, and with it torch, SciPy and scikit-learn."""
 
 import warnings
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
-from scipy import optimize, sparse
+import torch
+from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
+from model.network.runtime import limit_threads
 from model.relations.cues import BUCKETS
+from model.relations.family import IMPOSSIBLE
 from model.relations.inputs import Examples
 from model.relations.pairs import Flags, Floats, Ints
-from model.relations.weights import Dense, Linear, softmax
+from model.relations.weights import Dense, Linear
 
 _ITERATIONS = 40
 _CURVATURE = 0.1  # Of the log loss, at a typical example.
@@ -75,35 +79,50 @@ class LinearFit:
         return Linear(self._scales, *stored, measures, bias.astype(np.float32))
 
 
+class _SparseProduct(torch.autograd.Function):
+    """SciPy's product of a constant sparse matrix, since torch's own doubles the time of a fit."""
+
+    @staticmethod
+    def forward(context: Any, matrix: sparse.csr_matrix, weights: torch.Tensor) -> torch.Tensor:
+        context.matrix = matrix
+        return torch.from_numpy(matrix @ weights.numpy())
+
+    @staticmethod
+    def backward(context: Any, gradient: Any) -> Any:
+        return None, torch.from_numpy(context.matrix.T @ gradient.numpy())
+
+
 def _solve(
     owned: sparse.csr_matrix, cues: sparse.csr_matrix, dense: Floats, right: Flags, offsets: Floats
 ) -> np.ndarray:
     """The likeliest weights, (cues + measures, classes), for the inputs `owned @ cues` and `dense`."""
-    count, classes = cues.shape[1], right.shape[1]
-    if classes == 1:
-        return np.zeros((count + dense.shape[1], 1))
+    limit_threads()
     # L-BFGS searches where the loss curves about as much in every direction, which takes a fraction of the steps.
     uses = np.bincount(owned.indices, minlength=owned.shape[1])
-    unit = ((1 + _CURVATURE * (cues.power(2).T @ uses)) ** -0.5).astype(np.float32)[:, None]
     curves, axes = np.linalg.eigh(_CURVATURE * dense.T.astype(float) @ dense)
-    axes = (axes * (1 + curves) ** -0.5).astype(np.float32)
+    scaling = (1 + _CURVATURE * (cues.power(2).T @ uses))[:, None] ** -0.5, axes * (1 + curves) ** -0.5
+    unit, turn, measures, fixed, wrong = (
+        torch.tensor(part, dtype=torch.float32)
+        for part in (*scaling, dense, offsets, 2 * IMPOSSIBLE * ~right)
+    )
+    searched = [torch.zeros(len(part), right.shape[1], requires_grad=True) for part in scaling]
+    optimiser = torch.optim.LBFGS(
+        searched, max_iter=_ITERATIONS, history_size=10, tolerance_change=1e-3, line_search_fn="strong_wolfe"
+    )
 
-    def weights(flat: np.ndarray) -> np.ndarray:
-        searched = flat.reshape(-1, classes).astype(np.float32)
-        return np.vstack([unit * searched[:count], axes @ searched[count:]])
+    def loss() -> torch.Tensor:
+        optimiser.zero_grad()
+        of_cues, of_measures = unit * searched[0], turn @ searched[1]
+        logits = (
+            _SparseProduct.apply(owned, _SparseProduct.apply(cues, of_cues)) + measures @ of_measures + fixed
+        )
+        surprise = (logits.logsumexp(1) - (logits + wrong).logsumexp(1)).sum()
+        total: torch.Tensor = surprise + (of_cues.square().sum() + of_measures.square().sum()) / 2
+        total.backward()
+        return total
 
-    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        tried = weights(flat)
-        shares = softmax(owned @ (cues @ tried[:count]) + dense @ tried[count:] + offsets)
-        hits = (shares + 1e-20) * right
-        likelihood = hits.sum(axis=1, keepdims=True)
-        errors = shares - hits / likelihood
-        of_cues, of_dense = cues.T @ (owned.T @ errors) + tried[:count], dense.T @ errors + tried[count:]
-        gradient = np.vstack([unit * of_cues, axes.T @ of_dense], dtype=float)
-        return np.square(tried).sum(dtype=float) / 2 - np.log(likelihood).sum(dtype=float), gradient.ravel()
-
-    start, options = np.zeros((count + dense.shape[1]) * classes), {"maxiter": _ITERATIONS, "ftol": 1e-5}
-    return weights(optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x)
+    optimiser.step(loss)
+    return torch.vstack([unit * searched[0], turn @ searched[1]]).detach().numpy()
 
 
 def refit(inputs: Floats, kept: Floats, right: Flags, scale: float, barred: np.ndarray | float = 0) -> Dense:

@@ -31,18 +31,20 @@ class Examples:
 
 
 class PairInputs:
-    """`advice` holds what earlier models make of each pair."""
+    """`stacked` holds the probabilities that earlier families give each pair."""
 
-    def __init__(self, batch: PairBatch, advice: Floats | None = None) -> None:
+    def __init__(self, batch: PairBatch, stacked: Floats | None = None) -> None:
         self.batch = batch
-        self.advice = np.zeros((len(batch), 0), np.float32) if advice is None else advice
+        self.stacked = np.zeros((len(batch), 0), np.float32) if stacked is None else stacked
         self.rivals, self.narrower = measures.Rivals(batch), measures.narrower_concepts(batch)
-        self.meetings = cues.read_meetings(batch)
+        self.mention_pairs = cues.nearest_mention_pairs(batch)
 
     @cached_property
-    def of_meetings(self) -> Examples:
-        block = CueBlock(cues.meeting_cues(self.batch, self.meetings), (np.arange(len(self.meetings)),))
-        return Examples({"words": block}, {}, len(self.meetings))
+    def of_mention_pairs(self) -> Examples:
+        block = CueBlock(
+            cues.mention_pair_cues(self.batch, self.mention_pairs), (np.arange(len(self.mention_pairs)),)
+        )
+        return Examples({"words": block}, {}, len(self.mention_pairs))
 
     @cached_property
     def of_pairs(self) -> Examples:
@@ -52,7 +54,9 @@ class PairInputs:
         join = mixed(batch.label_codes[first], batch.label_codes[second]) >> 24
         ends = np.concatenate([first, second])
         in_join, places = concepts.crossed(ends, np.tile(join, 2) ^ batch.label_codes[ends])
-        words = self.of_meetings.blocks["words"].cues.joined(batch.pair_of[self.meetings], len(batch))
+        words = self.of_mention_pairs.blocks["words"].cues.joined(
+            batch.pair_of[self.mention_pairs], len(batch)
+        )
         pair = mixed(60, np.minimum(ids[first], ids[second]), np.maximum(ids[first], ids[second]))
         blocks = {
             "words": CueBlock(words, (each,)),
@@ -64,7 +68,7 @@ class PairInputs:
         topic, places = cues.document_cues(batch).crossed(batch.document_of[first], join)
         dense = {
             "measures": measures.pair_measures(batch, self.rivals, self.narrower),
-            "polarity": polarity_measures(batch, self.meetings),
-            "advice": self.advice,
+            "polarity": polarity_measures(batch, self.mention_pairs),
+            "stacked": self.stacked,
         }
         return Examples(blocks | {"topic": CueBlock(topic, (places,))}, dense, len(batch))

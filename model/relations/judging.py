@@ -18,7 +18,7 @@ def model_labels(documents: Sequence[Document], heads: Mapping[str, str] | None 
 
 
 class Judging:
-    """Each family sees only the spans of its own labels, and runs once however many others it advises."""
+    """Each family sees only the spans of its own labels, and runs once however many are stacked on it."""
 
     def __init__(
         self,
@@ -30,29 +30,29 @@ class Judging:
         self._words, self._labels = Words.of(documents), model_labels(documents, heads)
         self._judged: dict[Family, tuple[PairInputs, Floats] | None] = {}
 
-    def inputs(self, joins: Collection[Join], advisers: int) -> PairInputs | None:
+    def inputs(self, joins: Collection[Join], stacked_on: int) -> PairInputs | None:
         """None if the documents have no such pair."""
         batch = PairBatch(self._documents, self._words, joins, self._labels)
         if not len(batch):
             return None
-        advice = [self._advice(family, batch) for family in self._families[:advisers]]
-        return PairInputs(batch, np.hstack(advice) if advice else None)
+        stacked = [self._stacked(family, batch) for family in self._families[:stacked_on]]
+        return PairInputs(batch, np.hstack(stacked) if stacked else None)
 
     def judged(self, family: Family) -> tuple[PairInputs, Floats] | None:
         """The family's pairs, and their probabilities before any adjustment."""
         if family not in self._judged:
-            inputs = self.inputs(family.joins, family.advisers)
+            inputs = self.inputs(family.joins, family.stacked_on)
             self._judged[family] = (inputs, family.judge(inputs)) if inputs else None
         return self._judged[family]
 
-    def _advice(self, family: Family, batch: PairBatch) -> Floats:
+    def _stacked(self, family: Family, batch: PairBatch) -> Floats:
         """(pairs, classes), with zeros for a pair that the family does not judge."""
-        advice = np.zeros((len(batch), len(family.classes)), np.float32)
+        stacked = np.zeros((len(batch), len(family.classes)), np.float32)
         if judged := self.judged(family):
             rows = {name: row for row, name in enumerate(_names(judged[0].batch))}
             places = np.array([rows.get(name, -1) for name in _names(batch)])
-            advice[places >= 0] = judged[1][places[places >= 0], 1:]
-        return advice
+            stacked[places >= 0] = judged[1][places[places >= 0], 1:]
+        return stacked
 
 
 def _names(batch: PairBatch) -> list[tuple[int, str, str]]:

@@ -92,16 +92,16 @@ class _Lessons:
             if family := self._new(classes, families, usable):
                 seen = frozenset(() if from_corrections else (text_hash(d.text) for d in usable))
                 taught.append(
-                    replace(family, advisers=len(families), from_corrections=from_corrections, seen=seen)
+                    replace(family, stacked_on=len(families), from_corrections=from_corrections, seen=seen)
                 )
         return taught
 
     def _new(
-        self, classes: tuple[RelationClass, ...], advisers: Sequence[Family], documents: Sequence[Document]
+        self, classes: tuple[RelationClass, ...], earlier: Sequence[Family], documents: Sequence[Document]
     ) -> Family | None:
         from model.relations.family_training import right_classes, train_family
 
-        if not (inputs := Judging(advisers, documents).inputs(joins_of(classes), len(advisers))):
+        if not (inputs := Judging(earlier, documents).inputs(joins_of(classes), len(earlier))):
             return None
         right = right_classes(classes, inputs.batch, documents)
         if len(set(inputs.batch.document_of[inputs.batch.first[~right[:, 0]]])) < _FEWEST_DOCUMENTS:

@@ -87,7 +87,7 @@ class PairBatch:
     """The pairs of concepts whose labels are among `joins`. Spans of other labels are plain words.
 
     `heads` gives the model's label for a span's. A pair's `first` concept has the label that sorts first, or
-    else is mentioned first. A meeting is two mentions of a pair, `earlier` and `later`.
+    else is mentioned first. A mention pair is one mention of each, `earlier` and `later`.
     """
 
     def __init__(
@@ -159,7 +159,7 @@ class PairBatch:
         earlier, later = earlier[wanted], later[wanted]
         apart = self.sentence_of[later] - self.sentence_of[earlier]
         gap = self.place[later] - self.place[earlier]
-        # Each pair's meetings lie together, with its nearest first.
+        # Each pair's mention pairs lie together, with its nearest first.
         order = np.argsort(
             (keys << 16) + (np.minimum(apart, 63) << 10) + np.minimum(gap, 1023), kind="stable"
         )

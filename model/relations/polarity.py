@@ -26,8 +26,8 @@ _CODES = np.array(sorted(set[int]().union(*_MEMBERS)))
 _TABLE = np.array([[code in members for members in _MEMBERS] for code in _CODES.tolist()], np.int32)
 
 
-def polarity_measures(batch: PairBatch, meetings: Ints) -> Floats:
-    """(pairs, measures): which classes of word stand between and around a pair's meetings, and near its concepts."""
+def polarity_measures(batch: PairBatch, mention_pairs: Ints) -> Floats:
+    """(pairs, measures): which classes of word stand between and around its mentions, and near its concepts."""
     rows = _CODES.searchsorted(batch.masked) % len(_CODES)
     places = np.flatnonzero(_CODES[rows] == batch.masked)
     classes = np.vstack([np.zeros(len(_CLASSES), np.int32), _TABLE[rows[places]]])
@@ -46,8 +46,8 @@ def polarity_measures(batch: PairBatch, meetings: Ints) -> Floats:
     concepts /= np.bincount(batch.concept_of)[:, None]
     signs = concepts[:, _RISE :: len(_CLASSES)] - concepts[:, _FALL :: len(_CLASSES)]
 
-    meetings = meetings[batch.apart[meetings] == 0]
-    earlier, later = batch.earlier[meetings], batch.later[meetings]
+    mention_pairs = mention_pairs[batch.apart[mention_pairs] == 0]
+    earlier, later = batch.earlier[mention_pairs], batch.later[mention_pairs]
     start, end = place[earlier], place[later]
     # The last rise or fall before the later mention. "Loss of A reduced B" turns it round.
     sign = classes[:, _RISE] - classes[:, _FALL]
@@ -59,8 +59,8 @@ def polarity_measures(batch: PairBatch, meetings: Ints) -> Floats:
         *(found(end, np.minimum(end + 6, high[later])), beside[earlier]),
         *(sign > 0, sign < 0, turned > 0, turned < 0),
     ]
-    pairs = _sums(batch.pair_of[meetings], np.column_stack(columns), len(batch))
-    pairs /= np.maximum(1, np.bincount(batch.pair_of[meetings], minlength=len(batch)))[:, None] ** 0.5
+    pairs = _sums(batch.pair_of[mention_pairs], np.column_stack(columns), len(batch))
+    pairs /= np.maximum(1, np.bincount(batch.pair_of[mention_pairs], minlength=len(batch)))[:, None] ** 0.5
     first, second = batch.first, batch.second
     return np.hstack([pairs, concepts[first], concepts[second], signs[first] * signs[second]])
 

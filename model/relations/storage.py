@@ -14,9 +14,16 @@ from model.relations.family import Adjustment, Family, RelationClass
 from model.relations.weights import Dense, Linear
 
 # Weights are only right for the cues and measures that they were fitted on. A change to those changes this.
-FORMAT = 1
+FORMAT = 2
 PREFIX = "relations."
 _STRUCTURE, _WEIGHTS = f"{PREFIX}json", f"{PREFIX}safetensors"
+_FIRST_FORMATS_NAMES = {
+    "meetings": "mention_pairs",
+    "related_again": "related_stacked",
+    "which_again": "which_stacked",
+    "advisers": "stacked_on",
+    "advice": "stacked",
+}
 _PARTS = {part.__name__: part for part in (Family, RelationClass, Adjustment, Linear, Dense)}
 
 
@@ -50,7 +57,7 @@ def read(folder: Path) -> tuple[Family, ...]:
             case {"set": members}:
                 return frozenset(members)
             case Mapping():
-                parts = {key: built(part) for key, part in value.items()}
+                parts = {_FIRST_FORMATS_NAMES.get(key, key): built(part) for key, part in value.items()}
                 return next((_PARTS[key](**parts[key]) for key in parts if key in _PARTS), parts)
         return value
 

@@ -23,7 +23,7 @@ def suggest(tagger, *documents, types=("CID",), **options):
     return tagger.relations.suggest(documents, types, **options)
 
 
-def test_meetings_are_those_of_every_two_mentions_with_the_nearest_first():
+def test_mention_pairs_are_those_of_every_two_mentions_with_the_nearest_first():
     documents = [marked("Now d1 and c2 and d3. Then c2 by d1 or g4."), Document(""), marked("So c2 d1 c2")]
     labels = {label: label for label in ("Chemical", "Disease", "Gene")}
     batch = PairBatch(documents, Words.of(documents), {("Chemical", "Disease")}, labels)

@@ -1,4 +1,4 @@
-"""What the first judgements of a document's other pairs say about a pair."""
+"""Stacking (Wolpert 1992): what the base models' judgements of a document's pairs say about each pair."""
 
 from dataclasses import dataclass
 
@@ -15,11 +15,11 @@ _MOST_STEPS = 20
 
 
 @dataclass(frozen=True, slots=True)
-class FirstLook:
-    """The linear models' logits: whether each pair is related, whether each meeting is, and each pair's class."""
+class BaseLogits:
+    """Whether each pair of concepts is related, whether each mention pair shows it, and each pair's class."""
 
     related: Floats
-    meetings: Floats
+    mention_pairs: Floats
     classes: Floats
 
 
@@ -48,18 +48,18 @@ class _Graph:
         return np.bincount(runs, values, len(self.ends)).reshape(2, -1)
 
 
-def related_inputs(inputs: PairInputs, look: FirstLook) -> Floats:
-    """(pairs, inputs), with the pair's own first logit in front."""
-    batch, rivals, related = inputs.batch, inputs.rivals, softmax(look.related)[:, 1]
+def related_inputs(inputs: PairInputs, base: BaseLogits) -> Floats:
+    """(pairs, inputs), with the pair's own base logit in front."""
+    batch, rivals, related = inputs.batch, inputs.rivals, softmax(base.related)[:, 1]
     graph, (broader, narrower) = _Graph(batch, related), inputs.narrower
     steps = np.flatnonzero(graph.related > _LEAST_STEP)
     one, other = _listed_together(batch)
     company = np.bincount(one, minlength=len(batch.concepts))
     degree = np.bincount(graph.ends, graph.related)[graph.ends].reshape(2, -1)
-    pairs = batch.pair_of[inputs.meetings]
-    best = greatest(pairs, look.meetings[:, 1] - look.meetings[:, 0], len(batch), -20)
+    pairs = batch.pair_of[inputs.mention_pairs]
+    best = greatest(pairs, base.mention_pairs[:, 1] - base.mention_pairs[:, 0], len(batch), -20)
     columns = [
-        look.related[:, 1] - look.related[:, 0],
+        base.related[:, 1] - base.related[:, 0],
         related,
         *rivals.shortfalls(related),
         *np.log1p(rivals.totals(related)),
@@ -71,16 +71,16 @@ def related_inputs(inputs: PairInputs, look: FirstLook) -> Floats:
         *(company[graph.ends] > 0).reshape(2, -1),
         best,
         *rivals.shortfalls(best),
-        np.log1p(np.bincount(pairs, softmax(look.meetings)[:, 1])),
+        np.log1p(np.bincount(pairs, softmax(base.mention_pairs)[:, 1])),
         inputs.of_pairs.measures["measures"],
-        inputs.advice,
+        inputs.stacked,
     ]
     return np.column_stack(columns).astype(np.float32)
 
 
-def class_inputs(inputs: PairInputs, look: FirstLook) -> Floats:
-    """(pairs, inputs), with the pair's own first logits in front. A concept's relations tend to be of one type."""
-    related, classes = softmax(look.related)[:, 1], softmax(look.classes)
+def class_inputs(inputs: PairInputs, base: BaseLogits) -> Floats:
+    """(pairs, inputs), with the pair's own base logits in front. A concept's relations tend to be of one type."""
+    related, classes = softmax(base.related)[:, 1], softmax(base.classes)
     weight = np.array(inputs.rivals.totals(related)) + 0.5
     shares = [(np.array(inputs.rivals.totals(related * own)) / weight).T for own in classes.T]
     return np.column_stack([np.log(classes + 1e-6), related, *shares]).astype(np.float32)
