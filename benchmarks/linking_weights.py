@@ -3,7 +3,7 @@
 import json
 
 import numpy as np
-from scipy.optimize import minimize
+import torch
 
 from benchmarks.linking_data import LABELS, current_ids, starter_linker
 from corpora.document import text_hash
@@ -55,33 +55,34 @@ def fit(made, *, units=UNITS, shrinkage=SHRINKAGE, seeds=SEEDS):
     rows = np.zeros((len(right), len(features)), np.float32)
     for row, each in zip(rows, (each for evidence, _, _ in made for each in evidence), strict=True):
         row[[columns[feature] for feature in each]] = list(each.values())
-    owner = np.repeat(np.arange(len(made)), [len(flags) for _, flags, _ in made])
-    weights = np.array([weight for _, _, weight in made])
+    rows, right = torch.from_numpy(rows), torch.from_numpy(right)
+    owner = torch.repeat_interleave(torch.tensor([len(flags) for _, flags, _ in made]))
+    weights = torch.tensor([weight for _, _, weight in made]).double()
 
-    def split(flat):
-        return flat[units:].reshape(len(features), 1 + units), flat[:units]
+    def fitted(seed):
+        start = torch.Generator().manual_seed(seed)
+        shapes = (len(features), 1), (len(features), units), (units,)
+        linear, hidden, outputs = parts = [
+            torch.normal(0, 0.1, s, generator=start).requires_grad_() for s in shapes
+        ]
+        optimiser = torch.optim.LBFGS(parts, max_iter=150, history_size=10, line_search_fn="strong_wolfe")
 
-    def loss(flat):
-        inputs, outputs = split(flat.astype(np.float32))
-        sums = rows @ inputs
-        hidden = np.tanh(sums[:, 1:])
-        scores = (sums[:, 0] + hidden @ outputs).astype(float)
-        total = 1 + np.bincount(owner, odds := np.exp(scores))
-        value = weights @ np.log(total) - (weights[owner] * right) @ scores
-        error = (weights[owner] * (odds / total[owner] - right)).astype(np.float32)[:, None]
-        back = np.hstack([error, error * (1 - hidden**2) * outputs])
-        gradient = np.append(hidden.T @ error, rows.T @ back)
-        return value + shrinkage * flat @ flat / 2, gradient + shrinkage * flat
+        def loss():
+            optimiser.zero_grad()
+            scores = (rows @ linear[:, 0] + (rows @ hidden).tanh() @ outputs).double()
+            value = weights @ torch.ones_like(weights).index_add(0, owner, scores.exp()).log()
+            value += (
+                shrinkage * sum(part.square().sum() for part in parts) / 2 - (weights[owner] * right) @ scores
+            )
+            value.backward()
+            return value
 
-    starts = (
-        np.random.default_rng(seed).normal(0, 0.1, units + len(features) * (1 + units)) for seed in seeds
-    )
-    fits = [split(minimize(loss, x, jac=True, method="L-BFGS-B", options={"maxiter": 150}).x) for x in starts]
-    inputs = np.hstack(
-        [np.mean([each[:, :1] for each, _ in fits], axis=0), *(each[:, 1:] for each, _ in fits)]
-    )
-    outputs = np.concatenate([each for _, each in fits]) / len(fits)
-    return dict(zip(features, inputs.round(3).tolist(), strict=True)), outputs.round(3).tolist()
+        optimiser.step(loss)
+        return [part.detach().double().numpy() for part in parts]
+
+    linear, hidden, outputs = zip(*map(fitted, seeds), strict=True)
+    inputs = np.hstack([np.mean(linear, axis=0), *hidden]).round(3).tolist()
+    return dict(zip(features, inputs, strict=True)), (np.concatenate(outputs) / len(seeds)).round(3).tolist()
 
 
 def write_weights(inputs, outputs, path):
