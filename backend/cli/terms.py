@@ -17,6 +17,7 @@ terms_app = typer.Typer(
 )
 Words = Annotated[str, typer.Argument(metavar="TERM", help="The words, in quotes if there are several.")]
 Label = Annotated[str | None, typer.Option("--label", metavar="L", help="The term's label.")]
+MatchCase = Annotated[bool, typer.Option("--match-case", help="Only in the letter case that you type.")]
 
 
 @terms_app.command("list")
@@ -102,11 +103,12 @@ def pin(
     project: ProjectId,
     label: Label = None,
     concept: Annotated[str, typer.Option(metavar="ID", help="The concept to suggest with it.")] = "",
+    match_case: MatchCase = False,
 ) -> None:
     """Suggest a term wherever it occurs, whatever the evidence. Nobody need have marked it."""
     from backend.loop.memory import rulings
 
-    _rule(rulings.pin, project, term, label, concept)
+    _rule(rulings.pin, project, term, label, concept, match_case)
 
 
 @terms_app.command()
@@ -115,19 +117,41 @@ def block(
     project: ProjectId,
     label: Annotated[str | None, typer.Option(metavar="L", help="Block it under this label alone.")] = None,
     concept: Annotated[str, typer.Option(metavar="ID", help="Block only this concept for the term.")] = "",
+    match_case: MatchCase = False,
 ) -> None:
     """Never suggest a term, whatever the evidence, even where the model or a dictionary finds it."""
     from backend.loop.memory import rulings
 
-    _rule(rulings.block, project, term, label, concept)
+    _rule(rulings.block, project, term, label, concept, match_case)
 
 
 @terms_app.command()
 def forget(term: Words, project: ProjectId, label: Label = None) -> None:
-    """Let a term start afresh: only later votes count. The model may still find it; `block` stops that."""
+    """Let a term start afresh: only later votes count. A pin or a block stays."""
     from backend.loop.memory import rulings
 
     _rule(rulings.forget, project, term, label)
+
+
+@terms_app.command()
+def lift(
+    term: Words,
+    project: ProjectId,
+    label: Label = None,
+    concept: Annotated[str, typer.Option(metavar="ID", help="Lift only the block on this concept.")] = "",
+) -> None:
+    """Undo `pin` or `block`. Forgotten votes stay forgotten."""
+    from backend.loop.memory import rulings
+
+    _rule(rulings.lift, project, term, label, concept)
+
+
+@terms_app.command()
+def restore(term: Words, project: ProjectId, label: Label = None) -> None:
+    """Undo `forget`. A pin or a block stays."""
+    from backend.loop.memory import rulings
+
+    _rule(rulings.restore, project, term, label)
 
 
 @terms_app.command()
@@ -138,7 +162,7 @@ def reset(term: Words, project: ProjectId, label: Label = None) -> None:
     _rule(rulings.reset, project, term, label)
 
 
-def _rule(ruling: Callable[..., list["Term"]], project: int, *typed: str | None) -> None:
+def _rule(ruling: Callable[..., list["Term"]], project: int, *typed: str | bool | None) -> None:
     from backend.loop.projects import find
     from backend.reports.terms import describe
 
@@ -146,6 +170,10 @@ def _rule(ruling: Callable[..., list["Term"]], project: int, *typed: str | None)
         ruled = ruling(store, find(store, project), *typed)
     for known in map(describe, ruled):
         typer.echo(f"{known.term} ({known.label}) is now {known.state}.")
+        if known.state in ("pinned", "blocked"):
+            typer.echo(
+                f"That holds {'only as it is written here' if known.spelling else 'in any letter case'}."
+            )
         if known.state == "pinned" and known.concepts:
             typer.echo(f"Its concept is {', '.join(known.concepts)}.")
         if known.blocked_concepts:

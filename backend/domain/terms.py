@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, Self
 
 # An annotation has one vote on a term, in whole parts so that subtraction leaves no remainder.
 VOTE = 120
 _CHOICES_KEPT = 8
 
-Ruling = Literal["pinned", "blocked", "forgotten"]
+Ruling = Literal["pinned", "blocked"]
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -83,7 +83,11 @@ class TermConcepts:
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    """A term under one label: one annotation's lesson, or the sum of a project's. `text` is how it was written."""
+    """A term under one label: one annotation's lesson, or the sum of a project's. `text` is how it was written.
+
+    The lead's rulings, which are `ruling` and the pinned and blocked concepts, hold in any letter case unless
+    `spelling` gives the only one. `forgotten` says that the lead has had the votes up to some day left out.
+    """
 
     key: str
     label: str
@@ -91,10 +95,26 @@ class Term:
     evidence: TermEvidence
     ruling: Ruling | None = None
     concepts: TermConcepts = TermConcepts()
+    spelling: str = ""
+    forgotten: bool = False
+
+    @property
+    def folded(self) -> tuple[str, str]:
+        """What it shares with its variants in other cases."""
+        return self.key.casefold(), self.label
 
     @property
     def is_ruled(self) -> bool:
         return bool(self.ruling or self.concepts.blocked)
+
+    @property
+    def unruled(self) -> "Term":
+        return self.ruled_as(Term(self.key, self.label, self.text, self.evidence))
+
+    def ruled_as(self, other: "Term") -> "Term":
+        """With the other's rulings in place of its own."""
+        concepts = replace(self.concepts, pinned=other.concepts.pinned, blocked=other.concepts.blocked)
+        return replace(self, ruling=other.ruling, concepts=concepts, spelling=other.spelling)
 
 
 @dataclass(frozen=True, slots=True)

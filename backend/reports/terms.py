@@ -1,5 +1,6 @@
 """What a project's term memory holds, and the evidence for it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
@@ -7,6 +8,7 @@ from typing import Literal, get_args
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
 from backend.domain.terms import VOTE, Term, TermEvidence
+from backend.loop.memory.letter_case import as_ruled
 from backend.loop.memory.naming import known_term
 from backend.loop.memory.weighing import weigh
 from backend.loop.versions.models import serving_settings
@@ -24,7 +26,8 @@ STATES: tuple[TermState, ...] = get_args(TermState)
 class KnownTerm:
     """An annotation has one vote on a term. `added` and `rejected` count annotations.
 
-    `ruled` says that the lead has had a say, which `terms reset` would take back.
+    `ruled` says that the lead has had a say, which `terms reset` would take back. The rulings hold in
+    any letter case, unless `spelling` gives the only one. `forgotten` says that some votes are left out.
     """
 
     term: str
@@ -38,6 +41,8 @@ class KnownTerm:
     concepts: tuple[str, ...]
     blocked_concepts: tuple[str, ...]
     ruled: bool
+    spelling: str
+    forgotten: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,8 +69,8 @@ def list_terms(store: Store, project: Project) -> list[KnownTerm]:
         stored = terms.changed_since(session, project.id, 0)
     found = [
         describe(term)
-        for term in stored
-        if (term.is_ruled and term.label in serving.heads and term.label not in serving.dependent)
+        for term in _as_ruled(stored, stored)
+        if ((term.is_ruled or term.forgotten) and term.label in serving.heads.keys() - serving.dependent)
         or (term.label in serving.remembered and (term.evidence.support or term.evidence.against))
     ]
     return sorted(found, key=lambda t: (-t.added - t.rejected, -t.votes_for, t.key, t.label))
@@ -88,25 +93,29 @@ def select_terms(
 
 def find_term(store: Store, project: Project, typed: str, label: str | None = None) -> KnownTerm:
     """A term in any of its spellings."""
-    return describe(known_term(store, project, typed, label))
+    with store.read() as session:
+        ruled = terms.ruled(session, project.id)
+    return describe(_as_ruled([known_term(store, project, typed, label)], ruled)[0])
 
 
 def describe(term: Term) -> KnownTerm:
     evidence, treatment = term.evidence, weigh(term)
     states: dict[str | None, TermState] = {"suggest": "taught", "suppress": "rejected", None: "undecided"}
-    afresh = term.ruling == "forgotten" and evidence != TermEvidence()
+    afresh = term.forgotten and evidence == TermEvidence()
     return KnownTerm(
-        term=term.text,
+        term=term.spelling or term.text,
         key=term.key,
         label=term.label,
-        state=term.ruling if term.ruling and not afresh else states[treatment.action],
+        state=term.ruling or ("forgotten" if afresh else states[treatment.action]),
         votes_for=round(evidence.support / VOTE, 2),
         votes_against=round(evidence.against / VOTE, 2),
         added=int(evidence.added),
         rejected=int(evidence.rejected),
         concepts=tuple(id for id in treatment.concepts or () if id not in treatment.blocked),
         blocked_concepts=treatment.blocked,
-        ruled=term.is_ruled,
+        ruled=term.is_ruled or term.forgotten,
+        spelling=term.spelling,
+        forgotten=term.forgotten,
     )
 
 
@@ -140,6 +149,20 @@ def in_detail(store: Store, project: Project, term: KnownTerm, votes: Sequence[T
             name = project.curator_names.get(curator or "")
             detailed.append(replace(vote, curator=curator, curator_name=name, excerpt=quoted))
     return detailed
+
+
+def _as_ruled(shown: Iterable[Term], known: Iterable[Term]) -> list[Term]:
+    """A variant with no votes or rulings of its own is left as it is, and so is not listed twice."""
+    variants = defaultdict(list)
+    for term in known:
+        if term.is_ruled:
+            variants[term.folded].append(term)
+    return [
+        as_ruled(term, term.spelling or term.text, variants[term.folded])
+        if term.is_ruled or term.forgotten or term.evidence != TermEvidence()
+        else term
+        for term in shown
+    ]
 
 
 def _who_voted(history: Sequence[Revision], term: KnownTerm) -> str | None:

@@ -55,6 +55,12 @@ def find(session: Session, project_id: int, keys: Collection[str]) -> list[Term]
     return [_term(row) for row in session.scalars(query)]
 
 
+def ruled(session: Session, project_id: int) -> list[Term]:
+    query = select(TermRow).filter_by(project_id=project_id)
+    rows = session.scalars(query.where(TermRow.ruling.is_not(None) | TermRow.concepts.is_not(None)))
+    return [term for term in map(_term, rows) if term.is_ruled]
+
+
 def changed_since(session: Session, project_id: int, clock: int, *, swayed: bool = False) -> list[Term]:
     """With `swayed`, only the terms whose change alters what is suggested."""
     query = select(TermRow).filter_by(project_id=project_id).where(TermRow.changed > clock)
@@ -72,6 +78,7 @@ def save(session: Session, project_id: int, terms: Collection[tuple[Term, bool]]
             session.add(row)
         row.evidence, row.ruling, row.changed = term.evidence.to_json(), term.ruling, clock
         row.concepts = {name: ids for name, ids in asdict(term.concepts).items() if ids} or None
+        row.spelling, row.forgotten = term.spelling, term.forgotten
         if swayed:
             row.swayed = clock
 
@@ -85,4 +92,5 @@ def _lesson(
 def _term(row: TermRow) -> Term:
     concepts = TermConcepts(**{name: tuple(ids) for name, ids in (row.concepts or {}).items()})
     ruling = cast(Ruling | None, row.ruling)
-    return Term(row.key, row.label, row.text, TermEvidence.from_json(row.evidence), ruling, concepts)
+    evidence = TermEvidence.from_json(row.evidence)
+    return Term(row.key, row.label, row.text, evidence, ruling, concepts, row.spelling, row.forgotten)

@@ -15,15 +15,17 @@ class Occurrence:
 
 
 class Phrases:
-    """Terms, each given by its `term_key`."""
+    """Terms, each given by its `term_key`. With `any_case`, an occurrence has its key in small letters."""
 
-    def __init__(self, keys: Iterable[str] = ()) -> None:
+    def __init__(self, keys: Iterable[str] = (), *, any_case: bool = False) -> None:
+        self._any_case = any_case
         self._keys: set[str] = set()
         self._openings: set[str] = set()
         for key in keys:
             self.add(key)
 
     def add(self, key: str) -> None:
+        key = key.casefold() if self._any_case else key
         words = key.split(" ")
         self._openings.update(" ".join(words[:length]) for length in range(1, len(words) + 1))
         self._keys.add(key)
@@ -33,7 +35,7 @@ class Phrases:
         if not self._keys:
             return
         tokens = tokenize(text)
-        words = list(map(term_word, tokens.words))
+        words = list(map(str.casefold if self._any_case else term_word, tokens.words))
         for first, key in enumerate(words):
             last = first
             while key in self._openings:

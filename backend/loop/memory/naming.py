@@ -32,8 +32,8 @@ def known_term(store: Store, project: Project, typed: str, label: str | None = N
     likely = [term for term in found if term.ruling == "pinned" or term.evidence != TermEvidence()]
     if len(likely) > 1:
         labels = " and ".join(term.label for term in likely)
-        raise UserError(f"{typed!r} is known as {labels}. Choose one with --label.")
-    return max(likely or found, key=lambda term: term.is_ruled)
+        raise UserError(f"{typed!r} is known as {labels}. Say which label you mean.")
+    return max(likely or found, key=lambda term: term.is_ruled or term.forgotten)
 
 
 def new_term(typed: str, label: str) -> Term:

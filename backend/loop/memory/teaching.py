@@ -50,8 +50,9 @@ def inherit(session: Session, project_id: int, brought: Sequence[Term], *, clock
     ]
     _teach(session, project_id, terms.take_lessons(session, project_id, INHERITED), lessons, clock)
     own = {(term.key, term.label): term for term in terms.changed_since(session, project_id, 0)}
+    afresh = {name for name, term in own.items() if term.forgotten}
     ruled = [
-        replace(own.get(name, term), ruling=term.ruling, concepts=term.concepts)
+        replace(own.get(name, term), concepts=term.concepts, forgotten=name in afresh).ruled_as(term)
         for name, term in named.items()
         if (term.is_ruled or term.concepts.withdrawn) and not _is_ruled(own.get(name))
     ]
@@ -92,9 +93,10 @@ def _teach(
     before = {(term.key, term.label): term for term in found}
     # Saving an annotation again must not bring back what was forgotten, unless it now says something else.
     forgotten = [_stance(lesson.term) for lesson in earlier if lesson.forgotten]
+    afresh = {name for name, term in before.items() if term.forgotten}
     lessons = [
         replace(lesson, forgotten=True)
-        if _stance(lesson.term) in forgotten and _is_ruled(before.get((lesson.term.key, lesson.term.label)))
+        if _stance(lesson.term) in forgotten and (lesson.term.key, lesson.term.label) in afresh
         else lesson
         for lesson in lessons
     ]
@@ -103,7 +105,9 @@ def _teach(
     for term in sum_terms(found, plus=_counted(lessons), minus=_counted(earlier)):
         old = before.get((term.key, term.label))
         new = _noting_withdrawn(term, old) if old else term
-        changes.append((new, weigh(new) != (weigh(old) if old else TermTreatment())))
+        # A ruling in one spelling leaves the others to the votes.
+        was = (weigh(old), weigh(old.unruled if old.spelling else old)) if old else (TermTreatment(),) * 2
+        changes.append((new, (weigh(new), weigh(new.unruled if new.spelling else new)) != was))
     terms.save(session, project_id, changes, clock=clock)
 
 

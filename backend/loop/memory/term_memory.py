@@ -4,15 +4,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from backend.domain.terms import Term, TermEvidence
+from backend.loop.memory.letter_case import as_ruled
 from backend.loop.memory.weighing import TermTreatment, weigh
 from corpora import Span
 from corpora.text.phrases import Phrases
+from corpora.text.terms import term_key
 
 
 class TermMemory:
     def __init__(self, terms: Iterable[Term] = ()) -> None:
-        self._terms: dict[str, dict[str, tuple[Term, TermTreatment]]] = {}
-        self._suggested = Phrases()
+        # By the key in small letters, and then by the key itself and the label.
+        self._terms: dict[str, dict[tuple[str, str], tuple[Term, TermTreatment]]] = {}
+        self._suggested = Phrases(any_case=True)
         self._withdrawn: dict[str, frozenset[str]] = {}
         self.update(terms)
 
@@ -22,16 +25,16 @@ class TermMemory:
     def update(self, terms: Iterable[Term]) -> None:
         """Take the new state of these terms. Other threads may go on reading meanwhile."""
         for term in terms:
-            treatment = weigh(term)
-            self._terms[term.key] = self._terms.get(term.key, {}) | {term.label: (term, treatment)}
-            if treatment.action == "suggest":
+            treatment, folded = weigh(term), term.key.casefold()
+            self._terms[folded] = self._terms.get(folded, {}) | {(term.key, term.label): (term, treatment)}
+            if treatment.action == "suggest" or weigh(term.unruled).action == "suggest":
                 self._suggested.add(term.key)
             if treatment.withdrawn:
                 self._withdrawn[term.label] = self.withdrawn(term.label).union(treatment.withdrawn)
 
-    def treatment(self, key: str | None, label: str, *, votes: bool = True) -> TermTreatment:
+    def treatment(self, words: str, label: str, *, votes: bool = True) -> TermTreatment:
         """Without `votes`, as for a label whose memory is off, only the lead's rulings count."""
-        if (known := self._terms.get(key or "", {}).get(label)) is None:
+        if (known := self._known(words, label)) is None:
             return TermTreatment()
         term, treatment = known
         return treatment if votes else weigh(replace(term, evidence=TermEvidence()))
@@ -39,9 +42,20 @@ class TermMemory:
     def find(self, text: str) -> Iterator[tuple[Span, Term]]:
         """Every occurrence of a term that is or once was suggested, overlapping ones included."""
         for found in self._suggested.find(text):
-            for label, (term, _) in self._terms[found.key].items():
-                yield Span(found.start, found.end, label), term
+            for label in dict.fromkeys(label for _, label in self._terms[found.key]):
+                if known := self._known(text[found.start : found.end], label):
+                    yield Span(found.start, found.end, label), known[0]
 
     def withdrawn(self, label: str) -> frozenset[str]:
         """The ids that some annotation gave a term of this label, and has taken back."""
         return self._withdrawn.get(label, frozenset())
+
+    def _known(self, words: str, label: str) -> tuple[Term, TermTreatment] | None:
+        key = term_key(words) or ""
+        variants = self._terms.get(key.casefold(), {})
+        own = variants.get((key, label))
+        ruled = [term for term, _ in variants.values() if term.label == label and term.is_ruled]
+        if not ruled:
+            return own
+        term = as_ruled(own[0] if own else Term(key, label, words, TermEvidence()), words, ruled)
+        return term, weigh(term)

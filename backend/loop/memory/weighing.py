@@ -54,7 +54,7 @@ def weigh(term: Term) -> TermTreatment:
 
 
 def _action(term: Term) -> Literal["suggest", "suppress"] | None:
-    if term.ruling in ("pinned", "blocked"):
+    if term.ruling:
         return "suggest" if term.ruling == "pinned" else "suppress"
     evidence = term.evidence
     # A term that the model found and one curator let stand has not yet earned a place everywhere.

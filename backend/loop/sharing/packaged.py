@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, model_validator
 
 from backend.domain.project_settings import ProjectSettings
 from backend.domain.projects import Label, Project
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from model import Tagger
 
 PROJECT_FILE = "project.json"
-FORMAT = 1
+FORMAT = 2
 # The settings that shape a suggestion. The others are about one installation's training and queue.
 SHAPING = {"label_map", "language", "dictionaries", "vocabularies", "species", "threshold", "no_memory"}
 
@@ -74,6 +74,16 @@ class PackagedProject(BaseModel):
     dictionaries: tuple[StoredDictionary, ...]
     terms: tuple[Term, ...]
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_first_format(cls, stored: Any) -> Any:
+        """There, forgetting was a ruling, and one on a short form held only in its own letter case."""
+        if isinstance(stored, dict) and stored.get("format") == 1:
+            for term in stored.get("terms", ()):
+                term["ruling"] = None if term.get("ruling") == "forgotten" else term.get("ruling")
+                term["spelling"] = term["text"] if term["key"] != term["key"].lower() else ""
+        return stored
+
     @classmethod
     def of(cls, store: Store, project: Project, pipeline: Pipeline) -> Self:
         vocabularies = project_vocabularies(store, project)
@@ -101,7 +111,7 @@ class PackagedProject(BaseModel):
             if _Header.model_validate_json(content := path.read_bytes()).format > FORMAT:
                 raise UserError("This model was exported by a newer Curaloop. Upgrade to use it.")
             return cls.model_validate_json(content)
-        except ValidationError:
+        except (ValidationError, LookupError, TypeError, AttributeError):
             raise UserError(f"The model's {PROJECT_FILE} is damaged. Export it again.") from None
 
     def write(self, folder: Path) -> None:

@@ -35,12 +35,13 @@ class TaughtConceptStep(DocumentStep):
 
     def _treatment(self, text: str, span: Span, spoken: TextSpecies) -> TermTreatment:
         """A short form that this text defines as something else follows its long form."""
-        key, votes = term_key(text[span.start : span.end]), span.label in self.remembered
-        own = self._in_species(self.memory.treatment(key, span.label, votes=votes), span, spoken)
-        long = definitions(text).get(key or "")
+        words, votes = text[span.start : span.end], span.label in self.remembered
+        own = self._in_species(self.memory.treatment(words, span.label, votes=votes), span, spoken)
+        long = definitions(text).get(term_key(words) or "")
         if long is None:
             return own
-        spelled = self._in_species(self.memory.treatment(long.key, span.label, votes=votes), span, spoken)
+        in_full = self.memory.treatment(text[long.start : long.end], span.label, votes=votes)
+        spelled = self._in_species(in_full, span, spoken)
         # What was chosen for the long form outranks what was merely kept for the short one.
         is_own = own.holds_for(long.key) and (own.choices or spelled.concepts is None)
         return replace(own if is_own else spelled, blocked=own.blocked + spelled.blocked)

@@ -10,7 +10,6 @@ from backend.loop.memory.weighing import TermTreatment
 from corpora import Document, Span
 from corpora.text.layer import Layer
 from corpora.text.phrases import Phrases
-from corpora.text.terms import term_key
 from model.pipeline import DocumentStep
 
 
@@ -29,13 +28,13 @@ class TermStep(DocumentStep):
         layer = Layer(
             span
             for span in document.spans
-            if self._treatment(term_key(text[span.start : span.end]), span.label).action != "suppress"
+            if self._treatment(text[span.start : span.end], span.label).action != "suppress"
         )
         offers = [
             (span, term, treatment)
             for span, term in self.memory.find(text)
             if span.label in self.labels
-            and (treatment := self._treatment(term.key, span.label)).action == "suggest"
+            and (treatment := self._treatment(text[span.start : span.end], span.label)).action == "suggest"
         ]
         defined = definitions(text) if offers else {}
         # Longest first, which also puts a long form before its short form; then the better supported label.
@@ -51,8 +50,8 @@ class TermStep(DocumentStep):
         self._add_short_forms(text, layer, defined, {(s.start, s.end, s.label) for s, _, _ in offers})
         return replace(document, spans=layer.spans())
 
-    def _treatment(self, key: str | None, label: str) -> TermTreatment:
-        return self.memory.treatment(key, label, votes=label in self.remembered)
+    def _treatment(self, words: str, label: str) -> TermTreatment:
+        return self.memory.treatment(words, label, votes=label in self.remembered)
 
     def _add_short_forms(
         self, text: str, layer: Layer, defined: Mapping[str, LongForm], offered: set[tuple[int, int, str]]
@@ -67,7 +66,7 @@ class TermStep(DocumentStep):
         }
         for found in Phrases(models).find(text):
             long_span = models[found.key]
-            rejected = self._treatment(found.key, long_span.label).action == "suppress"
+            rejected = self._treatment(text[found.start : found.end], long_span.label).action == "suppress"
             if not rejected and not layer.touching(found.start, found.end):
                 layer.add(replace(long_span, start=found.start, end=found.end))
 

@@ -32,13 +32,17 @@ _DONE = {
     "settled": "The decision is recorded. Training and exports use it from now on.",
     "dismissed": "The finding is dismissed. It comes back only if those words are marked in another way.",
     "restored": "The finding is on the list again.",
-    "pinned": "The term is pinned. It is suggested wherever it occurs.",
-    "blocked": "The term is blocked. It is never suggested, whoever finds it.",
+    "pinned": "The term is pinned. It is suggested wherever it occurs, in any letter case.",
+    "pinned-as-written": "The term is pinned. It is suggested wherever it occurs in this letter case.",
+    "blocked": "The term is blocked. It is never suggested, in any letter case, whoever finds it.",
+    "blocked-as-written": "The term is blocked. It is never suggested in this letter case, whoever finds it.",
+    "lifted": "The pin or block is lifted. Any forgotten votes stay forgotten.",
+    "concept-lifted": "That concept may be suggested for the term again.",
+    "remembered": "The forgotten votes count again. Any pin or block stays.",
     "concept-blocked": "That concept is never suggested for the term. The words themselves still are.",
-    "forgotten": "The term is forgotten and starts afresh: only later votes count. No annotation has changed.",
+    "forgotten": "The votes so far are forgotten, and later ones count. Any pin or block stays.",
     "searching": "The worker will fetch the papers. Reload this page to see them arrive.",
     "search-forgotten": "The search is forgotten. What it has fetched stays in the pool.",
-    "reset": "The term follows all of its evidence again.",
 }
 
 

@@ -3,7 +3,6 @@
 from collections import Counter
 
 from flask import Blueprint, Response, request
-from werkzeug.exceptions import BadRequest
 from werkzeug.wrappers import Response as BareResponse
 
 from backend.domain.projects import Project
@@ -14,6 +13,8 @@ from backend.web.dashboard.report_cache import ReportCache
 from corpora.errors import UserError
 
 _FILTERS = ("state", "label", "search")
+_MADE = {"pinned": rulings.pin, "blocked": rulings.block}
+_ON_VOTES = {"forgotten": rulings.forget, "remembered": rulings.restore}
 
 
 def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
@@ -34,22 +35,22 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
         done, typed, label = form.get("ruling", ""), form.get("key", ""), form.get("label") or None
         concept = form.get("concept", "").strip()
         try:
-            if done in ("pinned", "blocked"):
-                ruled = (rulings.pin if done == "pinned" else rulings.block)(
-                    store, project, typed, label, concept
-                )
-            elif done in ("forgotten", "reset"):
-                ruled = (rulings.forget if done == "forgotten" else rulings.reset)(
-                    store, project, typed, label
-                )
+            if done in _MADE:
+                ruled = _MADE[done](store, project, typed, label, concept, "match_case" in form)
+            elif done == "lifted":
+                ruled = rulings.lift(store, project, typed, label, concept)
+            elif done in _ON_VOTES:
+                ruled = _ON_VOTES[done](store, project, typed, label)
             else:
-                raise BadRequest("A term can be pinned, blocked, forgotten or reset.")
+                raise UserError("Choose what to do with the term.")
         except UserError as error:
             if "from_term" in form:
                 return one_term(project, typed, label, str(error))
             return listing(project, str(error))
-        if done == "blocked" and concept:
-            done = "concept-blocked"
+        if concept and done != "pinned":
+            done = f"concept-{done}"
+        elif done in _MADE and ruled[0].spelling:
+            done += "-as-written"
         if "from_term" in form:
             return after_change("term", done, id=id, key=ruled[0].key, label=ruled[0].label)
         if "new" in form:

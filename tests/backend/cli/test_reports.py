@@ -58,7 +58,8 @@ def test_term_is_pinned_forgotten_and_reset_in_any_spelling(run, project):
     project.annotate("A zorblat fever.", ("zorblat fever", "Chemical"))
     with pytest.raises(UserError, match="Chemical and Disease"):
         run("terms", "pin", "zorblat fever", "--project", 1)
-    for command, state in (("pin", "pinned"), ("forget", "forgotten"), ("reset", "taught")):
+    steps = ("pin", "pinned"), ("forget", "pinned"), ("lift", "forgotten"), ("reset", "taught")
+    for command, state in steps:
         run("terms", command, " Zorblat  FEVER", "--label", "disease", "--project", 1)
         assert [t["state"] for t in report(run, "terms", "list", "--label", "Disease")["terms"]] == [state]
     assert (

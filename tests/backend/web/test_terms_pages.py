@@ -30,6 +30,7 @@ def test_refused_form_keeps_what_was_typed(client, project):
         "key": 'zeta "fog"',
         "label": "Chemical",
         "concept": "D00650",
+        "ruling": "pinned",
     }
 
 
@@ -40,3 +41,26 @@ def test_page_of_a_term_names_who_taught_it(client, project, store):
         projects.change(session, project.stored.id, curator_names={"4": "<b>Lead</b>"})
     page = html.fromstring(client.get("/projects/1/term?key=room&label=Disease").data)
     assert page.xpath("//tbody/tr/th/text()") == ["Curator 5", "<b>Lead</b>"]
+
+
+def test_enter_in_a_box_makes_no_ruling_that_was_not_chosen(client, project):
+    project.annotate("The room.", ("room", "Disease"))
+    for address in (TERMS, "/projects/1/term?key=room&label=Disease"):
+        [form] = html.fromstring(client.get(address).data).xpath("//form[.//input[@name='concept']]")
+        assert not form.xpath(".//button[@name]")
+        code, _ = rule(client, **dict(form.form_values()) | {"key": "room"})
+        assert code == 422
+
+
+def test_buttons_narrow_a_ruling_to_one_letter_case_and_lift_it(client, project):
+    def press(page, words):
+        [button] = page.xpath("//button[.=$words]", words=words)
+        return rule(client, **dict(button.getparent().form_values()), ruling=button.get("value"))[1]
+
+    project.setup()
+    _, page = rule(client, from_term=1, key="ZFA", label="Disease", ruling="pinned")
+    assert len(project.suggested("ZFA and zfa.")) == 2
+    page = press(page, "Hold only in this letter case")
+    assert project.suggested("ZFA and zfa.") == [("ZFA", "Disease")]
+    press(page, "Unpin")
+    assert project.suggested("ZFA and zfa.") == []

@@ -8,13 +8,16 @@ from contextlib import closing
 import pytest
 
 from backend.loop import projects
-from backend.loop.memory.rulings import block, forget, pin, reset
+from backend.loop.memory.rulings import block, forget, lift, pin, reset, restore
 from backend.loop.memory.teaching import memory_without
+from backend.loop.sharing.packaged import PackagedProject
+from backend.loop.suggesters.from_file import SUGGESTED, suggestion_record
 from backend.reports.terms import find_term, in_detail, list_terms, votes_on
 from backend.settings import Settings
 from backend.store import Store
+from corpora import Document, Span
 from corpora.errors import UserError
-from tests.backend.requests import FakeProject, config_with, region
+from tests.backend.requests import FakeProject, config_with, marked, region
 from tests.fixtures.make_release import RELEASES, project_in
 
 ASTHMA = "Patients given aspirin developed asthma."
@@ -122,7 +125,7 @@ def test_capitals_are_not_taken_for_a_word_that_was_rejected(project, store):
 @pytest.mark.parametrize(
     ("words", "label", "message"),
     [
-        ("zorblat", None, "Give its label with --label: Disability, Gene"),
+        ("zorblat", None, "Say which label you mean: Disability, Gene"),
         ("zorblat", "Protein", "no label 'Protein'"),
         ("without", "Negation", "only around other spans"),
         (" ... ", "Gene", "is no term"),
@@ -170,3 +173,89 @@ def test_vote_is_credited_to_whoever_marked_the_term(project, store):
     known = [find_term(store, project.stored, words) for words in ("room", "hall")]
     votes = [in_detail(store, project.stored, term, votes_on(store, project.stored, term)) for term in known]
     assert [vote.curator for [vote] in votes] == ["3", "9"]
+
+
+@pytest.mark.parametrize("typed", ["aids", "AIDS", "Aids", "aIDs"])
+def test_ruling_holds_in_any_letter_case(project, store, typed):
+    text = "He has AIDS, or aids, or Aids."
+    project.annotate("She has AIDS.", ("AIDS", "Disease"))
+    block(store, project.stored, typed)
+    assert project.suggested(text) == []
+    assert states(project)["AIDS", "Disease"] == "blocked"
+    pin(store, project.stored, typed.swapcase(), "Disease")
+    assert project.suggested(text) == [("AIDS", "Disease"), ("aids", "Disease"), ("Aids", "Disease")]
+    lift(store, project.stored, "AIDS", "Disease")
+    assert states(project)["AIDS", "Disease"] == "taught"
+    assert "pinned" not in states(project).values()
+
+
+def test_ruling_in_one_letter_case_leaves_the_others_and_prevails_there(project, store):
+    project.setup()
+    block(store, project.stored, "all", "Disease")
+    pin(store, project.stored, "ALL", "Disease", match_case=True)
+    pin(store, project.stored, "Porch", "Disease", match_case=True)
+    block(store, project.stored, "porch", "Disease", "MESH:D006073")
+    assert project.suggested("They all saw ALL, Porch and a porch.") == [
+        ("ALL", "Disease"),
+        ("Porch", "Disease"),
+    ]
+
+
+def test_votes_decide_outside_the_letter_case_of_a_block(project, store):
+    project.setup()
+    block(store, project.stored, "Room", "Disease", match_case=True)
+    project.annotate("The room.", *ROOM)
+    assert project.suggested("Room 1 is a room.") == ROOM
+
+
+def test_forgetting_and_blocking_are_made_and_undone_apart(project, store):
+    project.annotate("The room.", *ROOM)
+    block(store, project.stored, "room", "Disease", "MESH:D006073")
+    block(store, project.stored, "room", "Disease")
+    for step, state, votes in (
+        (forget, "blocked", 0),
+        (lift, "forgotten", 0),
+        (pin, "pinned", 0),
+        (restore, "pinned", 1),
+        (lift, "taught", 1),
+    ):
+        step(store, project.stored, "room")
+        term = find_term(store, project.stored, "room")
+        assert (term.state, term.votes_for, term.blocked_concepts) == (state, votes, ("MESH:D006073",))
+    assert lift(store, project.stored, "room", concept="MESH:D006073")[0].concepts.blocked == ()
+
+
+def test_rulings_overrule_a_files_own_suggestions_and_votes_do_not(project, store):
+    text = "AIDS, a cold and a porch in the room."
+    spans = Span(0, 4, "Disease"), Span(8, 12, "Disease", concepts=("MESH:D003139",))
+    task = project.add({"text": text, SUGGESTED: suggestion_record(Document(text, spans=spans))})
+    project.annotate("The room.", *ROOM)
+    assert "D003139" in json.dumps(project.predict(task))
+    block(store, project.stored, "aids")
+    block(store, project.stored, "cold", "Disease", "MESH:D003139")
+    pin(store, project.stored, "porch", "Disease")
+    assert marked(project.predict(task)["result"]) == [("cold", "Disease"), ("porch", "Disease")]
+    assert "D003139" not in json.dumps(project.predict(task))
+
+
+def test_earlier_releases_pin_on_a_short_form_keeps_its_letter_case(tmp_path):
+    home = shutil.copytree(RELEASES / "0.1.0", tmp_path / "home")
+    with closing(sqlite3.connect(home / "curaloop.db")) as database, database:
+        database.execute(
+            "UPDATE terms SET ruling = 'pinned', key = 'ALL', text = 'ALL' WHERE key = 'vrellosis'"
+        )
+    with Store(Settings(home=home)) as store:
+        memory = memory_without(store, project_in(store).stored, ())
+    assert [memory.treatment(words, "Disease").action for words in ("ALL", "all")] == ["suggest", None]
+
+
+def test_model_file_of_the_first_format_keeps_what_its_rulings_meant(tmp_path):
+    known = [
+        {"key": key, "label": "Disease", "text": key, "evidence": {}, "ruling": ruling}
+        for key, ruling in (("ALL", "pinned"), ("room", "forgotten"))
+    ]
+    empty = dict.fromkeys(("labels", "relation_types", "learned", "dictionaries"), ())
+    stored = {"format": 1, "settings": {}, "lists": {}, "terms": known} | empty
+    (tmp_path / "project.json").write_text(json.dumps(stored))
+    read = PackagedProject.read(tmp_path).terms
+    assert [(term.ruling, term.spelling) for term in read] == [("pinned", "ALL"), (None, "")]

@@ -93,6 +93,6 @@ def test_what_is_no_whole_model_is_refused_by_name(exported, elsewhere, tmp_path
             importing.import_model(elsewhere, tmp_path / name, None)
     with pytest.raises(UserError, match="models import"):
         full_version(elsewhere, str(tmp_path))
-    (tmp_path / "project.json").write_text(json.dumps({"format": 2}))
+    (tmp_path / "project.json").write_text(json.dumps({"format": 3}))
     with pytest.raises(UserError, match="newer Curaloop"):
         packages.PackagedProject.read(tmp_path)
