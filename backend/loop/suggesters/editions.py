@@ -53,7 +53,7 @@ def _is_in_sent_task(session: Session, project: Project, version: str, swayed: l
     waiting = list(islice(shown, _MOST_SEARCHED + 1))
     if not (waiting and (sent := suggestions.tasks_sent(session, project.id, version))):
         return False
-    phrases = Phrases(term.key for term in swayed)
+    phrases = Phrases((term.key for term in swayed), any_case=True)
     return len(waiting) > _MOST_SEARCHED or any(
         task.id in sent and any(phrases.find(task.document.text)) for task in waiting
     )
