@@ -78,7 +78,7 @@ def save(session: Session, project_id: int, terms: Collection[tuple[Term, bool]]
             session.add(row)
         row.evidence, row.ruling, row.changed = term.evidence.to_json(), term.ruling, clock
         row.concepts = {name: ids for name, ids in asdict(term.concepts).items() if ids} or None
-        row.spelling, row.forgotten = term.spelling, term.forgotten
+        row.spelling, row.forgotten = term.spelling or None, term.forgotten
         if swayed:
             row.swayed = clock
 
@@ -93,4 +93,4 @@ def _term(row: TermRow) -> Term:
     concepts = TermConcepts(**{name: tuple(ids) for name, ids in (row.concepts or {}).items()})
     ruling = cast(Ruling | None, row.ruling)
     evidence = TermEvidence.from_json(row.evidence)
-    return Term(row.key, row.label, row.text, evidence, ruling, concepts, row.spelling, row.forgotten)
+    return Term(row.key, row.label, row.text, evidence, ruling, concepts, row.spelling or "", row.forgotten)

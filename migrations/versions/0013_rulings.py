@@ -8,7 +8,7 @@ down_revision = "0012"
 
 
 def upgrade() -> None:
-    op.add_column("terms", sa.Column("spelling", sa.Text(), server_default="", nullable=False))
+    op.add_column("terms", sa.Column("spelling", sa.Text(), nullable=True))
     op.add_column("terms", sa.Column("forgotten", sa.Boolean(), server_default=sa.false(), nullable=False))
     op.execute(
         "UPDATE terms SET forgotten = TRUE WHERE ruling = 'forgotten' OR EXISTS (SELECT 1 FROM lessons "

@@ -36,7 +36,7 @@ class TermRow(Base):
     evidence: Mapped[dict[str, Any]]
     ruling: Mapped[str | None]
     concepts: Mapped[dict[str, Any] | None]
-    spelling: Mapped[str] = mapped_column(server_default="")
+    spelling: Mapped[str | None]
     forgotten: Mapped[bool] = mapped_column(server_default=false())
     # The project's clock when the evidence last changed, and when that last altered what is suggested.
     changed: Mapped[int]
