@@ -8,6 +8,7 @@ from pathlib import Path
 
 import httpx
 
+from backend.studio.setup import guards
 from corpora.errors import UserError
 
 _START_SECONDS = 600
@@ -30,9 +31,7 @@ def start(program: Path, folder: Path, port: int, account: Account) -> subproces
         "USER_TOKEN": account.token,
         "ENABLE_LEGACY_API_TOKEN": "true",
         "DISABLE_SIGNUP_WITHOUT_LINK": "true",
-        # Without both of these it refuses a backend on loopback.
-        "ML_BLOCK_LOCAL_IP": "false",
-        "SSRF_PROTECTION_ENABLED": "false",
+        **guards.allowing(guards.LOOPBACK),
         "COLLECT_ANALYTICS": "false",
         "LATEST_VERSION_CHECK": "false",
         "FEATURE_FLAGS_OFFLINE": "true",
