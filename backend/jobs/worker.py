@@ -10,7 +10,6 @@ from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta
 
 from backend.domain.clock import now
-from backend.domain.projects import Project
 from backend.jobs import children, syncing, training
 from backend.jobs.failures import cause, report
 from backend.jobs.leases import holding
@@ -20,7 +19,9 @@ from backend.loop.projects import note_problem, reload
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.versions.decisions import follow_starter_everywhere
 from backend.loop.versions.pruning import forget_removed_models
-from backend.store import Store, leases, projects
+from backend.process_memory import share_one_heap
+from backend.store import Store, leases, library, projects
+from backend.store.stamps import training_stamps
 from backend.studio.api import Studio, StudioError
 from backend.studio.sync import refresh
 from corpora.errors import UserError
@@ -46,6 +47,7 @@ class Worker:
         self._trainer: subprocess.Popen[bytes] | None = None
         self._trained_last = 0  # The project of the running trainer, or of the last one.
         self._resting_until: dict[int, datetime] = {}
+        self._not_due: dict[int, object] = {}  # Each project's stamp when it was last found not to be due.
         self._looked_at = self._trust_leases_at = now()
         self._stopping = threading.Event()
         self._studio: Studio | None = None
@@ -54,6 +56,7 @@ class Worker:
     def run(self, stopping: threading.Event) -> bool:
         """Work until told to stop, and say whether every job then came to its end."""
         self._stopping = stopping
+        share_one_heap()
         steps = [(self._tidy, 60.0), (self._take_jobs, 0.3), (self._pools.schedule, 0.5)]
         steps += [(lambda: self._pools.search(stopping.is_set), 2.0)]
         if self._store.settings.label_studio_token:
@@ -66,6 +69,7 @@ class Worker:
                 for project in projects.all_projects(session):  # To find what happened while none was up.
                     projects.change(session, project.id, sync_due_at=now())
             follow_starter_everywhere(self._store)
+            library.discard_editions(self._store, ())  # Of imports that were killed.
             for thread in threads:
                 thread.start()
             log.info("The worker has started.")
@@ -80,8 +84,6 @@ class Worker:
         return not any(thread.is_alive() for thread in threads)
 
     def _start_training(self) -> None:
-        with self._store.read() as session:
-            every = [projects.get(session, project_id) for project_id in projects.every_id(session)]
         at = now()
         # After a laptop's sleep or an outage every lease has run out, and the living need time to renew theirs.
         if at > self._looked_at + leases.TERM / 2:
@@ -89,20 +91,27 @@ class Worker:
         self._looked_at = at
         if self._is_training() or at < self._trust_leases_at:
             return
+        # A schedule goes by whole minutes.
+        stamps = {id: (stamp, at.timestamp() // 60) for id, stamp in training_stamps(self._store).items()}
+        changed = [id for id, stamp in stamps.items() if stamp != self._not_due.get(id)]
         # In turns: a busy project is often due again when its training ends.
-        for project in sorted(every, key=lambda each: (each.id <= self._trained_last, each.id)):
-            # Start Training can arrive just before the annotation that set it off.
-            asked = project.training_requested_at
-            if (asked and at < asked + _SETTLE) or at < self._resting_until.get(project.id, at):
+        for id in sorted(changed, key=lambda id: (id <= self._trained_last, id)):
+            if at < self._resting_until.get(id, at):
                 continue
             try:
+                with self._store.read() as session:
+                    project, is_busy = projects.get(session, id), leases.is_held(session, leases.training(id))
+                # Start Training can arrive just before the annotation that set it off.
+                if is_busy or ((asked := project.training_requested_at) and at < asked + _SETTLE):
+                    continue
                 if training.is_due(self._store, project):
-                    self._trainer = children.spawn(self._store.settings, "run-training", str(project.id))
-                    self._trained_last = project.id
+                    self._trainer = children.spawn(self._store.settings, "run-training", str(id))
+                    self._trained_last = id
                     return
+                self._not_due[id] = stamps[id]
             except UserError as error:  # One project's trouble must not keep the others waiting.
                 report(error)
-                self._resting_until[project.id] = now() + _RETRY
+                self._resting_until[id] = now() + _RETRY
 
     def _is_training(self) -> bool:
         if (child := self._trainer) is None:
@@ -117,12 +126,13 @@ class Worker:
 
     def _schedule_syncs(self) -> None:
         interval = timedelta(minutes=self._store.settings.sync_minutes)
-        for project in self._projects():
-            if project.sync_due_at + _SETTLE <= now():
-                with self._store.write() as session:
-                    claimed = projects.claim_sync(session, project, next_at=now() + interval)
-                if claimed:
-                    self._sync(project.id)
+        with self._store.read() as session:
+            due = projects.due_for_sync(session, now() - _SETTLE)
+        for project in due:
+            with self._store.write() as session:
+                claimed = projects.claim_sync(session, project, next_at=now() + interval)
+            if claimed:
+                self._sync(project.id)
 
     def _take_jobs(self) -> None:
         """What Label Studio holds comes before any pool."""
@@ -145,9 +155,10 @@ class Worker:
             syncing.rescore(self._suggester, self._api(), project_id, share)
 
     def _patch(self) -> None:
-        for project in self._projects():
-            behind = project.connection and project.clock > project.patched_through
-            if behind and "sync" not in project.problems:
+        with self._store.read() as session:
+            behind = projects.unpatched(session)
+        for project in behind:
+            if "sync" not in project.problems:
                 with self._retried(project.id), holding(self._store, f"patch:{project.id}") as held:
                     if held:
                         refresh.patch(self._suggester, self._api(), reload(self._store, project.id))
@@ -182,10 +193,6 @@ class Worker:
                 report(error)
                 self._stopping.wait(_PAUSE_AFTER_ERROR)
             self._stopping.wait(seconds)
-
-    def _projects(self) -> list[Project]:
-        with self._store.read() as session:
-            return projects.all_projects(session)
 
     def _api(self) -> Studio:
         if self._studio is None:

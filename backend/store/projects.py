@@ -5,8 +5,8 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any, cast
 
-from sqlalchemy import delete, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import bindparam, delete, exists, select, update
+from sqlalchemy.orm import Session, aliased
 
 from backend.domain.project_settings import ProjectSettings
 from backend.domain.projects import Connection, Gap, Label, Project, ProjectKey, Refusal
@@ -14,12 +14,33 @@ from backend.store.tables.projects import ProjectRow
 from corpora.errors import UserError
 
 _PURGED = "The project has been purged."
+_LATER = aliased(ProjectRow)
+# Of the projects that have had one of Label Studio's ids, the one created last.
+_CURRENT = (
+    select(ProjectRow)
+    .where(
+        ~exists().where(
+            _LATER.studio_id == ProjectRow.studio_id, _LATER.studio_created > ProjectRow.studio_created
+        )
+    )
+    .order_by(ProjectRow.studio_id)
+)
+_DUE_FOR_SYNC = _CURRENT.where(ProjectRow.sync_due_at <= bindparam("by"))
+_UNPATCHED = _CURRENT.where(ProjectRow.connection.is_not(None), ProjectRow.clock > ProjectRow.patched_through)
 
 
 def all_projects(session: Session) -> list[Project]:
     """One project for each of Label Studio's ids: the one created last."""
-    rows = session.scalars(select(ProjectRow).order_by(ProjectRow.studio_id, ProjectRow.studio_created))
-    return list({row.studio_id: _project(row) for row in rows}.values())
+    return list(map(_project, session.scalars(_CURRENT)))
+
+
+def due_for_sync(session: Session, by: datetime) -> list[Project]:
+    return list(map(_project, session.scalars(_DUE_FOR_SYNC, {"by": by})))
+
+
+def unpatched(session: Session) -> list[Project]:
+    """The connected ones whose stored predictions may lack the latest lessons."""
+    return list(map(_project, session.scalars(_UNPATCHED)))
 
 
 def every_id(session: Session, *, studio_id: int | None = None) -> list[int]:

@@ -1,14 +1,14 @@
-"""One statement that shows whether anything behind a project's suggestions has changed, outside its own row."""
+"""Single statements that show whether anything behind a project's suggestions, or its training, has changed."""
 
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, func, or_, select
+from sqlalchemy import Text, bindparam, cast, func, or_, select
 
 from backend.store.store import Store
-from backend.store.tables.library import DictionaryRow
+from backend.store.tables.library import CorpusRow, DictionaryRow
 from backend.store.tables.projects import ProjectRow
 from backend.store.tables.terms import EditionRow
-from backend.store.tables.training import DecisionRow, ModelRow
+from backend.store.tables.training import DecisionRow, ModelRow, RunRow
 
 _PROJECT = bindparam("project", type_=ProjectRow.id.type)
 _UNUSABLE = or_(ModelRow.damage.is_not(None), ModelRow.pruned_at.is_not(None))
@@ -21,6 +21,19 @@ _PARTS = (
     select(func.max(DictionaryRow.created_at)),
 )
 _STAMP = select(*(part.scalar_subquery() for part in _PARTS))
+_SHARED_BY_TRAININGS = (
+    *(select(func.max(table.created_at)) for table in (CorpusRow, DictionaryRow)),
+    select(func.max(DecisionRow.id)),
+    select(func.max(RunRow.id)),
+)
+_TRAINING_STAMPS = select(
+    ProjectRow.id,
+    ProjectRow.clock,
+    ProjectRow.training_requested_at,
+    cast(ProjectRow.labels, Text),
+    cast(ProjectRow.settings, Text),
+    *(part.scalar_subquery() for part in _SHARED_BY_TRAININGS),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,3 +49,9 @@ def stamp(store: Store, project_id: int) -> Stamp:
     with store.engine.connect() as connection:
         clock, editions, *sources = connection.execute(_STAMP, {"project": project_id}).one()
     return Stamp(clock or 0, editions or 0, tuple(sources))
+
+
+def training_stamps(store: Store) -> dict[int, object]:
+    """For each project, a value that changes with whatever makes a training due, other than time."""
+    with store.engine.connect() as connection:
+        return {id: tuple(rest) for id, *rest in connection.execute(_TRAINING_STAMPS)}

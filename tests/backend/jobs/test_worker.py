@@ -74,3 +74,18 @@ def test_projects_that_are_always_due_take_turns(client, store, project, schedul
     schedule.time = now()
     turns = [[("run-training", str(each.stored.id))] for each in (project, *others)]
     assert [schedule.look(after=2) for _ in range(6)] == 2 * turns
+
+
+def test_idle_project_is_looked_into_once_a_minute_and_at_once_when_it_changes(project, store, monkeypatch):
+    project.setup()
+    schedule, looks = Schedule(store, monkeypatch), []
+    monkeypatch.setattr(worker.training, "is_due", lambda *_: looks.append(schedule.time.second))
+    schedule.time = schedule.time.replace(second=0)
+    schedule._worker = worker.Worker(store)
+    for step in range(12):
+        if step == 2:
+            project.annotate("She had gout.", ("gout", "Disease"))
+        if step == 3:
+            projects.configure(store, project.stored, {"retrain_after": 7})
+        schedule.look(after=10)
+    assert looks == [10, 30, 40, 0, 0]
