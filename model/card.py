@@ -62,9 +62,8 @@ class Card:
                 or stored["features"] > FEATURES
             ):
                 raise UserError(f"The model in {folder} comes from a newer Curaloop. Upgrade to use it.")
-            for name, checksum in stored["checksums"].items() if verify else ():
-                if _checksum(folder / name) != checksum:
-                    raise ValueError(f"{name} has changed")
+            if verify:
+                _verify(folder, stored["checksums"])
             values = {field.name: stored[field.name] for field in fields(cls) if field.name in stored}
             values["labels"] = tuple(stored["labels"])
             values["relation_types"] = tuple(stored.get("relation_types", ()))
@@ -99,6 +98,17 @@ class Card:
 def starter_version() -> str:
     """The name of the starter in this installation, which changes with any of its files."""
     return f"starter-{_checksum(STARTER / CARD_FILE)[:8]}"
+
+
+def _verify(folder: Path, checksums: Mapping[str, str]) -> None:
+    if not checksums:
+        raise ValueError("its card has no checksums")
+    held = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+    for name, checksum in checksums.items():
+        if name not in held:
+            raise ValueError(f"{name} is missing")
+        if _checksum(folder / name) != checksum:
+            raise ValueError(f"{name} has changed")
 
 
 def _checksum(path: Path) -> str:

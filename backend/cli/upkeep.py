@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from backend.cli.console import Json, explain, open_store, print_json, progress_bar, warn
+from backend.cli.console import Json, explain, open_store, print_json, progress_bar
 from backend.cli.project_options import MaybeProject
 from backend.reports.counting import plural
+from corpora.errors import UserError
 
 if TYPE_CHECKING:
     from backend.store.backup import Contents
@@ -64,12 +65,15 @@ def restore(
 
 
 def _report(verb: str, contents: "Contents", as_json: bool) -> None:
-    if contents.missing:
-        warn(f"These folders are named in the database but were not found: {', '.join(contents.missing)}.")
     if as_json:
         print_json(contents)
-        return
-    typer.echo(
-        f"{verb} {plural(contents.projects, 'project')}, {plural(contents.revisions, 'revision')} of annotations "
-        f"and {plural(contents.folders, 'folder')} of models and vectors."
-    )
+    else:
+        typer.echo(
+            f"{verb} {plural(contents.projects, 'project')}, {plural(contents.revisions, 'revision')} of "
+            f"annotations and {plural(contents.folders, 'folder')} of models and vectors."
+        )
+    if contents.missing:
+        raise UserError(
+            f"These are lost or damaged, and were left out: {', '.join(contents.missing)}. Everything else was "
+            "copied. Copy them into the model store from the `files` folder of an earlier backup."
+        )

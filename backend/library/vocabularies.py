@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from datetime import timedelta
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,7 +25,13 @@ def keep_vocabulary(store: Store, vocabulary: Vocabulary, version: str | None = 
 
 
 def open_vocabulary(store: Store, hash: str) -> Vocabulary:
-    return Vocabulary.open(store.files.folder(queries.file_key(hash)))
+    return _kept_open(Vocabulary.open(store.files.folder(queries.file_key(hash))))
+
+
+@lru_cache(maxsize=16)
+def _kept_open(vocabulary: Vocabulary) -> Vocabulary:
+    """No model holds a dictionary's index from one request to the next."""
+    return vocabulary
 
 
 def save_sharing(store: Store, tagger: "Tagger", folder: Path, version: str) -> None:
@@ -51,7 +58,7 @@ def forget_removed_vocabularies(store: Store) -> None:
     """Remove this machine's copies of the indexes that another machine has pruned."""
     with store.read() as session:
         kept = queries.stored(session)
-    store.files.tidy(queries.FOLDER, set(map(queries.file_key, kept)))
+    store.files.forget_copies(queries.FOLDER, set(map(queries.file_key, kept)))
 
 
 def _keep(
@@ -59,6 +66,7 @@ def _keep(
 ) -> None:
     with store.write() as session:
         queries.claim(session, hashes, version=version)
-    write(store.files.local(queries.FOLDER))
+    with store.files.writing(queries.FOLDER) as folder:
+        write(folder)
     for hash in hashes:
         store.files.publish(queries.file_key(hash))

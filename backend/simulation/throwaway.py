@@ -1,9 +1,7 @@
 """The store in which a simulation runs the real loop, and which is gone afterwards."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from backend.domain.projects import Label, Project, ProjectKey
 from backend.domain.versions import NO_MODEL, Decision
@@ -16,6 +14,7 @@ from backend.loop.versions.decisions import decide
 from backend.loop.versions.starters import starter, starter_card
 from backend.simulation.scenario import Scenario
 from backend.store import Store, projects
+from backend.store.scratch import scratch
 
 
 @contextmanager
@@ -26,8 +25,8 @@ def throwaway_store(scenario: Scenario) -> Iterator[Store]:
         list(map(Label, scenario.labels)),
         scenario.start.card.labels if scenario.start else (),
     )
-    with tempfile.TemporaryDirectory(prefix="curaloop-simulation-") as home:
-        apart = {"home": Path(home), "database_url": None, "model_store": None, "label_studio_token": None}
+    with scratch() as home:
+        apart = {"home": home, "database_url": None, "model_store": None, "label_studio_token": None}
         with Store(library.settings.model_copy(update=apart)) as store:
             for found in linked_to(library, settings, labels, known).dictionaries:
                 copy_dictionary(library, store, found)

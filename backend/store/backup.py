@@ -2,9 +2,10 @@
 
 import shutil
 import sqlite3
-import tempfile
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import Connection, func, select
@@ -13,6 +14,7 @@ from sqlalchemy.orm import Session
 from backend.settings import Settings
 from backend.store import registry, vocabularies
 from backend.store.files import staged
+from backend.store.scratch import scratch
 from backend.store.store import DATABASE_FILE, Store
 from backend.store.tables import Base
 from backend.store.tables.corrections import RevisionRow
@@ -21,6 +23,7 @@ from backend.store.tables.projects import ProjectRow
 from backend.store.tables.training import LeaseRow
 from corpora.errors import UserError
 from corpora.progress import Progress, silent
+from model.card import Card
 
 _TABLES = [table for table in Base.metadata.sorted_tables if table is not LeaseRow.__table__]
 _ROWS_AT_ONCE = 200
@@ -28,7 +31,7 @@ _ROWS_AT_ONCE = 200
 
 @dataclass(frozen=True, slots=True)
 class Contents:
-    """`missing` are the folders and files that the database names and the model store does not have."""
+    """`missing` are the folders and files that the database names and the model store does not have whole."""
 
     projects: int
     revisions: int
@@ -58,14 +61,14 @@ def restore(store: Store, backup: Path, *, progress: Progress = silent) -> Conte
         raise UserError(f"{backup} is not a backup: it has no {DATABASE_FILE}.")
     with store.read() as session:
         _check_empty(session)
-    with tempfile.TemporaryDirectory(dir=store.settings.home, prefix=".restore-") as scratch:
+    with scratch(store.settings.home) as aside:
         # A home that was copied by hand may still have its newest work in the write-ahead log.
         for file in (backup / DATABASE_FILE, backup / f"{DATABASE_FILE}-wal"):
             if file.exists():
-                shutil.copyfile(file, Path(scratch, file.name))
-        if not _is_whole(Path(scratch, DATABASE_FILE)):
+                shutil.copyfile(file, aside / file.name)
+        if not _is_whole(aside / DATABASE_FILE):
             raise UserError(f"{backup / DATABASE_FILE} is damaged. Restore another backup.")
-        with _opened(Path(scratch), files=backup / "files") as copy, copy.engine.connect() as source:
+        with _opened(aside, files=backup / "files") as copy, copy.engine.connect() as source:
             # The folders go first, so that no row names one that is not there.
             contents = _copy_folders(copy, copy, store, progress)
             with store.write() as session:
@@ -111,23 +114,41 @@ def _copy_rows(source: Connection, target: Session, progress: Progress) -> None:
             )
 
 
+def _named(store: Store) -> dict[str, Callable[[Path], object]]:
+    """The folders and files that the database names, each with a check that refuses a damaged one."""
+    from model.linking.vocabulary import Vocabulary
+    from model.vectors import Vectors
+
+    with store.read() as session:
+        models = [registry.folder_key(m.version) for m in registry.versions(session) if not m.pruned_at]
+        return {
+            **dict.fromkeys(models, partial(Card.read, verify=True)),
+            **dict.fromkeys(session.scalars(select(VectorSetRow.folder)), Vectors.load),
+            **dict.fromkeys(map(vocabularies.file_key, vocabularies.in_use(session)), Vocabulary.open),
+        }
+
+
 def _copy_folders(index: Store, source: Store, target: Store, progress: Progress) -> Contents:
-    """Copy the folders and files that the database of `index` names."""
+    """Copy the folders and files that the database of `index` names. A damaged one is left out."""
+    checks = _named(index)
     with index.read() as session:
-        keys = [registry.folder_key(m.version) for m in registry.versions(session) if m.pruned_at is None]
-        keys += session.scalars(select(VectorSetRow.folder))
-        keys += map(vocabularies.file_key, vocabularies.in_use(session))
+        given_up = {registry.folder_key(m.version) for m in registry.versions(session) if m.damage}
         projects, revisions = (
             session.scalars(select(func.count()).select_from(rows)).one()
             for rows in (ProjectRow, RevisionRow)
         )
-    missing = []
-    for done, key in enumerate(keys):
-        progress("Copying models, vectors and vocabularies", done, len(keys))
+    copied, missing = 0, []
+    for done, (key, check) in enumerate(checks.items()):
+        progress("Copying models, vectors and vocabularies", done, len(checks))
         original = source.files.folder(key)
-        if original.exists():
+        try:
             with target.files.create(key) as copy:
-                (shutil.copytree if original.is_dir() else shutil.copyfile)(original, copy)
-        else:
+                if original.exists():
+                    (shutil.copytree if original.is_dir() else shutil.copyfile)(original, copy)
+                check(copy)
+            copied += 1
+        except UserError:
             missing.append(key)
-    return Contents(projects, revisions, len(keys) - len(missing), tuple(missing))
+    # One that was pruned meanwhile, or that the installation has already given up, is no loss.
+    needed = _named(source).keys() - given_up
+    return Contents(projects, revisions, copied, tuple(key for key in missing if key in needed))

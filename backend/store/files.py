@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -12,9 +11,11 @@ from typing import Any
 import fsspec
 
 from backend.settings import Settings
+from backend.store.scratch import PREFIX, scratch, sweep
 from corpora.errors import UserError
 
-_ABANDONED_AFTER = 3600  # seconds
+FOLDERS = ("models", "vectors", "vocabularies")
+_UPLOADED_WITHIN = 3600  # seconds
 
 
 class Unreachable(OSError):
@@ -76,14 +77,28 @@ class Files:
         with suppress(FileNotFoundError):
             _delete(self._copies / key)
 
-    def tidy(self, parent: str, keys: Collection[str]) -> None:
-        """Remove what killed writers left under `parent`, and this machine's copies of all but these keys."""
-        for path in (self._copies / parent).glob("*"):
+    @contextmanager
+    def writing(self, parent: str) -> Iterator[Path]:
+        """Give the folder for files that are to be published. Their hidden drafts are safe until the block ends."""
+        (folder := self.local(parent)).mkdir(parents=True, exist_ok=True)
+        with scratch(folder):
+            yield folder
+
+    def sweep(self) -> None:
+        """Remove what killed writers have left."""
+        for folder in map(self.local, FOLDERS):
+            drafts = [path for path in folder.glob(".*") if not path.name.startswith(PREFIX)]
+            for path in drafts if sweep(folder) else ():
+                with suppress(OSError):
+                    _delete(path)
+
+    def forget_copies(self, parent: str, keys: Collection[str]) -> None:
+        """Remove this machine's copies of what a bucket has under `parent`, but for these keys."""
+        for path in (self._copies / parent).glob("[!.]*") if self._bucket else ():
             with suppress(OSError):
-                is_old = path.stat().st_mtime < time.time() - _ABANDONED_AFTER
-                is_surplus = self._bucket is not None and f"{parent}/{path.name}" not in keys
                 # A new file may be on its way to the bucket.
-                if is_old if path.name.startswith(".") else is_surplus and (is_old or path.is_dir()):
+                is_settled = path.is_dir() or path.stat().st_mtime < time.time() - _UPLOADED_WITHIN
+                if is_settled and f"{parent}/{path.name}" not in keys:
                     _delete(path)
 
     @contextmanager
@@ -106,8 +121,8 @@ class Files:
 @contextmanager
 def staged(target: Path) -> Iterator[Path]:
     """Give a path to fill. It becomes `target` whole, and on the disk, or not at all."""
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}-") as scratch:
-        folder = Path(scratch, target.name)
+    with scratch(target.parent) as aside:
+        folder = aside / target.name
         yield folder
         for path in (*folder.rglob("*"), folder):
             _flush(path)

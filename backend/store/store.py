@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 from backend.settings import Settings
 from backend.store.files import Files
 from backend.store.schema import migrate
+from backend.store.scratch import sweep
 from backend.store.tables import Base
 from corpora.errors import UserError
 
@@ -59,8 +60,15 @@ class Store:
         with self._turn, Session(self._writer, expire_on_commit=False) as session, session.begin():
             yield session
 
+    def sweep(self) -> None:
+        """Remove the copies that killed commands have left on this machine."""
+        self.files.sweep()
+        sweep(self.settings.home)
+        sweep()
+
     def forget_deleted(self) -> None:
-        """Clear deleted rows out of the database's files. Other users of it wait meanwhile."""
+        """Clear deleted rows out of the database's files and stray copies. Other users of it wait meanwhile."""
+        self.sweep()
         if self.is_sqlite:
             # SQLite zeroes deleted rows, but its write-ahead log holds their old pages until it is emptied.
             with closing(self.engine.raw_connection()) as raw:

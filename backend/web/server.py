@@ -12,6 +12,7 @@ from backend.jobs import children
 from backend.jobs.listening import listening
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.versions.pruning import forget_removed_models
+from backend.process_memory import share_one_heap
 from backend.store import Store
 from backend.web.access import is_loopback
 from backend.web.app import create_app
@@ -34,6 +35,7 @@ def serve(store: Store, *, host: str, port: int, with_worker: bool) -> None:
             f"On {host}, anyone on the network could read and change corrections. Set CURALOOP_AUTH_USER and "
             "CURALOOP_AUTH_PASSWORD, or CURALOOP_ALLOW_OPEN_ACCESS=true if the network is private."
         )
+    share_one_heap()
     suggester = SuggestionService(store)
     # Importing torch holds up every thread for seconds, so it is done before any request can be waiting.
     list(suggester.models.open(STARTER).predict([Document("Aspirin and asthma.")]))

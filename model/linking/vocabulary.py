@@ -8,15 +8,17 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from corpora.concepts import id_shape, normalise
 from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Concept
+from model.card import STARTER
 from model.linking.arrays import Array, NumberLists, Strings, pack, starts_of, unpack
 from model.linking.name_index import NameIndex
 from model.linking.word_synonyms import WordSynonyms, mine_synonyms
@@ -87,7 +89,7 @@ class Vocabulary:
     def open(path: Path) -> "Vocabulary":
         try:
             status = path.stat()
-            return _map(path, (status.st_size, status.st_mtime_ns))
+            return _open(path, (status.st_size, status.st_mtime_ns))
         except UserError:
             raise
         except (OSError, ValueError) as error:
@@ -237,13 +239,26 @@ class Vocabulary:
         return np.bincount(self._parents.values, minlength=len(self)).astype(np.uint32)
 
 
-@lru_cache(maxsize=32)
-def _map(path: Path, stamp: tuple[int, int]) -> Vocabulary:
+# Those in use, by their hash and by each file that was found to have it.
+_OPEN = WeakValueDictionary[object, Vocabulary]()
+
+
+def _open(path: Path, stamp: tuple[int, int]) -> Vocabulary:
+    if (found := _OPEN.get((path, stamp))) is None:
+        content = _content(path)
+        if vocabulary_file(hash := _hash(content)) != path.name:
+            raise ValueError("its content has changed")
+        found = _OPEN[path, stamp] = _OPEN.setdefault(hash, Vocabulary(content, hash))
+    return found
+
+
+def _content(path: Path) -> bytes | mmap.mmap:
+    """Only the package's own files are mapped. Any other may be removed, which Windows refuses while it is mapped,
+    or be copied over from a backup, which would end the process with SIGBUS."""
+    if path.parent != STARTER:
+        return path.read_bytes()
     with path.open("rb") as file:
-        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    if vocabulary_file(hash := _hash(content)) != path.name:
-        raise ValueError("its content has changed")
-    return Vocabulary(content, hash)
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 def _hash(content: bytes | mmap.mmap) -> str:

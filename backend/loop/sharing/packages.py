@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from backend.domain.projects import Project
@@ -18,6 +17,7 @@ from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.versions.models import full_version, model_folder, open_model
 from backend.loop.vocabularies import project_vocabularies
 from backend.store import Store
+from backend.store.scratch import scratch
 from corpora.errors import UserError
 from corpora.files.writing import new_file
 from model.card import CARD_FILE
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from model import Tagger
 
 _MOST_GIGABYTES = 8
+# Weights and indexes pack to about a half, and only a tiny model's lists to much less.
+_MOST_EXPANSION, _TINY = 20, 10**7
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +53,8 @@ def unpacked(name: str | None) -> Iterator[str | None]:
     if not (name and (Path(name).is_file() or name.lower().endswith(".zip"))):
         yield name
         return
-    # On Windows, an index that is still mapped cannot be removed.
-    with TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
-        yield str(_unpack(Path(name), Path(temporary)))
+    with scratch() as temporary:
+        yield str(_unpack(Path(name), temporary))
 
 
 def open_package(store: Store, name: str | None) -> Package:
@@ -89,8 +90,8 @@ def _write(
 ) -> None:
     from model.publishing import with_hashed_words
 
-    with new_file(target) as stream, TemporaryDirectory() as temporary:
-        with_hashed_words(tagger).save(folder := Path(temporary, "model"))
+    with new_file(target) as stream, scratch() as temporary:
+        with_hashed_words(tagger).save(folder := temporary / "model")
         for index in indexes:
             index.save(folder)
         if project:
@@ -108,8 +109,9 @@ def _unpack(path: Path, folder: Path) -> Path:
             cards = [name for name in archive.namelist() if Path(name).name == CARD_FILE]
             if len(cards) != 1:
                 raise UserError(f"{path} does not hold one model. {advice}")
-            if sum(member.file_size for member in archive.infolist()) > _MOST_GIGABYTES * 10**9:
-                raise UserError(f"{path} unpacks to more than {_MOST_GIGABYTES} GB. {advice}")
+            size = sum(member.file_size for member in archive.infolist())
+            if size > min(_TINY + _MOST_EXPANSION * path.stat().st_size, _MOST_GIGABYTES * 10**9):
+                raise UserError(f"{path} unpacks to {size / 10**6:,.0f} MB, too much for a model. {advice}")
             archive.extractall(folder)
     except FileNotFoundError:
         raise UserError(f"There is no file {path}.") from None

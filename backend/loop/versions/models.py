@@ -1,6 +1,5 @@
 """Opening model versions."""
 
-import gc
 import logging
 import threading
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.versions.decisions import follow_starter
 from backend.loop.versions.lineage import model_labels, serving_version
 from backend.loop.versions.starters import present_name
+from backend.process_memory import release_freed
 from backend.store import Store, registry
 from corpora.errors import UserError
 from model import card
@@ -45,7 +45,10 @@ class Models:
         self._open = keeping(self._load)
 
     def _load(self, version: str) -> "Tagger":
-        gc.collect()  # An evicted model's caches refer to themselves, and full collections are rare.
+        with self._turn:  # Room is made first, so that the new model takes the old one's memory.
+            if len(self._taggers) == self._taggers.maxsize:
+                self._taggers.popitem()
+        release_freed()
         return _load(self.store, model_folder(self.store, version))
 
     def open(self, version: str) -> "Tagger":
@@ -116,9 +119,18 @@ def open_model(store: Store, name: str | None) -> "Tagger":
 
 
 def _load(store: Store, folder: Path) -> "Tagger":
+    from safetensors import SafetensorError
+
     from model import Tagger
 
-    return Tagger.load(folder, device=store.settings.device, shared=_shared(store, folder))
+    shared = _shared(store, folder)
+    try:
+        return Tagger.load(folder, device=store.settings.device, shared=shared)
+    except (OSError, EOFError, ValueError, LookupError, TypeError, SafetensorError) as error:
+        if isinstance(error, UserError):
+            raise
+        # Its checksums are right, but whoever made the folder wrote them too.
+        raise UserError(f"The model in {folder} cannot be read ({error!r}). Get it again.") from error
 
 
 def _shared(store: Store, folder: Path) -> Path | None:

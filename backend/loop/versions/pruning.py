@@ -29,8 +29,9 @@ def forget_removed_models(store: Store) -> None:
     """A model that another machine has pruned or purged must not live on in this one's copies."""
     with store.read() as session:
         kept = [model.version for model in registry.versions(session) if model.pruned_at is None]
-    store.files.tidy(registry.FOLDER, set(map(registry.folder_key, kept)))
+    store.files.forget_copies(registry.FOLDER, set(map(registry.folder_key, kept)))
     forget_removed_vocabularies(store)
+    store.sweep()
 
 
 def _wanted(session: Session, models: Sequence[ModelVersion], kept: int) -> Iterator[str]:

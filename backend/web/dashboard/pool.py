@@ -1,6 +1,5 @@
 """The page of a project's pool, which takes a query or a file."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +12,7 @@ from backend.domain.projects import Project
 from backend.loop.pool import searches
 from backend.loop.pool.adding import Addition
 from backend.reports.pool import describe_addition, pool_status
+from backend.store.scratch import scratch
 from backend.web.dashboard.pages import ID, PROJECT, after_change, find_project, or_not_found, render
 from backend.web.dashboard.report_cache import ReportCache
 from corpora import read
@@ -77,7 +77,7 @@ def _uploaded(notes: list[str]) -> Iterator[Path]:
     file = request.files.get("file")
     if file is None or not file.filename:
         raise UserError("Choose a file first.")
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch() as folder:
         path = Path(folder, secure_filename(file.filename)[-100:] or "upload")
         file.save(path)
         prefix = str(path).removesuffix(path.name)

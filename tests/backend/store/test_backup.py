@@ -1,6 +1,9 @@
+import shutil
+
 import pytest
 from sqlalchemy import select
 
+from backend.domain.clock import now
 from backend.domain.versions import ModelVersion
 from backend.loop.suggesters.serving import SuggestionService
 from backend.settings import Settings
@@ -9,6 +12,8 @@ from backend.store.backup import back_up, restore
 from backend.store.tables import Base
 from backend.web import create_app
 from corpora.errors import UserError
+from model.card import Card
+from tests.fixtures.make_release import RELEASES
 
 
 def rows(store):
@@ -26,6 +31,7 @@ def add_model(store, version, *, with_folder=True):
         with store.files.create(registry.folder_key(version)) as folder:
             folder.mkdir()
             (folder / "weights").write_text(version)
+            Card(id=version, labels=("Gene",), language="en", recipe="default", seed=0).write(folder)
 
 
 @pytest.fixture
@@ -81,6 +87,28 @@ def test_lost_model_folder_is_named_and_the_rest_is_kept(store, work, tmp_path):
     add_model(store, "v2-b", with_folder=False)
     made = back_up(store, tmp_path / "backup")
     assert (made.revisions, made.folders, made.missing) == (2, 1, ("models/v2-b",))
+
+
+def test_model_that_is_pruned_during_a_backup_is_no_loss(store, work, tmp_path):
+    def prune(stage, *_):
+        if "models" in stage:
+            with store.write() as session:
+                registry.change(session, "v1-a", pruned_at=now())
+            store.files.remove("models/v1-a")
+
+    assert back_up(store, tmp_path / "backup", progress=prune).missing == ()
+
+
+@pytest.mark.parametrize("pattern", ["vocabularies/*", "models/*/branch-1.safetensors"])
+def test_truncated_file_is_named_and_left_out_of_a_backup_and_a_restore(empty, tmp_path, pattern):
+    home = shutil.copytree(RELEASES / "0.2.0", tmp_path / "released")
+    file = min((home / "files").glob(pattern))
+    file.write_bytes(file.read_bytes()[:-100])
+    key = "/".join(file.relative_to(home / "files").parts[:2])
+    assert restore(empty, home).missing == (key,)
+    with Store(Settings(home=home)) as store:
+        assert back_up(store, tmp_path / "backup").missing == (key,)
+    assert not any(path.exists() for path in (tmp_path / "backup/files" / key, empty.files.local(key)))
 
 
 def test_nothing_is_ever_overwritten(store, work, tmp_path):

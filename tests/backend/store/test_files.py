@@ -1,10 +1,10 @@
-import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from backend.settings import Settings
 from backend.store.files import Files, Unreachable
+from backend.store.scratch import PREFIX
 from tests.processes import free_port
 
 CONTENT = {"card.json": b"{}", "inner/weights": bytes(range(256)) * 100, "empty": b""}
@@ -58,22 +58,25 @@ def test_removed_folder_is_gone_from_every_machine_and_its_neighbour_stays(machi
         other.folder(key)
     one.remove("models/v1")
     one.remove("models/v1")
-    other.tidy("models", {"models/v10"})
+    other.forget_copies("models", {"models/v10"})
     assert [(read(files, "models/v1"), read(files, "models/v10")) for files in machines] == [
         ({}, CONTENT)
     ] * 2
 
 
-def test_tidying_removes_what_a_killed_writer_left_and_never_a_stored_folder(machines):
+def test_tidying_removes_what_a_killed_writer_left_and_no_folder_that_is_stored_or_being_written(machines):
     one, _ = machines
     write(one, "models/v1")
     parent = one.folder("models/v1").parent
-    for name in (".abandoned", ".in-progress"):
-        (parent / name).mkdir()
-    os.utime(parent / ".abandoned", (0, 0))
-    one.tidy("models", set())
+    with one.writing("models"):
+        (parent / ".draft").write_text("Half of a file")
+        (parent / f"{PREFIX}abandoned").mkdir()
+        one.sweep()
+        assert [(parent / name).exists() for name in (".draft", f"{PREFIX}abandoned")] == [True, False]
+    one.sweep()
+    one.forget_copies("models", set())
     assert read(one, "models/v1") == CONTENT
-    assert sorted(folder.name for folder in parent.iterdir()) == [".in-progress", "v1"]
+    assert [folder.name for folder in parent.iterdir()] == ["v1"]
 
 
 @pytest.mark.e2e

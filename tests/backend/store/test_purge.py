@@ -1,7 +1,14 @@
+import shutil
+import subprocess
+import sys
+
 from backend.domain.versions import ModelVersion
 from backend.loop import projects
-from backend.store import registry
+from backend.settings import Settings
+from backend.store import Store, registry
+from backend.store.backup import back_up
 from tests.backend.requests import FakeProject
+from tests.fixtures.make_release import RELEASES
 
 
 def stored_bytes(store, request):
@@ -31,3 +38,33 @@ def test_purged_text_is_in_no_file_and_other_projects_stay(store, client, projec
     assert (b"zyx" in left, b"keptham" in left) == (False, True)
     assert not store.files.folder("models/v1-a").exists()
     assert len(other.exported()) == 1
+
+
+KILLED = """
+import os, sys
+from pathlib import Path
+from backend.settings import Settings
+from backend.store import Store, backup
+
+with Store(Settings(home=sys.argv[2], database_url=None)) as store:
+    copy = getattr(backup, sys.argv[1])
+    copy(store, Path(sys.argv[3]), progress=lambda stage, done, _: done == 1 and os._exit(9))
+"""
+
+
+def test_killed_backup_and_restore_leave_no_copy_behind(tmp_path):
+    def kill(command, home, folder):
+        assert subprocess.run([sys.executable, "-c", KILLED, command, home, folder]).returncode == 9
+
+    home, backups = shutil.copytree(RELEASES / "0.2.0", tmp_path / "home"), tmp_path / "backups"
+    kill("back_up", home, backups / "first")
+    assert list(backups.rglob("curaloop.db"))
+    with Store(Settings(home=home)) as store:
+        back_up(store, backups / "second")
+    assert [path.name for path in backups.iterdir()] == ["second"]
+
+    kill("restore", new := tmp_path / "new", backups / "second")
+    assert len(list(new.rglob("curaloop.db"))) == 2
+    with Store(Settings(home=new)) as store:
+        projects.purge(store, 1)
+    assert list(new.rglob("curaloop.db")) == [new / "curaloop.db"]
