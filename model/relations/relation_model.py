@@ -1,7 +1,7 @@
 """A relation model: documents with concepts in, scored relations out."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +20,19 @@ from model.relations.pairs import Floats, MentionedConcept
 # Suggesting a relation saves an edit if it is right, and costs one if the pair has none; a wrong type does neither.
 # It is suggested when the first of those two outcomes has this share of their probability.
 THRESHOLD = 0.45
+
+
+@dataclass(frozen=True, slots=True)
+class RankedPair:
+    """Two concepts, with their types from the likeliest down. `score` is that type's probability, `related` any's."""
+
+    document: int
+    first: str
+    second: str
+    types: tuple[str, ...]
+    score: float
+    related: float
+    suggested: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +82,23 @@ class RelationModel:
 
         `heads` gives the model's label for a span's. A score is the probability that the pair has that type.
         """
-        names = {own: name for name in types if (own := self.type_named(name))}
         found: list[list[Relation]] = [[] for _ in documents]
+        for pair in self.rank(documents, types, heads=heads, threshold=threshold):
+            score = {SCORE: pair.score}
+            found[pair.document].append(Relation(pair.types[0], (pair.first, pair.second), attributes=score))
+        return [tuple(sorted(own, key=lambda relation: -relation.attributes[SCORE])) for own in found]
+
+    def rank(
+        self,
+        documents: Sequence[Document],
+        types: Iterable[str],
+        *,
+        heads: Mapping[str, str] | None = None,
+        threshold: float = THRESHOLD,
+        plausible: float | None = None,
+    ) -> Iterator[RankedPair]:
+        """The pairs that are suggested, and any others that are related with more than the `plausible` probability."""
+        names = {own: name for name in types if (own := self.type_named(name))}
         families = self._asked(names)
         judging = Judging(self.families, documents if families else (), heads)
         for family in families:
@@ -79,14 +107,20 @@ class RelationModel:
             batch, probabilities = judged[0].batch, family.adjusted(*judged)
             sure = _confidences(batch.concepts)
             related = probabilities[:, 1:] * (sure[batch.first] * sure[batch.second])[:, None]
-            best, scores = related.argmax(axis=1), related.max(axis=1)
-            for row in np.flatnonzero(scores > threshold * (scores + 1 - related.sum(axis=1))).tolist():
-                if (chosen := family.classes[best[row]]).type in names:
+            scores, totals = related.max(axis=1), related.sum(axis=1)
+            suggested = scores > threshold * (scores + 1 - totals)
+            for row in np.flatnonzero(
+                suggested if plausible is None else suggested | (totals > plausible)
+            ).tolist():
+                order = np.argsort(-related[row], kind="stable").tolist()
+                classes = [family.classes[n] for n in order if family.classes[n].type in names]
+                is_suggested = bool(suggested[row]) and classes[0] is family.classes[order[0]]
+                if is_suggested or plausible is not None:
                     first, second = batch.concepts[batch.first[row]], batch.concepts[batch.second[row]]
-                    ends = (first.spelling, second.spelling)[:: -1 if chosen.is_backward else 1]
-                    score = {SCORE: round(float(scores[row]), 4)}
-                    found[first.document].append(Relation(names[chosen.type], ends, attributes=score))
-        return [tuple(sorted(own, key=lambda relation: -relation.attributes[SCORE])) for own in found]
+                    one, other = (first.spelling, second.spelling)[:: -1 if classes[0].is_backward else 1]
+                    likeliest = tuple(dict.fromkeys(names[own.type] for own in classes))
+                    score, total = round(float(scores[row]), 4), round(float(totals[row]), 4)
+                    yield RankedPair(first.document, one, other, likeliest, score, total, is_suggested)
 
     @classmethod
     def load(cls, folder: Path) -> "RelationModel":

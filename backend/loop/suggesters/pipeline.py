@@ -30,6 +30,7 @@ from model.steps import LinkStep, steps_after_network, without_concepts
 
 if TYPE_CHECKING:
     from model import Tagger
+    from model.relations.relation_model import RankedPair
 
 _is_cacheable = attrgetter("cacheable")
 
@@ -122,6 +123,11 @@ class Pipeline:
         steps = [step for step in self.steps if isinstance(step, ProjectRelationStep)]
         bare = replace(document, relations=(), relation_types=None)
         return next(run(steps, [Prediction(bare)])).document
+
+    def rank_pairs(self, document: Document, plausible: float) -> list["RankedPair"]:
+        """The pairs of the document's own concepts that are related with more than this probability."""
+        [step] = (step for step in self.steps if isinstance(step, ProjectRelationStep))
+        return step.rank(document, plausible)
 
     def start(self, documents: Iterable[Document]) -> Iterator[CachedPrediction]:
         """Run the cacheable steps, which are the slow ones."""

@@ -16,6 +16,7 @@ from model.pipeline import DocumentStep
 if TYPE_CHECKING:
     from model import Tagger
     from model.relations import RelationModel
+    from model.relations.relation_model import RankedPair
 
 # More lines than this cannot be told apart: about one for each row of the text, and a dozen in any text.
 _CHARACTERS_A_LINE, _LINES_IN_ANY_TEXT = 100, 12
@@ -32,12 +33,26 @@ class ProjectRelationStep(DocumentStep):
     def apply(self, document: Document) -> Document:
         if self.model is None:
             return document
-        names = {head: name for name, head in reversed(list(self.types.items()))}
+        names = self._names
         [found] = self.model.suggest([document], names, heads=self.heads)
         room = max(_LINES_IN_ANY_TEXT, len(document.text) // _CHARACTERS_A_LINE)
         likeliest = list(dict.fromkeys(frozenset(relation.arguments) for relation in found))[:room]
         kept = (replace(r, type=names[r.type]) for r in found if frozenset(r.arguments) in likeliest)
         return replace(document, relations=tuple(kept))
+
+    def rank(self, document: Document, plausible: float) -> list["RankedPair"]:
+        """Each pair that is related with more than this probability, the likeliest first."""
+        found = (
+            self.model.rank([document], self._names, heads=self.heads, plausible=plausible)
+            if self.model
+            else ()
+        )
+        named = (replace(pair, types=tuple(self._names[head] for head in pair.types)) for pair in found)
+        return sorted(named, key=lambda pair: -pair.related)
+
+    @property
+    def _names(self) -> dict[str, str]:
+        return {head: name for name, head in reversed(list(self.types.items()))}
 
 
 def relation_model(tagger: "Tagger | None", types: Collection[str]) -> "RelationModel | None":
