@@ -41,6 +41,8 @@ class Revision:
     lost: Loss | None = None
     # Whether the curator had a box for concepts. Only then does an empty one say anything.
     concepts_editable: bool = False
+    # Whether the annotation was first submitted on the curator's page, and not in Label Studio's own screen.
+    on_page: bool = False
     # Label Studio's times for the task, by which a restore from a backup is recognised.
     task_created_at: datetime | None = None
     task_updated_at: datetime | None = None

@@ -68,6 +68,12 @@ def save(session: Session, project_id: int, state: AnnotationState, *, clock: in
     _fill(session, row, state, clock)
 
 
+def note_on_page(session: Session, project_id: int, annotation_id: int, *, clock: int) -> None:
+    own = update(AnnotationRow).filter_by(project_id=project_id, annotation_id=annotation_id)
+    session.execute(own.values(on_page=True))
+    session.execute(own.filter_by(kind="reviewed").values(changed=clock))
+
+
 def _fill(session: Session, row: AnnotationRow, state: AnnotationState, clock: int | None) -> None:
     row.task_id, row.revision_id, row.kind = state.task_id, state.revision_id, state.kind
     row.deleted_at, row.missed_at, row.lost = state.deleted_at, state.missed_at, state.lost

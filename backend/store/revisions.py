@@ -196,7 +196,9 @@ def _revisions(
         AnnotationRow.project_id == project_id, AnnotationRow.annotation_id == RevisionRow.annotation_id
     )
     query = (
-        select(RevisionRow, DocumentRow.body, AnnotationRow.deleted_at, AnnotationRow.lost)
+        select(
+            RevisionRow, DocumentRow.body, AnnotationRow.deleted_at, AnnotationRow.lost, AnnotationRow.on_page
+        )
         .outerjoin(DocumentRow, RevisionRow.document_id == DocumentRow.id)
         .join(AnnotationRow, same)
         .where(RevisionRow.project_id == project_id, *conditions)
@@ -208,7 +210,7 @@ def _revisions(
     query = query.order_by(*order) if conditions else query.order_by(RevisionRow.task_id, *order)
     renames = projects.renames(session, project_id) if renames is None else renames
     with session.execute(query.execution_options(yield_per=200)) as rows:
-        for row, body, deleted_at, lost in rows:
+        for row, body, deleted_at, lost, on_page in rows:
             readable = row.kind != "unreadable" and body is not None
             yield Revision(
                 annotation_id=row.annotation_id,
@@ -225,6 +227,7 @@ def _revisions(
                 updated_by=row.updated_by,
                 created_at=row.created_at,
                 lost=cast(Loss | None, lost),
+                on_page=on_page,
                 concepts_editable=bool(row.concepts_editable),
                 task_created_at=row.task_created_at,
                 task_updated_at=row.task_updated_at,

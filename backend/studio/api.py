@@ -1,8 +1,10 @@
 """Calls to Label Studio, with its failures turned into messages that say what to do."""
 
 import json
+import ssl
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import Any, Self
 
 import httpx
@@ -37,9 +39,8 @@ class Studio:
         self.url = settings.label_studio_url
         token = settings.label_studio_token.get_secret_value().strip()
         # A redirect could carry the token to another host.
-        self._http = httpx.Client(
-            timeout=httpx.Timeout(settings.label_studio_timeout, connect=10), follow_redirects=False
-        )
+        timeout = httpx.Timeout(settings.label_studio_timeout, connect=10)
+        self._http = httpx.Client(timeout=timeout, follow_redirects=False, verify=_trusted())
         with self.asking("accept the token"):
             self.client: Any = LabelStudio(
                 base_url=self.url, api_key=token, httpx_client=self._http, max_retries=0
@@ -103,11 +104,51 @@ class Studio:
         """By user id, the name that each person gave, or else their e-mail address."""
         with self.asking("list its users"):
             users = [plain(user) for user in self.client.users.list()]
-        return {
-            str(user["id"]): f"{user.get('first_name', '')} {user.get('last_name', '')}".strip()
-            or user.get("email", "")
-            for user in users
-        }
+        return dict(map(_named, users))
+
+    def user(self) -> tuple[str, str]:
+        """The id and the name of the token's owner."""
+        with self.asking("say whose the token is"):
+            return _named(self._request("GET", "current-user/whoami"))
+
+    def next_task(self, studio_id: int) -> int | None:
+        """The task that the labelling stream would serve the token's owner, which is then locked for them."""
+        try:
+            with self.asking("serve the next task"):
+                return int(self._request("GET", f"projects/{studio_id}/next/")["id"])
+        except StudioError as error:
+            if error.status != 404:
+                raise
+            return None
+
+    def stream_history(self, studio_id: int) -> list[tuple[int, bool]]:
+        """The tasks that the stream has served the token's owner, oldest first, and whether they saved each."""
+        with self.asking("list your last tasks"):
+            served = self._request("GET", f"projects/{studio_id}/label-stream-history/")
+        return [(each["taskId"], each["annotationId"] is not None) for each in served]
+
+    def task(self, studio_id: int, task_id: int) -> payloads.Task:
+        """Unlike a listing, this has Label Studio ask the backend about a task that has no prediction."""
+        with self.asking(f"find task {task_id}"):
+            found = self._request("GET", f"tasks/{task_id}/", params={"resolve_uri": "false"})
+        if found.get("project") != studio_id:
+            raise StudioError(f"Task {task_id} is not one of this project's.", 404)
+        return check(payloads.Task, found)
+
+    def drafts(self, task_id: int) -> list[payloads.Draft]:
+        """Everybody's."""
+        with self.asking("list the task's drafts"):
+            return [check(payloads.Draft, draft) for draft in self._request("GET", f"tasks/{task_id}/drafts")]
+
+    def add_annotation(self, task_id: int, fields: Mapping[str, Any]) -> payloads.Annotation:
+        with self.asking("save the annotation"):
+            return check(
+                payloads.Annotation, self._request("POST", f"tasks/{task_id}/annotations/", json=fields)
+            )
+
+    def change_annotation(self, id: int, fields: Mapping[str, Any]) -> payloads.Annotation:
+        with self.asking("save the annotation"):
+            return check(payloads.Annotation, self._request("PATCH", f"annotations/{id}/", json=fields))
 
     def pages(self, studio_id: int, *, after: int = 0) -> Iterator[list[payloads.Task]]:
         """Every task, or an error. Asking by id, not by page, means that a deletion meanwhile hides no task."""
@@ -208,6 +249,17 @@ class Studio:
         if not response.is_success:
             raise ApiError(status_code=response.status_code)
         return response.json()
+
+
+@cache
+def _trusted() -> ssl.SSLContext:
+    """Reading the certificates takes longer than a call does, and a curator's every request opens a client."""
+    return httpx.create_ssl_context()
+
+
+def _named(user: Mapping[str, Any]) -> tuple[str, str]:
+    name = f"{user.get('first_name', '')} {user.get('last_name', '')}".strip()
+    return str(user["id"]), name or user.get("email", "")
 
 
 def plain(model: Any) -> dict[str, Any]:

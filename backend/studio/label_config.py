@@ -80,21 +80,25 @@ class LabelConfig:
         return not span.fragments and self.place(document, span) is not None
 
 
-@lru_cache(maxsize=64)
-def parse(config: str) -> LabelConfig:
+def tags_of(config: str) -> list[etree._Element]:
     parser = etree.XMLParser(resolve_entities=False, no_network=True)
     try:
         root = etree.fromstring(config.strip().encode(errors="replace") or b"<View/>", parser)
     except etree.XMLSyntaxError as error:
         raise ConfigError(f"The label config is not valid XML: {error.msg}.") from None
-    tags = list(root.iter(etree.Element))
+    return list(root.iter(etree.Element))
+
+
+@lru_cache(maxsize=64)
+def parse(config: str) -> LabelConfig:
+    tags = tags_of(config)
     named = {tag.get("name", ""): tag for tag in tags if tag.get("name")}
-    controls = [tag for tag in tags if _is(tag, "labels") and tag.get("name")]
+    controls = [tag for tag in tags if is_tag(tag, "labels") and tag.get("name")]
     targets = {target for control in controls for target in _targets(control)}
-    texts = tuple(_text(tag, tags) for name, tag in named.items() if name in targets and _is(tag, "text"))
+    texts = tuple(_text(tag, tags) for name, tag in named.items() if name in targets and is_tag(tag, "text"))
     if not texts:
         other = next(
-            (tag.tag for name, tag in named.items() if name in targets or _is(tag, "hypertext")), None
+            (tag.tag for name, tag in named.items() if name in targets or is_tag(tag, "hypertext")), None
         )
         raise ConfigError(
             f"Curaloop annotates plain text: in the label config, use <Text> with <Labels> in place of <{other}>."
@@ -114,37 +118,37 @@ def parse(config: str) -> LabelConfig:
 
 def _relation_types(tags: list[etree._Element]) -> tuple[str, ...]:
     """The editor offers the types of the first <Relations> tag alone."""
-    first = next((tag for tag in tags if _is(tag, "relations")), None)
+    first = next((tag for tag in tags if is_tag(tag, "relations")), None)
     listed = [] if first is None else first.iter(etree.Element)
-    names = (_attribute(tag, "value") for tag in listed if _is(tag, "relation"))
+    names = (attribute(tag, "value") for tag in listed if is_tag(tag, "relation"))
     return tuple(dict.fromkeys(name for name in names if name and not name.startswith("$")))
 
 
-def _is(tag: etree._Element, kind: str) -> bool:
+def is_tag(tag: etree._Element, kind: str) -> bool:
     return tag.tag.lower() == kind
 
 
-def _attribute(tag: etree._Element, name: str) -> str:
+def attribute(tag: etree._Element, name: str) -> str:
     """Label Studio's editor ignores the case of tag and attribute names."""
     return next((str(value) for key, value in tag.items() if str(key).lower() == name), "")
 
 
 def _targets(control: etree._Element) -> list[str]:
-    return [name.strip() for name in _attribute(control, "toname").split(",")]
+    return [name.strip() for name in attribute(control, "toname").split(",")]
 
 
 def _labels(control: etree._Element) -> dict[Label, str]:
     """Each label, with its colour if it is given one."""
     return {
-        Label(_attribute(tag, "value"), _attribute(tag, "alias") or None): _attribute(tag, "background")
+        Label(attribute(tag, "value"), attribute(tag, "alias") or None): attribute(tag, "background")
         for tag in control.iter(etree.Element)
-        if _is(tag, "label") and _attribute(tag, "value") and not _attribute(tag, "value").startswith("$")
+        if is_tag(tag, "label") and attribute(tag, "value") and not attribute(tag, "value").startswith("$")
     }
 
 
 def _text(tag: etree._Element, tags: list[etree._Element]) -> Text:
     name = tag.get("name", "")
-    field = _FIELD.fullmatch(_attribute(tag, "value"))
+    field = _FIELD.fullmatch(attribute(tag, "value"))
     if field is None:
         raise ConfigError(
             f'In the label config, give <Text name="{name}"> one data field and nothing else, as value="$text".'
@@ -153,15 +157,15 @@ def _text(tag: etree._Element, tags: list[etree._Element]) -> Text:
     offers = [
         (label.name, Offer(c.get("name", ""), label.alias or label.name, colour))
         for c in controls
-        if _is(c, "labels")
+        if is_tag(c, "labels")
         for label, colour in _labels(c).items()
     ]
     boxes = [
         c.get("name", "")
         for c in controls
-        if _is(c, "textarea") and _attribute(c, "perregion").lower() == "true"
+        if is_tag(c, "textarea") and attribute(c, "perregion").lower() == "true"
     ]
     concept_control = next(filter(is_concept_control, boxes), None)
-    is_url = _attribute(tag, "valuetype").lower() == "url"
+    is_url = attribute(tag, "valuetype").lower() == "url"
     has_picker = concept_control is not None and FIND in boxes and MATCHES in boxes
     return Text(name, field[1], is_url, dict(reversed(offers)), concept_control, has_picker)

@@ -116,6 +116,8 @@ class Prediction(BaseModel):
 
 
 class Draft(BaseModel):
+    id: Detail[Id | None] = None
+    annotation: Detail[Annotated[Id | None, BeforeValidator(_own_id)]] = None
     result: Detail[Result] = []
     updated_at: Detail[Time | None] = None
 
@@ -148,6 +150,8 @@ class Project(BaseModel):
     sampling: Detail[str | None] = None
     model_version: Detail[str | None] = None
     show_collab_predictions: Detail[bool] = True
+    show_skip_button: Detail[bool] = True
+    expert_instruction: Words = ""
 
     @property
     def key(self) -> ProjectKey:

@@ -18,15 +18,15 @@ def routes(suggester: SuggestionService) -> Blueprint:
 
     @blueprint.post("/setup")
     def setup() -> dict[str, Any]:
-        return {"model_version": answers.setup(suggester, _body(payloads.Setup))}
+        return {"model_version": answers.setup(suggester, json_body(payloads.Setup))}
 
     @blueprint.post("/predict")
     def predict() -> dict[str, Any]:
-        return {"results": answers.predict(suggester, _body(payloads.Predict))}
+        return {"results": answers.predict(suggester, json_body(payloads.Predict))}
 
     @blueprint.post("/webhook")
     def webhook() -> dict[str, Any]:
-        events.handle(store, _body(payloads.Event))
+        events.handle(store, json_body(payloads.Event))
         return {"status": "ok"}
 
     @blueprint.get("/versions")
@@ -36,7 +36,7 @@ def routes(suggester: SuggestionService) -> Blueprint:
     return blueprint
 
 
-def _body(kind: type[payloads.Body]) -> payloads.Body:
+def json_body(kind: type[payloads.Body]) -> payloads.Body:
     # A web page cannot send this content type to another origin without the server's consent.
     if not request.is_json:
         raise payloads.Malformed("The body must be sent as application/json.")

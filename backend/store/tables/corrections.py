@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey, Index, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from backend.store.tables.base import Base, Big, Created, Key, Owner
@@ -69,3 +69,5 @@ class AnnotationRow(Base):
     deleted_at: Mapped[datetime | None]
     missed_at: Mapped[datetime | None]
     lost: Mapped[str | None]
+    # Whether it was first submitted on the curator's page, and not in Label Studio's own screen.
+    on_page: Mapped[bool] = mapped_column(default=False, server_default=false())

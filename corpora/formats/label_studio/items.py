@@ -77,6 +77,12 @@ def mark_of(item: Item) -> Item:
     return mark if isinstance(mark, Mapping) else {}
 
 
+def passing_mark(item: Item) -> Item:
+    """A mark beside `meta`. It holds for one save, since Label Studio's editor drops the keys that it lacks."""
+    mark = item.get(MARK)
+    return mark if isinstance(mark, Mapping) else {}
+
+
 def lines_of(item: Item) -> list[str]:
     lines = item["value"].get("text") if item.get("type") == "textarea" else None
     return [str(line) for line in lines] if isinstance(lines, list) else [lines] if lines else []

@@ -1,10 +1,11 @@
 """Relations between spans, as the lines that Label Studio draws between regions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from corpora.document import Relation
-from corpora.relations import is_directed
+from corpora.formats.label_studio.items import MARK
+from corpora.relations import CONCEPTS, UNTYPED, is_directed
 
 
 def write_lines(relations: Iterable[Relation]) -> list[dict[str, Any]]:
@@ -24,3 +25,15 @@ def write_lines(relations: Iterable[Relation]) -> list[dict[str, Any]]:
         if relation.type and relation.type not in item["labels"]:
             item["labels"].append(relation.type)
     return list(items.values())
+
+
+def write_explicit_lines(relations: Sequence[Relation]) -> list[dict[str, Any]]:
+    """As `write_lines`, but a line on a mention with several ids says which of them each of its types is about."""
+    items = write_lines(relations)
+    by_ends = {(item["from_id"], item["to_id"]): item for item in items}
+    for relation in relations:
+        if meant := relation.attributes.get(CONCEPTS):
+            way = 1 if relation.arguments in by_ends else -1
+            mark = by_ends[relation.arguments[::way]].setdefault(MARK, {CONCEPTS: []})
+            mark[CONCEPTS].append([relation.type or UNTYPED, *meant[::way]])
+    return items

@@ -16,8 +16,10 @@ from corpora.formats.label_studio.items import (
     is_picker_item,
     lines_of,
     mark_of,
+    passing_mark,
 )
 from corpora.formats.label_studio.quotes import Quote, follow
+from corpora.relations import CONCEPTS, UNTYPED
 
 # In a span's provenance, the label that the editor gave it by accident.
 RELABELLED = "relabelled_from"
@@ -175,5 +177,14 @@ def _relations(item: Item, span_ids: Mapping[str, str | None]) -> list[Relation]
     arguments = (second, first) if item.get("direction") == "left" else (first, second)
     attributes = {"direction": "bi"} if item.get("direction") == "bi" else {}
     labels = item.get("labels")
-    names = labels if isinstance(labels, list) and labels else ["related"]
-    return [Relation(str(name), arguments, attributes=attributes) for name in names]
+    names = labels if isinstance(labels, list) and labels else [UNTYPED]
+    meant: dict[str, list[dict[str, Any]]] = {}
+    for pair in listed if isinstance(listed := passing_mark(item).get(CONCEPTS), list) else ():
+        match pair:
+            case [str(name), str(one), str(other)]:
+                meant.setdefault(name, []).append({CONCEPTS: [one, other]})
+    return [
+        Relation(name, arguments, attributes=attributes | ids)
+        for name in map(str, names)
+        for ids in meant.get(name, [{}])
+    ]
