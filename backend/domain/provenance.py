@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from corpora import Span
+from corpora import Document, Span
 from corpora.concepts import verdict_of, with_verdict
 
-# Ids that Curaloop put in the span at submission, each with how it found them.
+# Ids that Curaloop put in the span at submission, each with how it found them. A relation that it put back has
+# this among its attributes.
 DERIVED = "derived"
 # What the curator typed, where that was not the id itself.
 TYPED = "typed"
@@ -16,10 +17,19 @@ UNRESOLVED = "unresolved"
 UNLISTED = "unlisted"
 # The ids that the box still held when a search was submitted before its answer came.
 REPLACED = "replaced"
+# The ids that the box still held from the mention's former label, and that its present one cannot have.
+DROPPED = "dropped"
+# The ids of the shorter suggestions that were left on the screen under this span, and gave way to it.
+COVERS = "covers"
 
 # Hints for derivation, which takes them away: the curator emptied the box, or left a search unanswered.
 CLEARED = "cleared"
 SOUGHT = "sought"
+# Likewise: the label and the ids with which Curaloop last wrote the box, if the mention has another label now.
+LINKED_AS = "linked_as"
+# Likewise: the span is a "suggestion", or an offered "repeat", about which the curator has decided nothing.
+UNTOUCHED = "untouched"
+_HINTS = (CLEARED, SOUGHT, LINKED_AS, UNTOUCHED)
 
 
 def derived_ids(span: Span) -> Mapping[str, str]:
@@ -30,7 +40,7 @@ def derived_ids(span: Span) -> Mapping[str, str]:
 
 def without_hints(span: Span) -> Span:
     """The span without the notes that are only for derivation."""
-    kept = {key: value for key, value in span.provenance.items() if key not in (CLEARED, SOUGHT)}
+    kept = {key: value for key, value in span.provenance.items() if key not in _HINTS}
     return replace(span, provenance=kept)
 
 
@@ -41,3 +51,8 @@ def as_submitted(span: Span) -> Span:
     kept = tuple(concept for concept in span.concepts if concept not in derived)
     provenance = {key: value for key, value in span.provenance.items() if key not in (DERIVED, REPLACED)}
     return with_verdict(replace(span, provenance=provenance), kept or span.provenance.get(REPLACED, ()))
+
+
+def as_drawn(document: Document) -> Document:
+    """The document with only the relations whose lines were on the curator's screen."""
+    return replace(document, relations=tuple(r for r in document.relations if DERIVED not in r.attributes))

@@ -25,11 +25,14 @@ def take(session: Session, name: str, token: str) -> bool:
     held = session.get(LeaseRow, name)
     if held is not None and not _alive(held):
         session.execute(delete(LeaseRow).filter_by(name=name, token=held.token, expires_at=held.expires_at))
-    insert = sqlite.insert if session.get_bind().dialect.name == "sqlite" else postgresql.insert
-    lease = insert(LeaseRow).values(
-        name=name, token=token, host=_machine(), pid=os.getpid(), expires_at=now() + TERM
-    )
-    return session.scalar(lease.on_conflict_do_nothing().returning(LeaseRow.name)) is not None
+    return _add(session, name=name, token=token, host=_machine(), pid=os.getpid(), expires_at=now() + TERM)
+
+
+def note(session: Session, name: str, token: str, term: timedelta) -> bool:
+    """Take a lease that no process holds, and that only ends with its term. Say whether this token has it."""
+    session.execute(delete(LeaseRow).where(LeaseRow.name == name, LeaseRow.expires_at < now()))
+    _add(session, name=name, token=token, host="", pid=0, expires_at=now() + term)
+    return session.scalar(select(LeaseRow.token).filter_by(name=name)) == token
 
 
 def renew(session: Session, name: str, token: str) -> None:
@@ -55,6 +58,12 @@ def is_held(session: Session, name: str) -> bool:
 def count_workers(session: Session, *, here: bool = False) -> int:
     query = select(LeaseRow).where(LeaseRow.name.startswith(WORKER))
     return sum(map(_alive, session.scalars(query.filter_by(host=_machine()) if here else query)))
+
+
+def _add(session: Session, **row: object) -> bool:
+    insert = sqlite.insert if session.get_bind().dialect.name == "sqlite" else postgresql.insert
+    lease = insert(LeaseRow).values(**row)
+    return session.scalar(lease.on_conflict_do_nothing().returning(LeaseRow.name)) is not None
 
 
 @cache

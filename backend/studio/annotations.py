@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from backend.domain.provenance import CLEARED, SOUGHT
+from backend.domain.provenance import CLEARED, LINKED_AS, SOUGHT, UNTOUCHED
 from backend.studio import picker
 from backend.studio.label_config import LabelConfig
 from corpora import Document, Span
@@ -23,13 +23,13 @@ def read_annotation(result: Sequence[Item], document: Document, config: LabelCon
     exported = [item for item in ours if not str(item.get("origin")).startswith("prediction")]
     spans = restore_spans(spans, exported, boxes_shown=config.has_concept_box)
     details = details_by_region(ours)
-    marks = {str(item.get("id")): mark_of(item) for item in ours if item.get("type") == "labels"}
+    regions = {str(item.get("id")): item for item in ours if item.get("type") == "labels"}
     return replace(
         document,
         # A changed region keeps the score of what was predicted, which says nothing of the curator's span.
         spans=tuple(
             replace(
-                _with_typing(span, marks.get(str(span.id), {}), details.get(str(span.id), ())), score=None
+                _with_hints(span, regions.get(str(span.id), {}), details.get(str(span.id), ())), score=None
             )
             for span in spans
         ),
@@ -52,14 +52,20 @@ def _on_our_texts(result: Sequence[Item], config: LabelConfig) -> list[Item]:
     return [{**item, "to_name": config.texts[0].name} for item in ours] if len(config.texts) == 1 else ours
 
 
-def _with_typing(span: Span, mark: Item, details: Sequence[Item]) -> Span:
-    """Note for derivation a box that the curator emptied, and a search that was never answered."""
+def _with_hints(span: Span, region: Item, details: Sequence[Item]) -> Span:
+    """Note for derivation what the curator did to the region, or left undone."""
+    mark = mark_of(region)
     notes: dict[str, object] = {}
+    match mark:
+        case {"for": str(label), "concepts": list(ids)} if label != span.label:
+            notes[LINKED_AS] = {"label": label, "ids": ids}
+    if picker.is_untouched(span, mark, region.get("origin")) and not span.attributes:
+        notes[UNTOUCHED] = "repeat" if mark.get("repeat") else "suggestion"
     if not verdict_of(span) and (
         mark.get("concepts") or mark.get("chosen") or any(map(is_concept_box, details))
     ):
         notes[CLEARED] = True
     # A curator whose search failed may have gone on to type the id itself.
     if (words := picker.sought(details)) and not (verdict_of(span) and picker.is_retyped(span, mark)):
-        notes[SOUGHT] = {"words": words, "listed": picker.listed(details)}
+        notes[SOUGHT] = words
     return replace(span, provenance={**span.provenance, **notes})

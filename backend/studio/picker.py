@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from backend.loop.corrections.choosing import LONGEST
 from corpora import Span
 from corpora.concepts import verdict_of
 from corpora.formats.label_studio.concept_boxes import concept_line, read_concepts, read_verdict
@@ -32,8 +33,17 @@ def listed(details: Sequence[Item]) -> list[str]:
 
 
 def sought(details: Sequence[Item]) -> str:
-    """The last thing typed in a region's search box."""
-    return next(filter(None, map(str.strip, reversed(_lines(details, FIND)))), "")
+    """The last thing typed in a region's search box, or enough of it to show that it is too long."""
+    return next(filter(None, map(str.strip, reversed(searches(details)))), "")[: LONGEST + 1]
+
+
+def searches(details: Sequence[Item]) -> list[str]:
+    return _lines(details, FIND)
+
+
+def is_untouched(span: Span, mark: Item, origin: object) -> bool:
+    """Whether the region is a suggestion about which the curator has yet to decide anything."""
+    return origin == "prediction" and not (mark.get("drawn") or mark.get("chosen") or is_retyped(span, mark))
 
 
 def is_retyped(span: Span, mark: Item) -> bool:

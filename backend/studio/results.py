@@ -70,10 +70,10 @@ def _region(
         return []
     text, offset = place
     offer = text.offers[span.label]
-    if text.has_picker:
-        # The picker leaves alone a box that no longer holds what was written in it.
-        meta = {**meta, MARK: {"concepts": list(verdict_of(span))}}
-    elif span.candidates and not verdict_of(span):
+    if text.concept_control:
+        # These show later whether the curator has typed in the box, or given the mention another label.
+        meta = {**meta, MARK: {"concepts": list(verdict_of(span)), "for": span.label}}
+    if span.candidates and not (text.has_picker or verdict_of(span)):
         # The Info panel runs a list together, but keeps the line breaks of one string.
         lines = (concept_line(candidate.id, candidate.name) for candidate in span.candidates)
         meta = {**meta, "text": ["\n".join(["Perhaps one of:", *lines])]}

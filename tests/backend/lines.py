@@ -68,8 +68,8 @@ class LinedTask:
         gone = self._region(words)["id"]
         self.result = [i for i in self.result if gone not in (i.get("id"), i.get("from_id"), i.get("to_id"))]
 
-    def mark(self, words, label, concept):
-        self.result += linked(self.text, words, label, concept)
+    def mark(self, words, label, concept, **fields):
+        self.result += [item | fields for item in linked(self.text, words, label, concept)]
 
     def link(self, words, *concepts):
         region = self._region(words)

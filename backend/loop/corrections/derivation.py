@@ -11,6 +11,8 @@ from typing import Any
 from backend.domain.provenance import (
     CLEARED,
     DERIVED,
+    DROPPED,
+    LINKED_AS,
     REPLACED,
     SOUGHT,
     TYPED,
@@ -18,11 +20,18 @@ from backend.domain.provenance import (
     UNRESOLVED,
     without_hints,
 )
-from backend.loop.corrections.choosing import certain, is_none
+from backend.loop.corrections.choosing import (
+    certain,
+    is_none,
+    is_unchecked_id,
+    may_be_keys,
+    outlives_relabelling,
+    rightful_label,
+)
 from backend.loop.corrections.namesakes import Namesakes
 from backend.loop.vocabularies import LabelConcepts, ProjectVocabularies
 from corpora import Document, Span
-from corpora.concepts import NONE_FITS, looks_like_id, normalise, verdict_of, verdict_set, with_verdict
+from corpora.concepts import NONE_FITS, normalise, verdict_of, verdict_set, with_verdict
 from corpora.formats.label_studio.concept_boxes import read_concepts
 
 
@@ -31,51 +40,77 @@ def derive_concepts(
 ) -> Document:
     """`suggested` are the spans that the curator was shown, or none if that is not known."""
     offered = {(span.start, span.end, span.label): span.concepts for span in suggested}
+    former = {(span.start, span.end): {"label": span.label, "ids": span.concepts} for span in suggested}
     spans = []
     for span in document.spans:
         was = offered.get((span.start, span.end, span.label), ())
         if was and not verdict_of(span):
             span = _noted(span, {CLEARED: True})
+        if verdict_of(span) and (
+            linked := span.provenance.get(LINKED_AS) or former.get((span.start, span.end))
+        ):
+            span = _relabelled(
+                span, linked["label"], [id for id in linked["ids"] if id not in was], vocabularies
+            )
         if span.concepts or SOUGHT in span.provenance:
-            known = vocabularies.of(span.label)
-            span = _with_unlisted(_with_search(_with_box(span, was, known), known), known)
+            span = _with_search(_with_box(span, was, vocabularies), vocabularies)
+            span = _with_unlisted(span, vocabularies.of(span.label))
         spans.append(span)
     return replace(document, spans=tuple(map(without_hints, _spread(document.text, spans, vocabularies))))
 
 
-def _with_box(span: Span, suggested: Sequence[str], known: LabelConcepts) -> Span:
+def _relabelled(span: Span, former: str, ids: Sequence[str], vocabularies: ProjectVocabularies) -> Span:
+    """Label Studio leaves a box as it is when its mention gets another label. `ids` are from the `former` one."""
+    known = vocabularies.of(span.label)
+    if not ids or vocabularies.of(former).label == known.label:
+        return span
+    dropped = [id for id in verdict_of(span) if id in ids and not outlives_relabelling(id, known)]
+    return _noted(
+        with_verdict(span, [id for id in verdict_of(span) if id not in dropped]), {DROPPED: dropped}
+    )
+
+
+def _with_box(span: Span, suggested: Sequence[str], vocabularies: ProjectVocabularies) -> Span:
     """A name of one concept becomes its id. What is neither that nor an id is kept, but not as a concept."""
+    known = vocabularies.of(span.label)
     concepts, derived, typed, unresolved = [], {}, [], []
     for words in verdict_of(span):
-        if words == NONE_FITS or (known.checks_ids and is_none(words)):
+        if words == NONE_FITS or (not known.takes_any_words and is_none(words)):
             concepts.append(NONE_FITS)
-        elif not known.checks_ids and (words in suggested or looks_like_id(words) or known.name(words)):
+        elif words in suggested and known.accepts(words):
             concepts.append(words)
-        elif known.checks_ids and (id := known.identify(words)):
-            concepts.append(words if words in suggested else id)
-        elif named := known.resolve(words):
+        elif (
+            known.checks_ids
+            and (id := known.identify(words))
+            and not rightful_label(id, span.label, vocabularies)
+        ):
+            concepts.append(id)
+        elif not known.name(words) and (named := known.resolve(words)):
             concepts.append(named.id)
             derived[named.id] = "name"
             typed.append(words)
-        elif known.checks_ids:
+        elif is_unchecked_id(words, known):
+            concepts.append(words)
+        else:
             typed.append(words)
             unresolved.append(words)
-        else:
-            concepts.append(words)
     derived = {id: how for id, how in derived.items() if id not in span.concepts}
     notes = {DERIVED: derived, TYPED: typed, UNRESOLVED: unresolved}
     span = with_verdict(span, tuple(dict.fromkeys(concepts)))
     return _noted(span, {key: value for key, value in notes.items() if value})
 
 
-def _with_search(span: Span, known: LabelConcepts) -> Span:
-    """A search that was never answered is the curator's last word on the mention, if its meaning is certain."""
-    if not (sought := span.provenance.get(SOUGHT)):
+def _with_search(span: Span, vocabularies: ProjectVocabularies) -> Span:
+    """A search that was never answered is the curator's last word on the mention, if its meaning is certain.
+
+    Label Studio submits whatever lies in the picker as if Enter had been pressed, so a number never is.
+    """
+    if not (words := span.provenance.get(SOUGHT)):
         return span
-    words, before = sought["words"], span.provenance
-    concepts = certain(words, sought["listed"], known)
+    known, before = vocabularies.of(span.label), span.provenance
+    concepts = None if may_be_keys(words) else certain(words, (), known)
     notes: dict[str, Any] = {TYPED: [*before.get(TYPED, ()), words]}
-    if concepts is None:
+    if concepts is None or any(rightful_label(id, span.label, vocabularies) for id in concepts):
         return _noted(span, notes | {UNRESOLVED: [*before.get(UNRESOLVED, ()), words]})
     if set(concepts or (NONE_FITS,)) != verdict_set(span):
         spelled_out = {normalise(piece, known.label) for piece in read_concepts([words])}

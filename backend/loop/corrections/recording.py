@@ -9,15 +9,19 @@ from sqlalchemy.orm import Session
 
 from backend.domain.batches import batches
 from backend.domain.projects import Project
+from backend.domain.provenance import SOUGHT
 from backend.domain.revisions import SET_ASIDE, AnnotationState, Revision
 from backend.domain.suggestions import Suggestion
 from backend.domain.tasks import Task
 from backend.loop.corrections import restores, standing
+from backend.loop.corrections.boundaries import without_covered
+from backend.loop.corrections.choosing import MESH_LABELS
 from backend.loop.corrections.derivation import derive_concepts
 from backend.loop.corrections.relations import with_relations
 from backend.loop.corrections.seen import suggestion_named, suggestion_seen
 from backend.loop.vocabularies import ProjectVocabularies, project_vocabularies
 from backend.store import Store, annotations, projects, revisions, tasks
+from corpora.concepts import verdict_of
 
 # Few enough that a transaction never keeps a webhook waiting for long.
 BATCH = 20
@@ -88,10 +92,12 @@ def _opened_vocabularies(
 ) -> ProjectVocabularies:
     """Opening one may write to the store, so it is done before the transaction."""
     vocabularies = project_vocabularies(store, project)
-    for document in (submission.revision.document for submission in submissions):
-        for span in document.spans if document else ():
-            if span.concepts or span.provenance:
-                vocabularies.of(span.label)
+    documents = filter(None, (submission.revision.document for submission in submissions))
+    used = {
+        s.label for document in documents for s in document.spans if verdict_of(s) or SOUGHT in s.provenance
+    }
+    for label in used.union(project.label_names, MESH_LABELS) if used else ():
+        vocabularies.of(label)
     return vocabularies
 
 
@@ -156,7 +162,7 @@ def _interpreted(
     seen = suggestion_seen(session, project.id, submission.revision, earlier, submission.prefilled_at)
     if new.document:
         suggested = seen.spans if seen and submission.concepts_editable else ()
-        new = replace(new, document=derive_concepts(new.document, suggested, vocabularies))
+        new = replace(new, document=derive_concepts(without_covered(new.document), suggested, vocabularies))
         previous = next(
             (r for r in reversed(earlier) if r.kind in _SUBMITTED and r.made_at < new.made_at), None
         )

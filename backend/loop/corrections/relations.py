@@ -8,8 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from backend.domain.projects import Project
+from backend.domain.provenance import COVERS
 from backend.domain.revisions import Revision
 from backend.domain.suggestions import Suggestion
+from backend.loop.corrections.boundaries import with_lines_put_back
 from backend.loop.corrections.opinions import place_of
 from backend.loop.labels import heads
 from corpora import Document
@@ -40,6 +42,7 @@ def with_relations(
     document = _typed(new.document, project, shown) if project.suggests_relations else new.document
     before, lost = (previous.document or shown, previous.lost_relations) if previous else (shown, ())
     document = replace(document, relations=tuple(_narrowed(document, shown if seen else before)))
+    document = with_lines_put_back(document, before)
     made = replace(new, document=document)
     types = annotated_relation_types(made, project, before, fresh=fresh)
     return replace(
@@ -133,6 +136,7 @@ def _gone_with_a_span(before: Document, document: Document) -> Iterator[Relation
     """The earlier relations that the curator took no line of away, other than by removing one of its ends."""
     places = {place_of(span): span.id for span in before.spans}
     remaining = {span.id or places.get(place_of(span)) for span in document.spans}
+    remaining.update(id for span in document.spans for id in span.provenance.get(COVERS, ()))
     for pair, sources in concept_relations(before).sources.items():
         if not any(remaining.issuperset(source.arguments) for source in sources):
             yield Relation(sources[0].type, (pair.first, pair.second))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from corpora.concepts import is_well_formed, normalise
+from corpora.concepts import is_well_formed, normalise, standard_shapes
 from corpora.document import Candidate
 from model.linking import LabelVocabularies, Vocabulary
 from model.linking.species import with_species
@@ -48,6 +48,11 @@ class LabelConcepts:
         self.checks_ids = checks_ids and any(listed.index.shapes for listed in vocabularies)
         self.takes_standard_ids = takes_standard_ids
         self._all = LabelVocabularies(listed.index for listed in vocabularies)
+
+    @property
+    def takes_any_words(self) -> bool:
+        """Whether nothing says what its ids look like, so that any words may be a term of the project's own."""
+        return not (self.checks_ids or (self.takes_standard_ids and standard_shapes(self.label)))
 
     def identify(self, typed: str) -> str | None:
         """The well-formed id that this spells, which may be retired or unknown."""

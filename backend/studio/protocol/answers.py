@@ -3,10 +3,12 @@
 import logging
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
 from backend.domain.batches import batches
+from backend.domain.digests import digest
 from backend.domain.projects import Project
 from backend.domain.suggestions import version_of
 from backend.loop import projects
@@ -14,7 +16,7 @@ from backend.loop.suggesters.blind import is_blind
 from backend.loop.suggesters.editions import current_edition
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.vocabularies import project_vocabularies
-from backend.store import Store, registry
+from backend.store import Store, annotations, leases, registry
 from backend.store.projects import all_projects
 from backend.studio import payloads, reading, results
 from backend.studio.api import Studio
@@ -27,6 +29,8 @@ from model.card import starter_version
 log = logging.getLogger(__name__)
 
 _BATCH = 100
+# For how long repeats that were offered on a task are remembered, unless it is submitted first.
+_SITTING = timedelta(hours=2)
 
 
 def setup(suggester: SuggestionService, request: payloads.Setup) -> str:
@@ -154,10 +158,21 @@ def _answer_editor(
         return []
     # In a blind task, an id comes only from what the curator types.
     blind = is_blind(listed.id or 0, project.settings.blind)
+
+    def is_first(term: object, region_id: str) -> bool:
+        """The request does not name the curator, so the next one is known by a submission in between."""
+        with suggester.store.write() as session:
+            submitted = sorted(
+                state.id for state in annotations.of_tasks(session, project.id, [listed.id or 0])
+            )
+            name = digest([project.id, listed.id, submitted, document.text, term])
+            return leases.note(session, f"repeats:{name}", region_id, _SITTING)
+
     live = LiveAnswer(
         Screen.of(context.result, listed, document, config),
         config,
         project_vocabularies(suggester.store, project),
         link=lambda drawn: drawn if blind else suggester.pipeline(project).link(drawn),
+        is_first=is_first,
     )
     return live.items()

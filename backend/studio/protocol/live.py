@@ -1,11 +1,11 @@
-"""Answers to the editor while a curator works on a task: a concept for a search, and repeats for a new span."""
+"""Answers to the editor while a curator works on a task: a concept for a search or a new label, and repeats."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from backend.loop.corrections.choosing import choose
+from backend.loop.corrections.choosing import choose, outlives_relabelling
 from backend.loop.corrections.namesakes import Namesakes
 from backend.loop.suggesters.repeats import find_repeats
 from backend.loop.vocabularies import ProjectVocabularies
@@ -21,18 +21,25 @@ from model.steps import without_concepts
 
 @dataclass(frozen=True)
 class LiveAnswer:
-    """`link` gives a document's spans the concepts that would be suggested for them."""
+    """`link` gives a document's spans the concepts that would be suggested for them.
+
+    `is_first` says whether a term's repeats on this screen are offered for no region but the one with this id.
+    """
 
     screen: Screen
     config: LabelConfig
     vocabularies: ProjectVocabularies
     link: Callable[[Document], Document]
+    is_first: Callable[[object, str], bool]
 
     def items(self) -> list[dict[str, Any]]:
         """The regions to add or to replace."""
         if searching := [region for region in self.screen.sent if self._is_searching(region)]:
             return list(self._concepts(searching))
-        return list(self._repeats(drawn)) if (drawn := self.screen.drawn) else []
+        items = list(self._repeats(drawn)) if (drawn := self.screen.drawn) else []
+        for region in filter(self._is_mislinked, self.screen.sent):
+            items += self._replaced(region, self._relinked(region), drawn=True, chosen=False, typed=False)
+        return items
 
     @cached_property
     def _namesakes(self) -> Namesakes:
@@ -42,47 +49,73 @@ class LiveAnswer:
         return self._namesakes.group(span, self.vocabularies)
 
     def _concepts(self, searching: list[Region]) -> Iterator[dict[str, Any]]:
-        """Each search's concept, for its mention and for the namesakes that the curator has given no other."""
+        """Each search's concept, for its mention and for the namesakes whose own box nobody typed in."""
         spread: dict[object, Span] = {}
         for region in searching:
-            span = region.span
+            span, listed = region.span, picker.listed(region.details)
             words = self.screen.document.text[span.start : span.end]
-            known = self.vocabularies.of(span.label)
-            choice = choose(picker.sought(region.details), words, picker.listed(region.details), known)
+            choice = choose(self.screen.sought(region), words, listed, span.label, self.vocabularies)
             span = replace(span, candidates=choice.candidates)
-            if choice.concepts is None:
-                chosen = region.has_own_concept
-            else:
-                span, chosen = with_verdict(span, choice.concepts or (NONE_FITS,)), True
+            if choice.concepts is not None:
+                span, chosen, typed = with_verdict(span, choice.concepts or (NONE_FITS,)), True, False
                 spread[self._group(span) or span.id] = span
-            yield from self._replaced(region, self._named(span), note=choice.note, chosen=chosen)
+            elif self._is_mislinked(region):
+                span, chosen, typed = self._relinked(region), False, False
+                if [candidate.id for candidate in choice.candidates] != listed:
+                    span = replace(span, candidates=choice.candidates)
+            else:
+                chosen, typed = region.has_own_concept, region.has_typed_concept
+            yield from self._replaced(region, self._named(span), note=choice.note, chosen=chosen, typed=typed)
         for region in self.screen.sent:
             model = spread.get(self._group(region.span))
-            if model and region not in searching and not region.has_own_concept:
+            if model and not (self._is_searching(region) or region.has_typed_concept):
                 span = with_verdict(replace(region.span, candidates=model.candidates), verdict_of(model))
                 yield from self._replaced(region, span)
 
     def _repeats(self, drawn: Region) -> Iterator[dict[str, Any]]:
         """A term's repeats are offered once, so that those which the curator removed stay away."""
         screen, span = self.screen, drawn.span
-        term = self._namesakes.term(span)
-        kin = [r for r in screen.sent if r is not drawn and term and self._namesakes.term(r.span) == term]
+        kin = self._kin(drawn)
         if self._has_picker(drawn):
             span = self._linked(span, kin)
             yield from self._replaced(drawn, span, drawn=True)
         if any(region.mark.get("repeat") or region.mark.get("drawn") for region in kin):
             return
         regions = [*screen.sent, *screen.others]
-        for repeat in find_repeats(
+        repeats = find_repeats(
             screen.document.text,
             span,
             decided=[region.span for region in regions if not region.is_suggestion],
             suggested=[region.span for region in regions if region.is_suggestion],
             removed=screen.removed,
-        ):
+        )
+        # Once they have all been removed, nothing on the screen shows that they were offered.
+        if repeats and not self.is_first(self._namesakes.term(span), str(span.id)):
+            return
+        for repeat in repeats:
             is_apart = self._has_picker(drawn) and self._group(repeat) != self._group(span)
             offered = self._linked(without_concepts(repeat), kin) if is_apart else repeat
             yield from results.live_region(offered, screen.document, self.config, mark={"repeat": True})
+
+    def _kin(self, region: Region) -> list[Region]:
+        """The other mentions of the same term, but for those whose concept is still another label's."""
+        term = self._namesakes.term(region.span)
+        same = (
+            r for r in self.screen.sent if r is not region and term and self._namesakes.term(r.span) == term
+        )
+        return [other for other in same if not self._is_mislinked(other)]
+
+    def _is_mislinked(self, region: Region) -> bool:
+        """Whether its box is as it was under a former label, and does not hold under the present one."""
+        if not (region.is_relabelled and self._has_picker(region)) or picker.is_retyped(
+            region.span, region.mark
+        ):
+            return False
+        known, ids = self.vocabularies.of(region.span.label), verdict_of(region.span)
+        return not (ids and all(outlives_relabelling(id, known) for id in ids))
+
+    def _relinked(self, region: Region) -> Span:
+        return self._linked(without_concepts(region.span), self._kin(region))
 
     def _linked(self, span: Span, kin: list[Region]) -> Span:
         """A new mention has the concept that its namesakes have, above all one that the curator chose."""
@@ -109,7 +142,7 @@ class LiveAnswer:
         return [*items, *map(dict, others)] if items else []
 
     def _is_searching(self, region: Region) -> bool:
-        return self._has_picker(region) and bool(picker.sought(region.details))
+        return self._has_picker(region) and bool(self.screen.sought(region))
 
     def _has_picker(self, region: Region) -> bool:
         place = self.config.place(self.screen.document, region.span)

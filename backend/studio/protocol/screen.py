@@ -1,12 +1,13 @@
 """What is on a curator's screen, as far as an interactive request tells."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Self
 
 from backend.domain.clock import now
+from backend.loop.corrections.choosing import may_be_keys
 from backend.studio import payloads, picker
 from backend.studio.annotations import read_spans
 from backend.studio.label_config import LabelConfig
@@ -34,15 +35,24 @@ class Region:
     @property
     def is_suggestion(self) -> bool:
         """Whether the curator has yet to decide anything about it."""
-        decided = self.mark.get("drawn") or self.mark.get("chosen")
-        return self.origin == "prediction" and not (decided or self.has_own_concept)
+        return picker.is_untouched(self.span, self.mark, self.origin)
+
+    @property
+    def is_relabelled(self) -> bool:
+        """Whether the curator has given it another label since Curaloop wrote its box."""
+        return self.origin != "prediction" and self.mark.get("for", self.span.label) != self.span.label
+
+    @property
+    def has_typed_concept(self) -> bool:
+        """Whether the curator filled this very mention's box, which sets it apart from its repeats."""
+        if "concepts" in self.mark:
+            return bool(self.mark.get("typed")) or picker.is_retyped(self.span, self.mark)
+        return self.origin == "manual" and bool(verdict_of(self.span))
 
     @property
     def has_own_concept(self) -> bool:
         """Whether the curator gave this very mention its concept, by a search or in its box."""
-        if "concepts" in self.mark:
-            return bool(self.mark.get("chosen")) or picker.is_retyped(self.span, self.mark)
-        return self.origin == "manual" and bool(verdict_of(self.span))
+        return bool(self.mark.get("chosen")) or self.has_typed_concept
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +65,8 @@ class Screen:
     predicted: Sequence[Span]
     # The ids of regions that were there before this request.
     earlier: frozenset[object]
+    # What lay in each region's picker when the task was last submitted.
+    submitted_searches: Mapping[object, Sequence[str]]
 
     @classmethod
     def of(
@@ -74,7 +86,18 @@ class Screen:
         ]
         settled = [d.result for d in task.drafts if d.updated_at and d.updated_at < now() - _IN_FLIGHT]
         earlier = frozenset(str(item.get("id")) for result in (*submitted, *settled) for item in result)
-        return cls(document, sent, others, read_spans(predicted, document, config), earlier)
+        searches: dict[object, Sequence[str]] = {
+            id: picker.searches(details)
+            for result in submitted
+            for id, details in details_by_region(result).items()
+        }
+        return cls(document, sent, others, read_spans(predicted, document, config), earlier, searches)
+
+    def sought(self, region: Region) -> str:
+        """The search that awaits an answer. A stray key that was submitted with the task is none."""
+        words = picker.sought(region.details)
+        is_old = self.submitted_searches.get(region.span.id) == picker.searches(region.details)
+        return "" if is_old and may_be_keys(words) else words
 
     @property
     def drawn(self) -> Region | None:

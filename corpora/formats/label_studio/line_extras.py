@@ -36,7 +36,8 @@ def restore_lines(document: Document, extras: Item) -> Document:
 
 def _as(line: Relation, ends: list[Span], written: Relation) -> Iterator[Relation]:
     """The line as this relation, if it still joins the same spans or concepts."""
-    known = {key: value for key, value in written.attributes.items() if key not in (SCORE, "direction")}
+    # A line that was derived is on the screen now, where a curator can erase it.
+    known = {k: value for k, value in written.attributes.items() if k not in (SCORE, "direction", "derived")}
     if written.arguments == line.arguments:
         yield replace(line, attributes={**known, **line.attributes})
         return

@@ -46,7 +46,8 @@ def _task(document: Document, predicted: bool, losses: Losses) -> dict[str, Any]
     if predicted:
         task["predictions"] = [{"model_version": "curaloop", "result": result}]
     elif spans or document.labels:
-        task["annotations"] = [{"result": result}]
+        # Unless told otherwise, Label Studio stars an imported annotation, which would outweigh its corrections.
+        task["annotations"] = [{"result": result, "ground_truth": False}]
 
     extras: dict[str, Any] = (
         {"id_field": "id"} if any(key.casefold() in ID_FIELDS for key in document.meta) else {}

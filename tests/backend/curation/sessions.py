@@ -12,10 +12,11 @@ from backend.loop.corrections.settling import adjudicate
 from backend.reports.publishing.export import Export
 from backend.reports.publishing.selection import Selection
 from backend.reports.quality.disagreements import dispute
+from backend.studio.setup.templates import template
 from tests.backend.curation.decided import MENTIONS, TEXT, Annotation, DecidedTask, Decision, Mark, reading_of
 from tests.backend.curators import linked
 from tests.backend.label_studio import FakeStudio, now
-from tests.backend.requests import CONCEPTS, FakeProject, config_with
+from tests.backend.requests import FakeProject, box
 
 _PROJECT_IDS = count(1)
 
@@ -23,10 +24,13 @@ tasks = st.sampled_from([1, 1, 2])
 curators = st.integers(1, 3)
 mentions = st.integers(0, len(MENTIONS) - 1)
 picks = st.integers(0, 5)
-# Which way a mention is marked and with which concept, or None to leave it unmarked.
-choices = st.sampled_from(
-    [(w, c) for c in ("MESH:D001249", "MESH:D006073", "") for w in (0, 1)] + [None, None]
-)
+# The concepts that each label can have, and their names.
+CONCEPTS = {
+    "Disease": (("MESH:D001249", "Asthma"), ("MESH:D006073", "Gout"), ("", "")),
+    "Chemical": (("MESH:D001241", "Aspirin"), ("MESH:D006493", "Heparin"), ("", "")),
+}
+# Which way a mention is marked and with which of its label's concepts, or None to leave it unmarked.
+choices = st.sampled_from([(way, concept) for concept in range(3) for way in (0, 1)] + [None, None])
 readings = st.tuples(*[choices] * len(MENTIONS))
 sides = st.tuples(*[picks] * len(MENTIONS))
 fates = st.sampled_from(["delivered"] * 4 + ["late", "lost"])
@@ -71,7 +75,7 @@ class Session(RuleBasedStateMachine):
     def __init__(self, client, store, gold_rule):
         super().__init__()
         self.gold_rule = gold_rule
-        config = config_with("Disease", "Chemical", extra=CONCEPTS)
+        config = template("diseases-chemicals")
         self.project = FakeProject(client, store, id=next(_PROJECT_IDS), config=config)
         self.studio, self.clock = UnreliableStudio(self.project), count()
         self.model = {self.studio.add(text): DecidedTask(text) for text in (TEXT.format(1), TEXT.format(2))}
@@ -98,9 +102,33 @@ class Session(RuleBasedStateMachine):
     @rule(task=tasks, pick=picks, mention=mentions, choice=choices, fate=fates)
     def edit(self, task, pick, mention, choice, fate):
         if id := self._pick(task, pick):
-            annotation, mark = self.model[task].annotations[id], self._mark(task, mention, choice)
-            annotation.reading = (*annotation.reading[:mention], mark, *annotation.reading[mention + 1 :])
-            self.regions[id][mention] = self._drawn(task, mark)
+            mark = self._mark(task, mention, choice)
+            self._change(task, id, mention, mark, self._drawn(task, mark))
+            self.press_update(task, pick, fate)
+
+    @rule(task=tasks, pick=picks, fate=fates)
+    def relabel(self, task, pick, fate):
+        """Only "gout" has two labels. Its box keeps an id that the new label cannot have."""
+        if (id := self._pick(task, pick)) and (mark := self.model[task].annotations[id].reading[1]):
+            [label] = CONCEPTS.keys() - {mark.label}
+            region, *boxes = self.regions[id][1]
+            region = region | {"value": region["value"] | {"labels": [label]}, "origin": "prediction-changed"}
+            held = next((b["value"]["text"][0].split()[0] for b in boxes if b["from_name"] == "concept"), "")
+            kept = held if held in dict(CONCEPTS[label]) else ""
+            self._change(task, id, 1, Mark(mark.words, label, kept), [region, *boxes])
+            self.press_update(task, pick, fate)
+
+    @rule(task=tasks, pick=picks, mention=mentions, concept=st.integers(0, 1), key=st.booleans(), fate=fates)
+    def choose_in_the_picker(self, task, pick, mention, concept, key, fate):
+        """By name. With `key`, a label's key is pressed next, and lands in the picker."""
+        id, text = self._pick(task, pick), self.model[task].text
+        if id and (mark := self.model[task].annotations[id].reading[mention]) and mark.words in text:
+            chosen, name = CONCEPTS[mark.label][concept]
+            items = [item for item in self.regions[id][mention] if item["from_name"] != "find"]
+            context = {"result": [*items, box(items[0], name, control="find")]}
+            [answer] = self.project.ask([{"id": task, "data": {"text": text}}], context=context)
+            items = answer["result"] + [box(answer["result"][0], "2", control="find")] * key
+            self._change(task, id, mention, mark._replace(concept=chosen), items)
             self.press_update(task, pick, fate)
 
     @rule(task=tasks, pick=picks, fate=fates)
@@ -185,7 +213,15 @@ class Session(RuleBasedStateMachine):
 
     def _mark(self, task, mention, choice):
         ways = [span for span in MENTIONS[mention] if span[0] in self.model[task].text]
-        return choice and Mark(*ways[choice[0] % len(ways)], choice[1])
+        if choice is None:
+            return None
+        words, label = ways[choice[0] % len(ways)]
+        return Mark(words, label, CONCEPTS[label][choice[1]][0])
+
+    def _change(self, task, id, mention, mark, items):
+        annotation = self.model[task].annotations[id]
+        annotation.reading = (*annotation.reading[:mention], mark, *annotation.reading[mention + 1 :])
+        self.regions[id][mention] = items
 
     def _drawn(self, task, mark):
         return linked(self.model[task].text, *mark)[: 2 if mark.concept else 1] if mark else []

@@ -1,13 +1,15 @@
 """Whatever people do, and whatever becomes of the webhooks, the export is what they decided or says why not."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
-from backend.loop.corrections import gold, voting
+from backend.loop.corrections import derivation, gold, voting
 from backend.loop.corrections.opinions import saved
+from backend.studio import annotations, picker
 from corpora.formats.label_studio import regions
 from tests.backend.curation.sessions import Session
 
@@ -64,6 +66,19 @@ def spans_keep_their_offsets_in_an_edited_text(patch):
     patch.setattr(regions, "follow", lambda quotes, text: {})
 
 
+def id_follows_its_mention_to_another_label(patch):
+    patch.setattr(derivation, "outlives_relabelling", lambda *_: True)
+    patch.setattr(derivation, "rightful_label", lambda *_: None)
+
+
+def key_left_in_the_picker_chooses_a_candidate(patch):
+    def sought(details):
+        words, listed = picker.sought(details), picker.listed(details)
+        return listed[1] if words == "2" and len(listed) > 1 else words
+
+    patch.setattr(annotations, "picker", SimpleNamespace(**vars(picker) | {"sought": sought}))
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "rule", "complaint"),
@@ -71,6 +86,8 @@ def spans_keep_their_offsets_in_an_edited_text(patch):
         (any_edit_voids_a_decision, "latest", "is not what was decided|wrong tasks are open"),
         (first_curator_loses_their_place_by_editing, "first", "is not what was decided"),
         (concept_is_that_of_whoever_saved_last, "majority", "is not what was decided"),
+        (id_follows_its_mention_to_another_label, "latest", "is not what was decided"),
+        (key_left_in_the_picker_chooses_a_candidate, "latest", "is not what was decided"),
         (second_annotation_wins_silently, "latest", "a double is not reported"),
         (spans_keep_their_offsets_in_an_edited_text, "latest", "a span is on other words|readable work"),
     ],

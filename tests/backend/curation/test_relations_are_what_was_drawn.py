@@ -1,4 +1,4 @@
-"""Whatever a simulated curator does to the lines, and whenever they save, the export has what was on their screen."""
+"""Whatever a simulated curator does to the lines, and whenever they save, the export has what they decided."""
 
 from itertools import count
 
@@ -41,6 +41,9 @@ class Screen(RuleBasedStateMachine):
         self.task = LinedTask(self.project, TEXT)
         self.ids = {ill: (concept,) for (_, ill), concept in SUGGESTED.items()}
         self.lines, self.suggested = dict.fromkeys(SUGGESTED, ("CID",)), dict(SUGGESTED)
+        # The types of each line that was last saved, with the one id that it was meant for, if there was one.
+        self.saved, self.unseen = {ends: (("CID",), id) for ends, id in SUGGESTED.items()}, {}
+        self.numbers = count()
 
     @rule(drug=drugs, ill=ills, types=types)
     def draw_retype_or_erase(self, drug, ill, types):
@@ -57,10 +60,13 @@ class Screen(RuleBasedStateMachine):
 
     @rule(ill=ills)
     def remove_a_mention_and_mark_it_again(self, ill):
+        """Its saved lines count without being on the screen. One that was drawn since has never been sent."""
         self.task.remove(ill)
-        self.task.mark(ill, "Disease", FEVER)
+        self.task.text = self.project.data[self.task.id]["text"]
+        self.task.mark(ill, "Disease", FEVER, id=f"again{next(self.numbers)}")
         self.change_a_concept(ill, self.ids[ill])
         self.lines = {ends: types for ends, types in self.lines.items() if ill not in ends}
+        self.unseen |= {ends: meant for ends, meant in self.saved.items() if ill in ends}
         self.suggested = {ends: id for ends, id in self.suggested.items() if ill not in ends}
 
     @rule()
@@ -72,23 +78,37 @@ class Screen(RuleBasedStateMachine):
     def save(self):
         self.task.save()
         [document] = self.project.exported()
-        drawn = {
-            (type, DRUGS[drug], concept)
-            for (drug, ill), types in self.lines.items()
-            for type in types
-            for concept in [id for id in self.ids[ill] if id == self.suggested.get((drug, ill))]
-            or self.ids[ill]
+        shown = {ends: (types, self.suggested.get(ends)) for ends, types in self.lines.items()}
+        related = {pair[1:] for pair in self._pairs(shown)}
+        self.unseen = {
+            ends: line
+            for ends, line in self.unseen.items()
+            if ends not in shown and related.isdisjoint(pair[1:] for pair in self._pairs({ends: line}))
         }
+        self.saved = {
+            ends: (types, id if len(self.ids[ends[1]]) > 1 else None)
+            for ends, (types, id) in (shown | self.unseen).items()
+        }
+        self.unseen = {ends: self.saved[ends] for ends in self.unseen}
+        drawn = self._pairs(self.saved)
         assert (pairs(document), document.relation_types) == (drawn, ("CID", "treats"))
         mentioned = {concept for ids in self.ids.values() for concept in ids}
         for _, drug, concept in self.task.lost():
             assert concept in mentioned and not any(pair[1:] == (drug, concept) for pair in drawn)
 
+    def _pairs(self, lines):
+        return {
+            (type, DRUGS[drug], concept)
+            for (drug, ill), (types, meant) in lines.items()
+            for type in types
+            for concept in [id for id in self.ids[ill] if id == meant] or self.ids[ill]
+        }
+
     def teardown(self):
         self.save()
 
 
-def test_exported_relations_are_those_on_the_screen(client, store, monkeypatch):
+def test_exported_relations_are_those_drawn_and_not_erased(client, store, monkeypatch):
     suggest_always(monkeypatch, ("CID", ASPIRIN, ASTHMA), ("CID", HEPARIN, GOUT))
     options = settings(max_examples=12, stateful_step_count=12, suppress_health_check=list(HealthCheck))
     run_state_machine_as_test(lambda: Screen(client, store), settings=options)

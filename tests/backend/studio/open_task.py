@@ -1,5 +1,8 @@
 """A task open in a stand-in for Label Studio's editor, which treats live replies as the real one does."""
 
+from copy import deepcopy
+from itertools import count
+
 from tests.backend.requests import box, region
 
 
@@ -7,6 +10,7 @@ class OpenTask:
     def __init__(self, project, text, *marks):
         """Without (words, label) `marks`, the task opens with Curaloop's prediction."""
         self.project, self.text, self.task = project, text, project.add(text)
+        self.annotations, self._numbers, self._saved = [], count(), {}
         self.predicted = [] if marks else project.predict(self.task)["result"]
         self.result = [item | {"origin": "prediction"} for item in self.predicted]
         for words, label in marks:
@@ -34,17 +38,37 @@ class OpenTask:
         self.fill(words, typed, nth=nth, control="find")
         self._ask(self.regions(words)[nth]["value"]["labels"])
 
-    def draw(self, words, label, *, nth=0):
-        self.result.append(region(self.text, words, label, nth=nth))
-        self._ask([label])
+    def draw(self, words, label, *, nth=0, auto=True):
+        """`auto` says whether Auto-Annotation is on."""
+        self.result.append(region(self.text, words, label, nth=nth) | {"id": f"drawn{next(self._numbers)}"})
+        if auto:
+            self._ask([label])
+
+    def relabel(self, words, label, *, nth=0, auto=False):
+        """The boxes stay as they are."""
+        item = self.regions(words)[nth]
+        item["value"] = item["value"] | {"labels": [label]}
+        item["origin"] = "manual" if item["origin"] == "manual" else "prediction-changed"
+        if auto:
+            self._ask([label])
+
+    def remove(self, *regions):
+        gone = {item["id"] for item in regions}
+        self.result = [item for item in self.result if item["id"] not in gone]
 
     def submit(self):
-        self.project.submit(self.task, self.result, parent_prediction=self.task)
+        """Submit, or from then on Update."""
+        event = self.project.submission(self.task, self.result, parent_prediction=self.task, **self._saved)
+        self.project.send(event)
+        self._saved = {key: event["annotation"][key] for key in ("id", "created_at")}
+        self._saved["action"] = "ANNOTATION_UPDATED"
+        self.annotations = [deepcopy(event["annotation"])]
         return self.project.exported()[-1].spans
 
     def _ask(self, labels):
         sent = {item["id"] for item in self.result if item["value"].get("labels") == labels}
         task = {"id": self.task, "data": {"text": self.text}, "predictions": [{"result": self.predicted}]}
+        task["annotations"] = self.annotations
         [answer] = self.project.ask([task], context={"result": [i for i in self.result if i["id"] in sent]})
         replaced = {item["id"] for item in answer["result"]}
         self.result = [item for item in self.result if item["id"] not in replaced] + answer["result"]

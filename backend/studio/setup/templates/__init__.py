@@ -69,27 +69,31 @@ def config_for(typed: Iterable[str]) -> str:
 
 
 def picker_advice(xml: str) -> str | None:
-    """What to add to a config of one's own for the picker, or None if it has one or can have none."""
+    """What to add to a config of one's own for the picker, or None if it has all of it or can have none."""
     config = parse(xml)
     # The picker's boxes have fixed names, so a config has room for them once. It goes on the last text.
     text = config.texts[-1]
-    if any(text.has_picker for text in config.texts) or {FIND, MATCHES} & config.other_targets:
+    if any(text.has_picker for text in config.texts):
+        is_whole = "picker-wait" in xml or "lsf-requesting" not in xml
+        return (
+            None if is_whole else _advice("keep the picker from freezing the mouse", _filled("waiting.xml"))
+        )
+    if {FIND, MATCHES} & config.other_targets:
         return None
     colours = {label: offer.colour for label, offer in reversed(list(text.offers.items())) if offer.colour}
     parts = [*([] if text.concept_control else [_concept_box(text.name)]), _picker(text.name, colours)]
-    return (
-        "To let curators choose concepts by name, add this to the label config, before its last </View>:\n"
-        + indent("\n".join(parts), "  ")
-    )
+    return _advice("let curators choose concepts by name", "\n".join(parts))
 
 
 def lines_advice(xml: str) -> str | None:
     """What to add to a config of one's own so that its lines can be read, or None if it styles them."""
     if "relations-overlay" in xml:
         return None
-    return "To keep the lines apart, add this to the label config, before its last </View>:\n" + indent(
-        _lines_style(parse(xml).relation_types).strip(), "  "
-    )
+    return _advice("keep the lines apart", _lines_style(parse(xml).relation_types))
+
+
+def _advice(purpose: str, addition: str) -> str:
+    return f"To {purpose}, add this to the label config, before its last </View>:\n{indent(addition.strip(), '  ')}"
 
 
 def _config(labels: Sequence[str], relation_types: Sequence[str] = ()) -> str:
@@ -123,7 +127,8 @@ def _picker(text: str, colours: Mapping[str, str]) -> str:
         _filled("colour.css", label=_css_string(f":{label}"), colour=escape(colour))
         for label, colour in colours.items()
     )
-    return _filled("picker.xml", text=quoteattr(text), colours=indent(rules, "  ")).strip()
+    picker = _filled("picker.xml", text=quoteattr(text), colours=indent(rules, "  "))
+    return picker + _filled("waiting.xml").strip()
 
 
 def _lines_style(relation_types: Sequence[str]) -> str:

@@ -5,13 +5,9 @@
 </View>
 <Style>
 $colours  .htx-highlight.__active { --ink: .8 }
-  .picker { position: sticky; bottom: 0; z-index: 2; max-width: 66em; margin-top: 12px; padding: 8px 12px;
+  .picker { position: sticky; bottom: 0; max-width: 66em; margin-top: 12px; padding: 8px 12px;
     background: var(--color-neutral-surface); border: 1px solid var(--color-neutral-border); border-radius: 8px }
   .picker .lsf-text-area * { margin: 0 !important }
   .picker [name^=matches] { padding: 4px 8px 0; min-height: 0; border: 0; background: none }
   .picker .lsf-text-area:has(input) .lsf-row { font-style: italic; opacity: .6 }
-  /* The label that is active when an answer arrives is given to its mentions, so the mouse has to wait. */
-  body:has(.lsf-requesting, input[name=find]:not(:placeholder-shown))
-    :is(.lsf-htx-richtext, .lsf-labels, .lsf-outliner, .lsf-outliner *) { pointer-events: none !important }
-  body:has(.lsf-requesting, input[name=find]:not(:placeholder-shown)) :is(.lsf-labels, .lsf-outliner) { opacity: .6 }
 </Style>

@@ -93,13 +93,12 @@ def test_search_that_was_never_answered_counts_where_it_is_certain(client, store
     project = FakeProject(client, store, config=template("diseases"))
     task = OpenTask(project, "She had asthma. The asthma was mild, and the asthma and the asthma passed.")
     task.search("asthma", "?", nth=1)
-    second = task.lines("asthma", "matches")[1][1].split()[1]
     for nth, typed in enumerate(["gout", "2", "gou"]):
         task.fill("asthma", typed, nth=nth, control="find")
     task.fill("asthma", "cough", nth=3, control="find")
     task.fill("asthma", GOUT, nth=3)
     spans = task.submit()
-    assert concepts(spans) == [GOUT, second, ASTHMA, GOUT]
+    assert concepts(spans) == [GOUT, ASTHMA, ASTHMA, GOUT]
     assert concepts(map(as_submitted, spans)) == [ASTHMA, ASTHMA, ASTHMA, GOUT]
-    assert spans[2].provenance["unresolved"] == ["gou"]
+    assert [span.provenance["unresolved"] for span in spans[1:3]] == [["2"], ["gou"]]
     assert not any(span.attributes for span in spans)

@@ -45,19 +45,53 @@ def test_accepting_removing_retyping_and_adding_are_told_apart(task):
     assert (task.kinds(), task.lost()) == (["added", "removed", "retyped"], [])
 
 
-def test_line_lost_with_a_mended_boundary_is_no_rejection_until_it_is_drawn_and_erased(task):
+def derived(document):
+    return [relation.attributes.get("derived") for relation in document.relations]
+
+
+def test_line_survives_a_mended_boundary_as_derived_until_it_is_drawn_and_erased(task):
     task.remove("gout")
     task.mark("for gout", "Disease", GOUT)
-    assert pairs(task.save()) == {INDUCED}
-    assert (task.kinds(), task.lost()) == (["accepted", "lost"], [("CID", HEPARIN, GOUT)])
-    task.save()
-    assert task.lost() == [("CID", HEPARIN, GOUT)]
+    for _ in range(2):
+        document = task.save()
+        assert (pairs(document), derived(document)) == ({INDUCED, ("CID", HEPARIN, GOUT)}, [None, "boundary"])
+        assert (task.kinds(), task.lost()) == (["accepted", "accepted"], [])
     task.draw("Heparin", "for gout", "CID")
     task.save()
     assert (task.kinds(), task.lost()) == (["accepted", "accepted"], [])
     task.erase("Heparin", "for gout")
     task.save()
     assert (task.kinds(), task.lost()) == (["accepted", "removed"], [])
+
+
+@pytest.mark.parametrize("saved_before", [False, True])
+def test_mended_boundary_is_found_in_an_edited_text(project, task, saved_before):
+    if saved_before:
+        task.save()
+    task.text = project.data[task.id]["text"] = f"A long note at the start. {TEXT}"
+    task.remove("gout")
+    task.mark("for gout", "Disease", FEVER)
+    assert pairs(task.save()) == {INDUCED, ("CID", HEPARIN, FEVER)}
+
+
+def test_line_that_the_curator_drew_again_or_erased_before_is_not_put_back(task):
+    task.erase("Aspirin", "asthma")
+    task.save()
+    for old, new, concept in [("gout", "for gout", GOUT), ("Aspirin", "Aspirin caused", ASPIRIN)]:
+        task.remove(old)
+        task.mark(new, "Disease" if old == "gout" else "Chemical", concept)
+    task.draw("Heparin", "for gout", "treats")
+    assert pairs(task.save()) == {("treats", HEPARIN, GOUT)}
+
+
+@pytest.mark.parametrize("then", ["remove", "erase"])
+def test_line_of_a_suggestion_goes_to_the_longer_mention_marked_over_it(task, then):
+    task.result = [item | {"origin": "prediction"} for item in task.result]
+    task.mark("for gout", "Disease", FEVER)
+    assert pairs(task.save()) == {INDUCED, ("CID", HEPARIN, FEVER)}
+    task.remove("gout") if then == "remove" else task.erase("Heparin", "gout")
+    assert (("CID", HEPARIN, FEVER) in pairs(task.save())) == (then == "remove")
+    assert task.lost() == []
 
 
 def test_line_whose_concept_went_with_its_mention_is_removed(task):

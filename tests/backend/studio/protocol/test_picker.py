@@ -1,5 +1,7 @@
 """Choosing a concept while the task is open."""
 
+import re
+
 import pytest
 
 from backend.domain.suggestions import Suggestion
@@ -13,7 +15,7 @@ from tests.backend.requests import CONCEPTS, FakeProject, config_with
 from tests.backend.studio.open_task import OpenTask
 
 TEXT = "Severe asthma was treated with aspirin. The asthma got worse, and the asthma came back."
-ASTHMA, STATUS, GOUT = "MESH:D001249", "MESH:D013224", "MESH:D006073"
+ASTHMA, STATUS, GOUT, ASPIRIN = "MESH:D001249", "MESH:D013224", "MESH:D006073", "MESH:D001241"
 
 
 @pytest.fixture
@@ -86,12 +88,100 @@ def test_well_formed_id_that_the_vocabulary_lacks_is_kept_with_a_note(task):
     assert "may be newer" in task.lines("asthma", "matches")[0][0]
 
 
-@pytest.mark.parametrize("by_search", [True, False])
-def test_repeat_that_the_curator_gave_another_concept_keeps_it(task, by_search):
-    task.search("asthma", "gout", nth=2) if by_search else task.fill("asthma", GOUT, nth=2)
+def test_later_choice_holds_for_all_repeats(task):
+    task.search("asthma", "gout", nth=2)
+    task.search("asthma", "status asthmaticus")
+    assert task.ids("asthma") == [STATUS] * 3
+
+
+def test_repeat_whose_own_box_was_typed_in_keeps_its_concept(task):
+    task.fill("asthma", GOUT, nth=2)
+    task.search("asthma", "?", nth=2)
     task.search("asthma", "status asthmaticus")
     assert task.ids("asthma") == [STATUS, STATUS, GOUT]
     assert not any("derived" in span.provenance for span in task.submit())
+
+
+@pytest.mark.parametrize("key", ["2", "0", "22", "k", "2222"])
+def test_labels_key_left_in_the_picker_changes_no_concept_then_or_later(task, key):
+    task.search("asthma", "status asthmaticus")
+    task.draw("worse", "Disease")
+    task.fill("asthma", key, control="find")
+    assert task.submit()[0].concepts == (STATUS,)
+    task.search("worse", "gout")
+    assert task.ids("asthma") == [STATUS] * 3
+
+
+def test_relabelled_mention_loses_an_id_that_its_new_label_cannot_have(project, task):
+    task.relabel("aspirin", "Disease")
+    for _ in range(2):
+        span = task.submit()[1]
+        assert (span.label, span.concepts, span.provenance) == ("Disease", (), {"dropped": [ASPIRIN]})
+    later = OpenTask(project, "We gave aspirin.")
+    assert (later.regions("aspirin")[0]["value"]["labels"], ASPIRIN in later.ids("aspirin")) == (
+        ["Disease"],
+        False,
+    )
+
+
+@pytest.mark.parametrize("label", ["Gene", "Variant", "Species"])
+def test_chosen_id_does_not_follow_its_mention_to_any_label_with_other_ids(client, store, label):
+    task = OpenTask(FakeProject(client, store, config=template("biored")), "A zeta fog.", ("zeta", "Disease"))
+    task.search("zeta", "gout")
+    task.relabel("zeta", label)
+    assert [(span.concepts, span.provenance) for span in task.submit()] == [((), {"dropped": [GOUT]})]
+
+
+def test_relabelled_mention_is_linked_anew_when_the_editor_asks(project):
+    task = OpenTask(project, "Both had gout.", ("gout", "Chemical"))
+    task.search("gout", "aspirin")
+    task.relabel("gout", "Disease", auto=True)
+    assert task.lines("gout") == [[f"{GOUT} (Gout)"]]
+    assert task.submit()[0].concepts == (GOUT,)
+
+
+def test_drugs_id_is_no_diseases_however_it_is_given(task):
+    task.relabel("aspirin", "Disease")
+    task.search("aspirin", "1")
+    assert "is the id of a Chemical" in task.lines("aspirin", "matches")[0][0]
+    assert ASPIRIN not in task.ids("aspirin")
+    task.fill("asthma", ASPIRIN, nth=1)
+    task.fill("asthma", ASPIRIN, control="find")
+    first, _, second, _ = task.submit()
+    assert (first.concepts, second.concepts, second.provenance["unresolved"]) == ((ASTHMA,), (), [ASPIRIN])
+
+
+@pytest.mark.parametrize(
+    ("typed", "ids"),
+    [("not sure", ()), ("unsure", ()), ("rs334", ("rs334",)), ("c.215C>G", ("c.215C>G",))],
+)
+@pytest.mark.parametrize("way", ["picker", "box"])
+def test_words_are_a_slip_under_a_label_that_has_ids_but_no_vocabulary(client, store, typed, ids, way):
+    task = OpenTask(FakeProject(client, store, config=template("biored")), "In V600E.", ("V600E", "Variant"))
+    task.search("V600E", typed) if way == "picker" else task.fill("V600E", typed)
+    [span] = task.submit()
+    assert span.concepts == ids
+    assert ("unresolved" in span.provenance) == (way == "box" and not ids)
+
+
+def test_overlong_search_is_refused_unread(task):
+    words = "asthma (x) " * 100_000
+    task.search("asthma", words)
+    assert task.lines("asthma", "matches")[0][0] == "A search can have at most 500 characters."
+    task.fill("asthma", words, control="find")
+    span = task.submit()[0]
+    assert (span.concepts, len(span.provenance["unresolved"][0])) == ((ASTHMA,), 501)
+
+
+def test_config_whose_picker_can_freeze_the_mouse_is_told_what_to_add():
+    old = re.sub(
+        r"<Style>\s*/\* Relations' lines.*?</Style>",
+        "<Style>.lsf-requesting {}</Style>",
+        template("diseases"),
+        flags=re.S,
+    )
+    _, addition = picker_advice(old).split("\n", 1)
+    assert picker_advice(old.rstrip().removesuffix("</View>") + addition + "</View>") is None
 
 
 def test_choice_reaches_the_abbreviation_and_keeps_what_else_was_said(project):

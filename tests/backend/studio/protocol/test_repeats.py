@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.backend.requests import box, marked, region
+from backend.studio.setup.templates import template
+from tests.backend.requests import CONFIG, box, marked, mentions, region
+from tests.backend.studio.open_task import OpenTask
 
 TEXT = "Zeta fog, then fever. More zeta fog and fever, and zeta fog again."
 
@@ -65,3 +67,42 @@ def test_label_that_was_active_when_the_repeats_arrived_stays_out_of_the_gold(pr
     raced, chosen = (item | {"value": item["value"] | {"labels": ["Chemical"]}} for item in ask(DRAWN))
     project.submit(project.add(TEXT), [DRAWN, raced, chosen | {"origin": "prediction-changed"}])
     assert [span.label for span in project.exported()[0].spans] == ["Disease", "Disease", "Chemical"]
+
+
+@pytest.mark.parametrize("config", [CONFIG, template("diseases")], ids=["plain", "picker"])
+def test_repeats_stay_removed_when_none_is_left_but_the_next_curator_gets_them(project, config):
+    project.config = config
+    task = OpenTask(project, TEXT, ("fever", "Disease"))
+    task.draw("Zeta fog", "Disease")
+    assert len(task.regions("zeta fog")) == 2
+    task.remove(*task.regions("Zeta fog"), *task.regions("zeta fog"))
+    task.draw("zeta fog", "Disease")
+    assert len(task.regions("Zeta fog") + task.regions("zeta fog")) == 1
+    task.submit()
+    task.result, task.annotations = [], []
+    task.draw("Zeta fog", "Disease")
+    assert len(task.regions("zeta fog")) == 2
+
+
+@pytest.mark.parametrize("auto", [False, True])
+def test_longer_mention_takes_the_place_of_the_suggestion_under_it(project, auto):
+    project.config = template("diseases-chemicals")
+    task = OpenTask(project, "She had a morning cough and aspirin allergy. The cough went.")
+    task.draw("morning cough", "Disease", auto=auto)
+    task.remove(*task.regions("allergy"))
+    task.draw("aspirin allergy", "Disease", auto=auto)
+    task.submit()
+    assert mentions(project.exported()[0]) == [
+        ("morning cough", "Disease"),
+        ("aspirin", "Chemical"),
+        ("aspirin allergy", "Disease"),
+        ("cough", "Disease"),
+    ]
+
+
+def test_shorter_mention_that_the_curator_decided_on_stays_under_a_longer_one(project):
+    project.config = template("diseases")
+    task = OpenTask(project, "She had a morning cough.")
+    task.search("cough", "cough")
+    task.draw("morning cough", "Disease")
+    assert len(task.submit()) == 2

@@ -131,3 +131,8 @@ def test_answers_for_the_whole_task_join_the_meta(load):
     ]
     (document,) = load(json.dumps([task({"text": "Gout", "ward": 3}, {"result": answers})]))
     assert document.meta == {"ward": 3, "relevant": "Yes", "ward_answer": ["one", "two"]}
+
+
+def test_annotation_is_not_imported_as_ground_truth():
+    [written] = tasks_of([Document("Gout.", spans=(Span(0, 4, "Disease"),))])
+    assert written["annotations"][0]["ground_truth"] is False

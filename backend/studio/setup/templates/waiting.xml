@@ -1,0 +1,15 @@
+<Style>
+  /* Relations' lines are drawn at 100. */
+  .picker { z-index: 101 }
+  /* The label that is active when an answer arrives is given to its mentions, so the mouse waits, for a while. */
+  @keyframes picker-wait { from, to { --mouse: none; --waiting: .6; --late: none } }
+  body:has(.lsf-requesting) { --late: block; animation: picker-wait 3s }
+  body:has(input[name=find]:not(:placeholder-shown)) { --mouse: none; --waiting: .6 }
+  body:has(.lsf-requesting, input[name=find]:not(:placeholder-shown))
+    :is(.lsf-htx-richtext, .lsf-labels, .lsf-outliner, .lsf-outliner *) { pointer-events: var(--mouse, auto) !important }
+  body:has(.lsf-requesting, input[name=find]:not(:placeholder-shown)) :is(.lsf-labels, .lsf-outliner) { opacity: var(--waiting, 1) }
+  .picker::before { display: var(--late, none); margin-bottom: 6px; color: var(--color-negative-content);
+    content: "Curaloop has not answered. You can go on: an exact name or an id that you typed counts when you submit." }
+  .picker:has(input[name=find]:not(:placeholder-shown))::before { display: block; color: inherit;
+    content: "Press Enter, or empty this box to use the mouse and the labels' keys again." }
+</Style>
