@@ -37,6 +37,12 @@ _COUNT = {word: str(number) for number, word in enumerate(_COUNTS.split(), 1)} |
 
 RS_NUMBER = re.compile(r"(?<![a-z])rs\s?#?:?\s?([1-9][0-9]*)", re.IGNORECASE)
 _REFERENCE = re.compile(r"^\S*[A-Za-z]\S*:\s?(?=[cgmnpr]\.)")  # NM_000546.6:c.215C>G
+# A place in the genome: "chr7:140453136A>T", "7-140453136-A-T", "NC_000007.13:140453136A>T".
+_CHROMOSOME = re.compile(
+    r"^(?:(?:GRCh|hg)[0-9]{2}\W+)?(?:chr(?:omosome)?\.? ?(?:[0-9]{1,2}|[XY]|(MT?))[\s:_-]+"
+    r"|(?:[0-9]{1,2}|[XY]|(MT?)|NC_[0-9.]+)(?:: ?|-(?=[0-9]{6})))(?:[gm]\.)?(?=[0-9])",
+    re.IGNORECASE,
+)
 _LEVEL = re.compile(r"(?<![A-Za-z])([cgmnpr])\.\s?|^([cgmnpr])(?=[0-9]{2}|[A-Z])|^([CGP])\.")
 _SMALL_BASES = re.compile(r"(?<![A-Za-z])[acgtu]+\s?[>/]\s?[acgtu]+\b|(?<=del|ins|dup)[acgtu]+\b")
 _PLACE = r"(?:(?:IVS|Ex)[ -]?(?:[0-9]+|[IVX]+)|(?:(?<![A-Za-z]{3})[-+]\s?|\*)?[0-9]+)(?:\s?[-+]\s?[0-9]+)?"
@@ -63,7 +69,8 @@ _CHROMOSOME_BAND = re.compile(r"\([pq][0-9]")
 # An exon's number is no position, nor is "(in 1A1)".
 # The comma of "1,109" and the word in "valine residue (GTA)" only get in the way.
 _ASIDE = re.compile(
-    r"\b(?:exon|intron) (?:[0-9]+|[IVX]+\b)|(?<=[0-9]),(?=[0-9]{3}\b)| (?:residue|codon)(?= \()| \(in \w+\)",
+    r"\b(?:exon|intron) (?:[0-9]+|[IVX]+\b)|(?<=[0-9]),(?=[0-9]{3}\b)| (?:residue|codon)(?= \()| \(in \w+\)"
+    r"|\b(?:GRCh|hg)[0-9]{2}\b",
     re.IGNORECASE,
 )
 
@@ -89,6 +96,7 @@ def variant_id(mention: str) -> str | None:
         return None
     if repeat := _REPEATED.fullmatch(text):
         return "|".join(("c", "DUP", *repeat.groups("")))
+    text = _CHROMOSOME.sub(lambda found: "m." if found.lastindex else "g.", text)
     text = re.sub(r"-*\s?[>→]|=>|-to-", ">", _REFERENCE.sub("", text))
     text = _SHORTENED_RANGE.sub(_whole_range, text)
     text = re.sub(r"Δ|[Dd]elta", "del", text).replace("fs*", "fsX")
