@@ -8,7 +8,7 @@ from backend.library.names import not_found
 from backend.store import Store
 from backend.store import library as queries
 from corpora.catalogue import ENTRIES
-from corpora.catalogue.held_out import HeldOut
+from corpora.catalogue.held_out import HeldOut, public_test_hashes
 from corpora.document import Document, split_name, text_hash
 from corpora.formats.jsonl.records import from_json
 
@@ -71,21 +71,21 @@ def read_corpus(store: Store, name: str, *, split: str | None = None) -> Iterato
 
 
 def held_out(store: Store) -> HeldOut:
-    """The test split of every corpus, and the near copies of the public ones' abstracts.
+    """The test split of every corpus, fetched or not, and the near copies of the fetched ones' abstracts.
 
     A user's own texts may be reports written on one template, which are alike without being copies.
     """
     names = [corpus.name for corpus in list_corpora(store) if corpus.public]
     texts = (body["text"] for name in names for body in queries.document_bodies(store, name, "test"))
-    return HeldOut(texts, hashes=queries.text_hashes(store, "test"))
+    return HeldOut(texts, hashes=queries.text_hashes(store, "test") | public_test_hashes())
 
 
 def held_out_hashes(store: Store) -> frozenset[str]:
-    """The `text_hash` of every document of a corpus that is `held_out`."""
+    """The `text_hash` of every text that is `held_out`."""
     corpora = list_corpora(store)
     # The public corpora's copies of each other's abstracts all have the same hash.
     if len({corpus.public for corpus in corpora}) < 2:
-        return queries.text_hashes(store, "test")
+        return queries.text_hashes(store, "test") | public_test_hashes()
     tests = held_out(store)
     own = (body["text"] for c in corpora if not c.public for body in queries.document_bodies(store, c.name))
     return tests.hashes.union(text_hash(text) for text in own if text in tests)

@@ -3,12 +3,22 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
 
 from corpora.document import Document, text_hash
 
 _RUN = 5  # words
 # Two texts with fewer runs in common may share no more than a stock sentence.
 _LEAST_RUNS = 20
+# Written by `python -m benchmarks.public_test_hashes`.
+PUBLIC_TESTS = Path(__file__).with_name("public_test_hashes.txt")
+
+
+@cache
+def public_test_hashes() -> frozenset[str]:
+    """The `text_hash` of each abstract of the public corpora's test splits, with and without its title."""
+    return frozenset(PUBLIC_TESTS.read_text(encoding="ascii").split())
 
 
 class HeldOut:

@@ -14,7 +14,8 @@ from backend.library.corpora import (
     remove_corpus,
 )
 from backend.store.tables.library import CorpusDocumentRow
-from corpora import Document, Span
+from corpora import Document, Span, catalogue
+from corpora.catalogue.held_out import public_test_hashes
 from corpora.document import text_hash
 from corpora.errors import UserError
 from corpora.formats.jsonl.records import from_json
@@ -50,7 +51,7 @@ def test_corrected_document_is_updated_and_stays_in_its_split(store):
     assert import_corpus(store, "mine", [replace(GOUT, spans=(Span(0, 5, "Disease"),))]).updated == 1
     assert [(d.split, d.spans[0].end) for d in read_corpus(store, "mine")] == [("test", 5)]
     assert find_corpus(store, "mine").digest != digest and stored_rows(store) == 1
-    assert held_out_hashes(store) == {text_hash("Gout.")}
+    assert held_out_hashes(store) == {text_hash("Gout."), *public_test_hashes()}
 
 
 def test_another_text_for_a_stored_id_needs_replace_unless_its_split_differs(store):
@@ -163,4 +164,11 @@ def test_a_near_copy_is_held_out_of_a_public_test_abstract_but_not_of_ones_own(s
     import_corpus(store, "theirs", [Document(abstract, split="test")], labels=["X"], public=True)
     own = [Document(report, split="test"), Document(f"METHODS: {abstract}"), Document(f"{report} Gout.")]
     import_corpus(store, "mine", own, labels=["X"])
-    assert held_out_hashes(store) == set(map(text_hash, (abstract, report, own[1].text)))
+    assert held_out_hashes(store) - public_test_hashes() == set(
+        map(text_hash, (abstract, report, own[1].text))
+    )
+
+
+def test_public_test_abstracts_are_held_out_although_no_corpus_was_fetched(store, real_data):
+    tests = catalogue.held_out_splits(real_data).hashes
+    assert len(tests) > 800 and tests <= held_out_hashes(store)
