@@ -7,6 +7,7 @@ import time
 from dataclasses import dataclass
 from datetime import date
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 from xml.sax.saxutils import escape
 
@@ -103,6 +104,8 @@ class FakeNcbi:
             return None, ""
         if fault == "page":
             return 200, "<html><body>We are sorry.</body></html>"
+        if fault == "store":
+            return 400, (Path(__file__).parent / "fixtures/outside/efetch-400-backend.xml").read_text()
         if fault == "backend":
             return 200, f"<eSearchResult><ERROR>Search Backend failed for {key}</ERROR></eSearchResult>"
         utilities = {"/entrez/eutils/esearch.fcgi": self._search, "/entrez/eutils/efetch.fcgi": self._fetch}

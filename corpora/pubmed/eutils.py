@@ -22,6 +22,9 @@ RETRY_WAITS = (1.0, 3.0, 9.0, 27.0)
 # NCBI allows so many requests in this many seconds.
 WINDOW, RATE, RATE_WITH_KEY = 1.0, 3, 10
 _LONGEST_WAIT = 120
+# NCBI also gives status 400 for a fault of its own back end. Its words then do not blame the request.
+_OWN_FAULT = re.compile(r"<ERROR>|backend|forwarding|temporar|try again|time.?out|unavailable", re.IGNORECASE)
+_OUR_MISTAKE = re.compile(r"invalid|syntax|(?:list|parameter) is empty|empty (?:term|id)", re.IGNORECASE)
 _TIMEOUT = httpx.Timeout(120, connect=15)
 
 # NCBI counts all of a caller's requests together, so every client in the process shares one record of them.
@@ -69,7 +72,7 @@ class Eutils:
                 problem, kind = str(error).rstrip("."), Unreadable if isinstance(error, UserError) else kind
             else:
                 problem = f"the server answered {reply.status_code}"
-                if reply.status_code < 500 and reply.status_code not in (408, 429):
+                if not _may_pass(reply):
                     raise self.refusal(f"{problem}. {self._cure(reply)}")
                 asked = reply.headers.get("Retry-After", "")
                 asked_wait = min(int(asked), _LONGEST_WAIT) if asked.isdecimal() else 0
@@ -112,6 +115,12 @@ class Eutils:
 def connected(service: Service) -> Iterator[Eutils]:
     with httpx.Client(timeout=_TIMEOUT) as http:
         yield Eutils(service, http)
+
+
+def _may_pass(reply: httpx.Response) -> bool:
+    if reply.status_code == 400:
+        return bool(_OWN_FAULT.search(reply.text)) and not _OUR_MISTAKE.search(reply.text)
+    return reply.status_code >= 500 or reply.status_code in (408, 429)
 
 
 def _source(content: bytes) -> Source:

@@ -85,7 +85,7 @@ def test_interrupted_run_fetches_only_the_rest(fetch, ncbi, monkeypatch):
     assert sorted(map(int, ncbi.fetched())) == list(range(100, 130))
 
 
-@pytest.mark.parametrize("fault", [429, 500, 502, "hang up", "cut short", "page", "backend"])
+@pytest.mark.parametrize("fault", [429, 500, 502, "hang up", "cut short", "page", "backend", "store"])
 def test_fault_is_tried_again_and_never_taken_for_an_empty_answer(fetch, ncbi, warnings, caplog, fault):
     caplog.set_level(logging.DEBUG)
     ncbi.faults = [fault, fault, None, fault, fault]
