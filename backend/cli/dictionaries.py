@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from backend.cli.console import Json, open_store, print_json, print_table
+from backend.cli.console import Json, open_store, print_json, print_table, warn
 from backend.cli.files import Encoding
 from backend.reports.counting import plural
 from corpora.vocabularies.reading import FORMATS, read_dictionary
@@ -38,7 +38,7 @@ def import_dictionary(
     """Import a dictionary, in place of any of the same name."""
     from backend.library import dictionaries
 
-    dictionary = read_dictionary(path, name=name, label=label, format=format, encoding=encoding)
+    dictionary = read_dictionary(path, name=name, label=label, format=format, encoding=encoding, warn=warn)
     with open_store() as store:
         replaced = dictionaries.import_dictionary(store, dictionary, language=language)
     concepts = dictionary.concepts

@@ -10,7 +10,7 @@ from corpora.files.sources import Source
 from corpora.files.xml_records import Element, stream_records
 from corpora.formats.tabular import tables
 from corpora.vocabularies.dictionary import Concept, distinct_ids, tidy_concept
-from corpora.vocabularies.organisms import ORGANISMS
+from corpora.vocabularies.organisms import ORGANISMS, OTHER_ORGANISMS
 
 # The trees of each label. A supplementary record that is mapped into several takes the first.
 TREES = {"Disease": ("C", "F03"), "Chemical": ("D",), "Species": ("B",)}
@@ -81,17 +81,25 @@ def _concept(record: MeshRecord, numbers: list[str], at_place: Mapping[str, str]
 def _species(records: Iterable[MeshRecord]) -> list[Concept]:
     """A heading may cover several taxa. It names each, unless a narrower heading does.
 
-    If one of them is a usual organism, as under Mice, the heading's names are that one's alone.
+    A heading that is called as a usual organism is, or covers one, names that one alone. MeSH may give it the
+    number of the genus or of a wild relative, where papers that say "mice" or "horse" mean the species.
     """
-    usual = {organism.id: organism.names for organism in ORGANISMS}
+    usual = {organism.id: organism.names for organism in (*ORGANISMS, *OTHER_ORGANISMS)}
+    by_name = {name.casefold(): id for id, names in usual.items() for name in names}
     found: dict[str, Concept] = {}
-    for record in sorted(records, key=lambda record: len(record.taxa)):
+    for record in sorted((record for record in records if record.taxa), key=lambda record: len(record.taxa)):
         ids = [id for taxon in record.taxa if (id := normalise(taxon, "Species")) not in found]
-        for id in ids:
-            if id in usual or usual.keys().isdisjoint(ids):
+        heading = record.name.casefold()
+        called = [by_name.get(name) for name in (heading, heading.removesuffix("s"))]
+        meant = next(filter(None, called), None) or next(filter(usual.__contains__, ids), None)
+        for id in dict.fromkeys((*ids, meant) if meant else ids):
+            if meant in (None, id):
                 name, synonyms = record.name, (*record.synonyms, *usual.get(id, ()))
             else:
                 name, synonyms = f"{record.name} (taxon {id.partition(':')[2]})", ()
+            if earlier := found.get(id):
+                synonyms = (earlier.name, *earlier.synonyms, name, *synonyms)
+                name = name if " " in name else earlier.name  # A species' name, rather than its genus'.
             found[id] = tidy_concept(name, id, synonyms, (record.id,))
     return list(found.values())
 

@@ -1,11 +1,14 @@
 """NCBI Gene's `gene_info` tables."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from corpora.concepts import normalise
 from corpora.files.sources import Source
 from corpora.formats.tabular import tables
 from corpora.vocabularies.dictionary import Concept, tidy_concept
+from corpora.vocabularies.organisms import ORGANISMS
 
 _NEEDED = ("taxid", "geneid", "symbol")
 _OTHER_NAMES = ("symbolfromnomenclatureauthority", "fullnamefromnomenclatureauthority", "otherdesignations")
@@ -15,8 +18,21 @@ def recognises(head: str) -> bool:
     return _header(head) is not None
 
 
-def read(source: Source, *, taxon: str | None = None) -> Iterator[Concept]:
-    """Every gene, or those of the organism with this number in NCBI Taxonomy."""
+def read(source: Source, *, taxon: str | None = None) -> list[Concept]:
+    """Every gene, or those of the organism with this number in NCBI Taxonomy.
+
+    NCBI files some organisms' genes under the strain that was sequenced, as yeast's are under 559292. In a
+    file that is named for an organism, the commonest taxon is therefore that organism.
+    """
+    genes, name = list(_genes(source, taxon)), source.path.name.casefold().replace("_", " ")
+    owner = next((known.id for known in ORGANISMS if name.startswith(known.latin.casefold())), None)
+    if taxon or not (owner and genes):
+        return genes
+    ((strain, _),) = Counter(gene.species for gene in genes).most_common(1)
+    return [replace(gene, species=owner) if gene.species == strain != owner else gene for gene in genes]
+
+
+def _genes(source: Source, taxon: str | None) -> Iterator[Concept]:
     header = _header(source.head())
     if header is None:
         raise source.error(None, "no row names the columns #tax_id, GeneID and Symbol of a gene_info file.")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from corpora.concepts import normalise
+from corpora.files.options import Warn, log_warning
 from corpora.files.sources import Source
 from corpora.vocabularies.dictionary import Concept, distinct_ids, tidy_concept
 
@@ -13,7 +14,10 @@ from corpora.vocabularies.dictionary import Concept, distinct_ids, tidy_concept
 _Stanza = defaultdict[str, list[str]]
 
 _OPENING = re.compile(r"^(format-version:|\[Term\]\s*$)", re.MULTILINE)
-_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(\w*)')
+_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(\w*) *([\w:]*)')
+# ChEBI and Cellosaurus call every everyday or brand name RELATED. Elsewhere, such a synonym names something else.
+_RELATED_ARE_NAMES = ("CHEBI:", "CVCL_")
+_STRUCTURE = re.compile(r"formula|smiles|inchi", re.IGNORECASE)
 
 
 def recognises(head: str) -> bool:
@@ -25,8 +29,8 @@ def release(head: str) -> str:
     return stated[1].rpartition("releases/")[2] if stated else ""
 
 
-def read(source: Source) -> Iterator[Concept]:
-    """Give each current term, with its exact synonyms: a broad, narrow or related one names something else."""
+def read(source: Source, warn: Warn = log_warning) -> Iterator[Concept]:
+    """Give each current term of the ontology's own, with the synonyms that name that very thing."""
     terms = []
     successors: dict[str, str] = {}
     for stanza in _stanzas(source):
@@ -42,12 +46,17 @@ def read(source: Source) -> Iterator[Concept]:
             passed.add(successor)
             successor = successors[successor]
         replaced[successor].append(retired)
-    for stanza in terms:
+    own = _own_terms(terms, source.head())
+    if len(own) < len(terms):
+        warn(
+            f"{source.name}: {len(terms) - len(own):,} term(s) that it imports from other ontologies were left out."
+        )
+    for stanza in own:
         id = normalise(_value(stanza["id"][0]))
         yield tidy_concept(
             _value(stanza["name"][0]),
             id,
-            _exact_synonyms(stanza),
+            _synonyms(stanza, related=id.startswith(_RELATED_ARE_NAMES)),
             _ids(stanza, "alt_id", "xref"),
             parents=_ids(stanza, "is_a"),
             retired_ids=distinct_ids((*_ids(stanza, "alt_id"), *replaced[id]), besides=id),
@@ -71,13 +80,21 @@ def _stanzas(source: Source) -> Iterator[_Stanza]:
             stanza[tag].append(value.strip())
 
 
-def _exact_synonyms(stanza: _Stanza) -> list[str]:
-    return [
-        _unescape(match[1])
-        for tag in ("synonym", "exact_synonym")
-        for match in map(_QUOTED.match, stanza[tag])
-        if match and (match[2] == "EXACT" or tag == "exact_synonym")
-    ]
+def _own_terms(terms: list[_Stanza], head: str) -> list[_Stanza]:
+    """Those whose ids start with the name that the header gives the ontology. If none does, all are its own."""
+    stated = re.findall(r"^(?:ontology|data-version):(.*)", head.lower().replace("\r", "\n"), re.MULTILINE)
+    names = set(re.findall(r"[a-z]\w*", " ".join(stated))) - {"http", "https", "obo"}
+    prefixes = (re.split("[:_]", normalise(_value(term["id"][0])))[0].lower() for term in terms)
+    return [term for term, prefix in zip(terms, prefixes, strict=True) if prefix in names] or terms
+
+
+def _synonyms(stanza: _Stanza, *, related: bool) -> Iterator[str]:
+    for tag, unstated in (("synonym", "RELATED"), ("exact_synonym", "EXACT"), ("related_synonym", "RELATED")):
+        for match in filter(None, map(_QUOTED.match, stanza[tag])):
+            name, scope, kind = match[1], match[2] or unstated, match[3]
+            is_structure = _STRUCTURE.search(kind) or name.startswith("InChI")
+            if (scope == "EXACT" or (related and scope == "RELATED")) and not is_structure:
+                yield _unescape(name)
 
 
 def _ids(stanza: _Stanza, *tags: str) -> tuple[str, ...]:

@@ -40,3 +40,15 @@ ORGANISMS = (
     Organism("sheep", "Ovis aries", "9940", "", ("ovine",)),
     Organism("rhesus macaque", "Macaca mulatta", "9544", "", ("rhesus monkey",)),
 )
+# Others that papers often name. "Horse" and "goat" mostly tell of a reagent, so they do not say whose genes are meant.
+OTHER_ORGANISMS = (
+    Organism("horse", "Equus caballus", "9796", "", ("equine",)),
+    Organism("cat", "Felis catus", "9685", "", ("feline",)),
+    Organism("goat", "Capra hircus", "9925", "", ("caprine",)),
+    Organism("ferret", "Mustela furo", "9669", ""),
+    Organism("turkey", "Meleagris gallopavo", "9103", ""),
+    Organism("cynomolgus monkey", "Macaca fascicularis", "9541", ""),
+    Organism("African green monkey", "Chlorocebus aethiops", "9534", ""),
+    Organism("tubercle bacillus", "Mycobacterium tuberculosis", "1773", ""),
+    Organism("hay bacillus", "Bacillus subtilis", "1423", ""),
+)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from corpora.errors import UserError
 from corpora.files.finding import find_sources
+from corpora.files.options import Warn, log_warning
 from corpora.files.sources import Source, is_binary
 from corpora.files.unread import is_web_page
 from corpora.labels import standard_label
@@ -17,18 +18,26 @@ FORMATS = (*_READERS, "terms")
 
 
 def read_dictionary(
-    path: str | os.PathLike[str], *, name: str, label: str, format: str | None = None, encoding: str = "utf-8"
+    path: str | os.PathLike[str],
+    *,
+    name: str,
+    label: str,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    warn: Warn = log_warning,
 ) -> Dictionary:
     if format and format.lower() not in FORMATS:
         raise UserError(f"There is no dictionary format {format!r}. Choose one of: {', '.join(FORMATS)}.")
     sources = find_sources(path, encoding=encoding)
-    dictionary = read_sources(sources, name=name, label=label, format=format and format.lower())
+    dictionary = read_sources(sources, name=name, label=label, format=format and format.lower(), warn=warn)
     if not dictionary.concepts:
         raise UserError(f"{path} holds no terms.")
     return dictionary
 
 
-def read_sources(sources: Iterable[Source], *, name: str, label: str, format: str | None) -> Dictionary:
+def read_sources(
+    sources: Iterable[Source], *, name: str, label: str, format: str | None, warn: Warn = log_warning
+) -> Dictionary:
     """All these files as one dictionary. Of MeSH, that is the part which belongs to the label."""
     concepts: list[Concept] = []
     mesh_records: list[mesh.MeshRecord] = []
@@ -52,7 +61,7 @@ def read_sources(sources: Iterable[Source], *, name: str, label: str, format: st
                 mesh_records += mesh.read(source)
                 release = mesh.release(source)
             case "obo":
-                concepts += obo.read(source)
+                concepts += obo.read(source, warn)
                 release = obo.release(head)
             case other:
                 concepts += _READERS.get(other, term_lists).read(source)

@@ -1,5 +1,7 @@
 """Small files written for these tests, and a short way to say what a document marks."""
 
+from pathlib import Path
+
 PUBTATOR = (
     "1|t|Aspirin-induced asthma.\n"
     "1|a|Renal and liver failure followed.\n"
@@ -44,3 +46,6 @@ FULL = {
 
 def marked(document):
     return [("…".join(document.text[a:b] for a, b in span.extents), span.label) for span in document.spans]
+
+
+OUTSIDE = Path(__file__).parents[1] / "fixtures" / "outside"

@@ -6,6 +6,7 @@ from corpora import catalogue
 from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Concept, branch
 from corpora.vocabularies.reading import read_dictionary
+from tests.corpora.samples import OUTSIDE
 from tests.corpora.vocabularies.samples import GENES, MESH_TABLE, ONTOLOGY, write_mesh_xml
 
 
@@ -94,6 +95,35 @@ def test_a_web_page_in_place_of_a_vocabulary_is_refused(tmp_path):
     (tmp_path / "hp.obo").write_text("<html>Are you a robot?</html>")
     with pytest.raises(UserError, match="a web page, not a dictionary"):
         catalogue.load_dictionaries("hpo", folder=tmp_path)
+
+
+def test_related_synonyms_are_names_in_chebi_but_formulas_are_not():
+    (acid,) = read_dictionary(OUTSIDE / "related-synonyms.obo", name="c", label="Chemical").concepts
+    assert acid.synonyms == ("2-zorbylbenzoic acid", "zorbamol", "Zorbex", "ZB-17")
+
+
+def test_terms_that_an_ontology_imports_are_counted_and_left_out(warnings):
+    mondo = read_dictionary(
+        OUTSIDE / "mondo-with-imports.obo", name="m", label="Disease", warn=warnings.append
+    )
+    assert [concept.name for concept in mondo.concepts] == ["quillwort fever", "disease"]
+    assert "2 term(s) that it imports" in warnings[0]
+
+
+def test_genes_filed_under_a_strain_belong_to_the_organism():
+    (yeast,) = catalogue.load_dictionaries("ncbi-gene", folder=OUTSIDE, organisms=["4932"])
+    assert [(gene.name, gene.species) for gene in yeast.concepts] == [
+        (name, "NCBITaxon:4932") for name in ("ORFX1", "ZUP1", "QRB7")
+    ]
+
+
+@pytest.mark.parametrize("own_number_of_horses", ["9796", "9798"])
+def test_heading_of_a_usual_organism_names_the_species(tmp_path, own_number_of_horses):
+    content = (OUTSIDE / "desc2026.xml").read_text().replace("txid9796", f"txid{own_number_of_horses}")
+    (tmp_path / "desc2026.xml").write_text(content)
+    concepts = read_dictionary(tmp_path, name="m", label="Species").concepts
+    for name, taxon in (("Mice", 10090), ("Mouse", 10090), ("Rat", 10116), ("Horse", 9796)):
+        assert [c.id for c in concepts if name in (c.name, *c.synonyms)] == [f"NCBITaxon:{taxon}"]
 
 
 @pytest.mark.slow
