@@ -19,11 +19,13 @@ _NONE = {"", NONE_FITS, NO_CONCEPT, "None"}
 
 # tmVar describes one variant with bars, and may put commas and plus signs between them.
 _TMVAR = r"[a-z]?\|[A-Za-z]+\d*\|"
-_VARIANT = re.compile(rf"tmVar:|{_TMVAR}")
+_VARIANT = re.compile(_TMVAR)
+# PubTator 3 gives a record of a variant: `tmVar:p|SUB|V|600|E;HGVS:p.V600E;CorrespondingGene:673;RS#:113488022`.
+_IN_RECORD = re.compile(r"(?:^|;)(?:tmVar|HGVS|RS#):")
 _SEPARATOR = re.compile(r"([|+;,])")
 _NEXT_ID = r"[a-z]\|[A-Za-z]{3,}\||rs\d|[A-Za-z]+:|[CD]\d{6}"
 _LISTED = re.compile(
-    rf"\s*(tmVar:\S+(?<![,;])|{_TMVAR}\S*?(?=[|,;](?:{_NEXT_ID})|[,;]?(?:\s|$))|[^|+;,]*)\s*[|+;,]?"
+    rf"\s*((?:tmVar|HGVS):\S+(?<![,;])|{_TMVAR}\S*?(?=[|,;](?:{_NEXT_ID})|[,;]?(?:\s|$))|[^|+;,]*)\s*[|+;,]?"
 )
 
 # What a well-formed id of each scheme looks like, once it is normalised.
@@ -67,7 +69,6 @@ _OBO = re.compile(
     r"https?://purl\.obolibrary\.org/obo/([A-Za-z]+)_(\w+)"
     r"|((?i:CHEBI|CL|DOID|EFO|GO|MONDO|MP|UBERON))[:_](\d+)"
 )
-_RS_IN_RECORD = re.compile(r";RS#:(\d+)")
 _ID_LIKE = re.compile(r"[A-Za-z][\w.]*:\S+|[A-Za-z]{1,2}\d{4,}|[A-Za-z]+_\d{4,}|\d{3,}")
 # Looser, for telling which column of a term list holds the ids, since a user's own may be as short as `T1`.
 COULD_BE_ID = re.compile(r"[A-Za-z][\w.]*:\S+|[A-Za-z]{0,8}[_-]?\d[\d.]*")
@@ -80,10 +81,13 @@ def normalise(concept: str, label: str = "") -> str:
     `d003920` and `MSH:D003920` are `MESH:D003920`. Under the label Gene, `7157` is `NCBIGene:7157`.
     """
     concept = concept.strip().removeprefix("DO:")
+    if record := _variant_record(concept):
+        if number := re.match(r"\d+", record.get("RS#", "")):
+            return f"rs{number[0]}"
+        if "tmVar" in record or "HGVS" in record:
+            return record.get("tmVar") or f"HGVS:{record.get('HGVS', '')}"
     if _VARIANT.match(concept):
-        # PubTator's record of a variant goes on after its id, and may name its rs number.
-        known = _RS_IN_RECORD.search(concept)
-        return f"rs{known[1]}" if known else concept.removeprefix("tmVar:").partition(";")[0]
+        return concept.partition(";")[0]
     if _SHAPES.fullmatch(concept):
         return concept
     if obo := _OBO.fullmatch(concept):
@@ -93,6 +97,22 @@ def normalise(concept: str, label: str = "") -> str:
         if match := pattern.fullmatch(concept):
             return prefix + match[1].upper()
     return concept
+
+
+def _variant_record(text: str) -> dict[str, str]:
+    """The fields of PubTator's record of one variant. Any other text, a list of rs numbers too, has none."""
+    if not _IN_RECORD.search(text) or text.count("RS#:") > 1:
+        return {}
+    fields = (f"tmVar:{text}" if _VARIANT.match(text) else text).split(";")
+    return {key: value for key, _, value in (field.partition(":") for field in fields)}
+
+
+def named_concept(column: str, spans: Sequence[Span]) -> str:
+    """The id that a relation names. For a variant, PubTator 3 gives only some fields of its mentions' record."""
+    if not (record := _variant_record(column).items()):
+        return column
+    fitting = (span.concepts[0] for span in spans if record <= _variant_record(format_column(span)).items())
+    return next(fitting, normalise(column))
 
 
 def concept_set(span: Span) -> frozenset[str]:
@@ -162,6 +182,8 @@ def parse_column(column: str) -> tuple[tuple[str, ...], Mapping[str, Any]]:
     column = column.strip()
     if column in _NONE:
         return (), {EXPRESSION: column} if column == NONE_FITS else {}
+    if _variant_record(column) and (id := normalise(column)) != column:
+        return (id,), {EXPRESSION: column}
     if _VARIANT.match(column) and column[len(_LISTED.findall(column)[0]) :][:1] in ("", ";", " "):
         return (column,), {}
     concepts = tuple(id for piece in _LISTED.findall(column) if (id := piece.strip()) not in _NONE)

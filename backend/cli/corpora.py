@@ -12,6 +12,7 @@ from backend.reports.counting import plural
 from corpora.catalogue import ENTRIES, find_entry
 from corpora.errors import UserError
 from corpora.labels import rename_labels
+from corpora.spelling import respelled
 
 corpus_app = typer.Typer(help="List and remove corpora.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -138,6 +139,7 @@ def convert(
     to: files.To,
     paths: files.MaybePaths = None,
     output: files.Output = None,
+    spelling: files.Spelled = None,
     pubmed: files.Pubmed = None,
     pmids: files.Pmids = None,
     full_text: files.FullText = False,
@@ -161,7 +163,8 @@ def convert(
         lines=lines,
         skip_mismatches=skip_mismatches,
     )
-    files.write_output((rename_labels(document, names) for document in documents), to=to, output=output)
+    renamed = (respelled(rename_labels(document, names), spelling) for document in documents)
+    files.write_output(renamed, to=to, output=output)
 
 
 @corpus_app.command("list")

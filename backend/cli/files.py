@@ -14,6 +14,7 @@ from corpora import Document, read, write
 from corpora.errors import UserError
 from corpora.files.writing import WriteReport
 from corpora.formats import READABLE, WRITABLE
+from corpora.spelling import Spelling
 
 if TYPE_CHECKING:
     from corpora.pubmed.papers import Papers
@@ -64,6 +65,14 @@ LabelMap = Annotated[
     list[str] | None, typer.Option("--map", metavar="OLD=NEW", help="Rename a label. May be repeated.")
 ]
 To = Annotated[str, typer.Option("--to", metavar="F", help=f"The output's format: {', '.join(WRITABLE)}.")]
+Spelled = Annotated[
+    Spelling | None,
+    typer.Option(
+        "--spelling",
+        case_sensitive=False,
+        help="Write BioRED's type names, and bare ids with commas between.",
+    ),
+]
 Output = Annotated[
     Path | None,
     typer.Option(

@@ -13,6 +13,7 @@ from backend.reports.counting import plural
 from corpora import Document
 from corpora.errors import UserError
 from corpora.relations import SCORE
+from corpora.spelling import respelled
 
 
 class Kept(StrEnum):
@@ -65,6 +66,7 @@ def predict(
     ] = None,
     to: files.To = "jsonl",
     output: files.Output = None,
+    spelling: files.Spelled = None,
     threshold: Annotated[
         float, typer.Option(min=0, max=1, metavar="P", help="Keep spans and relations with this score.")
     ] = 0,
@@ -117,7 +119,7 @@ def predict(
                 linked += any(span.concepts for span in found.spans)
                 spans = tuple(span for span in found.spans if keep or (span.score or 0) >= threshold)
                 relations = tuple(r for r in found.relations if r.attributes[SCORE] >= threshold)
-                yield replace(found, spans=spans, relations=relations)
+                yield respelled(replace(found, spans=spans, relations=relations), spelling)
 
     files.write_output(tagged(), to=to, output=output, stage=_STAGES[keep], predicted=True)
     if keep and left_out and not relation:

@@ -10,16 +10,12 @@ from corpora.catalogue.entries import ENTRIES, PublicSource, find_entry
 from corpora.catalogue.files import Origin
 from corpora.catalogue.held_out import HeldOut
 from corpora.document import Document, Span
-from corpora.files.options import ReadOptions, Warn
+from corpora.files.options import ReadOptions, Warn, ignore_warning
 from corpora.formats import format_module
 from corpora.labels import rename_labels
 from corpora.progress import Progress, silent
 
 _DIANN_DEV_DOCUMENTS = 100
-
-
-def _ignore(message: str) -> None:
-    pass
 
 
 def load(
@@ -30,12 +26,12 @@ def load(
     cache: Path | None = None,
     mirror: str | None = None,
     progress: Progress = silent,
-    warn: Warn = _ignore,
+    warn: Warn = ignore_warning,
 ) -> Iterator[Document]:
     """Yield a public corpus, or one split of it, from the files under `folder` or else by downloading them."""
     entry, origin = find_entry(name, "corpus"), Origin(folder, cache, mirror, progress)
-    options = (
-        ReadOptions(skip_mismatches=True, warn=_ignore) if entry.has_mismatches else ReadOptions(warn=warn)
+    options = ReadOptions(
+        skip_mismatches=entry.has_mismatches, warn=ignore_warning if entry.has_mismatches else warn
     )
     for file in entry.files:
         if split and file.split and file.split != split:

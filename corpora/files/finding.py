@@ -13,21 +13,33 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from corpora.errors import UserError
+from corpora.files.options import Warn, ignore_warning
 from corpora.files.sources import Source, check_expansion
+from corpora.formats import STANDOFF_SUFFIXES
 
-_STRAY = re.compile(
-    r"(readme|licen[cs]e|copying|changelog)(\.\w+)?|thumbs\.db|desktop\.ini|__macosx|(\.|~\$).*|.*\.(conf|dtd|key)",
-    re.IGNORECASE,
-)
+_LITTER = re.compile(r"thumbs\.db|desktop\.ini|__macosx|(\.|~\$).*|.*\.(conf|dtd|key)", re.IGNORECASE)
+# A file of such a name mostly speaks of the documents beside it, but may be one of them.
+_PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|changelog)(\.\w+)?", re.IGNORECASE)
 
 
 def is_stray(name: str) -> bool:
-    """Whether a file or folder is one that lies beside documents without being one."""
-    return bool(_STRAY.fullmatch(name))
+    """Whether a file of this name is taken to lie beside documents without being one."""
+    return bool(_LITTER.fullmatch(name) or _PAPERWORK.fullmatch(name))
 
 
-def find_sources(path: str | os.PathLike[str], *, encoding: str = "utf-8") -> Iterator[Source]:
+def find_sources(
+    path: str | os.PathLike[str], *, encoding: str = "utf-8", warn: Warn = ignore_warning
+) -> Iterator[Source]:
     """Yield the files under a path in order of name. `-` is standard input."""
+    for source in _every_source(path, encoding):
+        is_paperwork = _PAPERWORK.fullmatch(source.path.name) and not source.named
+        if is_paperwork and not any(map(source.sibling, STANDOFF_SUFFIXES)):
+            warn(f"{source.name} was skipped for its name. If it is a document, rename it or name it itself.")
+        else:
+            yield source
+
+
+def _every_source(path: str | os.PathLike[str], encoding: str) -> Iterator[Source]:
     try:
         b"a".decode(encoding, errors="replace")
     except LookupError:
@@ -65,7 +77,7 @@ def _walk(folder: Path, encoding: str, above: tuple[Path, ...] = ()) -> Iterator
     if folder.resolve() in above:
         return
     try:
-        names = sorted(entry.name for entry in folder.iterdir() if not is_stray(entry.name))
+        names = sorted(entry.name for entry in folder.iterdir() if not _LITTER.fullmatch(entry.name))
     except OSError as error:
         raise UserError(f"{folder}: cannot be read: {error.strerror}.") from None
     subfolders = set()
@@ -117,6 +129,6 @@ def _unpack(source: Source) -> Iterator[Source]:
             return Source(f"{source.name}/{path}", opener, size, source.encoding, beside=beside)
 
         for path in sorted(members):
-            stray = any(is_stray(part) for part in path.parts if part != "..")
+            stray = any(_LITTER.fullmatch(part) for part in path.parts if part != "..")
             if not stray and path.parent.name not in _diann_copies(subfolders[path.parent.parent]):
                 yield inner(path)

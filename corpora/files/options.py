@@ -11,6 +11,10 @@ def log_warning(message: str) -> None:
     logging.getLogger("corpora").warning("%s", message)
 
 
+def ignore_warning(message: str) -> None:
+    """Tell nobody."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReadOptions:
     text_column: str | None = None

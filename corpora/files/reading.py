@@ -67,7 +67,7 @@ def _read_all(
 ) -> Iterator[Document]:
     seen: set[bytes] = set()
     for path in paths:
-        for source in find_sources(path, encoding=encoding):
+        for source in find_sources(path, encoding=encoding, warn=options.warn):
             try:
                 found = _format_of(source, format, options)
             except UnreadFormat as problem:

@@ -7,7 +7,7 @@ from corpora.files.json_values import first_keys
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
 from corpora.formats import STANDOFF_SUFFIXES, diann
-from corpora.formats.conll.layout import is_conll
+from corpora.formats.conll.layout import DOCSTART, is_conll
 from corpora.formats.tabular import csv
 
 _XML_ROOT = re.compile(r"(?:<\?.*?\?>|<!--.*?-->|\s)*+<(?:!DOCTYPE\s+)?([\w:.-]+)", re.DOTALL)
@@ -21,9 +21,7 @@ _XML_FORMATS = {
 }
 _PUBTATOR = re.compile(r"[^|\t]+\|[tTaA]\|")
 _BRAT = re.compile(r"T\d+\t\S+ \d+ \d+")
-_BIBTEX = re.compile(
-    r"\s*@\s*(?:[A-Za-z]+\s*[{(]\s*[^\s,={}]*\s*,|(?:comment|string|preamble)\s*\{)", re.IGNORECASE
-)
+_BIBTEX = re.compile(r"\s*@\s*(?:[A-Za-z]+\s*[{(][^,={}]*,|(?:comment|string|preamble)\s*\{)", re.IGNORECASE)
 _RIS = re.compile(r"(?:TY\s{1,3}-|PT [A-Z]\s*$|%0 )", re.IGNORECASE)
 _JSON = re.compile(r'(\[\s*)?\{\s*["}]|\[\s*\]\s*$')
 # spaCy's pair of a text and its annotations, or a list of them.
@@ -69,7 +67,7 @@ def recognise(source: Source, head: str, options: ReadOptions) -> str:
         return _json_format(source, head, options)
     if (root := _XML_ROOT.match(head)) and root[1] in _XML_FORMATS:
         return _XML_FORMATS[root[1]]
-    if any(_PUBTATOR.match(line) for line in lines[:5]):
+    if any(_PUBTATOR.match(line) for line in lines[:5]) and not DOCSTART.match(head):
         return "pubtator"
     if found := _reference_format(head, lines):
         return found
@@ -107,7 +105,7 @@ def _reference_format(head: str, lines: list[str]) -> str | None:
     """The readers are imported only for a file that may be theirs."""
     if any(line.startswith("PMID- ") for line in lines[:3]):
         return "pubmed"
-    if any(map(_BIBTEX.match, [line for line in lines if line[0] != "%"][:4])):
+    if any(map(_BIBTEX.match, [line for line in lines if line[0] != "%"][:10])):
         return "bibtex"
     if any(map(_RIS.match, lines[:10])):
         from corpora.formats.references import ris
@@ -128,7 +126,7 @@ def _json_format(source: Source, head: str, options: ReadOptions) -> str:
     keys = first_keys(source)
     if keys >= {"annotation_id", "annotator"} and "spans" not in keys:
         return "label-studio"
-    if keys & {"spans", "denotations"}:
+    if keys & {"spans", "denotations"} or keys >= {"passages", "document_id"}:
         return "json"
     if huggingface.has_keys(keys) and not options.text_column:
         return "huggingface"

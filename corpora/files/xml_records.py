@@ -1,7 +1,8 @@
-"""Streaming the records of an XML file. No entity is expanded, and nothing that it names is fetched."""
+"""Streaming the records of an XML file. No entity of its own is expanded, and nothing that it names is fetched."""
 
 import re
 from collections.abc import Iterator
+from html.entities import html5
 from typing import IO, Any
 
 from lxml import etree
@@ -13,6 +14,13 @@ Element = etree._Element
 
 _NO_ENTITIES = "this XML uses entities of its own, which are not expanded. Write out the characters instead."
 _NESTED = f"this is not valid XML, or is nested deeper than the limit of {limits.XML_NESTING} levels."
+# The DTDs of JATS and NLM have HTML's named characters, and ISO's older names for the Greek letters.
+_GREEK = "a b g d e z ee th i k l m n x o p r sf s t u ph kh ps oh"
+_CHARACTERS = html5 | {
+    f"{name}gr;": character
+    for code, letter in enumerate(_GREEK.split(), ord("α"))
+    for name, character in ((letter, chr(code)), (letter.upper(), chr(code).upper()))
+}
 _MOST_TEXT = 4 * limits.DOCUMENT_CHARACTERS
 _TOO_DEEP = etree.XPath(f"boolean({'/'.join('*' * limits.XML_NESTING)})")
 
@@ -56,10 +64,9 @@ def stream_records(source: Source, *tags: str) -> Iterator[Element]:
         try:
             for _, element in events:
                 declared = element.getroottree().docinfo.internalDTD
-                if (declared is not None and declared.entities()) or next(
-                    element.iter(etree.Entity), None
-                ) is not None:
+                if declared is not None and declared.entities():
                     raise source.error(element.sourceline, _NO_ENTITIES)
+                _write_out_characters(element, source)
                 if _TOO_DEEP(element):
                     raise source.error(element.sourceline, _NESTED)
                 # A record's text also has its mentions, references and indentation, so this is not the exact limit.
@@ -81,6 +88,14 @@ def stream_records(source: Source, *tags: str) -> Iterator[Element]:
             raise source.error(
                 error.lineno or None, f"this is not valid XML, or is cut short ({reason})."
             ) from None
+
+
+def _write_out_characters(record: Any, source: Source) -> None:
+    for entity in record.iter(etree.Entity):
+        if f"{entity.name};" not in _CHARACTERS:
+            raise source.error(entity.sourceline or record.sourceline, _NO_ENTITIES)
+        entity.tail = _CHARACTERS[f"{entity.name};"] + (entity.tail or "")
+    etree.strip_elements(record, etree.Entity, with_tail=False)
 
 
 def text_of(element: Element | None) -> str:

@@ -70,7 +70,10 @@ def _spaced_as(document: Document, text: object) -> Document:
 
 def write(documents: Iterable[Document], stream: IO[bytes], losses: Losses) -> None:
     for document in documents:
+        spans = tuple(replace(span, label=span.label.strip()) for span in document.spans)
+        losses["labels changed"] += sum(span.label != span.label.strip() for span in document.spans)
+        sentences = tagged_sentences(replace(document, spans=spans), losses)
         # The library takes a column's type from its first lines, so an id is a string even where there is none.
-        for number, (tokens, tags) in enumerate(tagged_sentences(document, losses) or [([], [])]):
+        for number, (tokens, tags) in enumerate(sentences or [([], [])]):
             row = {"id": document.id or "", "sentence": number, "tokens": tokens, "ner_tags": tags}
             stream.write(dump_json(row).encode() + b"\n")

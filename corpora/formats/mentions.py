@@ -15,16 +15,17 @@ from corpora.files.sources import Source
 Extents = tuple[tuple[int, int], ...]
 
 CHARACTERS = "characters"
-BYTES = "UTF-8 bytes"
+BYTES, UTF16 = "UTF-8 bytes", "UTF-16 units"
 # How wide a character is to the tools that do not count code points.
 WIDTHS: dict[str, Callable[[str], int]] = {
     BYTES: lambda character: len(character.encode(errors="replace")),
-    "UTF-16 units": lambda character: 1 + (character > "\uffff"),
+    UTF16: lambda character: 1 + (character > "\uffff"),
     "characters without carriage returns": lambda character: character != "\r",
 }
 UNITS = (CHARACTERS, *WIDTHS)
 
 _BLANK_OR_QUOTE = re.compile("[\\s\"'`´ʼ‘’‚“”„′″«»]")
+_TWO_LETTERS = re.compile(r"[^\W_\u3040-\u9fff]{2}")
 _DASH = re.compile("[\u00ad\u2010-\u2015\u2212\ufe58\ufe63]")
 
 
@@ -111,15 +112,33 @@ def _plainly(words: str) -> str:
     return "".join(twin if len(twin := unicodedata.normalize("NFKC", c)) == 1 else c for c in words)
 
 
+def _is_whole(text: str, mention: StatedMention) -> bool:
+    """Whether a mention that quotes no text at least cuts no word, and has no space at an end."""
+    start, end = mention.span.start, mention.span.end
+    if mention.stated is not None or not _inside(text, mention.span):
+        return mention.stated is not None
+    is_cut = any(at and _TWO_LETTERS.match(text, at - 1) for at in (start, end))
+    return not (is_cut or text[start].isspace() or text[end - 1].isspace())
+
+
 def place_mentions(
     text: str, mentions: Sequence[StatedMention], source: Source, options: ReadOptions
 ) -> tuple[Span, ...]:
     """Give the spans of one document, in whichever unit fits its mentions best."""
-    if all(_same(text, mention) for mention in mentions):
+    if all(mention.stated is not None and _same(text, mention) for mention in mentions):
         return tuple(mention.span for mention in mentions)
     by_unit = {unit: in_characters(text, mentions, unit) for unit in UNITS}
-    unit = max(by_unit, key=lambda unit: sum(agrees(text, mention) for mention in by_unit[unit]))
+    fits = {
+        unit: sum(agrees(text, mention) and _is_whole(text, mention) for mention in placed)
+        for unit, placed in by_unit.items()
+    }
+    unit = max(fits, key=fits.__getitem__)
     note_unit(unit, source, options)
+    if unit == CHARACTERS and fits[unit] == fits[UTF16] and by_unit[unit] != by_unit[UTF16]:
+        options.warn(
+            f"{source.place(mentions[0].where)}: the offsets were taken to count characters. If they count "
+            f"{UTF16}, as a browser's do, the mentions after an emoji are misplaced."
+        )
     return check_mentions(text, by_unit[unit], source, options)
 
 

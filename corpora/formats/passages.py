@@ -18,3 +18,12 @@ def joined(parts: Iterable[tuple[str, str]]) -> Document:
             passages.append(Passage(start, start + len(text), kind))
             start += len(text) + 1
     return Document(" ".join(texts), passages=tuple(passages))
+
+
+def without_jats(text: str) -> str:
+    """Crossref gives an abstract in JATS' tags, which stay in whatever table or JSON it is copied to."""
+    if "<jats:" not in text:
+        return text
+    from corpora.formats.references.markup import unmarked
+
+    return unmarked(text)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import IO
 
 from corpora import concepts
@@ -102,9 +102,11 @@ def _document(record: _AbstractLines, source: Source, options: ReadOptions) -> D
         start += len(content) + 1
     text = " ".join(content for _, content in sections)
     spans = place_mentions(text, record.mentions, source, options)
-    return Document(
-        text, id=record.id, spans=spans, passages=tuple(passages), relations=tuple(record.relations)
+    relations = tuple(
+        replace(relation, arguments=tuple(concepts.named_concept(end, spans) for end in relation.arguments))
+        for relation in record.relations
     )
+    return Document(text, id=record.id, spans=spans, passages=tuple(passages), relations=relations)
 
 
 def write(documents: Iterable[Document], stream: IO[bytes], losses: Losses) -> None:

@@ -1,5 +1,6 @@
 """JATS, for input: PubMed Central's `.nxml` files, and the article sets that `efetch` gives."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -16,10 +17,12 @@ HEADING = "heading"
 
 _SECTIONS = {"sec", "app", "abstract", "trans-abstract", "boxed-text"}
 _FLOATS = {"fig", "fig-group", "table-wrap", "table-wrap-group", "supplementary-material", "media"}
-_PARAGRAPHS = {"p", "def-item", "disp-formula", "preformat", "verse-line"}
-_BLOCKS = {"list", "def-list", "disp-quote", "statement", "p"}
+_PARAGRAPHS = {"p", "def-item", "disp-formula", "verse-line"}
+_BLOCKS = {"list", "def-list", "disp-quote", "statement", "p", "preformat"}
 _LEFT_OUT = {"ref-list", "fn-group", "ack", "sec-meta", "table", "array", "title", "label", "permissions"}
 _HREF = "{http://www.w3.org/1999/xlink}href"
+# What PubMed Central puts in the body of an article that it has only as images of its pages.
+_ONLY_PDF = re.compile(r"The full text of this article is available (?:only )?as a PDF.{0,30}", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +38,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
         if not document.meta.get(FULL_TEXT):
             options.warn(
                 f"{source.name}: article {document.id or 'without an id'} has no body, as when its publisher "
-                "withholds it. Only its title and abstract were read."
+                "withholds it or its pages are images. Only its title and abstract were read."
             )
         yield document
 
@@ -53,6 +56,8 @@ def _document(article: Element) -> Document:
     title = ": ".join(filter(None, (found(f"*/title-group/{tag}") for tag in ("article-title", "subtitle"))))
     abstracts = article.findall("front/*/abstract") or article.findall("front/*/trans-abstract")
     body = [part for element in article.findall("body") for part in _parts(element, (), "paragraph")]
+    if not any(part.type == "paragraph" and _ONLY_PDF.sub("", part.text) for part in body):
+        body = []
     parts = [_Part(title, "title", ())]
     for abstract in abstracts:
         parts += _section(abstract, (), "abstract", untitled="Abstract")
@@ -110,6 +115,10 @@ def _part(element: Element, titles: tuple[str, ...], kind: str) -> Iterator[_Par
         for inner in element:
             if inner.tag in _FLOATS:
                 yield from _part(inner, titles, kind)
+    elif element.tag == "preformat":
+        # The text of a scanned page. Only its line ends show which hyphens divide a word.
+        lines = "\n".join(map(str.strip, marked_up(element, "", _LEFT_OUT).split("\n")))
+        yield from (_Part(text.strip(), kind, titles) for text in lines.split("\n\n"))
     elif element.tag in _PARAGRAPHS:
         yield from _paragraph(element, titles, kind)
     elif element.tag not in _LEFT_OUT:

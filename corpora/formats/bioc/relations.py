@@ -7,6 +7,7 @@ from itertools import count
 from math import isfinite
 from typing import Any
 
+from corpora.concepts import named_concept
 from corpora.document import Document, Relation, Span
 from corpora.files.losses import Losses
 from corpora.formats.bioc.infons import as_infons, legal
@@ -29,14 +30,16 @@ _BC5CDR, _BIORED, _PUBTATOR = ("Chemical", "Disease"), ("entity1", "entity2"), (
 
 def read_relations(items: Iterable[Mapping[str, Any]], spans: Sequence[Span]) -> tuple[Relation, ...]:
     ids = {span.id: span.concepts for span in spans}
-    return tuple(_relation(item, ids) for item in items)
+    return tuple(_relation(item, ids, spans) for item in items)
 
 
-def _relation(item: Mapping[str, Any], ids: Mapping[str | None, tuple[str, ...]]) -> Relation:
+def _relation(
+    item: Mapping[str, Any], ids: Mapping[str | None, tuple[str, ...]], spans: Sequence[Span]
+) -> Relation:
     attributes = dict(item.get("infons") or {})
     kind = str(attributes.pop("type", None) or attributes.pop("relation", None) or "")
     id = None if item.get("id") in (None, "") else str(item["id"])
-    if all(concepts := [_role_concept(attributes.get(key)) for key in _PUBTATOR]):
+    if all(concepts := [named_concept(_role_concept(attributes.get(key)), spans) for key in _PUBTATOR]):
         # PubTator 3's one node counts annotations by their position, and names none of them.
         attributes = {key: value for key, value in attributes.items() if key not in _PUBTATOR}
         with suppress(KeyError, TypeError, ValueError):

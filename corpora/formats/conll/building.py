@@ -7,7 +7,7 @@ from dataclasses import replace
 from corpora.document import Document, Span
 from corpora.files import limits
 
-TAG = re.compile(r"[Oo]|([BIESLU])|([BIESLUbieslu])[-_](\S.*)")
+TAG = re.compile(r"[Oo]|([BIESLU])|([BIESLUbieslu])[-_](\S.*)", re.DOTALL)
 # The label of a corpus that tags with a bare B and I.
 _UNNAMED = "Entity"
 

@@ -12,15 +12,18 @@ from corpora.files.losses import Losses
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
 from corpora.formats.jsonl.records import to_json, unchecked_document
-from corpora.formats.mentions import StatedMention, check_mentions
+from corpora.formats.mentions import StatedMention, check_mentions, place_mentions
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Document]:
     for where, record in records(source):
-        yield read_record(record, where, source, options)
+        yield read_record(record, where, source, options, own=True)
 
 
-def read_record(record: Any, where: int | str, source: Source, options: ReadOptions) -> Document:
+def read_record(
+    record: Any, where: int | str, source: Source, options: ReadOptions, *, own: bool = False
+) -> Document:
+    """Curaloop's `own` offsets count characters. Those that came from another tool may count something else."""
     with source.at(where):
         document = unchecked_document(_with_chosen_keys(record, options))
     if "spans" not in record:
@@ -31,7 +34,8 @@ def read_record(record: Any, where: int | str, source: Source, options: ReadOpti
         StatedMention(span, quoted if isinstance(quoted := raw.get("text"), str) else None, where)
         for span, raw in zip(document.spans, record.get("spans") or (), strict=True)
     ]
-    return replace(document, spans=check_mentions(document.text, mentions, source, options))
+    place = check_mentions if own else place_mentions
+    return replace(document, spans=place(document.text, mentions, source, options))
 
 
 def records(source: Source) -> Iterator[tuple[int | str, Any]]:

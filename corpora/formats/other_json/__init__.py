@@ -1,1 +1,1 @@
-"""Other tools' JSON, for input: doccano's, Prodigy's, PubAnnotation's and spaCy's."""
+"""Other tools' JSON, for input: BigBio's, doccano's, Prodigy's, PubAnnotation's and spaCy's."""

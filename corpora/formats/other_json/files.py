@@ -10,8 +10,8 @@ from corpora.files.sources import Source
 from corpora.formats.addresses import refuse_address
 from corpora.formats.jsonl.files import read_record, records
 from corpora.formats.jsonl.records import to_json
-from corpora.formats.other_json import prodigy, pubannotation, span_lists
-from corpora.formats.passages import joined
+from corpora.formats.other_json import bigbio, prodigy, pubannotation, span_lists
+from corpora.formats.passages import joined, without_jats
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Document]:
@@ -19,7 +19,8 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
         for example in _examples(record):
             with source.at(where):
                 own = as_own_record(example)
-            document = read_record(own if options.text_column else _with_text(own), where, source, options)
+            fields = own if options.text_column else _with_text(own)
+            document = read_record(fields, where, source, options, own=own is example)
             if number == 0 and (own is not example or "spans" not in own):
                 with source.at(where):
                     refuse_address(document.text)
@@ -41,7 +42,7 @@ def _with_text(record: Any) -> Any:
     keys = {key.lower(): key for key in record if key.lower() in ("title", "abstract")}
     if len(keys) < 2 or not all(isinstance(record[key], str | None) for key in keys.values()):
         return record
-    paper = to_json(joined((kind, record[keys[kind]] or "") for kind in ("title", "abstract")))
+    paper = to_json(joined((kind, without_jats(record[keys[kind]] or "")) for kind in ("title", "abstract")))
     return paper | {key: value for key, value in record.items() if key not in keys.values()}
 
 
@@ -55,8 +56,10 @@ def as_own_record(record: Any) -> Any:
     try:
         if prodigy.is_example(record):
             return prodigy.as_own(record)
+        if bigbio.is_record(record):
+            return bigbio.as_own(record)
         if record.get("spans") and isinstance(record["spans"], list) and isinstance(record["spans"][0], dict):
             return span_lists.respelled(record)
         return pubannotation.as_own(record) if pubannotation.is_record(record) else span_lists.as_own(record)
-    except (KeyError, TypeError, AttributeError):
+    except (LookupError, TypeError, AttributeError):
         raise UserError("each annotation must be a span with offsets and a label, or a relation.") from None

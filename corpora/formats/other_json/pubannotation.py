@@ -47,10 +47,10 @@ def as_own(record: dict[str, Any]) -> dict[str, Any]:
 
 def _span(item: dict[str, Any]) -> dict[str, Any]:
     places = item["span"] if isinstance(item["span"], list) and item["span"] else [item["span"]]
-    return {"id": item.get("id"), "label": item["obj"]} | _placed([[p["begin"], p["end"]] for p in places])
+    return {"id": item.get("id"), "label": item["obj"]} | placed([[p["begin"], p["end"]] for p in places])
 
 
-def _placed(extents: list[list[int]]) -> dict[str, Any]:
+def placed(extents: list[list[int]]) -> dict[str, Any]:
     ends = {"start": min(start for start, _ in extents), "end": max(end for _, end in extents)}
     return ends | {"fragments": sorted(extents) if len(extents) > 1 else None}
 
@@ -60,4 +60,4 @@ def _join_chains(spans: dict[Any, dict[str, Any]], following: dict[Any, Any]) ->
         while following[id] not in spans and following[id] in following and following[id] != id:
             following[id] = following.pop(following[id])
         pieces = spans.pop(id), spans[following[id]]
-        pieces[1].update(_placed([e for s in pieces for e in s["fragments"] or [[s["start"], s["end"]]]]))
+        pieces[1].update(placed([e for s in pieces for e in s["fragments"] or [[s["start"], s["end"]]]]))

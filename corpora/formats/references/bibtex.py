@@ -15,6 +15,7 @@ from corpora.formats.references.latex import from_latex
 from corpora.formats.references.papers import Reference, documents, find_pmid
 
 _ENTRY = re.compile(r"\s*@\s*\w+\s*[{(]")
+_ENCLOSED = re.compile(r'\A\s*(?:"(.*)"|\{(.*)\})\s*\Z', re.DOTALL)
 
 # The library logs what it cannot parse, with the text. The error that is raised here says where it is.
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
@@ -26,7 +27,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
 
 def _references(source: Source) -> Iterator[Reference]:
     for line, text in _blocks(source):
-        for block in parse_string(text).blocks:
+        for block in parse_string(text, parse_stack=[]).blocks:
             repeats = isinstance(block, DuplicateBlockKeyBlock | DuplicateFieldKeyBlock)
             entry = block.ignore_error_block if isinstance(block, ParsingFailedBlock) and repeats else block
             if isinstance(entry, ParsingFailedBlock):
@@ -52,7 +53,9 @@ def _blocks(source: Source) -> Iterator[tuple[int, str]]:
 
 
 def _reference(entry: Entry) -> Reference:
-    fields = {field.key.lower(): str(field.value).strip() for field in entry.fields}
+    # The library takes the quotation marks or braces off a value only if no field of its entry is repeated.
+    values = ((field.key.lower(), _ENCLOSED.sub(r"\1\2", str(field.value)).strip()) for field in entry.fields)
+    fields = {key: value for key, value in values if value}
 
     def value(*keys: str) -> str:
         return next(filter(None, map(fields.get, keys)), "")

@@ -3,19 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from html import escape, unescape
-
-from lxml import etree
 
 from corpora.document import Document
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
-from corpora.formats.articles.inline import plain
 from corpora.formats.articles.meta import RETRACTED
 from corpora.formats.passages import NO_ABSTRACT, joined
+from corpora.formats.references.markup import unmarked
 
-_TAG = re.compile(r"(</?(?:sup|sub|inf|i|b|u|em|strong|italic|bold|sc|p|h[1-4])>)", re.IGNORECASE)
-_ENTITY = re.compile(r"&(?:[A-Za-z]+|#[0-9]{2,7}|#x[0-9A-Fa-f]{2,5});")
 _PMID = re.compile(r"(?:PMID:?\s*|pubmed\.ncbi\.nlm\.nih\.gov/|ncbi\.nlm\.nih\.gov/pubmed/)([0-9]{1,8})\b")
 
 
@@ -44,8 +39,8 @@ def find_pmid(
 def documents(references: Iterable[Reference], source: Source, options: ReadOptions) -> Iterator[Document]:
     empty = titles_only = 0
     for reference in references:
-        abstract = "" if NO_ABSTRACT.fullmatch(reference.abstract) else reference.abstract
-        document = joined((("title", _unmarked(reference.title)), ("abstract", _unmarked(abstract))))
+        abstract = "" if NO_ABSTRACT.fullmatch(abstract := unmarked(reference.abstract)) else abstract
+        document = joined((("title", unmarked(reference.title)), ("abstract", abstract)))
         if not document.text:
             empty += 1
             continue
@@ -68,18 +63,3 @@ def documents(references: Iterable[Reference], source: Source, options: ReadOpti
         options.warn(
             f"{source.name}: {titles_only} record(s) have no abstract, so only their titles were read."
         )
-
-
-def _unmarked(text: str) -> str:
-    """Databases leave a few HTML tags in their text, where any other `<` is only a sign. Unpaired tags stay."""
-    text = " ".join(filter(None, re.split(r"[ \t\r\n]+", text)))
-    pieces = _TAG.split(text)
-    words = [_ENTITY.sub(lambda entity: unescape(entity[0]), piece) for piece in pieces[::2]]
-    if len(pieces) == 1:
-        return words[0].strip()
-    pieces[::2] = map(escape, words)
-    pieces[1::2] = (re.sub(r"h\d", "title", tag.lower().replace("inf", "sub")) for tag in pieces[1::2])
-    try:
-        return plain(etree.fromstring(f"<text>{''.join(pieces)}</text>".encode()))
-    except etree.XMLSyntaxError:
-        return text

@@ -7,7 +7,7 @@ from corpora.errors import UserError
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
 from corpora.formats.addresses import refuse_address
-from corpora.formats.passages import NO_ABSTRACT, joined
+from corpora.formats.passages import NO_ABSTRACT, joined, without_jats
 from corpora.formats.tabular import tables
 from corpora.formats.tabular.tables import Header, column_key
 
@@ -59,10 +59,10 @@ def is_table(head: str, options: ReadOptions, *, surely: bool = False) -> bool:
     if _is_amid_prose(header, rows[: header.row], below):
         return False
     named = header.find(*_ID_COLUMNS) is not None and header.find(*_TEXT_COLUMNS) is not None
-    return named or (
-        all(len(name.split()) <= 4 for name in header.names)
-        and 2 * sum(len(row) == len(header.names) for row in below) > len(below)
-    )
+    # Either the header or the rows may end in separators that the other lacks.
+    width = max(number for number, name in enumerate(header.names, 1) if name)
+    fitting = sum(len(row) >= width and not tables.filled(row[len(header.names) :]) for row in below)
+    return named or (all(len(name.split()) <= 4 for name in header.names) and 2 * fitting > len(below))
 
 
 def _is_amid_prose(header: Header, above: list[list[str]], below: list[list[str]]) -> bool:
@@ -153,8 +153,11 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
             header = _widest_header(head)
         if options.id_column:
             id_column: int | None = _chosen(header, options.id_column, "--id-column")
+        elif None not in (header.find("ut"), header.find("ti")):
+            # In Web of Science's tags, ID is a list of keywords.
+            id_column = header.find("pm", "ut")
         else:
-            id_column = header.find(*_ID_COLUMNS, *(["pm"] if header.find("ut") is not None else []))
+            id_column = header.find(*_ID_COLUMNS)
         texts = _text_columns(header, id_column, options.text_column)
     if not options.text_column and len(texts) == 1 and not _names_text(column_key(header.names[texts[0]])):
         options.warn(
@@ -176,7 +179,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
 
 
 def _document(header: Header, row: list[str], id_column: int | None, texts: list[int]) -> Document:
-    parts = [(_passage_type(header.names[index]), row[index]) for index in texts]
+    parts = [(_passage_type(header.names[index]), without_jats(row[index])) for index in texts]
     document = joined(part for n, part in enumerate(parts) if n == 0 or not NO_ABSTRACT.fullmatch(part[1]))
     meta: dict[str, str] = {}
     for index, name in enumerate(header.names):

@@ -67,7 +67,7 @@ def test_folder_skips_what_is_no_document_and_says_so(tmp_path, warnings):
     (tmp_path / "sub" / "loop").symlink_to(tmp_path)
     documents = read([tmp_path, tmp_path / "b.txt"], warn=warnings.append)
     assert [(d.id, d.text) for d in documents] == [("b", "B"), ("a", "A")]
-    assert ["empty.txt" in warnings[0], "scan.pdf" in warnings[1], len(warnings)] == [True, True, 2]
+    assert [note.split()[0].rpartition("/")[2] for note in warnings] == ["README.md", "empty.txt", "scan.pdf"]
 
 
 def test_zip_holds_brat_pairs(load):

@@ -64,7 +64,7 @@ def test_either_file_or_both_name_one_document(folder):
 def test_text_whose_line_ends_became_crlf_after_annotation_is_mended(folder, warnings):
     (folder / "a.ann").write_text("T1\tDisease 25 38\tliver failure\n")
     (document,) = read(folder, warn=warnings.append)
-    assert marked(document) == [("liver failure", "Disease")] and "carriage returns" in warnings[0]
+    assert marked(document) == [("liver failure", "Disease")] and "carriage returns" in warnings[-1]
 
 
 def test_span_across_lines_is_written_as_brat_wants_it(tmp_path):

@@ -1,0 +1,58 @@
+"""Spelling labels and ids as another tool needs them."""
+
+import re
+from dataclasses import replace
+from enum import StrEnum
+
+from corpora.concepts import EXPRESSION, NONE_FITS, normalise, split_ids
+from corpora.document import Document, Relation, Span
+from corpora.labels import BIORED_TYPES, standard_label
+from corpora.relations import standard_type
+
+_BIORED_NAMES = {label: name for name, label in BIORED_TYPES.items()}
+# BioRED keeps OMIM's prefix, and Cellosaurus'.
+_PREFIX = re.compile(r"^(?:MESH|NCBIGene|NCBITaxon):")
+
+
+class Spelling(StrEnum):
+    BIORED = "biored"
+
+
+def respelled(document: Document, spelling: Spelling | None) -> Document:
+    """For BioRED's scorer: its names for the types, bare ids with commas between them, and `-` for no id."""
+    if spelling is None:
+        return document
+    return replace(
+        document,
+        spans=tuple(map(_span, document.spans)),
+        relations=tuple(_relation(relation, document) for relation in document.relations),
+        labels=document.labels and tuple(dict.fromkeys(map(_label, document.labels))),
+    )
+
+
+def _label(label: str) -> str:
+    return _BIORED_NAMES.get(standard_label(label), label)
+
+
+def _bare(concept: str, label: str = "") -> str:
+    return _PREFIX.sub("", normalise(concept, label))
+
+
+def _span(span: Span) -> Span:
+    ids = tuple(dict.fromkeys(_bare(concept, span.label) for concept in span.concepts))
+    attributes = {key: value for key, value in span.attributes.items() if key != EXPRESSION}
+    return replace(
+        span,
+        label=_label(span.label),
+        concepts=ids,
+        candidates=tuple(replace(each, id=_bare(each.id, span.label)) for each in span.candidates),
+        attributes=attributes if len(ids) == 1 else attributes | {EXPRESSION: ",".join(ids) or NONE_FITS},
+    )
+
+
+def _relation(relation: Relation, document: Document) -> Relation:
+    named = {item.id for items in (document.spans, document.relations) for item in items}
+    ends = (
+        end if end in named else ",".join(map(_bare, split_ids(end))) or end for end in relation.arguments
+    )
+    return replace(relation, type=standard_type(relation.type), arguments=tuple(ends))
