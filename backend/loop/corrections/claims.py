@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from backend.domain.revisions import Revision
 from backend.loop.corrections.opinions import Place, by_place, marked, place_of
 from backend.loop.corrections.relation_edits import with_words_for_ids
-from corpora import Document, Span
+from corpora import Document
 from corpora.concepts import verdict_of, verdict_set, with_verdict
 from corpora.document import Relation
 from corpora.relations import UNTYPED, TypedPair, annotated_types, concept_relations
@@ -35,6 +35,8 @@ class Claims:
     lines: Lines
     types: frozenset[str]
     lost: frozenset[tuple[str, str]]
+    # What each span's box holds, or is taken to hold.
+    verdicts: Mapping[Place, Sequence[str]]
 
     def annotates(self, pair: TypedPair) -> bool:
         """Wherever a config has types, a line can be left without one."""
@@ -47,22 +49,26 @@ class Claims:
 
 def claims_of(opinions: Sequence[Revision]) -> tuple[Claims, ...]:
     """An empty concept box is no dissent, so it takes the ids on which the other curators agree."""
-    holders = by_place(map(marked, opinions))
+    documents = list(map(marked, opinions))
+    given = {
+        place: {verdict_set(span): verdict_of(span) for span in spans if verdict_of(span)}
+        for place, spans in (by_place(documents) if any(d.relations for d in documents) else {}).items()
+    }
+    agreed = {place: found.popitem()[1] for place, found in given.items() if len(found) == 1}
+    return tuple(claims_with(opinion, agreed) for opinion in opinions)
 
-    def filled(span: Span) -> Span:
-        given = {verdict_set(own): verdict_of(own) for own in holders[place_of(span)] if verdict_of(own)}
-        return with_verdict(span, *given.values()) if len(given) == 1 and not verdict_of(span) else span
 
-    is_related = any(marked(opinion).relations for opinion in opinions)
-    claims = []
-    for opinion in opinions:
-        document = marked(opinion)
-        if is_related:
-            document = replace(document, spans=tuple(map(filled, document.spans)))
-        lost = frozenset(TypedPair.of(r.type, *r.arguments).ends for r in opinion.lost_relations)
-        named = with_words_for_ids(document) if is_related else document
-        claims.append(Claims(named, dict(_lines(document)), annotated_types(document), lost))
-    return tuple(claims)
+def claims_with(opinion: Revision, verdicts: Mapping[Place, Sequence[str]]) -> Claims:
+    """The annotation's claims, with these `verdicts` in its empty boxes."""
+    spans = tuple(
+        with_verdict(s, verdict_of(s) or verdicts.get(place_of(s), ())) for s in marked(opinion).spans
+    )
+    document = replace(marked(opinion), spans=spans)
+    lost = frozenset(TypedPair.of(r.type, *r.arguments).ends for r in opinion.lost_relations)
+    filled = {place_of(span): verdict_of(span) for span in spans}
+    return Claims(
+        with_words_for_ids(document), dict(_lines(document)), annotated_types(document), lost, filled
+    )
 
 
 def all_lines(claims: Iterable[Claims]) -> dict[TypedPair, list[DrawnLine]]:

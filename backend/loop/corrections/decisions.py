@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from backend.domain.adjudications import Adjudication
 from backend.domain.revisions import Revision
 from backend.loop.corrections.carrying import carried
-from backend.loop.corrections.claims import Lines, all_lines, claims_of
+from backend.loop.corrections.claims import Claims, Lines, all_lines, claims_of, claims_with
 from backend.loop.corrections.opinions import Place, are_rivals, by_place, labels_of, marked, place_of, voter
 from backend.loop.corrections.voting import Ballot
 from corpora import Span
@@ -66,20 +66,45 @@ def _relations(
     decision: Adjudication, seen: Sequence[Revision], opinions: Sequence[Revision], ballot: Ballot
 ) -> tuple[Lines, set[TypedPair]]:
     """The relations that stand, and the pairs on which a curator has since done something new."""
-    before = dict(zip(map(voter, seen), claims_of(seen), strict=True))
+    today = dict(zip(map(voter, opinions), claims_of(opinions), strict=True))
+    then, text = claims_of(seen), ballot.documents[0].text
+    before, verdicts = {}, {p: kept for p, kept in decision.relations.items() if p not in all_lines(then)}
+    for revision, claims in zip(seen, then, strict=True):
+        own_first = [today[c] for c in sorted(today, key=lambda curator: curator != voter(revision))]
+        before[voter(revision)] = own = _filled_in(revision, claims, own_first, text)
+        for pair in own.lines:
+            verdicts[pair] = verdicts.get(pair) or decision.relations.get(_former(pair, own, claims), True)
     # The lines as they are drawn today come first, since a note on one may have been edited.
     lines = all_lines(before.values()) | all_lines(ballot.claims)
-    verdicts = dict.fromkeys(all_lines(before.values()), True) | dict(decision.relations)
     touched = set()
-    for opinion, now in zip(opinions, claims_of(opinions), strict=True):
-        own = before.get(voter(opinion))
-        known = before.values() if own is None else [own]
+    for curator, now in today.items():
+        known = [before[curator]] if curator in before else before.values()
         for pair in filter(now.has_say, {*lines, *verdicts}):
             weighed = {verdicts.get(pair, False), *(pair in claims.lines for claims in known)}
             if (pair in now.lines) not in weighed:
                 touched.add(pair)
     standing = {pair: lines.get(pair, []) for pair, kept in verdicts.items() if kept and pair not in touched}
     return standing | {pair: drawn for pair, drawn in ballot.relations().items() if pair in touched}, touched
+
+
+def _filled_in(seen: Revision, then: Claims, today: Sequence[Claims], text: str) -> Claims:
+    """What the lead saw, with the ids that its empty boxes have got since: filling one in draws no new relation.
+
+    The first of `today` that has a span says what its box holds now.
+    """
+    old, verdicts = marked(seen), dict(then.verdicts)
+    for span in old.spans if old.relations else ():
+        for place in map(place_of, carried([span], old.text, text)):
+            held = (claims.verdicts[place] for claims in today if place in claims.verdicts)
+            verdicts[place_of(span)] = next(held, verdicts[place_of(span)])
+    return claims_with(seen, verdicts)
+
+
+def _former(pair: TypedPair, filled: Claims, then: Claims) -> TypedPair:
+    """The pair that the same line stood for before a box at its end was filled in."""
+    drawn = [line.relation for line in filled.lines[pair]]
+    earlier = (old for old, lines in then.lines.items() if any(line.relation in drawn for line in lines))
+    return max(earlier, key=lambda old: len({*old.ends} & {*pair.ends}))
 
 
 def _kept(decision: Adjudication, seen: Sequence[Revision]) -> Iterator[list[Span]]:

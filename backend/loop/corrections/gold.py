@@ -16,6 +16,7 @@ from backend.domain.revisions import Revision
 from backend.loop.corrections.claims import differing_pairs
 from backend.loop.corrections.decisions import apply_decision
 from backend.loop.corrections.opinions import Place, differing_places, marked, one_each, saved
+from backend.loop.corrections.relation_voting import lost_with, once_each
 from backend.loop.corrections.relations import still_lost
 from backend.loop.corrections.voting import Ballot
 from backend.store import Store, adjudications, revisions
@@ -133,7 +134,7 @@ def _resolve(
     else:
         task = _not_gold(standing, include)
     named = task.document and identify(
-        task.document, id_field=project.settings.id_field, fallback=str(task.task_id)
+        once_each(task.document), id_field=project.settings.id_field, fallback=str(task.task_id)
     )
     return replace(task, document=named, history=history)
 
@@ -168,14 +169,18 @@ def _gold(
         return task
     ballot = Ballot.of(opinions, rule, reviewed=same_text)
     applied = decision and apply_decision(decision, history, opinions, ballot)
+    differing = differing_places(ballot.documents) | differing_pairs(ballot.claims)
+    if not applied:
+        return replace(
+            task, document=ballot.document(ballot.spans().values(), adjudicated=False), differing=differing
+        )
+    document = ballot.document(applied.spans, applied.relations, adjudicated=True)
+    # A relation that went with a span which is open again is in question with it.
+    stranded = lost_with(differing & applied.touched, applied.relations, document)
     return replace(
         task,
-        document=ballot.document(
-            applied.spans if applied else ballot.spans().values(),
-            applied.relations if applied else None,
-            adjudicated=bool(applied),
-        ),
-        adjudication=decision if applied else None,
-        differing=differing_places(ballot.documents) | differing_pairs(ballot.claims),
-        changed_since_decision=applied.touched if applied else frozenset(),
+        document=document,
+        adjudication=decision,
+        differing=differing | stranded,
+        changed_since_decision=applied.touched | stranded,
     )

@@ -1,6 +1,6 @@
 """Drawing the relations that were voted or decided for on the spans that the gold has."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from backend.loop.corrections.claims import DrawnLine, Lines
@@ -26,12 +26,26 @@ def drawn_on(document: Document, lines: Lines) -> tuple[Relation, ...]:
     for pair, ends in best_mentions(named, (pair for pair in lines if not staying[pair])).items():
         model = lines[pair][0].relation if lines[pair] else Relation(pair.type, ())
         staying[pair] = [_narrowed(_between(model, ends), pair, ends)]
+    return tuple(relation for found in staying.values() for relation in found)
+
+
+def once_each(document: Document) -> Document:
+    """Two lines between the same spans are one if they mean the same, whichever end each was drawn from."""
+    if len({frozenset(relation.arguments) for relation in document.relations}) == len(document.relations):
+        return document
+    spans = {span.id: span for span in with_words_for_ids(document).spans}
     distinct: dict[object, Relation] = {}
-    for relation in (relation for found in staying.values() for relation in found):
-        distinct.setdefault(
-            (relation.type, relation.arguments, *relation.attributes.get(CONCEPTS, ())), relation
-        )
-    return tuple(distinct.values())
+    for relation in document.relations:
+        ends = tuple(spans[id] for id in relation.arguments if id in spans)
+        meant = typed_pairs(Document("", spans=ends, relations=(relation,)))
+        distinct.setdefault((meant or relation, frozenset(relation.arguments)), relation)
+    return replace(document, relations=tuple(distinct.values()))
+
+
+def lost_with(places: Collection[object], lines: Lines, gold: Document) -> frozenset[TypedPair]:
+    """The pairs that the gold lacks, and whose line ends at one of these places."""
+    ending = {pair for pair in lines for line in lines[pair] if any(end in places for end in line.ends)}
+    return frozenset(pair for pair in ending if not drawn_on(gold, {pair: lines[pair]}))
 
 
 def _staying(pair: TypedPair, lines: Lines, spans: Mapping[Place, Span]) -> Iterator[Relation]:

@@ -139,6 +139,46 @@ class TestDecision:
         assert (task.gold(), task.open()) == (["aspirin Induces asthma"], [])
 
 
+@pytest.mark.parametrize("rule", ["latest", "first", "agreed"])
+@pytest.mark.parametrize(
+    "edit", [(ASPIRIN, ASTHMA), (ASPIRIN, ASTHMA, "gout=D005076"), (ASPIRIN, ASTHMA, "gout=-")]
+)
+def test_taking_a_side_again_brings_back_the_relation_that_went_with_its_span(task, project, rule, edit):
+    task.save(7, TO_GOUT)
+    configure(project.store, project.stored, {"gold_rule": rule})
+    task.save(12)
+    task.choose(7)
+    task.save(12, spans=edit)
+    assert task.open() == ([] if rule == "first" else ["Aspirin → gout"])
+    task.choose(7)
+    assert (task.gold(), task.open()) == ([CAUSES_GOUT], [])
+
+
+@pytest.mark.parametrize(("side", "decided"), [(7, [CAUSES_GOUT]), (12, [])])
+@pytest.mark.parametrize("filler", [7, 12])
+def test_filling_in_an_id_at_one_end_does_not_undo_a_decision(task, side, decided, filler):
+    lines = {7: [TO_GOUT], 12: []}
+    for curator in lines:
+        task.save(curator, *lines[curator], spans=(ASPIRIN, ASTHMA, "gout"))
+    task.choose(side)
+    task.save(filler, *lines[filler])
+    assert (task.gold(), task.open()) == (decided, [])
+    assert len(task.project.exported()[0].relations) == len(decided)
+
+
+@pytest.mark.parametrize(("name", "lines"), [("Association", 1), ("CID", 1), ("Treats", 2)])
+@pytest.mark.parametrize("spans", [SPANS, ("Aspirin/Chemical", "gout")])
+def test_relation_that_was_drawn_from_both_ends_is_one_line_unless_it_has_a_direction(
+    project, name, lines, spans
+):
+    task, forward, backward = RelatedTask(project, name), f"Aspirin {name} gout", f"gout {name} Aspirin"
+    task.save(7, forward, backward, spans=spans)
+    assert len(project.exported()[0].relations) == lines
+    task.save(7, forward, spans=spans)
+    task.save(12, backward, spans=spans)
+    assert len(project.exported(rule="agreed")[0].relations) == 2 - lines
+
+
 def test_decision_that_did_not_weigh_relations_keeps_those_of_all(task, project):
     task.save(7, TO_ASTHMA, spans=(ASPIRIN, ASTHMA))
     task.save(12, TO_GOUT, spans=(ASPIRIN, GOUT))
