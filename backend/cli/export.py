@@ -1,7 +1,7 @@
 """The command `export`, and the `datasheet` that goes with it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,7 +15,6 @@ from corpora.formats import format_name
 
 if TYPE_CHECKING:
     from backend.reports.publishing.export import Export
-    from backend.reports.publishing.selection import Selection
 
 Split = Annotated[str | None, typer.Option(metavar="S", help="Only train, dev or test.")]
 Include = Annotated[
@@ -30,7 +29,7 @@ Splits = Annotated[
 ]
 AsOf = Annotated[
     str | None,
-    typer.Option(metavar="DATE", help="The corpus as it stood at the end of that day, or at that time."),
+    typer.Option(metavar="DATE", help="The corpus as it stood at the end of that day, or of that minute."),
 ]
 AsSubmitted = Annotated[
     bool, typer.Option("--as-submitted", help="Leave out the concept ids that Curaloop derived.")
@@ -64,6 +63,7 @@ def export(
     from backend.library.corpora import read_corpus
     from backend.loop.projects import find, reload
     from backend.reports.publishing.export import Export
+    from backend.reports.publishing.selection import Selection
 
     if (corpus is None) == (project is None):
         raise UserError("Give either --corpus NAME or --project ID.")
@@ -80,8 +80,8 @@ def export(
                 )
             files.write_output(read_corpus(store, corpus or "", split=split), to=to, output=output)
             return
-        selection = _selection(
-            as_of,
+        selection = Selection.typed(
+            as_of=as_of,
             include=include or (),
             rule=rule,
             splits=splits or ("70/15/15" if by_split else None),
@@ -114,9 +114,10 @@ def datasheet(
     from backend.reports.publishing.datasheet import datasheet as describe
     from backend.reports.publishing.datasheet_text import markdown
     from backend.reports.publishing.export import Export
+    from backend.reports.publishing.selection import Selection
 
-    selection = _selection(
-        as_of, include=include or (), rule=rule, splits=splits, split=split, as_submitted=as_submitted
+    selection = Selection.typed(
+        as_of=as_of, include=include or (), rule=rule, splits=splits, split=split, as_submitted=as_submitted
     )
     with open_store() as store:
         exported = Export(store, find(store, project), selection, format_name(to, writing=True))
@@ -125,17 +126,6 @@ def datasheet(
         print_json(sheet.to_json())
     else:
         typer.echo(markdown(sheet), nl=False)
-
-
-def _selection(as_of: str | None, **typed: Any) -> "Selection":
-    """A script may name a time to come, such as the end of the month. It gets the present, with a warning."""
-    from backend.reports.publishing.selection import FutureTime, Selection
-
-    try:
-        return Selection.typed(as_of=as_of, **typed)
-    except FutureTime as error:
-        warn(f"{error} The corpus is given as it stands now.")
-        return Selection.typed(**typed)
 
 
 def _write(export: "Export", output: Path | None, sheet: Path | None, *, by_split: bool) -> None:

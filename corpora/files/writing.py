@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import IO, cast
 
@@ -50,10 +51,11 @@ def write(
     format = format_name(format, writing=True)
     losses: Losses = Counter()
     totals: Counter[str] = Counter()
+    held_spans = getattr(format_module(format), "held_spans", attrgetter("spans"))
 
     def counted() -> Iterator[Document]:
         for document in documents:
-            totals.update(documents=1, spans=len(held(document, format).spans))
+            totals.update(documents=1, spans=len(held_spans(document)))
             for span in document.spans:
                 if not all(0 <= start < end <= len(document.text) for start, end in span.extents):
                     name = document.id or f"number {totals['documents']}"
@@ -86,12 +88,16 @@ def write(
 
 
 def held(document: Document, format: str) -> Document:
-    """The document less the spans, concepts and relations that a format of bare tags drops."""
-    held_spans = getattr(format_module(format), "held_spans", None)
-    if held_spans is None:
-        return document
-    spans = sorted(held_spans(document), key=lambda span: (span.start, span.end))
-    return replace(document, spans=tuple(with_verdict(span, ()) for span in spans), relations=())
+    """The document less the spans, concepts and relations that a format drops.
+
+    A format of bare tags says which with `held_spans`, and any other that drops some with `held`.
+    """
+    module = format_module(format)
+    if not hasattr(module, "held_spans"):
+        return module.held(document) if hasattr(module, "held") else document
+    spans = sorted(module.held_spans(document), key=lambda span: (span.start, span.end))
+    bare = tuple(with_verdict(span, ()) for span in spans)
+    return replace(document, spans=bare, relations=(), relation_types=None)
 
 
 def _whole_characters(document: Document, losses: Losses) -> Document:

@@ -2,9 +2,11 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from typing import IO, Any
 
+from corpora.concepts import with_verdict
 from corpora.document import Document, Span
 from corpora.errors import UserError
 from corpora.files.losses import Losses, count_dropped
@@ -71,6 +73,11 @@ def _document(doc: Any) -> Document:
         spans=tuple(sorted(spans, key=lambda span: (span.start, span.end))),
         labels=None if is_annotated else (),
     )
+
+
+def held(document: Document) -> Document:
+    spans = tuple(with_verdict(span, span.concepts[:1]) for span in document.spans)
+    return replace(document, spans=spans, relations=(), relation_types=None)
 
 
 def write(documents: Iterable[Document], stream: IO[bytes], losses: Losses) -> None:

@@ -157,6 +157,14 @@ def _mention_columns(span: Span, text: str, losses: Losses) -> list[str]:
     return [str(span.start), str(span.end), quoted, span.label, column or concepts.NO_CONCEPT, *more]
 
 
+def held(document: Document) -> Document:
+    """Less the relations that `_relation_rows` drops."""
+    found = concept_relations(document)
+    dropped = (*found.without_id, *found.not_binary)
+    kept = (r for r in document.relations if r not in dropped and _RELATION_TYPE.match(r.type))
+    return replace(document, relations=tuple(kept))
+
+
 def _relation_rows(document: Document, losses: Losses) -> Iterator[list[str]]:
     found = concept_relations(document)
     losses[SPREAD] += len(spread_lines(document, found))

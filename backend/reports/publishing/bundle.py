@@ -4,7 +4,6 @@ import shutil
 import zipfile
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
@@ -31,20 +30,6 @@ _SUFFIXES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Packing:
-    """With `with_notes`, a download that has any notes is an archive that holds them."""
-
-    with_datasheet: bool = False
-    with_notes: bool = True
-
-
-@dataclass(frozen=True, slots=True)
-class Download:
-    name: str
-    notes: tuple[str, ...]
-
-
 def write_splits(documents: Sequence[Document], folder: Path, format: str) -> WriteReport:
     """Write a file or a folder for each split. An empty split gets one too, so that no earlier one is left."""
     reports = [
@@ -64,8 +49,11 @@ def loss_notes(report: WriteReport) -> list[str]:
     return [f"{report.format} cannot hold everything: {n:,} {kind}." for kind, n in report.losses.items()]
 
 
-def write_bundle(export: Export, packing: Packing, target: IO[bytes]) -> Download:
-    """Write the corpus alone where it is one file and nothing need go with it, or else a zip archive."""
+def write_bundle(export: Export, target: IO[bytes], *, with_datasheet: bool) -> str:
+    """Write the corpus alone where it is one file and nothing need go with it, or else a zip archive.
+
+    Give the name of what was written.
+    """
     format, as_of = export.format, export.selection.as_of
     if export.selection.provenance and format != "jsonl":
         raise UserError(f"{format} has no place for provenance. Choose jsonl, or leave provenance out.")
@@ -82,16 +70,15 @@ def write_bundle(export: Export, packing: Packing, target: IO[bytes]) -> Downloa
             corpus = Path(folder, stem + _SUFFIXES.get(format, f"-{format}"))
             report = write(documents, corpus, format=format)
         notes = (*export.notes(), *loss_notes(report))
-        lost_spans = report.spans < export.tally["spans"]
-        if corpus.is_file() and not (packing.with_datasheet or lost_spans or (packing.with_notes and notes)):
+        if corpus.is_file() and not (with_datasheet or notes):
             with corpus.open("rb") as file:
                 shutil.copyfileobj(file, target)
-            return Download(corpus.name, notes)
+            return corpus.name
         with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
             for path in sorted(Path(folder).rglob("*")):
                 archive.write(path, path.relative_to(folder))
-            if packing.with_datasheet:
+            if with_datasheet:
                 archive.writestr("DATASHEET.md", markdown(datasheet(export, exported)))
             if notes:
                 archive.writestr("NOTES.txt", "\n".join(notes) + "\n")
-    return Download(f"{stem}-{format}.zip", notes)
+    return f"{stem}-{format}.zip"

@@ -8,13 +8,12 @@ from typing import Any, Self
 
 from backend.domain.clock import now
 from backend.domain.project_settings import GoldRule
-from backend.domain.provenance import derived_ids
 from backend.loop.corrections.gold import ResolvedTask
 from backend.loop.corrections.opinions import place_of
 from backend.loop.corrections.relation_edits import RELATION_KINDS
 from backend.reports.corrections import Condition, with_corrections
 from backend.reports.publishing.credit import CreditedSource, sources
-from backend.reports.publishing.export import Export
+from backend.reports.publishing.export import Export, derivations
 from backend.reports.publishing.provenance import first_corrections, pseudonyms
 from backend.reports.publishing.relation_counts import RelationCounts, relation_counts
 from backend.reports.quality.agreement import Agreement, agreement
@@ -56,6 +55,7 @@ class Datasheet:
     `pre_annotated` counts the tasks on which a curator is known to have been shown a suggestion.
     `blind` is the part that every curator annotated with no suggestion, on purpose. Its spans are among the `added`.
     `licences` counts the documents by the licence that they state, and `retracted` has ids.
+    `partial_articles` lack some of their sections, and `edited_articles` differ from their original text.
     """
 
     title: str
@@ -93,6 +93,8 @@ class Datasheet:
     assisted: Part
     licences: Mapping[str, int]
     retracted: tuple[str, ...]
+    partial_articles: tuple[str, ...]
+    edited_articles: tuple[str, ...]
 
     @property
     def unit(self) -> str:
@@ -165,7 +167,7 @@ def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]])
         left_out={reason: len(ids) for reason, ids in export.left_out.items()},
         concept_ids=_count_ids(spans),
         distinct_concepts=_count_distinct(spans),
-        derived_ids=dict(Counter(way for span in spans for way in derived_ids(span).values()).most_common()),
+        derived_ids=dict(Counter(derivations(spans)).most_common()),
         as_submitted=export.selection.as_submitted,
         format=export.format,
         spans_dropped=len(whole) - len(spans),
@@ -175,6 +177,8 @@ def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]])
         assisted=Part.of(assisted),
         licences=dict(Counter(str(d.meta[LICENCE]) for d in articles if d.meta.get(LICENCE)).most_common()),
         retracted=tuple(str(document.id) for document in articles if document.meta.get(RETRACTED) is True),
+        partial_articles=tuple(export.articles.partial.values()),
+        edited_articles=tuple(export.articles.edited.values()),
     )
 
 

@@ -57,6 +57,10 @@ def _contents(sheet: Datasheet) -> Iterator[str]:
     yield f"Documents: {sheet.documents:,}. Words: {sheet.words:,}. Spans: {sheet.spans:,}. Language: {sheet.language}."
     if sheet.tasks != sheet.documents:
         yield f"Articles were annotated section by section, in {sheet.tasks:,} tasks."
+    if partial := sheet.partial_articles:
+        yield f"Articles that hold only the sections that are done: {len(partial):,}. They are {', '.join(partial)}."
+    if edited := sheet.edited_articles:
+        yield f"Articles whose text was edited: {len(edited):,}. They are {', '.join(edited)}."
     if sheet.first_annotated and sheet.last_annotated:
         first, last = sheet.first_annotated.astimezone(), sheet.last_annotated.astimezone()
         yield f"Curators: {sheet.curators:,}, working from {first:%Y-%m-%d} to {last:%Y-%m-%d}."
@@ -91,10 +95,14 @@ def _concepts(sheet: Datasheet) -> Iterator[str]:
 
 def _relations(sheet: Datasheet) -> Iterator[DatasheetSection]:
     found = sheet.relations
-    if found.dropped:
+    if found.dropped and not found.types:
         yield DatasheetSection("Relations", [f"The {sheet.format} files have no place for the relations."])
     elif found.types or found.without_id:
         sentences = [f"Relations between concepts: {found.total:,}, each counted once in a document."]
+        if found.dropped:
+            sentences.append(
+                f"The {sheet.format} files have no place for another {plural(found.dropped, 'line')}."
+            )
         if found.without_id:
             sentences.append(
                 f"Lines on a mention with no id, which relate no concepts: {found.without_id:,}."

@@ -19,7 +19,7 @@ from backend.reports.publishing.provenance import pseudonyms, with_provenance
 from backend.reports.publishing.selection import INCLUDABLE, Selection
 from backend.reports.quality.caveats import caveat_notes, named
 from backend.store import Store, activity, dismissals
-from corpora import Document
+from corpora import Document, Span
 from corpora.errors import UserError
 from corpora.files.writing import held
 from corpora.relations import concept_relations, undecided_pairs
@@ -89,7 +89,6 @@ class Export:
 
     def notes(self) -> list[str]:
         notes = [self._left_out(reason) for reason in self.left_out if reason in INCLUDABLE] + self.doubts()
-        notes += self.articles.notes()
         if self.unsettled:
             rule = self.selection.rule or self.project.settings.gold_rule
             notes.append(
@@ -118,9 +117,9 @@ class Export:
         return notes + missing_work(self.store, self.project)
 
     def doubts(self) -> list[str]:
-        """The notes on tasks that somebody has to open in Label Studio before the export can be trusted."""
+        """The notes on tasks that somebody has to open in Label Studio before the export is whole and right."""
         unreadable = [self._left_out(reason) for reason in self.left_out if reason not in INCLUDABLE]
-        return unreadable + caveat_notes(self.caveats)
+        return unreadable + caveat_notes(self.caveats) + self.articles.notes()
 
     def _left_out(self, reason: str) -> str:
         ids = self.left_out[reason]
@@ -153,7 +152,7 @@ class Export:
         whole = task.document or document
         if not self.tally["held"] or any(map(derived_ids, whole.spans)):
             spans = held(whole, self.format).spans
-            self.tally.update(held=len(spans), derived=sum(len(derived_ids(span)) for span in spans))
+            self.tally.update(held=len(spans), derived=len(derivations(spans)))
         found = {
             "older text": outdated and task.status == GOLD,
             "slip": any(UNRESOLVED in span.provenance for span in document.spans),
@@ -174,6 +173,11 @@ class Export:
         if listed and (listed.is_newest or (synced and synced >= task.history[-1].made_at)):
             return listed.text
         return next(revision.document.text for revision in reversed(task.history) if revision.document)
+
+
+def derivations(spans: Iterable[Span]) -> list[str]:
+    """How Curaloop found each id that it derived."""
+    return [way for span in spans for id, way in derived_ids(span).items() if id in span.concepts]
 
 
 def _split(document: Document, shares: tuple[int, int, int]) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 
 from backend.domain.clock import now
 from backend.domain.project_settings import GoldRule, ProjectSettings
@@ -11,10 +11,8 @@ from corpora.document import split_name
 from corpora.errors import UserError
 
 INCLUDABLE = ("deleted", "skipped", "unreviewed")
-
-
-class FutureTime(UserError):
-    """A corpus cannot be given as it will stand."""
+# How long a time of day lasts, by its number of digits.
+_SECONDS = {2: 3600, 4: 60, 6: 1}
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +55,7 @@ class Selection:
 
 
 def _parse_time(typed: str) -> datetime:
-    """A date alone means the end of that day. Without a zone, this machine's is meant."""
+    """A time means the end of its day, hour, minute or second. Without a zone, this machine's is meant."""
     spelled = re.sub(
         r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)", lambda m: f"{m[1]}-{m[2]:0>2}-{m[3]:0>2}", typed.strip().upper()
     )
@@ -66,13 +64,16 @@ def _parse_time(typed: str) -> datetime:
             day = date.fromisoformat(spelled)
             first, last = (datetime.combine(day, moment).astimezone(UTC) for moment in (time.min, time.max))
         else:
-            first = last = datetime.fromisoformat(spelled).astimezone(UTC)
+            first = datetime.fromisoformat(spelled).astimezone(UTC)
+            clock = re.search(r"(?<=[T ])[\d:.,]+", spelled)
+            seconds = _SECONDS.get(len(clock[0].replace(":", "")) if clock else 0)
+            last = first + timedelta(seconds=seconds, microseconds=-1) if seconds else first
     except (ValueError, OverflowError):
         raise UserError(
             f"Give a date with the year first, as 2025-03-31 or 2025-03-31T17:00, not {typed!r}."
         ) from None
     if first > now():
-        raise FutureTime(
+        raise UserError(
             f"{typed.strip()} is in the future. It is now {now().astimezone():%Y-%m-%d %H:%M %Z}."
         )
     return last

@@ -1,17 +1,14 @@
 """The page that describes a project's corpus, and its download."""
 
-import json
-from collections.abc import Sequence
 from contextlib import ExitStack
 from tempfile import TemporaryFile
-from textwrap import shorten
 
 from flask import Blueprint, Response, request, send_file
 
 from backend.domain.clock import now
 from backend.domain.projects import Project
 from backend.reports.coverage import missing_work
-from backend.reports.publishing.bundle import Packing, write_bundle
+from backend.reports.publishing.bundle import write_bundle
 from backend.reports.publishing.datasheet import Datasheet, datasheet
 from backend.reports.publishing.datasheet_text import sections
 from backend.reports.publishing.export import Export
@@ -22,8 +19,6 @@ from backend.web.dashboard.pages import PROJECT, find_project, render
 from backend.web.dashboard.report_cache import ReportCache
 from corpora.errors import UserError
 from corpora.formats import WRITABLE, format_name
-
-_LONGEST_NOTE = 200
 
 
 def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
@@ -75,25 +70,15 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
                 as_submitted="as_submitted" in asked,
             )
             exported = Export(store, project, selection, format_name(asked.get("to", "jsonl"), writing=True))
-            packing = Packing(with_datasheet="datasheet" in asked, with_notes="notes" in asked)
             with report_cache.errand(), ExitStack() as unless_sent:
                 file = unless_sent.enter_context(TemporaryFile())
-                download = write_bundle(exported, packing, file)
+                name = write_bundle(exported, file, with_datasheet="datasheet" in asked)
                 unless_sent.pop_all()
         except UserError as error:
             return page(project, str(error))
         size = file.tell()
         file.seek(0)
-        response = send_file(
-            file, "application/octet-stream", as_attachment=True, download_name=download.name
-        )
+        response = send_file(file, "application/octet-stream", as_attachment=True, download_name=name)
         response.content_length = size
         response.headers["Cache-Control"] = "no-store"
-        if download.notes:
-            response.headers["Curaloop-Notes"] = _one_line(download.notes)
         return response
-
-
-def _one_line(notes: Sequence[str]) -> str:
-    """For a script that asked for the bare file. Each note is cut short, since proxies refuse long headers."""
-    return json.dumps([shorten(note, _LONGEST_NOTE, placeholder=" ...") for note in notes])

@@ -82,7 +82,7 @@ def test_export_that_would_lose_every_span_writes_nothing(run, task, tmp_path):
     assert not list((tmp_path / "out").iterdir())
 
 
-def test_script_that_names_a_time_to_come_gets_the_present_and_a_warning(run, task):
-    done = run("datasheet", "--project", 1, "--as-of", "2999-01-01")
-    assert "in the future" in done.stderr
-    assert done.stdout == run("datasheet", "--project", 1).stdout
+@pytest.mark.parametrize("command", [["datasheet"], ["export", "--to", "jsonl"]])
+def test_time_to_come_is_refused(run, task, command):
+    with pytest.raises(UserError, match="in the future"):
+        run(*command, "--project", 1, "--as-of", "2999-01-01")

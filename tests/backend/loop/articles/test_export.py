@@ -1,8 +1,11 @@
 import pytest
+from lxml import html
 
 from backend.loop.corrections.held_out import is_held_out
 from backend.loop.training.sources import linked
 from backend.loop.training.training_set import training_set
+from backend.reports.publishing.datasheet import datasheet
+from backend.reports.publishing.datasheet_text import markdown
 from backend.reports.publishing.export import Export
 from corpora.document import text_hash
 from tests.backend.articles import CUT_AT, PARTS, Pushing, article
@@ -66,6 +69,23 @@ def test_text_that_is_not_done_is_never_exported_as_unannotated(project, studio)
 
     project.delete(last)
     assert [d.text for d in project.exported()] == [article(PARTS[:2]).text]
+
+
+def test_page_and_datasheet_say_which_articles_are_not_whole(client, project, studio):
+    def said():
+        page = html.fromstring(client.get("/projects/1/publish").data)
+        export = Export(project.store, project.stored)
+        warnings = page.xpath("string(//main/*[not(contains(@class, 'columns'))][contains(., 'article')])")
+        return [
+            "101 (2 of 3 sections)" in text
+            for text in (warnings, markdown(datasheet(export, list(export.tasks()))))
+        ]
+
+    submit(project, 1)
+    submit(project, 3)
+    assert said() == [True, True]
+    submit(project, 2)
+    assert said() == [False, False]
 
 
 @pytest.mark.parametrize("new", ["Each master baker", "A baker"])

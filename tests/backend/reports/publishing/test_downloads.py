@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from datetime import datetime, timedelta
 
@@ -9,9 +10,15 @@ import pytest
 from lxml import html
 
 from backend.reports.publishing.bundle import HOLD_SPLITS
+from backend.reports.publishing.datasheet import datasheet
+from backend.reports.publishing.datasheet_text import markdown
+from backend.reports.publishing.export import Export
+from backend.reports.publishing.selection import Selection
 from corpora import Document, read, write
 from corpora.formats import WRITABLE
+from corpora.relations import concept_relations
 from tests.backend.curators import SharedTask
+from tests.backend.related_task import ASPIRIN, GOUT, RelatedTask
 from tests.backend.requests import mentions
 
 TEXT = "He had severe asthma and gout."
@@ -47,6 +54,48 @@ def test_datasheet_counts_what_the_file_holds(client, project):
     assert "| Added by a curator | 2 | 100.0% |" in files["DATASHEET.md"]
 
 
+@pytest.mark.parametrize("format", [name for name in WRITABLE if name != "diann"])
+def test_datasheet_counts_the_spans_ids_and_relations_that_are_read_back(project, tmp_path, format):
+    spans = ASPIRIN, "severe asthma", "asthma=D001249|D005076", GOUT, "rash=-"
+    RelatedTask(project, "CID").save(1, "Aspirin CID gout", "Aspirin CID rash", spans=spans)
+    export = Export(project.store, project.stored, format=format)
+    sheet = datasheet(export, list(export.tasks()))
+    write(project.exported(), tmp_path / "gold", format=format)
+    [found] = read(tmp_path / "gold", format=format)
+    related = concept_relations(found)
+    assert (sheet.spans, sheet.concept_ids) == (len(found.spans), sum(len(s.concepts) for s in found.spans))
+    assert (sheet.relations.total, sheet.relations.without_id) == (
+        len(related.pairs),
+        len(related.without_id),
+    )
+    assert ("no place for" in markdown(sheet).partition("## Relations")[2]) == (len(found.relations) < 2)
+
+
+def test_export_as_of_the_minute_that_the_page_shows_has_the_decision(client, project):
+    task = SharedTask(project, TEXT)
+    task.save(1, "asthma")
+    task.save(2, "gout")
+    task.choose(1)
+    shown = re.search(r"by lead, (.*?\d:\d\d)", client.get(f"/projects/1/disagreements/{task.id}").text)[1]
+    minute = datetime.strptime(shown, "%d %b %Y, %H:%M").astimezone()
+    [line] = download(client, as_of=f"{minute:%Y-%m-%d}", at=f"{minute:%H:%M}").text.splitlines()
+    assert [span["start"] for span in json.loads(line)["spans"]] == [TEXT.index("asthma")]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("2024-05-03T09Z", "09:59:59.999999"),
+        ("2024-05-03 11:05+02:00", "09:05:59.999999"),
+        ("20240503T0905Z", "09:05:59.999999"),
+        ("2024-05-03T09:05:07Z", "09:05:07.999999"),
+        ("2024-05-03T09:05:07.25Z", "09:05:07.250000"),
+    ],
+)
+def test_time_means_the_end_of_its_last_unit(typed, meant):
+    assert f"{Selection.typed(as_of=typed).as_of:%H:%M:%S.%f}" == meant
+
+
 def test_download_without_a_datasheet_reports_what_it_lost(client, project):
     task = SharedTask(project, TEXT)
     task.save(1, "gout=D006073")
@@ -56,9 +105,7 @@ def test_download_without_a_datasheet_reports_what_it_lost(client, project):
     assert "1 concept ids dropped" in unzipped(download(client, **asked))["NOTES.txt"]
     assert json.loads(download(client, **asked | {"to": "jsonl"}).data)["text"] == TEXT
 
-    bare = download(client, to="conll")
-    assert bare.text.startswith("-DOCSTART-")
-    assert any("1 concept ids dropped" in note for note in json.loads(bare.headers["Curaloop-Notes"]))
+    assert "1 concept ids dropped" in unzipped(download(client, to="conll"))["NOTES.txt"]
     task.save(1, "severe asthma", "asthma")
     assert "1 nested or overlapping spans dropped" in unzipped(download(client, to="conll"))["NOTES.txt"]
 

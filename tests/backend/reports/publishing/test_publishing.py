@@ -6,7 +6,7 @@ import pytest
 
 from backend.library.corpora import import_corpus
 from backend.loop.corrections.settling import adjudicate
-from backend.reports.publishing.bundle import Packing, write_bundle
+from backend.reports.publishing.bundle import write_bundle
 from backend.reports.publishing.datasheet import LabelCounts, datasheet
 from backend.reports.publishing.datasheet_text import markdown
 from backend.reports.publishing.export import Export
@@ -117,8 +117,8 @@ def test_download_reads_back_in_every_format(project, tmp_path, format, with_dat
     project.annotate("He has hearing loss.", ("hearing loss", "Disability"))
     stream = io.BytesIO()
     name = write_bundle(
-        Export(project.store, project.stored, format=format), Packing(with_datasheet), stream
-    ).name
+        Export(project.store, project.stored, format=format), stream, with_datasheet=with_datasheet
+    )
     folder = tmp_path / "saved"
     folder.mkdir()
     if name.endswith(".zip"):
