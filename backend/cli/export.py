@@ -12,6 +12,7 @@ from backend.cli.training import NoSync
 from backend.reports.counting import plural
 from corpora.errors import UserError
 from corpora.formats import format_name
+from corpora.spelling import Spelling, respelled
 
 if TYPE_CHECKING:
     from backend.reports.publishing.export import Export
@@ -41,6 +42,7 @@ def export(
     corpus: Annotated[str | None, typer.Option(metavar="NAME", help="Export an imported corpus.")] = None,
     project: MaybeProject = None,
     output: files.Output = None,
+    spelling: files.Spelled = None,
     split: Split = None,
     include: Include = None,
     rule: Rule = None,
@@ -78,7 +80,8 @@ def export(
                     "--include, --rule, --splits, --by-split, --as-of, --as-submitted, --provenance and "
                     "--datasheet go with --project."
                 )
-            files.write_output(read_corpus(store, corpus or "", split=split), to=to, output=output)
+            documents = read_corpus(store, corpus or "", split=split)
+            files.write_output((respelled(d, spelling) for d in documents), to=to, output=output)
             return
         selection = Selection.typed(
             as_of=as_of,
@@ -93,7 +96,13 @@ def export(
         if not no_sync:
             with progress_bar() as progress:
                 sync_first(store, found, progress=progress)
-        _write(Export(store, reload(store, found.id), selection, format), output, sheet, by_split=by_split)
+        _write(
+            Export(store, reload(store, found.id), selection, format),
+            output,
+            sheet,
+            spelling,
+            by_split=by_split,
+        )
 
 
 def datasheet(
@@ -128,14 +137,18 @@ def datasheet(
         typer.echo(markdown(sheet), nl=False)
 
 
-def _write(export: "Export", output: Path | None, sheet: Path | None, *, by_split: bool) -> None:
+def _write(
+    export: "Export", output: Path | None, sheet: Path | None, spelling: Spelling | None, *, by_split: bool
+) -> None:
     from backend.reports.publishing.bundle import HOLD_SPLITS, loss_notes, write_splits
     from backend.reports.publishing.datasheet import datasheet as describe
     from backend.reports.publishing.datasheet_text import markdown
 
     chosen, format = export.selection, export.format
     exported = list(export.tasks()) if sheet or by_split else None
-    documents = export.joined(export.tasks() if exported is None else exported)
+    documents = (
+        respelled(d, spelling) for d in export.joined(export.tasks() if exported is None else exported)
+    )
     notes = []
     if by_split and output:
         report = write_splits(list(documents), output, format)

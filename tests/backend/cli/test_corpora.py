@@ -36,6 +36,13 @@ def test_import_is_all_or_nothing_and_adds_no_duplicates(run, gold, tmp_path):
     assert "no corpora" in run("corpus", "list").stdout
 
 
+def test_convert_and_export_spell_as_biored_does(run, gold):
+    run("import", gold, "--corpus", "mine")
+    for command in (("convert", gold), ("export", "--corpus", "mine")):
+        written = run(*command, "--to", "pubtator", "--spelling", "BioRED").stdout
+        assert "1\t0\t7\tAspirin\tChemicalEntity\tD001241\n" in written
+
+
 def test_convert_keeps_results_and_losses_apart(run, gold):
     done = run("convert", gold, "--to", "conll")
     assert done.stdout.startswith("-DOCSTART- (1)\tO\n\nAspirin\tB-Chemical\n")
