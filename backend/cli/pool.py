@@ -1,5 +1,7 @@
 """The commands for a project's pool."""
 
+from functools import partial
+from itertools import chain
 from typing import Annotated
 
 import typer
@@ -28,7 +30,7 @@ def add(
         bool, typer.Option("--save", help="Repeat the query on the project's schedule, for new papers.")
     ] = False,
     allow_same_id: Annotated[
-        bool, typer.Option("--allow-same-id", help="Also add documents whose id another text has.")
+        bool, typer.Option("--allow-same-id", help="Also add another version of a paper that is there.")
     ] = False,
     format: files.Format = None,
     text_column: files.TextColumn = None,
@@ -39,20 +41,17 @@ def add(
 ) -> None:
     """Store documents for the worker to choose from. Safe to repeat; needs neither a server nor Label Studio."""
     from backend.loop.pool import searches
-    from backend.loop.pool.adding import Addition
+    from backend.loop.pool.adding import Addition, read_through
     from backend.loop.projects import find
     from backend.reports.pool import describe_addition, pool_status
 
     if save and pubmed is None:
         raise UserError("--save goes with --pubmed QUERY.")
     papers = files.papers(pubmed, pmids, full_text, encoding=encoding)
-    # A query that finds nothing today is still worth saving.
-    documents = (
-        papers
-        if save and papers and not paths
-        else files.read_input(
+    source = ", ".join([*(path.name for path in (*(paths or ()), pmids) if path), *filter(None, [pubmed])])
+    from_files = (
+        files.read_input(
             paths,
-            papers=papers,
             format=format,
             text_column=text_column,
             id_column=id_column,
@@ -60,14 +59,19 @@ def add(
             lines=lines,
             skip_mismatches=True,
         )
+        if paths or not papers
+        else ()
     )
+    # A query that finds nothing today is still worth saving.
+    fetched = files.read_input(None, papers=papers) if papers and not save else papers or ()
     with open_store() as store:
         found, began = find(store, project), now()
-        addition = Addition(store, found, allow_same_id=allow_same_id)
+        addition = Addition(store, found, source, allow_same_id=allow_same_id)
         if papers:
-            papers.held = addition.held
+            papers.held = partial(addition.held, full_text=full_text)
         try:
             with progress_bar() as progress:
+                documents = chain(read_through(from_files, progress=progress), fetched)
                 added = addition.add(documents, progress=progress)
         except (UserError, KeyboardInterrupt):
             if addition.counts.added:
@@ -109,11 +113,13 @@ def status(project: ProjectId, as_json: Json = False) -> None:
         f"Tasks: {tasks.queued:,} queued, {tasks.done:,} done ({tasks.skipped:,} of them skipped), "
         f"{tasks.deleted:,} deleted."
     )
+    if found.sources:
+        print_table(("Source", "Added"), found.sources.items())
     if found.searches:
         rows = (
             (
                 s.search.id,
-                s.title,
+                s.search.title,
                 s.search.fetched_at,
                 s.search.added,
                 "now" if s.is_due else show(s.next_at),
@@ -140,17 +146,26 @@ def forget(
 
 @pool_app.command()
 def clear(
-    project: ProjectId, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False
+    project: ProjectId,
+    source: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Only those from this source in `pool status`."),
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
 ) -> None:
     """Remove the documents that are not tasks in Label Studio. Tasks, corrections and searches are kept."""
     from backend.loop.pool import adding
     from backend.loop.projects import find
+    from backend.reports.pool import pool_status
 
     with open_store() as store:
         found = find(store, project)
-        question = f"Remove every document that waits in the pool of project {project}?"
+        if source is not None and source not in pool_status(store, found).sources:
+            raise UserError(f"The pool has nothing from {source!r}. See `curaloop pool status`.")
+        which = f"document from {source}" if source else "document"
+        question = f"Remove every {which} that waits in the pool of project {project}?"
         if not yes and not typer.confirm(question, err=True):
             raise UserError("Nothing was removed.")
         with progress_bar() as progress:
-            removed = adding.clear(store, found, progress=progress)
+            removed = adding.clear(store, found, source, progress=progress)
     typer.echo(f"Removed {plural(removed, 'document')} from the pool.")

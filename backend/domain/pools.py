@@ -81,3 +81,10 @@ class Search:
     notes: Sequence[str]
     failed_at: datetime | None
     problem: str | None
+    # Whether PubMed has refused the query itself, which asking again cannot mend.
+    refused: bool = False
+
+    @property
+    def title(self) -> str:
+        listed = f"{len(self.pmids):,} listed PMID{'s' * (len(self.pmids) != 1)}"
+        return (self.query or listed) + " (full text)" * self.full_text

@@ -12,8 +12,10 @@ from backend.jobs.leases import holding
 from backend.library.pubmed import ncbi
 from backend.loop.pool.adding import Addition
 from backend.loop.pool.searches import is_due
+from backend.reports.pool import describe_addition
 from backend.store import Store
 from backend.store.pool import searches
+from corpora.pubmed.eutils import BadQuery
 from corpora.pubmed.papers import Papers
 
 # PubMed dates a paper in its own time zone, and a query may find it only once it has been indexed with MeSH.
@@ -39,13 +41,13 @@ def _due(store: Store, project: Project) -> list[Search]:
 
 
 def _fetch(store: Store, project: Project, search: Search, is_stopping: Callable[[], bool]) -> None:
-    began, addition, notes = now(), Addition(store, project), list[str]()
+    began, addition, notes = now(), Addition(store, project, search.title), list[str]()
 
     def held(pmids: Sequence[str]) -> set[str]:
         with store.read() as session:
             if is_stopping() or not searches.exists(session, search.id):
                 raise _CalledOff
-        return addition.held(pmids)
+        return addition.held(pmids, full_text=search.full_text)
 
     papers = Papers(
         ncbi(store.settings),
@@ -57,13 +59,15 @@ def _fetch(store: Store, project: Project, search: Search, is_stopping: Callable
         warn=lambda note: notes.append(shorten(note, _LONGEST_NOTE, placeholder=" and more.")),
     )
     try:
-        added = addition.add(papers).added
+        added = addition.add(papers)
     except _CalledOff:
         return
     except Exception as error:
         report(error)
         with store.write() as session:
-            searches.note_failure(session, search.id, now(), cause(error))
+            searches.note_failure(
+                session, search.id, now(), cause(error), refused=isinstance(error, BadQuery)
+            )
         return
     with store.write() as session:
-        searches.note_fetch(session, search.id, began, added, notes)
+        searches.note_fetch(session, search.id, began, added.added, [*describe_addition(added)[1:], *notes])

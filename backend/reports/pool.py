@@ -1,5 +1,6 @@
 """How full a project's pool is, and what keeps its queue from being filled."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -10,7 +11,7 @@ from backend.loop.pool.queueing import is_active, task_counts
 from backend.loop.pool.searches import due_at, is_due
 from backend.reports.counting import plural
 from backend.store import Store, leases
-from backend.store.pool import pools, searches
+from backend.store.pool import documents, pools, searches
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,11 +19,6 @@ class SearchStatus:
     search: Search
     is_due: bool
     next_at: datetime | None
-
-    @property
-    def title(self) -> str:
-        search = self.search
-        return (search.query or plural(len(search.pmids), "listed PMID")) + " (full text)" * search.full_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +31,7 @@ class PoolStatus:
     tasks: TaskCounts
     searches: tuple[SearchStatus, ...]
     warnings: tuple[str, ...]
+    sources: Mapping[str, int]
 
     def to_json(self) -> dict[str, int]:
         tasks = self.tasks
@@ -50,6 +47,7 @@ def pool_status(store: Store, project: Project) -> PoolStatus:
     with store.read() as session:
         pool, tasks = pools.get(session, project.id), task_counts(session, project)
         listed, has_worker = searches.every(session, project.id), leases.count_workers(session) > 0
+        sources = documents.sources(session, project.id)
     id, settings = project.studio_id, project.settings
     is_hand_attached = project.connection is None and not pool.stopped
     troubles = {
@@ -60,7 +58,7 @@ def pool_status(store: Store, project: Project) -> PoolStatus:
         "Tasks are queued only by a worker that has CURALOOP_LABEL_STUDIO_TOKEN set.": (
             is_hand_attached and store.settings.label_studio_token is None
         ),
-        f"The queue is off. Run `curaloop project set {id} --queue 50` to fill it again.": not settings.queue,
+        f"The queue is off. `curaloop project set {id} --queue 50` turns it on.": not settings.queue,
         "The project's schedule is off, so its saved queries are not repeated.": (
             settings.schedule is None and any(search.saved for search in listed)
         ),
@@ -74,18 +72,23 @@ def pool_status(store: Store, project: Project) -> PoolStatus:
         tasks=tasks,
         searches=tuple(SearchStatus(s, is_due(project, s), due_at(project, s)) for s in listed),
         warnings=tuple(warnings),
+        sources=sources,
     )
 
 
 def describe_addition(added: Added) -> list[str]:
-    """A summary, and then a warning for each thing that was left out."""
+    """A summary, and then a note on each thing that was not simply added."""
     already = f"; the project had {added.already_there:,} already" if added.already_there else ""
     left_out = (
         (added.blank, f"Left out {plural(added.blank, 'document')} without text."),
         (
             added.same_id,
-            f"Left out {plural(added.same_id, 'document')} whose id the project has with another text. "
-            "`curaloop pool add --allow-same-id` adds such documents.",
+            f"Left out {plural(added.same_id, 'paper')} that the project has in another version.",
+        ),
+        (added.replaced, f"Full texts took the place of {plural(added.replaced, 'waiting abstract')}."),
+        (
+            added.beside_tasks,
+            f"Added the full texts of {plural(added.beside_tasks, 'paper')} whose abstracts stay, being tasks.",
         ),
         (added.spans_left_out, f"Left out {plural(added.spans_left_out, 'span')}: a pool keeps only texts."),
     )

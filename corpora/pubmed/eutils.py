@@ -25,6 +25,7 @@ _LONGEST_WAIT = 120
 # NCBI also gives status 400 for a fault of its own back end. Its words then do not blame the request.
 _OWN_FAULT = re.compile(r"<ERROR>|backend|forwarding|temporar|try again|time.?out|unavailable", re.IGNORECASE)
 _OUR_MISTAKE = re.compile(r"invalid|syntax|(?:list|parameter) is empty|empty (?:term|id)", re.IGNORECASE)
+_BAD_KEY = re.compile(r"api.key.{0,20}invalid|invalid.{0,20}api.key", re.IGNORECASE)
 _TIMEOUT = httpx.Timeout(120, connect=15)
 
 # NCBI counts all of a caller's requests together, so every client in the process shares one record of them.
@@ -34,6 +35,10 @@ _answered: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=RAT
 
 class PassingFault(Exception):
     """A reply that is worth asking for again."""
+
+
+class BadQuery(UserError):
+    """PubMed refuses the query itself, and would do so again."""
 
 
 class Unreadable(UserError):
@@ -73,7 +78,8 @@ class Eutils:
             else:
                 problem = f"the server answered {reply.status_code}"
                 if not _may_pass(reply):
-                    raise self.refusal(f"{problem}. {self._cure(reply)}")
+                    kind = BadQuery if utility == "esearch" and _blames_query(reply) else kind
+                    raise self.refusal(f"{problem}. {self._cure(reply)}", kind)
                 asked = reply.headers.get("Retry-After", "")
                 asked_wait = min(int(asked), _LONGEST_WAIT) if asked.isdecimal() else 0
             if wait is not None:
@@ -91,7 +97,7 @@ class Eutils:
 
     def _cure(self, reply: httpx.Response) -> str:
         said = " ".join(re.sub(r"<[^<>]*>", " ", self._without_key(reply.text)[:2000]).split())
-        if re.search(r"api.key.{0,20}invalid|invalid.{0,20}api.key", said, re.IGNORECASE):
+        if _BAD_KEY.search(said):
             return "It does not accept the key in CURALOOP_NCBI_API_KEY."
         if reply.status_code == 404 or reply.is_redirect:
             return "CURALOOP_EUTILS_URL must be the folder that holds esearch.fcgi and efetch.fcgi."
@@ -115,6 +121,13 @@ class Eutils:
 def connected(service: Service) -> Iterator[Eutils]:
     with httpx.Client(timeout=_TIMEOUT) as http:
         yield Eutils(service, http)
+
+
+def _blames_query(reply: httpx.Response) -> bool:
+    is_mistake = (
+        reply.status_code == 400 and _OUR_MISTAKE.search(reply.text) and not _BAD_KEY.search(reply.text)
+    )
+    return bool(is_mistake) or reply.status_code in (413, 414)
 
 
 def _may_pass(reply: httpx.Response) -> bool:

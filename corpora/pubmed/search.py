@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from corpora.files.options import Warn
 from corpora.files.sources import Source
 from corpora.files.xml_records import stream_records, text_of
-from corpora.pubmed.eutils import Eutils, PassingFault
+from corpora.pubmed.eutils import BadQuery, Eutils, PassingFault
 
 # PubMed gives no more of one search than this.
 MOST_IDS = 9_999
@@ -73,7 +73,7 @@ class Search:
             fields["mindate"], fields["maxdate"] = (f"{day:%Y/%m/%d}" for day in days)
         reply = self.eutils.ask("esearch", fields, _read_reply)
         if reply.error:
-            raise self.eutils.refusal(f"it refuses the query ({reply.error}).")
+            raise self.eutils.refusal(f"it refuses the query ({reply.error}).", BadQuery)
         return reply
 
 

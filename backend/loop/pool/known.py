@@ -18,6 +18,10 @@ def pack_keys(keys: Iterable[int]) -> bytes:
     return np.fromiter(keys, _KEY).tobytes()
 
 
+def has_any(packed: bytes, keys: set[int]) -> bool:
+    return not keys.isdisjoint(np.frombuffer(packed, _KEY).tolist())
+
+
 class KnownKeys:
     """A set that is kept in memory, since an index of hashes would have every addition write all over the disk."""
 

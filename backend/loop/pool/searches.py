@@ -45,14 +45,14 @@ def forget(store: Store, project: Project, search_id: int) -> None:
     """What it has fetched stays in the pool."""
     with store.write() as session:
         if search_id not in (search.id for search in searches.every(session, project.id)):
-            raise UserError(
-                f"Project {project.studio_id} has no search {search_id}. See `curaloop pool status`."
-            )
+            raise UserError(f"Project {project.studio_id} has no search {search_id}.")
         searches.remove(session, search_id)
 
 
 def due_at(project: Project, search: Search) -> datetime | None:
     """When it is next fetched, if ever. A time that the machine slept through is made up for."""
+    if search.refused:
+        return None
     if search.failed_at:
         return search.failed_at + _REST_AFTER_FAILURE
     if search.fetched_at is None:

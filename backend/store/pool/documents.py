@@ -1,16 +1,19 @@
 """Queries over a pool's documents and their shards."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from backend.store.pool import pools
 from backend.store.tables.pool import PoolDocumentRow, PoolScoreRow, PoolShardRow, PoolTaskRow, ShortlistRow
 from corpora import Document
 from corpora.formats.jsonl.records import from_json
+
+_SOURCE = func.coalesce(PoolShardRow.source, "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,11 +23,18 @@ class NewShard:
     words: bytes
 
 
-def add_shard(session: Session, project_id: int, start: int, new: NewShard) -> None:
+def add_shard(session: Session, project_id: int, start: int, new: NewShard, source: str) -> None:
     rows = [{"project_id": project_id, "number": n, "body": body} for n, body in enumerate(new.bodies, start)]
     session.connection().execute(insert(PoolDocumentRow), rows)
     session.add(
-        PoolShardRow(project_id=project_id, start=start, size=len(rows), hashes=new.keys, words=new.words)
+        PoolShardRow(
+            project_id=project_id,
+            start=start,
+            size=len(rows),
+            hashes=new.keys,
+            words=new.words,
+            source=source,
+        )
     )
     pools.count_up(session, project_id, next_number=len(rows), documents=len(rows))
 
@@ -35,6 +45,34 @@ def keys(session: Session, project_id: int, numbers: range) -> bytes:
     return b"".join(session.scalars(query.where(PoolShardRow.start.between(numbers.start, numbers.stop - 1))))
 
 
+def keys_by_shard(session: Session, project_id: int) -> Iterator[tuple[range, bytes]]:
+    query = select(PoolShardRow.start, PoolShardRow.size, PoolShardRow.hashes).filter_by(
+        project_id=project_id
+    )
+    return ((range(start, start + size), packed) for start, size, packed in session.execute(query))
+
+
+def replace(session: Session, project_id: int, number: int, body: dict[str, Any], keys: bytes) -> bool:
+    """Give a document another body, and its shard these keys too. False if it has been removed."""
+    within = PoolShardRow.start <= number, number < PoolShardRow.start + PoolShardRow.size
+    if shard := session.scalar(select(PoolShardRow).filter_by(project_id=project_id).where(*within)):
+        shard.hashes += keys
+        session.execute(
+            update(PoolDocumentRow).filter_by(project_id=project_id, number=number).values(body=body)
+        )
+    return shard is not None
+
+
+def sources(session: Session, project_id: int) -> dict[str, int]:
+    """How many documents came from each, the latest first."""
+    query = select(_SOURCE, func.sum(PoolShardRow.size)).where(PoolShardRow.project_id == project_id)
+    query = query.group_by(PoolShardRow.source).order_by(func.max(PoolShardRow.start).desc())
+    counts: Counter[str] = Counter()
+    for source, count in session.execute(query):
+        counts[source] += count
+    return dict(counts)
+
+
 def find(session: Session, project_id: int, numbers: Collection[int]) -> dict[int, Document]:
     query = select(PoolDocumentRow.number, PoolDocumentRow.body).filter_by(project_id=project_id)
     rows = session.execute(query.where(PoolDocumentRow.number.in_(numbers)))
@@ -42,11 +80,17 @@ def find(session: Session, project_id: int, numbers: Collection[int]) -> dict[in
 
 
 def shards(
-    session: Session, project_id: int, *, unscored: bool = False, limit: int | None = None
+    session: Session,
+    project_id: int,
+    *,
+    unscored: bool = False,
+    source: str | None = None,
+    limit: int | None = None,
 ) -> list[range]:
     """Each as its documents' numbers, in the order in which they were added."""
     query = select(PoolShardRow.start, PoolShardRow.size).filter_by(project_id=project_id)
     query = query.filter_by(scored=False) if unscored else query
+    query = query if source is None else query.where(source == _SOURCE)
     rows = session.execute(query.order_by(PoolShardRow.start).limit(limit))
     return [range(start, start + size) for start, size in rows]
 

@@ -23,6 +23,7 @@ def every(session: Session, project_id: int) -> list[Search]:
             notes=row.outcome.get("notes", ()),
             failed_at=row.failed_at,
             problem=row.outcome.get("problem"),
+            refused=row.outcome.get("refused", False),
         )
         for row in session.scalars(select(SearchRow).filter_by(project_id=project_id).order_by(SearchRow.id))
     ]
@@ -54,10 +55,9 @@ def note_fetch(session: Session, search_id: int, began: datetime, added: int, no
     session.execute(row.values(fetched_at=began, failed_at=None, outcome=outcome))
 
 
-def note_failure(session: Session, search_id: int, at: datetime, problem: str) -> None:
-    session.execute(
-        update(SearchRow).filter_by(id=search_id).values(failed_at=at, outcome={"problem": problem})
-    )
+def note_failure(session: Session, search_id: int, at: datetime, problem: str, *, refused: bool) -> None:
+    outcome = {"problem": problem, "refused": refused}
+    session.execute(update(SearchRow).filter_by(id=search_id).values(failed_at=at, outcome=outcome))
 
 
 def remove(session: Session, search_id: int) -> None:

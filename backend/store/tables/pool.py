@@ -42,6 +42,8 @@ class PoolShardRow(Base):
     start: Mapped[Key]
     size: Mapped[int]
     scored: Mapped[bool] = mapped_column(default=False)
+    # The file or search that they came from.
+    source: Mapped[str | None]
     # Packed numbers: the keys of its texts and ids, and the words of each text.
     hashes: Mapped[bytes] = mapped_column(LargeBinary)
     words: Mapped[bytes] = mapped_column(LargeBinary)

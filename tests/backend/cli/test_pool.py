@@ -19,14 +19,25 @@ def test_files_are_stored_with_no_server_and_can_be_cleared(run, tmp_path):
     assert status(run) == {"documents": 0, "scored": 0, "queued": 0, "done": 0}
     (file := tmp_path / "a.csv").write_text("id,text\n1,Gout.\n2,Asthma.\n2,Fever.\n")
     first, again = (run("pool", "add", file, "--project", 1) for _ in range(2))
-    assert first.stdout == "Added 2 documents to the pool.\n"
-    assert "--allow-same-id" in first.stderr
+    assert first.stdout == "Added 3 documents to the pool.\n"
     assert "No worker is running" in first.stderr
-    assert again.stdout == "Added 0 documents to the pool; the project had 2 already.\n"
-    assert status(run) == {"documents": 2, "scored": 0, "queued": 0, "done": 0}
+    assert again.stdout == "Added 0 documents to the pool; the project had 3 already.\n"
+    assert status(run) == {"documents": 3, "scored": 0, "queued": 0, "done": 0}
     with pytest.raises(UserError, match="Nothing was removed"):
         run("pool", "clear", "--project", 1, input="n\n")
-    assert run("pool", "clear", "--project", 1, "--yes").stdout == "Removed 2 documents from the pool.\n"
+    (other := tmp_path / "b.txt").write_text("Rash.")
+    run("pool", "add", other, "--project", 1)
+    assert run("pool", "clear", "--project", 1, "--source", "a.csv", "-y").stdout.startswith("Removed 3 ")
+    assert run("pool", "clear", "--project", 1, "--yes").stdout == "Removed 1 document from the pool.\n"
+
+
+def test_a_file_that_is_wrong_late_adds_nothing(run, tmp_path):
+    (file := tmp_path / "a.jsonl").write_text(
+        "".join(f'{{"text": "Case {n}."}}\n' for n in range(210)) + "{\n"
+    )
+    with pytest.raises(UserError, match="211"):
+        run("pool", "add", file, "--project", 1)
+    assert status(run)["documents"] == 0
 
 
 def test_a_query_is_not_fetched_twice_and_can_be_saved_and_forgotten(run, monkeypatch):

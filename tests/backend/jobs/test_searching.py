@@ -4,6 +4,8 @@ import pytest
 from pydantic import SecretStr
 
 from backend.loop.pool import searches
+from backend.store.pool import documents
+from corpora import Document
 from corpora.errors import UserError
 from tests.backend.pools import Pooled, pass_time
 from tests.ncbi import FakeNcbi, Paper
@@ -64,10 +66,48 @@ def test_asking_again_fetches_again_and_keeps_the_query_saved(pool):
     fetched(pool)
     searches.request(pool.store, pool.project.stored, " gout\r\nowls")
     [listed] = pool.status.searches
-    assert (listed.title, listed.search.saved, listed.is_due) == ("gout owls", True, True)
+    assert (listed.search.title, listed.search.saved, listed.is_due) == ("gout owls", True, True)
 
 
 def test_a_search_that_is_broken_off_stays_due(pool):
     searches.request(pool.store, pool.project.stored, "gout")
     pool.jobs.search(lambda: True)
     assert (pool.status.documents, pool.status.searches[0].is_due) == (0, True)
+
+
+def texts(pool):
+    with pool.store.read() as session:
+        return [found.text for found in documents.find(session, pool.project.stored.id, range(9)).values()]
+
+
+def test_a_query_that_pubmed_refuses_is_not_tried_again(pool, ncbi, monkeypatch):
+    searches.request(pool.store, pool.project.stored, "(gout", save=True)
+    fetched(pool)
+    pass_time(monkeypatch, hours=26)
+    fetched(pool)
+    [listed] = pool.status.searches
+    assert (len(ncbi.requests), listed.next_at) == (1, None)
+    assert "Invalid query syntax" in listed.search.problem
+
+
+def test_a_paper_is_fetched_though_a_row_has_its_number_but_not_if_a_file_had_the_paper(pool):
+    pool.add([Document("A row about rash.", id="101"), Document("Asthma. ABSTRACT: It wheezes.", id="102")])
+    searches.request(pool.store, pool.project.stored, None, ["101", "102"])
+    fetched(pool)
+    assert texts(pool)[2:] == ["Gout in owls. It hurts."]
+
+
+@pytest.mark.parametrize("is_queued", [False, True])
+def test_full_text_replaces_a_waiting_abstract_and_joins_one_that_is_a_task(pool, ncbi, is_queued):
+    ncbi.papers[0].sections = {"Results": ["Its toes swell."]}
+    searches.request(pool.store, pool.project.stored, "gout")
+    fetched(pool)
+    if is_queued:
+        pool.work()
+    for _ in range(2):
+        searches.request(pool.store, pool.project.stored, "gout", full_text=True)
+        fetched(pool)
+    assert ["toes swell" in text for text in texts(pool)] == [False] * is_queued + [True]
+    assert ncbi.fetched("pmc") == ["7101"]
+    pool.work()
+    assert "toes swell" in list(pool.waiting.values())[-1]["text"]

@@ -13,8 +13,9 @@ def _known(project):
     project.setup()
 
 
-def upload(client, name, content, kind="documents"):
-    return client.post(PAGE, data={"file": (BytesIO(content), name), "kind": kind}, follow_redirects=True)
+def upload(client, name, content, kind="documents", **fields):
+    form = {"file": (BytesIO(content), name), "kind": kind, **fields}
+    return client.post(PAGE, data=form, follow_redirects=True)
 
 
 def test_a_file_is_added_once(client):
@@ -47,3 +48,30 @@ def test_queries_and_lists_are_left_to_the_worker_and_shown_as_text(client, stor
     assert [client.post(f"{PAGE}/searches/2/forget").status_code for _ in range(2)] == [303, 404]
     [listed] = pool_status(store, project.stored).searches
     assert listed.search.saved and listed.is_due
+
+
+def test_a_file_that_is_wrong_late_adds_nothing(client, store, project):
+    lines = b"".join(b'{"text": "Case %d."}\n' % number for number in range(210))
+    assert "Nothing was added" in upload(client, "a.jsonl", lines + b"{\n").text
+    assert pool_status(store, project.stored).documents == 0
+
+
+def test_one_files_documents_are_removed_and_can_be_added_again(client, store, project):
+    upload(client, "kept.csv", b"id,text\n1,Gout.\n")
+    upload(client, "痛風.csv", b"id,text\n1,Rash.\n2,Fever.\n")
+    assert "Removed 2 documents" in client.post(f"{PAGE}/remove", data={"source": "痛風.csv"}).text
+    assert pool_status(store, project.stored).sources == {"kept.csv": 1}
+    assert "Added 1 document " in upload(client, "b.csv", b"id,text\n1,Rash.\n").text
+
+
+@pytest.mark.parametrize(
+    ("content", "field", "fields"),
+    [
+        ("text\nSjögren's syndrome.\n".encode("cp1252"), "“Encoding”", {"encoding": "cp1252"}),
+        (b"before,after\nHe had gout then.,He has asthma now.\n", "“Text column”", {"text_column": "after"}),
+    ],
+)
+def test_a_file_that_needs_an_option_names_the_forms_field(client, content, field, fields):
+    refused = upload(client, "a.csv", content)
+    assert (refused.status_code, field in refused.text, " --" in refused.text) == (422, True, False)
+    assert "Added 1 document " in upload(client, "a.csv", content, **fields).text

@@ -15,7 +15,7 @@ from tests.backend.pools import Killed, Pooled, about
 from tests.backend.requests import FakeProject
 
 
-def test_a_text_or_an_id_is_added_once(pool):
+def test_a_text_is_added_once_whatever_its_id(pool):
     first = [Document("Gout and asthma.", id="1"), Document("GOUT  and asthma", id="2"), Document(" ?\n")]
     assert pool.add(first) == adding.Added(added=1, already_there=1, blank=1)
     second = [
@@ -24,8 +24,8 @@ def test_a_text_or_an_id_is_added_once(pool):
         Document("Fever."),
         Document("Flu."),
     ]
-    assert pool.add(second) == adding.Added(added=2, already_there=1, same_id=1)
-    assert pool.add(second, allow_same_id=True) == adding.Added(added=1, already_there=3)
+    assert pool.add(second) == adding.Added(added=3, already_there=1)
+    assert pool.add(second) == adding.Added(already_there=4)
     assert pool.status.documents == 4
 
 
@@ -34,7 +34,7 @@ def test_what_is_a_task_already_is_not_added_unless_the_task_was_deleted(pool):
     pool.studio.sync()
     pool.studio.delete_task(3)
     added = pool.add([Document("gout", id="a"), Document("New words.", id="77"), Document("Fever.")])
-    assert added == adding.Added(added=1, already_there=1, same_id=1)
+    assert added == adding.Added(added=2, already_there=1)
     assert adding.Addition(pool.store, pool.project.stored).held(["77", "78"]) == {"77"}
 
 
