@@ -15,9 +15,9 @@ import numpy as np
 
 from corpora import catalogue
 from model import Recipe, train
-from model.rules.calibration import BUILT_IN_FILE, Calibration
-from model.training.branch_training import judged_candidates
-from model.training.sources import Example, collect
+from model.spans.calibration import BUILT_IN_FILE, Calibration
+from model.spans.training.branch_training import judged_candidates
+from model.spans.training.sources import Example, collect
 
 CORPORA = ("ncbi", "bc5cdr", "diann-en")
 BRIEF = {"epochs": "4", "decay": "0.8", "held_out": "0", "pretrained": "false", "linking": "false"}

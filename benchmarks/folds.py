@@ -17,7 +17,7 @@ from benchmarks.machine import hardware
 from corpora import catalogue, score
 from corpora.document import text_hash
 from model import Recipe, train
-from model.network.branch import stored_table
+from model.spans.branch import stored_table
 from model.vectors import Vectors
 
 RESULTS = Path(__file__).parent / "results" / "folds"

@@ -78,7 +78,7 @@ def run(labels, fetched, count, data):
             store, projects.ObservedProject(ProjectKey(1, 0), "", list(map(Label, labels)))
         )
         record(store, project, submissions(starter, labels, count, data))
-        importlib.import_module("model.training.run")  # Importing torch is not timed.
+        importlib.import_module("model.spans.training.fitting")  # Importing torch is not timed.
         started = time.process_time()
         outcome = train_project(store, project, TrainingOptions(seed=SEED), sync=False)
         seconds = time.process_time() - started

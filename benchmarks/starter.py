@@ -27,7 +27,9 @@ def build(data, network):
     linker = starter_linker(documents, shipped_indexes(data, SIX_LABELS), SIX_LABELS)
     recipe = Recipe.load("starter")
     card = replace(network.card, recipe=recipe.name)
-    return Tagger(recipe, card, network.branches, linker, train_relations(data))
+    return (
+        network.with_spans(recipe=recipe, card=card).with_linker(linker).with_relations(train_relations(data))
+    )
 
 
 def main():

@@ -19,7 +19,7 @@ from benchmarks.machine import hardware
 from corpora import catalogue, score
 from model import Prediction, Tagger
 from model.card import STARTER
-from model.training.noise import edited, in_capitals
+from model.spans.training.noise import edited, in_capitals
 
 CORPORA = ("biored", "ncbi", "bc5cdr", "nlm-gene")
 WIDTH = 55  # Characters in a journal's column.

@@ -7,11 +7,11 @@ if TYPE_CHECKING:
     from model.pipeline import Prediction
     from model.recipes.recipe import Recipe
     from model.tagger import Tagger
-    from model.training.run import train
+    from model.training import train
 
 __all__ = ["Prediction", "Recipe", "Tagger", "train"]
 
-_MODULES = {"Prediction": "pipeline", "Recipe": "recipes.recipe", "Tagger": "tagger", "train": "training.run"}
+_MODULES = {"Prediction": "pipeline", "Recipe": "recipes.recipe", "Tagger": "tagger", "train": "training"}
 
 
 def __getattr__(name: str) -> Any:

@@ -3,25 +3,30 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from corpora.errors import UserError
 from corpora.text import tokens
 
-FORMAT = 1
+FORMAT = 2
 FEATURES = 2
 CARD_FILE = "card.json"
 STARTER = Path(__file__).parent / "starter"
+# Until format 2, only these files told which components a model has.
+_FIRST_COMPONENTS = {"spans": "model.json", "linker": "linker.json.gz", "relations": "relations.json"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Card:
     """`id` is a digest of the weights, and `parent` the id of the model that this one updates.
 
+    `components` has the kinds of its parts, in the order in which they run.
     `scores` holds exact and partial scores on documents that were held out when they were scored, and
     `history` their exact F1 after each epoch where the recipe selects one. `trained_on` has the hashes of the
     texts that this model and its ancestors learned from. `vocabularies` has the hashes of each label's indexes.
@@ -33,6 +38,7 @@ class Card:
     recipe: str
     seed: int
     parent: str | None = None
+    components: tuple[str, ...] = ()
     scores: Mapping[str, Any] = field(default_factory=dict)
     history: tuple[float, ...] = ()
     data: Mapping[str, Any] = field(default_factory=dict)
@@ -47,6 +53,17 @@ class Card:
     @property
     def vocabulary_hashes(self) -> frozenset[str]:
         return frozenset().union(*self.vocabularies.values())
+
+    def chosen_labels(self, labels: Collection[str] | None) -> frozenset[str]:
+        """These labels, which the model must have, or else all that it has."""
+        wanted = frozenset(self.labels if labels is None else labels)
+        if unknown := wanted.difference(self.labels):
+            raise UserError(f"The model has no label {min(unknown)!r}. It has: {', '.join(self.labels)}.")
+        return wanted
+
+    def excludes(self, first: str, second: str) -> bool:
+        """Whether spans of these labels cannot overlap: a source annotated both and never overlapped them."""
+        return first == second or (min(first, second), max(first, second)) in self.exclusive
 
     @classmethod
     def read(cls, folder: str | os.PathLike[str], *, verify: bool = False) -> "Card":
@@ -64,14 +81,8 @@ class Card:
                 raise UserError(f"The model in {folder} comes from a newer Curaloop. Upgrade to use it.")
             if verify:
                 _verify(folder, stored["checksums"])
-            values = {field.name: stored[field.name] for field in fields(cls) if field.name in stored}
-            values["labels"] = tuple(stored["labels"])
-            values["relation_types"] = tuple(stored.get("relation_types", ()))
-            values["history"] = tuple(stored["history"])
-            values["exclusive"] = tuple(map(tuple, stored["exclusive"]))
-            values["trained_on"] = frozenset(stored["trained_on"])
-            values["vocabularies"] = {k: tuple(v) for k, v in stored.get("vocabularies", {}).items()}
-            return cls(**values)
+            older = [kind for kind, file in _FIRST_COMPONENTS.items() if file in stored["checksums"]]
+            return _ADAPTER.validate_python({"components": older} | stored)
         except UserError:
             raise
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
@@ -83,7 +94,7 @@ class Card:
         """Write the card beside the model's other files, which must all be there."""
         # A vocabulary is checked against its own name, wherever it lies.
         files = sorted(p for p in folder.rglob("*") if p.is_file() and p.stem not in self.vocabulary_hashes)
-        checksums = {path.relative_to(folder).as_posix(): _checksum(path) for path in files}
+        checksums = {p.relative_to(folder).as_posix(): _checksum(p) for p in files if p.name != CARD_FILE}
         stored = self.to_json() | {"checksums": checksums, "trained_on": sorted(self.trained_on)}
         (folder / CARD_FILE).write_text(json.dumps(stored, indent=1) + "\n", encoding="utf-8")
 
@@ -92,6 +103,18 @@ class Card:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         plain: dict[str, Any] = json.loads(json.dumps(values | {"trained_on": len(self.trained_on)}))
         return plain
+
+
+_ADAPTER = TypeAdapter(Card)
+
+
+def holds_only_a_model(folder: Path) -> bool:
+    """Whether the folder has nothing but a card, the files that it names, and vocabularies."""
+    try:
+        named = {CARD_FILE, *json.loads((folder / CARD_FILE).read_bytes())["checksums"]}
+    except (OSError, ValueError, KeyError, TypeError):
+        named = set()
+    return all(path.name in named or path.suffix == ".vocabulary" for path in folder.iterdir())
 
 
 @cache

@@ -7,8 +7,8 @@ import numpy as np
 from model.card import FEATURES
 from model.inputs.hashed_keys import hashed
 from model.inputs.mark_counts import MarkCounts, Tally
-from model.network.branch import Branch
 from model.network.weights import Weights
+from model.spans.branch import Branch
 from model.tagger import Tagger
 
 
@@ -16,7 +16,7 @@ def with_hashed_words(tagger: Tagger) -> Tagger:
     """Each table is also put in the order of its hashes, since the order of rare words would retell a text."""
     # An earlier release would take every hashed word for an unknown one, and so must refuse the model.
     card = replace(tagger.card, features=FEATURES)
-    return Tagger(tagger.recipe, card, list(map(_branch, tagger.branches)), tagger.linker, tagger.relations)
+    return tagger.with_spans(card=card, branches=tuple(map(_branch, tagger.spans.branches)))
 
 
 def _branch(branch: Branch) -> Branch:

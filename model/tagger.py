@@ -1,65 +1,67 @@
 """A trained model: documents in, scored spans, concepts and relations out."""
 
-import json
 import os
 import shutil
 import uuid
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from corpora.document import Document
 from corpora.errors import UserError
-from model.card import CARD_FILE, STARTER, Card
-from model.inputs.tokenized import TokenizedText
+from model.card import FORMAT, STARTER, Card, holds_only_a_model
+from model.component import Component, Request
 from model.linking import Linker
-from model.linking.label_linker import is_parsed
-from model.linking.vocabulary import SUFFIX
-from model.network.branch import Branch
-from model.network.runtime import choose_device
-from model.network.step import NetworkStep
-from model.pipeline import Prediction, Step, run
-from model.recipes.recipe import Recipe
-from model.relations import RelationModel, storage
-from model.rules.negation import DISABILITY
-from model.steps import (
-    DEPENDENT_LABELS,
-    KeepLabels,
-    NoRelations,
-    RelationStep,
-    RelinkStep,
-    steps_after_network,
-)
+from model.pipeline import Prediction
+from model.relations import RelationModel
+from model.spans.finder import SpanFinder
+from model.steps import Linking, Relating
 
-_CONTENTS_FILE = "model.json"
+# The components that may follow the span finder, in the order in which they are fitted and run.
+KINDS: dict[str, type[Component]] = {kind.kind: kind for kind in (Linking, Relating)}
 
 
 class Tagger:
     """Made by `train` or `Tagger.load`. It never changes, and threads may share it."""
 
-    def __init__(
-        self,
-        recipe: Recipe,
-        card: Card,
-        branches: Sequence[Branch],
-        linker: Linker | None = None,
-        relations: RelationModel | None = None,
-    ) -> None:
-        self.recipe = recipe
-        held = linker.vocabularies.items() if linker else ()
+    def __init__(self, spans: SpanFinder, *others: Component | None) -> None:
+        """Of two components of one kind, the later is taken."""
+        given = {other.kind: other for other in others if other}
+        self.spans, self.recipe, self.labels = spans, spans.recipe, spans.card.labels
+        self.components = {kind: given[kind] for kind in KINDS if kind in given}
+        described = {
+            key: value for part in self.components.values() for key, value in part.describe().items()
+        }
         self.card = replace(
-            card,
-            vocabularies={label: tuple(v.hash for v in some) for label, some in held},
-            relation_types=relations.types if relations else (),
+            spans.card,
+            components=(spans.kind, *self.components),
+            format=FORMAT,
+            **{"vocabularies": {}, "relation_types": ()} | described,
         )
-        self.branches = tuple(branches)
-        self.linker = linker
-        self.relations = relations
+        self.branches, self.network = spans.branches, spans.network
 
     @property
-    def labels(self) -> tuple[str, ...]:
-        return self.card.labels
+    def linker(self) -> Linker | None:
+        return found.linker if isinstance(found := self.components.get(Linking.kind), Linking) else None
+
+    @property
+    def relations(self) -> RelationModel | None:
+        return found.model if isinstance(found := self.components.get(Relating.kind), Relating) else None
+
+    def with_linker(self, linker: Linker | None) -> "Tagger":
+        return Tagger(
+            self.spans, *(self.components | {Linking.kind: Linking(linker) if linker else None}).values()
+        )
+
+    def with_relations(self, relations: RelationModel | None) -> "Tagger":
+        return Tagger(
+            self.spans, *(self.components | {Relating.kind: relations and Relating(relations)}).values()
+        )
+
+    def with_spans(self, **changes: Any) -> "Tagger":
+        """This model with other fields of its span finder, such as its card."""
+        return Tagger(replace(self.spans, **changes), *self.components.values())
 
     @classmethod
     def load(
@@ -71,13 +73,10 @@ class Tagger:
         """
         folder = Path(folder)
         card = Card.read(folder, verify=True)
-        contents = json.loads((folder / _CONTENTS_FILE).read_bytes())
-        recipe, chosen = Recipe.from_json(contents["recipe"]), choose_device(device)
-        branches = [Branch.load(folder, name, recipe, chosen) for name in contents["branches"]]
-        linker = Linker.load(folder, shared=shared) if contents["linker"] else None
-        tagger = cls(
-            recipe, card, branches, linker, RelationModel.load(folder) if card.relation_types else None
-        )
+        if unknown := set(card.components) - {SpanFinder.kind, *KINDS}:
+            raise UserError(f"The {min(unknown)} of the model in {folder} need a newer Curaloop.")
+        others = (KINDS[kind].load(folder, shared=shared, device=device) for kind in card.components[1:])
+        tagger = cls(SpanFinder.load(folder, device=device), *others)
         # Automata and tuned weights are derived on first use, which should not be a curator's request.
         next(tagger.predict([Document("Aspirin-induced asthma.")]))
         return tagger
@@ -96,17 +95,10 @@ class Tagger:
         check_destination(folder)
         draft = folder.with_name(f".{folder.name}.{uuid.uuid4().hex}")
         old = draft.with_name(f"{draft.name}.old")
-        names = [f"branch-{number}" for number in range(1, len(self.branches) + 1)]
-        contents = {"recipe": self.recipe.to_json(), "branches": names, "linker": bool(self.linker)}
         try:
             draft.mkdir(parents=True)
-            for branch, name in zip(self.branches, names, strict=True):
-                branch.save(draft, name)
-            if self.linker:
-                self.linker.save(draft, shared=shared)
-            if self.relations:
-                self.relations.save(draft)
-            (draft / _CONTENTS_FILE).write_text(json.dumps(contents, indent=1) + "\n", encoding="utf-8")
+            for component in (self.spans, *self.components.values()):
+                component.save(draft, shared=shared)
             self.card.write(draft)
             if folder.exists():
                 folder.rename(old)
@@ -118,14 +110,6 @@ class Tagger:
                 old.rename(folder)
             for leftover in (draft, old):
                 shutil.rmtree(leftover, ignore_errors=True)
-
-    def with_relations(self, relations: RelationModel | None) -> "Tagger":
-        """This model with another's relation model, which depends on no network."""
-        return Tagger(self.recipe, self.card, self.branches, self.linker, relations)
-
-    def excludes(self, first: str, second: str) -> bool:
-        """Whether spans of these labels cannot overlap: a source annotated both and never overlapped them."""
-        return first == second or (min(first, second), max(first, second)) in self.card.exclusive
 
     def predict(
         self,
@@ -149,79 +133,29 @@ class Tagger:
             raise UserError(f"Cannot keep {keep!r}. Only 'spans' or 'concepts' can be kept.")
         if keep == "concepts" and not relations:
             raise UserError("With the concepts kept, only relations are left to give. Say which types.")
-        labels = [labels] if isinstance(labels, str) else labels
-        relating = self._relating(relations, labels) if relations else None
-        if keep:
-            first: list[Step] = [self._relinking(labels, species)] if keep == "spans" else []
-        else:
-            first = self.steps(labels, tuned=tuned, species=species)
-        return run([*first, relating or NoRelations()], map(Prediction, documents))
-
-    def tag(
-        self,
-        documents: Sequence[Document],
-        texts: Sequence[TokenizedText],
-        *,
-        labels: Collection[str] | None = None,
-        tuned: bool = True,
-    ) -> Iterator[Prediction]:
-        """Like `predict`, for documents that have been tokenized already."""
-        return run(
-            self.steps(labels, tuned=tuned)[1:], self.network(labels, tuned=tuned).tag(documents, texts)
-        )
-
-    def steps(
-        self, labels: Collection[str] | None = None, *, tuned: bool = True, species: str = ""
-    ) -> list[Step]:
-        """The pipeline that `predict` runs, with the network first."""
-        wanted, network = self._asked(labels), self.network(labels, tuned=tuned)
-        # A network that has learned negations is not second-guessed by the rules.
-        heads = {label: label for label in network.labels - (set(DEPENDENT_LABELS) - self._by_rule)}
-        later = steps_after_network(heads, language=self.card.language, linker=self.linker, species=species)
-        return [network, *later, *([KeepLabels(wanted)] if network.labels != wanted else [])]
-
-    def network(self, labels: Collection[str] | None = None, *, tuned: bool = True) -> NetworkStep:
-        """The first step alone. It also finds disabilities if the rules need them for the labels asked for."""
-        wanted = self._asked(labels)
-        return NetworkStep(
-            branches=self.branches,
-            recipe=self.recipe,
-            language=self.card.language,
-            labels=wanted | {DISABILITY} if wanted & self._by_rule else wanted,
-            excludes=self.excludes,
+        if relations and not self.relations:
+            raise UserError("This model knows no relations. Train it on documents that have some.")
+        request = Request(
+            card=self.card,
+            labels=[labels] if isinstance(labels, str) else labels,
+            relations=[relations] if isinstance(relations, str) else relations,
+            keep=keep,
+            species=species,
             tuned=tuned,
         )
-
-    @property
-    def _by_rule(self) -> frozenset[str]:
-        return frozenset(DEPENDENT_LABELS).difference(*(branch.labels for branch in self.branches))
-
-    def _relinking(self, labels: Collection[str] | None, species: str) -> RelinkStep:
-        if not (self.linker or any(map(is_parsed, self.card.labels))):
-            raise UserError("This model knows no concepts, so it cannot link spans.")
-        linker = self.linker or Linker()
-        asked = self._asked(labels)
-        return RelinkStep(
-            linker, {label for label in asked if label in linker.labels or is_parsed(label)}, species
+        found: Iterator[Prediction] = (
+            Prediction(replace(document, relations=(), relation_types=None)) for document in documents
         )
-
-    def _relating(self, names: Collection[str], labels: Collection[str] | None) -> RelationStep:
-        if self.relations is None:
-            raise UserError("This model knows no relations. Train it on documents that have some.")
-        names = [names] if isinstance(names, str) else names
-        return RelationStep(self.relations, self.relations.chosen_types(names, labels), labels)
-
-    def _asked(self, labels: Collection[str] | None) -> frozenset[str]:
-        wanted = frozenset(self.labels if labels is None else [labels] if isinstance(labels, str) else labels)
-        if unknown := wanted.difference(known := self.card.labels):
-            raise UserError(f"The model has no label {min(unknown)!r}. It has: {', '.join(known)}.")
-        return wanted
+        # Variants get their ids by rule, even from a model that has no linker.
+        following = {Linking.kind: Linking(Linker())} | self.components
+        for component in (self.spans, *following.values()):
+            found = component.predict(found, request)
+        return found
 
 
 def check_destination(folder: Path) -> None:
     """Refuse a place where saving a model would destroy something other than a model."""
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Give a new or empty folder for the model.")
-    ours = (CARD_FILE, _CONTENTS_FILE, "branch-", "linker.", storage.PREFIX)
-    if folder.is_dir() and not all(p.name.startswith(ours) or p.suffix == SUFFIX for p in folder.iterdir()):
+    if folder.is_dir() and not holds_only_a_model(folder):
         raise UserError(f"{folder} holds other files. Give a new or empty folder for the model.")

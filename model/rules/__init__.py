@@ -1,1 +1,1 @@
-"""What is decided by rule around the network."""
+"""Rules on plain text, which need no network: abbreviations and negation."""

@@ -59,12 +59,12 @@ def test_keeping_spans_leaves_all_else_as_it_was(starter):
 
 def test_model_without_concepts_refuses_to_link(pooled):
     with pytest.raises(UserError, match="knows no concepts"):
-        Tagger(pooled.recipe, pooled.card, pooled.branches).predict([], keep="spans")
+        Tagger(pooled.spans).predict([], keep="spans")
 
 
 def test_versions_share_one_copy_of_a_vocabulary_and_a_plain_save_is_complete(pooled, tmp_path):
     linker = learn_links(labels=["Disease"], vocabularies={"disease": [GOUT]})
-    tagger, shared = Tagger(pooled.recipe, pooled.card, pooled.branches, linker), tmp_path / "shared"
+    tagger, shared = pooled.with_linker(linker), tmp_path / "shared"
     for version in range(10):
         tagger.save(tmp_path / str(version), shared=shared)
     assert list(tmp_path.rglob("*.vocabulary")) == [shared / f"{GOUT.hash}.vocabulary"]

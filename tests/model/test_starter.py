@@ -2,7 +2,7 @@ import pytest
 
 from corpora import Document, catalogue, score
 from corpora.document import text_hash
-from model.training.noise import in_capitals
+from model.spans.training.noise import in_capitals
 from tests.model.invented import marked
 
 SIX = "The V600E mutation of BRAF made human A375 cells from a melanoma sensitive to vemurafenib."

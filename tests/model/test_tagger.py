@@ -11,7 +11,7 @@ from corpora.document import Relation
 from corpora.errors import UserError
 from model import Tagger
 from model.card import STARTER, Card
-from model.network import branch
+from model.spans import branch
 from tests.model.invented import corpus, marked
 
 TEXT = "😀 Cisplatin caused acute renal failure.\r\nTwo patients had asthma"

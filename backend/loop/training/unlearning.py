@@ -22,15 +22,13 @@ def unlearn_links(models: Models, project: Project, gold: TrainingSet, *, choice
         return ""
     if not any(known.decisions for known in old.labels.values()):
         return ""
-    from model import Tagger
-
     card = served.tagger.card
     standing = [document for document in gold.taught if text_hash(document.text) in card.trained_on]
     new = learn_links(old.without_corrections(), labels=(), corrections=standing)
     kept = {(label, link) for label, known in new.labels.items() for link in known.decisions}
     if all((label, link) in kept for label, known in old.labels.items() for link in known.decisions):
         return ""
-    tagger = Tagger(served.tagger.recipe, card, served.tagger.branches, new, served.tagger.relations)
+    tagger = served.tagger.with_linker(new)
     version = lifecycle.register(models.store, tagger, project=project, parent=served.version)
     reason = f"The network of {served.version}, without the links that curators have since taken back."
     with models.store.write() as session:

@@ -6,9 +6,9 @@ import torch
 
 from corpora.text.schemes import IOB2, IOBES, OUTSIDE
 from model.network.crf import Chain
-from model.network.decoding import FLOOR, best_spans, probable_spans
 from model.network.layout import SentenceLayout
 from model.network.loss import NegativeLogLikelihood
+from model.spans.decoding import FLOOR, best_spans, probable_spans
 
 LAYOUT = SentenceLayout([3, 1, 4, 3])
 HEADS = 2

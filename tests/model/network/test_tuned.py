@@ -9,9 +9,9 @@ from corpora import Document
 from model.inputs.features import Features
 from model.inputs.joined import JoinedTexts
 from model.inputs.words import WordTable
-from model.network.branch import Branch
 from model.network.integers import Matrix
 from model.network.layers import Network
+from model.spans.branch import Branch
 from tests.model.invented import corpus, marked, small
 
 DOCUMENTS = [*corpus(12), Document("A pneumonoultramicroscopicsilicovolcanoconiosis (PV) of β–cells")]

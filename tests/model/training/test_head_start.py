@@ -2,14 +2,9 @@ import pytest
 
 from model import Recipe, Tagger, train
 from model.card import starter_version
-from model.training.head_start import head_start
-from model.training.sources import collect
+from model.spans.training.head_start import head_start
+from model.spans.training.sources import collect
 from tests.model.invented import corpus, f1
-
-
-@pytest.fixture(autouse=True)
-def _loaded_once(starter, monkeypatch):
-    monkeypatch.setattr(Tagger, "starter", lambda **_: starter)
 
 
 @pytest.mark.slow

@@ -2,8 +2,8 @@ from corpora import Document, Span
 from corpora.vocabularies.dictionary import Concept, Dictionary
 from model import Recipe, train
 from model.inputs.spellings import Spellings
-from model.training.noise import Noise
-from model.training.sources import CORRECTIONS, Example, collect
+from model.spans.training.noise import Noise
+from model.spans.training.sources import CORRECTIONS, Example, collect
 from tests.model.invented import NAMES, annotated, corpus, f1, small
 
 DISEASES = Dictionary(

@@ -7,7 +7,7 @@ from corpora.document import text_hash
 from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Concept, Dictionary
 from model import train
-from model.training import assembly
+from model.spans.training import assembly
 from tests.model.invented import NAMES, annotated, corpus, f1, marked, small
 
 
@@ -67,9 +67,9 @@ def test_labels_exclude_each_other_only_if_a_source_keeps_them_apart(pooled):
         annotated(d.text, {"Disease": NAMES["Disease"], "Organ": ["lung", "renal"]}) for d in corpus(30)
     ]
     tagger = train({"nested": nested, "genes": corpus(3, "Gene", seed=1)}, recipe=small())
-    assert pooled.excludes("Disease", "Chemical")
-    assert not tagger.excludes("Disease", "Organ")
-    assert not tagger.excludes("Disease", "Gene")
+    assert pooled.card.excludes("Disease", "Chemical")
+    assert not tagger.card.excludes("Disease", "Organ")
+    assert not tagger.card.excludes("Disease", "Gene")
     assert marked(tagger, "Patients with lung cancer were given aspirin.") == [
         *(("lung cancer", "Disease"), ("lung", "Organ"))
     ]

@@ -5,8 +5,8 @@ from corpora.vocabularies.dictionary import Concept, Dictionary
 from model import Recipe, Tagger, train
 from model.inputs.joined import JoinedTexts
 from model.inputs.tokenized import read
-from model.training.assembly import grown_branch
-from model.training.sources import Example, collect
+from model.spans.training.assembly import grown_branch
+from model.spans.training.sources import Example, collect
 from tests.model.invented import NAMES, corpus, f1, marked, small
 
 

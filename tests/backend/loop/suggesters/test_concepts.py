@@ -178,7 +178,7 @@ def test_deleting_an_annotation_takes_back_a_link_that_the_model_was_trained_on(
     linker = learn_links(
         starter.linker, labels=["Disease"], documents=[], corrections=[corrected], dictionaries=[]
     )
-    trained = Tagger(starter.recipe, starter.card, starter.branches, linker)
+    trained = Tagger(starter.spans).with_linker(linker)
     assert next(trained.predict([corrected])).document.spans[0].concepts == (GOUT,)
     diseases.delete(annotation)
     [document] = replace(suggester.pipeline(diseases.stored), tagger=trained).suggest([corrected])

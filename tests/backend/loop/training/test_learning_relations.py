@@ -42,7 +42,7 @@ def _relations_alone(monkeypatch):
 
     def train(documents, *, parent, corrections, **_):
         card = replace(parent.card, trained_on=frozenset(text_hash(d.text) for d in corrections))
-        return model.Tagger(parent.recipe, card, parent.branches, parent.linker, parent.relations)
+        return parent.with_spans(card=card)
 
     monkeypatch.setattr(model, "train", train, raising=False)
 

@@ -30,7 +30,7 @@ def _links_alone(project, monkeypatch):
     def train(documents, *, parent, corrections, **_):
         card = replace(parent.card, trained_on=frozenset(text_hash(d.text) for d in corrections))
         linker = learn_links(parent.linker, labels=card.labels, corrections=corrections)
-        return model.Tagger(parent.recipe, card, parent.branches, linker)
+        return parent.with_spans(card=card).with_linker(linker)
 
     monkeypatch.setattr(model, "train", train, raising=False)
     project.setup()

@@ -7,7 +7,6 @@ from backend.loop import projects
 from backend.loop.suggesters.relations import relation_model
 from backend.studio import payloads, results
 from backend.studio.label_config import parse
-from model import Tagger
 from tests.backend.lines import ASPIRIN, ASTHMA, GOUT, HEPARIN, LinedTask, config_relating, suggest_always
 from tests.backend.requests import CONFIG, config_with
 
@@ -87,6 +86,4 @@ def test_starter_relates_a_drug_to_what_it_induces_under_the_projects_names_here
 def test_english_model_without_relations_borrows_the_starters(starter):
     bare = starter.with_relations(None)
     assert relation_model(bare, ["CID"]).types == starter.relations.types
-    assert (
-        relation_model(Tagger(bare.recipe, replace(bare.card, language="es"), bare.branches), ["CID"]) is None
-    )
+    assert relation_model(bare.with_spans(card=replace(bare.card, language="es")), ["CID"]) is None

@@ -11,7 +11,7 @@ from corpora.document import Document, Span
 from corpora.text.terms import is_abbreviation
 from corpora.vocabularies.dictionary import Dictionary
 from model.inputs.spellings import Spellings
-from model.training.sources import Example, SourcedDocument
+from model.spans.training.sources import Example, SourcedDocument
 
 _IN_CAPITALS = 0.15  # The share of the copies in capitals. The others have names swapped.
 _SWAPPED = 0.6  # The share of a document's names that are swapped.

@@ -1,48 +1,119 @@
-"""The pipeline's first step: the branches of a model find the spans."""
+"""The component that finds spans, and its step of the pipeline."""
 
+import json
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import repeat
 from operator import itemgetter
+from pathlib import Path
 
 import numpy as np
 
 from corpora.document import Document, Span
 from corpora.text.overlap_scheme import GAP, close_gaps
+from model.card import Card
+from model.component import Component, Request, TrainingData
 from model.inputs.joined import JoinedTexts
 from model.inputs.tokenized import TokenizedText
-from model.network.branch import Branch
 from model.network.crf import Floats
+from model.network.runtime import choose_device
 from model.pipeline import Prediction, chunks
 from model.recipes.recipe import Recipe
-from model.rules.evidence import DocumentEvidence
+from model.rules.negation import DISABILITY, NEGATION, SCOPE, NegationStep
+from model.spans.branch import Branch
+from model.spans.evidence import DocumentEvidence
 
 ScoredExtent = tuple[float, int, int, str]  # A score, then the start and end in tokens, and the label.
+_CONTENTS_FILE = "model.json"
 
 
-@dataclass(frozen=True, kw_only=True)
-class NetworkStep:
-    """Replaces a document's spans by those of `labels`. `excludes` tells whether two labels cannot overlap."""
+@dataclass(frozen=True, eq=False)
+class SpanFinder(Component):
+    """Every model has one, whose `card` the other components add to.
 
-    branches: Sequence[Branch]
+    `withheld` has the hashes of the texts that selected its epoch in this run, which nothing may learn from.
+    """
+
+    kind = "spans"
+
     recipe: Recipe
-    language: str
+    card: Card
+    branches: tuple[Branch, ...]
+    withheld: frozenset[str] = frozenset()
+
+    @classmethod
+    def fit(cls, parent: "SpanFinder | None", data: TrainingData) -> "SpanFinder":
+        from model.spans.training.fitting import fit  # It imports torch.
+
+        return fit(parent, data)
+
+    def predict(self, predictions: Iterable[Prediction], request: Request) -> Iterator[Prediction]:
+        if request.keep:
+            return iter(predictions)
+        return self.by_rules(self.network(request.labels, tuned=request.tuned)(predictions), request.labels)
+
+    def network(self, labels: Collection[str] | None = None, *, tuned: bool = True) -> "NetworkStep":
+        """It also finds disabilities if the rules need them for these labels."""
+        wanted = self.card.chosen_labels(labels)
+        return NetworkStep(self, wanted | {DISABILITY} if wanted & self._ruled else wanted, tuned)
+
+    def by_rules(
+        self, predictions: Iterator[Prediction], labels: Collection[str] | None = None
+    ) -> Iterator[Prediction]:
+        """Add those of these labels that no head has learned, and drop what was found only for their sake."""
+        wanted = self.card.chosen_labels(labels)
+        if not wanted & self._ruled:
+            return predictions
+        step = NegationStep(self.card.language, {own: own for own in (DISABILITY, *wanted & self._ruled)})
+        return (
+            replace(p, document=_with_spans(p.document, [s for s in p.document.spans if s.label in wanted]))
+            for p in step(predictions)
+        )
+
+    @property
+    def _ruled(self) -> frozenset[str]:
+        return frozenset((NEGATION, SCOPE)).difference(*(branch.labels for branch in self.branches))
+
+    def save(self, folder: Path, *, shared: Path | None = None) -> None:
+        names = [f"branch-{number}" for number in range(1, len(self.branches) + 1)]
+        for branch, name in zip(self.branches, names, strict=True):
+            branch.save(folder, name)
+        contents = {"recipe": self.recipe.to_json(), "branches": names}
+        (folder / _CONTENTS_FILE).write_text(json.dumps(contents, indent=1) + "\n", encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path, *, shared: Path | None = None, device: str | None = None) -> "SpanFinder":
+        contents = json.loads((folder / _CONTENTS_FILE).read_bytes())
+        recipe, device = Recipe.from_json(contents["recipe"]), choose_device(device)
+        branches = tuple(Branch.load(folder, name, recipe, device) for name in contents["branches"])
+        return cls(recipe, Card.read(folder), branches)
+
+
+@dataclass(frozen=True)
+class NetworkStep:
+    """Replaces a document's spans by those of `labels`."""
+
+    finder: SpanFinder
     labels: frozenset[str]
-    excludes: Callable[[str, str], bool]
     tuned: bool
     cacheable = True
 
     def __call__(self, predictions: Iterable[Prediction], /) -> Iterator[Prediction]:
         for chunk in chunks(so_far.document for so_far in predictions):
-            texts = [self.branches[0].features.read(document, self.language) for document in chunk]
+            texts = [
+                self.finder.branches[0].features.read(document, self.finder.card.language)
+                for document in chunk
+            ]
             yield from self.tag(chunk, texts)
 
     def tag(self, documents: Sequence[Document], texts: Sequence[TokenizedText]) -> Iterator[Prediction]:
         joined = JoinedTexts(texts)
         scored: list[list[ScoredExtent]] = [[] for _ in texts]
         evidence, doubts = DocumentEvidence(joined), np.zeros((2, joined.size))
-        for branch in [branch for branch in self.branches if not self.labels.isdisjoint(branch.labels)]:
+        for branch in [
+            branch for branch in self.finder.branches if not self.labels.isdisjoint(branch.labels)
+        ]:
             output = branch.find(joined, labels=self.labels, tuned=self.tuned)
             doubts += output.log_confidence, output.entropy
             for label in filter((self.labels | {GAP}).__contains__, output.spans):
@@ -54,7 +125,7 @@ class NetworkStep:
                     scored[owner].append(span)
         for document, (at, text), own in zip(documents, joined.placed(), scored, strict=True):
             spans = _in_characters(self._resolve(own), text)
-            if self.recipe.scheme == "bioes-v":
+            if self.finder.recipe.scheme == "bioes-v":
                 spans = [span for span in close_gaps(spans, document.text) if span.label in self.labels]
             spans.sort(key=lambda span: (span.start, -span.end, span.label))
             yield Prediction(_with_spans(document, spans), *_doubt(doubts[:, at : at + len(text.tokens)]))
@@ -62,7 +133,7 @@ class NetworkStep:
     def _resolve(self, scored: Iterable[ScoredExtent]) -> Iterator[ScoredExtent]:
         """Keep the more probable of any two spans that exclude each other."""
         # One chain of BIOES-V tags is consistent in itself, and may nest a label in the same label.
-        nests = self.recipe.scheme == "bioes-v"
+        nests = self.finder.recipe.scheme == "bioes-v"
         taken: dict[int, tuple[str, ...]] = {}  # The labels that each token has so far.
         for span in sorted(scored, key=itemgetter(0), reverse=True):
             tokens, label = range(span[1], span[2]), span[3]
@@ -73,7 +144,7 @@ class NetworkStep:
             others = {other for token in tokens for other in taken.get(token, ())} - (
                 {label} if nests else set()
             )
-            if not any(self.excludes(other, label) for other in others):
+            if not any(self.finder.card.excludes(other, label) for other in others):
                 taken.update({token: (*taken.get(token, ()), label) for token in tokens})
                 yield span
 

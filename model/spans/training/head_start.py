@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from corpora.labels import standard_label
 from model.card import STARTER, Card
-from model.network.branch import Branch
 from model.recipes.recipe import Recipe
-from model.tagger import Tagger
-from model.training.branch_plan import TRAINING_SETTINGS
-from model.training.sources import SourcedDocument, marked_labels
+from model.spans.branch import Branch
+from model.spans.finder import SpanFinder
+from model.spans.training.branch_plan import TRAINING_SETTINGS
+from model.spans.training.sources import SourcedDocument, marked_labels
 
 # What a recipe may change and still fit the starter's network.
 _FREE_SETTINGS = (*TRAINING_SETTINGS, "epochs", "update_epochs", "labels", "linking", "negation_rules", "dev")
@@ -28,5 +28,6 @@ def head_start(
     known = {label.casefold() for label in Card.read(STARTER).labels}
     if any(standard_label(label).casefold() in known for label in marked_labels(documents)):
         return recipe, None
-    starter = Tagger.starter(device="cpu")
+    Card.read(STARTER, verify=True)
+    starter = SpanFinder.load(STARTER, device="cpu")
     return replace(starter.recipe, starter_network=True, **own), starter.branches[0]

@@ -16,14 +16,14 @@ from model.inputs.features import Features
 from model.inputs.joined import JoinedTexts
 from model.network.batch import Batch, scheme_of
 from model.network.crf import Chain, Floats
-from model.network.decoding import NO_STRETCHES, Stretches, best_spans, probable_spans
 from model.network.layout import SentenceLayout
 from model.network.runtime import CPU
 from model.network.tuned import TunedNetwork
 from model.network.weights import Weights
 from model.recipes.recipe import Recipe
-from model.rules.calibration import FIRST_RELEASE_PRIOR, Calibration
-from model.rules.evidence import DocumentEvidence
+from model.spans.calibration import FIRST_RELEASE_PRIOR, Calibration
+from model.spans.decoding import NO_STRETCHES, Stretches, best_spans, probable_spans
+from model.spans.evidence import DocumentEvidence
 
 if TYPE_CHECKING:
     from model.network.layers import Head, Network

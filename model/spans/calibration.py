@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from model.network.crf import Floats
-from model.rules.evidence import SIGNALS
+from model.spans.evidence import SIGNALS
 
 # Written by benchmarks/calibration.py.
 BUILT_IN_FILE = Path(__file__).with_suffix(".json")

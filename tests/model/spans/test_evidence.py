@@ -8,10 +8,10 @@ from corpora import Document
 from model import Recipe, Tagger
 from model.inputs.joined import JoinedTexts
 from model.inputs.tokenized import read
-from model.network.branch import THRESHOLD, Branch
-from model.network.decoding import Stretches
-from model.rules.calibration import Calibration
-from model.rules.evidence import SIGNALS, DocumentEvidence
+from model.spans.branch import THRESHOLD, Branch
+from model.spans.calibration import Calibration
+from model.spans.decoding import Stretches
+from model.spans.evidence import SIGNALS, DocumentEvidence
 
 
 def suggested(text, found):

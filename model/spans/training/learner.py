@@ -9,7 +9,7 @@ from torch import Tensor
 from model.network.layers import Network
 from model.network.loss import NegativeLogLikelihood
 from model.network.runtime import CPU, has_fast_bfloat16
-from model.training.batches import TrainingBatch
+from model.spans.training.batches import TrainingBatch
 
 _CLIP = 5.0  # The largest gradient norm, for each sentence of a batch.
 _WARM_UP = 15

@@ -12,9 +12,9 @@ from corpora.text.terms import repeat_key
 from model.inputs.joined import JoinedTexts
 from model.kernels import kernel
 from model.network.crf import Floats
-from model.network.decoding import FLOOR, Stretches
 from model.network.layout import Indices, ranges
-from model.rules.repeats import extent_codes, extents_of, find_repeats
+from model.spans.decoding import FLOOR, Stretches
+from model.spans.repeats import extent_codes, extents_of, find_repeats
 
 SIGNALS = (
     "constant",

@@ -18,10 +18,10 @@ from model.inputs.mark_counts import MarkCounts, Tally, phrase_names, total
 from model.inputs.name_table import NameTable
 from model.inputs.spellings import Spellings
 from model.inputs.words import CHARACTERS, WordTable, lookup_key, pattern, spell
-from model.network.branch import Branch, stored_table
 from model.network.layers import Head, Network
 from model.recipes.recipe import Recipe
-from model.training.sources import Example
+from model.spans.branch import Branch, stored_table
+from model.spans.training.sources import Example
 from model.vectors import Vectors
 
 LEARNED = "(learned)"

@@ -15,14 +15,14 @@ import torch
 
 from corpora.progress import Progress
 from model.inputs.joined import JoinedTexts
-from model.network.branch import Branch
 from model.network.crf import Floats
 from model.network.layout import Indices
-from model.rules.evidence import DocumentEvidence
-from model.training.assembly import counted
-from model.training.batches import TrainingBatch, TrainingSentences
-from model.training.learner import Learner, under
-from model.training.sources import Example
+from model.spans.branch import Branch
+from model.spans.evidence import DocumentEvidence
+from model.spans.training.assembly import counted
+from model.spans.training.batches import TrainingBatch, TrainingSentences
+from model.spans.training.learner import Learner, under
+from model.spans.training.sources import Example
 
 _STEPS_AN_EPOCH = 250  # With small_batches, batches shrink until an epoch has about this many.
 _SMALLEST_BATCH = 4

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 from corpora.errors import UserError
 from corpora.text.overlap_scheme import GAP
-from model.network.branch import Branch
 from model.network.layers import Head
 from model.pipeline import Prediction
 from model.recipes.recipe import Recipe
 from model.rules import negation
-from model.tagger import Tagger
-from model.training.sources import CORRECTIONS, SourcedDocument, marked_labels
+from model.spans.branch import Branch
+from model.spans.finder import SpanFinder
+from model.spans.training.sources import CORRECTIONS, SourcedDocument, marked_labels
 
 _REPLAYED_DOCUMENTS = 500
 _SETTLED_ERRORS = 0.02  # For each span of the corrections.
@@ -50,7 +50,7 @@ class BranchPlan:
 
 
 def make(
-    recipe: Recipe, documents: Sequence[SourcedDocument], parent: Tagger | None, language: str, seed: int
+    recipe: Recipe, documents: Sequence[SourcedDocument], parent: SpanFinder | None, language: str, seed: int
 ) -> BranchPlan:
     branches = parent.branches if parent else ()
     old = {label for branch in branches for label in branch.labels}
@@ -113,7 +113,7 @@ def make(
     return BranchPlan(lead + replayed, lead, trained, kept, by_rule)
 
 
-def _is_settled(parent: Tagger, heads: Sequence[Head], corrections: Sequence[SourcedDocument]) -> bool:
+def _is_settled(parent: SpanFinder, heads: Sequence[Head], corrections: Sequence[SourcedDocument]) -> bool:
     """Whether the parent already marks these labels as the corrections do, in the new ones and in all."""
     labels = {label for head in heads for label in head} - {GAP}
     fresh = [sourced for sourced in corrections if sourced.hash not in parent.card.trained_on]

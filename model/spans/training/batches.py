@@ -16,7 +16,7 @@ from model.network.batch import Batch
 from model.network.crf import Floats
 from model.network.layers import Network
 from model.network.layout import Indices, SentenceLayout, ranges
-from model.training.sources import Example
+from model.spans.training.sources import Example
 
 _ALWAYS = -1
 _ALWAYS_DROPPED = 0.04  # Even the commonest word is sometimes hidden, so that its context must do.

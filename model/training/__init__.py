@@ -1,1 +1,0 @@
-"""From annotated documents to a tagger."""
