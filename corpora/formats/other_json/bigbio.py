@@ -46,7 +46,7 @@ def _laid_out(passages: list[dict[str, Any]]) -> tuple[str, list[dict[str, Any]]
     pieces, places, length = [], [], 0
     for passage in passages:
         for words, offsets in zip(_listed(passage["text"]), passage["offsets"], strict=False):
-            start = offsets[0] if offsets[0] >= length else length + 1
+            start = int(offsets[0]) if offsets[0] >= length else length + 1
             limits.check_length(start + len(words))
             pieces += [" " * (start - length), words]
             length = start + len(words)

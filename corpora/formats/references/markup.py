@@ -22,7 +22,7 @@ _OWN_TITLE = re.compile(r"^<(title|p)>\s?abstract\s?</\1>", re.IGNORECASE)
 
 def unmarked(text: str) -> str:
     """Any `<` that opens no known tag is only a sign. So are unpaired tags, unless they are plainly JATS."""
-    text = _ESCAPED_TAG.sub(r"<\1>", " ".join(filter(None, re.split(r"[ \t\r\n]+", text))))
+    text = _ESCAPED_TAG.sub(r"<\1>", " ".join(filter(None, re.split(r"[\x00- ]+", text))))
     pieces = _TAG.split(text)
     words = [_ENTITY.sub(lambda entity: unescape(entity[0]), piece) for piece in pieces[::4]]
     if len(pieces) == 1:
