@@ -10,30 +10,13 @@ from corpora.document import Document
 from corpora.files import limits
 from corpora.files.finding import find_sources
 from corpora.files.options import ReadOptions, Warn, log_warning
-from corpora.files.recognise import recognise
+from corpora.files.recognise import TEXT_SUFFIXES, recognise
 from corpora.files.sources import Source, is_binary
 from corpora.files.unread import UnreadFormat
 from corpora.formats import STANDOFF_SUFFIXES, format_module, format_name
 from corpora.formats.docbin import is_docbin
 
 PathName = str | os.PathLike[str]
-
-_TEXT_SUFFIXES = (
-    ".txt",
-    ".ann",
-    ".csv",
-    ".tsv",
-    ".json",
-    ".jsonl",
-    ".conll",
-    ".nbib",
-    ".pubtator",
-    ".ris",
-    ".bib",
-    ".enw",
-    ".a1",
-    ".a2",
-)
 
 
 def read(
@@ -84,9 +67,7 @@ def _read_all(
                 continue
             seen.add(identity)
             for document in format_module(found).read(source, options):
-                if len(document.text) > limits.DOCUMENT_CHARACTERS:
-                    with source.at(document.id and f"document {document.id}"):
-                        limits.check_length(len(document.text))
+                source.check_length(document.id and f"document {document.id}", len(document.text))
                 yield document
 
 
@@ -100,7 +81,7 @@ def _format_of(source: Source, format: str | None, options: ReadOptions) -> str 
     if format in (None, "spacy") and is_docbin(source):
         return "spacy"
     if is_binary(head):
-        if source.suffix in _TEXT_SUFFIXES or re.match("\ufffd\ufffd(\0.|.\0)", head):
+        if source.suffix in TEXT_SUFFIXES or re.match("\ufffd\ufffd(\0.|.\0)", head):
             raise source.undecodable()
         raise UnreadFormat(
             "this is not a text file. Save a spreadsheet as CSV and a document as plain text; "

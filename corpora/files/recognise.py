@@ -28,24 +28,11 @@ _JSON = re.compile(r'(\[\s*)?\{\s*["}]|\[\s*\]\s*$')
 _JSON_PAIR = re.compile(r'\[\s*(\[\s*)?"(?:[^"\\]++|\\.)*+"\s*,\s*\{\s*["}]')
 _OTHER_JSON_KEYS = {"sourcedb", "_input_hash"}
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-_STRUCTURED_SUFFIXES = (
-    *_JSON_SUFFIXES,
-    *(
-        ".xml",
-        ".html",
-        ".htm",
-        ".conll",
-        ".iob",
-        ".bio",
-        ".pubtator",
-        ".nbib",
-        ".ris",
-        ".enw",
-        ".bib",
-        ".obo",
-    ),
-)
 _TABLE_SUFFIXES = (".csv", ".tsv")
+_LINES_SUFFIXES = (".conll", ".iob", ".bio", ".pubtator", ".nbib", ".ris", ".enw", ".bib")
+_STRUCTURED_SUFFIXES = (*_JSON_SUFFIXES, *_LINES_SUFFIXES, ".xml", ".html", ".htm", ".obo")
+# A file of such a name that looks binary is text in another encoding.
+TEXT_SUFFIXES = (".txt", *STANDOFF_SUFFIXES, *_TABLE_SUFFIXES, *_JSON_SUFFIXES, *_LINES_SUFFIXES)
 
 
 def recognise(source: Source, head: str, options: ReadOptions) -> str:

@@ -67,6 +67,11 @@ class Source:
         except UserError as error:
             raise self.error(where, str(error)) from None
 
+    def check_length(self, where: int | str | None, characters: int) -> None:
+        if characters > limits.DOCUMENT_CHARACTERS:
+            with self.at(where):
+                limits.check_length(characters)
+
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
         try:
@@ -105,9 +110,9 @@ class Source:
 
     def text(self) -> str:
         """The whole file as one document's text, with its line ends as they are."""
-        with self.stream() as stream, self.at(None):
+        with self.stream() as stream:
             text = stream.read(limits.DOCUMENT_CHARACTERS + 1)
-            limits.check_length(len(text))
+        self.check_length(None, len(text))
         return text
 
     def lines(self, *, keep_ends: bool = False) -> Iterator[tuple[int, str]]:

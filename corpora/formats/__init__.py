@@ -5,48 +5,33 @@ from types import ModuleType
 
 from corpora.errors import UserError
 
-WRITABLE = (
-    "jsonl",
-    "pubtator",
-    "bioc-xml",
-    "bioc-json",
-    "brat",
-    "conll",
-    "diann",
-    "label-studio",
-    "spacy",
-    "huggingface",
-)
-READABLE = (
-    *WRITABLE,
-    "text",
-    "csv",
-    "json",
-    "pubmed",
-    "pubmed-text",
-    "jats",
-    "ris",
-    "endnote",
-    "bibtex",
-)
-FOLDERS = ("brat", "diann")
-# The files beside a `.txt` file that hold its annotations.
-STANDOFF_SUFFIXES = (".ann", ".a1", ".a2")
-_MODULES = {
+_WRITERS = {
     "jsonl": "jsonl.files",
+    "pubtator": "pubtator",
     "bioc-xml": "bioc.xml_files",
     "bioc-json": "bioc.json_files",
+    "brat": "brat",
+    "conll": "conll",
+    "diann": "diann",
     "label-studio": "label_studio.files",
     "spacy": "docbin",
+    "huggingface": "huggingface",
+}
+_MODULES = _WRITERS | {
+    "text": "text",
+    "csv": "tabular.csv",
     "json": "other_json.files",
+    "pubmed": "articles.pubmed",
     "pubmed-text": "references.pubmed_text",
+    "jats": "articles.jats",
     "ris": "references.ris",
     "endnote": "references.endnote",
     "bibtex": "references.bibtex",
-    "csv": "tabular.csv",
-    "pubmed": "articles.pubmed",
-    "jats": "articles.jats",
 }
+WRITABLE, READABLE = tuple(_WRITERS), tuple(_MODULES)
+FOLDERS = ("brat", "diann")
+# The files beside a `.txt` file that hold its annotations.
+STANDOFF_SUFFIXES = (".ann", ".a1", ".a2")
 
 
 def format_name(name: str, *, writing: bool = False) -> str:
@@ -60,4 +45,4 @@ def format_name(name: str, *, writing: bool = False) -> str:
 
 
 def format_module(name: str) -> ModuleType:
-    return import_module(f"corpora.formats.{_MODULES.get(name, name)}")
+    return import_module(f"corpora.formats.{_MODULES[name]}")

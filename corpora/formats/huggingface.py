@@ -13,6 +13,7 @@ from corpora.files.sources import Source
 from corpora.formats.conll.building import TAG, DocumentBuilder
 from corpora.formats.conll.writing import held_spans, tagged_sentences
 from corpora.formats.jsonl.files import records
+from corpora.formats.mentions import respaced
 
 __all__ = ["held_spans", "read", "write"]
 
@@ -60,12 +61,8 @@ def _add_sentence(builder: DocumentBuilder, record: Mapping[str, Any]) -> None:
 
 def _spaced_as(document: Document, text: object) -> Document:
     """The document on the record's own text, if it has one that the tokens spell."""
-    if not isinstance(text, str) or "".join(text.split()) != "".join(document.text.split()):
-        return document
-    old, new = ([i for i, letter in enumerate(t) if not letter.isspace()] for t in (document.text, text))
-    moved = dict(zip(old, new, strict=True))
-    spans = tuple(replace(s, start=moved[s.start], end=moved[s.end - 1] + 1) for s in document.spans)
-    return replace(document, text=text, spans=spans)
+    is_same = isinstance(text, str) and "".join(text.split()) == "".join(document.text.split())
+    return respaced(document, str(text)) if is_same else document
 
 
 def write(documents: Iterable[Document], stream: IO[bytes], losses: Losses) -> None:

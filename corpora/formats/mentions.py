@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from corpora.document import Span
+from corpora.document import Document, Span
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
 
@@ -42,6 +42,17 @@ def with_extents(span: Span, extents: Iterable[tuple[int, int]]) -> Span:
     pieces = tuple(extents)
     start, end = min(start for start, _ in pieces), max(end for _, end in pieces)
     return replace(span, start=start, end=end, fragments=pieces if len(pieces) > 1 else ())
+
+
+def respaced(document: Document, text: str) -> Document:
+    """The document with its spans carried over to the same text spaced otherwise."""
+    old, new = ([i for i, letter in enumerate(t) if not letter.isspace()] for t in (document.text, text))
+    spans = []
+    for span in document.spans:
+        ranks = [(bisect_left(old, start), bisect_left(old, end)) for start, end in span.extents]
+        extents = [(new[first], new[last - 1] + 1) for first, last in ranks if first < last]
+        spans.append(with_extents(span, extents) if extents else span)
+    return replace(document, text=text, spans=tuple(spans))
 
 
 def mention_text(text: str, extents: Extents) -> str:
@@ -134,10 +145,11 @@ def place_mentions(
     }
     unit = max(fits, key=fits.__getitem__)
     note_unit(unit, source, options)
-    if unit == CHARACTERS and fits[unit] == fits[UTF16] and by_unit[unit] != by_unit[UTF16]:
+    is_doubtful = fits[CHARACTERS] == fits[UTF16] or fits[unit] < len(mentions)
+    if is_doubtful and mentions[0].stated is None and by_unit[CHARACTERS] != by_unit[UTF16]:
         options.warn(
-            f"{source.place(mentions[0].where)}: the offsets were taken to count characters. If they count "
-            f"{UTF16}, as a browser's do, the mentions after an emoji are misplaced."
+            f"{source.place(mentions[0].where)}: the offsets may count characters or, as a browser's do, "
+            f"{UTF16}. They were read as {unit}, so check the mentions that follow an emoji."
         )
     return check_mentions(text, by_unit[unit], source, options)
 

@@ -7,7 +7,6 @@ from typing import IO
 
 from corpora import concepts
 from corpora.document import Document, Passage, Relation, Span
-from corpora.files import limits
 from corpora.files.document_ids import required_id
 from corpora.files.losses import Losses, count_dropped
 from corpora.files.options import ReadOptions
@@ -48,9 +47,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
                 record = _AbstractLines(id)
             record.sections.append((kind, match[3]))
             record.length += len(match[3])
-            if record.length > limits.DOCUMENT_CHARACTERS:
-                with source.at(number):
-                    limits.check_length(record.length)
+            source.check_length(number, record.length)
         elif not line.startswith("#") or "\t" in line:
             _add_annotation(record, line.split("\t"), source, number)
     if record:

@@ -1,13 +1,12 @@
 """Pairing each gold document with its prediction."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass
 
 from corpora.document import Document, Span
 from corpora.files.document_ids import required_id
-from corpora.formats.mentions import with_extents
+from corpora.formats.mentions import respaced
 from corpora.scoring.results import Pairing
 
 
@@ -61,7 +60,7 @@ def pair_documents(
             spans = partner.spans
         elif _unspaced(partner) == _unspaced(document):
             problems["respaced"].append(name)
-            spans = _moved(partner, document.text)
+            spans = respaced(partner, document.text).spans
         else:
             problems["altered"].append(name)
             partner = None
@@ -93,16 +92,3 @@ def _unspaced(document: Document) -> str:
 
 def _distinct(spans: Iterable[Span], labels: Collection[str] | None) -> tuple[Span, ...]:
     return tuple({identity(span): span for span in spans if labels is None or span.label in labels}.values())
-
-
-def _moved(document: Document, text: str) -> list[Span]:
-    """Carry spans over to the same text spaced otherwise."""
-    old, new = (
-        [i for i, character in enumerate(t) if not character.isspace()] for t in (document.text, text)
-    )
-    spans = []
-    for span in document.spans:
-        ranks = [(bisect_left(old, start), bisect_left(old, end)) for start, end in span.extents]
-        extents = [(new[first], new[last - 1] + 1) for first, last in ranks if first < last]
-        spans.append(with_extents(span, extents) if extents else span)
-    return spans

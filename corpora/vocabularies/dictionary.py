@@ -1,7 +1,6 @@
 """Dictionaries: the names under which the concepts of one label appear in text."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -49,17 +48,3 @@ def tidy_concept(
 
 def distinct_ids(ids: Iterable[str], *, besides: str | None = None) -> tuple[str, ...]:
     return tuple(id for id in dict.fromkeys(map(normalise, filter(None, ids))) if id and id != besides)
-
-
-def branch(concepts: Sequence[Concept], *roots: str) -> tuple[Concept, ...]:
-    """The concepts with these ids and all that lie below them, in their order."""
-    children = defaultdict(list)
-    for concept in concepts:
-        for parent in concept.parents:
-            children[parent].append(concept.id or "")
-    inside: set[str] = set()
-    level = set(map(normalise, roots))
-    while level := level - inside:
-        inside |= level
-        level = {child for id in level for child in children[id]}
-    return tuple(concept for concept in concepts if concept.id in inside)

@@ -7,7 +7,6 @@ from corpora.files.sources import Source
 from corpora.formats.tabular import tables
 from corpora.vocabularies.dictionary import Concept, distinct_ids, tidy_concept
 
-_NAMES, _IDS = ("diseasename", "chemicalname"), ("diseaseid", "chemicalid")
 _ROOTS = ("MESH:C", "MESH:D")
 
 
@@ -20,7 +19,7 @@ def read(source: Source) -> Iterator[Concept]:
     if header is None:
         raise source.error(None, "no row names MEDIC's columns DiseaseName and DiseaseID.")
     columns = [re.sub("disease|chemical", "", tables.column_key(name)) for name in header.names]
-    for line, cells in tables.rows(source, header.separator, skip=header.row + 1, padded=header.padded):
+    for line, cells in tables.rows_below(source, header):
         if "".join(cells).strip().startswith("#") and tables.filled(cells) == 1:
             continue
         row = dict(zip(columns, map(str.strip, cells), strict=False))
@@ -35,5 +34,5 @@ def read(source: Source) -> Iterator[Concept]:
 
 
 def _header(head: str) -> tables.Header | None:
-    header = tables.find_header(head, {*_NAMES, *_IDS}.__contains__)
-    return header if header and None not in (header.find(*_NAMES), header.find(*_IDS)) else None
+    headers = (tables.header_with(head, f"{kind}Name", f"{kind}ID") for kind in ("Disease", "Chemical"))
+    return next(filter(None, headers), None)

@@ -16,6 +16,7 @@ from corpora.vocabularies.organisms import ORGANISMS, OTHER_ORGANISMS
 TREES = {"Disease": ("C", "F03"), "Chemical": ("D",), "Species": ("B",)}
 _SUPPLEMENTARY_CLASSES = {"1": "Chemical", "3": "Disease", "4": "Species"}
 _COLUMNS = ("id", "name", "synonyms", "tree_numbers", "mapped_to", "taxon")
+_NEEDED = ("id", "name", "tree_numbers", "mapped_to")
 _XML = re.compile(r"<(Descriptor|Supplemental)RecordSet\b")
 
 
@@ -34,7 +35,7 @@ class MeshRecord:
 
 
 def recognises(head: str) -> bool:
-    return bool(_XML.search(head)) or _header(head) is not None
+    return bool(_XML.search(head)) or tables.header_with(head, *_NEEDED) is not None
 
 
 def release(source: Source) -> str:
@@ -104,21 +105,12 @@ def _species(records: Iterable[MeshRecord]) -> list[Concept]:
     return list(found.values())
 
 
-def _header(head: str) -> tables.Header | None:
-    header = tables.find_header(head, set(map(tables.column_key, _COLUMNS)).__contains__)
-    return (
-        header
-        if header and None not in map(header.find, ("id", "name", "tree_numbers", "mapped_to"))
-        else None
-    )
-
-
 def _from_table(source: Source) -> Iterator[MeshRecord]:
-    header = _header(source.head())
+    header = tables.header_with(source.head(), *_NEEDED)
     if header is None:
         raise source.error(None, f"this is neither MeSH's XML nor a table of {', '.join(_COLUMNS)}.")
     places = [header.find(column) for column in _COLUMNS]
-    for line, row in tables.rows(source, header.separator, skip=header.row + 1, padded=header.padded):
+    for line, row in tables.rows_below(source, header):
         id, name, *lists = (row[at].strip() if at is not None and at < len(row) else "" for at in places)
         if not id or not name:
             raise source.error(line, "this row of MeSH lacks its name or its id.")

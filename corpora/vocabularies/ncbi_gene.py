@@ -15,7 +15,7 @@ _OTHER_NAMES = ("symbolfromnomenclatureauthority", "fullnamefromnomenclatureauth
 
 
 def recognises(head: str) -> bool:
-    return _header(head) is not None
+    return tables.header_with(head, *_NEEDED) is not None
 
 
 def read(source: Source, *, taxon: str | None = None) -> list[Concept]:
@@ -33,12 +33,12 @@ def read(source: Source, *, taxon: str | None = None) -> list[Concept]:
 
 
 def _genes(source: Source, taxon: str | None) -> Iterator[Concept]:
-    header = _header(source.head())
+    header = tables.header_with(source.head(), *_NEEDED)
     if header is None:
         raise source.error(None, "no row names the columns #tax_id, GeneID and Symbol of a gene_info file.")
     columns = list(map(tables.column_key, header.names))
     taxon_column = columns.index("taxid")
-    for number, line in tables.rows(source, header.separator, skip=header.row + 1, padded=header.padded):
+    for number, line in tables.rows_below(source, header):
         if taxon and line[taxon_column : taxon_column + 1] != [taxon]:
             continue
         cells = map(str.strip, line)
@@ -48,11 +48,6 @@ def _genes(source: Source, taxon: str | None) -> Iterator[Concept]:
         # Neither a placeholder for new genes nor a regulatory region is a gene.
         if row["symbol"] != "NEWENTRY" and row.get("typeofgene") != "biological-region":
             yield _gene(row)
-
-
-def _header(head: str) -> tables.Header | None:
-    header = tables.find_header(head, _NEEDED.__contains__)
-    return header if header and None not in map(header.find, _NEEDED) else None
 
 
 def _gene(row: dict[str, str]) -> Concept:

@@ -53,14 +53,7 @@ def _term_rows(source: Source, head: str) -> Iterator[tuple[str, str, list[str]]
         raise source.error(
             None, f"name the column of terms 'term'. The columns are: {', '.join(header.names)}."
         )
-    for line, row in tables.rows(source, header.separator, skip=header.row + 1, padded=header.padded):
-        if len(header.names) == 1:
-            row = [header.separator.join(row)]
-        if tables.filled(row[len(header.names) :]):
-            raise source.error(
-                line,
-                f"this row has more cells than the header. Quote a term that holds {header.separator!r}.",
-            )
+    for line, row in tables.whole_rows(source, header):
         cells: dict[int | None, str] = {index: cell.strip() for index, cell in enumerate(row)}
         if not cells.get(term):
             raise source.error(line, "this row has no term.")

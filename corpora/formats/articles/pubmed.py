@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
-from corpora.document import Document, Passage
+from corpora.document import Document
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
 from corpora.files.xml_records import Element, stream_records
 from corpora.formats.articles.inline import plain
 from corpora.formats.articles.meta import PMCID, RETRACTED
+from corpora.formats.passages import joined
 
 _FIELD = re.compile(r"([A-Z][A-Z0-9]{1,3}) {0,2}-(?: (.*))?")
 _PLACEHOLDER = re.compile(r"\[Not Available\]\.?|Abstract available from the publisher\.?", re.IGNORECASE)
@@ -30,18 +32,8 @@ def read(source: Source, options: ReadOptions) -> Iterator[Document]:
 
 
 def _document(id: str, title: str, abstract: str, meta: Mapping[str, str | bool]) -> Document:
-    """The title, a space and the abstract, as in PubTator."""
-    passages, start = [], 0
-    for kind, part in (("title", title), ("abstract", abstract)):
-        if part:
-            passages.append(Passage(start, start + len(part), kind))
-            start += len(part) + 1
-    return Document(
-        " ".join(filter(None, (title, abstract))),
-        id=id or None,
-        passages=tuple(passages),
-        meta={key: value for key, value in meta.items() if value},
-    )
+    paper = joined((("title", title), ("abstract", abstract)))
+    return replace(paper, id=id or None, meta={key: value for key, value in meta.items() if value})
 
 
 def _first(texts: Iterable[str]) -> str:

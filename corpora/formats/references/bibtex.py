@@ -8,7 +8,6 @@ from bibtexparser.entrypoint import parse_string
 from bibtexparser.model import DuplicateBlockKeyBlock, DuplicateFieldKeyBlock, Entry, ParsingFailedBlock
 
 from corpora.document import Document
-from corpora.files import limits
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
 from corpora.formats.references.latex import from_latex
@@ -46,9 +45,7 @@ def _blocks(source: Source) -> Iterator[tuple[int, str]]:
             lines, start, length = [], number, 0
         lines.append(line)
         length += len(line) + 1
-        if length > limits.DOCUMENT_CHARACTERS:
-            with source.at(start):
-                limits.check_length(length)
+        source.check_length(start, length)
     yield start, "\n".join(lines)
 
 

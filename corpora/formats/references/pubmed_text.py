@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from corpora.document import Document
-from corpora.files import limits
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
 from corpora.formats.references.papers import Reference, documents
@@ -50,9 +49,7 @@ def _paragraphs(source: Source) -> Iterator[tuple[int, str]]:
         if line := line.lstrip("\ufeff").rstrip():
             start, length = start if lines else number, length + len(line)
             lines.append(line)
-            if length > limits.DOCUMENT_CHARACTERS:
-                with source.at(number):
-                    limits.check_length(length)
+            source.check_length(number, length)
         elif lines:
             yield start, "\n".join(lines)
             length *= not _PMID.search("\n".join(lines))

@@ -8,7 +8,6 @@ from itertools import pairwise
 import rispy
 
 from corpora.document import Document
-from corpora.files import limits
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
 from corpora.formats.references.papers import Reference, documents, find_pmid
@@ -97,9 +96,7 @@ def _records(source: Source, dialect: _Dialect) -> Iterator[list[str]]:
                 number, f"this field lies outside any record, which must start with {dialect.first}."
             )
         length += len(line) + 1 if record else 0
-        if length > limits.DOCUMENT_CHARACTERS:
-            with source.at(start):
-                limits.check_length(length)
+        source.check_length(start, length)
     if record and dialect.closed:
         raise source.error(
             start, "this record has no closing line `ER`, so the file was cut short. Export it again."

@@ -16,7 +16,6 @@ _ID_COLUMNS = ("id", "pmid", "doc id", "document id", "pubmed id", "identifier",
 _TITLE_COLUMNS = ("title", "articletitle", "documenttitle", "ti", "título", "titulo")
 _ABSTRACT_COLUMNS = ("abstract", "abstractnote", "abstracttext", "ab", "resumen")
 _BODY_COLUMNS = {"body", "content", "fulltext", "sentence", "texto"}
-_EXPORT_COLUMNS = ("annotationid", "annotator")
 _TEXT_COLUMNS = {"text", "texto", "title", "abstract", "body", "content", "fulltext", "sentence", "summary"}
 _TEXT_COLUMNS |= {"note", "notes", "report", "description", "título", "titulo", "resumen"}
 
@@ -34,10 +33,7 @@ def _named_header(head: str, options: ReadOptions) -> Header | None:
 
 def export_header(head: str) -> Header | None:
     """The header of Label Studio's CSV or TSV export."""
-    if "annotator" not in head.lower():
-        return None
-    header = tables.find_header(head, _EXPORT_COLUMNS.__contains__)
-    return header if header and None not in map(header.find, _EXPORT_COLUMNS) else None
+    return tables.header_with(head, "annotation_id", "annotator") if "annotator" in head.lower() else None
 
 
 def is_table(head: str, options: ReadOptions, *, surely: bool = False) -> bool:

@@ -64,6 +64,16 @@ def find_header(head: str, is_known: Callable[[str], bool]) -> Header | None:
     return Header(separator, number, tuple(cell.strip().strip('"') for cell in row), padded)
 
 
+def header_with(head: str, *names: str) -> Header | None:
+    """The row that names all these columns."""
+    header = find_header(head, set(map(column_key, names)).__contains__)
+    return header if header and None not in map(header.find, names) else None
+
+
+def rows_below(source: Source, header: Header) -> Iterator[tuple[int, list[str]]]:
+    return rows(source, header.separator, skip=header.row + 1, padded=header.padded)
+
+
 def rows(
     source: Source, separator: str, *, skip: int = 0, padded: bool = False
 ) -> Iterator[tuple[int, list[str]]]:
@@ -93,9 +103,9 @@ def rows(
 
 
 def whole_rows(source: Source, header: Header) -> Iterator[tuple[int, list[str]]]:
-    """Like `rows`, for those below a header, each with a cell for every column. A repeated header is left out."""
+    """Like `rows_below`, each with a cell for every column. A repeated header is left out."""
     width = len(header.names)
-    for line, row in rows(source, header.separator, skip=header.row + 1, padded=header.padded):
+    for line, row in rows_below(source, header):
         if width == 1:
             row = [header.separator.join(row)]
         if filled(row[width:]):

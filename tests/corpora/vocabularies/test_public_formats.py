@@ -4,7 +4,7 @@ import pytest
 
 from corpora import catalogue
 from corpora.errors import UserError
-from corpora.vocabularies.dictionary import Concept, branch
+from corpora.vocabularies.dictionary import Concept
 from corpora.vocabularies.reading import read_dictionary
 from tests.corpora.samples import OUTSIDE
 from tests.corpora.vocabularies.samples import GENES, MESH_TABLE, ONTOLOGY, write_mesh_xml
@@ -54,7 +54,7 @@ def test_ontology_keeps_its_hierarchy_and_leads_retired_ids_to_current_ones(tmp_
     hpo = catalogue.load_dictionary("hpo", folder=tmp_path)
     fit = next(concept for concept in hpo.concepts if concept.name == "Fit")
     assert (hpo.release, fit.retired_ids) == ("2020-01-01", ("HP:0000901", "HP:0000902", "HP:0000903"))
-    assert [c.name for c in branch(hpo.concepts, "HP_0000707")] == ["Nervous oddity", "Fit"]
+    assert fit.parents == ("HP:0000707",)
 
 
 @pytest.mark.parametrize(
