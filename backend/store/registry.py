@@ -33,6 +33,13 @@ def versions(session: Session) -> list[ModelVersion]:
     return [_model(row) for row in session.scalars(select(ModelRow).order_by(ModelRow.created_at))]
 
 
+def brought(session: Session, project_id: int) -> dict[str, Any]:
+    """What each of the project's imported models brought, oldest first."""
+    query = select(ModelRow.version, ModelRow.brought).filter_by(project_id=project_id)
+    rows = session.execute(query.where(ModelRow.brought.is_not(None)).order_by(ModelRow.created_at))
+    return dict(rows.all())
+
+
 def change(session: Session, version: str, **values: Any) -> None:
     session.execute(update(ModelRow).filter_by(version=version).values(values))
 

@@ -42,8 +42,8 @@ def learn_first(
     _teach(session, project_id, [], lessons, clock)
 
 
-def inherit(session: Session, project_id: int, brought: Sequence[Term], *, clock: int) -> None:
-    """Take on another project's terms, in place of any that were taken on before. The lead's own rulings stand."""
+def inherit(session: Session, project_id: int, brought: Sequence[Term], *, clock: int) -> list[Term]:
+    """Take on another project's terms, and give those whose rulings were taken. The lead's own rulings stand."""
     named = {(term.key, term.label): term for term in brought}
     lessons = [
         Lesson(INHERITED, term, INHERITED) for term in named.values() if term.evidence != TermEvidence()
@@ -57,6 +57,23 @@ def inherit(session: Session, project_id: int, brought: Sequence[Term], *, clock
         if (term.is_ruled or term.concepts.withdrawn) and not _is_ruled(own.get(name))
     ]
     terms.save(session, project_id, [(term, True) for term in ruled], clock=clock)
+    return ruled
+
+
+def disinherit(
+    session: Session, project_id: int, brought: Sequence[Term], ruled: Sequence[Term], *, clock: int
+) -> None:
+    """Undo `inherit`, which gave `ruled`. A ruling that the lead has changed since stays."""
+    unlearn(session, project_id, INHERITED, clock)
+    named, taken = ({(term.key, term.label): term for term in some} for some in (brought, ruled))
+    changed = []
+    for own in terms.changed_since(session, project_id, 0):
+        if theirs := named.get(name := (own.key, own.label)):
+            term = own.unruled if name in taken and own == own.ruled_as(theirs) else own
+            # No curator of this project has taken these ids back.
+            withdrawn = set(own.concepts.withdrawn) - {*theirs.evidence.ids, *theirs.concepts.withdrawn}
+            changed.append(replace(term, concepts=replace(term.concepts, withdrawn=tuple(sorted(withdrawn)))))
+    terms.save(session, project_id, [(term, True) for term in changed], clock=clock)
 
 
 def unlearn(session: Session, project_id: int, annotation_id: int, clock: int) -> None:

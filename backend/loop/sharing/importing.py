@@ -2,17 +2,18 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from backend.domain.project_settings import PUBLIC
 from backend.domain.projects import Project
+from backend.domain.terms import Term
 from backend.library.dictionaries import list_dictionaries, put_dictionary
 from backend.loop.labels import heads
-from backend.loop.memory.teaching import inherit
-from backend.loop.projects import configure
+from backend.loop.projects import checked_settings
 from backend.loop.sharing.packaged import SHAPING, PackagedProject
 from backend.loop.sharing.packages import Package, open_package, unpacked
-from backend.loop.versions import lifecycle
-from backend.store import Store, projects
+from backend.loop.versions import imports, lifecycle
+from backend.store import Store
 from corpora.errors import UserError
 
 
@@ -32,8 +33,9 @@ def import_model(store: Store, path: Path, project: Project | None) -> str:
         )
         if project and package.project:
             _add_dictionaries(store, package, package.project)
-            project = _take_settings(store, project, package.project)
-            _take_terms(store, project, package.project)
+            settings, terms = _settings(store, project, package.project), _terms(project, package.project)
+            with store.write() as session:
+                imports.record(session, version, imports.Brought(settings=settings, terms=terms))
     if project:
         lifecycle.promote(store, project, version)
     return version
@@ -48,8 +50,8 @@ def _add_dictionaries(store: Store, package: Package, packaged: PackagedProject)
             put_dictionary(store, dictionary, indexes[dictionary.vocabulary])
 
 
-def _take_settings(store: Store, project: Project, packaged: PackagedProject) -> Project:
-    """A setting that the project has been given stays. Those that are about a label follow it to its name here."""
+def _settings(store: Store, project: Project, packaged: PackagedProject) -> dict[str, Any]:
+    """Those that are about a label follow it to its name here."""
     theirs, own = packaged.settings, _counterparts(project, packaged)
     mapped = heads(packaged.labels, theirs.label_map, ())
     listed = {name.casefold(): names for name, names in theirs.vocabularies.items()}
@@ -63,15 +65,12 @@ def _take_settings(store: Store, project: Project, packaged: PackagedProject) ->
             "dictionaries": tuple(name for name in theirs.dictionaries if name in held),
         }
     )
-    unset = SHAPING - project.given_settings.keys()
-    return configure(store, project, settings.model_dump(include=unset, exclude_defaults=True))
+    return checked_settings(store, settings.model_dump(include=SHAPING, exclude_defaults=True), project)
 
 
-def _take_terms(store: Store, project: Project, packaged: PackagedProject) -> None:
+def _terms(project: Project, packaged: PackagedProject) -> tuple[Term, ...]:
     own = _counterparts(project, packaged)
-    terms = [replace(term, label=own[term.label]) for term in packaged.terms if term.label in own]
-    with store.write() as session:
-        inherit(session, project.id, terms, clock=projects.tick(session, project.id))
+    return tuple(replace(term, label=own[term.label]) for term in packaged.terms if term.label in own)
 
 
 def _counterparts(project: Project, packaged: PackagedProject) -> dict[str, str]:

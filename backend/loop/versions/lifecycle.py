@@ -11,6 +11,7 @@ from backend.domain.projects import Project
 from backend.domain.versions import NO_MODEL, Decision, ModelVersion
 from backend.library.vocabularies import keep_vocabulary, save_sharing
 from backend.loop.labels import heads
+from backend.loop.versions import imports
 from backend.loop.versions.decisions import count_choices, decide
 from backend.loop.versions.lineage import find_model, lineage, serving_version
 from backend.loop.versions.models import model_folder
@@ -91,7 +92,7 @@ def promote(store: Store, project: Project | None, version: str) -> Decision:
         registry.change(session, version, damage=None)
         previous = serving_version(session, project) if project else None
         decision = Decision("promoted", present_name(version), previous, "Promoted by hand.")
-        decide(session, project, decision)
+        _choose(session, project, decision)
     return decision
 
 
@@ -103,8 +104,14 @@ def roll_back(store: Store, project: Project | None) -> Decision:
         if len(served) < 2:
             raise UserError("There is no earlier model to go back to.")
         decision = Decision("rolled back", served[-2], served[-1], "Rolled back by hand.")
-        decide(session, project, decision)
+        _choose(session, project, decision)
     return decision
+
+
+def _choose(session: Session, project: Project | None, decision: Decision) -> None:
+    decide(session, project, decision)
+    if project:
+        imports.follow(session, project.id, decision.version)
 
 
 def _coverage(session: Session, project: Project, version: str) -> int:

@@ -22,6 +22,8 @@ class ModelRow(Base):
     damage: Mapped[str | None]
     created_at: Mapped[Created]
     pruned_at: Mapped[datetime | None]
+    # The terms and settings that an imported model brought to its project.
+    brought: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
 
 
 class DecisionRow(Base):
