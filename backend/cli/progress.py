@@ -34,6 +34,8 @@ def progress(project: ProjectId, as_json: Json = False) -> None:
     typer.echo(
         f"{done.reviewed:,} of {done.tasks:,} tasks are reviewed, with {figures.spans:,} spans{related}."
     )
+    if done.skipped or done.pooled:
+        typer.echo(f"Skipped tasks: {done.skipped:,}. Documents that wait in the pool: {done.pooled:,}.")
     if done.overlap > 1:
         typer.echo(f"A task needs {done.overlap} curators, and {done.begun:,} more have been begun.")
     typer.echo(curve.statement)

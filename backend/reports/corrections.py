@@ -57,6 +57,9 @@ class EditCounts:
     relations: Mapping[tuple[str, RelationKind], int]
     # How many relations were submitted, whether or not any was suggested.
     related: int
+    # The labels that relabelled spans got, and the types that retyped relations got.
+    new_labels: Mapping[str, int]
+    new_types: Mapping[str, int]
 
 
 def with_corrections(
@@ -100,7 +103,12 @@ def count_edits(correction: Correction) -> EditCounts:
     concepts = Counter((edit.label, edit.kind) for edit in concept_edits(correction.edits))
     relations = Counter((edit.type, edit.kind) for edit in correction.relation_edits)
     related = count_relations(correction.revision.document)
-    return EditCounts(correction.model_version, spans, concepts, correction.condition, relations, related)
+    labels = Counter(e.submitted.label for e in correction.edits if e.kind == "relabelled" and e.submitted)
+    types = Counter(
+        e.submitted.type for e in correction.relation_edits if e.kind == "retyped" and e.submitted
+    )
+    version, condition = correction.model_version, correction.condition
+    return EditCounts(version, spans, concepts, condition, relations, related, labels, types)
 
 
 def count_relations(document: Document | None) -> int:

@@ -32,7 +32,10 @@ class ModelScore:
 
 @dataclass(frozen=True, slots=True)
 class TrainingScore:
-    """One training. It, the model then serving and any `earlier` one were scored on the same held-out documents."""
+    """One training. It, the model then serving and any `earlier` one were scored on the same held-out documents.
+
+    It is `promoted` whether by the gate or by hand.
+    """
 
     version: str
     previous: str | None
@@ -76,11 +79,13 @@ class LearningCurve:
 
 def learning_curve(store: Store, project: Project) -> LearningCurve:
     with store.read() as session:
-        gated = [decision for decision in registry.decisions(session, project.id) if decision.figures]
-        standing = lineage(session, project.id)
+        decisions, standing = registry.decisions(session, project.id), lineage(session, project.id)
+    gated = [decision for decision in decisions if decision.figures]
+    promoted = {decision.version for decision in decisions if decision.action == "promoted"}
     sizes = {decision.version: decision.figures["corrections"] for decision in gated}
     return read_curve(
-        [_point(decision, sizes) for decision in gated if decision.figures.get("held_out")], standing
+        [_point(decision, sizes, promoted) for decision in gated if decision.figures.get("held_out")],
+        standing,
     )
 
 
@@ -132,13 +137,13 @@ def _noise(share: float, count: int) -> float:
     return float((share * (1 - share) / max(count, 1)) ** 0.5)
 
 
-def _point(decision: Decision, sizes: Mapping[str, int]) -> TrainingScore:
+def _point(decision: Decision, sizes: Mapping[str, int], promoted: Collection[str]) -> TrainingScore:
     figures = decision.figures
     new, old, earlier = figures["candidate"], figures["serving"], figures.get("earlier")
     return TrainingScore(
         version=decision.version,
         previous=decision.previous,
-        promoted=decision.action == "promoted",
+        promoted=decision.version in promoted,
         trained_on=figures["corrections"],
         held_out=figures["held_out"],
         held_out_spans=new["tp"] + new["fn"],

@@ -46,9 +46,11 @@ class RelationOutcomes:
     shares: Mapping[RelationKind, float | None]
 
     @classmethod
-    def of(cls, found: Counter[RelationKind]) -> Self:
+    def of(cls, found: Counter[RelationKind], *, of_one_type: bool = False) -> Self:
+        """A retyped relation has left its type, and counts as added to the new one."""
+        gone = found["removed"] + found["lost"] + found["retyped"] * of_one_type
         suggested = found.total() - found["added"]
-        shares = _shares(found, RELATION_KINDS, suggested, found.total() - found["removed"] - found["lost"])
+        shares = _shares(found, RELATION_KINDS, suggested, found.total() - gone)
         return cls(suggested, {kind: found[kind] for kind in RELATION_KINDS}, shares)
 
 
@@ -106,10 +108,15 @@ class _Tally:
     concepts: Counter[ConceptKind] = field(default_factory=Counter)
     relations: Counter[RelationKind] = field(default_factory=Counter)
     seconds: list[float] = field(default_factory=list)
+    # The spans that were relabelled away from the one label that is tallied.
+    left: int = 0
 
     def add(self, edits: EditCounts, label: str | None = None) -> None:
         """One annotation, or its part under one label."""
         self.annotations += 1
+        if label is not None:
+            self.counts["added"] += edits.new_labels.get(label, 0)
+            self.left += edits.spans.get((label, "relabelled"), 0)
         for (own, outcome), count in edits.spans.items():
             self.counts[outcome] += count * (label in (None, own))
         for (own, kind), count in edits.concepts.items():
@@ -120,7 +127,7 @@ class _Tally:
     def outcomes(self) -> Outcomes:
         counts = {kind: self.counts[kind] for kind in OUTCOMES}
         suggested, submitted = (self.counts.total() - counts[kind] for kind in ("added", "removed"))
-        shares = _shares(self.counts, OUTCOMES, suggested, submitted)
+        shares = _shares(self.counts, OUTCOMES, suggested, submitted - self.left)
         concepts, total = {kind: self.concepts[kind] for kind in CONCEPT_KINDS}, self.concepts.total()
         concept_shares = {kind: count / total if total else None for kind, count in concepts.items()}
         timing, relations = _timing(self.seconds), RelationOutcomes.of(self.relations)
@@ -143,10 +150,12 @@ def progress(store: Store, snapshot: GoldSnapshot) -> ProjectProgress:
         for tally in tallies:
             tally.add(edits)
             tally.seconds += _seconds(revision)
-        for label in {label for label, _ in (*edits.spans, *edits.concepts)}:
+        for label in {label for label, _ in (*edits.spans, *edits.concepts)} | edits.new_labels.keys():
             groups["label"][label].add(edits, label)
         for (type, kind), count in edits.relations.items():
             by_relation[type][kind] += count
+        for type, count in edits.new_types.items():
+            by_relation[type]["added"] += count
 
     def by(group: str) -> dict[str, Outcomes]:
         return {name: tally.outcomes() for name, tally in groups[group].items()}
@@ -165,7 +174,9 @@ def progress(store: Store, snapshot: GoldSnapshot) -> ProjectProgress:
             id: name for id, name in snapshot.project.curator_names.items() if id in groups["curator"]
         },
         relations=sum(map(_gold_relations, snapshot.entries.values())),
-        by_relation={name: RelationOutcomes.of(found) for name, found in sorted(by_relation.items())},
+        by_relation={
+            name: RelationOutcomes.of(found, of_one_type=True) for name, found in sorted(by_relation.items())
+        },
         blind=_workload(done, "blind"),
         assisted=_workload(done, "assisted"),
     )

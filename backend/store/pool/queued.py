@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, and_, case, delete, exists, func, select, 
 from sqlalchemy.orm import Session
 
 from backend.domain.pools import Claim, TaskCounts
+from backend.store.pool import pools
 from backend.store.tables.corrections import AnnotationRow
 from backend.store.tables.pool import PoolDocumentRow, PoolTaskRow
 from backend.store.tables.projects import TaskRow
@@ -54,6 +55,12 @@ def taken(session: Session, project_id: int, *, among: range | None = None) -> s
     """The numbers of the documents that have been claimed."""
     query = select(PoolTaskRow.number).filter_by(project_id=project_id)
     return set(session.scalars(query if among is None else query.where(PoolTaskRow.number.in_(among))))
+
+
+def count_waiting(session: Session, project_id: int) -> int:
+    """The documents that have not been claimed."""
+    claimed = select(func.count(PoolTaskRow.number.distinct())).where(PoolTaskRow.project_id == project_id)
+    return pools.get(session, project_id).documents - session.scalars(claimed).one()
 
 
 def deleted(session: Session, project_id: int) -> set[int]:

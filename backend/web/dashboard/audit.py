@@ -19,13 +19,15 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
     store = report_cache.store
 
     def audited(project: Project) -> Report[Audit]:
+        most = None if request.args.get("read") == "all" else MOST_READ
+
         def make() -> Audit:
             snapshot, reader = report_cache.snapshot(project), report_cache.second_opinion(project)
-            return audit(store, snapshot, reader, most_read=MOST_READ)
+            return audit(store, snapshot, reader, most_read=most)
 
         with store.read() as session:
             version = serving_version(session, project)
-        return report_cache.report(project, "audit", make, also=version, slow=True)
+        return report_cache.report(project, f"audit of {most}", make, also=version, slow=True)
 
     @blueprint.get(f"{PROJECT}/audit", endpoint="audit")
     def show_audit(id: int) -> Response:
@@ -43,6 +45,7 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
             totals={name: len(part.findings) for name, part in parts.items()},
             counts={name: counts[name] for name in KINDS},
             most=MOST_READ,
+            read=request.args.get("read"),
             outdated=report.outdated,
         )
 
@@ -53,5 +56,5 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
         with or_not_found():
             finding = found.named(request.form.get("restore" if undo else "dismiss", ""))
         dismiss(store, project, finding.task_id, finding.place, undo=undo)
-        back = {name: value for name in ("kind", "show", "page") if (value := request.args.get(name))}
+        back = {name: value for name in ("kind", "show", "page", "read") if (value := request.args.get(name))}
         return after_change("audit", "restored" if undo else "dismissed", id=id, **back)

@@ -29,10 +29,8 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
         project = find_project(store, id)
         with store.read() as session:
             history, workers = runs.history(session, project.id), leases.count_workers(session)
-        status, versions = (
-            project_status(store, project),
-            paged(list_versions(store, project)[::-1], size=_ROWS),
-        )
+        status, every = project_status(store, project), list_versions(store, project)
+        versions = paged(every[::-1], size=_ROWS)
         response = render(
             "models.html",
             project=project,
@@ -40,6 +38,7 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
             workers=workers,
             refusal=refusal(project),
             versions=versions,
+            promoted={d.version for version in every for d in version.decisions if d.action == "promoted"},
             runs=paged(history, size=_ROWS // 2, parameter="runs"),
             earlier=rollback_target(store, project),
         )
@@ -54,6 +53,7 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
             version = find_version(store, project, name)
         name, against = version.version, predecessor(version)
         values: dict[str, object] = {"version": version, "against": against, "most": MOST_COMPARED}
+        values["listed"] = [other.version for other in list_versions(store, project)]
         try:
             values["card"] = card_of(store, version)
             if against and against != NO_MODEL:

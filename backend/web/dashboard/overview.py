@@ -4,7 +4,9 @@ from contextlib import suppress
 
 from flask import Blueprint, Response, request
 
+from backend.loop.versions.starters import present_name
 from backend.reports.models.trials import LONGEST_TRIAL, try_text
+from backend.reports.models.versions import list_versions
 from backend.reports.progress.completion import completion
 from backend.reports.progress.curve import learning_curve
 from backend.reports.progress.outcomes import progress
@@ -44,7 +46,7 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
                 project, "progress", lambda: progress(store, report_cache.snapshot(project))
             )
         by_model = report.value.by_model if report else {}
-        state = project_status(store, project)
+        state, listed = project_status(store, project), {v.version for v in list_versions(store, project)}
         page = render(
             "overview.html",
             project=project,
@@ -53,6 +55,7 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
             completion=completion(store, project),
             progress=report and report.value,
             versions=paged(list(by_model.items())[::-1], size=_ROWS, parameter="versions"),
+            listed={name for name in by_model if present_name(name) in listed},
             outdated=report and report.outdated,
             curve=learning_curve(store, project),
         )

@@ -41,6 +41,11 @@ _DONE = {
     "remembered": "The forgotten votes count again. Any pin or block stays.",
     "concept-blocked": "That concept is never suggested for the term. The words themselves still are.",
     "forgotten": "The votes so far are forgotten, and later ones count. Any pin or block stays.",
+    "saved": "The settings are saved.",
+    "sync": "The worker will sync with Label Studio in a moment.",
+    "repair": "The connection is repaired, and the worker will fetch any work that was missed.",
+    "keep": "The lost work is kept, and is exported again.",
+    "drop": "The lost work is dropped, and is no longer exported.",
     "searching": "The worker will fetch the papers. Reload this page to see them arrive.",
     "search-forgotten": "The search is forgotten. What it has fetched stays in the pool.",
 }

@@ -1,17 +1,16 @@
 """The templates' filters: numbers, times, links and marked text."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 
 from flask import Blueprint
-from markupsafe import Markup, escape
 
 from backend.domain.revisions import studio_id
 from backend.reports.counting import plural
 from backend.settings import Settings
+from backend.web.dashboard.advice import with_code
 from backend.web.dashboard.charts import curve_chart
 from corpora import Span
 from corpora.text.layer import Layer
@@ -33,7 +32,7 @@ def add_filters(blueprint: Blueprint, settings: Settings) -> None:
         task = "" if task_id is None else f"?task={task_id}"
         return f"{settings.label_studio_browser_url or settings.label_studio_url}/projects/{project_id}/data{task}"
 
-    for function in (number, plural, percent, points, duration, when, with_code, colour):
+    for function in (number, plural, percent, points, duration, when, with_code, colour, zipped):
         blueprint.add_app_template_filter(function)
     for shared in (studio_url, studio_id, pieces, curve_chart):
         blueprint.add_app_template_global(shared)
@@ -68,9 +67,9 @@ def when(time: datetime) -> str:
     return f"{local.day} {local:%b %Y, %H:%M}"
 
 
-def with_code(message: str) -> Markup:
-    """A message written for a terminal, with what it has in backticks shown as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(message))))
+def zipped(names: Iterable[str]) -> list[tuple[str, str]]:
+    """Options that are shown as their own values."""
+    return [(name, name) for name in names]
 
 
 def colour(label: str, labels: Sequence[str]) -> str:

@@ -116,6 +116,8 @@ def test_progress_says_what_became_of_each_suggested_relation(run, project, stor
         3,
     )
     assert {name: own["suggested"] for name, own in found["by_relation"].items()} == {"CID": 4, "Treats": 0}
+    treats = found["by_relation"]["Treats"]
+    assert (treats["counts"]["added"], treats["shares"]["added"]) == (2, 1)
     assert report(run, "datasheet")["relations"]["suggested"] == outcomes["counts"]
     assert "Retyped %" in run("progress", "--project", 1).stdout
     assert "of 4 suggested; 1 added" in page(client, "").text_content()

@@ -5,18 +5,22 @@ from urllib.parse import urlsplit
 import lxml.html
 import pytest
 
+from backend.domain.versions import Decision
 from backend.jobs.training import train_project
 from backend.loop import projects
+from backend.loop.suggesters.from_file import SUGGESTED, suggestion_record
+from backend.loop.versions import lifecycle
 from backend.settings import Settings
-from backend.store import Store
+from backend.store import Store, registry, runs
 from backend.web import create_app
-from backend.web.dashboard import overview, report_cache
+from backend.web.dashboard import audit, overview, report_cache
+from corpora import Document, Span
 from model.card import starter_version
 from tests.backend.curators import FIRST, SECOND, TEXT, share
 from tests.backend.genes import annotate_genes
 from tests.backend.requests import FakeProject, config_with, mentions, region
 
-PAGES = ["", "/models", "/terms", "/agreement", "/disagreements", "/audit", "/publish", "/try"]
+PAGES = ["", "/models", "/terms", "/agreement", "/disagreements", "/audit", "/publish", "/try", "/settings"]
 
 
 @pytest.fixture(autouse=True)
@@ -244,3 +248,39 @@ def test_purged_project_shows_nothing_when_its_id_comes_again(client, project, s
     projects.purge(store, 1)
     project.setup()
     assert "No disagreements" in words(client.get("/projects/1/disagreements"))
+
+
+def test_work_on_a_files_own_suggestions_leads_to_no_dead_link(client, project):
+    record = suggestion_record(Document("A room.", spans=(Span(2, 6, "Disease"),)))
+    task = project.add({"text": "A room.", SUGGESTED: record})
+    project.submit(task, project.predict(task)["result"])
+    assert "A file's own" in crawl(client)["/projects/1"].text_content()
+
+
+def test_model_promoted_by_hand_is_shown_so_with_the_documents_behind_its_score(
+    client, project, store, suggester
+):
+    project.annotate("Gout.", ("Gout", "Disease"))
+    version = lifecycle.register(
+        store, suggester.models.open("starter"), project=project.stored, parent="starter"
+    )
+    scores = {"tp": 4, "fp": 0, "fn": 0, "precision": 1, "recall": 1, "f1": 1}
+    figures = {"held_out": 3, "corrections": 20, "candidate": scores, "serving": scores}
+    with store.write() as session:
+        registry.decide(session, project.stored.id, Decision("rejected", version, "starter", "No.", figures))
+        run = runs.start(session, project.stored.id, kind="update", cause="requested", clock=0)
+        runs.finish(session, run, "rejected", "No.", version=version)
+    assert "Not promoted" in words(client.get("/projects/1"))
+    client.post(f"/projects/1/models/{version}/promote")
+    assert "Not promoted" not in words(client.get("/projects/1"))
+    models = words(client.get("/projects/1/models"))
+    assert ("100.0 on 3 documents" in models, models.count("and then promoted by hand")) == (True, 2)
+
+
+def test_audit_has_the_model_read_every_document_when_asked(client, project, monkeypatch):
+    monkeypatch.setattr(audit, "MOST_READ", 1)
+    for text in ("Gout.", "Asthma."):
+        project.annotate(text)
+    [link] = parsed(client.get("/projects/1/audit")).xpath("//a[.='Have it read all']/@href")
+    assert "read 1." in words(client.get("/projects/1/audit"))
+    assert "read 2." in words(client.get(link))

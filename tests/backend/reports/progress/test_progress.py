@@ -4,6 +4,7 @@ import pytest
 
 from backend.loop import projects
 from backend.loop.corrections.settling import adjudicate
+from backend.loop.pool.adding import Addition
 from backend.reports.progress.completion import Completion
 from backend.reports.progress.outcomes import progress
 from backend.reports.quality.disagreements import find_dispute
@@ -11,6 +12,7 @@ from backend.reports.snapshot import read_snapshot
 from backend.store import projects as rows
 from model.card import starter_version
 from tests.backend.curators import FIRST, SECOND, TEXT, share
+from tests.backend.pools import about
 from tests.backend.requests import CONCEPTS, CREATED, config_with, marked, region
 
 CASE = "Aspirin and cisplatin caused asthma and nausea in the zorblat."
@@ -40,6 +42,8 @@ def test_each_kind_of_correction_is_counted_by_label_and_model(project):
         "removed": 0,
         "added": 0,
     }
+    disease = found.by_label["Disease"]
+    assert (disease.counts["added"], disease.shares["added"]) == (2, 2 / 3)
     assert found.by_model == {starter_version(): found.overall}
 
 
@@ -130,3 +134,13 @@ def test_missing_id_was_removed_only_if_there_was_a_box_for_it(project, box, out
     task = project.add("They had asthma.")
     project.submit(task, project.predict(task)["result"][:1])
     assert figures(project).overall.shares[outcome] == 1
+
+
+def test_work_left_counts_the_pool_and_no_skipped_task(project, store):
+    project.annotate("Done.", lead_time=60)
+    project.annotate("Skipped.", was_cancelled=True)
+    project.predict(project.add("Waiting."))
+    Addition(store, project.stored).add(about("gout", 300))
+    done = figures(project).completion
+    assert (done.tasks, done.annotations_left, done.skipped, done.pooled) == (3, 1, 1, 300)
+    assert "About 5.0 h of work is left" in project.client.get("/projects/1").text
