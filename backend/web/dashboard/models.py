@@ -32,7 +32,7 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
         status, every = project_status(store, project), list_versions(store, project)
         versions = paged(every[::-1], size=_ROWS)
         response = render(
-            "models.html",
+            "models/models.html",
             project=project,
             status=status,
             workers=workers,
@@ -74,10 +74,10 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
         except UserError as error:
             values["obstacle"] = str(error)
         except NotReady:
-            response = render("model.html", code=202, project=project, pending=True, **values)
+            response = render("models/model.html", code=202, project=project, pending=True, **values)
             response.headers["Refresh"] = "2"
             return response
-        return render("model.html", code=200, project=project, **values)
+        return render("models/model.html", code=200, project=project, **values)
 
     @blueprint.post(f"{PROJECT}/train")
     def train(id: int) -> BareResponse:

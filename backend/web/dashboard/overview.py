@@ -30,7 +30,7 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
             (project_status(store, p), completion(store, p), learning_curve(store, p)) for p in page.items
         ]
         return render(
-            "home.html",
+            "overview/home.html",
             page=page,
             cards=cards,
             warnings=status(store).warnings,
@@ -48,7 +48,7 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
         by_model = report.value.by_model if report else {}
         state, listed = project_status(store, project), {v.version for v in list_versions(store, project)}
         page = render(
-            "overview.html",
+            "overview/overview.html",
             project=project,
             status=state,
             warnings=(*state.warnings, *status(store).warnings),
@@ -75,4 +75,4 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
             except UserError as error:
                 problem = str(error)
         values = {"text": text, "trial": found, "problem": problem, "longest": LONGEST_TRIAL}
-        return render("trial.html", code=422 if problem else 200, project=project, **values)
+        return render("models/trial.html", code=422 if problem else 200, project=project, **values)

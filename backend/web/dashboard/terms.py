@@ -63,7 +63,7 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
         filters = {name: request.args.get(name, "") for name in _FILTERS}
         counts = Counter(term.state for term in report.value)
         return render(
-            "terms.html",
+            "terms/terms.html",
             code=422 if problem else 200,
             project=project,
             problem=problem,
@@ -78,7 +78,7 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
             known = find_term(store, project, typed, label)
         page = paged(votes_on(store, project, known))
         return render(
-            "term.html",
+            "terms/term.html",
             code=422 if problem else 200,
             project=project,
             problem=problem,
