@@ -33,11 +33,14 @@ def demo(
             )
             found = stack.enter_context(started)
         typer.echo(
-            f"\nOpen       {found.project_url}\n"
+            f"\nCurate     {found.page_url}\n"
+            f"Token      {found.account.token}\n\n"
+            f"Open       {found.project_url}\n"
             f"Email      {found.account.email}\n"
             f"Password   {found.account.password}\n"
             f"Dashboard  {found.backend_url}\n\n"
-            "Click Label All Tasks. For `curaloop` commands, in another terminal first run:\n"
+            "Sign in to the curator's page with the token, or open Label Studio and click Label All Tasks.\n"
+            "For `curaloop` commands, in another terminal first run:\n"
             f"  source {found.environment_file}\n\n"
             "Ctrl-C stops both servers."
         )

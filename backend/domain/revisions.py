@@ -43,6 +43,8 @@ class Revision:
     concepts_editable: bool = False
     # Whether the annotation was first submitted on the curator's page, and not in Label Studio's own screen.
     on_page: bool = False
+    # Whether its lines are all the relations that there are, so that none can have gone with a span. Not stored.
+    explicit: bool = False
     # Label Studio's times for the task, by which a restore from a backup is recognised.
     task_created_at: datetime | None = None
     task_updated_at: datetime | None = None

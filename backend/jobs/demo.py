@@ -44,6 +44,7 @@ class _State:
 
 @dataclass(frozen=True, slots=True)
 class Demo:
+    page_url: str
     project_url: str
     backend_url: str
     account: local.Account
@@ -96,6 +97,7 @@ def running(
         project = _open_project(settings, state, documents, progress)
         state_file.write_text(json.dumps(asdict(state)))
         yield Demo(
+            f"{settings.public_url}/projects/{project}/curate",
             f"{settings.label_studio_url}/projects/{project}/data",
             settings.public_url,
             account,

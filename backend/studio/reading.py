@@ -15,7 +15,7 @@ from backend.loop.corrections.recording import Submission
 from backend.loop.projects import ObservedProject
 from backend.store import Store, tasks
 from backend.studio import payloads
-from backend.studio.annotations import read_annotation
+from backend.studio.annotations import is_explicit, read_annotation
 from backend.studio.api import StudioError
 from backend.studio.label_config import ConfigError, LabelConfig, parse
 from backend.studio.results import carried_suggestion
@@ -165,6 +165,7 @@ def submissions(
             seconds=annotation.lead_time,
             ground_truth=annotation.ground_truth,
             suggestion_id=carried_suggestion(annotation.result),
+            explicit=any(map(is_explicit, annotation.result)),
         )
         yield Submission(
             revision,

@@ -15,6 +15,7 @@ from backend.domain.projects import Refusal
 from backend.settings import Settings
 from backend.store import Store
 from backend.studio.protocol import events
+from backend.web import curate, dashboard
 
 _LONGEST_REFUSED_BODY = 2**20
 
@@ -33,9 +34,12 @@ def guard(app: Flask, store: Store) -> None:
     def check() -> None:
         if request.path == "/health":
             return
+        # A curator signs in with their own token, which opens nothing else. Their page has the dashboard's style.
+        is_curators = request.blueprint == curate.NAME or request.endpoint == f"{dashboard.NAME}.static"
         try:
             if settings.credentials:
-                _check_credentials(settings.credentials)
+                if not is_curators:
+                    _check_credentials(settings.credentials)
             elif not settings.allow_open_access:
                 _check_host(settings)
         except (Unauthorized, Forbidden):
@@ -48,7 +52,7 @@ def guard(app: Flask, store: Store) -> None:
         policy = (
             "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; frame-ancestors 'none'"
         )
-        response.headers["Content-Security-Policy"] = policy
+        response.headers.setdefault("Content-Security-Policy", policy)
         response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
         response.headers["X-Content-Type-Options"] = "nosniff"
         return response

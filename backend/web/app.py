@@ -4,7 +4,7 @@ from flask import Flask
 
 from backend.loop.suggesters.serving import SuggestionService
 from backend.store import Store
-from backend.web import access, dashboard, errors, metrics, protocol
+from backend.web import access, curate, dashboard, errors, metrics, protocol
 
 
 def create_app(store: Store, *, suggester: SuggestionService | None = None) -> Flask:
@@ -15,5 +15,6 @@ def create_app(store: Store, *, suggester: SuggestionService | None = None) -> F
     errors.explain(app)
     app.register_blueprint(protocol.routes(suggester))
     app.register_blueprint(dashboard.routes(suggester))
+    app.register_blueprint(curate.routes(suggester))
     metrics.measure(app, store)
     return app

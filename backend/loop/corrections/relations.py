@@ -41,14 +41,19 @@ def with_relations(
     shown = seen.document(new.document.text) if seen else Document("")
     document = _typed(new.document, project, shown) if project.suggests_relations else new.document
     before, lost = (previous.document or shown, previous.lost_relations) if previous else (shown, ())
-    document = replace(document, relations=tuple(_narrowed(document, shown if seen else before)))
-    document = with_lines_put_back(document, before)
+    if new.explicit:
+        lost = ()
+    else:
+        for earlier in (before, shown):
+            document = replace(document, relations=tuple(_narrowed(document, earlier)))
+        document = with_lines_put_back(document, before)
+        lost = (*lost, *_gone_with_a_span(before, document))
     made = replace(new, document=document)
     types = annotated_relation_types(made, project, before, fresh=fresh)
     return replace(
         new,
         document=replace(document, relation_types=types),
-        lost_relations=still_lost((*lost, *_gone_with_a_span(before, document)), document) if types else (),
+        lost_relations=still_lost(lost, document) if types else (),
     )
 
 
@@ -110,7 +115,7 @@ def _typed(document: Document, project: Project, shown: Document) -> Document:
 
 
 def _narrowed(document: Document, shown: Document) -> Iterator[Relation]:
-    """On a span with several ids, a line that was suggested stands for the pairs that it was suggested for."""
+    """On a span with several ids, a line stands for the pairs that it was suggested or saved for."""
     several = {span.id for span in document.spans if len(span.concepts) > 1}
     meant: dict[tuple[str, ...], list[tuple[str, Sequence[str]]]] = defaultdict(list)
     for relation in shown.relations:

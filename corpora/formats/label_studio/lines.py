@@ -30,7 +30,9 @@ def write_lines(relations: Iterable[Relation]) -> list[dict[str, Any]]:
 def write_explicit_lines(relations: Sequence[Relation]) -> list[dict[str, Any]]:
     """As `write_lines`, but a line on a mention with several ids says which of them each of its types is about."""
     items = write_lines(relations)
-    by_ends = {(item["from_id"], item["to_id"]): item for item in items}
+    by_ends: dict[tuple[str, ...], dict[str, Any]] = {
+        (item["from_id"], item["to_id"]): item for item in items
+    }
     for relation in relations:
         if meant := relation.attributes.get(CONCEPTS):
             way = 1 if relation.arguments in by_ends else -1

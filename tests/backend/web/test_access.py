@@ -6,6 +6,7 @@ import pytest
 from backend.settings import Settings
 from backend.store import Store
 from backend.web import create_app
+from backend.web.dashboard.pages import PROJECT
 from backend.web.server import serve
 from corpora.errors import UserError
 from tests.backend.requests import region
@@ -21,18 +22,26 @@ def locked(tmp_path_factory):
         yield create_app(store).test_client()
 
 
+def _path(rule):
+    return re.sub("<.*?>", "1", re.sub(r"<any\((\w+).*?>", r"\1", rule.rule))
+
+
 def basic(pair, encoding="utf-8"):
     return {"Authorization": f"Basic {b64encode(pair.encode(encoding)).decode()}"}
 
 
-def test_every_route_but_health_needs_the_credentials(locked):
+def test_every_route_but_health_and_the_curators_empty_page_needs_credentials(locked):
     answers = {
-        (rule.rule, locked.open(re.sub("<.*?>", "1", rule.rule), method=method).status_code)
+        (rule.rule, locked.open(_path(rule), method=method, json={"token": ""}).status_code)
         for rule in locked.application.url_map.iter_rules()
-        for method in rule.methods
+        for method in rule.methods - {"OPTIONS"}
+        if not rule.endpoint.endswith(("static", "sign_out"))
     }
     assert {("/webhook", 401), ("/metrics", 401), ("/", 401)} < answers
-    assert {answer for answer in answers if answer[1] != 401} == {("/health", 200)}
+    assert {answer for answer in answers if answer[1] != 401} == {
+        ("/health", 200),
+        (f"{PROJECT}/curate", 200),
+    }
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,220 @@
+"""A curator's tasks on the page: opening one as they may see it, and saving their work on it."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, partial
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
+
+from backend.domain.clock import now
+from backend.domain.digests import digest
+from backend.domain.projects import Project
+from backend.domain.tasks import Task
+from backend.loop.corrections.previewing import preview
+from backend.loop.projects import reload
+from backend.loop.suggesters.blind import is_blind
+from backend.loop.suggesters.serving import SuggestionService
+from backend.store import annotations, projects, tasks
+from backend.studio import payloads, reading, rewriting, writer
+from backend.studio.annotations import read_annotation
+from backend.studio.api import Studio
+from backend.studio.curating.assistance import Assistant
+from backend.studio.curating.curator import Curator
+from backend.studio.curating.sheet import MOST_ITEMS, Answers, Mentions, Pair, checked, lines_for, pairs_of
+from backend.studio.label_config import parse
+from backend.studio.sync.arrivals import submissions
+from corpora import Document, Span
+from corpora.errors import UserError
+from corpora.formats.label_studio.tasks import identify
+from corpora.text.tokens import split_sentences, tokenize
+
+_RECENT, _OPENING_WORDS = 10, 120
+
+
+class Basis(BaseModel):
+    """What the work on the page started from: an annotation, a draft, a prediction or nothing."""
+
+    seen: writer.Seen
+    result: payloads.Result = []
+    prediction: payloads.Id | None = None
+
+
+class Work(BaseModel):
+    digest: str
+    basis: Basis
+    mentions: Mentions
+    relations: Annotated[list[Pair], Field(max_length=MOST_ITEMS)]
+    answers: Answers = {}
+    seconds: Annotated[float, Field(ge=0, le=1e7)]
+    skipped: bool = False
+
+
+@dataclass(frozen=True)
+class Desk:
+    """Every call to Label Studio goes through a `Studio` that has the curator's own token."""
+
+    suggester: SuggestionService
+    curator: Curator
+
+    @cached_property
+    def project(self) -> Project:
+        return reload(self.suggester.store, self.curator.project_id)
+
+    def assistant(self, task_id: int, text_digest: str) -> Assistant:
+        """For a task that has been opened with this text."""
+        with self.suggester.store.read() as session:
+            task = tasks.find(session, self.project.id, [task_id]).get(task_id)
+        if task is None or digest(task.document.text) != text_digest:
+            raise writer.Conflict("The task's text was edited in Label Studio. Open the task again.")
+        return self._assistant(task)
+
+    def open_next(self, studio: Studio) -> dict[str, Any] | None:
+        task_id = studio.next_task(self.project.studio_id)
+        return None if task_id is None else self.open(studio, task_id)
+
+    def open(self, studio: Studio, task_id: int) -> dict[str, Any]:
+        """The page's `Task`, with what the export would hold if the curator submitted it as it is."""
+        listed = studio.task(self.project.studio_id, task_id)
+        task = self._kept(studio, listed, task_id)
+        assistant, text = self._assistant(task), task.document.text
+        own = writer.own_annotation(listed, self.curator.id)
+        draft = writer.own_draft(listed, own)
+        basis = Basis(seen=writer.Seen.of(listed, own, draft))
+        state = (
+            "draft" if draft else "new" if own is None else "skipped" if own.was_cancelled else "submitted"
+        )
+        if own:
+            writer.record(self.suggester.store, studio, self.project, listed, own)
+        suggested = self._suggested(listed, basis) if assistant.suggests else basis
+        if source := draft or (own if state == "submitted" else None):
+            starts = [Basis(seen=basis.seen, result=source.result), suggested, basis]
+        else:
+            starts = [suggested, basis]
+        basis, (document, shown) = next(
+            (start, found) for start in starts if (found := self._read(listed, task, own, start))
+        )
+        is_own = source is not None and basis is starts[0]
+        answers = rewriting.read_answers(basis.result, self.project.label_config)
+        mentions = [
+            assistant.writer.mention(_as_suggested(span, {} if is_own else shown), doubting=not is_own)
+            for span in sorted(document.spans, key=lambda span: (span.start, -span.end))
+        ]
+        for mention in mentions:
+            mention.answers = answers.get(mention.id, {})
+        tokens = tokenize(text)
+        sentences = split_sentences(text, tokens, breaks=[passage.start for passage in document.passages])
+        is_lost = source is not None and not is_own
+        return {
+            "id": task_id,
+            "name": self._name(task),
+            "text": text,
+            "digest": digest(text),
+            "passages": [{"start": p.start, "end": p.end, "type": p.type} for p in document.passages],
+            "sentences": [tokens.starts[sentence.start] for sentence in sentences],
+            "blind": not assistant.suggests,
+            "state": "draft" if is_lost else state,
+            "notice": "Your earlier marks do not fit this text any more. Submitting replaces them." * is_lost,
+            "basis": basis.model_dump() | {"seen": asdict(basis.seen)},
+            "mentions": [mention.model_dump() for mention in mentions],
+            "relations": [pair.model_dump() for pair in pairs_of(document.relations, mentions)],
+            "ranking": assistant.rank(mentions),
+            "answers": answers.get(None, {}),
+        }
+
+    def save(self, studio: Studio, task_id: int, work: Work) -> None:
+        store, project = self.suggester.store, self.project
+        # A skip, like Label Studio's own, keeps what was on the screen and counts for nothing.
+        result = self._result(self.assistant(task_id, work.digest).document, work)
+        change = writer.Change(result, max(work.seconds, 0.1), work.skipped, work.basis.prediction)
+        saved = writer.write(store, studio, project, task_id, work.basis.seen, change, by=self.curator.id)
+        if work.basis.seen.annotation is None:
+            with store.write() as session:
+                annotations.note_on_page(
+                    session, project.id, saved.id, clock=projects.tick(session, project.id)
+                )
+
+    def recent(self, studio: Studio) -> list[dict[str, Any]]:
+        """The tasks that the curator was last served, on either screen, the newest first."""
+        served = dict(reversed(studio.stream_history(self.project.studio_id)[-_RECENT:]))
+        with self.suggester.store.read() as session:
+            known = tasks.find(session, self.project.id, served)
+        return [
+            {
+                "id": id,
+                "name": self._name(known[id]),
+                "words": known[id].document.text[:_OPENING_WORDS],
+                "done": done,
+            }
+            for id, done in served.items()
+            if id in known
+        ]
+
+    def _assistant(self, task: Task) -> Assistant:
+        suggests = self.curator.shown.show_collab_predictions and not is_blind(
+            task.id, self.project.settings.blind
+        )
+        return Assistant(self.suggester, self.project, task.document, suggests)
+
+    def _kept(self, studio: Studio, listed: payloads.Task, task_id: int) -> Task:
+        """The task as Label Studio has it now, stored, so that the page's questions need not bring its text."""
+        store, project = self.suggester.store, self.project
+        config, read_file = (
+            parse(project.label_config),
+            partial(studio.read_file, studio_id=project.studio_id),
+        )
+        task = reading.read_tasks(store, project, config, [listed], read_file).get(task_id)
+        if task is None:
+            raise UserError(f"Task {task_id} has no text that this page can show. Skip it in Label Studio.")
+        if not task.stored:
+            with store.write() as session:
+                projects.lock(session, project.id)
+                tasks.keep(session, project.id, [task])
+        return task
+
+    def _suggested(self, listed: payloads.Task, basis: Basis) -> Basis:
+        """The prediction that Label Studio's own screen starts from: the project's version, or else the newest."""
+        version = self.curator.shown.model_version
+        found = max(listed.predictions, key=lambda p: (p.model_version == version, p.id or 0), default=None)
+        if found is None:
+            return basis
+        result = [
+            item if item.get("type") == "relation" else item | {"origin": "prediction"}
+            for item in found.result
+        ]
+        return Basis(seen=basis.seen, result=result, prediction=found.id)
+
+    def _read(
+        self, listed: payloads.Task, task: Task, own: payloads.Annotation | None, basis: Basis
+    ) -> tuple[Document, dict[str | None, Span]] | None:
+        """What a result would be stored as, and the suggested spans behind it by id. None if it cannot be read."""
+        annotation = payloads.Annotation(
+            id=own.id if own else 0, result=basis.result, updated_at=now(), lead_time=1
+        )
+        config = parse(self.project.label_config)
+        [submission] = submissions(
+            self.project, config, [(listed, annotation)], {task.id: task}, "ANNOTATION_UPDATED"
+        )
+        revision, seen = preview(self.suggester.store, self.project, submission)
+        if revision.document is None:
+            return None
+        return revision.document, {
+            span.id: span for span in seen.document(task.document.text).spans
+        } if seen else {}
+
+    def _result(self, document: Document, work: Work) -> list[Any]:
+        xml, before = self.project.label_config, work.basis.result
+        drawn = read_annotation(before, document, parse(xml)).relations
+        lines = lines_for(work.relations, document, work.mentions, drawn)
+        wanted = replace(document, spans=checked(work.mentions, document), relations=tuple(lines))
+        answers: dict[str | None, Answers] = {mention.id: mention.answers for mention in work.mentions}
+        return rewriting.rewrite(before, wanted, answers | {None: work.answers}, xml)
+
+    def _name(self, task: Task) -> str:
+        name = identify(task.document, id_field=self.project.settings.id_field, fallback=None).id
+        return f"Task {task.id}" + (f" ({name})" if name else "")
+
+
+def _as_suggested(span: Span, shown: dict[str | None, Span]) -> Span:
+    """A result keeps neither the model's candidates nor their scores."""
+    suggested = shown.get(span.id)
+    return replace(span, candidates=suggested.candidates, score=suggested.score) if suggested else span

@@ -1,0 +1,171 @@
+"""A task's work as the curator's page holds it, and as a document."""
+
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, Field, StringConstraints
+
+from backend.domain.provenance import UNRESOLVED
+from backend.loop.corrections.namesakes import Namesakes
+from backend.loop.vocabularies import ProjectVocabularies
+from backend.studio.payloads import Count, Malformed, Words
+from corpora import Document, Span
+from corpora.concepts import NONE_FITS, has_no_concept, normalise, with_verdict
+from corpora.document import Candidate, Relation
+from corpora.errors import UserError
+from corpora.relation_mentions import best_mentions
+from corpora.relations import CONCEPTS, UNTYPED, TypedPair, is_directed
+
+Name = Annotated[Words, StringConstraints(max_length=1000)]
+Answers = dict[Name, list[Words]]
+
+MOST_ITEMS = 20_000
+# Below these, a suggested mention or its concept is marked for a look.
+_SURE_MENTION, _SURE_CONCEPT = 0.6, 0.7
+
+
+class Concept(BaseModel):
+    id: Annotated[Name, Field(min_length=1)]
+    name: Name = ""
+
+
+class Mention(BaseModel):
+    """`term` is the entity that it stands for while it has no id. Only an untouched suggestion has a `score`."""
+
+    id: Name
+    start: Count
+    end: Count
+    label: Name
+    concepts: Annotated[list[Concept], Field(max_length=100)] = []
+    none: bool = False
+    term: Words = ""
+    answers: Answers = {}
+    score: Annotated[float, Field(ge=0, le=1)] | None = None
+    doubt: Words = ""
+    touched: bool = False
+
+    def span(self) -> Span:
+        names = tuple(Candidate(concept.id, concept.name) for concept in self.concepts)
+        span = Span(self.start, self.end, self.label, id=self.id, candidates=names, score=self.score)
+        return with_verdict(span, [name.id for name in names] or ([NONE_FITS] if self.none else []))
+
+    @property
+    def entities(self) -> tuple[str, ...]:
+        return tuple(normalise(concept.id, self.label) for concept in self.concepts) or (self.term,)
+
+
+Mentions = Annotated[list[Mention], Field(max_length=MOST_ITEMS)]
+
+
+class Pair(BaseModel):
+    type: Name = ""
+    first: Words
+    second: Words
+
+    @classmethod
+    def of(cls, relation: Relation, ends: Sequence[Mention]) -> list[Self]:
+        """The pairs that a line between these two mentions stands for."""
+        meant = relation.attributes.get(CONCEPTS) or (None, None)
+        sides = (
+            [entity for entity in end.entities if entity == normalise(str(id), end.label)] or end.entities
+            for end, id in zip(ends, meant, strict=True)
+        )
+        return [cls(type=relation.type, first=first, second=second) for first, second in product(*sides)]
+
+    @property
+    def compared(self) -> TypedPair:
+        return TypedPair.of(self.type, self.first, self.second)
+
+
+class MentionWriter:
+    """Makes the page's mentions of a text's spans."""
+
+    def __init__(self, text: str, vocabularies: ProjectVocabularies, *, has_concepts: bool) -> None:
+        self.namesakes, self._text = Namesakes(text), text
+        self._vocabularies, self._has_concepts = vocabularies, has_concepts
+
+    def term(self, span: Span) -> str:
+        words, _ = self.namesakes.term(span) or (self._text[span.start : span.end], "")
+        return f"{span.label} “{words}”"
+
+    def concept(self, id: str, label: str) -> Concept:
+        return Concept(id=normalise(id, label), name=self._vocabularies.of(label).caption(id))
+
+    def mention(self, span: Span, *, doubting: bool = True) -> Mention:
+        return Mention(
+            id=span.id or f"r{secrets.token_hex(5)}",
+            start=span.start,
+            end=span.end,
+            label=span.label,
+            concepts=[self.concept(id, span.label) for id in span.concepts if self._has_concepts],
+            none=has_no_concept(span),
+            term=self.term(span),
+            score=span.score,
+            doubt=self._doubt(span) if doubting or UNRESOLVED in span.provenance else "",
+        )
+
+    def _doubt(self, span: Span) -> str:
+        if typed := span.provenance.get(UNRESOLVED):
+            return f"“{typed[-1]}” is no concept's name or id."
+        if self._has_concepts and not has_no_concept(span):
+            if not span.concepts and not self._vocabularies.of(span.label).takes_any_words:
+                return "It has no concept."
+            scores = (candidate.score for candidate in span.candidates if candidate.id in span.concepts)
+            if any(score is not None and score < _SURE_CONCEPT for score in scores):
+                return "The model is not sure of the concept."
+        is_unsure = span.score is not None and span.score < _SURE_MENTION
+        return "The model is not sure that these words are a mention." if is_unsure else ""
+
+
+def checked(mentions: Sequence[Mention], document: Document) -> tuple[Span, ...]:
+    if any(not mention.start < mention.end <= len(document.text) for mention in mentions):
+        raise Malformed("mentions: one is empty, or lies outside the text.")
+    if len({mention.id for mention in mentions}) < len(mentions):
+        raise Malformed("mentions: two have one id.")
+    return tuple(mention.span() for mention in mentions)
+
+
+def by_entities(document: Document, mentions: Sequence[Mention]) -> Document:
+    """The document with each mention's entities as its ids, so that one with no concept can be related too."""
+    spans = zip(checked(mentions, document), mentions, strict=True)
+    return replace(document, spans=tuple(replace(span, concepts=mention.entities) for span, mention in spans))
+
+
+def pairs_of(lines: Iterable[Relation], mentions: Sequence[Mention]) -> list[Pair]:
+    by_id = {mention.id: mention for mention in mentions}
+    found = (pair for line in lines for pair in Pair.of(line, [by_id[id] for id in line.arguments]))
+    return list({pair.compared: pair for pair in found}.values())
+
+
+def lines_for(
+    pairs: Sequence[Pair], document: Document, mentions: Sequence[Mention], drawn: Iterable[Relation]
+) -> list[Relation]:
+    """A line for each pair: where one was `drawn` between its entities before, or else between their best mentions."""
+    by_id, wanted = {mention.id: mention for mention in mentions}, {pair.compared: pair for pair in pairs}
+    earlier: dict[tuple[str, str], list[tuple[Relation, Pair]]] = {}
+    for line in drawn:
+        if by_id.keys() >= set(line.arguments):
+            for pair in Pair.of(replace(line, attributes={}), [by_id[id] for id in line.arguments]):
+                earlier.setdefault(pair.compared.ends, []).append((line, pair))
+    best, lines = best_mentions(by_entities(document, mentions), wanted), []
+    for key, pair in wanted.items():
+        before = earlier.get(key.ends, [])
+        kept = [(line.arguments, line.attributes, was) for line, was in before if was.compared == key]
+        attributes: Mapping[str, Any] = {} if is_directed(pair.type) else {"direction": "bi"}
+        if not kept and before:
+            line, was = before[0]
+            kept = [(line.arguments[:: 1 if was.first == pair.first else -1], attributes, pair)]
+        elif not kept and key in best:
+            ends = tuple(str(span.id) for span in best[key])
+            kept = [(ends[:: 1 if key.first == pair.first else -1], attributes, pair)]
+        elif not kept:
+            raise UserError(f"A relation needs a mention of {pair.first} and another of {pair.second}.")
+        for ends, attributes, meant in kept:
+            own = {name: value for name, value in attributes.items() if name != CONCEPTS}
+            if any(len(by_id[id].concepts) > 1 for id in ends):
+                own[CONCEPTS] = [meant.first, meant.second]
+            lines.append(Relation("" if pair.type == UNTYPED else pair.type, ends, attributes=own))
+    return lines

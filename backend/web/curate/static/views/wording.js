@@ -1,0 +1,47 @@
+// Mentions, rows and relations in words.
+
+import { state } from "../state.js";
+
+/** @param {number} count @param {string} noun */
+export function counted(count, noun) {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** @param {{concepts: Concept[], none: boolean}} linked */
+export function conceptNames({ concepts, none }) {
+  return concepts.map(({ id, name }) => name || id).join(" + ") || (none ? "No concept fits" : "No concept yet");
+}
+
+/** The different words of a row's mentions. @param {import("../work/mentions.js").Row} row */
+export function rowWords({ mentions }) {
+  const all = mentions.map((mention) => state.text.slice(mention));
+  return all
+    .filter((words, n) => all.findIndex((other) => other.toLowerCase() === words.toLowerCase()) === n)
+    .join(", ");
+}
+
+/** @param {Mention} mention */
+export function describeMention(mention) {
+  return `“${state.text.slice(mention)}”, ${mention.label}: ${conceptNames(mention)}.`;
+}
+
+/** @param {import("../work/mentions.js").Row} row */
+export function describeRow(row) {
+  return `“${rowWords(row)}”, ${row.label}: ${conceptNames(row)}, ${counted(row.mentions.length, "mention")}. ${row.doubt}`;
+}
+
+/** @param {string} type */
+export function verbOf(type) {
+  return state.project?.types.find(({ name }) => name === type)?.verb ?? "has a line with no type to";
+}
+
+/** An end by its mention's words or, where those name several concepts, by its own name. @param {Mention} mention @param {string} entity */
+export function endName(mention, entity) {
+  const concept = mention.concepts.length > 1 ? mention.concepts.find(({ id }) => id === entity) : undefined;
+  return concept ? concept.name || concept.id : state.text.slice(mention);
+}
+
+/** @param {import("../work/pairs.js").ShownPair} pair */
+export function describePair({ ends, first, second, type }) {
+  return `${endName(ends[0], first)}, ${verbOf(type)}, ${endName(ends[1], second)}`;
+}
