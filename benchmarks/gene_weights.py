@@ -5,7 +5,6 @@ from functools import partial
 from benchmarks.linking_weights import FOLDS, fit, write_weights
 from corpora.document import text_hash
 from model.linking import learn_links
-from model.linking.genes import GENE_WEIGHTS_FILE
 from model.linking.mentions import spell_out
 from model.linking.species import TextSpecies
 
@@ -20,7 +19,7 @@ def choices(linker, documents, weight):
         return any(ids[0] in each for each in linker.vocabularies.get("Gene", ()))
 
     def symbols(ids):
-        return {genes.name(id).casefold() for id in ids}
+        return {genes.known.name(id).casefold() for id in ids}
 
     def is_right(orthologs, evidence, ids):
         """A list is read in one species, so its orthologs are told by their symbols."""
@@ -61,4 +60,4 @@ def held_out_choices(documents, index):
 
 def refit(documents, index):
     made = list(held_out_choices(documents, index))
-    write_weights(*fit(made, units=4, shrinkage=6), GENE_WEIGHTS_FILE)
+    write_weights(*fit(made, units=4, shrinkage=6), "genes")

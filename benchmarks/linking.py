@@ -2,7 +2,7 @@
 
 python -m benchmarks.linking --data DIR                the dev splits, with a linker built from train
 python -m benchmarks.linking --data DIR --split test   the test splits, with the starter as it is shipped
-python -m benchmarks.linking --data DIR --fit          first refits model/linking/weights.json, on train alone
+python -m benchmarks.linking --data DIR --fit          first refits the starter's ranker of names, on train alone
 """
 
 import argparse
@@ -19,9 +19,8 @@ from benchmarks.machine import hardware
 from model.card import STARTER
 from model.linking import Linker, learn_links
 from model.linking.annotated import AnnotatedMentions
-from model.linking.linker import MOST_CANDIDATES
 from model.linking.mentioned import retired_ids
-from model.linking.ranking import LEAST_ASSERTED, WEIGHTS_FILE
+from model.linking.ranking import LEAST_ASSERTED, MOST_CANDIDATES
 
 COLUMNS = (("ncbi", "Disease"), ("bc5cdr", "Disease"), ("bc5cdr", "Chemical"))
 # A curator's work on one concept, in assumed units. A wrong id must be noticed and then put right.
@@ -137,7 +136,7 @@ def main():
     if options.fit:
         train, _ = read_splits(options.data, "dev")
         choices = list(linking_weights.held_out_choices(train, shipped_indexes(options.data)))
-        linking_weights.write_weights(*linking_weights.fit(choices), WEIGHTS_FILE)
+        linking_weights.write_weights(*linking_weights.fit(choices), "names")
     known, scored = read_splits(options.data, options.split)
     is_test = options.split == "test"
     linker = Linker.load(STARTER) if is_test else starter_linker(known, shipped_indexes(options.data))

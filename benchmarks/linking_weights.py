@@ -7,7 +7,9 @@ import torch
 
 from benchmarks.linking_data import LABELS, current_ids, starter_linker
 from corpora.document import text_hash
-from model.linking import learn_links, ranking
+from model.card import STARTER, Card
+from model.linking import learn_links
+from model.linking.knowledge import starter_rankers
 from model.linking.mentions import spell_out
 
 FOLDS = 5
@@ -85,7 +87,9 @@ def fit(made, *, units=UNITS, shrinkage=SHRINKAGE, seeds=SEEDS):
     return dict(zip(features, inputs, strict=True)), (np.concatenate(outputs) / len(seeds)).round(3).tolist()
 
 
-def write_weights(inputs, outputs, path):
+def write_weights(inputs, outputs, ranker):
+    path = STARTER / f"linker.{ranker}.json"
     lines = ",\n".join(f"  {json.dumps(feature)}: {json.dumps(row)}" for feature, row in inputs.items())
     path.write_text(f'{{\n "inputs": {{\n{lines}\n }},\n "outputs": {json.dumps(outputs)}\n}}\n')
-    ranking.ranker.cache_clear()
+    Card.read(STARTER).write(STARTER)
+    starter_rankers.cache_clear()

@@ -1,7 +1,7 @@
 """One label's annotated mentions, with the number of documents that link each in each way."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import permutations
@@ -21,6 +21,15 @@ class AnnotatedMentions:
     word_synonyms: WordSynonyms = field(default_factory=dict)
     # For a gene that no vocabulary lists, the species of the texts in which it was annotated.
     species: Mapping[str, str] = field(default_factory=dict)
+    # The corrections that have the last word on a mention: one in each species, and the latest last.
+    decisions: Sequence[tuple[str, ConceptSet]] = ()
+
+    @cached_property
+    def decided(self) -> Mapping[NameKey, Sequence[ConceptSet]]:
+        decided = defaultdict(list)
+        for mention, concepts in self.decisions:
+            decided[parts_of(mention).key].append(concepts)
+        return dict(decided)
 
     def links(self, mention: str) -> Mapping[ConceptSet, int]:
         """How this mention was linked, in any of its spellings."""

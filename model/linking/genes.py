@@ -13,9 +13,7 @@ from model.linking.gene_matching import GeneMatcher, Orthologs
 from model.linking.known import KnownConcepts
 from model.linking.mentions import LabelMentions, SpelledMention, split_composite
 from model.linking.name_index import closed_up
-from model.linking.ranking import LEAST_ASSERTED, WEIGHTS_FILE, Evidence, Ranking, ranker
-
-GENE_WEIGHTS_FILE = WEIGHTS_FILE.with_name("gene_weights.json")
+from model.linking.ranking import LEAST_ASSERTED, Evidence, Ranker, Ranking
 
 # The share of a gene's probability that goes to its ortholog in the text's species, and at most to any other.
 _OWN_SPECIES, _OTHER_SPECIES = 0.9, 0.75 * LEAST_ASSERTED
@@ -26,17 +24,10 @@ _FEW_WORDS = 2
 
 
 class GeneLinker:
-    def __init__(self, known: KnownConcepts) -> None:
-        self._known, self._matcher = known, GeneMatcher(known)
+    def __init__(self, known: KnownConcepts, ranker: Ranker) -> None:
+        self.known, self._ranker, self._matcher = known, ranker, GeneMatcher(known)
         self._covered = frozenset(chain(*(vocabulary.species for vocabulary in known.listed)))
-        self.species_of = lru_cache(maxsize=20_000)(known.species_of)
         self._description = lru_cache(maxsize=20_000)(self._words_of_full_name)
-
-    def name(self, concept: str) -> str:
-        return self._known.name(concept)
-
-    def current(self, concepts: ConceptSet) -> ConceptSet:
-        return self._known.current(concepts)
 
     def rank(self, found: LabelMentions) -> list[Ranking]:
         cases = [
@@ -60,7 +51,7 @@ class GeneLinker:
         words = set(_LONG_WORD.findall(text.lower()))
         # A long form is read with its short form, so that the two agree.
         defined = {closed_up(each.spelled): each for each, _ in cases if each.spelled != each.written}
-        families = Families({mention.written for mention, _ in cases}, self._plainly, self.name)
+        families = Families({mention.written for mention, _ in cases}, self._plainly, self.known.name)
         for case in dict.fromkeys(cases):
             mention, species = case
             mention = defined.get(closed_up(mention.written), mention)
@@ -71,7 +62,9 @@ class GeneLinker:
                 own = {closed_up(mention.written), closed_up(mention.spelled)}
                 evidence |= self._matcher.prior(genes) | {
                     "candidate": 1.0,
-                    "in the species": float(any(self.species_of(ids[0]) in ("", species) for ids in genes)),
+                    "in the species": float(
+                        any(self.known.species_of(ids[0]) in ("", species) for ids in genes)
+                    ),
                     "species has no vocabulary": float(species not in self._covered),
                     "named otherwise too": float(bool(ways[genes] - own)),
                     "described in the text": self._described(genes, words),
@@ -97,13 +90,13 @@ class GeneLinker:
             (evidence.get("annotated", 0.0) + evidence.get("symbol", 0.0), ids)
             for genes, evidence in self._matcher.matches(name).items()
             for ids in genes
-            if "near" not in evidence and len(ids) == 1 and self.species_of(ids[0]) == species
+            if "near" not in evidence and len(ids) == 1 and self.known.species_of(ids[0]) == species
         ]
         return max(fits)[1] if fits else ()
 
     def _numbered(self, genes: Orthologs, mention: str) -> Evidence:
         """The members of a family differ in their last number: "TNFR-associated factor 2" is TRAF2."""
-        said, listed = (_LAST_NUMBER.search(name) for name in (mention, self.name(genes[0][0])))
+        said, listed = (_LAST_NUMBER.search(name) for name in (mention, self.known.name(genes[0][0])))
         if not (said and listed):
             return {"only the symbol has a number": float(bool(listed))}
         return {"same number" if said[1] == listed[1] else "other number": 1.0}
@@ -115,11 +108,11 @@ class GeneLinker:
 
     def _words_of_full_name(self, id: str) -> frozenset[str]:
         """A gene's full name is its second."""
-        full = " ".join(name for each in self._known.listed for name in each.names(id)[1:2])
+        full = " ".join(name for each in self.known.listed for name in each.names(id)[1:2])
         return frozenset(_LONG_WORD.findall(full.lower()))
 
     def _ranked(self, evidence: Mapping[Orthologs, Evidence], species: str, found: LabelMentions) -> Ranking:
-        network = ranker(GENE_WEIGHTS_FILE)
+        network = self._ranker
         known = [
             {k: value for k, value in each.items() if k in network.features} for each in evidence.values()
         ]
@@ -128,11 +121,11 @@ class GeneLinker:
         for genes, probability in zip(evidence, network.probabilities(network.sums(known)), strict=True):
             more = () if species in self._covered else self._matcher.annotated_ortholog(genes, species)
             in_order = sorted(
-                (*genes, *more), key=lambda ids: (*likely, own := self.species_of(ids[0])).index(own)
+                (*genes, *more), key=lambda ids: (*likely, own := self.known.species_of(ids[0])).index(own)
             )
             left = 1.0
             for ids in in_order:
-                own = self.species_of(ids[0])
+                own = self.known.species_of(ids[0])
                 # With no vocabulary at all, the annotated mentions are the only one.
                 is_own = own in ("", species) and (species in self._covered or not self._covered or not own)
                 share = _OWN_SPECIES if is_own else _OTHER_SPECIES if own == species else _OTHER_SPECIES / 2

@@ -4,7 +4,8 @@ import gzip
 import json
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,26 +14,33 @@ from corpora.text.terms import name_key
 from corpora.vocabularies.dictionary import Concept
 from model.card import STARTER
 from model.linking.annotated import AnnotatedMentions, ConceptSet, MentionCounts
+from model.linking.ranking import Ranker, Rankers
 from model.linking.vocabulary import Vocabulary, vocabulary_file
 
 FORMAT = 2
 FILE = "linker.json.gz"
+RANKER_FILES = "linker.names.json", "linker.genes.json"
 NO_MENTIONS = AnnotatedMentions()
 
 
 @dataclass(frozen=True, slots=True)
 class LabelKnowledge:
-    """A project's corrections are kept apart from the corpora, so that the next training can replace them."""
+    """Corrections are kept apart from the corpora, so that those which stand can take their place."""
 
     vocabularies: tuple[Vocabulary, ...] = ()
     corpora: AnnotatedMentions = NO_MENTIONS
     corrections: AnnotatedMentions = NO_MENTIONS
-    decisions: tuple[
-        tuple[str, ConceptSet], ...
-    ] = ()  # The latest correction of each mention in each species.
 
-    def without_corrections(self) -> "LabelKnowledge":
-        return replace(self, corrections=NO_MENTIONS, decisions=())
+
+def read_rankers(folder: Path) -> Rankers:
+    """Releases before 0.3.0 kept these weights out of the model's folder, and had the starter's."""
+    paths = (folder / name if (folder / name).exists() else STARTER / name for name in RANKER_FILES)
+    return Rankers(*(Ranker(path.read_bytes()) for path in paths))
+
+
+@cache
+def starter_rankers() -> Rankers:
+    return read_rankers(STARTER)
 
 
 def write_knowledge(
@@ -44,7 +52,7 @@ def write_knowledge(
             "mentions": _listed(known.corpora.counts),
             "synonyms": known.corpora.word_synonyms,
             "corrections": _listed(known.corrections.counts),
-            "decisions": known.decisions,
+            "decisions": known.corrections.decisions,
         }
         | ({"species": species} if any(species := [known.corpora.species, known.corrections.species]) else {})
         for label, known in labels.items()
@@ -59,12 +67,13 @@ def write_knowledge(
 def read_knowledge(folder: Path, shared: Path | None) -> tuple[dict[str, LabelKnowledge], frozenset[str]]:
     def label(stored: Mapping[str, Any]) -> LabelKnowledge:
         in_corpora, in_corrections = stored.get("species", ({}, {}))
-        corrections = _counts(stored["corrections"])
+        decisions = [(mention, tuple(concepts)) for mention, concepts in stored["decisions"]]
         return LabelKnowledge(
             tuple(_find_vocabulary(hash, folder, shared) for hash in stored["vocabularies"]),
             AnnotatedMentions(_counts(stored["mentions"]), stored["synonyms"], in_corpora),
-            AnnotatedMentions(corrections, species=in_corrections) if corrections else NO_MENTIONS,
-            tuple((mention, tuple(concepts)) for mention, concepts in stored["decisions"]),
+            AnnotatedMentions(_counts(stored["corrections"]), {}, in_corrections, decisions)
+            if decisions
+            else NO_MENTIONS,
         )
 
     try:
@@ -98,8 +107,7 @@ def _from_first_format(label: str, data: Mapping[str, Any]) -> LabelKnowledge:
     return LabelKnowledge(
         (Vocabulary.build(concepts),) if concepts else (),
         AnnotatedMentions(counts, stored["synonyms"]),
-        AnnotatedMentions(corrected),
-        decisions,
+        AnnotatedMentions(corrected, decisions=decisions),
     )
 
 

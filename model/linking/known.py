@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
+from corpora.document import Candidate
 from model.linking.annotated import AnnotatedMentions, ConceptSet
 from model.linking.lookup import LabelVocabularies
 from model.linking.name_index import Variants
-from model.linking.ranking import Evidence
+from model.linking.ranking import MOST_CANDIDATES, Evidence
+from model.linking.species import with_species
 from model.linking.vocabulary import Vocabulary
 
 _MOST_NAMES = 60  # The ranker has seen few concepts with more.
@@ -21,6 +23,7 @@ class KnownConcepts:
         self.listed = [each for each in self._lookup.vocabularies if each.shapes and not each.from_mentions]
         self.annotated = [each for each in annotated if each.counts]
         self.sources: list[Vocabulary | AnnotatedMentions] = [*self.listed, *self.annotated]
+        self.has_species = any(each.species for each in vocabularies) or any(e.species for e in annotated)
         cached = lru_cache(maxsize=20_000)
         self.name, self.current, self.parents = (
             cached(self._name),
@@ -33,6 +36,8 @@ class KnownConcepts:
             cached(self._weight),
         )
         self.children, self.links = cached(self._children), cached(self._links)
+        # A mention's repeats share one ranking, and a well-known mention has the same in most documents.
+        self.species_of, self.offer = cached(self._species_of), lru_cache(maxsize=5000)(self._offer)
 
     def _name(self, concept: str) -> str:
         """A vocabulary's name for a concept, or else its commonest mention."""
@@ -40,7 +45,21 @@ class KnownConcepts:
             (each.names[concept][0] for each in self.annotated if concept in each.names), ""
         )
 
-    def species_of(self, concept: str) -> str:
+    def candidate(self, concept: str, score: float | None = None) -> Candidate:
+        return Candidate(concept, with_species(self.name(concept), self.species_of(concept)), score)
+
+    def _offer(self, ranking: tuple[tuple[ConceptSet, float], ...]) -> tuple[Candidate, ...]:
+        scores: dict[str, float] = {}
+        for concepts, probability in ranking:
+            for concept in concepts:
+                scores.setdefault(concept, probability)
+        offered = list(scores.items())[: max(MOST_CANDIDATES, len(ranking[0][0]))]
+        return tuple(self.candidate(concept, round(score, 4)) for concept, score in offered)
+
+    def _species_of(self, concept: str) -> str:
+        """Empty unless it is a gene whose species is known."""
+        if not self.has_species:
+            return ""
         annotated = (each.species[concept] for each in self.annotated if concept in each.species)
         return self._lookup.species(concept) or next(annotated, "")
 

@@ -5,16 +5,14 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from corpora.concepts import standard_shapes
-from corpora.document import Candidate
 from corpora.labels import standard_label
-from model.linking.annotated import AnnotatedMentions, ConceptSet
+from model.linking.annotated import AnnotatedMentions
 from model.linking.context import DocumentContext
 from model.linking.genes import GeneLinker
 from model.linking.known import KnownConcepts
 from model.linking.matching import ConceptMatcher
 from model.linking.mentions import LabelMentions, SpelledMention
-from model.linking.ranking import LEAST_ASSERTED, Evidence, MatchList, Ranking
-from model.linking.species import with_species
+from model.linking.ranking import LEAST_ASSERTED, Evidence, MatchList, Rankers, Ranking
 from model.linking.variants import VariantLinker
 from model.linking.vocabulary import Vocabulary
 
@@ -22,19 +20,11 @@ from model.linking.vocabulary import Vocabulary
 class LabelLinker(Hashable, Protocol):
     """A label whose ids are not found by name alone gets one of its own in `label_linker`."""
 
+    @property
+    def known(self) -> KnownConcepts: ...
+
     def rank(self, found: LabelMentions) -> list[Ranking]:
         """For each span."""
-
-    def species_of(self, concept: str, /) -> str:
-        """Empty unless it is a gene whose species is known."""
-
-    def name(self, concept: str) -> str: ...
-
-    def current(self, concepts: ConceptSet) -> ConceptSet: ...
-
-
-def candidate(linker: LabelLinker, concept: str, score: float | None = None) -> Candidate:
-    return Candidate(concept, with_species(linker.name(concept), linker.species_of(concept)), score)
 
 
 def is_parsed(label: str) -> bool:
@@ -43,32 +33,24 @@ def is_parsed(label: str) -> bool:
 
 
 def label_linker(
-    label: str, vocabularies: tuple[Vocabulary, ...], annotated: tuple[AnnotatedMentions, ...]
+    label: str, rankers: Rankers, vocabularies: tuple[Vocabulary, ...], *annotated: AnnotatedMentions
 ) -> LabelLinker:
-    if any(each.species for each in vocabularies) or any(each.species for each in annotated):
-        return GeneLinker(KnownConcepts(vocabularies, annotated))
+    known, kind = KnownConcepts(vocabularies, annotated), standard_label(label)
+    if known.has_species:
+        return GeneLinker(known, rankers.genes)
     # A project may list its variants under ids of its own.
     if is_parsed(label) and all(each.shapes.issubset(standard_shapes(label)) for each in vocabularies):
-        return VariantLinker(KnownConcepts(vocabularies, annotated))
-    return (CodeLinker if standard_label(label) == "CellLine" else NameLinker)(
-        ConceptMatcher(vocabularies, annotated, is_chemical=standard_label(label) == "Chemical")
-    )
+        return VariantLinker(known)
+    matcher = ConceptMatcher(known, rankers.names, is_chemical=kind == "Chemical")
+    return (CodeLinker if kind == "CellLine" else NameLinker)(known, matcher)
 
 
 @dataclass(frozen=True)
 class NameLinker:
     """Goes by a mention's likeness to known names, and by what else the document names."""
 
+    known: KnownConcepts
     matcher: ConceptMatcher
-
-    def name(self, concept: str) -> str:
-        return self.matcher.known.name(concept)
-
-    def current(self, concepts: ConceptSet) -> ConceptSet:
-        return self.matcher.known.current(concepts)
-
-    def species_of(self, concept: str) -> str:
-        return ""
 
     def rank(self, found: LabelMentions) -> list[Ranking]:
         distinct = list(dict.fromkeys(found.mentions))
@@ -93,7 +75,5 @@ class CodeLinker(NameLinker):
         ]
 
     def _is_known(self, mention: SpelledMention) -> bool:
-        known = self.matcher.known
-        return any(
-            known.exact(name) or known.spaced_otherwise(name) for name in (mention.spelled, mention.written)
-        )
+        names = mention.spelled, mention.written
+        return any(self.known.exact(name) or self.known.spaced_otherwise(name) for name in names)

@@ -75,14 +75,13 @@ def learn_links(
             known = replace(known, vocabularies=lookup.vocabularies, corpora=corpora)
         if corrected:
             species = _species(corrected, lookup, label)
+            decisions = _decisions(corrected, lookup, label, {**species, **known.corpora.species})
             known = replace(
-                known,
-                corrections=AnnotatedMentions(_current(own, lookup, label), species=species),
-                decisions=_decisions(corrected, lookup, label, {**species, **known.corpora.species}),
+                known, corrections=AnnotatedMentions(_current(own, lookup, label), {}, species, decisions)
             )
-        if known.vocabularies or known.corpora.counts or known.decisions:
+        if known.vocabularies or known.corpora.counts or known.corrections.counts:
             learned[label] = known
-    return Linker(learned, parent.counted.union(fresh))
+    return Linker(learned, parent.counted.union(fresh), parent.rankers)
 
 
 def _indexed(dictionaries: Sequence[Dictionary]) -> VocabulariesByLabel:

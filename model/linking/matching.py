@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import filterfalse
 
-from model.linking.annotated import AnnotatedMentions, ConceptSet
+from model.linking.annotated import ConceptSet
 from model.linking.known import KnownConcepts
 from model.linking.mentions import split_composite
 from model.linking.near import near_matches
-from model.linking.ranking import ConceptMatch, Evidence, MatchList
-from model.linking.vocabulary import Vocabulary
+from model.linking.ranking import ConceptMatch, Evidence, MatchList, Ranker
 from model.linking.word_order import parts_of
 
 _SETTLED = 2  # Documents. A mention that was annotated so often is not looked for among other names.
@@ -22,10 +21,8 @@ _ENOUGH = 8  # Matches, beyond which a neighbour in the hierarchy is not added.
 class ConceptMatcher:
     """Matches one label's mentions, apart from their documents. Like names mean less among chemicals."""
 
-    def __init__(
-        self, vocabularies: Sequence[Vocabulary], annotated: Sequence[AnnotatedMentions], *, is_chemical: bool
-    ) -> None:
-        self.known = KnownConcepts(vocabularies, annotated)
+    def __init__(self, known: KnownConcepts, ranker: Ranker, *, is_chemical: bool) -> None:
+        self.known, self._ranker = known, ranker
         self.parents = self.known.parents
         self._is_chemical = is_chemical
         self.matches = lru_cache(maxsize=_CACHED_MENTIONS)(self._matches)
@@ -79,7 +76,7 @@ class ConceptMatcher:
         for concepts, evidence, _ in found.values():
             evidence.update(shared)
             evidence.update(self.known.prior(concepts))
-        return MatchList.of(list(found.values()))
+        return MatchList.of(self._ranker, list(found.values()))
 
     def _alternatives(self, best: ConceptSet) -> Iterator[tuple[ConceptSet, Evidence]]:
         """What annotators have taken in place of a concept, and then its neighbours in the hierarchy."""

@@ -2,12 +2,11 @@
 
 import json
 from array import array
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain
 from operator import itemgetter
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +17,8 @@ from model.linking.arrays import Array, loops
 Evidence = dict[str, float]
 Ranking = list[tuple[ConceptSet, float]]  # Best first. What is left of 1 is the chance that none is right.
 
+MOST_CANDIDATES = 5
 LEAST_ASSERTED = 0.4  # Below this a span has candidates and no concept. benchmarks.linking shows the cost.
-WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
 
 class ConceptMatch(NamedTuple):
@@ -28,13 +27,17 @@ class ConceptMatch(NamedTuple):
     extra_words: tuple[str, ...] = ()  # Of the nearest name, which the mention lacks.
 
 
-@dataclass(frozen=True, eq=False)
 class Ranker:
-    """One hidden layer beside a linear term. `python -m benchmarks.linking --fit` writes its weights."""
+    """One hidden layer beside a linear term, from the JSON that `benchmarks.linking_weights` writes."""
 
-    features: Mapping[str, int]  # The row of each in `inputs`.
-    inputs: Array  # (features, 1 + hidden units): the linear term comes first.
-    outputs: Array  # (hidden units,)
+    def __init__(self, stored: bytes) -> None:
+        self.stored, weights = stored, json.loads(stored)
+        self.features = rows = {feature: row for row, feature in enumerate(weights["inputs"])}
+        # (features, 1 + hidden units): the linear term comes first.
+        self.inputs = np.array(list(weights["inputs"].values()), np.float32)
+        self.outputs = np.array(weights["outputs"], np.float32)
+        # The rows of some features, and then -1. The same few sets of them come again and again.
+        self._columns = cache(lambda features: array("h", [*map(rows.__getitem__, features), -1]).tobytes())
 
     def sums(self, evidence: Sequence[Evidence], start: Array | None = None) -> Array:
         """What the evidence adds to each unit, or to the sums at the `start`: (matches, 1 + hidden units)."""
@@ -49,37 +52,31 @@ class Ranker:
         sums: Array = loops().add_evidence(start, self.inputs, columns, values)
         return sums
 
-    @cached_property
-    def _columns(self) -> Callable[[tuple[str, ...]], bytes]:
-        """The rows of some features, and then -1. The same few sets of them come again and again."""
-        return cache(lambda features: array("h", [*map(self.features.__getitem__, features), -1]).tobytes())
-
     def probabilities(self, sums: Array) -> list[float]:
         shares: list[float] = loops().match_probabilities(sums, self.outputs).tolist()
         return shares
 
 
-@cache
-def ranker(weights: Path = WEIGHTS_FILE) -> Ranker:
-    stored = json.loads(weights.read_bytes())
-    inputs = np.array(list(stored["inputs"].values()), np.float32)
-    features = {feature: row for row, feature in enumerate(stored["inputs"])}
-    return Ranker(features, inputs, np.array(stored["outputs"], np.float32))
+class Rankers(NamedTuple):
+    names: Ranker
+    genes: Ranker
 
 
 @dataclass(frozen=True, eq=False)
 class MatchList:
     """A mention's matches, weighed as far as they can be without its document."""
 
+    ranker: Ranker
     matches: Sequence[ConceptMatch]
     sums: Array
 
     @classmethod
-    def of(cls, matches: Sequence[ConceptMatch]) -> "MatchList":
-        return cls(matches, ranker().sums([match.evidence for match in matches]))
+    def of(cls, ranker: Ranker, matches: Sequence[ConceptMatch]) -> "MatchList":
+        return cls(ranker, matches, ranker.sums([match.evidence for match in matches]))
 
     def joined(self, matches: Sequence[ConceptMatch]) -> "MatchList":
-        return MatchList([*self.matches, *matches], np.vstack([self.sums, self.of(matches).sums]))
+        sums = np.vstack([self.sums, self.of(self.ranker, matches).sums])
+        return MatchList(self.ranker, [*self.matches, *matches], sums)
 
     @cached_property
     def places(self) -> dict[ConceptSet, int]:
@@ -91,12 +88,12 @@ class MatchList:
 
     def ranked(self, context: Sequence[Evidence]) -> Ranking:
         """`context` has what the document adds to the evidence of each match."""
-        return self._ranked(ranker().sums(context, self.sums)) if any(context) else self._alone
+        return self._ranked(self.ranker.sums(context, self.sums)) if any(context) else self._alone
 
     @cached_property
     def _alone(self) -> Ranking:
         return self._ranked(self.sums)
 
     def _ranked(self, sums: Array) -> Ranking:
-        pairs = zip(self.places, ranker().probabilities(sums), strict=True)
+        pairs = zip(self.places, self.ranker.probabilities(sums), strict=True)
         return sorted(pairs, key=itemgetter(1), reverse=True)

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from corpora.document import Span
-from model.linking.annotated import ConceptSet
 from model.linking.known import KnownConcepts
 from model.linking.mentions import LabelMentions
 from model.linking.ranking import Ranking
@@ -22,15 +21,6 @@ _KIND_OF_VARIANT = re.compile(r"\s?(?:polymorphism|variant|mutation|SNP)?", re.I
 @dataclass(frozen=True)
 class VariantLinker:
     known: KnownConcepts
-
-    def name(self, concept: str) -> str:
-        return self.known.name(concept)
-
-    def current(self, concepts: ConceptSet) -> ConceptSet:
-        return self.known.current(concepts)
-
-    def species_of(self, concept: str) -> str:
-        return ""
 
     def rank(self, found: LabelMentions) -> list[Ranking]:
         own = [variant_id(mention.written) or variant_id(mention.spelled) for mention in found.mentions]

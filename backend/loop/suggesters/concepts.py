@@ -10,8 +10,8 @@ from backend.loop.vocabularies import LabelConcepts
 from corpora import Document, Span
 from corpora.concepts import normalise
 from corpora.text.terms import term_key
-from model.linking.label_linker import LabelLinker, candidate
-from model.linking.linker import MOST_CANDIDATES
+from model.linking.known import KnownConcepts
+from model.linking.ranking import MOST_CANDIDATES
 from model.linking.species import TextSpecies
 from model.pipeline import DocumentStep
 from model.steps import LinkStep
@@ -50,11 +50,11 @@ class TaughtConceptStep(DocumentStep):
         """Without what was taught about other species' genes. One that no vocabulary has goes by its text."""
         if treatment.concepts is None:
             return treatment
-        linker = self._linker(span.label)
+        known = self._known(span.label)
         taught_in = {concepts: species for species, concepts in reversed(treatment.choices) if species}
 
         def fits(concepts: tuple[str, ...], species: str) -> bool:
-            owners = {linker.species_of(normalise(id, span.label)) or species for id in concepts} or {species}
+            owners = {known.species_of(normalise(id, span.label)) or species for id in concepts} or {species}
             return any(not owner or spoken.allows(owner, span.start) for owner in owners)
 
         # Where neither text names a species, a person's choice is better evidence than the project's default.
@@ -80,7 +80,7 @@ class TaughtConceptStep(DocumentStep):
             dict.fromkeys(id for id in (span.concepts if taught is None else taught) if id not in blocked)
         )
         offered = {c.id: c for c in span.candidates if c.id not in blocked}
-        first = [offered.get(id) or candidate(self._linker(span.label), id) for id in concepts]
+        first = [offered.get(id) or self._known(span.label).candidate(id) for id in concepts]
         # What the linker asserted has been turned down, so it comes last, but a curator can still go back to it.
         overruled = [c for c in offered.values() if c.id in span.concepts and c.id not in concepts]
         others = [c for c in offered.values() if c.id not in (*span.concepts, *concepts)]
@@ -88,7 +88,7 @@ class TaughtConceptStep(DocumentStep):
         candidates = (*first, *others[:room], *overruled)[: max(MOST_CANDIDATES, len(first))]
         return replace(span, concepts=concepts, candidates=candidates)
 
-    def _linker(self, label: str) -> LabelLinker:
+    def _known(self, label: str) -> KnownConcepts:
         return self.link.linker.for_label(
             self.link.heads.get(label, label), self.link.vocabularies.get(label, ())
-        )
+        ).known

@@ -143,7 +143,7 @@ def test_each_species_keeps_its_own_correction_of_a_name_through_saving(tmp_path
     linker = Linker.load(tmp_path)
     found = [numbers(f"We saw [Zork] rise in {who}.", linker) for who in ("women", "mice", "rats", "pigs")]
     assert found == [[[2]], [[103]], [[900]], [[]]]
-    assert [linker.species_of("Gene", f"NCBIGene:{n}") for n in (2, 900, 7)] == [HUMAN, RAT, ""]
+    assert [linker.for_label("Gene").known.species_of(f"NCBIGene:{n}") for n in (2, 900, 7)] == [HUMAN, RAT, ""]
 
 
 def test_mouse_correction_is_not_carried_into_a_paper_on_humans():

@@ -90,7 +90,7 @@ def test_each_label_has_its_own_concepts_named_by_their_mentions():
     linker = learn(LINKER, documents=[document("[ASA=C:1] or [aspirin=C:1]", "Chemical")])
     assert concepts(linker, "[Aspirin] and [hypertension]", "Chemical") == ["C:1", ""]
     assert concepts(linker, "[aspirin]") == [""]
-    assert linker.name("Chemical", "C:1") == "aspirin"
+    assert linker.for_label("Chemical").known.name("C:1") == "aspirin"
 
 
 def test_latest_correction_beats_dictionary_and_corpus_and_leaves_the_parent_alone():
@@ -115,7 +115,7 @@ def test_edited_or_deleted_annotation_leaves_no_trace_of_its_link(now):
     slipped = learn(LINKER, corrections=[document(f"{n} [fits=X:slip]") for n in range(3)])
     assert concepts(slipped, "[fits]") == ["X:slip"]
     spans = document("[fits], [severe fits]").spans
-    for linker in (learn(slipped, corrections=[document(f"0 {now}")]), slipped.without_corrections()):
+    for linker in (learn(slipped, corrections=[document(f"0 {now}")]), slipped.with_corrections({})):
         assert "X:slip" not in str(linker.link("fits, severe fits", spans))
     assert concepts(learn(slipped, corrections=[document("0 [fits=X:right]")]), "[fits]") == ["X:right"]
 
