@@ -12,7 +12,6 @@ from sklearn.neural_network import MLPClassifier
 
 from model.network.runtime import limit_threads
 from model.relations.cues import BUCKETS
-from model.relations.family import IMPOSSIBLE
 from model.relations.inputs import Examples
 from model.relations.pairs import Flags, Floats, Ints
 from model.relations.weights import Dense, Linear
@@ -80,16 +79,16 @@ class LinearFit:
 
 
 class _SparseProduct(torch.autograd.Function):
-    """SciPy's product of a constant sparse matrix, since torch's own doubles the time of a fit."""
+    """SciPy's product with two constant sparse matrices, since torch's own doubles the time of a fit."""
 
     @staticmethod
-    def forward(context: Any, matrix: sparse.csr_matrix, weights: torch.Tensor) -> torch.Tensor:
-        context.matrix = matrix
-        return torch.from_numpy(matrix @ weights.numpy())
+    def forward(context: Any, weights: torch.Tensor, matrices: Any, transposed: Any) -> torch.Tensor:
+        context.transposed = transposed
+        return torch.from_numpy(matrices[0] @ (matrices[1] @ weights.numpy()))
 
     @staticmethod
     def backward(context: Any, gradient: Any) -> Any:
-        return None, torch.from_numpy(context.matrix.T @ gradient.numpy())
+        return _SparseProduct.apply(gradient, context.transposed, None), None, None
 
 
 def _solve(
@@ -101,28 +100,32 @@ def _solve(
     uses = np.bincount(owned.indices, minlength=owned.shape[1])
     curves, axes = np.linalg.eigh(_CURVATURE * dense.T.astype(float) @ dense)
     scaling = (1 + _CURVATURE * (cues.power(2).T @ uses))[:, None] ** -0.5, axes * (1 + curves) ** -0.5
-    unit, turn, measures, fixed, wrong = (
-        torch.tensor(part, dtype=torch.float32)
-        for part in (*scaling, dense, offsets, 2 * IMPOSSIBLE * ~right)
+    unit, turn, measures, fixed, allowed = (
+        torch.tensor(part, dtype=torch.float32) for part in (*scaling, dense, offsets, right.T)
     )
-    searched = [torch.zeros(len(part), right.shape[1], requires_grad=True) for part in scaling]
+    searched = torch.zeros(len(unit) + len(turn), right.shape[1], requires_grad=True)
     optimiser = torch.optim.LBFGS(
-        searched, max_iter=_ITERATIONS, history_size=10, tolerance_change=1e-3, line_search_fn="strong_wolfe"
+        [searched], max_iter=_ITERATIONS, history_size=5, tolerance_change=0.02, line_search_fn="strong_wolfe"
     )
+    transposed = cues.T, owned.T
+
+    def weights() -> tuple[torch.Tensor, torch.Tensor]:
+        of_cues, of_measures = searched.tensor_split([len(unit)])
+        return unit * of_cues, turn @ of_measures
 
     def loss() -> torch.Tensor:
-        optimiser.zero_grad()
-        of_cues, of_measures = unit * searched[0], turn @ searched[1]
-        logits = (
-            _SparseProduct.apply(owned, _SparseProduct.apply(cues, of_cues)) + measures @ of_measures + fixed
-        )
-        surprise = (logits.logsumexp(1) - (logits + wrong).logsumexp(1)).sum()
-        total: torch.Tensor = surprise + (of_cues.square().sum() + of_measures.square().sum()) / 2
+        searched.grad = None
+        of_cues, of_measures = weights()
+        logits = _SparseProduct.apply(of_cues, (owned, cues), transposed) + fixed.addmm(measures, of_measures)
+        likelihood = (logits.T.softmax(0) * allowed).sum(0) + 1e-20
+        total: torch.Tensor = (
+            of_cues.square().sum() + of_measures.square().sum()
+        ) / 2 - likelihood.log().sum()
         total.backward()
         return total
 
     optimiser.step(loss)
-    return torch.vstack([unit * searched[0], turn @ searched[1]]).detach().numpy()
+    return torch.vstack(weights()).detach().numpy()
 
 
 def refit(inputs: Floats, kept: Floats, right: Flags, scale: float, barred: np.ndarray | float = 0) -> Dense:
