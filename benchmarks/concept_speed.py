@@ -20,7 +20,7 @@ import numpy as np
 
 from benchmarks.machine import hardware
 from corpora import catalogue, write
-from model.linking import LabelVocabularies, shipped_vocabularies
+from model.vocabularies import LabelVocabularies, shipped_vocabularies
 
 SEARCHES_FOR_A_TASK = 20
 CONFIG = (

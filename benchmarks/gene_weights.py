@@ -5,8 +5,8 @@ from functools import partial
 from benchmarks.linking_weights import FOLDS, fit, write_weights
 from corpora.document import text_hash
 from model.linking import learn_links
-from model.linking.mentions import spell_out
-from model.linking.species import TextSpecies
+from model.linking.candidates.mentions import spell_out
+from model.linking.candidates.species import TextSpecies
 
 OTHER_SETUPS = 0.5  # The weight of a mention whose linker lacked the vocabulary or the other mentions.
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from corpora import catalogue
 from corpora.document import text_hash
-from model.linking import LabelVocabularies, Vocabulary, learn_links
+from model.linking import learn_links
 from model.linking.mentioned import mentions_vocabulary
+from model.vocabularies import LabelVocabularies, Vocabulary
 
 CORPORA = ("ncbi", "bc5cdr")
 LABELS = ("Disease", "Chemical")

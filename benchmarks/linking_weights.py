@@ -9,8 +9,8 @@ from benchmarks.linking_data import LABELS, current_ids, starter_linker
 from corpora.document import text_hash
 from model.card import STARTER, Card
 from model.linking import learn_links
+from model.linking.candidates.mentions import spell_out
 from model.linking.knowledge import starter_rankers
-from model.linking.mentions import spell_out
 
 FOLDS = 5
 UNITS = 10

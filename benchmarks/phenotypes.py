@@ -18,8 +18,8 @@ from pathlib import Path
 import numpy as np
 
 from corpora import catalogue, read
-from model.linking import LabelVocabularies, Vocabulary
-from model.linking.finder import ConceptFinder, Tolerance
+from model.vocabularies import LabelVocabularies, Vocabulary
+from model.vocabularies.finder import ConceptFinder, Tolerance
 
 BRANCH = "HP:0000118"
 CACHE = Path(".cache/fasthpocr")

@@ -13,10 +13,10 @@ from model.card import Card
 from model.pipeline import Prediction
 
 if TYPE_CHECKING:
-    from model.linking import Vocabulary
     from model.recipes.recipe import Recipe
     from model.spans.finder import SpanFinder
     from model.vectors import Vectors
+    from model.vocabularies import Vocabulary
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,11 +10,11 @@ from corpora.document import Document
 from corpora.progress import Progress, silent
 from corpora.vocabularies.dictionary import Dictionary
 from model.component import TrainingData
-from model.linking import Vocabulary
 from model.recipes.recipe import Recipe
 from model.spans.finder import SpanFinder
 from model.tagger import KINDS, Tagger
 from model.vectors import Vectors
+from model.vocabularies import Vocabulary
 
 
 def train(

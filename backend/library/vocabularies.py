@@ -10,7 +10,7 @@ from backend.domain.clock import now
 from backend.store import Store
 from backend.store import vocabularies as queries
 from model.card import Card
-from model.linking.vocabulary import Vocabulary
+from model.vocabularies.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from model import Tagger

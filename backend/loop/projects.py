@@ -19,7 +19,7 @@ from backend.loop.vocabularies import check_vocabularies, library_concepts
 from backend.store import Store, projects, registry
 from corpora.concepts import is_well_formed, normalise
 from corpora.errors import UserError
-from model.linking.species import species_named
+from model.linking.candidates.species import species_named
 from model.recipes.recipe import Recipe
 
 

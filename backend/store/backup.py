@@ -116,8 +116,8 @@ def _copy_rows(source: Connection, target: Session, progress: Progress) -> None:
 
 def _named(store: Store) -> dict[str, Callable[[Path], object]]:
     """The folders and files that the database names, each with a check that refuses a damaged one."""
-    from model.linking.vocabulary import Vocabulary
     from model.vectors import Vectors
+    from model.vocabularies.vocabulary import Vocabulary
 
     with store.read() as session:
         models = [registry.folder_key(m.version) for m in registry.versions(session) if not m.pruned_at]

@@ -7,13 +7,13 @@ from functools import lru_cache
 from itertools import chain
 from operator import itemgetter
 
-from model.linking.annotated import ConceptSet
-from model.linking.gene_families import Families
-from model.linking.gene_matching import GeneMatcher, Orthologs
-from model.linking.known import KnownConcepts
-from model.linking.mentions import LabelMentions, SpelledMention, split_composite
-from model.linking.name_index import closed_up
-from model.linking.ranking import LEAST_ASSERTED, Evidence, Ranker, Ranking
+from model.linking.candidates.annotated import ConceptSet
+from model.linking.candidates.gene_families import Families
+from model.linking.candidates.gene_matching import GeneMatcher, Orthologs
+from model.linking.candidates.known import KnownConcepts
+from model.linking.candidates.mentions import LabelMentions, SpelledMention, split_composite
+from model.linking.candidates.ranking import LEAST_ASSERTED, Evidence, Ranker, Ranking
+from model.vocabularies.name_index import closed_up
 
 # The share of a gene's probability that goes to its ortholog in the text's species, and at most to any other.
 _OWN_SPECIES, _OTHER_SPECIES = 0.9, 0.75 * LEAST_ASSERTED

@@ -13,9 +13,9 @@ from corpora.errors import UserError
 from corpora.text.terms import name_key
 from corpora.vocabularies.dictionary import Concept
 from model.card import STARTER
-from model.linking.annotated import AnnotatedMentions, ConceptSet, MentionCounts
-from model.linking.ranking import Ranker, Rankers
-from model.linking.vocabulary import Vocabulary, vocabulary_file
+from model.linking.candidates.annotated import AnnotatedMentions, ConceptSet, MentionCounts
+from model.linking.candidates.ranking import Ranker, Rankers
+from model.vocabularies.vocabulary import Vocabulary, vocabulary_file
 
 FORMAT = 2
 FILE = "linker.json.gz"

@@ -6,15 +6,15 @@ from typing import Protocol
 
 from corpora.concepts import standard_shapes
 from corpora.labels import standard_label
-from model.linking.annotated import AnnotatedMentions
-from model.linking.context import DocumentContext
+from model.linking.candidates.annotated import AnnotatedMentions
+from model.linking.candidates.context import DocumentContext
+from model.linking.candidates.known import KnownConcepts
+from model.linking.candidates.matching import ConceptMatcher
+from model.linking.candidates.mentions import LabelMentions, SpelledMention
+from model.linking.candidates.ranking import LEAST_ASSERTED, Evidence, MatchList, Rankers, Ranking
 from model.linking.genes import GeneLinker
-from model.linking.known import KnownConcepts
-from model.linking.matching import ConceptMatcher
-from model.linking.mentions import LabelMentions, SpelledMention
-from model.linking.ranking import LEAST_ASSERTED, Evidence, MatchList, Rankers, Ranking
 from model.linking.variants import VariantLinker
-from model.linking.vocabulary import Vocabulary
+from model.vocabularies.vocabulary import Vocabulary
 
 
 class LabelLinker(Hashable, Protocol):

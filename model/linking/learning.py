@@ -11,16 +11,16 @@ from corpora.document import Document, text_hash
 from corpora.labels import standard_label
 from corpora.text.terms import NameKey
 from corpora.vocabularies.dictionary import Dictionary
-from model.linking.annotated import AnnotatedMentions, ConceptSet, MentionCounts
+from model.linking.candidates.annotated import AnnotatedMentions, ConceptSet, MentionCounts
+from model.linking.candidates.mentions import LONGEST_MENTION, SpelledMention, spell_out
+from model.linking.candidates.species import TextSpecies
 from model.linking.knowledge import LabelKnowledge
 from model.linking.linker import Linker, VocabulariesByLabel
-from model.linking.lookup import LabelVocabularies
-from model.linking.mentions import LONGEST_MENTION, SpelledMention, spell_out
-from model.linking.shipped import shipped_vocabularies
-from model.linking.species import TextSpecies
-from model.linking.vocabulary import Vocabulary
-from model.linking.word_order import parts_of
-from model.linking.word_synonyms import WordSynonyms, mine_synonyms
+from model.vocabularies.lookup import LabelVocabularies
+from model.vocabularies.shipped import shipped_vocabularies
+from model.vocabularies.vocabulary import Vocabulary
+from model.vocabularies.word_order import parts_of
+from model.vocabularies.word_synonyms import WordSynonyms, mine_synonyms
 
 
 class _Link(NamedTuple):

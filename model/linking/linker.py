@@ -9,7 +9,10 @@ from types import MappingProxyType
 
 from corpora.document import Span
 from corpora.labels import standard_label
-from model.linking.annotated import AnnotatedMentions, ConceptSet
+from model.linking.candidates.annotated import AnnotatedMentions, ConceptSet
+from model.linking.candidates.mentions import LONGEST_MENTION, LabelMentions, spell_out
+from model.linking.candidates.ranking import LEAST_ASSERTED, MOST_CANDIDATES, Rankers, Ranking
+from model.linking.candidates.species import TextSpecies
 from model.linking.knowledge import (
     NO_MENTIONS,
     RANKER_FILES,
@@ -20,11 +23,8 @@ from model.linking.knowledge import (
     write_knowledge,
 )
 from model.linking.label_linker import LabelLinker, label_linker
-from model.linking.mentions import LONGEST_MENTION, LabelMentions, spell_out
-from model.linking.ranking import LEAST_ASSERTED, MOST_CANDIDATES, Rankers, Ranking
-from model.linking.species import TextSpecies
-from model.linking.vocabulary import Vocabulary
-from model.linking.word_order import parts_of
+from model.vocabularies.vocabulary import Vocabulary
+from model.vocabularies.word_order import parts_of
 
 VocabulariesByLabel = Mapping[str, Sequence[Vocabulary]]
 

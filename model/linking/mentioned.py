@@ -6,9 +6,9 @@ from collections.abc import Mapping
 
 from corpora.text.terms import is_abbreviation, name_words
 from corpora.vocabularies.dictionary import Concept
-from model.linking.annotated import AnnotatedMentions
-from model.linking.lookup import LabelVocabularies
-from model.linking.vocabulary import Vocabulary
+from model.linking.candidates.annotated import AnnotatedMentions
+from model.vocabularies.lookup import LabelVocabularies
+from model.vocabularies.vocabulary import Vocabulary
 
 # MeSH retires a supplementary record by making it a descriptor, and new descriptors have longer ids.
 _SUPPLEMENTARY, _NEW_DESCRIPTOR = re.compile(r"MESH:C\d+"), re.compile(r"MESH:D\d{9}")

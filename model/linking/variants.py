@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from corpora.document import Span
-from model.linking.known import KnownConcepts
-from model.linking.mentions import LabelMentions
-from model.linking.ranking import Ranking
+from model.linking.candidates.known import KnownConcepts
+from model.linking.candidates.mentions import LabelMentions
+from model.linking.candidates.ranking import Ranking
 from model.linking.variant_forms import RS_NUMBER, variant_id
 
 # A rule has no probability. These scores say which answers are asserted, and in what order they are offered.

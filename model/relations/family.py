@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from model.relations.inputs import PairInputs
-from model.relations.pairs import Flags, Floats, Join, PairBatch
+from model.relations.features.inputs import PairInputs
+from model.relations.features.pairs import Flags, Floats, Join, PairBatch
 from model.relations.stacking import BaseLogits, class_inputs, related_inputs
 from model.relations.weights import Dense, Linear, softmax
 

@@ -7,9 +7,9 @@ import numpy as np
 from corpora.document import Document
 from corpora.relations import TypedPair, annotated_types, typed_pairs, undecided_pairs
 from model.relations.family import IMPOSSIBLE, Family, RelationClass, logarithm, possible_classes
+from model.relations.features.inputs import Examples, PairInputs
+from model.relations.features.pairs import Flags, Floats, Ints, PairBatch
 from model.relations.fitting import LinearFit, refit, with_networks
-from model.relations.inputs import Examples, PairInputs
-from model.relations.pairs import Flags, Floats, Ints, PairBatch
 from model.relations.stacking import BaseLogits, class_inputs, related_inputs
 from model.relations.weights import Linear, softmax
 

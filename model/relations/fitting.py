@@ -11,9 +11,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from model.network.runtime import limit_threads
-from model.relations.cues import BUCKETS
-from model.relations.inputs import Examples
-from model.relations.pairs import Flags, Floats, Ints
+from model.relations.features.cues import BUCKETS
+from model.relations.features.inputs import Examples
+from model.relations.features.pairs import Flags, Floats, Ints
 from model.relations.weights import Dense, Linear
 
 _ITERATIONS = 40

@@ -7,8 +7,8 @@ import numpy as np
 from corpora.document import Document
 from corpora.labels import standard_label
 from model.relations.family import Family
-from model.relations.inputs import PairInputs
-from model.relations.pairs import Floats, Join, PairBatch, Words
+from model.relations.features.inputs import PairInputs
+from model.relations.features.pairs import Floats, Join, PairBatch, Words
 
 
 def model_labels(documents: Sequence[Document], heads: Mapping[str, str] | None = None) -> dict[str, str]:

@@ -16,8 +16,8 @@ from corpora.relations import (
     with_relation_types,
 )
 from model.relations.family import Adjustment, Family, RelationClass, joins_of
+from model.relations.features.pairs import Join
 from model.relations.judging import Judging, model_labels
-from model.relations.pairs import Join
 from model.relations.relation_model import RelationModel
 
 # A new family needs relations in so many documents.

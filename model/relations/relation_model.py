@@ -14,8 +14,8 @@ from corpora.labels import standard_label
 from corpora.relations import SCORE, chosen_types, type_named
 from model.relations import storage
 from model.relations.family import Family, joins_of
+from model.relations.features.pairs import Floats, MentionedConcept
 from model.relations.judging import Judging
-from model.relations.pairs import Floats, MentionedConcept
 
 # Suggesting a relation saves an edit if it is right, and costs one if the pair has none; a wrong type does neither.
 # It is suggested when the first of those two outcomes has this share of their probability.

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from model.relations.inputs import PairInputs
-from model.relations.measures import greatest
-from model.relations.pairs import Floats, Ints, PairBatch, spread
+from model.relations.features.inputs import PairInputs
+from model.relations.features.measures import greatest
+from model.relations.features.pairs import Floats, Ints, PairBatch, spread
 from model.relations.weights import softmax
 
 # A pair that is less likely than this is no step on a path between two concepts.

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from model.relations.cues import BUCKETS
-from model.relations.inputs import Examples
-from model.relations.pairs import Floats
+from model.relations.features.cues import BUCKETS
+from model.relations.features.inputs import Examples
+from model.relations.features.pairs import Floats
 
 
 def softmax(logits: np.ndarray) -> Floats:

@@ -9,7 +9,8 @@ from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Concept
 from model import Tagger
 from model.card import Card
-from model.linking import Linker, Vocabulary, learn_links
+from model.linking import Linker, learn_links
+from model.vocabularies import Vocabulary
 from tests.model.linking.marked import document
 
 GOUT = Vocabulary.build([Concept("Gout", "X:1")])

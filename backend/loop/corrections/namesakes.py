@@ -6,7 +6,7 @@ from backend.loop.memory.short_forms import definitions
 from backend.loop.vocabularies import ProjectVocabularies
 from corpora import Span
 from corpora.text.terms import term_key
-from model.linking.species import TextSpecies
+from model.linking.candidates.species import TextSpecies
 
 
 class Namesakes:

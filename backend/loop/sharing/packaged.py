@@ -21,7 +21,7 @@ from backend.loop.vocabularies import (
 )
 from backend.store import Store, terms
 from corpora.errors import UserError
-from model.linking.vocabulary import Vocabulary, vocabulary_file
+from model.vocabularies.vocabulary import Vocabulary, vocabulary_file
 
 if TYPE_CHECKING:
     from model import Tagger

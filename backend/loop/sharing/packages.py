@@ -21,7 +21,7 @@ from backend.store.scratch import scratch
 from corpora.errors import UserError
 from corpora.files.writing import new_file
 from model.card import CARD_FILE
-from model.linking.vocabulary import Vocabulary, vocabulary_file
+from model.vocabularies.vocabulary import Vocabulary, vocabulary_file
 
 if TYPE_CHECKING:
     from model import Tagger

@@ -10,9 +10,9 @@ from backend.loop.vocabularies import LabelConcepts
 from corpora import Document, Span
 from corpora.concepts import normalise
 from corpora.text.terms import term_key
-from model.linking.known import KnownConcepts
-from model.linking.ranking import MOST_CANDIDATES
-from model.linking.species import TextSpecies
+from model.linking.candidates.known import KnownConcepts
+from model.linking.candidates.ranking import MOST_CANDIDATES
+from model.linking.candidates.species import TextSpecies
 from model.pipeline import DocumentStep
 from model.steps import LinkStep
 

@@ -10,8 +10,8 @@ from backend.loop.vocabularies import LabelConcepts
 from corpora import Document, Span
 from corpora.text.layer import Layer
 from model.card import Card
-from model.linking.finder import ConceptFinder
 from model.pipeline import DocumentStep
+from model.vocabularies.finder import ConceptFinder
 
 # Once a network has trained on this many mentions, a name that it passes over is seldom meant.
 ENOUGH_MENTIONS = 1000

@@ -24,7 +24,7 @@ from backend.store import Store
 from corpora import Document
 from corpora.relations import standard_type
 from corpora.vocabularies.dictionary import Dictionary
-from model.linking import Vocabulary
+from model.vocabularies import Vocabulary
 
 # Their hundreds of thousands of names would slow every training, so the network gets them only when they are named.
 _ONLY_FOR_LINKING = ("mesh", "ncbi-gene")

@@ -7,8 +7,8 @@ from typing import Literal
 
 from corpora.concepts import is_well_formed, normalise, standard_shapes
 from corpora.document import Candidate
-from model.linking import LabelVocabularies, Vocabulary
-from model.linking.species import with_species
+from model.linking.candidates.species import with_species
+from model.vocabularies import LabelVocabularies, Vocabulary
 
 # "unknown" is well-formed, and perhaps newer than the vocabulary. "malformed" is no id at all.
 IdStatus = Literal["known", "unknown", "malformed", "unchecked"]

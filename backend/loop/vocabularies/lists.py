@@ -20,7 +20,7 @@ from backend.store import Store
 from corpora.concepts import normalise
 from corpora.errors import UserError
 from corpora.labels import STANDARD_LABELS, standard_label
-from model.linking import shipped_vocabularies
+from model.vocabularies import shipped_vocabularies
 
 SHIPPED = "shipped"
 # The labels for which Curaloop ships a part of a public source. The source's name covers that part even once it is

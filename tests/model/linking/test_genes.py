@@ -3,10 +3,11 @@ import pytest
 from corpora import Span
 from corpora.vocabularies import mesh
 from corpora.vocabularies.dictionary import Concept
-from model.linking import LabelVocabularies, Linker, Vocabulary, learn_links
-from model.linking.finder import ConceptFinder
-from model.linking.species import TextSpecies
+from model.linking import Linker, learn_links
+from model.linking.candidates.species import TextSpecies
 from model.steps import LinkStep
+from model.vocabularies import LabelVocabularies, Vocabulary
+from model.vocabularies.finder import ConceptFinder
 from tests.model.linking.marked import document
 
 HUMAN, MOUSE, RAT = "NCBITaxon:9606", "NCBITaxon:10090", "NCBITaxon:10116"
@@ -143,7 +144,11 @@ def test_each_species_keeps_its_own_correction_of_a_name_through_saving(tmp_path
     linker = Linker.load(tmp_path)
     found = [numbers(f"We saw [Zork] rise in {who}.", linker) for who in ("women", "mice", "rats", "pigs")]
     assert found == [[[2]], [[103]], [[900]], [[]]]
-    assert [linker.for_label("Gene").known.species_of(f"NCBIGene:{n}") for n in (2, 900, 7)] == [HUMAN, RAT, ""]
+    assert [linker.for_label("Gene").known.species_of(f"NCBIGene:{n}") for n in (2, 900, 7)] == [
+        HUMAN,
+        RAT,
+        "",
+    ]
 
 
 def test_mouse_correction_is_not_carried_into_a_paper_on_humans():

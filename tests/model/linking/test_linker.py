@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from corpora import Span, catalogue
 from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Concept, Dictionary
-from model.linking import Linker, Vocabulary, learn_links
+from model.linking import Linker, learn_links
+from model.vocabularies import Vocabulary
 from tests.model.linking.marked import document
 
 DISEASES = Dictionary(

@@ -4,9 +4,10 @@ from hypothesis import strategies as st
 
 from corpora.concepts import is_well_formed
 from corpora.vocabularies.dictionary import Concept
-from model.linking import Linker, Vocabulary, learn_links
+from model.linking import Linker, learn_links
 from model.linking.variant_forms import variant_id
 from model.steps import steps_after_network
+from model.vocabularies import Vocabulary
 from tests.model.linking.marked import document
 
 

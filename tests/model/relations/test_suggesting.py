@@ -7,7 +7,7 @@ from corpora.document import Document, Span
 from corpora.errors import UserError
 from model import Tagger, train
 from model.relations import learn_relations
-from model.relations.pairs import PairBatch, Words
+from model.relations.features.pairs import PairBatch, Words
 from tests.model.invented import small
 from tests.model.relations.invented import abstracts, marked
 

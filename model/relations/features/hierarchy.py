@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from model.linking.shipped import shipped_vocabularies
-from model.linking.vocabulary import Vocabulary
-from model.relations.pairs import Ints, PairBatch, code
+from model.relations.features.pairs import Ints, PairBatch, code
+from model.vocabularies.shipped import shipped_vocabularies
+from model.vocabularies.vocabulary import Vocabulary
 
 
 def id_codes(batch: PairBatch) -> Ints:

@@ -3,9 +3,9 @@ import random
 import pytest
 from rapidfuzz import fuzz
 
-from model.linking.arrays import Strings, loops
-from model.linking.name_index import NameIndex
-from model.linking.word_order import parts_of
+from model.vocabularies.arrays import Strings
+from model.vocabularies.name_index import NameIndex, loops
+from model.vocabularies.word_order import parts_of
 
 
 def spelled(draw, letters, most):

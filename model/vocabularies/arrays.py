@@ -1,13 +1,11 @@
 """Lists of strings and of numbers as flat arrays, which are read in place from a mapped file."""
 
-import importlib
 import json
 import mmap
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -18,12 +16,6 @@ Arrays = Mapping[str, Array]
 
 _STRIDE = 32
 _TYPES = {"U8": "u1", "U16": "<u2", "U32": "<u4"}
-
-
-@cache
-def loops() -> ModuleType:
-    """The compiled loops, whose import is slow and which opening a vocabulary does not need."""
-    return importlib.import_module("model.linking.loops")
 
 
 def pack(arrays: Arrays) -> bytes:

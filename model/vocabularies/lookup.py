@@ -8,9 +8,9 @@ from rapidfuzz import fuzz
 from corpora.concepts import id_shape, looks_like_id, normalise
 from corpora.document import Candidate
 from corpora.text.terms import is_abbreviation
-from model.linking.name_index import Variants
-from model.linking.vocabulary import Vocabulary
-from model.linking.word_order import is_transposed, parts_of
+from model.vocabularies.name_index import Variants
+from model.vocabularies.vocabulary import Vocabulary
+from model.vocabularies.word_order import is_transposed, parts_of
 
 _LONGEST_QUERY = 200
 _MOST_COMPLETIONS = 12

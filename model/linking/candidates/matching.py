@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import filterfalse
 
-from model.linking.annotated import ConceptSet
-from model.linking.known import KnownConcepts
-from model.linking.mentions import split_composite
-from model.linking.near import near_matches
-from model.linking.ranking import ConceptMatch, Evidence, MatchList, Ranker
-from model.linking.word_order import parts_of
+from model.linking.candidates.annotated import ConceptSet
+from model.linking.candidates.known import KnownConcepts
+from model.linking.candidates.mentions import split_composite
+from model.linking.candidates.near import near_matches
+from model.linking.candidates.ranking import ConceptMatch, Evidence, MatchList, Ranker
+from model.vocabularies.word_order import parts_of
 
 _SETTLED = 2  # Documents. A mention that was annotated so often is not looked for among other names.
 _CACHED_MENTIONS = 5000

@@ -19,9 +19,9 @@ from corpora.concepts import id_shape, normalise
 from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Concept
 from model.card import STARTER
-from model.linking.arrays import Array, NumberLists, Strings, pack, starts_of, unpack
-from model.linking.name_index import NameIndex
-from model.linking.word_synonyms import WordSynonyms, mine_synonyms
+from model.vocabularies.arrays import Array, NumberLists, Strings, pack, starts_of, unpack
+from model.vocabularies.name_index import NameIndex
+from model.vocabularies.word_synonyms import WordSynonyms, mine_synonyms
 
 FORMAT = 1
 SUFFIX = ".vocabulary"

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from operator import mul
 from typing import NamedTuple
 
-from model.linking.name_index import Variants
-from model.linking.word_order import NameParts
+from model.vocabularies.name_index import Variants
+from model.vocabularies.word_order import NameParts
 
 
 class NameFit(NamedTuple):

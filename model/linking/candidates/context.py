@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from model.linking.annotated import ConceptSet
-from model.linking.matching import ConceptMatcher
-from model.linking.mentions import SpelledMention
-from model.linking.ranking import Evidence, MatchList, Ranking
-from model.linking.word_order import parts_of
+from model.linking.candidates.annotated import ConceptSet
+from model.linking.candidates.matching import ConceptMatcher
+from model.linking.candidates.mentions import SpelledMention
+from model.linking.candidates.ranking import Evidence, MatchList, Ranking
+from model.vocabularies.word_order import parts_of
 
 # These bound the cost of a mention in a long text.
 _CONTEXT = 5000  # Characters searched for a name's other words, and for mentions that stand side by side.

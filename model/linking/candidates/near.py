@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from rapidfuzz import fuzz
 
-from model.linking.annotated import ConceptSet
-from model.linking.known import KnownConcepts
-from model.linking.likeness import NameFit, WeighedMention
-from model.linking.ranking import ConceptMatch, Evidence
-from model.linking.word_order import is_transposed, parts_of
+from model.linking.candidates.annotated import ConceptSet
+from model.linking.candidates.known import KnownConcepts
+from model.linking.candidates.likeness import NameFit, WeighedMention
+from model.linking.candidates.ranking import ConceptMatch, Evidence
+from model.vocabularies.word_order import is_transposed, parts_of
 
 _NEAREST_LISTED = 16
 _NEAREST_ANNOTATED = 10

@@ -11,9 +11,9 @@ from corpora.document import Candidate, Span
 from corpora.errors import UserError
 from corpora.text.matching import longest_matches
 from corpora.text.terms import is_abbreviation, name_words
-from model.linking.arrays import Array
-from model.linking.vocabulary import Vocabulary
-from model.linking.word_order import is_transposed, parts_of
+from model.vocabularies.arrays import Array
+from model.vocabularies.vocabulary import Vocabulary
+from model.vocabularies.word_order import is_transposed, parts_of
 
 # A score only orders the three kinds of match. It is no measured probability.
 _AS_LISTED, _INFLECTED, _REWORDED = 0.9, 0.8, 0.6

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from model.relations import cues, measures
-from model.relations.cues import Cues, mixed
-from model.relations.hierarchy import id_codes
-from model.relations.pairs import Floats, Ints, PairBatch
-from model.relations.polarity import polarity_measures
+from model.relations.features import cues, measures
+from model.relations.features.cues import Cues, mixed
+from model.relations.features.hierarchy import id_codes
+from model.relations.features.pairs import Floats, Ints, PairBatch
+from model.relations.features.polarity import polarity_measures
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Concept
-from model.linking import LabelVocabularies, Vocabulary, shipped_vocabularies
+from model.vocabularies import LabelVocabularies, Vocabulary, shipped_vocabularies
 
 CONCEPTS = (
     Concept("a plain term"),

@@ -1,19 +1,21 @@
 """Finding names by their words, among hundreds of thousands, with nothing but flat arrays."""
 
+import importlib
 import math
 import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from operator import itemgetter
+from types import ModuleType
 
 import numpy as np
 
 from corpora.text.terms import name_words
-from model.linking.arrays import Array, Arrays, NumberLists, Strings, loops, starts_of
-from model.linking.word_order import parts_of
+from model.vocabularies.arrays import Array, Arrays, NumberLists, Strings, starts_of
+from model.vocabularies.word_order import parts_of
 
 Variants = Mapping[str, float]  # The words that may stand for one word, each with its likeness up to 1.
 
@@ -23,6 +25,12 @@ _LEAST_LIKENESS = 0.62
 _MOST_SPELLINGS = 6
 _OPPOSITES = ("hypo", "hyper", "micro", "macro", "brady", "tachy")
 _GAPS = re.compile(r"(?<!\d)[\W_]+|[\W_]+(?!\d)|,(?=\d{3})")
+
+
+@cache
+def loops() -> ModuleType:
+    """The compiled loops, whose import is slow and which opening a vocabulary does not need."""
+    return importlib.import_module("model.vocabularies.loops")
 
 
 class NameIndex:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from model.card import STARTER, Card
-from model.linking.vocabulary import Vocabulary, vocabulary_file
+from model.vocabularies.vocabulary import Vocabulary, vocabulary_file
 
 
 @cache

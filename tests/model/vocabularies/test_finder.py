@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Concept
-from model.linking import Vocabulary
-from model.linking.finder import ConceptFinder
+from model.vocabularies import Vocabulary
+from model.vocabularies.finder import ConceptFinder
 
 
 def sign(name, id, *synonyms):

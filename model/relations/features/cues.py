@@ -5,8 +5,8 @@ from itertools import chain
 
 import numpy as np
 
-from model.relations.hierarchy import ancestor_codes, id_codes
-from model.relations.pairs import Flags, Ints, PairBatch, spread
+from model.relations.features.hierarchy import ancestor_codes, id_codes
+from model.relations.features.pairs import Flags, Ints, PairBatch, spread
 
 BUCKETS = 2**20
 # The mention pairs whose words are read, and how many words between two mentions are.

@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cache
 from itertools import chain
 
-from model.linking.annotated import ConceptSet
-from model.linking.gene_matching import without_fillers
-from model.linking.name_index import closed_up
-from model.linking.ranking import Evidence
+from model.linking.candidates.annotated import ConceptSet
+from model.linking.candidates.gene_matching import without_fillers
+from model.linking.candidates.ranking import Evidence
+from model.vocabularies.name_index import closed_up
 
 _MEMBERS_ENDING = re.compile(r"\d{1,2}[a-z]?\d{0,2}|[a-z]\d?|alpha|beta|gamma|delta")
 _MOST_NAMES = 100  # Bounds the cost of a mention in a long text.

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from corpora.vocabularies.organisms import ORGANISMS
-from model.linking.annotated import ConceptSet
-from model.linking.known import KnownConcepts
-from model.linking.name_index import closed_up
-from model.linking.ranking import Evidence
-from model.linking.word_order import parts_of
+from model.linking.candidates.annotated import ConceptSet
+from model.linking.candidates.known import KnownConcepts
+from model.linking.candidates.ranking import Evidence
+from model.vocabularies.name_index import closed_up
+from model.vocabularies.word_order import parts_of
 
 # What a mention may name: the genes of one symbol, which are taken for orthologs, or else ids that have no symbol.
 Orthologs = tuple[ConceptSet, ...]

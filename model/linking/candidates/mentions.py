@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from corpora.document import Span
-from model.linking.species import TextSpecies
+from model.linking.candidates.species import TextSpecies
 from model.rules.abbreviations import find_abbreviations
 
 LONGEST_MENTION = 200  # Characters. A longer span is a passage, not a name, and is not linked.

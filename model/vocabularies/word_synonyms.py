@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import permutations
 
-from model.linking.word_order import parts_of
+from model.vocabularies.word_order import parts_of
 
 WordSynonyms = dict[str, dict[str, float]]  # With a strength between 0 and 1.
 

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from corpora.document import Candidate
-from model.linking.annotated import AnnotatedMentions, ConceptSet
-from model.linking.lookup import LabelVocabularies
-from model.linking.name_index import Variants
-from model.linking.ranking import MOST_CANDIDATES, Evidence
-from model.linking.species import with_species
-from model.linking.vocabulary import Vocabulary
+from model.linking.candidates.annotated import AnnotatedMentions, ConceptSet
+from model.linking.candidates.ranking import MOST_CANDIDATES, Evidence
+from model.linking.candidates.species import with_species
+from model.vocabularies.lookup import LabelVocabularies
+from model.vocabularies.name_index import Variants
+from model.vocabularies.vocabulary import Vocabulary
 
 _MOST_NAMES = 60  # The ranker has seen few concepts with more.
 _SUPPLEMENTARY = "MESH:C"  # The start of the ids of MeSH's rare diseases and substances.

@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import permutations
 
 from corpora.text.terms import NameKey
-from model.linking.name_index import NameIndex
-from model.linking.word_order import parts_of
-from model.linking.word_synonyms import WordSynonyms
+from model.vocabularies.name_index import NameIndex
+from model.vocabularies.word_order import parts_of
+from model.vocabularies.word_synonyms import WordSynonyms
 
 ConceptSet = tuple[str, ...]  # The sorted ids that a mention stands for: usually one.
 MentionCounts = Mapping[tuple[str, ConceptSet], int]

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from model.relations.hierarchy import ancestor_codes, id_codes
-from model.relations.pairs import Floats, Ints, PairBatch
+from model.relations.features.hierarchy import ancestor_codes, id_codes
+from model.relations.features.pairs import Floats, Ints, PairBatch
 
 Numbers = np.ndarray
 

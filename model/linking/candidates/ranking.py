@@ -1,5 +1,6 @@
 """Turning the evidence for a mention's concepts into probabilities, with a small network."""
 
+import importlib
 import json
 from array import array
 from collections.abc import Sequence
@@ -7,18 +8,25 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain
 from operator import itemgetter
+from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
 
-from model.linking.annotated import ConceptSet
-from model.linking.arrays import Array, loops
+from model.linking.candidates.annotated import ConceptSet
+from model.vocabularies.arrays import Array
 
 Evidence = dict[str, float]
 Ranking = list[tuple[ConceptSet, float]]  # Best first. What is left of 1 is the chance that none is right.
 
 MOST_CANDIDATES = 5
 LEAST_ASSERTED = 0.4  # Below this a span has candidates and no concept. benchmarks.linking shows the cost.
+
+
+@cache
+def _loops() -> ModuleType:
+    """Their import is slow, and opening a linker does not need them."""
+    return importlib.import_module("model.linking.candidates.loops")
 
 
 class ConceptMatch(NamedTuple):
@@ -49,11 +57,11 @@ class Ranker:
         values = np.fromiter(
             chain.from_iterable(map(dict.values, evidence)), np.float32, len(columns) - len(start)
         )
-        sums: Array = loops().add_evidence(start, self.inputs, columns, values)
+        sums: Array = _loops().add_evidence(start, self.inputs, columns, values)
         return sums
 
     def probabilities(self, sums: Array) -> list[float]:
-        shares: list[float] = loops().match_probabilities(sums, self.outputs).tolist()
+        shares: list[float] = _loops().match_probabilities(sums, self.outputs).tolist()
         return shares
 
 

@@ -1,0 +1,1 @@
+"""Retrieving a mention's candidate concepts, with the evidence that ranks them."""

@@ -1,0 +1,1 @@
+"""What the relation model reads of each pair of concepts."""
