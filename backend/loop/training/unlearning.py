@@ -20,13 +20,15 @@ def unlearn_links(models: Models, project: Project, gold: TrainingSet, *, choice
     served = models.serve(project)
     if served.tagger is None or (old := served.tagger.linker) is None:
         return ""
-    if not any(known.decisions for known in old.labels.values()):
+    if not any(known.corrections.decisions for known in old.labels.values()):
         return ""
     card = served.tagger.card
     standing = [document for document in gold.taught if text_hash(document.text) in card.trained_on]
     new = learn_links(old.without_corrections(), labels=(), corrections=standing)
-    kept = {(label, link) for label, known in new.labels.items() for link in known.decisions}
-    if all((label, link) in kept for label, known in old.labels.items() for link in known.decisions):
+    kept = {(label, link) for label, known in new.labels.items() for link in known.corrections.decisions}
+    if all(
+        (label, link) in kept for label, known in old.labels.items() for link in known.corrections.decisions
+    ):
         return ""
     tagger = served.tagger.with_linker(new)
     version = lifecycle.register(models.store, tagger, project=project, parent=served.version)
