@@ -17,8 +17,7 @@ from benchmarks.machine import hardware
 from corpora import catalogue, score
 from corpora.document import text_hash
 from model import Recipe, train
-from model.spans.branch import stored_table
-from model.vectors import Vectors
+from model.spans.training.assembly import starter_vectors
 
 RESULTS = Path(__file__).parent / "results" / "folds"
 FOLDS, LABEL = 5, "Disability"
@@ -60,7 +59,7 @@ def main():
     vectors = []
     if arguments.vectors_of:
         recipe = replace(recipe, starter_vectors=False)
-        vectors = [Vectors("other", "word", *stored_table(arguments.vectors_of, "branch-1"))]
+        vectors = [starter_vectors(arguments.vectors_of)]
     documents = [d for d in catalogue.load("diann-en", folder=arguments.data) if d.split != "test"]
     documents = sorted(documents, key=lambda document: text_hash(document.text))
     path = RESULTS / f"{arguments.name}.json"

@@ -7,7 +7,6 @@ log loss of whether a pair is related and, where there are several types, the sh
 """
 
 import argparse
-import copy
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from benchmarks.machine import hardware
 from benchmarks.starter_relations import read_relation_corpora
 from model import Tagger
 from model.inputs.joined import JoinedTexts
+from model.network.batch import blocks
 from model.relations.family import IMPOSSIBLE, joins_of, possible_classes
 from model.relations.family_training import RELATED, WHICH, right_classes
 from model.relations.fitting import LinearFit
@@ -40,12 +40,14 @@ LEFT_OUT = {
 def token_vectors(documents):
     """The offset of each token, the BiLSTM's state there, and its word vector."""
     branch, vectors = Tagger.starter(device="cpu").branches[0], starter_vectors()
-    network = copy.deepcopy(branch.network).eval()
+    network = branch.weights.network()
     size = network.emission.shape[-1]
     network.emission = torch.nn.Parameter(torch.eye(size)[None])
     network.bias = torch.nn.Parameter(torch.zeros(1, size))
     texts = [branch.features.read(document, "en") for document in documents]
-    states = np.hstack([network.emissions(batch)[0] for _, batch in branch._batches(JoinedTexts(texts))]).T
+    states = np.hstack(
+        [network.emissions(batch)[0] for _, batch in blocks(branch.features, JoinedTexts(texts))]
+    ).T
     offsets = np.cumsum([0, *(len(document.text) + 1 for document in documents)])
     starts = np.concatenate(
         [offset + text.tokens.starts for offset, text in zip(offsets, texts, strict=False)]

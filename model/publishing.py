@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from model.card import FEATURES
+from model.inputs.channels import Tally
 from model.inputs.hashed_keys import hashed
-from model.inputs.mark_counts import MarkCounts, Tally
-from model.network.weights import Weights
+from model.inputs.mark_counts import Lexicon, MarkCounts
 from model.spans.branch import Branch
 from model.tagger import Tagger
 
@@ -20,21 +20,18 @@ def with_hashed_words(tagger: Tagger) -> Tagger:
 
 
 def _branch(branch: Branch) -> Branch:
-    old, source = branch.features, branch.source
-    weights = source if isinstance(source, Weights) else Weights.of(old, source)
+    weights, old = branch.weights, branch.features
     arrays, tables = dict(weights.arrays), []
     for number, table in enumerate(old.tables):
         rows = dict(sorted((hashed(key), row) for key, row in table.rows.items()))
         name = f"tables.{number}.weight"
         arrays[name] = arrays[name][np.array([0, *rows.values()])]
         tables.append(replace(table, keys=list(rows)))
-    features = replace(
-        old,
-        tables=tables,
-        mark_counts={label: _counts(counts) for label, counts in old.mark_counts.items()},
-        spellings=old.spellings and old.spellings.hashed(),
+    features = replace(old, tables=tables, spellings=old.spellings and old.spellings.hashed())
+    features = features.with_input(
+        Lexicon({label: _counts(own) for label, own in old.lexicon.counts.items()})
     )
-    return replace(branch, features=features, source=replace(weights, features=features, arrays=arrays))
+    return replace(branch, weights=replace(weights, features=features, arrays=arrays))
 
 
 def _counts(counts: MarkCounts) -> MarkCounts:

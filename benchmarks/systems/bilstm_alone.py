@@ -11,7 +11,7 @@ def prepare(text):
 
 
 def load(model, batch):
-    own = Tagger.load(model, device="cpu").branches[0].network.directions[0]
+    own = Tagger.load(model, device="cpu").branches[0].weights.network().directions[0]
     lstm = torch.nn.LSTM(own.input_size, own.hidden_size, bidirectional=True)
     inputs = torch.randn(LONGEST_SENTENCE, batch, own.input_size)
 

@@ -2,24 +2,32 @@
 
 import struct
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
 from corpora.document import Document
-from model.inputs.channels import Channels
-from model.inputs.gazetteer import Gazetteer
+from corpora.vocabularies.dictionary import Dictionary
+from model.inputs.channels import Input, Shapes, Sheet, ShortForms, Tally
+from model.inputs.dictionaries import Dictionaries
 from model.inputs.joined import JoinedTexts
-from model.inputs.mark_counts import MarkCounts, Tally
+from model.inputs.layout import Indices
+from model.inputs.mark_counts import Lexicon
 from model.inputs.marks import States
-from model.inputs.name_table import Entries, NameTable
+from model.inputs.papers import DictionaryBits
 from model.inputs.spellings import Spellings
 from model.inputs.tokenized import TokenizedText, read
 from model.inputs.words import CACHED_WORDS, UNKNOWN, WordTable, lookup_key, pattern, spell
-from model.network.layout import Indices
 from model.recipes.recipe import Recipe
+
+
+def input_kinds(recipe: Recipe) -> list[type[Input]]:
+    """The inputs of a recipe's network, in the order in which they fill their channels."""
+    if not recipe.feature_size:
+        return [DictionaryBits, Lexicon]
+    return [Shapes, Dictionaries, Lexicon, *[ShortForms] * recipe.abbreviations]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,34 +48,44 @@ class Features:
 
     recipe: Recipe
     tables: Sequence[WordTable]
-    gazetteers: Mapping[str, Gazetteer] = field(default_factory=dict)
-    mark_counts: Mapping[str, MarkCounts] = field(default_factory=dict)
+    inputs: Sequence[Input]
     channels: Sequence[str] = ()
     in_project: bool = False
-    name_tables: Mapping[str, NameTable] = field(default_factory=dict)
     spellings: Spellings | None = None
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return next(each for each in self.inputs if isinstance(each, Lexicon))
+
+    def with_input(self, new: Input) -> "Features":
+        return replace(self, inputs=[new if type(each) is type(new) else each for each in self.inputs])
+
+    def grown(self, labels: Sequence[str], dictionaries: Sequence[Dictionary]) -> "Features":
+        inputs, channels = (
+            [each.grown(self.recipe, labels, dictionaries) for each in self.inputs],
+            list[str](),
+        )
+        for each in inputs:
+            channels += each.channels(channels)
+        return replace(self, inputs=inputs, channels=list(dict.fromkeys([*self.channels, *channels])))
 
     def read(self, document: Document, language: str) -> TokenizedText:
         return read(document, self.recipe, language, self.spellings)
 
-    def wanted_channels(self) -> list[str]:
-        return self._channels.wanted()
-
     def states(
         self,
         joined: JoinedTexts,
-        *,
+        in_project: Sequence[bool] = (),
         own: Sequence[Mapping[str, Tally]] | None = None,
-        in_project: Sequence[bool] | None = None,
     ) -> States:
-        """(tokens, channels). Training documents each give their `own` counts by label, and say their source."""
-        if in_project is None:
-            in_project = [self.in_project] * len(joined.texts)
-        return self._channels.states(joined, own=own, in_project=in_project)
-
-    @cached_property
-    def _channels(self) -> Channels:
-        return Channels(self.channels, self.recipe, self.gazetteers, self.name_tables, self.mark_counts)
+        """(tokens, channels). Training documents each say their source, and give their `own` counts by label."""
+        columns = {name: column for column, name in enumerate(self.channels)}
+        states = np.zeros((joined.size, len(columns)), np.uint8)
+        for each in self.inputs:
+            each.fill(
+                Sheet(states, columns, joined, in_project or [self.in_project] * len(joined.texts), own)
+            )
+        return states
 
     def forms(self, joined: JoinedTexts) -> tuple[Forms, Indices]:
         """The distinct forms in these texts, and which of them each token is."""
@@ -97,46 +115,24 @@ class Features:
 
         return rows
 
-    def to_json(self) -> dict[str, Any]:
+    def stored(self) -> dict[str, Any]:
+        """Arrays and JSON values."""
         return {
-            "vocabularies": list(map(_plain, self.tables)),
-            "gazetteers": {label: _plain(gazetteer) for label, gazetteer in self.gazetteers.items()},
-            "lexicons": {label: _plain(counts) for label, counts in self.mark_counts.items()},
+            "vocabularies": [
+                {f.name: getattr(table, f.name) for f in fields(table)} for table in self.tables
+            ],
             "channels": self.channels,
             "in_project": self.in_project,
-            "name_tables": {label: table.dictionaries for label, table in self.name_tables.items()},
-            "name_digests": {label: table.digests for label, table in self.name_tables.items()},
             "spellings": self.spellings.words if self.spellings else None,
-        }
-
-    def arrays(self) -> dict[str, Entries]:
-        """What `to_json` leaves out."""
-        return {
-            f"{part}:{label}": entries
-            for label, table in self.name_tables.items()
-            for part, entries in (("names", table.names), ("words", table.words))
+            **{key: value for each in self.inputs for key, value in each.stored().items()},
         }
 
     @classmethod
-    def from_json(
-        cls, stored: Mapping[str, Any], arrays: Mapping[str, Entries], recipe: Recipe
-    ) -> "Features":
-        digests = stored.get("name_digests", {})
-        return cls(
-            recipe,
-            [WordTable(**word_table) for word_table in stored["vocabularies"]],
-            {label: Gazetteer(**gazetteer) for label, gazetteer in stored["gazetteers"].items()},
-            {label: MarkCounts(**counts) for label, counts in stored["lexicons"].items()},
-            stored["channels"],
-            stored["in_project"],
-            {
-                label: NameTable(
-                    arrays[f"names:{label}"], arrays[f"words:{label}"], dictionaries, digests.get(label, ())
-                )
-                for label, dictionaries in stored.get("name_tables", {}).items()
-            },
-            Spellings(stored["spellings"]) if recipe.fold_text else None,
-        )
+    def load(cls, stored: Mapping[str, Any], recipe: Recipe) -> "Features":
+        tables = [WordTable(**table) for table in stored["vocabularies"]]
+        inputs = [kind.load(stored) for kind in input_kinds(recipe)]
+        spellings = Spellings(stored["spellings"]) if recipe.fold_text else None
+        return cls(recipe, tables, inputs, stored["channels"], stored["in_project"], spellings)
 
 
 def table_keys(lookups: Iterable[str], recipe: Recipe) -> dict[str, list[str]]:
@@ -147,7 +143,3 @@ def table_keys(lookups: Iterable[str], recipe: Recipe) -> dict[str, list[str]]:
 
 def _word_key(lookup: str, recipe: Recipe) -> str:
     return lookup_key(lookup.rpartition("|")[0] if recipe.senses else lookup, recipe.numbers)
-
-
-def _plain(value: Any) -> dict[str, Any]:
-    return {field.name: getattr(value, field.name) for field in fields(value)}

@@ -7,8 +7,9 @@ from itertools import chain, count
 
 import numpy as np
 
+from corpora.text.terms import stem
+from model.inputs.layout import Indices
 from model.inputs.tokenized import TokenizedText
-from model.network.layout import Indices
 
 
 class JoinedTexts:
@@ -30,6 +31,12 @@ class JoinedTexts:
     def owners(self, tokens: Indices) -> Indices:
         """The number of each token's text."""
         return self.edges.searchsorted(tokens, side="right") - 1
+
+    @cached_property
+    def stems(self) -> list[list[str]]:
+        """Those of each text's tokens."""
+        stems = np.array(list(map(stem, self.words)), object)[self.numbers]
+        return [stems[at : at + len(text.tokens.words)].tolist() for at, text in self.placed()]
 
     @cached_property
     def long_forms(self) -> Indices:

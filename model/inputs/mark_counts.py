@@ -4,19 +4,27 @@ A training document is shown the counts of all the others. It then meets new and
 a user's text will, and the network learns how far to trust them.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import Any, Self
+
+import numpy as np
 
 from corpora.text.matching import NameFinder
 from corpora.text.schemes import TokenSpan
 from corpora.text.terms import is_abbreviation, stem, word_key
+from corpora.vocabularies.dictionary import Dictionary
+from model.inputs.channels import Input, Sheet, Tally
 from model.inputs.hashed_keys import are_hashed, by_word, hashed
+from model.inputs.marks import mark_longest
+from model.inputs.words import CACHED_WORDS
+from model.recipes.recipe import Recipe
 
-# Documents in which a key is marked, and in which it is not. Phrases' keys start with a space.
-Tally = Mapping[str, Sequence[int]]
 _NONE = (0, 0)
 _LONGEST_PHRASE = 12
+_SOMETIMES = 3  # The least grade of a phrase that is shown to the network.
+_PHRASE_OFFSETS = (0, 0, 0, 0, 0, 4, 4, 8)  # What each grade adds to the states that tell a token's place.
 
 
 @dataclass(frozen=True)
@@ -63,6 +71,80 @@ class MarkCounts:
         extents = {span[:2] for span in spans}
         counts.update((key, (1, 0)) for start, end, key in matches if (start, end) in extents)
         return counts
+
+
+@dataclass(frozen=True)
+class Lexicon(Input):
+    """Each label's counts as an input: a token's place in the longest marked phrase, and its word's grade."""
+
+    counts: Mapping[str, MarkCounts] = field(default_factory=dict)
+
+    def channels(self, earlier: Sequence[str]) -> list[str]:
+        return [f"{kind}:{label}" for label in self.counts for kind in ("mention", "mention word")]
+
+    def fill(self, sheet: Sheet) -> None:
+        joined, found = sheet.joined, []
+        columns = {label: sheet.columns[f"mention:{label}"] for label in self.counts}
+        grades = np.frombuffer(b"".join(map(self._word_grades, joined.words)), np.uint8)
+        for number, label in enumerate(self.counts):
+            sheet.by_word(f"mention word:{label}", grades[number :: len(self.counts)])
+        for number, (at, text) in enumerate(joined.placed() if self.counts else ()):
+            words, in_project = text.tokens.words, sheet.in_project[number]
+            own = None if sheet.own is None else sheet.own[number]
+            finder = self._marked_phrases if own is None else self._phrases
+            for start, end, (label, key, state) in finder.find_words(words, folded=joined.stems[number]):
+                if own is not None:
+                    state = self.counts[label].state(key, own.get(label, {}), in_project=in_project)
+                if state >= _SOMETIMES:
+                    found.append((at + start, at + end, columns[label], _PHRASE_OFFSETS[state]))
+            for label, counts in self.counts.items():
+                if own is not None and (label in own or not in_project):
+                    keys = list(map(word_key, words))
+                    known = {k: counts.state(k, own.get(label, {}), in_project=in_project) for k in set(keys)}
+                    column = sheet.states[at : at + len(keys), sheet.columns[f"mention word:{label}"]]
+                    column[:] = list(map(known.__getitem__, keys))
+        mark_longest(sheet.states, found)
+
+    @cached_property
+    def _phrases(self) -> NameFinder[tuple[str, str, int]]:
+        return self._finder(0)
+
+    @cached_property
+    def _marked_phrases(self) -> NameFinder[tuple[str, str, int]]:
+        """Outside training a phrase's grade is fixed, and one that is too seldom marked need not be found."""
+        return self._finder(_SOMETIMES)
+
+    def _finder(self, least: int) -> NameFinder[tuple[str, str, int]]:
+        """Finds the phrases of all labels in one pass, each with its label, key and grade."""
+        phrases = (
+            (name, (label, key, state))
+            for label, counts in self.counts.items()
+            for key, name in counts.names.items()
+            if (state := counts.state(key)) >= least
+        )
+        return NameFinder(phrases, fold=stem)
+
+    @cached_property
+    def _word_grades(self) -> Callable[[str], bytes]:
+        tables = list(self.counts.values())
+
+        @lru_cache(CACHED_WORDS)
+        def grades(word: str) -> bytes:
+            key = word_key(word)
+            return bytes([t.state(key) if key in t.project or key in t.corpora else 0 for t in tables])
+
+        return grades
+
+    def grown(self, recipe: Recipe, labels: Sequence[str], dictionaries: Sequence[Dictionary]) -> Self:
+        return type(self)({label: MarkCounts() for label in labels if recipe.lexicon} | dict(self.counts))
+
+    def stored(self) -> dict[str, Any]:
+        fields = ("names", "corpora", "project")
+        return {"lexicons": {k: {name: getattr(c, name) for name in fields} for k, c in self.counts.items()}}
+
+    @classmethod
+    def load(cls, stored: Mapping[str, Any]) -> Self:
+        return cls({label: MarkCounts(**counts) for label, counts in stored["lexicons"].items()})
 
 
 def grade(marked: float, unmarked: float) -> int:

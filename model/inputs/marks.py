@@ -1,21 +1,22 @@
 """Writing stretches of tokens into channels, as states that tell where each begins and ends."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from model.inputs.layout import Indices
 from model.kernels import kernel
-from model.network.layout import Indices
 
 States = NDArray[np.uint8]
 BEGIN, INSIDE, END, SINGLE = range(1, 5)
 _LONG_FORM = 4
 
 
-def mark_longest(states: States, matches: Indices) -> None:
-    """`matches` is (matches, 4): start, end, channel, and what is added to the states that tell the place.
+def mark_longest(states: States, found: ArrayLike) -> None:
+    """`found` is (matches, 4): start, end, channel, and what is added to the states that tell the place.
 
     In each channel, a match is dropped if it overlaps a longer one, or an earlier one as long.
     """
+    matches = np.asarray(found, np.int64).reshape(-1, 4)
     starts, ends = matches[:, 0], matches[:, 1]
     _mark_free(states, matches[np.argsort((starts - ends) * len(states) + starts, kind="stable")])
 

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import re
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -14,12 +16,11 @@ from numpy.typing import NDArray
 from corpora.text.terms import is_abbreviation, stem
 from corpora.text.tokens import split_words
 from corpora.vocabularies.dictionary import Dictionary
-from model.inputs.gazetteer import variants, word_states
 from model.inputs.joined import JoinedTexts
+from model.inputs.layout import Indices
 from model.inputs.marks import States
 from model.inputs.words import CACHED_WORDS
 from model.kernels import kernel
-from model.network.layout import Indices
 
 # Longer names are mostly systematic ones of chemicals, which are told by their spelling.
 LONGEST_NAME = 8
@@ -30,17 +31,7 @@ Entries = NDArray[np.uint32]
 _LOW_BITS = 16  # The others choose the few entries among which a key is looked for.
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _EXACT = 1  # Starts the checksum of a word that is compared as it is written.
-
-
-@dataclass(frozen=True, slots=True)
-class HashedWords:
-    """`checksums` is (words, 2): those of each word's stem, and of the word as it is written."""
-
-    checksums: Entries
-
-    @classmethod
-    def of(cls, words: Iterable[str]) -> "HashedWords":
-        return cls(np.frombuffer(bytearray().join(map(_checksums, words)), dtype="<u4").reshape(-1, 2))
+_QUALIFIER = re.compile(r",? (?:type |group )?(?:\d+[A-Z]?|[IVX]+)$|, included$|, formerly$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,12 +72,12 @@ class NameTable:
             sorted({*self.digests, *other.digests}),
         )
 
-    def word_states(self, words: HashedWords) -> States:
-        return _word_states(*self._words_index, words.checksums)
+    def word_states(self, words: Entries) -> States:
+        return _word_states(*self._words_index, words)
 
-    def find(self, words: HashedWords, states: States, joined: JoinedTexts) -> Indices:
+    def find(self, words: Entries, states: States, joined: JoinedTexts) -> Indices:
         """(names, 3): the start, end and kind of each, overlapping ones too. `states` are the `word_states`."""
-        return _find(*self._names_index, words.checksums, states, joined.numbers, joined.edges)
+        return _find(*self._names_index, words, states, joined.numbers, joined.edges)
 
     @cached_property
     def _names_index(self) -> tuple[Entries, Entries]:
@@ -95,6 +86,34 @@ class NameTable:
     @cached_property
     def _words_index(self) -> tuple[Entries, Entries]:
         return _indexed(self.words)
+
+
+def word_states(names: Iterable[Sequence[str]]) -> dict[str, int]:
+    """For each stem in these names: 1 in few, 2 in many, 3 and 4 the same where it usually ends the name."""
+    anywhere: Counter[str] = Counter()
+    last: Counter[str] = Counter()
+    for words in names:
+        if stems := list(map(stem, words)):
+            anywhere.update(stems)
+            last[stems[-1]] += 1
+    return {word: 1 + (count > 8) + 2 * (last[word] > 0.3 * count) for word, count in anywhere.items()}
+
+
+def variants(name: str) -> Iterable[str]:
+    """A name, and what an index entry such as "Ataxia, Spinocerebellar 2" is called in a sentence."""
+    bare = _QUALIFIER.sub("", name)
+    for variant in (name, bare) if len(bare) > 6 else (name,):
+        yield variant
+        head, comma, modifier = variant.partition(", ")
+        if comma and "," not in modifier:
+            yield f"{modifier} {head}"
+        if "-" in variant and len(variant) > 10:
+            yield variant.replace("-", " ")
+
+
+def hash_words(words: Iterable[str]) -> Entries:
+    """(words, 2): the checksums of each word's stem, and of the word as it is written."""
+    return np.frombuffer(bytearray().join(map(_checksums, words)), dtype="<u4").reshape(-1, 2)
 
 
 @lru_cache(CACHED_WORDS)

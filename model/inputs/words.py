@@ -11,7 +11,7 @@ import numpy as np
 
 from corpora.text.terms import DASHES
 from model.inputs.hashed_keys import by_word
-from model.network.layout import Indices
+from model.inputs.layout import Indices
 
 # Latin and Greek characters have a row each, and all others share 256 rows.
 _OWN_ROWS = 0x400
@@ -35,6 +35,7 @@ def lookup_key(word: str, numbers: Literal["zeros", "NUM"]) -> str:
     return word.lower() if word.isalpha() else _DIGIT.sub("0", word.lower().translate(DASHES))
 
 
+@lru_cache(CACHED_WORDS)
 def shape(word: str) -> int:
     """One of seven kinds of word, by case and digits."""
     if word.isalpha():

@@ -1,6 +1,6 @@
 """What a network takes in and which tags it gives, in terms that need no torch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +8,15 @@ from numpy.typing import NDArray
 
 from corpora.text.overlap_scheme import BIOES_V
 from corpora.text.schemes import IOB2, IOBES, OUTSIDE, Scheme
-from model.inputs.features import Forms
+from model.inputs.features import Features, Forms
+from model.inputs.joined import JoinedTexts
+from model.inputs.layout import Indices, SentenceLayout
 from model.inputs.marks import States
-from model.network.layout import Indices, SentenceLayout
 from model.recipes.recipe import Recipe
+
+Head = tuple[str, ...]  # The labels that one chain of tags carries.
+# The most tokens that go through the network at once, which bounds its memory however long a document is.
+BLOCK_TOKENS = 32_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,10 +29,23 @@ class Batch:
     layout: SentenceLayout
 
 
+def blocks(features: Features, joined: JoinedTexts) -> Iterator[tuple[int, Batch]]:
+    """The texts in batches of whole sentences, each after the number of its first token."""
+    forms, numbers = features.forms(joined)
+    states = features.states(joined)
+    whole = SentenceLayout([len(sentence) for text in joined.texts for sentence in text.sentences])
+    if whole.firsts[-1] < BLOCK_TOKENS:
+        yield 0, Batch(forms, numbers, states, whole)
+        return
+    cuts = np.flatnonzero(np.diff(whole.firsts // BLOCK_TOKENS)) + 1
+    for firsts, lengths in zip(np.split(whole.firsts, cuts), np.split(whole.lengths, cuts), strict=True):
+        block = slice(firsts[0], firsts[-1] + lengths[-1])
+        distinct, renumbered = np.unique(numbers[block], return_inverse=True)
+        yield int(firsts[0]), Batch(forms[distinct], renumbered, states[block], SentenceLayout(lengths))
+
+
 def scheme_of(recipe: Recipe) -> Scheme:
-    if recipe.scheme == "bioes-v":
-        return BIOES_V
-    return IOB2 if recipe.scheme == "iob2" else IOBES
+    return {"iob2": IOB2, "iobes": IOBES, "bioes-v": BIOES_V}[recipe.scheme]
 
 
 def forbidden_steps(scheme: Scheme, tags: Sequence[str]) -> NDArray[np.bool_]:

@@ -6,10 +6,10 @@ The table, (WINDOW, characters, filters), has what each character adds to the fi
 import numpy as np
 from numpy.typing import NDArray
 
+from model.inputs.layout import Indices
 from model.inputs.words import WINDOW
 from model.kernels import kernel
 from model.network.integers import Singles
-from model.network.layout import Indices
 
 Windows = NDArray[np.int32]
 

@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from model.inputs.layout import Indices, SentenceLayout
 from model.kernels import kernel
-from model.network.layout import Indices, SentenceLayout
 
 Floats = NDArray[np.float64]
 TINY = 1e-300

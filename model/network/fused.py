@@ -10,9 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from model.inputs.layout import Indices, SentenceLayout
 from model.network.convolution import convolve, table_gradient
 from model.network.integers import Matrix
-from model.network.layout import Indices, SentenceLayout
 from model.network.recurrence import gate_factors, recur, unwind
 
 

@@ -1,6 +1,7 @@
 """The network of every recipe: word, character and feature inputs, a BiLSTM, and a list of heads."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from itertools import takewhile
 
 import numpy as np
@@ -8,16 +9,16 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from model.inputs.channels import STATES
+from model.inputs.channels import PROJECT, STATES
 from model.inputs.features import Features, Forms
+from model.inputs.layout import SentenceLayout
 from model.inputs.marks import States
-from model.network.batch import Batch, forbidden_steps, scheme_of
-from model.network.characters import CharacterEncoder
+from model.inputs.words import UNKNOWN
+from model.network.batch import Batch, Head, forbidden_steps, scheme_of
+from model.network.characters import CharacterConvolution
 from model.network.fused import FusedLstm
-from model.network.layout import SentenceLayout
+from model.network.papers import CharacterLstm
 from model.network.runtime import limit_threads
-
-Head = tuple[str, ...]  # The labels that one chain of tags carries.
 
 
 class Network(nn.Module):
@@ -26,8 +27,8 @@ class Network(nn.Module):
     def __init__(self, features: Features, heads: Sequence[Head]) -> None:
         super().__init__()
         limit_threads()
+        self.features, self.heads = features, tuple(heads)
         self.recipe = recipe = features.recipe
-        self.heads = tuple(heads)
         self.scheme = scheme_of(recipe)
         self.tags = [self.scheme.tags(head) for head in heads]
 
@@ -37,15 +38,13 @@ class Network(nn.Module):
             )
             for word_table in features.tables
         )
-        self.characters = None
-        if recipe.characters:
-            self.characters = CharacterEncoder(
-                recipe.character_encoder, recipe.character_size, recipe.character_units
-            )
+        spelling = CharacterConvolution if recipe.character_encoder == "cnn" else CharacterLstm
+        self.characters = (
+            spelling(recipe.character_size, recipe.character_units) if recipe.characters else None
+        )
         self.channels = nn.Parameter(torch.zeros(len(features.channels) * STATES, recipe.feature_size))
-        self.form_size = sum(word_table.size for word_table in features.tables)
-        self.form_size += self.characters.size if self.characters else 0
-        size = self.form_size + (recipe.feature_size or len(features.channels))
+        size = sum(table.size for table in features.tables) + (self.characters.size if self.characters else 0)
+        size += recipe.feature_size or len(features.channels)
         self.directions = nn.ModuleList(nn.LSTM(size, recipe.units) for _ in range(2))
 
         shape = (len(heads), len(self.tags[0]))
@@ -60,6 +59,22 @@ class Network(nn.Module):
     def device(self) -> torch.device:
         return self.bias.device
 
+    @torch.no_grad()
+    def grown(self, features: Features, heads: Sequence[Head]) -> "Network":
+        """A copy with these heads, and room for more words and channels, that scores the old heads as before."""
+        new = Network(features, heads).to(self.device).eval()
+        new.characters, new.directions = deepcopy((self.characters, self.directions))
+        for own, old in zip(new.tables.parameters(), self.tables.parameters(), strict=True):
+            own[: len(old)], own[len(old) :] = old, old[UNKNOWN]
+        new.channels[: len(self.channels)] = self.channels
+        if features.in_project and not self.features.in_project and PROJECT in features.channels:
+            row = STATES * features.channels.index(PROJECT)
+            new.channels[row + 1] = new.channels[row]
+        for at, was in [(at, self.heads.index(head)) for at, head in enumerate(heads) if head in self.heads]:
+            new.emission[at], new.bias[at] = self.emission[was], self.bias[was]
+            new.learned_transitions[at] = self.learned_transitions[was]
+        return new
+
     def transitions(self) -> Tensor:
         """As `Chain` takes them. With all at zero, a chain is a softmax for each token: local decoding."""
         if self.recipe.decoder == "local":
@@ -67,7 +82,7 @@ class Network(nn.Module):
         return self.learned_transitions.masked_fill(self.forbidden, -torch.inf)
 
     def embed_forms(self, forms: Forms, *, fused: bool = False) -> Tensor:
-        """(forms, form_size)"""
+        """(forms, size)"""
         rows = torch.as_tensor(forms.rows, device=self.device)
         parts = [table(rows[:, index]) for index, table in enumerate(self.tables)]
         return torch.cat([*parts, self.characters(forms, fused=fused)] if self.characters else parts, dim=1)
@@ -101,8 +116,7 @@ class Network(nn.Module):
         return scores.T.reshape(*self.bias.shape, -1)
 
     def _recur(self, inputs: Tensor, layout: SentenceLayout, bfloat16: bool) -> list[Tensor]:
-        padded = torch.as_tensor(layout.padded, device=self.device)
-        unpadded = torch.as_tensor(layout.unpadded, device=self.device)
+        padded, unpadded = (torch.as_tensor(each, device=self.device) for each in layout.padded())
         outputs = []
         for lstm, order, places in zip(self.directions, padded, unpadded, strict=True):
             steps = inputs.index_select(0, order.flatten()).view(*order.shape, -1)

@@ -4,8 +4,8 @@ from typing import Any
 
 import torch
 
+from model.inputs.layout import Indices, SentenceLayout
 from model.network.crf import Chain, Floats
-from model.network.layout import Indices, SentenceLayout
 
 
 class NegativeLogLikelihood(torch.autograd.Function):

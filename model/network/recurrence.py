@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from model.inputs.layout import Indices, SentenceLayout
 from model.kernels import kernel
 from model.network.integers import (
     COLUMNS,
@@ -15,7 +16,6 @@ from model.network.integers import (
     multiply_tile,
     round_row,
 )
-from model.network.layout import Indices, SentenceLayout
 
 _NOT_KEPT = np.zeros((0, 0), np.float32)
 

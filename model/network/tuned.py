@@ -6,116 +6,57 @@ rows from a table, and all products are taken in 16-bit integers.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from model.inputs.channels import STATES
-from model.inputs.features import Forms
+from model.inputs.features import Features
+from model.inputs.layout import Indices
 from model.inputs.marks import States
-from model.inputs.words import CHARACTERS, LONGEST_WORD, MARGIN, WINDOW, padded_widths
+from model.inputs.words import WINDOW, padded_widths
 from model.kernels import kernel
 from model.network.batch import Batch
 from model.network.convolution import convolve
 from model.network.integers import Matrix, Singles
-from model.network.layout import Indices, SentenceLayout
 from model.network.recurrence import gate_factors, recur
-from model.network.weights import Weights
-
-Arrays = Mapping[str, NDArray[np.floating]]
-
-
-@dataclass(frozen=True, slots=True)
-class _Direction:
-    """One LSTM, whose input has two parts."""
-
-    entering: tuple[Matrix, Matrix]
-    bias: Singles
-    recurrent: Matrix
-    backwards: bool
-
-    @classmethod
-    def both(cls, arrays: Arrays, prefix: str, first_size: int) -> list["_Direction"]:
-        directions = []
-        for number in range(2):
-            entering, recurrent, *biases = (
-                arrays[f"{prefix}.{number}.{name}_l0"]
-                for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
-            )
-            factors = gate_factors(len(recurrent) // 4)
-            first, second = map(Matrix.of, np.split(entering.T * factors, [first_size]))
-            bias = ((biases[0] + biases[1]) * factors).astype(np.float32)
-            directions.append(cls((first, second), bias, Matrix.of(recurrent.T * factors), bool(number)))
-        return directions
-
-    def hidden(
-        self, parts: tuple[Singles, Singles], rows: tuple[Indices, Indices], layout: SentenceLayout
-    ) -> Singles:
-        """(tokens, units), where a token's input is one row of each part."""
-        first = self.entering[0].times(parts[0], self.bias)
-        second = self.entering[1].times(parts[1], np.zeros_like(self.bias))
-        return recur((first, second), rows, self.recurrent, layout, backwards=self.backwards)
 
 
 class TunedNetwork:
     """Holds rearranged copies of a finished network's weights, and no other state."""
 
-    def __init__(self, weights: Weights) -> None:
-        self._arrays = arrays = weights.arrays
-        self._recipe = recipe = weights.features.recipe
-        self._tables = [arrays[f"tables.{number}.weight"] for number in range(len(weights.features.tables))]
-        state_size = recipe.feature_size or len(weights.features.channels)
-        form_size = arrays["directions.0.weight_ih_l0"].shape[1] - state_size
-        self._directions = _Direction.both(arrays, "directions", form_size)
-        emission = arrays["emission"].reshape(-1, 2, recipe.units)
-        self._emission = [Matrix.of(emission[:, number].T) for number in range(2)]
-        self._channels = (
-            arrays["channels"]
-            .astype(np.float32)
-            .reshape(len(weights.features.channels), STATES, recipe.feature_size)
-        )
+    def __init__(self, arrays: Mapping[str, NDArray[np.floating]], features: Features) -> None:
+        recipe = features.recipe
+        self._tables = [arrays[f"tables.{number}.weight"] for number in range(len(features.tables))]
+        filters = arrays["characters.convolution.weight"].T.reshape(WINDOW, recipe.character_size, -1)
+        table = arrays["characters.embedding.weight"].astype(np.float32) @ filters
+        self._filtered = (table + arrays["characters.convolution.bias"] / WINDOW).astype(np.float32)
+        self._channels = arrays["channels"].astype(np.float32).reshape(-1, STATES, recipe.feature_size)
         self._salt = np.random.default_rng(0).integers(2**64, size=len(self._channels), dtype=np.uint64)
-        if recipe.characters:
-            self._letters = arrays["characters.embedding.weight"].astype(np.float32)
-            if recipe.character_encoder == "cnn":
-                filters = arrays["characters.convolution.weight"].T.reshape(WINDOW, recipe.character_size, -1)
-                table = self._letters @ filters + arrays["characters.convolution.bias"] / WINDOW
-                self._filtered = table.astype(np.float32).reshape(WINDOW, CHARACTERS, -1)
-            else:
-                self._spellers = _Direction.both(arrays, "characters.directions", recipe.character_size)
+        self._bias = (arrays["bias"] / 2).astype(np.float32)  # Each direction adds half.
+        self._directions = []
+        emission, factors = arrays["emission"].reshape(-1, 2, recipe.units), gate_factors(recipe.units)
+        for number in range(2):
+            entering, recurrent, *biases = (
+                arrays[f"directions.{number}.{name}_l0"]
+                for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+            )
+            by_form, by_states = np.split(entering.T * factors, [-recipe.feature_size])
+            matrices = map(Matrix.of, (by_form, by_states, recurrent.T * factors, emission[:, number].T))
+            self._directions.append((((biases[0] + biases[1]) * factors).astype(np.float32), *matrices))
 
     def emissions(self, batch: Batch) -> Singles:
         """(heads, tags, tokens)"""
-        bias = self._arrays["bias"]
-        states, state_numbers = self._embed_states(batch.states)
-        parts, rows = (self._embed_forms(batch.forms), states), (batch.numbers, state_numbers)
-        left, right = (
-            emission.times(direction.hidden(parts, rows, batch.layout), (bias / 2).astype(np.float32).ravel())
-            for direction, emission in zip(self._directions, self._emission, strict=True)
-        )
-        return (left + right).T.reshape(*bias.shape, -1)
-
-    def _embed_forms(self, forms: Forms) -> Singles:
-        parts = [table[rows] for table, rows in zip(self._tables, forms.rows.T, strict=True)]
-        if self._recipe.characters and self._recipe.character_encoder == "cnn":
-            parts.append(convolve(self._filtered, forms.characters, padded_widths(forms.lengths))[0])
-        elif self._recipe.characters:
-            layout = SentenceLayout(forms.lengths)
-            spelled = forms.characters[:, MARGIN:-MARGIN][np.arange(LONGEST_WORD) < forms.lengths[:, None]]
-            letters, numbers = np.unique(spelled, return_inverse=True)
-            inputs = (self._letters[letters], np.zeros((1, 0), np.float32))
-            for speller, last in zip(self._spellers, (layout.lasts, layout.firsts), strict=True):
-                parts.append(speller.hidden(inputs, (numbers, np.zeros_like(numbers)), layout)[last])
-        return np.concatenate(parts, axis=1, dtype=np.float32)
-
-    def _embed_states(self, states: States) -> tuple[Singles, Indices]:
-        """A vector for each distinct row of states, and which of them each token has."""
-        states = np.ascontiguousarray(states)
-        examples, numbers = _distinct_rows(states, self._salt)
-        if not self._recipe.feature_size:
-            return states[examples].astype(np.float32), numbers
-        return _sum_states(self._channels, states[examples]), numbers
+        parts = [table[rows] for table, rows in zip(self._tables, batch.forms.rows.T, strict=True)]
+        parts.append(convolve(self._filtered, batch.forms.characters, padded_widths(batch.forms.lengths))[0])
+        forms = np.concatenate(parts, axis=1, dtype=np.float32)
+        examples, numbers = _distinct_rows(np.ascontiguousarray(batch.states), self._salt)
+        states, halves = _sum_states(self._channels, batch.states[examples]), []
+        for number, (bias, by_form, by_states, recurrent, emission) in enumerate(self._directions):
+            gates = by_form.times(forms, bias), by_states.times(states, np.zeros_like(bias))
+            hidden = recur(gates, (batch.numbers, numbers), recurrent, batch.layout, backwards=bool(number))
+            halves.append(emission.times(hidden, self._bias.ravel()))
+        return (halves[0] + halves[1]).T.reshape(*self._bias.shape, -1)
 
 
 @kernel

@@ -12,20 +12,6 @@ from model.spans.evidence import SIGNALS
 
 # Written by benchmarks/calibration.py.
 BUILT_IN_FILE = Path(__file__).with_suffix(".json")
-# A model of release 0.1.0 did not store its prior, which was this.
-FIRST_RELEASE_PRIOR = {
-    "constant": -0.43,
-    "log odds": 0.71,
-    "repeats": 1.69,
-    "best repeat": 2.06,
-    "alone": -0.6,
-    "long form": 2.26,
-    "long form found": 0.56,
-    "short form": 1.7,
-    "overlapped": 0.84,
-    "cuts a form": -0.74,
-    "unbalanced": -3.2,
-}
 _PRIOR_STRENGTH = 4.0
 
 

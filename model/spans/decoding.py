@@ -1,18 +1,16 @@
 """From a chain's distribution to spans of tokens, each with its marginal probability."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from corpora.text.schemes import Scheme, TokenSpan
+from model.inputs.layout import Indices
 from model.kernels import kernel
 from model.network.crf import TINY, Chain, Floats
-from model.network.layout import Indices
 
 # Spans less probable than this are not worth a second look.
 FLOOR = 0.01
-Scored = tuple[TokenSpan, float]
 
 
 class Stretches(NamedTuple):
@@ -67,20 +65,3 @@ def _grow(
                 ended = so_far * steps[previous, end] * ahead[end, token] / total
                 so_far, previous = so_far * steps[previous, inside] * ahead[inside, token] / total, inside
     return starts[:found], ends[:found], probabilities[:found]
-
-
-def best_spans(chain: Chain, scheme: Scheme, tags: Sequence[Sequence[str]]) -> Iterator[Scored]:
-    """The spans on each head's best path, with the probability of their stretch of it."""
-    layout = chain.layout
-    for head, (path, names) in enumerate(zip(chain.best_path(), tags, strict=True)):
-        steps = chain.step(head, np.arange(layout.size), np.roll(path, 1), path)
-        tagged = np.flatnonzero(np.add.reduceat(path, layout.firsts))
-        for first, last in zip(layout.firsts[tagged].tolist(), layout.lasts[tagged].tolist(), strict=True):
-            for start, end, label in scheme.decode([names[tag] for tag in path[first : last + 1]]):
-                start, end = first + start, first + end
-                probability = chain.marginals[head, path[start], start] * steps[start + 1 : end].prod()
-                if names[path[end - 1]][0] in "BI" and end <= last:
-                    # IOB2 has no tag for an end: the span is this one only if the next token does not go on.
-                    going_on = names.index(f"I-{label}")
-                    probability *= 1 - chain.step(head, np.array([end]), path[end - 1], going_on)[0]
-                yield TokenSpan(start, end, label), float(probability)

@@ -10,9 +10,9 @@ import numpy as np
 
 from corpora.text.terms import repeat_key
 from model.inputs.joined import JoinedTexts
+from model.inputs.layout import Indices, ranges
 from model.kernels import kernel
 from model.network.crf import Floats
-from model.network.layout import Indices, ranges
 from model.spans.decoding import FLOOR, Stretches
 from model.spans.repeats import extent_codes, extents_of, find_repeats
 

@@ -1,6 +1,5 @@
 """The component that finds spans, and its step of the pipeline."""
 
-import json
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,11 +20,11 @@ from model.network.runtime import choose_device
 from model.pipeline import Prediction, chunks
 from model.recipes.recipe import Recipe
 from model.rules.negation import DISABILITY, NEGATION, SCOPE, NegationStep
+from model.spans import storage
 from model.spans.branch import Branch
 from model.spans.evidence import DocumentEvidence
 
 ScoredExtent = tuple[float, int, int, str]  # A score, then the start and end in tokens, and the label.
-_CONTENTS_FILE = "model.json"
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,17 +75,11 @@ class SpanFinder(Component):
         return frozenset((NEGATION, SCOPE)).difference(*(branch.labels for branch in self.branches))
 
     def save(self, folder: Path, *, shared: Path | None = None) -> None:
-        names = [f"branch-{number}" for number in range(1, len(self.branches) + 1)]
-        for branch, name in zip(self.branches, names, strict=True):
-            branch.save(folder, name)
-        contents = {"recipe": self.recipe.to_json(), "branches": names}
-        (folder / _CONTENTS_FILE).write_text(json.dumps(contents, indent=1) + "\n", encoding="utf-8")
+        storage.write(folder, self.recipe, self.branches)
 
     @classmethod
     def load(cls, folder: Path, *, shared: Path | None = None, device: str | None = None) -> "SpanFinder":
-        contents = json.loads((folder / _CONTENTS_FILE).read_bytes())
-        recipe, device = Recipe.from_json(contents["recipe"]), choose_device(device)
-        branches = tuple(Branch.load(folder, name, recipe, device) for name in contents["branches"])
+        recipe, branches = storage.read(folder, choose_device(device))
         return cls(recipe, Card.read(folder), branches)
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from model.inputs.layout import Indices
 from model.kernels import kernel
-from model.network.layout import Indices
 
 _SHIFT = 32
 _END = (1 << _SHIFT) - 1

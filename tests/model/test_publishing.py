@@ -50,8 +50,8 @@ def test_only_marked_terms_can_be_read_and_nothing_else_changes(tmp_path):
         train(more, parent=parent, recipe=recipe).branches[0].features for parent in (own, shared)
     )
     assert [len(table.keys) for table in grown.tables] == [len(table.keys) for table in plain.tables]
-    counts = plain.mark_counts["Disease"].corpora
-    assert {key: grown.mark_counts["Disease"].corpora.get(key) for key in counts} == counts
+    counts = plain.lexicon.counts["Disease"].corpora
+    assert {key: grown.lexicon.counts["Disease"].corpora.get(key) for key in counts} == counts
 
 
 def test_hashed_spellings_keep_their_letter_case():

@@ -11,7 +11,7 @@ from corpora.document import Relation
 from corpora.errors import UserError
 from model import Tagger
 from model.card import STARTER, Card
-from model.spans import branch
+from model.network import batch
 from tests.model.invented import corpus, marked
 
 TEXT = "😀 Cisplatin caused acute renal failure.\r\nTwo patients had asthma"
@@ -81,7 +81,7 @@ def test_prediction_is_lazy(pooled):
 def test_a_document_longer_than_a_block_is_tagged_as_if_whole(pooled, monkeypatch):
     text = " ".join(document.text for document in corpus(20, seed=5))
     whole = marked(pooled, text)
-    monkeypatch.setattr(branch, "BLOCK_TOKENS", 50)
+    monkeypatch.setattr(batch, "BLOCK_TOKENS", 50)
     assert len(whole) > 20
     assert marked(pooled, text) == whole
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -11,16 +12,18 @@ from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Dictionary
 from model.card import STARTER, Card
 from model.inputs import senses
-from model.inputs.channels import PROJECT, STATES
-from model.inputs.features import Features, table_keys
-from model.inputs.gazetteer import Gazetteer
-from model.inputs.mark_counts import MarkCounts, Tally, phrase_names, total
-from model.inputs.name_table import NameTable
+from model.inputs.channels import Tally
+from model.inputs.features import Features, input_kinds, table_keys
+from model.inputs.mark_counts import Lexicon, MarkCounts, phrase_names, total
 from model.inputs.spellings import Spellings
 from model.inputs.words import CHARACTERS, WordTable, lookup_key, pattern, spell
-from model.network.layers import Head, Network
+from model.network.batch import Head
+from model.network.layers import Network
+from model.network.runtime import CPU
+from model.network.weights import Weights
 from model.recipes.recipe import Recipe
-from model.spans.branch import Branch, stored_table
+from model.spans import storage
+from model.spans.branch import Branch
 from model.spans.training.sources import Example
 from model.vectors import Vectors
 
@@ -28,8 +31,6 @@ LEARNED = "(learned)"
 _PATTERNS, _PATTERN_SIZE = "(patterns)", 16
 _STARTER = "(starter)"
 _MOST_LEARNED_WORDS = 100_000
-# So many concepts are always hashed, and not again in an update: such a vocabulary changes too little.
-_LARGE_DICTIONARY = 20_000
 
 
 def choose_vectors(recipe: Recipe, given: Sequence[Vectors], language: str) -> list[Vectors]:
@@ -52,36 +53,12 @@ def choose_vectors(recipe: Recipe, given: Sequence[Vectors], language: str) -> l
     return words + by_sense
 
 
-def starter_vectors() -> Vectors:
+def starter_vectors(folder: Path = STARTER) -> Vectors:
     """The starter model's word vectors. They were learned without labels, and training left them fixed."""
-    Card.read(STARTER, verify=True)
-    keys, matrix = stored_table(STARTER, "branch-1")
-    return Vectors(_STARTER, "word", keys, matrix, origin="the starter model")
-
-
-def _with_dictionaries(
-    features: Features, dictionaries: Sequence[Dictionary], labels: Collection[str]
-) -> Features:
-    """The features with these labels' dictionaries, which may spell their label in any letter case."""
-    gazetteers, name_tables = dict(features.gazetteers), dict(features.name_tables)
-    for label in sorted(labels) if features.recipe.dictionary else ():
-        members = [
-            dictionary for dictionary in dictionaries if dictionary.label.casefold() == label.casefold()
-        ]
-        if old := name_tables.get(label):
-            members = [
-                d
-                for d in members
-                if (d.name not in old.dictionaries or len(d.concepts) < _LARGE_DICTIONARY)
-                and not old.holds(d)
-            ]
-        is_large = sum(len(dictionary.concepts) for dictionary in members) >= _LARGE_DICTIONARY
-        can_hash = features.recipe.feature_size and label not in gazetteers
-        if members and can_hash and (old or is_large or features.recipe.hash_names):
-            name_tables[label] = old | NameTable.of(members) if old else NameTable.of(members)
-        elif members:
-            gazetteers[label] = Gazetteer.of(members)
-    return replace(features, gazetteers=gazetteers, name_tables=name_tables)
+    Card.read(folder, verify=True)
+    weights = storage.read(folder, CPU)[1][0].weights
+    matrix = weights.arrays["tables.0.weight"][1:].astype(np.float32)
+    return Vectors(_STARTER, "word", weights.features.tables[0].keys, matrix, origin="the starter model")
 
 
 def new_branch(
@@ -92,13 +69,6 @@ def new_branch(
     vectors: Sequence[Vectors],
     spellings: Spellings | None,
 ) -> Branch:
-    labels = [label for head in heads for label in head]
-    features = _with_dictionaries(Features(recipe, (), spellings=spellings), dictionaries, labels)
-    if recipe.dictionary and not recipe.feature_size and not features.gazetteers:
-        raise UserError(
-            f"The recipe {recipe.name} needs a dictionary for its label. Get one with `curaloop fetch medic` or "
-            "`curaloop dictionary import`, or do without: --set dictionary=false."
-        )
     keys = _keys(examples, recipe)
     tables, matrices = [], []
     for table in vectors:
@@ -119,11 +89,9 @@ def new_branch(
     if recipe.word_patterns:
         tables.append(WordTable(_PATTERNS, "pattern", _PATTERN_SIZE, True, keys["pattern"]))
         matrices.append(torch.empty(len(keys["pattern"]), _PATTERN_SIZE).uniform_(-0.3, 0.3))
-    mark_counts = {label: MarkCounts() for head in heads for label in head if recipe.lexicon}
-    in_project = any(example.is_correction for example in examples)
-    features = replace(features, tables=tables, mark_counts=mark_counts, in_project=in_project)
-    features = replace(features, channels=features.wanted_channels())
-    network = Network(features, heads)
+    inputs, in_project = [kind() for kind in input_kinds(recipe)], any(e.is_correction for e in examples)
+    features = Features(recipe, tables, inputs, in_project=in_project, spellings=spellings)
+    network = Network(features.grown([label for head in heads for label in head], dictionaries), heads)
     with torch.no_grad():
         for embedding, matrix in zip(network.tables, matrices, strict=True):
             embedding.get_parameter("weight").copy_(torch.cat([matrix.new_zeros(1, matrix.shape[1]), matrix]))
@@ -132,7 +100,7 @@ def new_branch(
             # A character that training never meets then reads as a blank, not as some random letter.
             words = {word for example in examples for word in example.tokenized.tokens.words}
             network.characters.embedding.weight[np.setdiff1d(np.arange(CHARACTERS), spell(words)[0])] = 0
-    return Branch(features, network)
+    return Branch(Weights.of(network))
 
 
 def grown_branch(
@@ -151,35 +119,12 @@ def grown_branch(
         else known
         for known in old.tables
     ]
-    mark_counts = {label: MarkCounts() for head in heads for label in head if recipe.lexicon} | dict(
-        old.mark_counts
-    )
     in_project = old.in_project or any(example.is_correction for example in examples)
-    features = replace(old, recipe=recipe, tables=tables, mark_counts=mark_counts, in_project=in_project)
-    # Raw bits are inputs of the LSTM itself, whose size is fixed.
-    labels = (
-        {*parent.labels, *(label for head in heads for label in head)}
-        if recipe.feature_size
-        else old.gazetteers
-    )
-    features = _with_dictionaries(features, dictionaries, labels)
-    features = replace(features, channels=list(dict.fromkeys([*old.channels, *features.wanted_channels()])))
-    network = Network(features, heads).to(parent.network.device)
-    known = parent.network.state_dict()
-    for name, value in network.state_dict().items():
-        if name in ("emission", "bias", "learned_transitions"):
-            for index, head in enumerate(heads):
-                if head in parent.network.heads:
-                    value[index] = known[name][parent.network.heads.index(head)]
-        else:
-            if name.startswith("tables."):
-                value[:] = known[name][0]  # Until now a new word was the unknown word.
-            value[: len(known[name])] = known[name]
-    if in_project and not old.in_project and PROJECT in features.channels:
-        row = STATES * features.channels.index(PROJECT)
-        network.channels.data[row + 1] = network.channels.data[row]
-    is_old = any(head in parent.network.heads for head in heads)
-    return Branch(features, network.eval(), parent.calibration, parent.experience if is_old else 0)
+    labels = list(dict.fromkeys(label for head in (*heads, *parent.weights.heads) for label in head))
+    features = replace(old, recipe=recipe, tables=tables, in_project=in_project).grown(labels, dictionaries)
+    weights = Weights.of(parent.weights.network().grown(features, heads))
+    is_old = any(head in parent.weights.heads for head in heads)
+    return Branch(weights, parent.calibration, parent.experience if is_old else 0)
 
 
 def counted(
@@ -190,9 +135,9 @@ def counted(
     A corpus text whose hash is `known` has been counted before. Corrections can be edited or withdrawn, so
     those given replace all earlier ones.
     """
-    mark_counts = dict(features.mark_counts)
+    mark_counts = dict(features.lexicon.counts)
     own: list[dict[str, Tally]] = [{} for _ in examples]
-    for label, old in features.mark_counts.items():
+    for label, old in features.lexicon.counts.items():
         mine = [
             (example, [span for span in example.spans if span.label == label], tallies)
             for example, tallies in zip(examples, own, strict=True)
@@ -216,7 +161,7 @@ def counted(
             mark_counts[label] = MarkCounts(
                 counts.names, total(corpora), total(project) if project else old.project
             )
-    return replace(features, mark_counts=mark_counts), own
+    return features.with_input(Lexicon(mark_counts)), own
 
 
 def _mention(example: Example, start: int, end: int) -> tuple[str, list[str]]:

@@ -6,16 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from corpora.text.schemes import TokenSpan
-from model.inputs.channels import PROJECT, SHAPE
+from model.inputs.channels import PROJECT, SHAPE, Tally
 from model.inputs.features import Features
 from model.inputs.joined import JoinedTexts
-from model.inputs.mark_counts import Tally
+from model.inputs.layout import Indices, SentenceLayout, ranges
 from model.inputs.tokenized import TokenizedText
 from model.inputs.words import UNKNOWN
 from model.network.batch import Batch
 from model.network.crf import Floats
 from model.network.layers import Network
-from model.network.layout import Indices, SentenceLayout, ranges
 from model.spans.training.sources import Example
 
 _ALWAYS = -1
@@ -40,9 +39,9 @@ class TrainingSentences:
         examples: Sequence[Example],
         altered: Sequence[Example],
         tallies: Sequence[Mapping[str, Tally]],
-        features: Features,
         network: Network,
     ) -> None:
+        features = network.features
         self._recipe = features.recipe
         places = {(example.sourced.source, example.sourced.hash): n for n, example in enumerate(examples)}
         copies = {
@@ -59,11 +58,8 @@ class TrainingSentences:
         texts = [example.tokenized for example in examples]
         joined = JoinedTexts(texts)
         self.forms, self._numbers = features.forms(joined)
-        self._states = features.states(
-            joined,
-            own=[tallies[original] for original in originals],
-            in_project=[example.is_correction for example in examples],
-        )
+        own = [tallies[original] for original in originals]
+        self._states = features.states(joined, [example.is_correction for example in examples], own)
         self._droppable = np.array([name not in (SHAPE, PROJECT) for name in features.channels], dtype=bool)
         self._counted = np.array([name.startswith("mention word:") for name in features.channels], dtype=bool)
         self._tags = np.concatenate(

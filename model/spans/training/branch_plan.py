@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 from corpora.errors import UserError
 from corpora.text.overlap_scheme import GAP
-from model.network.layers import Head
+from model.network.batch import Head
 from model.pipeline import Prediction
 from model.recipes.recipe import Recipe
 from model.rules import negation
 from model.spans.branch import Branch
 from model.spans.finder import SpanFinder
+from model.spans.training.papers import joint_head
 from model.spans.training.sources import CORRECTIONS, SourcedDocument, marked_labels
 
 _REPLAYED_DOCUMENTS = 500
@@ -74,13 +75,15 @@ def make(
         )
         found = f" They mark {', '.join(sorted(marked))}; name those with --set labels=A,B." if marked else ""
         raise UserError(f"The training documents have no span{wanted}.{found}")
-    added = _heads(recipe, sorted(new), documents)
+    added: list[Head] = [(label,) for label in sorted(new)]
+    if recipe.heads == "joint" and new:
+        added = [joint_head(recipe, sorted(new), documents)]
     if not parent:
         usable = [sourced for sourced in documents if any(map(sourced.annotates, added))]
         return BranchPlan(usable, usable, [(None, added)], [], by_rule)
 
     taught = {
-        branch: [h for h in branch.network.heads if any(e.annotates(h) for e in corrections or documents)]
+        branch: [h for h in branch.weights.heads if any(e.annotates(h) for e in corrections or documents)]
         for branch in branches
     }
     if corrections and sum(map(bool, (*taught.values(), added))) > 1:
@@ -93,12 +96,12 @@ def make(
     kept = [
         (branch, others)
         for branch in branches
-        if (others := [head for head in branch.network.heads if head not in taught.get(branch, ())])
+        if (others := [head for head in branch.weights.heads if head not in taught.get(branch, ())])
     ]
     heads = [head for _, some in trained for head in some]
     if not heads:
         raise UserError(
-            f"No document annotates all of {' or '.join('+'.join(h) for b in branches for h in b.network.heads)}, "
+            f"No document annotates all of {' or '.join('+'.join(h) for b in branches for h in b.weights.heads)}, "
             "and none marks a new label that the recipe takes, so an update has nothing to learn."
         )
     usable = [sourced for sourced in documents if any(map(sourced.annotates, heads))]
@@ -141,22 +144,3 @@ def update_recipe(parent: Recipe, asked: Recipe) -> Recipe:
     return replace(
         recipe, dictionary=parent.dictionary or (asked.dictionary and parent.feature_size > 0), **settings
     )
-
-
-def _heads(recipe: Recipe, labels: Sequence[str], documents: Sequence[SourcedDocument]) -> list[Head]:
-    if recipe.heads == "separate" or not labels:
-        return [(label,) for label in labels]
-    usable = [sourced for sourced in documents if sourced.annotates(labels)]
-    for source in dict.fromkeys(sourced.source for sourced in documents):
-        if all(sourced.source != source for sourced in usable):
-            has = sorted(
-                {label for sourced in documents if sourced.source == source for label in sourced.labels}
-            )
-            raise UserError(
-                f"The recipe {recipe.name} tags {', '.join(labels)} in one chain, so a source must annotate them "
-                f"all, but {source.strip('()')} annotates {', '.join(has)}. Leave it out, or use --set heads=separate."
-            )
-    has_gaps = any(
-        span.fragments and span.label in labels for sourced in usable for span in sourced.document.spans
-    )
-    return [(*labels, GAP) if has_gaps and recipe.scheme == "bioes-v" else tuple(labels)]

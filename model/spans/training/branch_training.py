@@ -1,8 +1,6 @@
 """Training one branch, epoch by epoch, with held-out documents that select or calibrate it."""
 
-import copy
 import hashlib
-import json
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,18 +8,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors.torch
 import torch
 
 from corpora.progress import Progress
 from model.inputs.joined import JoinedTexts
+from model.inputs.layout import Indices
 from model.network.crf import Floats
-from model.network.layout import Indices
+from model.network.runtime import CPU
+from model.network.weights import Weights
 from model.spans.branch import Branch
 from model.spans.evidence import DocumentEvidence
 from model.spans.training.assembly import counted
 from model.spans.training.batches import TrainingBatch, TrainingSentences
-from model.spans.training.learner import Learner, under
+from model.spans.training.learner import Learner
+from model.spans.training.papers import BestEpoch
 from model.spans.training.sources import Example
 
 _STEPS_AN_EPOCH = 250  # With small_batches, batches shrink until an epoch has about this many.
@@ -55,49 +55,45 @@ class BranchTraining:
     progress: Progress
     checkpoint: Path | None = None
     scores: dict[str, Any] = field(default_factory=dict)
-    history: list[float] = field(default_factory=list)
+    best: BestEpoch = field(init=False)
 
     def run(self) -> Branch:
         """Either keep the best epoch, or calibrate and then learn from the held-out documents too."""
-        recipe = self.branch.features.recipe
+        recipe, start, epochs = self.branch.features.recipe, self.branch.features, self._epochs()
         held = [example for example in self.examples if example.sourced.hash in self.held]
         kept = [example for example in self.examples if example.sourced.hash not in self.held]
-        epochs = self._epochs()
-        selecting = recipe.dev == "select" and bool(held)
+        self.best, selecting = BestEpoch(recipe.patience), recipe.dev == "select" and bool(held)
         all_from = epochs if selecting else epochs - epochs // 4 if held and epochs >= 4 else 0
-        learner = Learner(self.branch.network, pace=self._pace())
-        start = self.branch.features
-        done, best = self._resume(learner)
+        learner = Learner(self.branch.weights.network(), pace=self._pace())
+        done = self._resume(learner)
 
         sentences = None
         for epoch in range(min(done, epochs - 1), epochs):
             if sentences is None or epoch == all_from:
                 examples = kept if epoch < all_from else self.examples
                 features, own = counted(start, self.branch.labels, examples, known=self.known or ())
-                sentences = TrainingSentences(examples, self.altered, own, features, learner.network)
-                self.branch = replace(self.branch, features=features, source=learner.result)
-            if epoch < done or self._out_of_patience():
+                learner.result.features = features
+                sentences = TrainingSentences(examples, self.altered, own, learner.result)
+            if epoch < done or self.best.is_settled:
                 break
             rate = recipe.learning_rate * recipe.decay**epoch
             learner.learn(self._batches(sentences, examples, epoch, epochs), rate)
             if selecting or epoch == all_from - 1:
-                # A new branch, since one keeps its tuned copy of the weights.
-                branch = replace(self.branch) if selecting else _calibrated(replace(self.branch), held)
-                scores = self.judge(branch, held)
-                f1 = scores["exact"]["micro"]["f1"]
-                if not selecting or f1 > max(self.history, default=-1) or not f1:
-                    self.branch, self.scores = branch, scores
-                    best = copy.deepcopy(learner.result.state_dict()) if selecting else {}
-                self.history += [round(f1, 6)] if selecting else []
-            self._remember(learner, epoch + 1, best)
+                branch = replace(self.branch, weights=Weights.of(learner.result))
+                self.branch = branch if selecting else _calibrated(branch, held)
+                scores = self.judge(self.branch, held)
+                if not selecting or self.best.takes(scores["exact"]["micro"]["f1"], learner.result):
+                    self.scores = scores
+            self._remember(learner, epoch + 1)
 
-        if best:
-            learner.result.load_state_dict(best)
+        if selecting:
+            learner.result.load_state_dict(self.best.state)
         learner.result.tables.half().float()
         self.progress("Training", 100 * epochs, 100 * epochs)
         known = self.known if self.branch.experience else None
         new = [e for e in self.examples if not e.is_correction and e.sourced.hash not in (known or ())]
-        branch = replace(self.branch, experience=self.branch.experience + _sentences(new))
+        experience = self.branch.experience + _sentences(new)
+        branch = Branch(Weights.of(learner.result), self.branch.calibration, experience)
         return _calibrated(branch, held) if selecting else branch
 
     def _pace(self) -> float:
@@ -117,10 +113,6 @@ class BranchTraining:
     def _is_lead(self, example: Example) -> bool:
         """Whether this is what the run is for, as opposed to a corpus that accompanies it."""
         return example.is_correction or (self.known is not None and example.sourced.hash not in self.known)
-
-    def _out_of_patience(self) -> bool:
-        patience = self.branch.features.recipe.patience
-        return any(self.history) and 0 < patience < len(self.history) - int(np.argmax(self.history))
 
     def _batches(
         self, sentences: TrainingSentences, examples: Sequence[Example], epoch: int, epochs: int
@@ -159,28 +151,24 @@ class BranchTraining:
         run = (features.recipe, features.channels, sizes, self.seed, data, sorted(self.held))
         return hashlib.sha256(repr(run).encode()).hexdigest()
 
-    def _remember(self, learner: Learner, done: int, best: dict[str, torch.Tensor]) -> None:
+    def _remember(self, learner: Learner, done: int) -> None:
         if self.checkpoint:
-            notes = [done, self.scores, self.history, self.branch.calibration.weights]
-            state = learner.state() | {f"best/{name}": value for name, value in best.items()}
-            draft = self.checkpoint.with_name(f"{self.checkpoint.name}.partial")
-            draft.parent.mkdir(parents=True, exist_ok=True)
-            safetensors.torch.save_file(state, draft, {self._fingerprint(): json.dumps(notes)})
+            state = done, self.scores, vars(self.best), self.branch.calibration.weights, learner.state()
+            self.checkpoint.parent.mkdir(parents=True, exist_ok=True)
+            torch.save({self._fingerprint(): state}, draft := self.checkpoint.with_suffix(".partial"))
             draft.replace(self.checkpoint)
 
-    def _resume(self, learner: Learner) -> tuple[int, dict[str, torch.Tensor]]:
-        """The epochs done and the best weights so far. The checkpoint of any other run is ignored."""
+    def _resume(self, learner: Learner) -> int:
+        """The epochs done. The checkpoint of any other run is ignored."""
         if not (self.checkpoint and self.checkpoint.exists()):
-            return 0, {}
-        with safetensors.safe_open(self.checkpoint, "pt") as file:
-            notes = (file.metadata() or {}).get(self._fingerprint())
-        if notes is None:
-            return 0, {}
-        state = safetensors.torch.load(self.checkpoint.read_bytes())
-        learner.restore(state)
-        done, self.scores, self.history, weights = json.loads(notes)
+            return 0
+        if not (state := torch.load(self.checkpoint, CPU, weights_only=True).get(self._fingerprint())):
+            return 0
+        done, self.scores, best, weights, learned = state
+        learner.restore(learned)
+        self.best = BestEpoch(**best)
         self.branch = replace(self.branch, calibration=replace(self.branch.calibration, weights=weights))
-        return done, under("best", state)
+        return int(done)
 
 
 def _sentences(examples: Iterable[Example]) -> int:

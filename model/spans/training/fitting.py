@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import safetensors.numpy
 import torch
 
 from corpora import score
@@ -79,10 +80,9 @@ def fit(parent: SpanFinder | None, data: TrainingData) -> SpanFinder:
                 branch = assembly.grown_branch(start, recipe, heads, usable, dictionaries)
             else:
                 branch = assembly.new_branch(recipe, heads, usable, dictionaries, pretrained, spellings)
-            branch.network.to(device)
-            file = data.checkpoint and data.checkpoint / f"branch-{number}.safetensors"
+            file = data.checkpoint and data.checkpoint / f"branch-{number}.pt"
             training = BranchTraining(
-                branch=branch,
+                branch=replace(branch, weights=replace(branch.weights, device=device)),
                 examples=usable,
                 altered=altered,
                 held=held,
@@ -108,11 +108,12 @@ def fit(parent: SpanFinder | None, data: TrainingData) -> SpanFinder:
         described["spans_not_expressible"] = dict(count_lost(each.document for each in plan.documents))
     if base and not parent:
         described["started_from"] = starter_version()
+    weights = b"".join(safetensors.numpy.save(branch.weights.stored()) for branch in branches)
     card = replace(
         card,
-        id=hashlib.sha256(b"".join(branch.weights() for branch in branches)).hexdigest()[:16],
+        id=hashlib.sha256(weights).hexdigest()[:16],
         scores=trainings[0].scores,
-        history=tuple(trainings[0].history),
+        history=tuple(trainings[0].best.history),
         data=described,
         trained_on=(frozenset(sourced.hash for sourced in plan.documents) - withheld).union(known or ()),
     )

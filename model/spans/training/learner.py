@@ -2,9 +2,9 @@
 
 import copy
 from collections.abc import Iterable
+from typing import Any
 
 import torch
-from torch import Tensor
 
 from model.network.layers import Network
 from model.network.loss import NegativeLogLikelihood
@@ -47,6 +47,7 @@ class Learner:
             if recipe.optimizer == "sgd"
             else [torch.optim.Adam(groups, fused=True), torch.optim.SparseAdam(sparse)]
         )
+        self._parts: list[Any] = [network, self.result, *self._optimizers]
 
     def learn(self, batches: Iterable[TrainingBatch], rate: float) -> None:
         self.network.train()
@@ -79,31 +80,11 @@ class Learner:
                 if current.requires_grad:
                     average.lerp_(current, weight)
 
-    def state(self) -> dict[str, Tensor]:
+    def state(self) -> dict[str, Any]:
         """All that `restore` needs to go on exactly from here."""
-        state = {"steps": torch.tensor(self.steps)}
-        for prefix, network in (("network", self.network), ("result", self.result)):
-            state |= {f"{prefix}/{name}": value.clone() for name, value in network.state_dict().items()}
-        for number, optimizer in enumerate(self._optimizers):
-            for index, values in optimizer.state_dict()["state"].items():
-                state |= {
-                    f"{number}/{index}/{name}": torch.as_tensor(value) for name, value in values.items()
-                }
-        return state
+        return {"steps": self.steps, "parts": [part.state_dict() for part in self._parts]}
 
-    def restore(self, state: dict[str, Tensor]) -> None:
-        self.steps = int(state["steps"])
-        self.network.load_state_dict(under("network", state))
-        self.result.load_state_dict(under("result", state))
-        for number, optimizer in enumerate(self._optimizers):
-            moments: dict[int, dict[str, Tensor | int]] = {}
-            for key, value in under(str(number), state).items():
-                index, name = key.split("/")
-                moments.setdefault(int(index), {})[name] = value if value.is_floating_point() else int(value)
-            optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
-
-
-def under(prefix: str, state: dict[str, Tensor]) -> dict[str, Tensor]:
-    return {
-        key.removeprefix(f"{prefix}/"): value for key, value in state.items() if key.startswith(f"{prefix}/")
-    }
+    def restore(self, state: dict[str, Any]) -> None:
+        self.steps = state["steps"]
+        for part, saved in zip(self._parts, state["parts"], strict=True):
+            part.load_state_dict(saved)

@@ -2,8 +2,11 @@ from corpora import Document
 from corpora.text.terms import stem
 from corpora.vocabularies.dictionary import Concept, Dictionary
 from model import Recipe
-from model.inputs.gazetteer import Gazetteer
+from model.inputs.dictionaries import Gazetteer
+from model.inputs.features import Features
+from model.inputs.joined import JoinedTexts
 from model.inputs.mark_counts import MarkCounts
+from model.inputs.papers import DictionaryBits
 from model.inputs.tokenized import read
 from model.inputs.words import lookup_key, pattern
 
@@ -12,7 +15,7 @@ CONCEPTS = (
     Concept("Anemia, Hemolytic", synonyms=("HA", "blood loss")),
     Concept("Colon Cancer"),
 )
-GAZETTEER = Gazetteer.of([Dictionary("terms", "Disease", CONCEPTS)])
+TERMS = Dictionary("terms", "Disease", CONCEPTS)
 
 
 def test_words_are_normalised_as_each_recipe_says():
@@ -24,13 +27,13 @@ def test_words_are_normalised_as_each_recipe_says():
 
 def test_names_match_across_spelling_number_and_index_order():
     assert stem("Tumours") == stem("tumor")
-    assert GAZETTEER.finder.find("haemolytic anaemias") == [(0, 19, False)]
+    assert Gazetteer.of([TERMS]).finder.find("haemolytic anaemias") == [(0, 19, False)]
 
 
 def test_the_four_dictionary_bits():
-    whole, part, abbreviation, synonym = GAZETTEER.bits(
-        ["gout", "colon", "cancer", "HA", "ha", "blood", "loss"]
-    )
+    features = Features(Recipe.load("dictionary-bilstm"), [], [DictionaryBits()]).grown(["Disease"], [TERMS])
+    text = features.read(Document("gout colon cancer HA ha blood loss"), "en")
+    whole, part, abbreviation, synonym = features.states(JoinedTexts([text])).T.tolist()
     assert whole == [1, 0, 0, 0, 0, 0, 0]
     assert part == [0, 1, 1, 0, 0, 1, 1]
     assert abbreviation == [0, 0, 0, 1, 0, 0, 0]

@@ -2,7 +2,7 @@ from corpora import Document
 from corpora.vocabularies.dictionary import Concept, Dictionary
 from model import Recipe
 from model.inputs.joined import JoinedTexts
-from model.inputs.name_table import PREFERRED, SHORT_SYNONYM, SYNONYM, HashedWords, NameTable
+from model.inputs.name_table import PREFERRED, SHORT_SYNONYM, SYNONYM, NameTable, hash_words
 from model.inputs.tokenized import read
 
 
@@ -12,7 +12,7 @@ def table(*concepts, name="terms"):
 
 def found(names, *texts):
     joined = JoinedTexts([read(Document(text), Recipe.load("default"), "en") for text in texts])
-    hashed, words = HashedWords.of(joined.words), [joined.words[number] for number in joined.numbers]
+    hashed, words = hash_words(joined.words), [joined.words[number] for number in joined.numbers]
     matches = names.find(hashed, names.word_states(hashed), joined)
     return {(" ".join(words[start:end]), kind) for start, end, kind in matches}
 
@@ -28,7 +28,7 @@ def test_names_are_found_as_running_text_has_them_with_their_kind():
 
 
 def test_a_word_is_graded_by_its_place_in_names():
-    assert ANEMIA.word_states(HashedWords.of(["blood", "loss", "rats"])).tolist() == [1, 3, 0]
+    assert ANEMIA.word_states(hash_words(["blood", "loss", "rats"])).tolist() == [1, 3, 0]
 
 
 def test_a_name_does_not_run_on_into_the_next_text():

@@ -4,7 +4,8 @@ import torch
 
 from model.inputs.features import Forms
 from model.inputs.words import MARGIN, spell
-from model.network.characters import CharacterEncoder
+from model.network.characters import CharacterConvolution
+from model.network.papers import CharacterLstm
 
 WORDS = ["of", "a", "carcinoma", "BRCA1", "β", "on", "pneumonoultramicroscopicsilicovolcanoconiosis", "colon"]
 
@@ -23,7 +24,7 @@ def by_torch(encoder, word):
 @pytest.mark.parametrize("words", [WORDS, ["carcinoma"], ["a", "b"]])
 def test_the_character_bilstm_has_the_values_and_gradients_of_torchs_lstms(words):
     torch.manual_seed(0)
-    encoder = CharacterEncoder("bilstm", 6, 5)
+    encoder = CharacterLstm(6, 5)
     ours, theirs = encoder(forms_of(words)), torch.stack([by_torch(encoder, word) for word in words])
     torch.testing.assert_close(ours, theirs)
     outer = torch.randn_like(ours)
@@ -35,8 +36,8 @@ def test_the_character_bilstm_has_the_values_and_gradients_of_torchs_lstms(words
     )
 
 
-@pytest.mark.parametrize("kind", ["cnn", "bilstm"])
+@pytest.mark.parametrize("kind", [CharacterConvolution, CharacterLstm])
 def test_a_words_vector_does_not_depend_on_its_batch(kind):
     torch.manual_seed(0)
-    encoder = CharacterEncoder(kind, 6, 5)
+    encoder = kind(6, 5)
     torch.testing.assert_close(encoder(forms_of(WORDS)), torch.cat([encoder(forms_of([w])) for w in WORDS]))

@@ -5,10 +5,11 @@ import pytest
 import torch
 
 from corpora.text.schemes import IOB2, IOBES, OUTSIDE
+from model.inputs.layout import SentenceLayout
 from model.network.crf import Chain
-from model.network.layout import SentenceLayout
 from model.network.loss import NegativeLogLikelihood
-from model.spans.decoding import FLOOR, best_spans, probable_spans
+from model.spans.decoding import FLOOR, probable_spans
+from model.spans.papers import best_spans
 
 LAYOUT = SentenceLayout([3, 1, 4, 3])
 HEADS = 2
@@ -74,7 +75,8 @@ def test_probable_spans_are_all_those_above_the_floor():
 def test_spans_of_the_best_path_are_scored_by_their_marginal(scheme):
     emissions, transitions = random_chain(scheme)
     expected = span_probabilities(scheme, emissions, transitions)
-    found = dict(best_spans(Chain(emissions[:1], transitions[:1], LAYOUT), scheme, [scheme.tags(["A"])]))
+    best = best_spans(Chain(emissions, transitions, LAYOUT), 0, scheme.tags(["A"]), "A", scheme)
+    found = {(start, end, "A"): p for start, end, p in zip(*best, strict=True)}
     assert found
     assert found == pytest.approx({span: expected[span] for span in found})
 

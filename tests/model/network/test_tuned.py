@@ -6,11 +6,14 @@ import pytest
 import torch
 
 from corpora import Document
+from model.inputs.channels import Shapes
 from model.inputs.features import Features
 from model.inputs.joined import JoinedTexts
 from model.inputs.words import WordTable
+from model.network.batch import blocks
 from model.network.integers import Matrix
 from model.network.layers import Network
+from model.network.weights import Weights
 from model.spans.branch import Branch
 from tests.model.invented import corpus, marked, small
 
@@ -30,31 +33,29 @@ def test_tuned_path_agrees_with_the_plain_one(starter):
     assert marked(starter, text) == marked(starter, text, tuned=False) != []
 
 
-def random_branch(**settings):
+def random_network():
     torch.manual_seed(0)
-    recipe = small(units=7, character_units=5, feature_size=3, abbreviations=False, **settings)
+    recipe = small(units=7, character_units=5, feature_size=3)
     tables = [
         WordTable("fixed", "word", 2, False, ["the"]),
         WordTable("learned", "word", 9, True, ["with", "of"]),
     ]
-    features = Features(recipe, tables, channels=["shape", "project"])
-    network = Network(features, [("A",), ("B",)]).eval()
+    network = Network(Features(recipe, tables, [Shapes()]).grown([], []), [("A",), ("B",)]).eval()
     with torch.no_grad():
         for weights in network.parameters():
             weights.normal_(std=0.5)
-    return Branch(features, network)
+    return network
 
 
-@pytest.mark.parametrize("settings", [{}, {"character_encoder": "bilstm"}, {"characters": False}])
-def test_the_paths_agree_for_every_encoder_and_for_odd_sizes(settings):
-    assert_paths_agree(random_branch(**settings))
+def test_the_paths_agree_for_odd_sizes():
+    assert_paths_agree(Branch(Weights.of(random_network())))
 
 
 def test_fused_training_has_the_scores_and_gradients_of_torchs_layers():
-    branch = random_branch()
-    [(_, batch)] = branch._batches(JoinedTexts([branch.features.read(each, "en") for each in DOCUMENTS]))
-    learned = [weights for weights in branch.network.parameters() if weights.requires_grad]
-    plain, fused = (branch.network(batch, fused=choice) for choice in (False, True))
+    network = random_network()
+    [(_, batch)] = blocks(network.features, JoinedTexts([network.features.read(d, "en") for d in DOCUMENTS]))
+    learned = [weights for weights in network.parameters() if weights.requires_grad]
+    plain, fused = (network(batch, fused=choice) for choice in (False, True))
     outer = torch.randn_like(plain)
     torch.testing.assert_close(fused, plain, atol=3e-3, rtol=0)
     gradients = (torch.autograd.grad(each, learned, outer, materialize_grads=True) for each in (plain, fused))

@@ -8,7 +8,7 @@ from corpora import Document
 from model import Recipe, Tagger
 from model.inputs.joined import JoinedTexts
 from model.inputs.tokenized import read
-from model.spans.branch import THRESHOLD, Branch
+from model.spans.branch import THRESHOLD
 from model.spans.calibration import Calibration
 from model.spans.decoding import Stretches
 from model.spans.evidence import SIGNALS, DocumentEvidence
@@ -57,8 +57,10 @@ def test_refitting_makes_scores_match_how_often_spans_are_right():
 
 def test_a_model_keeps_the_prior_that_it_was_saved_with(pooled, tmp_path):
     [branch] = pooled.branches
-    replace(branch, calibration=Calibration(prior={"constant": 1.5})).save(tmp_path, "new")
-    loaded = Branch.load(tmp_path, "new", pooled.recipe, "cpu")
+    pooled.with_spans(branches=(replace(branch, calibration=Calibration(prior={"constant": 1.5})),)).save(
+        tmp_path
+    )
+    [loaded] = Tagger.load(tmp_path).branches
     assert loaded.calibration.prior == {"constant": 1.5}
 
 

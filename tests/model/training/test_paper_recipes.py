@@ -51,7 +51,7 @@ def test_sense_recipe_nests_three_labels_in_one_chain():
     documents = [annotated(document.text, NEGATED) for document in corpus(30)]
     senses = vectors("sense", "without|ADP", "Dementia|NOUN")
     tagger = train(documents, recipe=small("sense-bilstm", held_out=0, epochs=8), vectors=[senses])
-    assert len(tagger.branches[0].network.heads) == 1
+    assert len(tagger.branches[0].weights.heads) == 1
     assert marked(tagger, "Adults without dementia rarely had gout. \ud800") == [
         *(("without dementia", "Scope"), ("without", "Negation"), ("dementia", "Disability"))
     ]

@@ -7,7 +7,7 @@ from corpora.document import text_hash
 from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Concept, Dictionary
 from model import train
-from model.spans.training import assembly
+from model.inputs import dictionaries as names
 from tests.model.invented import NAMES, annotated, corpus, f1, marked, small
 
 
@@ -120,10 +120,12 @@ def test_unusable_documents_are_explained(documents, message):
 
 
 def test_a_large_dictionary_is_hashed_whatever_the_recipe_says(monkeypatch):
-    monkeypatch.setattr(assembly, "_LARGE_DICTIONARY", len(NAMES["Disease"]))
+    monkeypatch.setattr(names, "_LARGE_DICTIONARY", len(NAMES["Disease"]))
     dictionaries = [
         Dictionary(label, label, tuple(map(Concept, NAMES[label]))) for label in ("Disease", "Gene")
     ]
-    tagger = train(corpus(3, "Disease", "Gene"), recipe=small(epochs=1), dictionaries=dictionaries)
-    features = tagger.branches[0].features
-    assert (list(features.name_tables), list(features.gazetteers)) == (["Disease"], ["Gene"])
+    tagger = train(
+        corpus(3, "Disease", "Gene"), recipe=small(epochs=1, hash_names=False), dictionaries=dictionaries
+    )
+    [found] = [each for each in tagger.branches[0].features.inputs if isinstance(each, names.Dictionaries)]
+    assert (list(found.name_tables), list(found.gazetteers)) == (["Disease"], ["Gene"])

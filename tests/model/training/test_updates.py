@@ -22,6 +22,20 @@ def test_a_new_label_leaves_the_others_exactly_as_they_were(pooled, tmp_path):
     assert child.card.trained_on > pooled.card.trained_on
 
 
+def test_a_new_label_shares_the_fixed_vectors_dictionaries_and_counts(starter, tmp_path):
+    child = train(
+        [], corrections=corpus(3, "Disability"), parent=Tagger(starter.spans), recipe=small(epochs=1)
+    )
+    Tagger(child.spans).save(tmp_path)
+    first, second = (sum(p.stat().st_size for p in tmp_path.glob(f"branch-{n}.*")) for n in (1, 2))
+    assert second < first / 3
+    loaded, unseen = Tagger.load(tmp_path), corpus(3, seed=1)
+    assert list(loaded.predict(unseen)) == list(Tagger(child.spans).predict(unseen))
+    old, new = (branch.weights for branch in loaded.branches)
+    assert new.arrays["tables.0.weight"] is old.arrays["tables.0.weight"]
+    assert new.features.lexicon.counts["Gene"].corpora is old.features.lexicon.counts["Gene"].corpora
+
+
 def test_labels_whose_suggestions_were_left_standing_keep_their_weights(pooled):
     genes = corpus(25, "Gene", seed=2)
     corrections = [
@@ -65,7 +79,7 @@ def test_growing_for_new_words_labels_and_dictionaries_changes_no_score(pooled):
     examples = [Example.of(sourced, pooled.recipe, "en") for sourced in collect({"new": [document]}, ())]
     [old] = pooled.branches
     genes = Dictionary("genes", "Gene", (Concept("zorbitis"),))
-    grown = grown_branch(old, pooled.recipe, [*old.network.heads, ("Gene",)], examples, [genes])
+    grown = grown_branch(old, pooled.recipe, [*old.weights.heads, ("Gene",)], examples, [genes])
     texts = JoinedTexts([read(document, pooled.recipe, "en")])
     assert "zorbitis" in grown.features.tables[-1].rows
     before, after = (branch.find(texts).inside for branch in (old, grown))
