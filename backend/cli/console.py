@@ -27,12 +27,14 @@ _SECONDS_BETWEEN_LINES = 15
 
 
 def open_store() -> "Store":
-    from backend.cli.upgrading import mend_stored_work
+    from backend import upgrade
     from backend.settings import Settings
     from backend.store import Store
 
     store = Store(Settings.read())
-    mend_stored_work(store)
+    if upgrade.is_needed(store):
+        with progress_bar() as progress:
+            upgrade.finish(store, tell=lambda note: typer.echo(note, err=True), progress=progress)
     return store
 
 

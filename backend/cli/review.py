@@ -19,14 +19,14 @@ if TYPE_CHECKING:
 
 def agreement(project: ProjectId, as_json: Json = False) -> None:
     """Score curators against each other on the tasks that they share."""
-    from backend.loop.corrections.gold import resolve
+    from backend.loop.mention_index import shared_gold
     from backend.loop.projects import find
     from backend.reports.corrections import conditions
     from backend.reports.quality import agreement as report
 
     with open_store() as store:
         stored = find(store, project)
-        shared = [task for task in resolve(store, stored) if len(task.opinions) > 1]
+        shared = shared_gold(store, stored)
         found = report.agreement(shared, conditions(store, stored, shared))
     if not found.tasks:
         warn(

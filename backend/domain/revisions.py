@@ -1,9 +1,8 @@
 """What curators submitted."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
 from corpora import Document
 from corpora.document import Relation
@@ -50,15 +49,6 @@ class Revision:
     task_updated_at: datetime | None = None
     # Relations between concept ids whose line went with a span, though both concepts remain. Nobody rejected them.
     lost_relations: tuple[Relation, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class SavedResult:
-    """A revision, with Label Studio's own result and the task's document that it was read from."""
-
-    revision: Revision
-    original: Sequence[Any]
-    task_document: Document | None
 
 
 @dataclass(frozen=True, slots=True)

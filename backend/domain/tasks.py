@@ -24,9 +24,8 @@ class CachedPrediction:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        """Release 0.1.0 stored no key, so its predictions are made again."""
         spans = tuple(map(span_from_json, stored["spans"]))
-        return cls(stored.get("key", ""), spans, stored["uncertainty"], stored["entropy"], stored["repeats"])
+        return cls(stored["key"], spans, stored["uncertainty"], stored["entropy"], stored["repeats"])
 
 
 @dataclass(frozen=True, slots=True)

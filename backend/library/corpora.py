@@ -63,11 +63,8 @@ def find_corpus(store: Store, name: str) -> Corpus:
 
 def read_corpus(store: Store, name: str, *, split: str | None = None) -> Iterator[Document]:
     """Stream a corpus in the order of import. Every document has its `labels` and `split`."""
-    corpus = find_corpus(store, name)
-    # A copy that an earlier release fetched does not say which relations it annotates.
-    types = ENTRIES[name].relation_types if corpus.public and name in ENTRIES else None
-    bodies = queries.document_bodies(store, name, split and split_name(split))
-    return (from_json({"relation_types": types, **body}) for body in bodies)
+    find_corpus(store, name)
+    return map(from_json, queries.document_bodies(store, name, split and split_name(split)))
 
 
 def held_out(store: Store) -> HeldOut:

@@ -1,7 +1,6 @@
 """The dictionaries that have been imported or fetched."""
 
-import threading
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 
 from backend.domain.clock import now
 from backend.domain.digests import digest
@@ -9,14 +8,11 @@ from backend.library.names import check_name, language_code, not_found
 from backend.library.vocabularies import keep_vocabulary, open_vocabulary, prune_vocabularies
 from backend.store import Store, projects
 from backend.store import library as queries
-from backend.store import vocabularies as vocabulary_queries
 from backend.store.tables.library import DictionaryRow
 from corpora.catalogue import ENTRIES
 from corpora.errors import UserError
-from corpora.vocabularies.dictionary import Concept, Dictionary
+from corpora.vocabularies.dictionary import Dictionary
 from model.linking.vocabulary import Vocabulary
-
-_INDEXING = threading.Lock()
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,8 +23,7 @@ class StoredDictionary:
     public: bool
     credit: str
     digest: str
-    # The hash of its index. One that release 0.1.0 stored has none until it is first used.
-    vocabulary: str | None
+    vocabulary: str  # The hash of its index.
 
     @property
     def source(self) -> str:
@@ -40,7 +35,7 @@ class StoredDictionary:
 def list_dictionaries(store: Store) -> list[StoredDictionary]:
     return [
         StoredDictionary(
-            row.name, row.label, row.language, row.public, row.credit, row.digest, row.vocabulary
+            row.name, row.label, row.language, row.public, row.credit, row.digest, row.vocabulary or ""
         )
         for row in queries.dictionary_rows(store)
     ]
@@ -59,28 +54,11 @@ def find_dictionary(store: Store, name: str) -> StoredDictionary:
 
 def load_dictionary(store: Store, name: str) -> Dictionary:
     found = find_dictionary(store, name)
-    concepts = _concepts_in_row(store, name) or dictionary_index(store, found).concepts()
-    return Dictionary(name, found.label, tuple(concepts))
+    return Dictionary(name, found.label, tuple(dictionary_index(store, found).concepts()))
 
 
 def dictionary_index(store: Store, dictionary: StoredDictionary) -> Vocabulary:
-    """Open a dictionary's index. This may have to store it first, so call it outside any transaction."""
-    if dictionary.vocabulary:
-        return open_vocabulary(store, dictionary.vocabulary)
-    with _INDEXING:
-        if hash := find_dictionary(store, dictionary.name).vocabulary:
-            return open_vocabulary(store, hash)
-        keep_vocabulary(store, index := Vocabulary.build(_concepts_in_row(store, dictionary.name)))
-        with store.write() as session:
-            vocabulary_queries.attach(session, dictionary.name, dictionary.digest, index.hash)
-    return index
-
-
-def _concepts_in_row(store: Store, name: str) -> list[Concept]:
-    return [
-        Concept(term, id, tuple(synonyms), tuple(other_ids))
-        for term, id, synonyms, other_ids in queries.dictionary_concepts(store, name)
-    ]
+    return open_vocabulary(store, dictionary.vocabulary)
 
 
 def import_dictionary(
@@ -107,8 +85,7 @@ def import_dictionary(
 
 def copy_dictionary(source: Store, target: Store, dictionary: StoredDictionary) -> None:
     """Put a dictionary in another store, without building its index again."""
-    index = dictionary_index(source, dictionary)
-    put_dictionary(target, replace(dictionary, vocabulary=index.hash), index)
+    put_dictionary(target, dictionary, dictionary_index(source, dictionary))
 
 
 def put_dictionary(store: Store, dictionary: StoredDictionary, index: Vocabulary) -> None:

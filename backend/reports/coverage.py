@@ -1,26 +1,27 @@
 """Why the stored work may not be what the curators did, and what to do about it."""
 
 import shlex
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
 from backend.domain.projects import Gap, Project
 from backend.domain.revisions import SET_ASIDE, AnnotationState, studio_id
 from backend.loop.corrections import gaps
+from backend.loop.mention_index import reading_index
 from backend.reports.counting import plural
-from backend.store import Store, annotations, revisions
+from backend.store import Store, annotations, mention_index, revisions
 
 _TASKS_NAMED = 30
 
 
 def missing_work(store: Store, project: Project) -> list[str]:
     """Every export and every status gives these warnings."""
-    with store.read() as session:
+    with reading_index(store, project) as session:
         counts, lost = revisions.counts(session, project.id), annotations.lost(session, project.id)
-        gap, used = gaps.uncovered(session, project), revisions.span_labels(session, project.id)
+        gap = gaps.uncovered(session, project)
+        stray = mention_index.tasks_by_label(session, project.id, besides=project.label_names)
     refusal = [" ".join(refused(project))] if project.refusal else []
-    return [*refusal, *_unsynced(project, counts, lost, gap), *_lost(project, lost), *_stray(project, used)]
+    return [*refusal, *_unsynced(project, counts, lost, gap), *_lost(project, lost), *_stray(project, stray)]
 
 
 def refused(project: Project) -> tuple[str, str]:
@@ -90,19 +91,16 @@ def _lost(project: Project, lost: list[AnnotationState]) -> Iterator[str]:
         )
 
 
-def _stray(project: Project, used: Mapping[str, int]) -> Iterator[str]:
+def _stray(project: Project, stray: Mapping[str, int]) -> Iterator[str]:
     """Labels that the work has and the config has not."""
-    stray: Counter[str] = Counter()
-    for name, count in used.items():
-        stray[project.settings.renames.get(name, name)] += count
-    for name in sorted(stray.keys() - set(project.label_names)) if project.labels else ():
+    for name in sorted(stray) if project.labels else ():
         added = sorted(
             (label for label in project.labels if label.since), key=lambda x: x.since or project.created_at
         )
         likely = [label for label in project.labels if label.alias == name] or added[-1:]
         pair = shlex.quote(f"{name}={likely[0].name if likely else 'NEW_NAME'}")
         yield (
-            f"The label {name!r} is in {plural(stray[name], 'annotation')} but not in the label config. If it was "
+            f"The label {name!r} is in {plural(stray[name], 'task')} but not in the label config. If it was "
             f"renamed, `curaloop project set {project.studio_id} --rename {pair}` joins the two names."
         )
 

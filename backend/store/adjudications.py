@@ -1,6 +1,6 @@
 """Queries over adjudications."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import astuple
 from datetime import datetime
 
@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from backend.domain.adjudications import Adjudication
 from backend.domain.renames import renamed_spans
-from backend.store import projects
+from backend.store import mention_index, projects
 from backend.store.tables.adjudications import AdjudicationRow
 from corpora.formats.jsonl.records import span_from_json, span_to_json
 from corpora.relations import TypedPair, standard_type
@@ -24,16 +24,21 @@ def add(session: Session, project_id: int, decision: Adjudication, *, clock: int
         "relations": [(*astuple(pair), kept) for pair, kept in decision.relations.items()],
     }
     row.changed, row.made_at = clock, decision.made_at
+    mention_index.outdate(session, project_id, decision.task_id)
     session.add(row)
 
 
 def latest(
-    session: Session, project_id: int, *, task_id: int | None = None, as_of: datetime | None = None
+    session: Session,
+    project_id: int,
+    *,
+    task_ids: Collection[int] | None = None,
+    as_of: datetime | None = None,
 ) -> dict[int, Adjudication]:
     """The last adjudication of each task."""
     query = select(AdjudicationRow).filter_by(project_id=project_id).order_by(AdjudicationRow.id)
-    if task_id is not None:
-        query = query.filter_by(task_id=task_id)
+    if task_ids is not None:
+        query = query.where(AdjudicationRow.task_id.in_(task_ids))
     if as_of is not None:
         query = query.where(AdjudicationRow.made_at <= as_of)
     renames = projects.renames(session, project_id)

@@ -8,12 +8,15 @@ from sqlalchemy.orm import Session
 
 from backend.domain.clock import now
 from backend.domain.revisions import AnnotationState, Kind, Loss
+from backend.store import mention_index
 from backend.store.tables import Base
 from backend.store.tables.corrections import AnnotationRow, RevisionRow
 from backend.store.tables.projects import DocumentRow, TaskRow
 
 # These describe whichever task has the id now, not the work that was done on it.
 _OF_THE_PRESENT_TASK = ("tasks", "documents", "suggestions", "sketches")
+# The tables of the index of mentions are written anew for both ids.
+_INDEX = "gold_"
 
 
 def get(session: Session, project_id: int, annotation_id: int) -> AnnotationState:
@@ -75,6 +78,8 @@ def note_on_page(session: Session, project_id: int, annotation_id: int, *, clock
 
 
 def _fill(session: Session, row: AnnotationRow, state: AnnotationState, clock: int | None) -> None:
+    for task_id in (row.task_id, state.task_id):
+        mention_index.outdate(session, row.project_id, task_id)
     row.task_id, row.revision_id, row.kind = state.task_id, state.revision_id, state.kind
     row.deleted_at, row.missed_at, row.lost = state.deleted_at, state.missed_at, state.lost
     if clock is not None:
@@ -84,6 +89,7 @@ def _fill(session: Session, row: AnnotationRow, state: AnnotationState, clock: i
 
 def move(session: Session, project_id: int, annotation_id: int, to: int) -> None:
     """Give an annotation another id, in every table."""
+    mention_index.outdate(session, project_id, get(session, project_id, annotation_id).task_id)
     _renumber(session, project_id, "annotation_id", annotation_id, to)
 
 
@@ -92,12 +98,14 @@ def move_task(session: Session, project_id: int, task_id: int, to: int) -> None:
     annotated = select(RevisionRow.document_id).filter_by(project_id=project_id, task_id=task_id)
     session.execute(update(DocumentRow).where(DocumentRow.id.in_(annotated)).values(task_id=to))
     _renumber(session, project_id, "task_id", task_id, to)
+    for moved in (task_id, to):
+        mention_index.outdate(session, project_id, moved)
 
 
 def _renumber(session: Session, project_id: int, column: str, old: int, new: int) -> None:
     session.flush()
     for table in Base.metadata.sorted_tables:
-        if column in table.c and table.name not in _OF_THE_PRESENT_TASK:
+        if column in table.c and table.name not in _OF_THE_PRESENT_TASK and not table.name.startswith(_INDEX):
             owned = update(table).where(table.c.project_id == project_id, table.c[column] == old)
             session.execute(owned.values({column: new}))
     session.expunge_all()

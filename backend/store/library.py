@@ -121,11 +121,6 @@ def dictionary_rows(store: Store) -> list[DictionaryRow]:
         return list(session.scalars(select(DictionaryRow).order_by(DictionaryRow.name)))
 
 
-def dictionary_concepts(store: Store, name: str) -> list[Any]:
-    with store.read() as session:
-        return session.scalar(select(DictionaryRow.concepts).where(DictionaryRow.name == name)) or []
-
-
 def put_dictionary(store: Store, row: DictionaryRow) -> None:
     with store.write() as session:
         session.execute(delete(DictionaryRow).where(DictionaryRow.name == row.name))

@@ -1,18 +1,16 @@
 """Queries over annotations and their revisions."""
 
-import json
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, cast
 
-from sqlalchemy import ColumnElement, and_, func, select, update
+from sqlalchemy import ColumnElement, and_, func, select
 from sqlalchemy.orm import Session
 
 from backend.domain.renames import renamed, renamed_relations
-from backend.domain.revisions import Kind, Loss, Revision, SavedResult
-from backend.store import projects
+from backend.domain.revisions import Kind, Loss, Revision
+from backend.store import mention_index, projects
 from backend.store.tables.adjudications import AdjudicationRow
 from backend.store.tables.corrections import AnnotationRow, RevisionRow
 from backend.store.tables.projects import DocumentRow
@@ -30,7 +28,7 @@ class Changes:
 
 def history(session: Session, project_id: int, annotation_id: int) -> list[Revision]:
     """An annotation's revisions, oldest first."""
-    return list(_revisions(session, project_id, RevisionRow.annotation_id == annotation_id, as_of=None))
+    return list(matching(session, project_id, RevisionRow.annotation_id == annotation_id, as_of=None))
 
 
 def every(
@@ -38,11 +36,17 @@ def every(
 ) -> Iterator[Revision]:
     """All revisions made by that time, by task and then oldest first."""
     conditions = [RevisionRow.task_id == task_id] if task_id is not None else []
-    return _revisions(session, project_id, *conditions, as_of=as_of)
+    return matching(session, project_id, *conditions, as_of=as_of)
+
+
+def of_tasks(session: Session, project_id: int, task_ids: Collection[int]) -> list[Revision]:
+    """By task and then oldest first."""
+    found = matching(session, project_id, RevisionRow.task_id.in_(task_ids), as_of=None)
+    return sorted(found, key=lambda revision: revision.task_id)
 
 
 def get(session: Session, project_id: int, revision_id: int) -> Revision:
-    [revision] = _revisions(session, project_id, RevisionRow.id == revision_id, as_of=None)
+    [revision] = matching(session, project_id, RevisionRow.id == revision_id, as_of=None)
     return revision
 
 
@@ -72,57 +76,12 @@ def append(
         created_at=revision.created_at,
         task_created_at=revision.task_created_at,
         task_updated_at=revision.task_updated_at,
-        **_as_read(revision),
+        **as_read(revision),
     )
+    mention_index.outdate(session, project_id, revision.task_id)
     session.add(row)
     session.flush()
     return replace(revision, id=row.id)
-
-
-def has_unmended(session: Session, project_id: int | None = None) -> bool:
-    query = select(RevisionRow.id).filter_by(concepts_editable=None).limit(1)
-    return session.scalar(query if project_id is None else query.filter_by(project_id=project_id)) is not None
-
-
-def unmended(session: Session, project_id: int, limit: int) -> list[SavedResult]:
-    """Some of the revisions that an earlier release read, with their labels as they were stored."""
-    query = select(RevisionRow.id, RevisionRow.original, DocumentRow.body).outerjoin(DocumentRow)
-    query = query.where(RevisionRow.project_id == project_id, RevisionRow.concepts_editable.is_(None))
-    rows = session.execute(query.order_by(RevisionRow.id).limit(limit))
-    results = {id: (original, from_json(body) if body else None) for id, original, body in rows}
-    found = _revisions(session, project_id, RevisionRow.id.in_(results), as_of=None, renames={})
-    return [SavedResult(revision, *results[revision.id]) for revision in found]
-
-
-def mend(session: Session, revision: Revision) -> None:
-    """Put a new reading of a revision's result in place of the stored one."""
-    session.execute(update(RevisionRow).filter_by(id=revision.id).values(_as_read(revision)))
-
-
-def on_several_tasks(session: Session, project_id: int) -> list[int]:
-    """The annotation ids whose revisions are not all of one task."""
-    query = (
-        select(RevisionRow.annotation_id).filter_by(project_id=project_id).group_by(RevisionRow.annotation_id)
-    )
-    return list(session.scalars(query.having(func.count(RevisionRow.task_id.distinct()) > 1)))
-
-
-def reassign(session: Session, revision_ids: Collection[int], annotation_id: int) -> None:
-    session.execute(
-        update(RevisionRow).where(RevisionRow.id.in_(revision_ids)).values(annotation_id=annotation_id)
-    )
-
-
-def span_labels(session: Session, project_id: int) -> Counter[str]:
-    """How many of the annotations that count have a span under each label, as it was stored."""
-    standing = select(AnnotationRow.revision_id).filter_by(
-        project_id=project_id, kind="reviewed", deleted_at=None
-    )
-    query = select(RevisionRow.span_labels, func.count()).where(RevisionRow.id.in_(standing))
-    found: Counter[str] = Counter()
-    for labels, number in session.execute(query.group_by(RevisionRow.span_labels)):
-        found.update(dict.fromkeys(json.loads(labels or "[]"), number))
-    return found
 
 
 def every_label(session: Session, project_id: int) -> set[str]:
@@ -169,7 +128,7 @@ def changes_since(session: Session, project_id: int, clock: int) -> Changes:
     return Changes(sum(number for number, _ in found), min((at for _, at in found if at), default=None))
 
 
-def _as_read(revision: Revision) -> dict[str, Any]:
+def as_read(revision: Revision) -> dict[str, Any]:
     """The columns that come from reading the result."""
     body = to_json(revision.document) if revision.document else {}
     return {
@@ -179,19 +138,19 @@ def _as_read(revision: Revision) -> dict[str, Any]:
             for key in ("spans", "relations", "labels", "relation_types", "meta")
             if key in body
         },
-        "span_labels": json.dumps(sorted({span["label"] for span in body.get("spans", ())})),
         "concepts_editable": revision.concepts_editable,
         "lost_relations": [[lost.type, *lost.arguments] for lost in revision.lost_relations] or None,
     }
 
 
-def _revisions(
+def matching(
     session: Session,
     project_id: int,
     *conditions: ColumnElement[bool],
     as_of: datetime | None,
     renames: Mapping[str, str] | None = None,
 ) -> Iterator[Revision]:
+    """Under the present names of their labels, unless other `renames` are given."""
     same = and_(
         AnnotationRow.project_id == project_id, AnnotationRow.annotation_id == RevisionRow.annotation_id
     )

@@ -23,8 +23,11 @@ def alembic_config() -> "Config":
     return config
 
 
-def migrate(engine: Engine, home: Path) -> None:
-    """Of several processes that start together, one migrates and the others find it done."""
+def migrate(engine: Engine, home: Path) -> bool:
+    """Say whether an earlier release's tables were changed.
+
+    Of several processes that start together, one migrates and the others find it done.
+    """
     known = _formats()
     # The file lock covers SQLite's switch to WAL, which does not wait for other connections.
     with FileLock(home / "migration.lock"), engine.begin() as connection:
@@ -32,7 +35,7 @@ def migrate(engine: Engine, home: Path) -> None:
             connection.execute(select(func.pg_advisory_xact_lock(POSTGRES_LOCK)))
         found = _format_of(connection)
         if found == known[-1]:
-            return
+            return False
         if found is not None and found not in known:
             raise UserError(
                 f"The database has format {found}, and this Curaloop knows formats up to {known[-1]}. "
@@ -44,6 +47,7 @@ def migrate(engine: Engine, home: Path) -> None:
         config = alembic_config()
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
+    return found is not None
 
 
 def _formats() -> list[str]:

@@ -40,7 +40,7 @@ class Store:
         # SQLite's own waiting starves some writers for seconds; a queue in the process is fair.
         self._turn: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
         try:
-            migrate(self._writer, settings.home)
+            self.was_migrated = migrate(self._writer, settings.home)
         except BaseException:
             self.close()
             raise

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import CompoundSelect, delete, select, union, update
+from sqlalchemy import CompoundSelect, delete, select, union
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
@@ -28,11 +28,6 @@ def claim(session: Session, hashes: Collection[str], *, version: str | None = No
         session.execute(row.on_conflict_do_update(index_elements=["hash"], set_={"claimed_at": now()}))
         if version:
             session.add(ModelVocabularyRow(version=version, hash=hash))
-
-
-def attach(session: Session, dictionary: str, digest: str, hash: str) -> None:
-    """Give a dictionary its index, unless it has been replaced meanwhile."""
-    session.execute(update(DictionaryRow).filter_by(name=dictionary, digest=digest).values(vocabulary=hash))
 
 
 def stored(session: Session) -> list[str]:

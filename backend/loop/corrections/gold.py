@@ -1,6 +1,6 @@
 """Resolving each task's gold, for training, export and reports alike."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from backend.domain import provenance
 from backend.domain.adjudications import Adjudication
+from backend.domain.batches import batches
 from backend.domain.project_settings import GoldRule
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
@@ -26,6 +27,7 @@ from corpora.formats.label_studio.tasks import identify
 from corpora.relations import TypedPair
 
 GOLD = "gold"
+_TASKS_AT_ONCE = 200
 _NOT_GOLD = ("unreadable", "unreviewed", "skipped", "deleted")
 
 # Why a task's gold may not be all that its curators decided.
@@ -89,10 +91,21 @@ def resolve_in(
     include: Collection[str] = (),
     task_id: int | None = None,
 ) -> Iterator[ResolvedTask]:
-    decisions = adjudications.latest(session, project.id, task_id=task_id, as_of=as_of)
+    decisions = adjudications.latest(
+        session, project.id, task_ids=None if task_id is None else [task_id], as_of=as_of
+    )
     every = revisions.every(session, project.id, task_id=task_id, as_of=as_of)
     for task, history in groupby(every, key=lambda revision: revision.task_id):
         yield _resolve(project, tuple(history), decisions.get(task), rule, include)
+
+
+def gold_of(session: Session, project: Project, task_ids: Iterable[int]) -> Iterator[ResolvedTask]:
+    """Those of these tasks that have gold now. The ids are to be in order."""
+    for batch in batches(task_ids, _TASKS_AT_ONCE):
+        decisions = adjudications.latest(session, project.id, task_ids=batch)
+        for id, history in groupby(revisions.of_tasks(session, project.id, batch), key=lambda r: r.task_id):
+            if (task := _resolve(project, tuple(history), decisions.get(id), None, ())).status == GOLD:
+                yield task
 
 
 def as_submitted(

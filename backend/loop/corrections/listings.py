@@ -12,6 +12,7 @@ from backend.domain.projects import Project
 from backend.domain.revisions import SET_ASIDE, AnnotationState, Loss
 from backend.loop.corrections import restores, standing
 from backend.loop.corrections.recording import BATCH, delete_tasks
+from backend.loop.mention_index import changing_gold
 from backend.store import Store, annotations, projects, tasks
 
 
@@ -145,8 +146,7 @@ def _unchanged(
 ) -> Iterator[tuple[Session, AnnotationState]]:
     """Each annotation within a transaction, unless a webhook has brought newer word of it meanwhile."""
     for batch in batches(states, BATCH):
-        with store.write() as session:
-            projects.lock(session, project.id)
+        with changing_gold(store, project) as session:
             for state in batch:
                 if annotations.get(session, project.id, state.id) == state:
                     yield session, state

@@ -19,6 +19,7 @@ from backend.loop.corrections.choosing import MESH_LABELS
 from backend.loop.corrections.derivation import derive_concepts
 from backend.loop.corrections.relations import with_relations
 from backend.loop.corrections.seen import suggestion_named, suggestion_seen
+from backend.loop.mention_index import changing_gold
 from backend.loop.vocabularies import ProjectVocabularies, project_vocabularies
 from backend.store import Store, annotations, projects, revisions, tasks
 from corpora.concepts import verdict_of
@@ -59,8 +60,7 @@ def record(store: Store, project: Project, submissions: Iterable[Submission]) ->
         ]
         if fresh:
             vocabularies = _opened_vocabularies(store, project, fresh)
-            with store.write() as session:
-                projects.lock(session, project.id)
+            with changing_gold(store, project) as session:
                 if _are_first(session, project.id, fresh):
                     stored += _record_first(session, project, fresh, vocabularies)
                 else:
@@ -70,8 +70,7 @@ def record(store: Store, project: Project, submissions: Iterable[Submission]) ->
 
 def delete_annotations(store: Store, project: Project, annotation_ids: Collection[int]) -> None:
     for batch in batches(annotation_ids, BATCH):
-        with store.write() as session:
-            projects.lock(session, project.id)
+        with changing_gold(store, project) as session:
             for annotation_id in batch:
                 standing.delete(session, project.id, annotations.get(session, project.id, annotation_id))
 
@@ -80,7 +79,7 @@ def delete_tasks(
     store: Store, project: Project, task_ids: Collection[int], *, with_annotations: bool = True
 ) -> None:
     for batch in batches(task_ids, 5 * BATCH):
-        with store.write() as session:
+        with changing_gold(store, project) as session:
             projects.tick(session, project.id)
             tasks.mark_deleted(session, project.id, batch)
             for state in annotations.of_tasks(session, project.id, batch) if with_annotations else ():

@@ -7,6 +7,7 @@ from backend.domain.projects import Project
 from backend.loop.corrections import standing
 from backend.loop.corrections.recording import BATCH
 from backend.loop.memory.rulings import move_rulings
+from backend.loop.mention_index import changing_gold
 from backend.store import Store, annotations, projects, revisions
 from corpora.errors import UserError
 
@@ -57,7 +58,7 @@ def follow_renames(store: Store, project: Project, before: Mapping[str, str]) ->
                 )
         ids = [state.id for state in annotations.every(session, project.id) if state.gold_revision]
     for batch in batches(ids, BATCH):
-        with store.write() as session:
+        with changing_gold(store, project) as session:
             clock = projects.tick(session, project.id)
             for state in (annotations.get(session, project.id, annotation_id) for annotation_id in batch):
                 annotations.save(session, project.id, state, clock=clock if after != before else None)

@@ -11,8 +11,9 @@ from sqlalchemy.orm import Session
 
 from backend.domain.clock import now
 from backend.domain.projects import Project
-from backend.domain.revisions import SET_ASIDE, AnnotationState, Revision
+from backend.domain.revisions import SET_ASIDE, Revision
 from backend.loop.corrections import standing
+from backend.loop.mention_index import changing_gold
 from backend.store import Store, annotations, projects, revisions, tasks
 
 # How an annotation came: in a webhook that called it new or edited, or in a listing of its task.
@@ -28,10 +29,10 @@ def place(session: Session, project_id: int, new: Revision, arrival: Arrival) ->
     if not held or _same_annotation(held, new, arrival):
         return new
     if new.made_at < held[0].made_at:
-        aside = _aside(new.annotation_id, history, lambda kept: _same_annotation(kept, new, arrival))
+        aside = aside_id(new.annotation_id, history, lambda kept: _same_annotation(kept, new, arrival))
         return replace(new, annotation_id=aside)
     _lose(session, project_id, new.created_at or new.made_at, annotation_id=new.annotation_id)
-    annotations.move(session, project_id, new.annotation_id, _aside(new.annotation_id, history))
+    annotations.move(session, project_id, new.annotation_id, aside_id(new.annotation_id, history))
     tasks.mark_live(session, project_id, [new.task_id], as_of=now())
     return new
 
@@ -43,8 +44,7 @@ def make_room_for_tasks(store: Store, project: Project, listed: Mapping[int, tup
     for task_id in {
         s.task_id for s in states if s.task_id and s.made_at and s.made_at < listed[s.task_id][1]
     }:
-        with store.write() as session:
-            projects.lock(session, project.id)
+        with changing_gold(store, project) as session:
             _make_room(session, project.id, task_id, *listed[task_id])
 
 
@@ -67,8 +67,7 @@ def note_restore(session: Session, project_id: int) -> None:
 
 def drop_lost(store: Store, project: Project) -> int:
     """Delete what a restore lost or may have lost, for a lead who wants it gone, and count the annotations."""
-    with store.write() as session:
-        projects.lock(session, project.id)
+    with changing_gold(store, project) as session:
         lost = [state for state in annotations.lost(session, project.id) if state.lost != "edit"]
         for state in lost:
             standing.delete(session, project.id, state)
@@ -77,39 +76,11 @@ def drop_lost(store: Store, project: Project) -> int:
 
 def keep_lost(store: Store, project: Project) -> int:
     """Bring back the annotations that a restore may have lost, for a lead who knows of one, and count them."""
-    with store.write() as session:
-        projects.lock(session, project.id)
+    with changing_gold(store, project) as session:
         doubted = [state for state in annotations.lost(session, project.id) if state.lost == "possible"]
         for state in doubted:
             standing.keep(session, project.id, state, lost="annotation")
     return len(doubted)
-
-
-def untangle(session: Session, project_id: int) -> list[int]:
-    """Part the work that release 0.1.0 stored under a reused id from the older work, and give the tasks."""
-    history, task_ids = partial(revisions.history, session, project_id), []
-    for annotation_id in revisions.on_several_tasks(session, project_id):
-        state = annotations.get(session, project_id, annotation_id)
-        deleted_first = bool(state.deleted_at and state.stored_at and state.deleted_at < state.stored_at)
-        for task_id in {revision.task_id for revision in history(annotation_id)} - {state.task_id}:
-            older = [revision for revision in history(annotation_id) if revision.task_id == task_id]
-            aside = AnnotationState(_aside(annotation_id, history), task_id, older[-1].id, older[-1].kind)
-            revisions.reassign(session, [revision.id for revision in older], aside.id)
-            fate = (
-                replace(aside, deleted_at=state.deleted_at)
-                if deleted_first
-                else replace(aside, lost="annotation")
-            )
-            standing.count_anew(session, project_id, fate)
-            task_ids.append(task_id)
-        if deleted_first:
-            standing.keep(session, project_id, state, lost=None)
-        task_ids.append(state.task_id or 0)
-    for state in annotations.every(session, project_id):
-        if state.gone_since and state.made_at and state.gone_since < state.made_at:
-            standing.keep(session, project_id, state, lost=None)
-            task_ids.append(state.task_id or 0)
-    return task_ids
 
 
 def _place_task(session: Session, project_id: int, new: Revision) -> int:
@@ -120,7 +91,7 @@ def _place_task(session: Session, project_id: int, new: Revision) -> int:
     held = history(new.task_id)
     is_older = any(r.task_created_at and new.made_at < r.task_created_at for r in held)
     if is_older and not _on_text(held, text):
-        return _aside(new.task_id, history, lambda kept: _on_text(kept, text))
+        return aside_id(new.task_id, history, lambda kept: _on_text(kept, text))
     return new.task_id
 
 
@@ -132,7 +103,7 @@ def _make_room(
     held = history(task_id)
     if held and held[-1].made_at < created_at and not _on_text(held, text):
         _lose(session, project_id, created_at, task_id=task_id)
-        annotations.move_task(session, project_id, task_id, _aside(task_id, history))
+        annotations.move_task(session, project_id, task_id, aside_id(task_id, history))
         tasks.mark_live(session, project_id, [task_id], as_of=now())
 
 
@@ -154,7 +125,7 @@ def _same_annotation(held: Sequence[Revision], new: Revision, arrival: Arrival) 
     return arrival == "listed" and new.author == last.author and not last.deleted
 
 
-def _aside(
+def aside_id(
     studio_id: int,
     history: Callable[[int], list[Revision]],
     is_same: Callable[[list[Revision]], bool] = lambda _: False,

@@ -8,6 +8,7 @@ from backend.domain.projects import Project
 from backend.domain.revisions import Revision
 from backend.loop.corrections.gold import resolve_in
 from backend.loop.corrections.opinions import marked, place_of
+from backend.loop.mention_index import changing_gold
 from backend.store import Store, adjudications, projects
 from corpora import Span
 from corpora.concepts import verdict_set
@@ -34,8 +35,7 @@ def adjudicate(
 
     `relations` says of those in question whether they are kept.
     """
-    with store.write() as session:
-        # The tick makes other writers wait, so nothing can come between the check and the decision.
+    with changing_gold(store, project) as session:
         clock = projects.tick(session, project.id)
         task = next(iter(list(resolve_in(session, project, task_id=task_id))), None)
         opinions = task.opinions if task else ()

@@ -23,7 +23,7 @@ from backend.loop.versions.decisions import count_choices, decide
 from backend.loop.versions.lineage import model_labels, serving_version, training_sizes
 from backend.loop.versions.models import Models
 from backend.loop.versions.pruning import prune
-from backend.store import Store, projects, registry, revisions, runs, tasks
+from backend.store import Store, projects, registry, runs, tasks
 from corpora import Document
 from corpora.errors import UserError
 from corpora.progress import Progress, silent
@@ -134,11 +134,7 @@ def _nothing_new(store: Store, project: Project, gold: TrainingSet) -> str | Non
         last = next((run for run in runs.history(session, project.id) if run.version), None)
         if last is None or last.version is None or registry.unusable(session, [last.version]):
             return None
-        # A run of release 0.1.0 did not note what it learned.
-        untouched = (
-            last.learned is None and not revisions.changes_since(session, project.id, last.clock).count
-        )
-    if not (untouched or last.learned == gold.digest):
+    if last.learned != gold.digest:
         return None
     return (
         f"There is no new correction to train on since {last.version}; held-out documents are never trained on. "

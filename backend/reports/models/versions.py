@@ -68,8 +68,7 @@ def list_versions(store: Store, project: Project | None = None) -> list[VersionS
 def _about(model: ModelVersion, decisions: Iterable[Decision]) -> Iterator[Decision]:
     """A rollback is stored once and concerns two versions: it takes one back, and restores the other."""
     for decision in decisions:
-        # Release 0.1.0 stored the rollback of the first base model as a pinning of the starter.
-        is_rollback = decision.action == "rolled back" or decision.reason.startswith("Rolled back")
+        is_rollback = decision.action == "rolled back"
         if is_rollback and decision.previous == model.version:
             reason = f"Rolled back by hand, to {decision.version}."
             yield replace(decision, action="rolled back", version=model.version, reason=reason)

@@ -5,12 +5,12 @@ import zipfile
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO
 
 from backend.reports.publishing.datasheet import datasheet
 from backend.reports.publishing.datasheet_text import markdown
 from backend.reports.publishing.export import Export
+from backend.store.scratch import scratch
 from corpora import Document, write
 from corpora.document import SPLITS
 from corpora.errors import UserError
@@ -62,7 +62,7 @@ def write_bundle(export: Export, target: IO[bytes], *, with_datasheet: bool) -> 
     if not exported:
         raise UserError(" ".join(export.notes()))
     documents = list(export.joined(exported))
-    with TemporaryDirectory() as folder:
+    with scratch() as folder:
         if export.selection.splits and format not in HOLD_SPLITS:
             corpus = Path(folder, f"{stem}-{format}")
             report = write_splits(documents, corpus, format)

@@ -33,8 +33,6 @@ class RevisionRow(Base):
     ground_truth: Mapped[bool]
     # What the annotation adds to its document: spans, relations, answers, and the labels that the config had.
     marks: Mapped[dict[str, Any]]
-    # The labels of its spans as a JSON list, in a form that both databases can group by.
-    span_labels: Mapped[str | None]
     suggestion_id: Mapped[str | None]
     # Label Studio's own result, so that nothing is lost where it could not be read.
     original: Mapped[list[Any]] = mapped_column(deferred=True)

@@ -44,7 +44,7 @@ class DictionaryRow(Base):
     public: Mapped[bool]
     credit: Mapped[str]
     digest: Mapped[str]
-    # Release 0.1.0 kept the concepts here. Such a dictionary gets its index when that is first needed.
+    # Release 0.1.0 kept the concepts here. The upgrade gives such a dictionary its index.
     concepts: Mapped[list[Any]] = mapped_column(deferred=True)
     vocabulary: Mapped[str | None]
     created_at: Mapped[Created]

@@ -1,5 +1,3 @@
-import pytest
-
 from backend.library.corpora import import_corpus, read_corpus
 from corpora.document import Document, Relation
 
@@ -10,9 +8,3 @@ def test_imported_documents_annotate_the_types_that_their_file_shows(store):
         store, "own", [related, Document("b"), Document("c", relation_types=())], labels=["Disease"]
     )
     assert [d.relation_types for d in read_corpus(store, "own")] == [("Treats",), ("Treats",), ()]
-
-
-@pytest.mark.parametrize(("name", "types"), [("bc5cdr", ("CID",)), ("ncbi", None)])
-def test_public_corpus_stored_without_its_types_has_the_catalogues(store, name, types):
-    import_corpus(store, name, [Document("a")], labels=["Disease"], public=True)
-    assert [d.relation_types for d in read_corpus(store, name)] == [types]

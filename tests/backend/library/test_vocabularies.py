@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 
+from backend import upgrade
 from backend.domain.clock import now
 from backend.library import vocabularies
 from backend.library.dictionaries import (
@@ -85,11 +86,13 @@ def test_importing_again_mends_a_damaged_index(store):
     assert load_dictionary(store, "genes") == GENES
 
 
-def test_a_dictionary_of_the_first_release_gets_its_index_when_it_is_needed(store):
+def test_a_dictionary_of_the_first_release_gets_its_index_in_the_upgrade(store):
     concepts = [["CFTR", "X:1", [], []], ["TP53", "X:2", ["p53"], []]]
     columns = {"language": "en", "public": False, "credit": "", "digest": "old", "concepts": concepts}
     put_dictionary(store, DictionaryRow(name="genes", label="Gene", **columns))
-    assert (load_dictionary(store, "genes"), indexes(store)) == (GENES, [])
+    assert upgrade.is_needed(store)
+    upgrade.finish(store)
+    assert (load_dictionary(store, "genes"), upgrade.is_needed(store)) == (GENES, False)
     index = dictionary_index(store, find_dictionary(store, "genes"))
     stored = find_dictionary(store, "genes")
     assert (index.names("X:2"), stored.vocabulary, stored.digest) == (["TP53", "p53"], index.hash, "old")

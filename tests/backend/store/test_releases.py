@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from backend import upgrade
 from backend.domain.runs import TrainingOptions
 from backend.jobs.training import train_project
 from backend.loop.vocabularies import project_vocabularies
@@ -25,6 +26,7 @@ def release(request):
 
 def assert_means_the_same(store, release):
     """A release recorded only the things that it had."""
+    upgrade.finish(store)
     expected, found = json.loads((release / "expected.json").read_bytes()), reading(store)
     assert {key: found[key] for key in expected} == expected
     if (related := release / "related.json").exists():

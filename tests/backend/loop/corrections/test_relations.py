@@ -9,7 +9,7 @@ from backend.loop import projects
 from backend.store.tables.corrections import RevisionRow
 from backend.store.tables.projects import ProjectRow
 from backend.studio.sync.pulling import pull_export
-from backend.studio.sync.rereading import read_stored_work_again
+from backend.upgrade.rereading import read_stored_work_again
 from corpora.relations import concept_relations
 from tests.backend.lines import (
     ASPIRIN,

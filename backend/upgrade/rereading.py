@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import partial
 
 from backend.domain.projects import Project
-from backend.domain.revisions import Revision, SavedResult
-from backend.loop.corrections.mending import mend, needs_mending
+from backend.domain.revisions import Revision
 from backend.loop.corrections.relations import annotated_relation_types
 from backend.loop.projects import observe, reload
 from backend.store import Store, projects
 from backend.studio import reading
 from backend.studio.label_config import LabelConfig
+from backend.upgrade.revisions import SavedResult, mend, needs_mending
 from corpora import Document
 
 

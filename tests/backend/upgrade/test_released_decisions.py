@@ -8,7 +8,7 @@ from contextlib import closing
 from backend.loop.corrections.gold import resolve
 from backend.settings import Settings
 from backend.store import Store
-from backend.studio.sync.rereading import read_stored_work_again
+from backend.upgrade.rereading import read_stored_work_again
 from tests.backend.curators import written
 from tests.backend.requests import region
 from tests.fixtures.make_release import RELEASES, project_in

@@ -1,16 +1,23 @@
-"""Mending what release 0.1.0 stored, by reading each revision's original result again."""
+"""Putting a new reading in place of each revision that release 0.1.0 stored, and noting what that changes."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from backend.domain.projects import Project
-from backend.domain.revisions import Revision, SavedResult
-from backend.loop.corrections import restores, standing
+from backend.domain.revisions import Revision
+from backend.loop.corrections import standing
 from backend.loop.corrections.recording import BATCH
-from backend.store import Store, annotations, projects, revisions
+from backend.loop.mention_index import changing_gold
+from backend.store import Store, annotations, mention_index, projects, revisions
+from backend.store.tables.corrections import RevisionRow
+from backend.store.tables.projects import DocumentRow
+from backend.upgrade.reused_ids import untangle
 from corpora import Document
+from corpora.formats.jsonl.records import from_json
 
 _ASPECTS: dict[str, Callable[[Document], object]] = {
     "spans": lambda document: sorted((span.extents, span.label) for span in document.spans),
@@ -21,9 +28,19 @@ _ASPECTS: dict[str, Callable[[Document], object]] = {
 }
 
 
+@dataclass(frozen=True, slots=True)
+class SavedResult:
+    """A revision, with Label Studio's own result and the task's document that it was read from."""
+
+    revision: Revision
+    original: Sequence[Any]
+    task_document: Document | None
+
+
 def needs_mending(store: Store, project: Project) -> bool:
     with store.read() as session:
-        return revisions.has_unmended(session, project.id)
+        query = select(RevisionRow.id).filter_by(project_id=project.id, concepts_editable=None)
+        return session.scalar(query.limit(1)) is not None
 
 
 def mend(store: Store, project: Project, read: Callable[[SavedResult], Revision]) -> None:
@@ -31,22 +48,30 @@ def mend(store: Store, project: Project, read: Callable[[SavedResult], Revision]
 
     Each batch is whole in itself, so the work can be interrupted, or shared by processes that start together.
     """
-    with store.write() as session:
-        projects.lock(session, project.id)
+    with changing_gold(store, project) as session:
         _report(
             session,
             project.id,
-            [("work under reused ids", task) for task in restores.untangle(session, project.id)],
+            [("work under reused ids", task) for task in untangle(session, project.id)],
         )
     while needs_mending(store, project):
-        with store.write() as session:
-            projects.lock(session, project.id)
+        with changing_gold(store, project) as session:
             changes = [
                 (aspect, saved.revision.task_id)
-                for saved in revisions.unmended(session, project.id, BATCH)
+                for saved in _unmended(session, project.id)
                 for aspect in _mend(session, project.id, saved.revision, read(saved))
             ]
             _report(session, project.id, changes)
+
+
+def _unmended(session: Session, project_id: int) -> list[SavedResult]:
+    """The next few, with their labels as they were stored."""
+    query = select(RevisionRow.id, RevisionRow.original, DocumentRow.body).outerjoin(DocumentRow)
+    query = query.where(RevisionRow.project_id == project_id, RevisionRow.concepts_editable.is_(None))
+    rows = session.execute(query.order_by(RevisionRow.id).limit(BATCH))
+    results = {id: (original, from_json(body) if body else None) for id, original, body in rows}
+    found = revisions.matching(session, project_id, RevisionRow.id.in_(results), as_of=None, renames={})
+    return [SavedResult(revision, *results[revision.id]) for revision in found]
 
 
 def _report(session: Session, project_id: int, changes: Iterable[tuple[str, int]]) -> None:
@@ -58,7 +83,8 @@ def _report(session: Session, project_id: int, changes: Iterable[tuple[str, int]
 
 def _mend(session: Session, project_id: int, old: Revision, new: Revision) -> list[str]:
     """Store the new reading, and say what it changes in the gold."""
-    revisions.mend(session, new)
+    session.execute(update(RevisionRow).filter_by(id=new.id).values(revisions.as_read(new)))
+    mention_index.outdate(session, project_id, new.task_id)
     state = annotations.get(session, project_id, old.annotation_id)
     if state.revision_id != old.id:
         return []
