@@ -13,6 +13,7 @@ from backend.reports.publishing.export import Export
 from backend.reports.publishing.selection import Selection
 from backend.reports.quality.disagreements import dispute
 from backend.studio.setup.templates import template
+from corpora.concepts import verdict_of
 from tests.backend.curation.decided import MENTIONS, TEXT, Annotation, DecidedTask, Decision, Mark, reading_of
 from tests.backend.curators import linked
 from tests.backend.label_studio import FakeStudio, now
@@ -24,13 +25,13 @@ tasks = st.sampled_from([1, 1, 2])
 curators = st.integers(1, 3)
 mentions = st.integers(0, len(MENTIONS) - 1)
 picks = st.integers(0, 5)
-# The concepts that each label can have, and their names.
+# The concepts that each label can have, and their names. `-` says that none fits, and an empty box says nothing.
 CONCEPTS = {
-    "Disease": (("MESH:D001249", "Asthma"), ("MESH:D006073", "Gout"), ("", "")),
-    "Chemical": (("MESH:D001241", "Aspirin"), ("MESH:D006493", "Heparin"), ("", "")),
+    "Disease": (("MESH:D001249", "Asthma"), ("MESH:D006073", "Gout"), ("-", "-"), ("", "")),
+    "Chemical": (("MESH:D001241", "Aspirin"), ("MESH:D006493", "Heparin"), ("-", "-"), ("", "")),
 }
 # Which way a mention is marked and with which of its label's concepts, or None to leave it unmarked.
-choices = st.sampled_from([(way, concept) for concept in range(3) for way in (0, 1)] + [None, None])
+choices = st.sampled_from([(way, concept) for concept in range(4) for way in (0, 1)] + [None, None])
 readings = st.tuples(*[choices] * len(MENTIONS))
 sides = st.tuples(*[picks] * len(MENTIONS))
 fates = st.sampled_from(["delivered"] * 4 + ["late", "lost"])
@@ -118,7 +119,7 @@ class Session(RuleBasedStateMachine):
             self._change(task, id, 1, Mark(mark.words, label, kept), [region, *boxes])
             self.press_update(task, pick, fate)
 
-    @rule(task=tasks, pick=picks, mention=mentions, concept=st.integers(0, 1), key=st.booleans(), fate=fates)
+    @rule(task=tasks, pick=picks, mention=mentions, concept=st.integers(0, 2), key=st.booleans(), fate=fates)
     def choose_in_the_picker(self, task, pick, mention, concept, key, fate):
         """By name. With `key`, a label's key is pressed next, and lands in the picker."""
         id, text = self._pick(task, pick), self.model[task].text
@@ -244,7 +245,7 @@ class Session(RuleBasedStateMachine):
 
 
 def _marks(text, spans):
-    return [Mark(text[span.start : span.end], span.label, "|".join(span.concepts)) for span in spans]
+    return [Mark(text[span.start : span.end], span.label, "|".join(verdict_of(span))) for span in spans]
 
 
 def _check(decided, document, notes, gold_rule):

@@ -52,6 +52,10 @@ def concept_is_that_of_whoever_saved_last(patch):
     patch.setattr(voting.Ballot, "combined", lambda _, spans: spans[0])
 
 
+def no_concept_is_an_empty_box(patch):
+    patch.setattr(voting, "verdict_of", lambda span: span.concepts)
+
+
 def second_annotation_wins_silently(patch):
     resolve = gold._gold
 
@@ -88,6 +92,7 @@ def key_left_in_the_picker_chooses_a_candidate(patch):
         (concept_is_that_of_whoever_saved_last, "majority", "is not what was decided"),
         (id_follows_its_mention_to_another_label, "latest", "is not what was decided"),
         (key_left_in_the_picker_chooses_a_candidate, "latest", "is not what was decided"),
+        (no_concept_is_an_empty_box, "latest", "is not what was decided"),
         (second_annotation_wins_silently, "latest", "a double is not reported"),
         (spans_keep_their_offsets_in_an_edited_text, "latest", "a span is on other words|readable work"),
     ],
