@@ -11,11 +11,10 @@ import argparse
 import json
 import os
 import random
-import sqlite3
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import count, islice
 from pathlib import Path
 
@@ -35,6 +34,7 @@ from backend.studio import api
 from backend.studio.sync.pulling import look_up, pull_export
 from backend.web import create_app
 from benchmarks.machine import hardware
+from benchmarks.synthetic import multiply
 from corpora import Document, read
 from model import Tagger
 from tests.backend.requests import FakeProject, region
@@ -144,17 +144,6 @@ def sync(sentences: Sequence[str]) -> None:
         print(f"`sync --from` stores {SYNCED:,} annotated tasks in {seconds:.1f} s.")
 
 
-def multiply(database: Path) -> None:
-    """Copy every task with its annotation, under new ids."""
-    shifted = {"id", "task_id", "annotation_id", "document_id", "revision_id"}
-    with closing(sqlite3.connect(database)) as connection, connection:
-        for table in ("documents", "tasks", "revisions", "annotations"):
-            names = [row[1] for row in connection.execute(f"PRAGMA table_info({table})")]
-            columns = ", ".join(f'"{name}" + :by' if name in shifted else f'"{name}"' for name in names)
-            copy = f"INSERT INTO {table} SELECT {columns} FROM {table} WHERE task_id < :first"
-            connection.executemany(copy, [{"by": 10**4 * n, "first": 10**4} for n in range(1, COPIES)])
-
-
 def overview(sentences: Sequence[str]) -> None:
     def seconds_to_open(*, current: bool) -> float:
         began = time.process_time()
@@ -165,7 +154,7 @@ def overview(sentences: Sequence[str]) -> None:
         return time.process_time() - began
 
     with synced(sentences) as (fake, _):
-        multiply(fake.store.settings.home / DATABASE_FILE)
+        multiply(fake.store.settings.home / DATABASE_FILE, COPIES)
         first, again = seconds_to_open(current=False), seconds_to_open(current=False)
         fake.annotate("A patient with asthma.", ("asthma", "Disease"))
         changed = seconds_to_open(current=True)

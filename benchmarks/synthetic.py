@@ -3,11 +3,14 @@
 import json
 import random
 import re
+import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 
 from corpora import Document
 
+ID_STEP = 10_000
 _SENTENCE_END = re.compile(r"(?<=[.?!]) (?=[A-Z])")
 
 
@@ -23,3 +26,20 @@ def write_abstracts(texts: Iterable[str], count: int, path: Path) -> Path:
     with path.open("w") as file:
         file.writelines(json.dumps({"id": d.id, "text": d.text}) + "\n" for d in abstracts(texts, count))
     return path
+
+
+def multiply(database: Path, copies: int) -> None:
+    """Copy every task with its annotation and its part of the index. Each copy's ids are `ID_STEP` higher."""
+    shifted = {"id", "task_id", "annotation_id", "document_id", "revision_id"}
+    indexed = ("gold_mentions", "gold_relations", "gold_words", "gold_curators")
+    with closing(sqlite3.connect(database)) as connection, connection:
+        connection.execute("PRAGMA cache_size = -500000")
+        for table in ("documents", "tasks", "revisions", "annotations", *indexed):
+            names = [row[1] for row in connection.execute(f"PRAGMA table_info({table})")]
+            columns = ", ".join(f'"{name}" + :by' if name in shifted else f'"{name}"' for name in names)
+            connection.execute(f"CREATE TEMP TABLE first_{table} AS SELECT * FROM {table}")
+            copy = f"INSERT INTO {table} SELECT {columns} FROM first_{table}"
+            connection.executemany(copy, [{"by": ID_STEP * n} for n in range(1, copies)])
+        connection.execute(
+            "UPDATE gold_treatments SET mentions = mentions * ?1, tasks = tasks * ?1", [copies]
+        )
