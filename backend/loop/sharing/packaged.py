@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError, model_validator
 
 from backend.domain.project_settings import ProjectSettings
 from backend.domain.projects import Label, Project
-from backend.domain.terms import Term, TermConcepts, TermEvidence
+from backend.domain.terms import Term
 from backend.library.dictionaries import StoredDictionary, list_dictionaries
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.suggesters.pipeline import Pipeline
@@ -98,8 +98,7 @@ class PackagedProject(BaseModel):
             learned=tuple(sorted(pipeline.learned)),
             lists=lists,
             dictionaries=tuple(d for d in list_dictionaries(store) if d.name in names),
-            # A term whose every lesson was taken back would only give away a deleted annotation's words.
-            terms=tuple(t for t in known if (t.evidence, t.ruling, t.concepts) != _NOTHING_KNOWN),
+            terms=tuple(term for term in known if _may_be_shared(term, vocabularies)),
         )
 
     @classmethod
@@ -131,7 +130,12 @@ class PackagedProject(BaseModel):
         )
 
 
-_NOTHING_KNOWN = TermEvidence(), None, TermConcepts()
+def _may_be_shared(term: Term, vocabularies: ProjectVocabularies) -> bool:
+    """Words that were only removed or blocked may be anything, such as a patient's name, unless they are listed."""
+    if term.evidence.support or term.ruling == "pinned":
+        return True
+    is_opposed = term.evidence.against or term.is_ruled
+    return bool(is_opposed and vocabularies.of(term.label).named(term.text))
 
 
 class _Header(BaseModel):

@@ -1,18 +1,21 @@
+import gzip
 import json
 import zipfile
 from datetime import timedelta
 
 import pytest
 
+from backend.domain.terms import TermConcepts, TermEvidence
 from backend.library.dictionaries import import_dictionary
 from backend.loop.memory import rulings
 from backend.loop.projects import configure
 from backend.loop.sharing import importing, packages
 from backend.loop.suggesters.serving import SuggestionService
+from backend.loop.versions import lifecycle
 from backend.loop.versions.models import full_version
 from backend.loop.versions.pruning import prune
 from backend.settings import Settings
-from backend.store import Store
+from backend.store import Store, terms
 from backend.web import create_app
 from corpora import Document
 from corpora.errors import UserError
@@ -37,7 +40,11 @@ def exported(tmp_path_factory):
         configure(store, project.stored, {"map": "Illness=Disease", "dictionary": "devices"})
         project.annotate(SECRET, ("wobbler", "Illness"), completed_by={"id": 1, "email": "x@example.com"})
         project.delete(project.annotate("He had a regretted condition.", ("regretted", "Illness")))
-        rulings.block(store, project.stored, "gout")
+        mistaken = project.annotate("Dr Zemblaitis came.", ("Zemblaitis", "Illness"))
+        project.correct("Dr Zemblaitis saw her.", remove=["Zemblaitis"])
+        project.delete(mistaken)
+        for words in ("gout", "Vandersnoot"):
+            rulings.block(store, project.stored, words)
         packages.export_project(store, project.stored, folder / "model.zip")
         [suggested] = suggester.pipeline(project.stored).suggest([Document(TEXT)])
     assert mentions(suggested) == FOUND
@@ -64,11 +71,14 @@ def test_the_file_and_its_import_suggest_what_the_project_did(exported, elsewher
     assert suggested_by(elsewhere, version) == suggested
 
 
-def test_the_file_holds_no_document_no_curator_and_no_deleted_term(exported):
+def test_the_file_holds_no_document_no_curator_and_no_word_that_was_only_removed_or_blocked(exported):
     with zipfile.ZipFile(exported[0]) as archive:
         content = archive.read("project.json") + archive.read("card.json")
+        tables = b"".join(gzip.decompress(archive.read(n)) for n in archive.namelist() if n.endswith(".gz"))
+    assert b'"asthma"' in tables and b'"whereas"' not in tables
     assert b"wobbler" in content
-    assert [word for word in (b"Quuxworth", b"example.com", b"regretted") if word in content] == []
+    planted = b"quuxworth", b"zemblaitis", b"vandersnoot", b"example.com", b"regretted"
+    assert [word for word in planted if word in content.lower()] == []
 
 
 def test_a_project_takes_on_the_model_under_its_own_label_names_and_can_correct_it(exported, client, store):
@@ -78,6 +88,44 @@ def test_a_project_takes_on_the_model_under_its_own_label_names_and_can_correct_
     assert project.suggested(TEXT) == [(words, label.replace("Illness", "Disease")) for words, label in FOUND]
     project.correct("The wobbler stood.", remove=["wobbler"])
     assert "wobbler" not in dict(project.suggested(TEXT))
+
+
+def test_rollback_takes_away_what_the_import_brought_and_leaves_what_is_the_projects_own(
+    exported, client, store
+):
+    def state():
+        with store.read() as session:
+            known = terms.changed_since(session, project.stored.id, 0)
+        said = {(t.key, t.label): (t.evidence, t.ruling, t.concepts) for t in known}
+        nothing = TermEvidence(), None, TermConcepts()
+        return (
+            {k: v for k, v in said.items() if v != nothing},
+            project.stored.given_settings,
+            project.suggested(TEXT),
+        )
+
+    project = FakeProject(client, store, config=config_with("Disease", "Chemical", "Device"))
+    project.setup()
+    project.annotate("A wobbler.", ("wobbler", "Chemical"))
+    rulings.block(store, project.stored, "gout", "Chemical")
+    before = state()
+    first = importing.import_model(store, exported[0], project.stored)
+    imported = state()
+    assert all(old != new for old, new in zip(before, imported, strict=True))
+
+    importing.import_model(store, exported[0], project.stored)
+    lifecycle.roll_back(store, project.stored)
+    assert state() == imported
+    lifecycle.roll_back(store, project.stored)
+    assert state() == before
+
+    lifecycle.promote(store, project.stored, first)
+    assert state() == imported
+    rulings.pin(store, project.stored, "gout", "Disease")
+    configure(store, project.stored, {"dictionary": "none"})
+    lifecycle.promote(store, project.stored, full_version(store, "starter"))
+    assert project.suggested(TEXT) == [*before[2][:2], ("gout", "Disease"), ("aspirin", "Chemical")]
+    assert project.stored.given_settings == {**before[1], "dictionaries": []}
 
 
 def test_what_is_no_whole_model_is_refused_by_name(exported, elsewhere, tmp_path):
