@@ -27,6 +27,7 @@ x-curaloop: &curaloop
     CURALOOP_LABEL_STUDIO_TOKEN: ${LABEL_STUDIO_TOKEN:?set it in .env}
     # Label Studio refuses a webhook whose host name has no dot.
     CURALOOP_PUBLIC_URL: http://curaloop.internal:9090
+    CURALOOP_BROWSER_URL: ${CURALOOP_HOST:-http://localhost:${CURALOOP_PORT:-9090}}
     CURALOOP_NCBI_API_KEY: ${NCBI_API_KEY:-}
     CURALOOP_AUTH_USER: ${CURALOOP_AUTH_USER:?set it in .env}
     CURALOOP_AUTH_PASSWORD: ${CURALOOP_AUTH_PASSWORD:?set it in .env}

@@ -26,6 +26,7 @@ class Settings(BaseSettings):
     label_studio_token: SecretStr | None = None
     label_studio_timeout: float = Field(120, gt=0, le=1e6)
     public_url: str = "http://127.0.0.1:9090"
+    browser_url: str | None = None
     auth_user: str | None = None
     auth_password: SecretStr | None = None
     allow_open_access: bool = False
@@ -80,7 +81,12 @@ class Settings(BaseSettings):
         return str(Path(path).expanduser().absolute())
 
     @field_validator(
-        "label_studio_url", "label_studio_browser_url", "public_url", "s3_endpoint", "eutils_url"
+        "label_studio_url",
+        "label_studio_browser_url",
+        "public_url",
+        "browser_url",
+        "s3_endpoint",
+        "eutils_url",
     )
     @classmethod
     def _address(cls, url: str | None) -> str | None:

@@ -52,7 +52,13 @@ def progress(project: ProjectId, as_json: Json = False) -> None:
     if figures.by_relation:
         _print_relations({**figures.by_relation, "overall": figures.overall.relations})
     if figures.blind.annotations:
-        _print_workloads({"blind": figures.blind, "assisted": figures.assisted})
+        typer.echo("\nBlind annotations had no suggestions, so they are in none of the shares.")
+        _print_workloads("Work", {"blind": figures.blind, "assisted": figures.assisted})
+    if (page := figures.by_screen["page"]).annotations:
+        typer.echo()
+        _print_workloads(
+            "Screen", {"curator's page": page, "Label Studio": figures.by_screen["label_studio"]}
+        )
     _print_outcomes("Model", figures.by_model)
     names = figures.curator_names
     _print_outcomes(
@@ -149,12 +155,14 @@ def _print_relations(groups: Mapping[str, "RelationOutcomes"]) -> None:
     )
 
 
-def _print_workloads(groups: Mapping[str, "Workload"]) -> None:
-    typer.echo("\nBlind annotations had no suggestions, so they are in none of the shares.")
+def _print_workloads(heading: str, groups: Mapping[str, "Workload"]) -> None:
     print_table(
-        ("Work", "Annotations", "Spans", "Relations", "Median s"),
+        (heading, "Annotations", "Spans", "Relations", "Edits in each", "Median s"),
         (
-            (name, own.annotations, own.spans, own.relations, own.seconds and round(own.seconds.median))
+            (
+                *(name, own.annotations, own.spans, own.relations),
+                *(own.edits and round(own.edits, 1), own.seconds and round(own.seconds.median)),
+            )
             for name, own in groups.items()
         ),
     )

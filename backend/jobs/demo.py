@@ -22,6 +22,7 @@ from backend.store import Store
 from backend.studio.api import Studio, StudioError
 from backend.studio.setup import connect, local
 from backend.studio.setup.connection import same_address
+from backend.studio.setup.page_link import with_link
 from backend.studio.setup.templates import template
 from backend.studio.sync.pulling import look_up
 from backend.studio.sync.push import push
@@ -123,7 +124,11 @@ def _open_project(
             title = _OWN if documents else _SAMPLES
             project = connect.connect_new(store, studio, title, template("biored"), {})
             documents = documents or list(read(Path(str(files("backend.studio.setup") / "samples.jsonl"))))
-        elif plan.backend is None or not same_address(plan.backend.url, settings.public_url):
+        elif (
+            plan.backend is None
+            or not same_address(plan.backend.url, settings.public_url)
+            or plan.project.expert_instruction != with_link(settings, plan.project)
+        ):
             project = connect.connect(store, studio, plan, {})
         else:
             project = look_up(store, studio, plan.project.id)

@@ -57,6 +57,13 @@ class EditCounts:
     relations: Mapping[tuple[str, RelationKind], int]
     # How many relations were submitted, whether or not any was suggested.
     related: int
+
+    @property
+    def changed(self) -> int:
+        """Mentions that were only relinked count once for their concept."""
+        counts = (*self.spans.items(), *self.concepts.items(), *self.relations.items())
+        return sum(count for (_, kind), count in counts if kind not in ("accepted", "relinked"))
+
     # The labels that relabelled spans got, and the types that retyped relations got.
     new_labels: Mapping[str, int]
     new_types: Mapping[str, int]

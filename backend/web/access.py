@@ -4,7 +4,7 @@ import ipaddress
 from base64 import b64encode
 from contextlib import suppress
 from hmac import compare_digest
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from flask import Flask, Response, request
 from sqlalchemy.exc import SQLAlchemyError
@@ -80,13 +80,20 @@ def _check_credentials(wanted: tuple[str, str]) -> None:
 def _check_host(settings: Settings) -> None:
     """A page can point its own domain at 127.0.0.1, and the browser then lets it read the answers."""
     host = urlsplit(f"//{request.host}").hostname or ""
-    if not is_loopback(host) and host not in ("host.docker.internal", urlsplit(settings.public_url).hostname):
+    if not is_loopback(host) and host not in (
+        "host.docker.internal",
+        *(url.hostname for url in _own(settings)),
+    ):
         raise Forbidden("This server is not known by that name. Set CURALOOP_PUBLIC_URL to the address used.")
+
+
+def _own(settings: Settings) -> list[SplitResult]:
+    return [urlsplit(url) for url in (settings.public_url, settings.browser_url) if url]
 
 
 def _check_origin(settings: Settings) -> None:
     """A browser names the page that a request comes from; Label Studio's server names none."""
-    ours = (request.host, urlsplit(settings.public_url).netloc)
+    ours = (request.host, *(url.netloc for url in _own(settings)))
     foreign = request.origin is not None and request.origin.partition("://")[2] not in ours
     if request.method not in ("GET", "HEAD"):
         foreign = foreign or request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")

@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from statistics import median, quantiles
+from statistics import mean, median, quantiles
 from typing import Self, TypeVar
 
 from backend.domain.revisions import Revision
 from backend.loop.corrections.concept_edits import CONCEPT_KINDS, ConceptKind
 from backend.loop.corrections.opinions import marked
 from backend.loop.corrections.relation_edits import RELATION_KINDS, RelationKind
-from backend.reports.corrections import OUTCOMES, Condition, EditCounts, Outcome, count_relations
+from backend.reports.corrections import OUTCOMES, EditCounts, Outcome, count_relations
 from backend.reports.progress.completion import Completion, completion
 from backend.reports.snapshot import GoldSnapshot, GoldTask, curator
 from backend.store import Store
@@ -73,11 +73,15 @@ class Outcomes:
 
 @dataclass(frozen=True, slots=True)
 class Workload:
-    """The annotations that were made under one condition, and what was submitted in them."""
+    """The annotations that were made under one condition or on one screen, and what was submitted in them.
+
+    `edits` is the mean number of spans, concepts and relations that were changed, where a suggestion was shown.
+    """
 
     annotations: int
     spans: int
     relations: int
+    edits: float | None
     seconds: Timing | None
 
 
@@ -99,6 +103,7 @@ class ProjectProgress:
     by_relation: Mapping[str, RelationOutcomes]
     blind: Workload
     assisted: Workload
+    by_screen: Mapping[str, Workload]
 
 
 @dataclass(slots=True)
@@ -177,8 +182,12 @@ def progress(store: Store, snapshot: GoldSnapshot) -> ProjectProgress:
         by_relation={
             name: RelationOutcomes.of(found, of_one_type=True) for name, found in sorted(by_relation.items())
         },
-        blind=_workload(done, "blind"),
-        assisted=_workload(done, "assisted"),
+        blind=_workload([pair for pair in done if pair[1].condition == "blind"]),
+        assisted=_workload([pair for pair in done if pair[1].condition == "assisted"]),
+        by_screen={
+            name: _workload([pair for pair in done if pair[0].on_page == on_page])
+            for name, on_page in (("page", True), ("label_studio", False))
+        },
     )
 
 
@@ -188,12 +197,13 @@ def _gold_relations(entry: GoldTask) -> int:
     return count_relations(entry.work.document) if is_merged else entry.edits[0].related
 
 
-def _workload(done: Sequence[tuple[Revision, EditCounts]], condition: Condition) -> Workload:
-    own = [pair for pair in done if pair[1].condition == condition]
+def _workload(own: Sequence[tuple[Revision, EditCounts]]) -> Workload:
+    changed = [edits.changed for _, edits in own if edits.condition == "assisted"]
     return Workload(
         annotations=len(own),
         spans=sum(len(marked(revision).spans) for revision, _ in own),
         relations=sum(edits.related for _, edits in own),
+        edits=mean(changed) if changed else None,
         seconds=_timing([seconds for revision, _ in own for seconds in _seconds(revision)]),
     )
 

@@ -13,6 +13,7 @@ from backend.studio import payloads, reading
 from backend.studio.api import Studio, StudioError
 from backend.studio.controls import controls_of
 from backend.studio.label_config import ConfigError, parse
+from backend.studio.setup.page_link import without_link
 from corpora.labels import STANDARD_LABELS, standard_label
 from corpora.relations import JOINED_LABELS, is_directed, standard_type
 
@@ -59,7 +60,7 @@ def describe(project: Project, curator: Curator) -> dict[str, Any]:
         "key": f"{project.key.studio_id}.{project.key.created}",
         "title": project.title,
         "curator": {"id": curator.id, "name": curator.name},
-        "instructions": _as_text(shown.expert_instruction),
+        "instructions": _as_text(without_link(shown)),
         "can_skip": shown.show_skip_button,
         "labels": [],
         "types": [],

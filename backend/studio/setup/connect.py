@@ -23,6 +23,7 @@ from backend.studio.setup.connection import (
     webhook_headers,
 )
 from backend.studio.setup.disconnect import undo
+from backend.studio.setup.page_link import with_link
 from corpora.errors import UserError
 
 
@@ -67,6 +68,8 @@ def plan(store: Store, studio: Studio, studio_id: int) -> ConnectionPlan:
         f"show curators the predictions of {title!r}": found.model_version != title
         or not found.show_collab_predictions,
         "serve the most useful task first": found.sampling != UNCERTAINTY_SAMPLING,
+        "link to the curator's page in the instructions": found.expert_instruction
+        != with_link(store.settings, found),
     }
     return ConnectionPlan(
         found, backend, webhook, connection, tuple(change for change, needed in changes.items() if needed)
@@ -90,6 +93,7 @@ def connect(store: Store, studio: Studio, planned: ConnectionPlan, given: Mappin
                 model_version=planned.connection.title,
                 sampling=UNCERTAINTY_SAMPLING,
                 show_collab_predictions=True,
+                expert_instruction=with_link(store.settings, planned.project),
             )
     except StudioError as error:
         if project.connection is None:

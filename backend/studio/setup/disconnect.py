@@ -9,6 +9,7 @@ from backend.store import Store
 from backend.store.pool import pools
 from backend.studio.api import Studio, StudioError
 from backend.studio.setup.connection import same_address, set_connection
+from backend.studio.setup.page_link import without_link
 from corpora.errors import UserError
 
 
@@ -50,6 +51,7 @@ def undo(studio: Studio, studio_id: int, made: Connection) -> None:
             id=studio_id,
             sampling=made.sampling_before,
             show_collab_predictions=made.showed_predictions_before,
+            expert_instruction=without_link(studio.project(studio_id)),
         )
     for version in (made.model_version_before or "", ""):
         # The earlier version is refused once none of its predictions is left.
