@@ -12,6 +12,7 @@ from backend.domain.clock import now
 from backend.domain.project_settings import ProjectSettings, setting_name
 from backend.domain.projects import Label, Project, ProjectKey
 from backend.library.vocabularies import prune_vocabularies
+from backend.loop import mention_index
 from backend.loop.corrections.renaming import follow_renames, with_renames
 from backend.loop.training.sources import check_links
 from backend.loop.versions import lifecycle
@@ -227,10 +228,12 @@ def _save_settings(
     if changes.get("renames"):
         changes = {**changes, "renames": with_renames(store, project, changes["renames"])}
     with store.write() as session:
-        given = projects.get(session, project.id, lock=True).given_settings
+        held = projects.get(session, project.id, lock=True)
+        given = held.given_settings
         settings = {name: value for name, value in given.items() if name not in dropped} | dict(changes)
         projects.change(session, project.id, settings=settings, sync_due_at=now(), **also)
         project = projects.get(session, project.id)
+        mention_index.follow_settings(session, held.settings, project)
         if project.labels:
             lifecycle.pin(session, project)
     if "renames" in (*changes, *dropped):

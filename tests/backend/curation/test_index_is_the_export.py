@@ -40,6 +40,17 @@ def test_index_follows_curators_decisions_and_settings(client, store):
     run_state_machine_as_test(seed(0)(lambda: IndexedSession(client, store, "latest")), settings=options)
 
 
+def test_index_follows_the_gold_rule(project, store):
+    studio = FakeStudio(project)
+    task = studio.add("She had gout and a rash.")
+    studio.submit(task, "gout", by=1)
+    studio.submit(task, "rash", by=2)
+    for name, terms in [("first", ["gout"]), ("agreed", []), ("latest", ["rash"])]:
+        stored = projects.configure(store, project.stored, {"gold_rule": name})
+        assert_index_is_the_export(store, stored, words=["gout"])
+        assert [one.treatment.term for one in treatments(store, stored, Search())] == terms
+
+
 def test_index_follows_relations_and_a_rename(client, store):
     project = FakeProject(client, store, config=config_relating("treats", labels=("Remedy", "Trouble")))
     task = LinedTask(project, "Zolumab cured vrellosis.")
