@@ -109,7 +109,7 @@ def concept_relations(document: Document) -> ConceptRelations:
     ends = _Ends(document.spans)
     relation_ids = {relation.id for relation in document.relations}
     pairs: dict[TypedPair, Relation] = {}
-    sources: dict[TypedPair, tuple[Relation, ...]] = {}
+    sources: dict[TypedPair, list[Relation]] = {}
     without_id, not_binary, ambiguous = [], [], []
     for relation in document.relations:
         if len(relation.arguments) != 2 or any(
@@ -125,11 +125,12 @@ def concept_relations(document: Document) -> ConceptRelations:
         attributes = {key: value for key, value in relation.attributes.items() if key != CONCEPTS}
         for first, second in _oriented(relation, joined):
             key = TypedPair.of(relation.type, first.concept, second.concept)
-            sources[key] = (*sources.get(key, ()), relation)
+            sources.setdefault(key, []).append(relation)
             own = replace(relation, arguments=(first.spelling, second.spelling), attributes=attributes)
             earlier = pairs.get(key, replace(own, id=None) if len(joined) > 1 else own)
             pairs[key] = replace(earlier, attributes={**attributes, **earlier.attributes})
-    return ConceptRelations(pairs, sources, tuple(without_id), tuple(not_binary), tuple(ambiguous))
+    by_pair = {pair: tuple(own) for pair, own in sources.items()}
+    return ConceptRelations(pairs, by_pair, tuple(without_id), tuple(not_binary), tuple(ambiguous))
 
 
 def typed_pairs(document: Document) -> frozenset[TypedPair]:

@@ -31,6 +31,7 @@ log = logging.getLogger(__name__)
 _RETRY = timedelta(seconds=20)
 # A burst of imports or deletions asks for one sync, not for one each.
 _SETTLE = timedelta(seconds=1)
+_CLOCK_SKEW = timedelta(minutes=1)
 _PAUSE_AFTER_ERROR = 5  # seconds
 _TIME_TO_FINISH = 3  # seconds
 
@@ -48,6 +49,7 @@ class Worker:
         self._trained_last = 0  # The project of the running trainer, or of the last one.
         self._resting_until: dict[int, datetime] = {}
         self._not_due: dict[int, object] = {}  # Each project's stamp when it was last found not to be due.
+        self._edits_since: dict[int, datetime] = {}
         self._looked_at = self._trust_leases_at = now()
         self._stopping = threading.Event()
         self._studio: Studio | None = None
@@ -61,7 +63,7 @@ class Worker:
         steps += [(lambda: self._pools.search(stopping.is_set), 2.0)]
         if self._store.settings.label_studio_token:
             # Patches and top-ups have threads of their own, so that they wait behind nothing.
-            steps += [(self._schedule_syncs, 0.5), (self._patch, 0.15)]
+            steps += [(self._schedule_syncs, 0.5), (self._patch, 0.15), (self._follow_edits, 3.0)]
             steps += [(lambda: self._pools.top_up(self._api), 0.5)]
         threads = [threading.Thread(target=self._repeat, args=step, daemon=True) for step in steps]
         with holding(self._store, leases.WORKER + secrets.token_hex(4)), self._resources:
@@ -162,6 +164,18 @@ class Worker:
                 with self._retried(project.id), holding(self._store, f"patch:{project.id}") as held:
                     if held:
                         refresh.patch(self._suggester, self._api(), reload(self._store, project.id))
+
+    def _follow_edits(self) -> None:
+        with self._store.read() as session:
+            in_use = set(leases.projects_in_use(session))
+            watched = [projects.get(session, id) for id in projects.every_id(session) if id in in_use]
+        for project in watched:
+            if project.connection and project.synced_at and "sync" not in project.problems:
+                since = project.synced_at - _CLOCK_SKEW
+                since = max(since, self._edits_since.get(project.id, since))
+                with self._retried(project.id):
+                    since = refresh.follow_edits(self._suggester, self._api(), project, since)
+                    self._edits_since[project.id] = since
 
     def _tidy(self) -> None:
         with self._store.write() as session:

@@ -15,10 +15,20 @@ from backend.store.tables.training import LeaseRow
 
 TERM = timedelta(seconds=60)
 WORKER = "worker:"
+_IN_USE = "in use:"
 
 
 def training(project_id: int) -> str:
     return f"train:{project_id}"
+
+
+def in_use(project_id: int) -> str:
+    return f"{_IN_USE}{project_id}"
+
+
+def projects_in_use(session: Session) -> list[int]:
+    query = select(LeaseRow.name).where(LeaseRow.name.startswith(_IN_USE), LeaseRow.expires_at > now())
+    return [int(name.removeprefix(_IN_USE)) for name in session.scalars(query)]
 
 
 def take(session: Session, name: str, token: str) -> bool:

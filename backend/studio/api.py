@@ -4,6 +4,7 @@ import json
 import ssl
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any, Self
 
@@ -152,10 +153,27 @@ class Studio:
 
     def pages(self, studio_id: int, *, after: int = 0) -> Iterator[list[payloads.Task]]:
         """Every task, or an error. Asking by id, not by page, means that a deletion meanwhile hides no task."""
-        last = after
+        return self._pages(studio_id, after, [])
+
+    def changed_since(self, studio_id: int, since: datetime) -> Iterator[list[payloads.Task]]:
+        """The tasks that were saved after this time, with nothing but their data and times."""
+        value = f"{since.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
+        saved = {
+            "filter": "filter:tasks:updated_at",
+            "operator": "greater",
+            "type": "Datetime",
+            "value": value,
+        }
+        return self._pages(studio_id, 0, [saved], include="id,data,updated_at")
+
+    def _pages(
+        self, studio_id: int, last: int, filters: Sequence[object], **params: str
+    ) -> Iterator[list[payloads.Task]]:
         while True:
             later = {"filter": "filter:tasks:id", "operator": "greater", "type": "Number", "value": last}
-            page = self._list(studio_id, {"filters": {"conjunction": "and", "items": [later]}}, _PAGE)
+            page = self._list(
+                studio_id, {"filters": {"conjunction": "and", "items": [later, *filters]}}, _PAGE, **params
+            )
             if not page:
                 return
             ids = [task.id or 0 for task in page]
@@ -224,7 +242,9 @@ class Studio:
         # As the curator's browser decodes it, so that offsets agree.
         return content.decode("utf-8-sig", errors="replace")
 
-    def _list(self, studio_id: int, query: Mapping[str, Any], size: int) -> list[payloads.Task]:
+    def _list(
+        self, studio_id: int, query: Mapping[str, Any], size: int, **params: str
+    ) -> list[payloads.Task]:
         # The SDK's pager takes any 404 for the end of the listing, and builds models slowly.
         with self.asking("list the tasks"):
             listing = self._request(
@@ -237,6 +257,7 @@ class Studio:
                     "fields": "all",
                     "resolve_uri": "false",
                     "query": json.dumps({**query, "ordering": ["tasks:id"]}, separators=(",", ":")),
+                    **params,
                 },
             )
             return [check(payloads.Task, task) for task in listing["tasks"]]

@@ -13,6 +13,7 @@ from corpora.concepts import verdict_of
 from corpora.formats.label_studio.concept_boxes import concept_line
 from corpora.formats.label_studio.items import MARK, Item, mark_of, meta_of, write_region
 from corpora.formats.label_studio.lines import write_lines
+from corpora.formats.label_studio.regions import quote_of
 
 _LAST_IN_QUEUE = 1.0
 # The editor sorts its list of regions by this. Without it, a region that is replaced moves to the end.
@@ -98,6 +99,16 @@ def empty_prediction(version: str) -> dict[str, Any]:
 
 def carried_suggestion(result: Sequence[Mapping[str, Any]]) -> str | None:
     return next(filter(None, (suggestion_of(item.get("id")) for item in result)), None)
+
+
+def is_misplaced(stored: payloads.Prediction, document: Document, config: LabelConfig) -> bool:
+    """Whether the task's text has been edited under the prediction's regions."""
+    ranges = config.ranges(document)
+    return any(
+        (quote := quote_of(item)) and not quote.fits(document.text, place.start)
+        for item in stored.result
+        if (place := ranges.get(str(item.get("to_name"))))
+    )
 
 
 def is_same(stored: payloads.Prediction, wanted: Mapping[str, Any]) -> bool:

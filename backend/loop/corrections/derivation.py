@@ -134,18 +134,19 @@ def _spread(text: str, spans: Sequence[Span], vocabularies: ProjectVocabularies)
     if not any(empty):
         return list(spans)
     namesakes = Namesakes(text, spans)
-    sources: dict[object, list[Span]] = defaultdict(list)
+    # One span for each verdict: by group, and by group and spelling.
+    sources: dict[object, dict[frozenset[str], Span]] = defaultdict(dict)
     for span in spans:
         if verdict_of(span) and (group := namesakes.group(span, vocabularies)):
-            sources[group].append(span)
+            for kin in (group, (group, namesakes.key(span))):
+                sources[kin].setdefault(verdict_set(span), span)
 
     def filled(span: Span) -> Span:
-        kin = sources[namesakes.group(span, vocabularies)]
-        repeats = [other for other in kin if namesakes.key(other) == namesakes.key(span)]
-        models = repeats or kin
-        if len(set(map(verdict_set, models))) != 1:
+        group = namesakes.group(span, vocabularies)
+        repeats = sources[group, namesakes.key(span)]
+        if len(models := repeats or sources[group]) != 1:
             return span
-        model, how = models[0], "repeat" if repeats else "abbreviation"
+        model, how = next(iter(models.values())), "repeat" if repeats else "abbreviation"
         notes = {DERIVED: dict.fromkeys(verdict_of(model), how), UNLISTED: model.provenance.get(UNLISTED)}
         return _noted(with_verdict(span, verdict_of(model)), notes)
 

@@ -100,8 +100,8 @@ def _chosen_concepts(pairs: Sequence[_Pair]) -> tuple[str, ...] | None:
     Clearing an id counts only where no other mention keeps one, and a slip in its place says nothing.
     """
     changed = [span for span, old in pairs if concept_set(span) != (concept_set(old) if old else set())]
-    if given := [span.concepts for span in changed if span.concepts]:
-        return max(given, key=lambda concepts: (given.count(concepts), len(concepts)))
+    if given := Counter(span.concepts for span in changed if span.concepts):
+        return max(given, key=lambda concepts: (given[concepts], len(concepts)))
     says_nothing = any(span.concepts or UNRESOLVED in span.provenance for span, _ in pairs)
     return None if says_nothing or not changed else ()
 

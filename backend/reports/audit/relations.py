@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from backend.domain.provenance import DERIVED
 from backend.loop.corrections.gold import ResolvedTask
 from backend.reports.audit.findings import Doubt, combine
 from corpora import Document, Span
@@ -19,10 +20,24 @@ def relation_doubts(task: ResolvedTask) -> Iterator[Doubt]:
         yield from _vague_lines(document, has_ids=has_ids)
 
 
-def has_lost_relation(task: ResolvedTask, dismissed: Collection[tuple[int, str]]) -> bool:
+def _has_lost_relation(task: ResolvedTask, dismissed: Collection[tuple[int, str]]) -> bool:
     """A dismissal is the only way to say that a lost relation does not hold, since its line is gone already."""
     findings = combine(task.task_id, task.document, _lost(task, task.document)) if task.document else ()
     return any((finding.task_id, finding.place) not in dismissed for finding in findings)
+
+
+def line_caveats(
+    task: ResolvedTask, document: Document, dismissed: Collection[tuple[int, str]]
+) -> dict[str, bool]:
+    """Which of the export's notes on relations have to name the task."""
+    found = concept_relations(document)
+    return {
+        "lost line": _has_lost_relation(task, dismissed),
+        "derived line": any(DERIVED in line.attributes for line in document.relations),
+        "line without id": bool(found.without_id) and any(span.concepts for span in document.spans),
+        "untyped line": bool(document.relation_types and undecided_pairs(document)),
+        "line on several ids": bool(found.ambiguous),
+    }
 
 
 def _lost(task: ResolvedTask, document: Document) -> Iterator[Doubt]:
@@ -44,6 +59,9 @@ def _vague_lines(document: Document, *, has_ids: bool) -> Iterator[Doubt]:
         if has_ids and line in found.without_id:
             cure = "has an end with no id, so PubTator and BioC files cannot hold it."
             yield _doubt(document, line, ends, next(end for end in ends if not end.concepts), 0.8, cure)
+        elif DERIVED in line.attributes:
+            cure = "was kept when a mention was marked again. If it is wrong, draw it, save, and remove it."
+            yield _doubt(document, line, ends, ends[0], 0.4, cure)
         elif line.type == UNTYPED and line in untyped:
             yield _doubt(document, line, ends, ends[0], 0.7, "has no type. Give it one.")
         elif line in found.ambiguous:

@@ -11,7 +11,7 @@ from backend.loop.articles.gathering import STATUS, Articles
 from backend.loop.corrections.gold import GOLD, ResolvedTask, as_submitted, resolve
 from backend.loop.corrections.held_out import percentile
 from backend.loop.suggesters.from_file import without_record
-from backend.reports.audit.relations import has_lost_relation
+from backend.reports.audit.relations import line_caveats
 from backend.reports.corrections import with_corrections
 from backend.reports.counting import plural
 from backend.reports.coverage import missing_work
@@ -22,13 +22,12 @@ from backend.store import Store, activity, dismissals
 from corpora import Document, Span
 from corpora.errors import UserError
 from corpora.files.writing import held
-from corpora.relations import concept_relations, undecided_pairs
 
 _LEFT_OUT = {
     "deleted": "whose annotations were deleted (--include deleted adds them)",
     "skipped": "that were only skipped (--include skipped adds them)",
     "unreviewed": "whose predictions became annotations unreviewed (--include unreviewed adds them)",
-    "unreadable": "whose annotations do not fit the text or the label config; open and submit them again",
+    "unreadable": "whose annotations do not fit the text or the label config; mark them again and Update",
 }
 
 
@@ -156,9 +155,7 @@ class Export:
         found = {
             "older text": outdated and task.status == GOLD,
             "slip": any(UNRESOLVED in span.provenance for span in document.spans),
-            "lost line": has_lost_relation(task, dismissed),
-            "untyped line": document.relation_types and undecided_pairs(document),
-            "line on several ids": concept_relations(document).ambiguous,
+            **line_caveats(task, document, dismissed),
         }
         for caveat in (*task.caveats, *filter(found.get, found)):
             self.caveats[caveat].append(task.task_id)

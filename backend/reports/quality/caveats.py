@@ -4,13 +4,17 @@ from collections.abc import Mapping, Sequence
 
 from backend.domain.revisions import studio_id
 
+# Label Studio disables Update until something has changed.
+SAVE_AGAIN = "mark any word and remove it again, which enables Update, and press that"
 _CAVEATS = {
     "twice": "A task has two annotations by one curator, and only one counts. Delete the other.",
-    "mixed texts": "An annotation is on an older text of its task, and does not count. Open it and press Update.",
+    "mixed texts": f"An annotation is on an older text of its task, and does not count. Open it, {SAVE_AGAIN}.",
     "partly unreadable": "An annotation does not fit the text or the label config, and does not count. Mark it again.",
-    "older text": "A task is exported with the older text that was annotated. Open it and press Update.",
+    "older text": f"A task is exported with the older text that was annotated. Open it, {SAVE_AGAIN}.",
     "slip": "What was typed in a concept box is no id, and is not exported as one. `curaloop audit` lists it.",
     "lost line": "A line went with its mention, and its relation is not exported. `curaloop audit` lists it.",
+    "derived line": "A line went with a mention that was marked again, and is exported as derived.",
+    "line without id": "A line ends on a mention with no id, so formats that relate only concepts drop it.",
     "untyped line": "A line has no type, and is exported as `related`. `curaloop audit` lists it.",
     "line on several ids": "A line was drawn on a mention with several ids, and stands for every pair.",
 }

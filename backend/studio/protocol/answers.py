@@ -31,6 +31,7 @@ log = logging.getLogger(__name__)
 _BATCH = 100
 # For how long repeats that were offered on a task are remembered, unless it is submitted first.
 _SITTING = timedelta(hours=2)
+_WATCHED = timedelta(minutes=15)
 
 
 def setup(suggester: SuggestionService, request: payloads.Setup) -> str:
@@ -44,6 +45,8 @@ def setup(suggester: SuggestionService, request: payloads.Setup) -> str:
         projects.note_problem(store, project, "settings", f"In the backend's extra parameters: {error}")
         raise
     projects.note_problem(store, project, "settings", None)
+    if project.connection:
+        _note_in_use(store, project)
     return _reported(suggester, project)
 
 
@@ -81,6 +84,15 @@ def versions(store: Store) -> list[str]:
         models = [starter_version(), *(model.version for model in registry.versions(session) if model.usable)]
         by_hand = [project for project in all_projects(session) if not project.connection]
     return list(dict.fromkeys([*models, *(current_edition(store, project) for project in by_hand)]))
+
+
+def _note_in_use(store: Store, project: Project) -> None:
+    """Label Studio calls /setup whenever somebody opens the project. The worker then watches for edited texts."""
+    with store.read() as session:
+        if leases.is_held(session, leases.in_use(project.id)):
+            return
+    with store.write() as session:
+        leases.note(session, leases.in_use(project.id), "", _WATCHED)
 
 
 def _reported(suggester: SuggestionService, project: Project) -> str:

@@ -1,6 +1,7 @@
 """Keeping a connected project's stored predictions fresh: all of them, or in a large project those seen soon."""
 
 from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime
 
 from backend.domain.batches import batches
 from backend.domain.projects import Project
@@ -26,7 +27,7 @@ def stale(
     readable: dict[int, Task],
     soon: Collection[int] | None = None,
 ) -> list[int]:
-    """The unannotated tasks of a listing whose prediction is missing or out of date.
+    """The unannotated tasks of a listing whose prediction is missing or out of date, and any whose is misplaced.
 
     One that is not among those seen `soon` may be out of date, as long as it fits its text and the config.
     """
@@ -37,6 +38,10 @@ def stale(
 
     def is_fresh(listed: payloads.Task, task: Task) -> bool:
         held = [prediction for prediction in listed.predictions if prediction.model_version == title]
+        if any(results.is_misplaced(stored, task.document, config) for stored in held):
+            return False
+        if listed.is_annotated:
+            return True
         if not held or task.prediction is None:
             return False
         if soon is not None and task.id not in soon:
@@ -47,7 +52,7 @@ def stale(
         wanted = results.prediction(suggestion, task.document, config, version=title)
         return task.suggestion_id == suggestion.id and all(results.is_same(stored, wanted) for stored in held)
 
-    pool = ((listed, readable.get(listed.id or 0)) for listed in page if not listed.is_annotated)
+    pool = ((listed, readable.get(listed.id or 0)) for listed in page)
     return [task.id for listed, task in pool if task and not is_fresh(listed, task)]
 
 
@@ -80,6 +85,24 @@ def renew(suggester: SuggestionService, studio: Studio, project: Project, task_i
     publisher = Publisher(suggester, studio, may_add=False)
     for group in batches(_outdated(suggester, project, among=task_ids), MOST_LISTED):
         publisher.publish(project, group)
+
+
+def follow_edits(suggester: SuggestionService, studio: Studio, project: Project, since: datetime) -> datetime:
+    """Renew the predictions of tasks whose data was edited, which sends no webhook. Give the next `since`."""
+    if (config := reading.config_of(project.label_config)) is None:
+        return since
+    store, publisher = suggester.store, Publisher(suggester, studio, may_add=False)
+    for page in studio.changed_since(project.studio_id, since):
+        with store.read() as session:
+            shown = tasks.shown(session, project.id, [task.id or 0 for task in page])
+        suggested = [task for task in page if shown.get(task.id or 0)]
+        readable = reading.read_tasks(
+            store, project, config, suggested, lambda file: studio.read_file(file, project.studio_id)
+        )
+        for group in batches([id for id, task in readable.items() if not task.stored], MOST_LISTED):
+            publisher.publish(project, group)
+        since = max([since, *(task.updated_at for task in page if task.updated_at)])
+    return since
 
 
 def patch(suggester: SuggestionService, studio: Studio, project: Project) -> None:

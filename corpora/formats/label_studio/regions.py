@@ -75,7 +75,7 @@ def follow_quotes(result: Sequence[Item], text: str, ranges: Mapping[str, range]
         quotes = {
             number: quote
             for number, item in enumerate(result)
-            if item.get("type") == "labels" and item.get("to_name") == name and (quote := _quote(item))
+            if item.get("type") == "labels" and item.get("to_name") == name and (quote := quote_of(item))
         }
         moved = follow(list(quotes.values()), text[place.start : place.stop])
         for number, quote in quotes.items():
@@ -91,7 +91,7 @@ def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     return inked.span() if inked else (start, start)
 
 
-def _quote(item: Item) -> Quote | None:
+def quote_of(item: Item) -> Quote | None:
     match item.get("value"):
         case {"start": int(start), "end": int(end), "text": str(words)}:
             return Quote(start, end, words)
@@ -111,7 +111,7 @@ def _offsets(item: Item, text: str, ranges: Mapping[str, range]) -> tuple[int, i
     if not 0 <= start < end <= len(place):
         raise UserError(f"{region} is at {start}-{end}, outside its text of {len(place)} characters.")
     start, end = place.start + start, place.start + end
-    if (quote := _quote(item)) and not quote.fits(text, place.start):
+    if (quote := quote_of(item)) and not quote.fits(text, place.start):
         raise UserError(f"{region} quotes other words than its text has at {start}-{end}.")
     # A span that Curaloop wrote keeps its ends. A curator's may have the space that a double click selects.
     written = mark_of(item).get("of")

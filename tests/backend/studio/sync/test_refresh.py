@@ -3,12 +3,13 @@ from itertools import count
 
 import pytest
 
+from backend.domain.clock import now
 from backend.domain.projects import Connection
 from backend.jobs.syncing import sync_and_rescore
 from backend.loop.projects import configure
 from backend.loop.suggesters import front
 from backend.loop.suggesters.blind import is_blind
-from backend.store import projects, suggestions
+from backend.store import leases, projects, suggestions
 from backend.studio import payloads
 from backend.studio.api import StudioError
 from backend.studio.sync import pruning, publishing, pulling, refresh
@@ -51,6 +52,9 @@ class PredictingStudio(FakeStudio):
         return [
             payloads.check(payloads.Task, self.held["tasks"][id]) for id in ids if id in self.held["tasks"]
         ]
+
+    def changed_since(self, _, since):
+        return [[task for task in page if task.updated_at > since] for page in self.pages(_)]
 
     def add_predictions(self, _, predictions):
         self.before_import()
@@ -188,3 +192,30 @@ def test_any_run_of_tasks_holds_close_to_the_blind_share(first):
     tenth, half, every = ({t for t in range(first, first + 100) if is_blind(t, p)} for p in (10, 50, 100))
     assert (8 <= len(tenth) <= 12, 48 <= len(half) <= 52, len(every)) == (True, True, 100)
     assert tenth < half
+
+
+@pytest.mark.parametrize("annotated", [False, True])
+@pytest.mark.parametrize("by_sync", [False, True])
+def test_suggestions_follow_an_edit_of_the_text(studio, annotated, by_sync):
+    edited, other = studio.fill(2)
+    studio.refresh()
+    if annotated:
+        studio.submit(edited, "asthma")
+    studio.submit(other, "asthma")
+    since, text = now(), "A note. She had gout after aspirin."
+    studio.held["tasks"][edited] |= {"data": {"text": text}, "updated_at": now().isoformat()}
+    if by_sync:
+        studio.refresh()
+    else:
+        assert refresh.follow_edits(studio.suggester, studio, studio.project.stored, since) > since
+    values = [item["value"] for item in studio.predictions(edited)[0]["result"]]
+    assert [text[value["start"] : value["end"]] for value in values] == ["gout", "aspirin"]
+    assert studio.replaced == [edited]
+
+
+def test_project_is_watched_for_edits_once_somebody_opens_it(studio, store):
+    with store.read() as session:
+        assert leases.projects_in_use(session) == []
+    studio.project.setup()
+    with store.read() as session:
+        assert leases.projects_in_use(session) == [studio.project.stored.id]
