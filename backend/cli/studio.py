@@ -206,9 +206,9 @@ def sync(
 ) -> None:
     """Store the work that webhooks missed, and refresh stale predictions."""
     from backend.jobs.syncing import sync_projects
-    from backend.loop.corrections import restores
     from backend.loop.projects import find
     from backend.reports.coverage import missing_work
+    from backend.studio.sync import restores
     from backend.studio.sync.pulling import pull_export
 
     if drop_lost and keep_lost:

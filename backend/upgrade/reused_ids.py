@@ -8,9 +8,9 @@ from sqlalchemy.orm import Session
 
 from backend.domain.revisions import AnnotationState
 from backend.loop.corrections import standing
-from backend.loop.corrections.restores import aside_id
 from backend.store import annotations, revisions
 from backend.store.tables.corrections import RevisionRow
+from backend.studio.sync.restores import aside_id
 
 
 def untangle(session: Session, project_id: int) -> list[int]:

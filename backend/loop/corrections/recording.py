@@ -1,6 +1,6 @@
 """Storing curators' work. Webhooks and the periodic pull both come here, and repeating a call changes nothing."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -13,7 +13,7 @@ from backend.domain.provenance import SOUGHT
 from backend.domain.revisions import SET_ASIDE, AnnotationState, Revision
 from backend.domain.suggestions import Suggestion
 from backend.domain.tasks import Task
-from backend.loop.corrections import restores, standing
+from backend.loop.corrections import standing
 from backend.loop.corrections.boundaries import without_covered
 from backend.loop.corrections.choosing import MESH_LABELS
 from backend.loop.corrections.derivation import derive_concepts
@@ -42,7 +42,10 @@ class Submission:
     original: Sequence[Any]
     prefilled_at: datetime | None = None
     concepts_editable: bool = False
-    arrival: restores.Arrival = "listed"
+    # Whether it is known to be the annotation's first save.
+    is_new: bool = False
+    # Gives the revision the ids to store it under, where its source may have used them before for other work.
+    place: Callable[[Session, int, Revision], Revision] | None = None
     # The spans whose regions do not quote their words, and so cannot follow them through an edit of the text.
     unquoted: frozenset[str] = frozenset()
 
@@ -104,7 +107,11 @@ def _record(
     session: Session, project: Project, submission: Submission, vocabularies: ProjectVocabularies
 ) -> bool:
     project_id = project.id
-    new = restores.place(session, project_id, submission.revision, submission.arrival)
+    new = (
+        submission.place(session, project_id, submission.revision)
+        if submission.place
+        else submission.revision
+    )
     earlier = revisions.history(session, project_id, new.annotation_id)
     if new.kind != "skipped" and _has_shifted(new, earlier, submission.unquoted):
         new = replace(new, kind="unreadable", document=None)
@@ -166,7 +173,7 @@ def _interpreted(
             (r for r in reversed(earlier) if r.kind in _SUBMITTED and r.made_at < new.made_at), None
         )
         drawn = seen or suggestion_named(session, project.id, new)
-        new = with_relations(new, project, drawn, previous, fresh=submission.arrival == "created")
+        new = with_relations(new, project, drawn, previous, fresh=submission.is_new)
     new = replace(
         new, suggestion_id=seen.id if seen else None, concepts_editable=submission.concepts_editable
     )
@@ -204,4 +211,4 @@ def _let_stand(session: Session, project_id: int, new: Revision) -> None:
     if new.task_id >= SET_ASIDE:
         tasks.mark_deleted(session, project_id, [new.task_id])
     standing.change(session, project_id, before, after)
-    restores.retire_redone(session, project_id, new.task_id)
+    standing.retire_redone(session, project_id, new.task_id)

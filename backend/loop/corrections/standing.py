@@ -50,6 +50,18 @@ def keep(session: Session, project_id: int, state: AnnotationState, *, lost: Los
     change(session, project_id, state, replace(state, deleted_at=None, missed_at=None, lost=lost))
 
 
+def retire_redone(session: Session, project_id: int, task_id: int) -> None:
+    """A lost annotation gives way once its curator has done the task again."""
+    on_task = {state.id: state for state in annotations.of_tasks(session, project_id, [task_id])}
+    if not any(state.lost for state in on_task.values()):
+        return
+    latest = {r.annotation_id: r for r in revisions.every(session, project_id, task_id=task_id)}
+    live = [r for r in latest.values() if on_task[r.annotation_id].gold_revision and not r.lost]
+    for old in latest.values():
+        if old.lost == "annotation" and any(r.author == old.author and r.made_at > old.made_at for r in live):
+            delete(session, project_id, on_task[old.annotation_id])
+
+
 def count_anew(session: Session, project_id: int, state: AnnotationState) -> None:
     """Note that what the annotation adds to the gold has changed, and draw its lessons again."""
     clock = projects.tick(session, project_id)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 from backend.domain.projects import Project
 from backend.domain.tasks import Task
 from backend.loop.corrections.recording import Submission
-from backend.loop.corrections.restores import Arrival
 from backend.studio import payloads, reading
 from backend.studio.label_config import LabelConfig
+from backend.studio.sync.restores import Arrival, place
 
 
 def submissions(
@@ -34,7 +35,13 @@ def submissions(
             found.revision, task_created_at=listed.created_at, task_updated_at=listed.updated_at
         )
         unquoted = frozenset(str(item.get("id")) for item in annotation.result if _is_unquoted(item))
-        yield replace(found, revision=revision, arrival=arrival, unquoted=unquoted)
+        yield replace(
+            found,
+            revision=revision,
+            is_new=arrival == "created",
+            place=partial(place, arrival=arrival),
+            unquoted=unquoted,
+        )
 
 
 def _is_unquoted(item: Mapping[str, object]) -> bool:

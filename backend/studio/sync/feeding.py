@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from backend.domain.clock import now
 from backend.domain.pools import Claim
 from backend.domain.projects import Project
-from backend.loop.corrections import restores
 from backend.loop.pool import queueing
 from backend.loop.pool.scoring import Needs
 from backend.loop.projects import observe
@@ -18,6 +17,7 @@ from backend.store.pool import pools, project_tasks, queued
 from backend.studio import reading
 from backend.studio.api import Studio
 from backend.studio.label_config import parse
+from backend.studio.sync import restores
 from backend.studio.sync.task_data import Data, task_data
 from corpora import Document
 from corpora.document import text_hash

@@ -10,16 +10,16 @@ from backend.domain.clock import now
 from backend.domain.projects import Project
 from backend.domain.revisions import AnnotationState
 from backend.domain.tasks import Task
-from backend.loop.corrections import gaps, listings, recording, restores
-from backend.loop.corrections.listings import Differences, Listing
+from backend.loop.corrections import gaps, recording
 from backend.loop.projects import note_problem, observe, reload
 from backend.store import Store, projects, revisions, tasks
 from backend.studio import payloads, reading
 from backend.studio.api import Studio, StudioError
 from backend.studio.label_config import parse
 from backend.studio.setup.connection import follow_title, is_working
-from backend.studio.sync import export_files
+from backend.studio.sync import export_files, listings, restores
 from backend.studio.sync.arrivals import submissions
+from backend.studio.sync.listings import Differences, Listing
 from corpora.progress import Progress, silent
 
 # Told of each page of a listing, with the tasks that could be read.

@@ -7,13 +7,13 @@ from flask import Blueprint, Response, request
 from werkzeug.wrappers import Response as BareResponse
 
 from backend.domain.projects import Project
-from backend.loop.corrections import restores
 from backend.loop.projects import configure, request_sync
 from backend.loop.versions.lineage import model_labels
 from backend.loop.versions.models import serving_settings
 from backend.store import annotations, revisions
 from backend.studio.api import Studio
 from backend.studio.setup import connect
+from backend.studio.sync import restores
 from backend.web.dashboard.pages import PROJECT, after_change, find_project, render
 from backend.web.dashboard.report_cache import ReportCache
 from corpora.errors import UserError

@@ -2,7 +2,7 @@
 
 import pytest
 
-from backend.loop.corrections.restores import drop_lost
+from backend.studio.sync.restores import drop_lost
 from tests.backend.requests import config_with
 
 

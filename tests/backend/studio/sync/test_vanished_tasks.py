@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 
 from backend.loop.corrections import gaps
-from backend.loop.corrections.restores import drop_lost, keep_lost
 from backend.store import leases
 from backend.studio import payloads
+from backend.studio.sync.restores import drop_lost, keep_lost
 from tests.backend.label_studio import FakeStudio
 
 BOTH, OLDER = [["gout"], ["scurvy"]], [["gout"]]

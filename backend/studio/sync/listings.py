@@ -10,10 +10,11 @@ from sqlalchemy.orm import Session
 from backend.domain.batches import batches
 from backend.domain.projects import Project
 from backend.domain.revisions import SET_ASIDE, AnnotationState, Loss
-from backend.loop.corrections import restores, standing
+from backend.loop.corrections import standing
 from backend.loop.corrections.recording import BATCH, delete_tasks
 from backend.loop.mention_index import changing_gold
 from backend.store import Store, annotations, projects, tasks
+from backend.studio.sync import restores
 
 
 @dataclass(slots=True)
@@ -125,7 +126,7 @@ def apply(store: Store, project: Project, listing: Listing, differences: Differe
     for session, state in _unchanged(store, project, differences.lost):
         loss: Loss = "edit" if listing.saved_at(state) else "annotation"
         standing.keep(session, project.id, state, lost=loss)
-        restores.retire_redone(session, project.id, state.task_id or 0)
+        standing.retire_redone(session, project.id, state.task_id or 0)
     for session, state in _unchanged(store, project, differences.deleted):
         doubt: Loss | None = "possible" if state in differences.doubted else None
         standing.delete(session, project.id, state, missed_at=listing.as_of, lost=doubt)

@@ -48,18 +48,6 @@ def make_room_for_tasks(store: Store, project: Project, listed: Mapping[int, tup
             _make_room(session, project.id, task_id, *listed[task_id])
 
 
-def retire_redone(session: Session, project_id: int, task_id: int) -> None:
-    """A lost annotation gives way once its curator has done the task again."""
-    on_task = {state.id: state for state in annotations.of_tasks(session, project_id, [task_id])}
-    if not any(state.lost for state in on_task.values()):
-        return
-    latest = {r.annotation_id: r for r in revisions.every(session, project_id, task_id=task_id)}
-    live = [r for r in latest.values() if on_task[r.annotation_id].gold_revision and not r.lost]
-    for old in latest.values():
-        if old.lost == "annotation" and any(r.author == old.author and r.made_at > old.made_at for r in live):
-            standing.delete(session, project_id, on_task[old.annotation_id])
-
-
 def note_restore(session: Session, project_id: int) -> None:
     """The project's own time has gone back too, so what it says next must not be taken for stale."""
     projects.change(session, project_id, config_at=None)
@@ -150,4 +138,4 @@ def _lose(
         is_earlier = state.made_at is not None and state.made_at < reused_at
         if is_earlier and state.lost != "annotation" and (state.deleted_at is None or state.missed_at):
             standing.keep(session, project_id, state, lost="annotation")
-            retire_redone(session, project_id, state.task_id or 0)
+            standing.retire_redone(session, project_id, state.task_id or 0)
