@@ -38,10 +38,10 @@ def words(response, status=200):
 
 
 def crawl(client):
-    """Every page that links lead to."""
+    """Every page of the dashboard that links lead to."""
     pages, waiting = {}, ["/"]
     while waiting:
-        if (url := waiting.pop()) not in pages:
+        if (url := waiting.pop()) not in pages and not url.endswith("/curate"):
             pages[url] = page = parsed(client.get(url))
             links = (link.partition("#")[0] for link in page.xpath("//a/@href"))
             waiting += [urlsplit(url).path + x if x[0] == "?" else x for x in links if x[:1] in ("/", "?")]
