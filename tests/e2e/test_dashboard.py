@@ -34,7 +34,10 @@ FILLED = {
     "Disagreements": "1 span agreed, 4 in question",
     "Audit": "The span starts or ends inside a word",
     "Publish": "Documents: 3.",
+    "Settings": "Blind tasks",
 }
+CUT_OFF = """[...document.querySelectorAll("html, .card, .scroll")]
+    .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.innerText.slice(0, 40))"""
 
 
 @pytest.fixture(scope="module")
@@ -91,10 +94,12 @@ def test_each_page_has_an_empty_state_and_then_shows_the_work(page, project):
     share(project, TEXT, FIRST, SECOND)
     project.correct("Aspirin for the zorblat.", add=[("zorblat", "Disease")])
     project.annotate("He has hepatitis.", ("hepat", "Disease"))
-    page.set_viewport_size({"width": 400, "height": 800})
-    for tab, words in FILLED.items():
-        expect(visit(page, tab)).to_contain_text(words)
-        assert page.evaluate("document.documentElement.scrollWidth") == 400, tab
+    for width in (1024, 390):
+        page.set_viewport_size({"width": width, "height": 800})
+        for tab, words in FILLED.items():
+            expect(visit(page, tab)).to_contain_text(words)
+            assert page.evaluate(CUT_OFF) == [], (tab, width)
+        assert visit(page, "Terms").get_by_role("link", name="severe asthma").bounding_box()["height"] < 30
 
 
 def test_merge_made_by_keyboard_is_what_is_published(page, project, served):
