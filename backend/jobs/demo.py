@@ -17,11 +17,11 @@ from pydantic import SecretStr
 from backend.jobs import children
 from backend.jobs.syncing import sync_and_rescore
 from backend.loop.suggesters.serving import SuggestionService
-from backend.settings import Settings
+from backend.settings import PREFIX, Settings
 from backend.store import Store
 from backend.studio.api import Studio, StudioError
 from backend.studio.setup import connect, local
-from backend.studio.setup.connection import same_address
+from backend.studio.setup.connection import is_working, same_address
 from backend.studio.setup.page_link import with_link
 from backend.studio.setup.templates import template
 from backend.studio.sync.pulling import look_up
@@ -31,7 +31,17 @@ from corpora.errors import UserError
 from corpora.progress import Progress
 
 _SAMPLES, _OWN = "Sample abstracts", "My documents"
-_SHARED = ("HOME", "LABEL_STUDIO_URL", "LABEL_STUDIO_TOKEN", "PUBLIC_URL")
+# What a command must have as the demo has it, whatever its own terminal says.
+_SHARED = (
+    "HOME",
+    "DATABASE_URL",
+    "MODEL_STORE",
+    "LABEL_STUDIO_URL",
+    "LABEL_STUDIO_TOKEN",
+    "PUBLIC_URL",
+    "AUTH_USER",
+    "AUTH_PASSWORD",
+)
 
 
 @dataclass(slots=True)
@@ -83,7 +93,7 @@ def running(
             label_studio_token=SecretStr(state.token),
             public_url=f"http://127.0.0.1:{port}",
         )
-        _write_environment(folder / "env", settings)
+        write_environment(folder / "env", settings)
 
         progress("Starting Label Studio, which takes about a minute the first time", 0, None)
         studio = local.start(program, folder / "label-studio", studio_port, account)
@@ -127,6 +137,7 @@ def _open_project(
         elif (
             plan.backend is None
             or not same_address(plan.backend.url, settings.public_url)
+            or not (plan.webhook and is_working(plan.webhook, settings))  # As when a password has been set.
             or plan.project.expert_instruction != with_link(settings, plan.project)
         ):
             project = connect.connect(store, studio, plan, {})
@@ -139,9 +150,12 @@ def _open_project(
     return project.studio_id
 
 
-def _write_environment(file: Path, settings: Settings) -> None:
+def write_environment(file: Path, settings: Settings) -> None:
     variables = settings.environment()
-    lines = [f"export CURALOOP_{name}={shlex.quote(variables[f'CURALOOP_{name}'])}" for name in _SHARED]
+    lines = [
+        f"export {name}={shlex.quote(variables[name])}" if name in variables else f"unset {name}"
+        for name in (PREFIX + shared for shared in _SHARED)
+    ]
     lines.append(f'export PATH={shlex.quote(str(Path(sys.executable).parent))}:"$PATH"')
     file.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
