@@ -71,6 +71,14 @@ def record(store: Store, project: Project, submissions: Iterable[Submission]) ->
     return stored
 
 
+def preview(store: Store, project: Project, submission: Submission) -> tuple[Revision, Suggestion | None]:
+    """What a submission would be stored as, and the suggestion that it corrects."""
+    vocabularies, new = _opened_vocabularies(store, project, [submission]), submission.revision
+    with store.read() as session:
+        earlier = revisions.history(session, project.id, new.annotation_id)
+        return _interpreted(session, project, submission, new, earlier, vocabularies)
+
+
 def delete_annotations(store: Store, project: Project, annotation_ids: Collection[int]) -> None:
     for batch in batches(annotation_ids, BATCH):
         with changing_gold(store, project) as session:
