@@ -181,7 +181,7 @@ class Addition:
 
     def _pooled(self, ids: set[int]) -> dict[int | None, list[PaperVersion]]:
         """The pool's documents, by the key of their id, from the shards that have any of these."""
-        found = defaultdict(list)
+        found: dict[int | None, list[PaperVersion]] = defaultdict(list)
         with self._store.read() as session:
             every = documents.keys_by_shard(session, self._project.id)
             for shard in [shard for shard, packed in every if has_any(packed, ids)]:

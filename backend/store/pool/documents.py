@@ -90,7 +90,7 @@ def shards(
     """Each as its documents' numbers, in the order in which they were added."""
     query = select(PoolShardRow.start, PoolShardRow.size).filter_by(project_id=project_id)
     query = query.filter_by(scored=False) if unscored else query
-    query = query if source is None else query.where(source == _SOURCE)
+    query = query if source is None else query.where(_SOURCE.in_([source]))
     rows = session.execute(query.order_by(PoolShardRow.start).limit(limit))
     return [range(start, start + size) for start, size in rows]
 

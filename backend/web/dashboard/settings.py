@@ -7,10 +7,11 @@ from flask import Blueprint, Response, request
 from werkzeug.wrappers import Response as BareResponse
 
 from backend.domain.projects import Project
+from backend.loop.mention_index import reading_index
 from backend.loop.projects import configure, request_sync
 from backend.loop.versions.lineage import model_labels
 from backend.loop.versions.models import serving_settings
-from backend.store import annotations, revisions
+from backend.store import annotations, mention_index
 from backend.studio.api import Studio
 from backend.studio.setup import connect
 from backend.studio.sync import restores
@@ -69,8 +70,9 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
         return after_change("settings", mending, id=id)
 
     def page(project: Project, problem: str | None = None) -> Response:
-        with store.read() as session:
-            serving, used = serving_settings(session, project), revisions.span_labels(session, project.id)
+        with reading_index(store, project) as session:
+            serving = serving_settings(session, project)
+            stray = mention_index.tasks_by_label(session, project.id, besides=project.label_names)
             known, lost = model_labels(session, serving.version), annotations.lost(session, project.id)
         return render(
             "settings.html",
@@ -80,7 +82,12 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
             fields=_FIELDS,
             heads=serving.heads,
             known=known,
-            former=sorted(used.keys() - set(project.label_names)),
+            former=sorted(
+                {
+                    *stray,
+                    *(old for old, new in project.settings.renames.items() if new in project.label_names),
+                }
+            ),
             lost=Counter(state.lost for state in lost),
             has_token=store.settings.label_studio_token is not None,
         )

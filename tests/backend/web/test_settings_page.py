@@ -46,6 +46,8 @@ def test_renamed_label_is_joined_and_a_new_one_is_mapped(client, project):
     client.post(SETTINGS, data=shown(client) | {"renames:Disease": "Illness", "label_map:Remedy": "Chemical"})
     assert project.suggested(ASTHMA) == [("aspirin", "Remedy"), ("asthma", "Illness")]
     assert project.exported()[0].spans[0].label == "Illness"
+    client.post(SETTINGS, data=shown(client) | {"renames:Disease": "Disease"})
+    assert project.stored.settings.renames == {}
 
 
 def test_repair_without_a_token_says_so(client, project):

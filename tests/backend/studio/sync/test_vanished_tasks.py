@@ -7,7 +7,6 @@ import pytest
 from backend.loop.corrections import gaps
 from backend.store import leases
 from backend.studio import payloads
-from backend.studio.sync.restores import drop_lost, keep_lost
 from tests.backend.label_studio import FakeStudio
 
 BOTH, OLDER = [["gout"], ["scurvy"]], [["gout"]]
@@ -68,12 +67,14 @@ def test_export_names_the_tasks_where_a_deletion_could_have_gone_unheard(studio,
         assert "`curaloop sync --project 1 --keep-lost`" in studio.warnings()
 
 
-@pytest.mark.parametrize(("settle", "marked"), [(keep_lost, BOTH), (drop_lost, OLDER)])
-def test_lead_says_which_it_was(studio, project, settle, marked):
+@pytest.mark.parametrize(("button", "marked"), [("keep", BOTH), ("drop", OLDER)])
+def test_lead_says_which_it_was(studio, project, button, marked):
     studio.restore(studio.backup)
     studio.has_webhook = False
     studio.sync()
-    assert settle(project.store, project.stored) == 1
+    address = f"/projects/1/settings/{button}"
+    assert address in project.client.get("/projects/1/settings").text
+    assert project.client.post(address).status_code == 303
     studio.sync()
     assert studio.marked() == marked
     assert "--keep-lost" not in studio.warnings()
