@@ -66,6 +66,9 @@ def test_concept_corrected_once_by_a_misspelled_name_is_on_all_repeats(open_text
     page.get_by_test_id("bottombar-undo-button").click()
     expect(editor.concepts("asthma").last).to_have_value("MESH:D001249 (Asthma)")
     page.get_by_test_id("bottombar-redo-button").click()
+    # Label Studio submits a label's key that lands in the picker as if Enter had been pressed.
+    editor.highlight("asthma").first.click()
+    page.press("input[name=find]", "2")
     assert submit(editor) == asthma(STATUS)
 
 
@@ -87,12 +90,20 @@ def test_labels_key_pressed_while_the_reply_is_on_its_way_stays_out_of_the_gold(
     assert submit(editor) == asthma(STATUS)
 
 
-def test_name_is_resolved_at_submission_when_the_live_request_fails(open_text, submit, page):
-    editor = open_text("She had asthma.")
-    page.route(LIVE, lambda route: route.fulfill(json={"errors": ["The backend is down."]}))
+def test_mouse_comes_back_and_name_is_resolved_at_submission_when_the_backend_hangs(open_text, submit, page):
+    editor, held = open_text("She had asthma."), []
+    page.route(LIVE, lambda route: held.append(route))
     editor.highlight("asthma").click()
-    with page.expect_response(LIVE):
-        editor.search("status asthmaticus")
+    editor.search("status asthmaticus")
+    page.wait_for_function(
+        "getComputedStyle(document.querySelector('.picker'), '::before').display == 'block'"
+        " && document.querySelector('.lsf-requesting') && !document.querySelector('input[name=find]').value"
+    )
+    expect(page.locator(".lsf-htx-richtext")).to_have_css("pointer-events", "auto")
+    for route in held:
+        route.fulfill(json={"errors": ["The backend is down."]})
+    page.unroute(LIVE)
+    page.route(LIVE, lambda route: route.fulfill(json={"errors": ["The backend is down."]}))
     expect(editor.concepts("asthma")).to_have_value("MESH:D001249 (Asthma)")
     assert submit(editor) == [("asthma", "Disease", STATUS)]
 

@@ -111,15 +111,15 @@ def gold_of(session: Session, project: Project, task_ids: Iterable[int]) -> Iter
 def as_submitted(
     project: Project, task: ResolvedTask, *, rule: GoldRule | None, include: Collection[str]
 ) -> ResolvedTask:
-    """The task resolved as if Curaloop had derived no id, so that another curator's typed id can take its place."""
+    """The task resolved as if Curaloop had derived nothing, so that another curator's typed id can take its place."""
 
     def plain(spans: Sequence[Span]) -> tuple[Span, ...]:
         return tuple(map(provenance.as_submitted, spans))
 
-    history = tuple(
-        replace(r, document=r.document and replace(r.document, spans=plain(r.document.spans)))
-        for r in task.history
-    )
+    def drawn(document: Document) -> Document:
+        return replace(provenance.as_drawn(document), spans=plain(document.spans))
+
+    history = tuple(replace(r, document=r.document and drawn(r.document)) for r in task.history)
     decision = task.adjudication and replace(task.adjudication, spans=plain(task.adjudication.spans))
     return _resolve(project, history, decision, rule, include)
 

@@ -102,7 +102,7 @@ def test_progress_says_what_became_of_each_suggested_relation(run, project, stor
     shown = Suggestion("a" * 12, project.add(TEXT), digest(TEXT), "none", spans, 0.5, relations=lines)
     with store.write() as session:
         suggestions.keep(session, project.stored.id, [shown])
-    marks = ASPIRIN, ASTHMA, GOUT, "wheezing=D012135", "the rash=D005076"
+    marks = ASPIRIN, ASTHMA, GOUT, "wheezing=D012135", "caused=D005076"
     drawn = json.dumps(result(marks, ["Aspirin CID asthma", "Aspirin Treats gout", "asthma Treats gout"]))
     for number, span in enumerate(spans[:4]):
         drawn = drawn.replace(f'"mtext{span.start}{span.label}"', f'"{shown.span_id(number)}"')
@@ -126,11 +126,11 @@ def test_progress_says_what_became_of_each_suggested_relation(run, project, stor
 def test_audit_lists_each_lost_relation_until_it_is_drawn_again_or_dismissed(run, project):
     task, moved = RelatedTask(project, "CID"), ("Aspirin caused/Chemical=D001241", ASTHMA, GOUT)
     task.save(7, "Aspirin CID asthma", "Aspirin CID gout")
-    task.save(7, spans=("spirin/Chemical=D001241", ASTHMA, GOUT))
+    task.save(7, spans=("caused/Chemical=D001241", ASTHMA, GOUT))
     found = report(run, "audit", "--no-model", "--kind", "relation")["findings"]
     assert [finding["reasons"][0].split(" went with")[0] for finding in found] == [
-        "The CID relation between “spirin” and “asthma”",
-        "The CID relation between “spirin” and “gout”",
+        "The CID relation between “caused” and “asthma”",
+        "The CID relation between “caused” and “gout”",
     ]
     left = report(run, "audit", "--no-model", "--kind", "relation", "--dismiss", found[0]["id"])["findings"]
     assert left == found[1:]

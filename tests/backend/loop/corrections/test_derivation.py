@@ -3,6 +3,7 @@
 import pytest
 
 from backend.domain.provenance import as_submitted
+from backend.loop.corrections.namesakes import Namesakes
 from backend.studio.setup.templates import template
 from tests.backend.requests import CONCEPTS, FakeProject, config_with
 from tests.backend.studio.open_task import OpenTask
@@ -102,3 +103,13 @@ def test_search_that_was_never_answered_counts_where_it_is_certain(client, store
     assert concepts(map(as_submitted, spans)) == [ASTHMA, ASTHMA, ASTHMA, GOUT]
     assert [span.provenance["unresolved"] for span in spans[1:3]] == [["2"], ["gou"]]
     assert not any(span.attributes for span in spans)
+
+
+def test_filling_in_repeats_reads_each_mention_only_a_few_times(project, monkeypatch):
+    reads, key = [], Namesakes.key
+    monkeypatch.setattr(Namesakes, "key", lambda self, span: reads.append(span) or key(self, span))
+    task = OpenTask(project, "A zeta fog. " * 100, ("zeta fog", "Disease"))
+    for nth in range(50):
+        task.fill("zeta fog", GOUT, nth=nth)
+    assert concepts(task.submit()) == [GOUT] * 100
+    assert len(reads) <= 500

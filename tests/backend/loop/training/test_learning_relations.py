@@ -105,7 +105,7 @@ def test_training_gets_the_models_names_and_a_lost_pair_undecided_and_nothing_wh
     suggest_always(monkeypatch, ("CID", ASPIRIN, ASTHMA), ("CID", HEPARIN, GOUT))
     task = one_correction(project)
     task.remove("asthma")
-    task.mark("caused asthma", "Disease", ASTHMA)
+    task.mark("caused", "Disease", ASTHMA)
     task.save()
     [document] = taught(project).taught
     assert pairs(document) == {("CID", HEPARIN, GOUT), ("related", ASPIRIN, ASTHMA)}

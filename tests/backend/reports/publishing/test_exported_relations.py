@@ -13,6 +13,7 @@ from tests.backend.lines import (
     TEXT,
     LinedTask,
     config_relating,
+    pairs,
     suggest_always,
 )
 
@@ -45,6 +46,23 @@ def test_pubtator_has_each_pair_and_type_once_and_the_notes_name_what_is_in_doub
     for words, concerned in named.items():
         [note] = [note for note in export.notes() if words in note]
         assert note.endswith(f": {concerned.id}.")
+
+
+def test_notes_name_the_task_of_a_derived_line_and_of_one_that_relates_no_concepts(project, monkeypatch):
+    suggest_always(monkeypatch, ("CID", ASPIRIN, ASTHMA), ("CID", HEPARIN, GOUT))
+    project.config = config_relating("CID")
+    mended, unlinked = LinedTask(project), LinedTask(project, f"{TEXT} Again.")
+    mended.remove("gout")
+    mended.mark("for gout", "Disease", GOUT)
+    unlinked.link("gout")
+    for task in (mended, unlinked):
+        task.save()
+    export = Export(project.store, project.stored)
+    assert [len(document.relations) for document in export.documents()] == [2, 2]
+    for words, concerned in {"exported as derived": mended, "mention with no id": unlinked}.items():
+        [note] = [note for note in export.notes() if words in note]
+        assert note.endswith(f": {concerned.id}.")
+    assert pairs(project.exported(as_submitted=True)[0]) == {("CID", ASPIRIN, ASTHMA)}
 
 
 def test_imported_corpus_keeps_its_novelty_and_its_pairs_on_the_lines_that_curators_leave(project, tmp_path):
