@@ -45,7 +45,7 @@ DOCUMENT = Document(
     passages=(Passage(0, 23, "title"), Passage(24, 48, "abstract")),
     relations=(
         Relation("CID", ("D1", "D2"), attributes={"columns": ["Novel"]}),
-        Relation("near", ("b", "c")),
+        Relation("near", ("b", "c"), drawn=True),
     ),
     labels=("Chemical",),
     meta={"year": 2020},

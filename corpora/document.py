@@ -64,11 +64,15 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class Relation:
-    """A typed link. Its arguments are span ids or, for a relation of the whole document, concept ids."""
+    """A typed link of the whole document, whose arguments are entities: concept ids, or terms that have none.
+
+    The arguments of one that is `drawn` are the ids of spans, or of other relations, and never entities.
+    """
 
     type: str
     arguments: tuple[str, ...]
     _: KW_ONLY
+    drawn: bool = False
     id: str | None = None
     attributes: Mapping[str, Any] = field(default_factory=dict, hash=False)
     # The keys of its JSON form that Curaloop does not know, which are written back as they came.

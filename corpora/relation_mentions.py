@@ -1,13 +1,14 @@
-"""Choosing the two mentions that best show a pair of concepts."""
+"""Choosing the two mentions that best show a pair of entities."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 
 from corpora.document import Document, Span
-from corpora.relations import TypedPair, mentions_by_concept
+from corpora.entities import mentions_by_entity
+from corpora.relations import TypedPair
 from corpora.text.tokens import split_sentences, tokenize
 
-# Of a concept's mentions, only so many on each side of the other's are tried.
+# Of an entity's mentions, only so many on each side of the other's are tried.
 _NEIGHBOURS = 3
 
 
@@ -20,7 +21,7 @@ def best_mentions(document: Document, pairs: Iterable[TypedPair]) -> dict[TypedP
     pairs = list(pairs)
     if not pairs:
         return {}
-    mentions, tokens = mentions_by_concept(document.spans), tokenize(document.text)
+    mentions, tokens = mentions_by_entity(document), tokenize(document.text)
     sentences = split_sentences(document.text, tokens, breaks=[p.start for p in document.passages])
     starts = [tokens.starts[sentence.start] for sentence in sentences]
 

@@ -1,12 +1,14 @@
-"""What a document's relations mean: typed pairs of concepts."""
+"""What a document's relations mean: typed pairs of entities."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import product
 
-from corpora.concepts import concept_set, normalise, split_ids
+from corpora.concepts import concept_set, split_ids
 from corpora.document import Document, Relation, Span
+from corpora.entities import Entity, entities_of, entity_key, is_term
 from corpora.errors import UserError
 from corpora.labels import standard_label
 
@@ -63,7 +65,7 @@ def is_directed(name: str) -> bool:
 
 @dataclass(frozen=True, slots=True, order=True)
 class TypedPair:
-    """A relation in the form in which it is compared: normalised ids, sorted unless the type has a direction."""
+    """A relation in the form in which it is compared: its entities' keys, sorted unless the type has a direction."""
 
     type: str
     first: str
@@ -80,120 +82,104 @@ class TypedPair:
 
 
 @dataclass(frozen=True, slots=True)
-class ConceptRelations:
+class PairedRelations:
     """A document's relations, once for each pair and type, in the order in which they first occur."""
 
-    # Each as a relation between concept ids that are spelled as the document spells them.
-    pairs: Mapping[TypedPair, Relation]
+    # Each as a relation between entities, spelled as the document spells them.
+    pairs: dict[TypedPair, Relation] = field(default_factory=dict)
     # The document's own relations that stand for each.
-    sources: Mapping[TypedPair, tuple[Relation, ...]]
-    # Those that make no pair because a mention at one end has no id.
-    without_id: tuple[Relation, ...] = ()
+    sources: dict[TypedPair, list[Relation]] = field(default_factory=dict)
+    # Those that make no pair because an end has no id, where only concepts are asked for.
+    without_id: list[Relation] = field(default_factory=list)
     # Those that make none because they do not have two ends, or one end is another relation.
-    not_binary: tuple[Relation, ...] = ()
+    not_binary: list[Relation] = field(default_factory=list)
     # Those that stand for several pairs, since an end has several ids and nothing says which is meant.
-    ambiguous: tuple[Relation, ...] = ()
+    ambiguous: list[Relation] = field(default_factory=list)
 
 
-@dataclass(frozen=True, slots=True)
-class _End:
-    concept: str
-    spelling: str
-    label: str
-
-
-def concept_relations(document: Document) -> ConceptRelations:
-    """Read the relations of a document, whether they join span ids or concept ids."""
-    if not document.relations:
-        return ConceptRelations({}, {})
-    ends = _Ends(document.spans)
-    relation_ids = {relation.id for relation in document.relations}
-    pairs: dict[TypedPair, Relation] = {}
-    sources: dict[TypedPair, list[Relation]] = {}
-    without_id, not_binary, ambiguous = [], [], []
+def entity_relations(document: Document, *, terms: bool = True) -> PairedRelations:
+    """The pairs of entities that a document relates, whether or not its relations are drawn."""
+    found, entities = PairedRelations(), _Ends(document)
     for relation in document.relations:
-        if len(relation.arguments) != 2 or any(
-            argument in relation_ids and not ends.knows(argument) for argument in relation.arguments
-        ):
-            not_binary.append(relation)
+        if not (ends := entities.of(relation)):
+            found.not_binary.append(relation)
             continue
-        joined = list(product(*ends.of(relation)))
-        if not joined:
-            without_id.append(relation)
-        elif len(joined) > 1:
-            ambiguous.append(relation)
+        joined = list(product(*([e for e in end if terms or not is_term(e.key)] for end in ends)))
+        if len(joined) != 1:
+            (found.ambiguous if joined else found.without_id).append(relation)
         attributes = {key: value for key, value in relation.attributes.items() if key != CONCEPTS}
         for first, second in _oriented(relation, joined):
-            key = TypedPair.of(relation.type, first.concept, second.concept)
-            sources.setdefault(key, []).append(relation)
-            own = replace(relation, arguments=(first.spelling, second.spelling), attributes=attributes)
-            earlier = pairs.get(key, replace(own, id=None) if len(joined) > 1 else own)
-            pairs[key] = replace(earlier, attributes={**attributes, **earlier.attributes})
-    by_pair = {pair: tuple(own) for pair, own in sources.items()}
-    return ConceptRelations(pairs, by_pair, tuple(without_id), tuple(not_binary), tuple(ambiguous))
+            key = TypedPair.of(relation.type, first.key, second.key)
+            found.sources.setdefault(key, []).append(relation)
+            own = replace(
+                relation, arguments=(first.spelling, second.spelling), drawn=False, attributes=attributes
+            )
+            earlier = found.pairs.get(key, replace(own, id=None) if len(joined) > 1 else own)
+            found.pairs[key] = replace(earlier, attributes={**attributes, **earlier.attributes})
+    return found
+
+
+def concept_relations(document: Document) -> PairedRelations:
+    """Those between two concepts, which are all that models learn and that PubTator's files hold."""
+    return entity_relations(document, terms=False)
 
 
 def typed_pairs(document: Document) -> frozenset[TypedPair]:
     return frozenset(concept_relations(document).pairs)
 
 
-def _oriented(relation: Relation, joined: Iterable[tuple[_End, ...]]) -> Iterator[tuple[_End, _End]]:
+def _oriented(relation: Relation, joined: Iterable[tuple[Entity, ...]]) -> Iterator[tuple[Entity, Entity]]:
     """A CID that was drawn from the disease still has its chemical first. A line with two heads has no order."""
     labels = JOINED_LABELS.get(standard_type(relation.type))
     for first, second in joined:
         if labels and first.label != second.label:
             is_backward = first.label == labels[1] or second.label == labels[0]
         else:
-            is_backward = relation.attributes.get("direction") == "bi" and second.concept < first.concept
+            is_backward = relation.attributes.get("direction") == "bi" and second.key < first.key
         yield (second, first) if is_backward else (first, second)
 
 
+def drawn_between(relation: Relation, spans: Mapping[str | None, Span]) -> tuple[Span, ...]:
+    """Of these spans by their ids, the two that a relation is drawn between. Any other relation has none."""
+    ends = tuple(spans[id] for id in relation.arguments if relation.drawn and id in spans)
+    return ends if len(ends) == len(relation.arguments) == 2 else ()
+
+
 class _Ends:
-    """The concepts that the arguments of a document's relations stand for."""
+    """The entities of one document, as its relations name them."""
 
-    def __init__(self, spans: Sequence[Span]) -> None:
-        self._spans = {span.id: span for span in spans}
-        # A bare number that is both a gene's and a species' means the gene.
-        ordered = sorted(spans, key=lambda span: standard_label(span.label) != "Species")
-        mentioned = [end for span in ordered for end in self._of_span(span)]
-        self._spelled = {end.spelling: end for end in mentioned}
-        self._bare = {end.concept.partition(":")[2]: end for end in mentioned if ":" in end.concept}
-        self._normalised = {end.concept: end for end in mentioned}
+    def __init__(self, document: Document) -> None:
+        self._text, self._all_spans = document.text, document.spans
+        self._spans = {span.id: span for span in document.spans}
 
-    def knows(self, argument: str) -> bool:
-        return argument in self._spans or argument in self._spelled
-
-    def of(self, relation: Relation) -> list[list[_End]]:
-        arguments = relation.arguments
-        # BioC numbers its spans, and BioRED's genes are numbers too.
-        if all(id in self._spelled for id in arguments):
-            return [[self._spelled[id]] for id in arguments]
-        are_spans = all(id in self._spans for id in arguments)
-        ends = [
-            self._of_span(self._spans[id])
-            if are_spans or (id in self._spans and id not in self._spelled)
-            else self._of_ids(id)
-            for id in arguments
-        ]
+    def of(self, relation: Relation) -> list[list[Entity]]:
+        """For each of its two ends, the entities that it stands for. Empty unless it has two such ends."""
+        if not relation.drawn:
+            return list(map(self._named, relation.arguments)) if len(relation.arguments) == 2 else []
+        ends = [entities_of(span, self._text) for span in drawn_between(relation, self._spans)]
         meant = relation.attributes.get(CONCEPTS)
-        if isinstance(meant, list | tuple) and len(meant) == len(ends):
-            return [
-                [end for end in side if end.concept == normalise(str(id), end.label)] or side
-                for side, id in zip(ends, meant, strict=True)
-            ]
-        return ends
+        if not isinstance(meant, list | tuple) or len(meant) != len(ends):
+            return ends
+        return [
+            [entity for entity in end if entity.key == entity_key(str(name), entity.label)] or end
+            for end, name in zip(ends, meant, strict=True)
+        ]
 
-    def _of_ids(self, argument: str) -> list[_End]:
-        ends = []
-        for id in (argument,) if argument in self._spelled else split_ids(argument):
-            known = self._spelled.get(id) or self._normalised.get(normalise(id)) or self._bare.get(id)
-            ends.append(replace(known, spelling=id) if known else _End(normalise(id), id, ""))
-        return ends
+    def _named(self, argument: str) -> list[Entity]:
+        """BioRED has a few relations whose end is a list of ids."""
+        found = []
+        for name in (argument,) if argument in self._mentioned or is_term(argument) else split_ids(argument):
+            known = self._mentioned.get(name) or self._mentioned.get(entity_key(name))
+            found.append(replace(known, spelling=name) if known else Entity(entity_key(name), name, ""))
+        return found
 
-    @staticmethod
-    def _of_span(span: Span) -> list[_End]:
-        label = standard_label(span.label)
-        return list({(c := normalise(id, label)): _End(c, id, label) for id in span.concepts}.values())
+    @cached_property
+    def _mentioned(self) -> dict[str, Entity]:
+        """By key, by spelling and by bare number. A number that is both a gene's and a species' means the gene."""
+        spans = sorted(self._all_spans, key=lambda span: standard_label(span.label) != "Species")
+        found = [entity for span in spans for entity in entities_of(span, self._text)]
+        bare = {e.key.partition(":")[2]: e for e in found if ":" in e.key and not is_term(e.key)}
+        return bare | {e.key: e for e in found} | {e.spelling: e for e in found}
 
 
 def mentions_by_concept(spans: Iterable[Span]) -> dict[str, list[Span]]:

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from corpora.concepts import EXPRESSION, NONE_FITS, normalise, split_ids
 from corpora.document import Document, Relation, Span
+from corpora.entities import is_term
 from corpora.labels import BIORED_TYPES, standard_label
 from corpora.relations import standard_type
 
@@ -25,7 +26,7 @@ def respelled(document: Document, spelling: Spelling | None) -> Document:
     return replace(
         document,
         spans=tuple(map(_span, document.spans)),
-        relations=tuple(_relation(relation, document) for relation in document.relations),
+        relations=tuple(map(_relation, document.relations)),
         labels=document.labels and tuple(dict.fromkeys(map(_label, document.labels))),
     )
 
@@ -50,9 +51,7 @@ def _span(span: Span) -> Span:
     )
 
 
-def _relation(relation: Relation, document: Document) -> Relation:
-    named = {item.id for items in (document.spans, document.relations) for item in items}
-    ends = (
-        end if end in named else ",".join(map(_bare, split_ids(end))) or end for end in relation.arguments
-    )
-    return replace(relation, type=standard_type(relation.type), arguments=tuple(ends))
+def _relation(relation: Relation) -> Relation:
+    bare = (",".join(map(_bare, split_ids(end))) if not is_term(end) else end for end in relation.arguments)
+    arguments = relation.arguments if relation.drawn else tuple(end or NONE_FITS for end in bare)
+    return replace(relation, type=standard_type(relation.type), arguments=arguments)

@@ -30,6 +30,8 @@ def renamed(document: Document, renames: Mapping[str, str]) -> Document:
     ids = {span.id: kept[span.extents, span.label].id for span in spans}
     relations = (
         replace(relation, arguments=tuple(ids.get(id) or id for id in relation.arguments))
+        if relation.drawn
+        else relation
         for relation in document.relations
     )
     # Work that was first read after the config changed has spans under a name that its labels lack.

@@ -46,6 +46,7 @@ class Suggestion:
             Relation(
                 line.type,
                 tuple(map(self.span_id, line.ends)),
+                drawn=True,
                 attributes={CONCEPTS: list(line.concepts)}
                 | ({} if is_directed(line.type) else {"direction": "bi"}),
             )

@@ -16,11 +16,10 @@ from backend.loop.corrections.relation_edits import (
     RelationEdit,
     RelationKind,
     relation_edits,
-    with_words_for_ids,
 )
 from backend.store import Store, suggestions
 from corpora import Document
-from corpora.relations import typed_pairs
+from corpora.relations import entity_relations
 
 # What became of a span. One that was kept in its place, but with other ids, is `relinked` and not `accepted`.
 Outcome = EditKind | Literal["relinked"]
@@ -120,4 +119,4 @@ def count_edits(correction: Correction) -> EditCounts:
 
 def count_relations(document: Document | None) -> int:
     """Once for each pair and type."""
-    return len(typed_pairs(with_words_for_ids(document))) if document and document.relations else 0
+    return len(entity_relations(document).pairs) if document else 0

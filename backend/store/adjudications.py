@@ -11,6 +11,7 @@ from backend.domain.adjudications import Adjudication
 from backend.domain.renames import renamed_spans
 from backend.store import mention_index, projects
 from backend.store.tables.adjudications import AdjudicationRow
+from corpora.entities import entity_key
 from corpora.formats.jsonl.records import span_from_json, span_to_json
 from corpora.relations import TypedPair, standard_type
 
@@ -62,5 +63,6 @@ def _verdicts(
 ) -> dict[TypedPair, bool]:
     present = {standard_type(old): new for old, new in renames.items()}
     return {
-        TypedPair.of(present.get(name, name), first, second): kept for name, first, second, kept in stored
+        TypedPair.of(present.get(name, name), entity_key(first), entity_key(second)): kept
+        for name, first, second, kept in sorted(stored, key=lambda verdict: verdict[-1])
     }

@@ -11,8 +11,8 @@ from corpora.files.document_ids import required_id
 from corpora.files.losses import Losses, count_dropped
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
-from corpora.formats.concept_pairs import COLUMNS, NOVEL, SPREAD, novelty, spread_lines, written_pairs
 from corpora.formats.mentions import StatedMention, agrees, one_line, place_mentions
+from corpora.formats.relation_forms import COLUMNS, NOVEL, SPREAD, novelty, written_pairs
 from corpora.relations import concept_relations, is_directed
 
 TEXT_LINE = re.compile(r"([^|\t]+)\|([tTaA]|[a-z_0-9]{2,20})\|(.*)", re.DOTALL)
@@ -164,10 +164,10 @@ def held(document: Document) -> Document:
 
 def _relation_rows(document: Document, losses: Losses) -> Iterator[list[str]]:
     found = concept_relations(document)
-    losses[SPREAD] += len(spread_lines(document, found))
+    losses[SPREAD] += sum(relation.drawn for relation in found.ambiguous)
     losses["relations dropped, since a mention at one end has no concept id"] += len(found.without_id)
     losses["relations dropped that do not join two mentions or concepts"] += len(found.not_binary)
-    for _, relation in written_pairs(document, found):
+    for _, relation in written_pairs(found):
         if not _RELATION_TYPE.match(relation.type):
             losses["relations dropped whose type does not start with a letter"] += 1
             continue

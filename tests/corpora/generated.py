@@ -56,7 +56,7 @@ def documents(draw, labels=("Disease", "Adverse effect", "Disability", "Scope"))
     ]
     relations = [Relation("CID", ("D1", "D2"), id="R9")]
     if len(marked) > 1:
-        relations.append(Relation("causes", ("T1", "T2"), id="R1", attributes=draw(attributes)))
+        relations.append(Relation("causes", ("T1", "T2"), drawn=True, id="R1", attributes=draw(attributes)))
     return Document(
         text,
         id=draw(ids),

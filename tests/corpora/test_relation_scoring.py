@@ -15,7 +15,9 @@ SPANS = (
 
 
 def document(*relations, types=None, id="1"):
-    listed = tuple(Relation(name, tuple(ends)) for name, *ends in map(str.split, relations))
+    listed = tuple(
+        Relation(name, tuple(ends), drawn=ends[0] in "cdgh") for name, *ends in map(str.split, relations)
+    )
     return Document("c d g h", id=id, spans=SPANS, relations=listed, relation_types=types)
 
 

@@ -42,7 +42,7 @@ def join(parts: Sequence[Part]) -> Document:
         passages += (moved_passage(passage, start) for passage in document.passages)
         for relation in document.relations:
             meant = str(relation.attributes.get(CONCEPTS))
-            relations.setdefault((relation.type, relation.arguments, meant), relation)
+            relations.setdefault((relation.type, relation.arguments, relation.drawn, meant), relation)
         record: dict[str, Any] = {"number": section.number, "of": section.count, "start": start}
         record |= {"end": start + len(document.text), "start_in_article": section.start}
         if is_edited(section, sent):
@@ -102,9 +102,7 @@ def _with_ids_of_its_own(document: Document, taken: set[str], number: int) -> Do
     taken |= own
 
     def renamed(relation: Relation) -> Relation:
-        # A gene's id may be spelled like a span's, so only a relation wholly between these ids follows them.
-        follows = own.issuperset(relation.arguments)
-        arguments = tuple(names.get(id, id) if follows else id for id in relation.arguments)
+        arguments = tuple(names.get(id, id) if relation.drawn else id for id in relation.arguments)
         return replace(relation, id=names.get(relation.id, relation.id), arguments=arguments)
 
     return replace(

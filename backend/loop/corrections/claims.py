@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 
 from backend.domain.revisions import Revision
 from backend.loop.corrections.opinions import Place, by_place, marked, place_of
-from backend.loop.corrections.relation_edits import with_words_for_ids
 from corpora import Document
 from corpora.concepts import verdict_of, verdict_set, with_verdict
 from corpora.document import Relation
-from corpora.relations import UNTYPED, TypedPair, annotated_types, concept_relations
+from corpora.relations import UNTYPED, TypedPair, annotated_types, entity_relations
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +28,7 @@ Lines = Mapping[TypedPair, Sequence[DrawnLine]]
 
 @dataclass(frozen=True, slots=True)
 class Claims:
-    """One annotation's relations. In `document` every span has an id, and `lost` are the `ends` of lost pairs."""
+    """One annotation's relations. `lost` are the `ends` of lost pairs."""
 
     document: Document
     lines: Lines
@@ -66,9 +65,7 @@ def claims_with(opinion: Revision, verdicts: Mapping[Place, Sequence[str]]) -> C
     document = replace(marked(opinion), spans=spans)
     lost = frozenset(TypedPair.of(r.type, *r.arguments).ends for r in opinion.lost_relations)
     filled = {place_of(span): verdict_of(span) for span in spans}
-    return Claims(
-        with_words_for_ids(document), dict(_lines(document)), annotated_types(document), lost, filled
-    )
+    return Claims(document, dict(_lines(document)), annotated_types(document), lost, filled)
 
 
 def all_lines(claims: Iterable[Claims]) -> dict[TypedPair, list[DrawnLine]]:
@@ -91,7 +88,7 @@ def _lines(document: Document) -> Iterator[tuple[TypedPair, list[DrawnLine]]]:
         return
     places, types = {span.id: place_of(span) for span in document.spans}, annotated_types(document)
     unlinked = {span.id for span in document.spans if not span.concepts}
-    for pair, relations in concept_relations(with_words_for_ids(document)).sources.items():
+    for pair, relations in entity_relations(document).sources.items():
         is_foreign = not types if pair.type == UNTYPED else pair.type not in types
         yield (
             pair,

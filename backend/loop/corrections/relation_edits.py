@@ -1,14 +1,13 @@
 """A correction's relations, as the difference between the suggested lines and the submitted ones."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from backend.domain.revisions import Revision
 from backend.domain.suggestions import Line, Suggestion
-from corpora import Document, Span
-from corpora.concepts import concept_set
 from corpora.document import Relation
-from corpora.relations import TypedPair, concept_relations
+from corpora.entities import entity_keys
+from corpora.relations import TypedPair, entity_relations
 
 RelationKind = Literal["accepted", "retyped", "removed", "added", "lost"]
 RELATION_KINDS: tuple[RelationKind, ...] = ("accepted", "retyped", "removed", "added", "lost")
@@ -16,7 +15,7 @@ RELATION_KINDS: tuple[RelationKind, ...] = ("accepted", "retyped", "removed", "a
 
 @dataclass(frozen=True, slots=True)
 class RelationEdit:
-    """`type` is the suggested one, or that of the relation that was added. `submitted` joins concept ids.
+    """`type` is the suggested one, or that of the relation that was added. `submitted` joins entities.
 
     A relation is `lost` if its line went with a span and both concepts remain, which is no rejection.
     It is `ambiguous` if it is one of the pairs that a line drawn on several ids stands for.
@@ -33,10 +32,9 @@ def relation_edits(seen: Suggestion | None, revision: Revision) -> list[Relation
     """One edit for each pair and type, or none at all if the revision says nothing about relations."""
     if revision.document is None or not revision.document.relation_types:
         return []
-    document = with_words_for_ids(revision.document)
-    found = concept_relations(document)
+    found, text = entity_relations(revision.document), revision.document.text
     unpaired = dict(found.pairs)
-    spans = {span.id: span for span in document.spans}
+    keys = {span.id: entity_keys(span, text) for span in revision.document.spans}
     lost = {TypedPair.of(relation.type, *relation.arguments).ends for relation in revision.lost_relations}
 
     def edit(kind: RelationKind, line: Line | None, pair: TypedPair) -> RelationEdit:
@@ -45,7 +43,7 @@ def relation_edits(seen: Suggestion | None, revision: Revision) -> list[Relation
         return RelationEdit(kind, (line or relation).type, line, relation, ambiguous)
 
     readings = {
-        line: _readings(line, [spans.get(seen.span_id(end)) for end in line.ends])
+        line: _readings(line, [keys.get(seen.span_id(end)) for end in line.ends])
         for line in (seen.relations if seen else ())
         if seen
     }
@@ -64,20 +62,11 @@ def relation_edits(seen: Suggestion | None, revision: Revision) -> list[Relation
     return edits + [edit("added", None, pair) for pair in list(unpaired)]
 
 
-def _readings(line: Line, ends: list[Span | None]) -> list[TypedPair]:
+def _readings(line: Line, ends: list[list[str] | None]) -> list[TypedPair]:
     """The pair that was suggested, and then those that the line stands for if an end has got another concept."""
     firsts, seconds = (
-        [concept] if span is None or concept in concept_set(span) else sorted(concept_set(span))
-        for concept, span in zip(line.concepts, ends, strict=True)
+        [concept] if keys is None or concept in keys else keys
+        for concept, keys in zip(line.concepts, ends, strict=True)
     )
     pairs = [line.concepts, *((first, second) for first in firsts for second in seconds)]
     return [TypedPair.of(line.type, *pair) for pair in pairs]
-
-
-def with_words_for_ids(document: Document) -> Document:
-    """A line on a mention with no id is work all the same."""
-    spans = (
-        span if span.concepts else replace(span, concepts=(f"“{document.text[span.start : span.end]}”",))
-        for span in document.spans
-    )
-    return replace(document, spans=tuple(spans))

@@ -5,27 +5,25 @@ from dataclasses import replace
 
 from backend.loop.corrections.claims import DrawnLine, Lines
 from backend.loop.corrections.opinions import Place, place_of
-from backend.loop.corrections.relation_edits import with_words_for_ids
 from corpora import Document, Span
-from corpora.concepts import concept_set
 from corpora.document import Relation
+from corpora.entities import entity_keys
 from corpora.relation_mentions import best_mentions
-from corpora.relations import CONCEPTS, TypedPair, typed_pairs
+from corpora.relations import CONCEPTS, TypedPair, drawn_between, entity_relations
 
 
 def drawn_on(document: Document, lines: Lines) -> tuple[Relation, ...]:
-    """A line stays where a curator drew it. If one of those spans is gone, it moves to the concepts' other mentions.
+    """A line stays where a curator drew it. If one of those spans is gone, it moves to its entities' other mentions.
 
-    A pair is left out if the document has no mention of one of its concepts.
+    A pair is left out if the document has no mention of one of its entities.
     """
     if not lines:
         return ()
-    named = with_words_for_ids(document)
-    spans = {place_of(span): span for span in named.spans}
-    staying = {pair: list(_staying(pair, lines, spans)) for pair in lines}
-    for pair, ends in best_mentions(named, (pair for pair in lines if not staying[pair])).items():
+    spans = {place_of(span): span for span in document.spans}
+    staying = {pair: list(_staying(pair, lines, spans, document.text)) for pair in lines}
+    for pair, ends in best_mentions(document, (pair for pair in lines if not staying[pair])).items():
         model = lines[pair][0].relation if lines[pair] else Relation(pair.type, ())
-        staying[pair] = [_narrowed(_between(model, ends), pair, ends)]
+        staying[pair] = [_narrowed(_between(model, ends), pair, ends, document.text)]
     return tuple(relation for found in staying.values() for relation in found)
 
 
@@ -33,11 +31,10 @@ def once_each(document: Document) -> Document:
     """Two lines between the same spans are one if they mean the same, whichever end each was drawn from."""
     if len({frozenset(relation.arguments) for relation in document.relations}) == len(document.relations):
         return document
-    spans = {span.id: span for span in with_words_for_ids(document).spans}
+    spans = {span.id: span for span in document.spans}
     distinct: dict[object, Relation] = {}
     for relation in document.relations:
-        ends = tuple(spans[id] for id in relation.arguments if id in spans)
-        meant = typed_pairs(Document("", spans=ends, relations=(relation,)))
+        meant = _meant(relation, drawn_between(relation, spans), document.text)
         distinct.setdefault((meant or relation, frozenset(relation.arguments)), relation)
     return replace(document, relations=tuple(distinct.values()))
 
@@ -48,15 +45,19 @@ def lost_with(places: Collection[object], lines: Lines, gold: Document) -> froze
     return frozenset(pair for pair in ending if not drawn_on(gold, {pair: lines[pair]}))
 
 
-def _staying(pair: TypedPair, lines: Lines, spans: Mapping[Place, Span]) -> Iterator[Relation]:
+def _staying(pair: TypedPair, lines: Lines, spans: Mapping[Place, Span], text: str) -> Iterator[Relation]:
     for line in lines[pair]:
         if ends := _ends(line, spans):
             relation = _between(line.relation, ends)
-            meant = typed_pairs(Document("", spans=ends, relations=(relation,)))
+            meant = _meant(relation, ends, text)
             if line.follows_spans or (pair in meant and meant <= lines.keys()):
                 yield relation
             elif pair in meant:
-                yield _narrowed(relation, pair, ends)
+                yield _narrowed(relation, pair, ends, text)
+
+
+def _meant(line: Relation, ends: tuple[Span, ...], text: str) -> frozenset[TypedPair]:
+    return frozenset(entity_relations(Document(text, spans=ends, relations=(line,))).pairs)
 
 
 def _ends(line: DrawnLine, spans: Mapping[Place, Span]) -> tuple[Span, ...]:
@@ -65,13 +66,13 @@ def _ends(line: DrawnLine, spans: Mapping[Place, Span]) -> tuple[Span, ...]:
 
 
 def _between(relation: Relation, ends: Sequence[Span]) -> Relation:
-    return replace(relation, arguments=tuple(str(span.id) for span in ends))
+    return replace(relation, arguments=tuple(str(span.id) for span in ends), drawn=True)
 
 
-def _narrowed(relation: Relation, pair: TypedPair, ends: Sequence[Span]) -> Relation:
+def _narrowed(relation: Relation, pair: TypedPair, ends: Sequence[Span], text: str) -> Relation:
     """Where an end has several ids, the line says which is meant."""
     attributes = {key: value for key, value in relation.attributes.items() if key != CONCEPTS}
     if any(len(span.concepts) > 1 for span in ends):
-        is_forward = pair.first in concept_set(ends[0]) and pair.second in concept_set(ends[1])
+        is_forward = pair.first in entity_keys(ends[0], text) and pair.second in entity_keys(ends[1], text)
         attributes[CONCEPTS] = [pair.first, pair.second] if is_forward else [pair.second, pair.first]
     return replace(relation, attributes=attributes)

@@ -8,7 +8,7 @@ from backend.reports.audit.findings import Doubt, combine
 from corpora import Document, Span
 from corpora.document import Relation
 from corpora.relation_mentions import best_mentions
-from corpora.relations import UNTYPED, TypedPair, concept_relations, undecided_pairs
+from corpora.relations import UNTYPED, TypedPair, concept_relations, drawn_between, undecided_pairs
 
 
 def relation_doubts(task: ResolvedTask) -> Iterator[Doubt]:
@@ -53,8 +53,7 @@ def _vague_lines(document: Document, *, has_ids: bool) -> Iterator[Doubt]:
     undecided = undecided_pairs(document) if document.relation_types else frozenset()
     untyped = [r for pair, own in found.sources.items() for r in own if pair.ends in undecided]
     for line in document.relations:
-        ends = [spans[id] for id in line.arguments if id in spans]
-        if len(ends) != 2:
+        if not (ends := drawn_between(line, spans)):
             continue
         if has_ids and line in found.without_id:
             cure = "has an end with no id, so PubTator and BioC files cannot hold it."

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 from backend.loop.corrections.claims import claims_of
 from backend.loop.corrections.gold import ResolvedTask
-from backend.loop.corrections.relation_edits import with_words_for_ids
 from corpora import Document
+from corpora.entities import is_term, mentions_by_entity
 from corpora.errors import UserError
 from corpora.relation_mentions import best_mentions
-from corpora.relations import TypedPair, concept_relations, is_directed, mentions_by_concept
+from corpora.relations import TypedPair, entity_relations, is_directed
 
 
 @dataclass(frozen=True, slots=True)
 class RelationEnd:
-    """One of a relation's concepts, by a mention of it. `concept` is None where that has no id."""
+    """One of a relation's entities, by a mention of it. `concept` is None where that has no id."""
 
     mention: str
     label: str
@@ -41,8 +41,8 @@ class MarkedRelation:
 def disputed_relations(task: ResolvedTask) -> tuple[MarkedRelation, ...]:
     """Those on which curators differ, or on which the lead's decision differs from what they now have."""
     claims = dict(zip((opinion.id for opinion in task.opinions), claims_of(task.opinions), strict=True))
-    gold = with_words_for_ids(task.document or Document(""))
-    in_gold = concept_relations(gold).pairs
+    gold = task.document or Document("")
+    in_gold = entity_relations(gold).pairs
     decided = task.adjudication.relations if task.adjudication else {}
     described = {
         pair: (name, ends)
@@ -62,7 +62,7 @@ def disputed_relations(task: ResolvedTask) -> tuple[MarkedRelation, ...]:
 
 def check_ends(relations: Iterable[MarkedRelation], document: Document) -> None:
     for relation in relations:
-        if not best_mentions(with_words_for_ids(document), [relation.pair]):
+        if not best_mentions(document, [relation.pair]):
             ends = " and ".join(
                 f"“{e.mention}”{f' as {e.concept}' if e.concept else ''}" for e in relation.ends
             )
@@ -72,13 +72,14 @@ def check_ends(relations: Iterable[MarkedRelation], document: Document) -> None:
 
 
 def _described(document: Document) -> Iterator[tuple[TypedPair, str, tuple[RelationEnd, RelationEnd]]]:
-    mentions = mentions_by_concept(document.spans)
+    mentions = mentions_by_entity(document)
 
     def end(concept: str, drawn: tuple[str, ...]) -> RelationEnd:
         span = min(mentions[concept], key=lambda span: span.id not in drawn)
-        words = document.text[span.start : span.end]
-        return RelationEnd(words, span.label, None if concept[1:-1] == words else concept)
+        return RelationEnd(
+            document.text[span.start : span.end], span.label, None if is_term(concept) else concept
+        )
 
-    for pair, (line, *_) in concept_relations(document).sources.items():
+    for pair, (line, *_) in entity_relations(document).sources.items():
         if all(concept in mentions for concept in pair.ends):
             yield pair, line.type, (end(pair.first, line.arguments), end(pair.second, line.arguments))

@@ -167,5 +167,7 @@ def lines_for(
             own = {name: value for name, value in attributes.items() if name != CONCEPTS}
             if any(len(by_id[id].concepts) > 1 for id in ends):
                 own[CONCEPTS] = [meant.first, meant.second]
-            lines.append(Relation("" if pair.type == UNTYPED else pair.type, ends, attributes=own))
+            lines.append(
+                Relation("" if pair.type == UNTYPED else pair.type, ends, drawn=True, attributes=own)
+            )
     return lines

@@ -14,7 +14,7 @@ from corpora.files.sources import Source
 from corpora.formats import mentions
 from corpora.formats.bioc.infons import EXTRAS, ROLE
 from corpora.formats.bioc.relations import read_relations
-from corpora.formats.jsonl.records import from_json, span_from_json, span_to_json, to_json
+from corpora.formats.jsonl.records import span_from_json, span_to_json, with_fields
 from corpora.formats.mentions import BYTES, CHARACTERS, StatedMention, with_extents
 from corpora.formats.pubtator import PARTS
 
@@ -70,12 +70,11 @@ def _document(record: Record, where: int | str, source: Source, options: ReadOpt
         placed.text,
         id=None if record.get("id") in (None, "") else str(record["id"]),
         passages=() if passages == (Passage(0, len(placed.text)),) else passages,
+        spans=_fold_composites(spans, relations, placed.text),
         relations=relations,
         meta=meta,
     )
-    if extras.get("fields"):
-        document = from_json(to_json(document) | extras["fields"])
-    return replace(document, spans=_fold_composites(spans, relations, placed.text))
+    return with_fields(document, extras.get("fields"))
 
 
 def _parts(record: Record) -> Iterator[Record]:
@@ -193,7 +192,7 @@ def _passage(record: Record, places: Mapping[int, tuple[int, int]]) -> Passage:
 
 def _fold_composites(spans: Sequence[Span], relations: Sequence[Relation], text: str) -> tuple[Span, ...]:
     """BC5CDR lists the parts of a composite mention as annotations. They become attributes of it."""
-    related = {argument for relation in relations for argument in relation.arguments}
+    related = {argument for relation in relations if relation.drawn for argument in relation.arguments}
     parts: dict[int, list[Span]] = {
         i: [] for i, s in enumerate(spans) if s.attributes.get(ROLE) == "CompositeMention"
     }

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import count
 from math import isfinite
 from typing import Any
 
@@ -11,9 +10,16 @@ from corpora.concepts import named_concept
 from corpora.document import Document, Relation, Span
 from corpora.files.losses import Losses
 from corpora.formats.bioc.infons import as_infons, legal
-from corpora.formats.concept_pairs import NOVEL, SPREAD, novelty, spread_lines, written_pairs
-from corpora.formats.drawing import joining
-from corpora.formats.roles import default_roles, relation_roles
+from corpora.formats.relation_forms import (
+    NOVEL,
+    ROLES,
+    SPREAD,
+    default_roles,
+    fresh_ids,
+    novelty,
+    relation_roles,
+    written_pairs,
+)
 from corpora.relations import (
     BIORED_RELATION_TYPES,
     CID,
@@ -29,13 +35,11 @@ _BC5CDR, _BIORED, _PUBTATOR = ("Chemical", "Disease"), ("entity1", "entity2"), (
 
 
 def read_relations(items: Iterable[Mapping[str, Any]], spans: Sequence[Span]) -> tuple[Relation, ...]:
-    ids = {span.id: span.concepts for span in spans}
-    return tuple(_relation(item, ids, spans) for item in items)
+    by_id = {span.id: span for span in spans}
+    return tuple(_relation(item, spans, by_id) for item in items)
 
 
-def _relation(
-    item: Mapping[str, Any], ids: Mapping[str | None, tuple[str, ...]], spans: Sequence[Span]
-) -> Relation:
+def _relation(item: Mapping[str, Any], spans: Sequence[Span], by_id: Mapping[str | None, Span]) -> Relation:
     attributes = dict(item.get("infons") or {})
     kind = str(attributes.pop("type", None) or attributes.pop("relation", None) or "")
     id = None if item.get("id") in (None, "") else str(item["id"])
@@ -50,15 +54,15 @@ def _relation(
     arguments = [str(node["refid"]) for node in nodes]
     roles = [node.get("role") or "" for node in nodes]
     if any(roles) and roles != default_roles(len(roles)):
-        attributes["roles"] = roles
+        attributes[ROLES] = roles
     keys = next((keys for keys in (_BC5CDR, _BIORED) if attributes.keys() >= set(keys)), None)
     if keys and len(nodes) in (0, 2):
         concepts = [str(attributes.pop(key)) for key in keys]
         if not nodes:
             arguments = concepts
-        elif [ids.get(argument) for argument in arguments] != [(concept,) for concept in concepts]:
+        elif [by_id[id].concepts for id in arguments if id in by_id] != [(id,) for id in concepts]:
             attributes[CONCEPTS] = concepts
-    return Relation(kind, tuple(arguments), id=id, attributes=attributes)
+    return Relation(kind, tuple(arguments), drawn=bool(nodes), id=id, attributes=attributes)
 
 
 def _role_concept(role: object) -> str:
@@ -76,22 +80,18 @@ def write_relations(document: Document, losses: Losses) -> list[dict[str, Any]]:
     losses["relations written between spans only, since a mention at one end has no concept id"] += sum(
         standard_type(relation.type) in of_concepts for relation in found.without_id
     )
-    losses[SPREAD] += sum(
-        standard_type(relation.type) in of_concepts for relation in spread_lines(document, found)
-    )
-    taken = {relation.id for relation in document.relations}
-    fresh = (f"R{number}" for number in count(1) if f"R{number}" not in taken)
-    pairs = defaultdict(list)
-    for source, pair in written_pairs(document, found):
+    losses[SPREAD] += sum(r.drawn and standard_type(r.type) in of_concepts for r in found.ambiguous)
+    fresh, pairs = fresh_ids(document, "R"), defaultdict(list)
+    for source, pair in written_pairs(found):
         pairs[id(source)].append(pair)
     paired = {id(source) for sources in found.sources.values() for source in sources}
     named = {argument for relation in found.not_binary for argument in relation.arguments}
-    is_line, spans = joining(document.spans), {span.id: span for span in document.spans}
+    spans = {span.id: span for span in document.spans}
     items = []
     for relation in document.relations:
         written = pairs.pop(id(relation), [])
         for pair in written:
-            nodes = _nodes_in_order(relation, pair, spans) if is_line(relation) else []
+            nodes = _nodes_in_order(relation, pair, spans) if relation.drawn else []
             items.append({"id": legal(pair.id or next(fresh)), "infons": _pair_infons(pair), "nodes": nodes})
         if id(relation) not in paired or (relation.id in named and all(r.id != relation.id for r in written)):
             infons = as_infons(relation.attributes) | {"type": legal(relation.type)}
@@ -113,7 +113,7 @@ def _pair_infons(relation: Relation) -> dict[str, str]:
 
 def _nodes(relation: Relation) -> list[dict[str, str]]:
     ends = zip(relation.arguments, relation_roles(relation), strict=True)
-    return [{"refid": legal(argument), "role": legal(role)} for argument, role in ends]
+    return [{"refid": legal(argument), "role": legal(role)} for argument, role in ends if relation.drawn]
 
 
 def _nodes_in_order(line: Relation, pair: Relation, spans: Mapping[str | None, Span]) -> list[dict[str, str]]:

@@ -9,7 +9,7 @@ import json
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import Any
 
 from corpora import concepts
@@ -24,6 +24,7 @@ from corpora.formats.bioc.relations import write_relations
 from corpora.formats.jsonl.records import changed_fields, span_to_json, to_json
 from corpora.formats.mentions import Extents, mention_text
 from corpora.formats.pubtator import PARTS
+from corpora.formats.relation_forms import fresh_ids
 
 _OUTPUT = Source("the output", io.BytesIO, 0)
 
@@ -34,8 +35,7 @@ def to_record(document: Document, losses: Losses) -> dict[str, Any]:
     for passage in passages:
         letters[passage.start : passage.end] = legal(document.text[passage.start : passage.end])
     text = "".join(letters)
-    taken = {span.id for span in document.spans} | {a for r in document.relations for a in r.arguments}
-    fresh = (f"T{number}" for number in count(1) if f"T{number}" not in taken)
+    fresh = fresh_ids(document, "T")
     starts = [passage.start for passage in passages]
     homes = [max(bisect_right(starts, span.start) - 1, 0) for span in document.spans]
     placed = [
@@ -61,11 +61,11 @@ def to_record(document: Document, losses: Losses) -> dict[str, Any]:
         if fields := changed_fields(span_to_json(replace(span, id=span.id or read.id)), span_to_json(read)):
             fields.pop("fragments", None)
             annotations[0]["infons"][EXTRAS] = json.dumps(fields)
-    wanted = replace(document, text=text, spans=())
+    wanted = replace(document, text=text, spans=plain.spans)
     if len(document.relations) == len(plain.relations):
         relations = zip(document.relations, plain.relations, strict=True)
         wanted = replace(wanted, relations=tuple(replace(r, id=r.id or read.id) for r, read in relations))
-    if fields := changed_fields(to_json(wanted), to_json(replace(plain, spans=()))):
+    if fields := changed_fields(to_json(wanted), to_json(plain)):
         extras["fields"] = fields
     del record["infons"][EXTRAS]
     if extras:

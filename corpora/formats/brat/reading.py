@@ -15,7 +15,7 @@ from corpora.formats import STANDOFF_SUFFIXES
 from corpora.formats.brat.names import decoded
 from corpora.formats.brat.writing import BARE_ID, NOTE, OWN_NOTE
 from corpora.formats.mentions import StatedMention, place_mentions, with_extents
-from corpora.formats.roles import default_roles
+from corpora.formats.relation_forms import ROLES, default_roles
 from corpora.relations import CONCEPTS
 
 # Some of BioNLP's tasks give the parts of the text as if they were mentions.
@@ -147,8 +147,10 @@ def _relation(id: str, words: list[str]) -> Relation:
     roles, arguments = [decoded(role) for role, _, _ in pairs], [argument for _, _, argument in pairs]
     if trigger:
         roles, arguments = ["Trigger", *roles], [trigger, *arguments]
-    attributes = {} if roles == default_roles(len(roles)) else {"roles": roles}
-    return Relation(decoded(kind), tuple(arguments), id=None if id[0] == "*" else id, attributes=attributes)
+    attributes = {} if roles == default_roles(len(roles)) else {ROLES: roles}
+    return Relation(
+        decoded(kind), tuple(arguments), drawn=True, id=None if id[0] == "*" else id, attributes=attributes
+    )
 
 
 def _rejoined(span: Span, text: str) -> Span:

@@ -12,10 +12,8 @@ from corpora.files.json_values import dump_json
 from corpora.files.losses import Losses, count_dropped
 from corpora.formats.brat.configuration import Configuration
 from corpora.formats.brat.names import coded_value, word
-from corpora.formats.concept_pairs import COLUMNS, NOVEL
-from corpora.formats.drawing import stand_ins, with_span_ids
 from corpora.formats.mentions import Extents, mention_text, one_line
-from corpora.formats.roles import relation_roles
+from corpora.formats.relation_forms import COLUMNS, NOVEL, ROLES, relation_roles, stand_ins, with_span_ids
 from corpora.relations import CONCEPTS, SCORE
 
 # The attribute that holds an annotator's note.
@@ -119,7 +117,7 @@ class _AnnotationWriter:
         return list({id(relation): relation for relation in drawn}.values())
 
     def _add_relations(self, wanted: Sequence[Relation], names: dict[str | None, str]) -> None:
-        relations = [r for r in wanted if r.arguments]
+        relations = [r for r in wanted if r.drawn and r.arguments]
         while True:
             known = names.keys() | {relation.id for relation in relations}
             linked = [r for r in relations if known.issuperset(r.arguments) and _letter(r)]
@@ -134,7 +132,7 @@ class _AnnotationWriter:
             self._losses["relation types written with _ for a space"] += word(relation.type) != relation.type
             targets = [names[argument] for argument in relation.arguments]
             pairs = [f"{role}:{target}" for role, target in zip(roles, targets, strict=True)]
-            rest = {key: value for key, value in relation.attributes.items() if key != "roles"}
+            rest = {key: value for key, value in relation.attributes.items() if key != ROLES}
             dropped = len(relation.extra)
             if _letter(relation) == "*":
                 self._lines.append(f"*\t{kind} {' '.join(targets)}")

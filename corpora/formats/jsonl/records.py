@@ -1,12 +1,15 @@
 """The JSON form of a document, which JSONL files and the database hold."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from corpora.document import Candidate, Document, Passage, Relation, Span
+from corpora.entities import entities_of
 from corpora.errors import UserError
 from corpora.formats.jsonl.schema import checked_document, checked_span
 
+DRAWN = "drawn"
 # The names that other tools give to the two ends of a relation.
 _ENDS = (
     ("from", "to"),
@@ -29,7 +32,7 @@ def to_json(document: Document) -> dict[str, Any]:
     return record | _present(
         split=document.split,
         passages=[_passage_to_json(passage) for passage in document.passages],
-        relations=[_relation_to_json(relation) for relation in document.relations],
+        relations=_relations_to_json(document) if document.relations else None,
         meta=dict(document.meta),
     )
 
@@ -56,6 +59,16 @@ def _passage_to_json(passage: Passage) -> dict[str, Any]:
     }
 
 
+def _relations_to_json(document: Document) -> list[dict[str, Any]]:
+    """A relation says whether it is drawn only where its arguments would be taken otherwise."""
+    looks_drawn = _looks_drawn(document.spans, document.relations)
+    return [
+        _relation_to_json(relation)
+        | ({} if relation.drawn == looks_drawn(relation) else {DRAWN: relation.drawn})
+        for relation in document.relations
+    ]
+
+
 def _relation_to_json(relation: Relation) -> dict[str, Any]:
     known = _present(
         id=relation.id,
@@ -71,6 +84,11 @@ def _relation_to_json(relation: Relation) -> dict[str, Any]:
 def changed_fields(wanted: Mapping[str, Any], plain: Mapping[str, Any]) -> dict[str, Any]:
     """The fields to lay over the JSON form `plain` for it to read as `wanted`."""
     return {key: wanted.get(key) for key in {**wanted, **plain} if wanted.get(key) != plain.get(key)}
+
+
+def with_fields(document: Document, fields: Mapping[str, Any] | None) -> Document:
+    """The document with what `changed_fields` gave for it."""
+    return from_json(to_json(document) | dict(fields)) if fields else document
 
 
 def _present(**fields: Any) -> dict[str, Any]:
@@ -90,14 +108,15 @@ def unchecked_document(record: Mapping[str, Any]) -> Document:
     """Like `from_json`, for a caller that checks the spans against the text itself."""
     fields = checked_document(record)
     text = fields.pop("text")
+    spans = tuple(map(_span, fields.pop("spans", None) or ()))
     return Document(
         text,
         id=fields.pop("id", None),
-        spans=tuple(map(_span, fields.pop("spans", None) or ())),
+        spans=spans,
         labels=fields.pop("labels", None),
         split=fields.pop("split", None),
         passages=tuple(_passage(passage, len(text)) for passage in fields.pop("passages", None) or ()),
-        relations=tuple(map(_relation, fields.pop("relations", None) or ())),
+        relations=_relations(fields.pop("relations", None) or (), spans, text),
         relation_types=fields.pop("relation_types", None),
         meta=_merged(fields, "meta"),
     )
@@ -149,6 +168,40 @@ def _implied_extent(fields: Mapping[str, Any]) -> tuple[int, int] | None:
     offset, text = fields.get("offset"), fields.get("text")
     length = fields.get("length", len(text) if isinstance(text, str) else None)
     return (offset, offset + length) if isinstance(offset, int) and isinstance(length, int) else None
+
+
+def _relations(records: Sequence[dict[str, Any]], spans: Sequence[Span], text: str) -> tuple[Relation, ...]:
+    """A file need not say whether `arguments` are span ids or entities. This is where that is settled."""
+    if not records:
+        return ()
+    stated = [record.pop(DRAWN) if isinstance(record.get(DRAWN), bool) else None for record in records]
+    relations = list(map(_relation, records))
+    looks_drawn, by_id = _looks_drawn(spans, relations), {span.id: span for span in spans}
+    concepts = {concept for span in spans for concept in span.concepts}
+
+    def entity(id: str) -> str:
+        """A span's id that stands beside a concept's means that span's entities."""
+        is_span = id in by_id and id not in concepts
+        return "|".join(each.spelling for each in entities_of(by_id[id], text)) if is_span else id
+
+    def settled(relation: Relation, drawn: bool | None) -> Relation:
+        if drawn is None and not looks_drawn(relation):
+            return replace(relation, arguments=tuple(map(entity, relation.arguments)))
+        return replace(relation, drawn=drawn is not False)
+
+    return tuple(map(settled, relations, stated))
+
+
+def _looks_drawn(spans: Sequence[Span], relations: Sequence[Relation]) -> Callable[[Relation], bool]:
+    """BioC numbers its spans, and genes' ids are numbers too. Arguments that could all be either are concepts."""
+    ids = {span.id for span in spans} | {relation.id for relation in relations}
+    concepts = {concept for span in spans for concept in span.concepts}
+
+    def looks_drawn(relation: Relation) -> bool:
+        named = set(relation.arguments)
+        return bool(named & ids) and not named <= concepts and not (named - ids) & concepts
+
+    return looks_drawn
 
 
 def _relation(fields: dict[str, Any]) -> Relation:

@@ -12,9 +12,8 @@ from corpora.errors import UserError
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
 from corpora.formats.addresses import refuse_address
-from corpora.formats.drawing import joining
 from corpora.formats.jsonl.files import read_record
-from corpora.formats.jsonl.records import from_json, to_json
+from corpora.formats.jsonl.records import with_fields
 from corpora.formats.label_studio import flat
 from corpora.formats.label_studio.extras import restore_spans
 from corpora.formats.label_studio.items import Item, is_concept_box, mark_of
@@ -22,7 +21,7 @@ from corpora.formats.label_studio.regions import read_answers, read_regions
 from corpora.formats.label_studio.tasks import ID_FIELDS, identify, read_data, text_ranges
 from corpora.formats.label_studio.writing import STAND_INS, TEXT, write
 from corpora.formats.other_json.files import as_own_record
-from corpora.relations import UNTYPED, is_directed
+from corpora.relations import UNTYPED, drawn_between, is_directed
 
 __all__ = ["read", "write"]
 
@@ -75,13 +74,10 @@ def _document(task: Mapping[str, Any], place: str, options: ReadOptions) -> tupl
         document, id_field=id_field, fallback=None if task.get("id") is None else str(task["id"])
     )
     answers = read_answers(result, task["data"])
-    document = replace(document, relations=relations, meta={**document.meta, **answers})
-    if extras.get("fields"):
-        document = from_json(to_json(document) | extras["fields"])
-        document = replace(document, meta={**document.meta, **answers})
     spans = restore_spans(spans, result, boxes_shown=any(map(is_concept_box, result)))
+    document = with_fields(replace(document, spans=spans, relations=relations), extras.get("fields"))
     relations = _merged(document.relations, relations, spans, extras.get(STAND_INS) or ())
-    document = replace(document, spans=spans, relations=relations)
+    document = replace(document, relations=relations, meta={**document.meta, **answers})
     return (replace(document, labels=()) if note == _UNANNOTATED else document), note
 
 
@@ -152,8 +148,10 @@ def _merged(
         kind = kind or UNTYPED
         return kind, *(ends if is_directed(kind) else sorted(ends))
 
-    is_line, present = joining(spans), {key(r.type, *r.arguments) for r in drawn}
-    lines = {number: [key(r.type, *r.arguments)] for number, r in enumerate(written) if is_line(r)}
+    by_id, present = {span.id: span for span in spans}, {key(r.type, *r.arguments) for r in drawn}
+    lines = {
+        number: [key(r.type, *r.arguments)] for number, r in enumerate(written) if drawn_between(r, by_id)
+    }
     for line in stand_ins:
         number, kind, ends = line[0], line[1], line[2:]
         # Under a config that lacks its type, a line comes back with none.

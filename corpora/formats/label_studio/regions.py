@@ -184,7 +184,7 @@ def _relations(item: Item, span_ids: Mapping[str, str | None]) -> list[Relation]
             case [str(name), str(one), str(other)]:
                 meant.setdefault(name, []).append({CONCEPTS: [one, other]})
     return [
-        Relation(name, arguments, attributes=attributes | ids)
+        Relation(name, arguments, drawn=True, attributes=attributes | ids)
         for name in map(str, names)
         for ids in meant.get(name, [{}])
     ]

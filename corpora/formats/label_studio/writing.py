@@ -7,13 +7,14 @@ from typing import IO, Any
 from corpora.document import Document, Span
 from corpora.files.json_values import dump_json
 from corpora.files.losses import Losses
-from corpora.formats.drawing import joining, stand_ins, with_span_ids
 from corpora.formats.jsonl.records import changed_fields, to_json
 from corpora.formats.label_studio.extras import span_extras
 from corpora.formats.label_studio.items import MARK, write_region
 from corpora.formats.label_studio.lines import write_lines
 from corpora.formats.label_studio.regions import read_regions
 from corpora.formats.label_studio.tasks import ID_FIELDS, identify, read_data, write_data
+from corpora.formats.relation_forms import stand_ins, with_span_ids
+from corpora.relations import drawn_between
 
 _CONTROL, TEXT, _CONCEPT = "label", "text", "concept"
 # In a task's mark, the lines that were drawn for relations between concepts: the relation's number, and the
@@ -39,8 +40,9 @@ def _task(document: Document, predicted: bool, losses: Losses) -> dict[str, Any]
     )
     written = [_region(span, document.text, predicted) for span in spans]
     result = [items[0] for items in written]
-    lines = list(stand_ins(replace(document, spans=tuple(spans))))
-    drawn = [*filter(joining(spans), document.relations), *(line for _, line in lines)]
+    named, by_id = replace(document, spans=tuple(spans)), {span.id: span for span in spans}
+    lines = list(stand_ins(named))
+    drawn = [*(r for r in document.relations if drawn_between(r, by_id)), *(line for _, line in lines)]
     result += write_lines(drawn)
     result += [box for items in written for box in items[1:]]
     if predicted:
@@ -55,9 +57,10 @@ def _task(document: Document, predicted: bool, losses: Losses) -> dict[str, Any]
     plain = identify(read_data(task["data"], [TEXT]), id_field=extras.get("id_field"), fallback=None)
     plain = replace(
         plain,
+        spans=named.spans,
         relations=read_regions(result, document.text, {TEXT: range(len(document.text))})[1] if drawn else (),
     )
-    fields = changed_fields(to_json(replace(document, spans=())), to_json(plain))
+    fields = changed_fields(to_json(named), to_json(plain))
     if lines:
         extras[STAND_INS] = [[number, line.type, *line.arguments] for number, line in lines]
     if extras := extras | ({"fields": fields} if fields else {}):

@@ -33,7 +33,7 @@ def as_own(record: dict[str, Any]) -> dict[str, Any]:
         "text": text,
         "passages": passages,
         "spans": spans,
-        "relations": relations,
+        "relations": [relation | {"drawn": True} for relation in relations],
     }
 
 

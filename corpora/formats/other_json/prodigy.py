@@ -68,4 +68,5 @@ def _relation(relation: dict[str, Any], spans: list[dict[str, Any]]) -> dict[str
             if all(span.get(key) == end.get(key) for key in ("start", "end")):
                 arguments.append(span.setdefault("id", f"T{number}"))
                 break
-    return {"type": relation.get("label"), "arguments": arguments} if len(arguments) == 2 else relation
+    drawn = {"type": relation.get("label"), "arguments": arguments, "drawn": True}
+    return drawn if len(arguments) == 2 else relation

@@ -29,6 +29,7 @@ def as_own(record: dict[str, Any]) -> dict[str, Any]:
             "id": link.get("id"),
             "type": link["pred"],
             "arguments": [link["subj"], link["obj"]],
+            "drawn": True,
         }
         for n, link in enumerate(links)
         if link["pred"] != _CHAINED

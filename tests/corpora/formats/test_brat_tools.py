@@ -34,7 +34,7 @@ DOCUMENT = Document(
         Span(14, 19, "Disease", attributes={"grado": "1,5|2", "négation": True, "note": "Seen twice."}),
     ),
     relations=(
-        Relation("causes?", ("T1", "T2")),
+        Relation("causes?", ("T1", "T2"), drawn=True),
         Relation("CID", ("D3", "D4"), attributes={"score": 0.5}),
         Relation("Bind", ("D3", "D4"), attributes={"columns": ["Novel"]}),
     ),

@@ -40,7 +40,11 @@ def bioc_relations(path):
 
 
 def test_lines_become_one_relation_for_each_pair_and_type_with_the_chemical_first(export):
-    lines = Relation("cid", ("b", "a")), Relation("CID", ("d", "b")), Relation("Association", ("a", "b"))
+    lines = (
+        Relation("cid", ("b", "a"), drawn=True),
+        Relation("CID", ("d", "b"), drawn=True),
+        Relation("Association", ("a", "b"), drawn=True),
+    )
     assert pubtator_rows(export("pubtator", *lines)[0]) == [
         ["CID", WARFARIN, RASH],
         ["Association", WARFARIN, RASH],
@@ -55,7 +59,9 @@ def test_lines_become_one_relation_for_each_pair_and_type_with_the_chemical_firs
 
 @pytest.mark.parametrize("format", ["pubtator", "bioc-xml"])
 def test_a_line_on_a_mention_with_no_id_or_several_is_reported(export, format):
-    _, losses = export(format, Relation("CID", ("a", "e")), Relation("CID", ("d", "c")))
+    _, losses = export(
+        format, Relation("CID", ("a", "e"), drawn=True), Relation("CID", ("d", "c"), drawn=True)
+    )
     assert [count for kind, count in losses.items() if "has no concept id" in kind] == [1]
     assert [count for kind, count in losses.items() if "several ids" in kind] == [1]
 
@@ -63,7 +69,7 @@ def test_a_line_on_a_mention_with_no_id_or_several_is_reported(export, format):
 @pytest.mark.parametrize("format", RELATING)
 @pytest.mark.parametrize("ends", [("a", "b"), (WARFARIN, RASH)])
 def test_two_types_on_one_pair_survive(export, format, ends):
-    path, _ = export(format, Relation("CID", ends), Relation("Positive_Correlation", ends))
+    path, _ = export(format, *(Relation(t, ends, drawn="a" in ends) for t in ("CID", "Positive_Correlation")))
     (back,) = read(path)
     assert typed_pairs(back) == {TypedPair.of(t, WARFARIN, RASH) for t in ("CID", "Positive_Correlation")}
     assert len(back.relations) == 2
@@ -131,7 +137,7 @@ def test_label_studio_gets_one_line_with_both_types_and_follows_what_a_curator_d
         return list(next(read(path)).relations)
 
     assert after(line) == written
-    assert after(line | {"labels": ["CID", "Bind"]}) == [written[0], Relation("Bind", ("a", "b"))]
+    assert after(line | {"labels": ["CID", "Bind"]}) == [written[0], Relation("Bind", ("a", "b"), drawn=True)]
     assert after() == []
     # A config that lacks the types sends the line back without them.
     assert after(line | {"labels": []}) == written

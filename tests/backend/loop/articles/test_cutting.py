@@ -75,7 +75,7 @@ def test_tasks_join_to_the_article(parts, gap, cut_at):
 def test_ids_that_recur_are_told_apart_and_a_relation_of_concepts_counts_once():
     def marked(task):
         spans = (Span(0, 2, "Gene", id="1", concepts=("1",)), Span(3, 5, "Disease", id="2", concepts=("D1",)))
-        relations = (Relation("Bind", ("1", "2"), id="R1"), Relation("Association", ("1", "D1")))
+        relations = (Relation("Bind", ("1", "2"), drawn=True, id="R1"), Relation("Association", ("1", "D1")))
         return section_of(task), replace(task, spans=spans, relations=relations)
 
     joined = join([marked(task) for task in as_tasks(article(), 160)])

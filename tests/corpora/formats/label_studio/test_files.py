@@ -110,7 +110,7 @@ def test_curators_changes_win_over_what_was_written(load):
         Span(0, 4, "Disease", id="a", concepts=("D1",)),
         Span(6, 10, "Disease", id="b", concepts=("D2",)),
     )
-    relations = (Relation("near", ("a", "b"), id="R1"), Relation("CID", ("D1", "D9")))
+    relations = (Relation("near", ("a", "b"), drawn=True, id="R1"), Relation("CID", ("D1", "D9")))
     tasks = tasks_of([Document("Gout, rash", spans=spans, relations=relations)])
     result = tasks[0]["annotations"][0]["result"]
     result[0]["value"]["labels"] = ["Chemical"]
