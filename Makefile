@@ -6,26 +6,26 @@ DEMO ?= .demo
 TORCH ?= cpu
 TORCH_INDEX := https://download.pytorch.org/whl
 BIN := .venv/bin
-E2E := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --durations 25
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest
+E2E := $(PYTEST) --numprocesses 2 --dist loadfile --durations 25
 
-.PHONY: demo test e2e e2e-studio e2e-services lint install install-dev install-studio
+.PHONY: demo test e2e e2e-studio e2e-services lint install install-dev install-peers install-studio
 
 demo: install install-studio
 	@exec $(BIN)/curaloop demo --studio .venv-studio/bin/label-studio \
 		--folder "$(DEMO)" --studio-port $(STUDIO_PORT) --port $(PORT) $${DOCS:+--docs "$$DOCS"}
 
 test: install-dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not e2e and not slow" --numprocesses 2 --dist worksteal
+	$(PYTEST) -m "not e2e and not slow" --numprocesses 2 --dist worksteal
 
 # Needs Chromium, PostgreSQL's programs, SeaweedFS, Caddy and micromamba; .ci/run installs all but the last.
 # The halves share nothing, so `make -j2 e2e` runs them side by side. Their tests often wait, so each runs two at once.
 e2e: e2e-studio e2e-services
 
-e2e-studio: .venv/installed-peers install-studio
+e2e-studio: install-peers install-studio
 	$(E2E) tests/e2e
 
-e2e-services: .venv/installed-peers install-studio
-	bash .ci/spacy-pipelines.sh .venv
+e2e-services: install-peers install-studio
 	$(E2E) -m "e2e or slow" --ignore tests/e2e
 
 lint: install-dev
@@ -36,6 +36,8 @@ lint: install-dev
 
 install: .venv/installed
 install-dev: .venv/installed-dev
+install-peers: .venv/installed-peers
+	bash .ci/spacy-pipelines.sh .venv
 install-studio: .venv-studio/installed
 
 # With a Python that the pinned versions have no wheels for, uv finds or downloads another.

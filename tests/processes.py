@@ -43,6 +43,14 @@ def outer_environment():
     return {name: value for name, value in os.environ.items() if not name.startswith("CURALOOP_")}
 
 
+def run_afresh(arguments, **options):
+    return subprocess.run([CURALOOP, *arguments], capture_output=True, text=True, **options)
+
+
+# Under pytest, commands are forked instead. Servers and workers always start afresh.
+run_command = run_afresh
+
+
 class Installation:
     """A `CURALOOP_HOME` with its settings, given in lower case and without the prefix."""
 
@@ -61,10 +69,7 @@ class Installation:
         return outer_environment() | own
 
     def run(self, *arguments, ok=True, stdin=""):
-        command = [CURALOOP, *map(str, arguments)]
-        done = subprocess.run(
-            command, env=self.environment, input=stdin, capture_output=True, text=True, timeout=900
-        )
+        done = run_command(list(map(str, arguments)), env=self.environment, input=stdin, timeout=900)
         assert (done.returncode == 0) == ok, done.stdout + done.stderr
         assert "Traceback" not in done.stderr, done.stderr
         return done

@@ -19,16 +19,13 @@ from backend.settings import Settings
 from backend.store import Store
 from tests.processes import ROOT, eventually, free_port
 
-# These tests also run on PostgreSQL, but for those whose time goes to training.
+# These tests also run on PostgreSQL. So do those marked `postgresql`, which reach the queries that these do not.
 ON_BOTH_DATABASES = (
     "tests/backend/store",
     "tests/backend/library",
-    "tests/backend/loop",
     "tests/backend/studio/protocol/test_events.py",
-    "tests/backend/studio/sync/test_restores.py",
     "tests/deployment",
 )
-TRAINS = ("test_retraining.py", "test_links.py", "test_learning_relations.py")
 
 
 def program(name):
@@ -71,9 +68,12 @@ class Postgres:
 
     def new_database(self, name=None, *, template="template1"):
         name = name or f"test_{secrets.token_hex(4)}"
-        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        self.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
+
+    def execute(self, statement):
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
 
     def _is_ready(self):
         command = [program("pg_isready"), "--quiet", "--host=127.0.0.1", f"--port={self.port}"]
@@ -99,11 +99,9 @@ def postgres():
 
 
 def pytest_generate_tests(metafunc):
-    file = metafunc.definition.nodeid.partition("::")[0]
-    if (
-        "database_url" in metafunc.fixturenames
-        and file.startswith(ON_BOTH_DATABASES)
-        and not file.endswith(TRAINS)
+    test = metafunc.definition
+    if "database_url" in metafunc.fixturenames and (
+        test.nodeid.startswith(ON_BOTH_DATABASES) or test.get_closest_marker("postgresql")
     ):
         kinds = ["sqlite", pytest.param("postgresql", marks=pytest.mark.e2e)]
         metafunc.parametrize("database_url", kinds, indirect=True)
@@ -121,11 +119,16 @@ def migrated_database(postgres, tmp_path_factory):
 def database_url(request):
     """A new database. None stands for the default, SQLite in the home."""
     if getattr(request, "param", "sqlite") == "sqlite":
-        return None
+        yield None
+        return
     postgres = request.getfixturevalue("postgres")
-    if "store" in request.fixturenames:
-        return postgres.new_database(template=request.getfixturevalue("migrated_database"))
-    return postgres.new_database()
+    is_migrated = "store" in request.fixturenames
+    url = postgres.new_database(
+        template=request.getfixturevalue("migrated_database") if is_migrated else "template1"
+    )
+    yield url
+    # Its hundreds of files are far quicker to remove before the system has written them to the disk.
+    postgres.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,13 @@
 import os
 import shutil
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from playwright.sync_api import sync_playwright
 
-from tests.e2e.demo import make_demo
+from tests.e2e.demo import copy_label_studio, make_demo
 from tests.e2e.studio import Studio
 from tests.processes import Installation
 
@@ -17,11 +19,21 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session")
-def demo(tmp_path_factory):
-    """CURALOOP_TEST_DEMO names a folder to use again, which spares Label Studio's first start."""
-    with make_demo(
-        Path(os.environ.get("CURALOOP_TEST_DEMO") or tmp_path_factory.mktemp("demo") / "demo")
-    ) as running:
+def demo(tmp_path_factory, worker_id):
+    """One of a run's processes starts from an empty folder, and the others from a copy of what that made.
+
+    CURALOOP_TEST_DEMO names a folder to use again instead, in a run with one process.
+    """
+    own = tmp_path_factory.getbasetemp()
+    seed = (own if worker_id == "master" else own.parent) / "demo-seed"
+    folder = Path(os.environ.get("CURALOOP_TEST_DEMO") or own / "demo")
+    with ExitStack() as stack:
+        with FileLock(seed.with_suffix(".lock")):
+            if seed.exists():
+                copy_label_studio(seed, folder)
+            running = stack.enter_context(make_demo(folder))
+            if not seed.exists():
+                copy_label_studio(folder, seed)
         yield running
 
 
@@ -45,6 +57,7 @@ def browser():
     with sync_playwright() as playwright:
         # Label Studio's pages ask for fonts and news from outside; nothing but loopback is resolved.
         flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-quic"]
+        flags.append("--disable-gpu")  # Emulating one costs more than drawing without.
         chromium = playwright.chromium.launch(executable_path=program, args=flags)
         yield chromium
         chromium.close()

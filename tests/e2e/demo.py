@@ -3,9 +3,11 @@
 import json
 import os
 import re
+import shutil
 import signal
+import sqlite3
 import subprocess
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +23,19 @@ class Demo:
     password: str
     token: str
     curaloop: Installation
+
+
+def copy_label_studio(demo_folder, folder):
+    """A demo in `folder` then has no project of its own, but is spared the minute of Label Studio's first start."""
+    source, target = (place / "label-studio" for place in (demo_folder, folder))
+    shutil.copytree(source, target, ignore=shutil.ignore_patterns("*.sqlite3*"))
+    with (
+        closing(sqlite3.connect(source / "label_studio.sqlite3", timeout=60)) as running,
+        closing(sqlite3.connect(target / "label_studio.sqlite3")) as copy,
+    ):
+        running.backup(copy)
+    login = json.loads((demo_folder / "demo.json").read_text())
+    (folder / "demo.json").write_text(json.dumps(login | {"projects": {}}))
 
 
 @contextmanager

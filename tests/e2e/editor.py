@@ -1,5 +1,7 @@
 """Label Studio's editor, worked with the mouse as a curator does."""
 
+import re
+
 from playwright.sync_api import expect
 
 _BOX = """([words, nth]) => {
@@ -21,11 +23,11 @@ _LABELS = "spans => spans.map(span => span.dataset.label)"
 class Editor:
     def __init__(self, page, demo):
         self.page, self.url = page, demo.url
-        page.goto(f"{demo.url}/user/login/")
-        page.fill("#email", demo.email)
-        page.fill("#password", demo.password)
-        page.click("button[type=submit]")
-        page.wait_for_url(lambda url: "login" not in url)
+        # The form is sent without its page, after which the browser would load the whole application for nothing.
+        login = f"{demo.url}/user/login/"
+        token = re.search(r'"csrfmiddlewaretoken" value="(\w+)"', page.request.get(login).text())[1]
+        form = {"email": demo.email, "password": demo.password, "csrfmiddlewaretoken": token}
+        assert page.request.post(login, form=form, max_redirects=0).status == 302
 
     def label_all_tasks(self, project):
         self.page.goto(f"{self.url}/projects/{project}/data")

@@ -41,6 +41,7 @@ def install(source, folder, monkeypatch):
     (folder / "model.py").write_text("raise SystemExit('a file of the user was imported')")
     monkeypatch.chdir(folder)
     monkeypatch.setattr(processes, "CURALOOP", str(venv / "bin" / "curaloop"))
+    monkeypatch.setattr(processes, "run_command", processes.run_afresh)
     found = subprocess.check_output(
         [python, "-P", "-c", "import backend; print(backend.__file__)"], text=True
     )

@@ -2,13 +2,12 @@
 
 import json
 import re
-import shutil
 
 from playwright.sync_api import expect
 
 from model.card import starter_version
 from tests.backend.requests import marked
-from tests.e2e.demo import make_demo
+from tests.e2e.demo import copy_label_studio, make_demo
 from tests.e2e.editor import Editor
 from tests.e2e.studio import Studio
 from tests.processes import eventually, is_up
@@ -107,10 +106,7 @@ def test_concept_corrected_in_the_editor_is_exported_and_used_next_time(demo, st
 
 def test_ctrl_c_stops_both_servers_and_the_next_run_finds_the_work(demo, tmp_path):
     folder = tmp_path / "demo"
-    # Label Studio's first start takes a minute, so this one begins from the other's database.
-    shutil.copytree(demo.folder / "label-studio", folder / "label-studio")
-    login = json.loads((demo.folder / "demo.json").read_text())
-    (folder / "demo.json").write_text(json.dumps(login | {"projects": {}}))
+    copy_label_studio(demo.folder, folder)
     (tmp_path / "my docs").mkdir()
     (tmp_path / "my docs" / "one.txt").write_text("Patients given aspirin developed asthma.")
 

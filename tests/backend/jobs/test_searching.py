@@ -98,6 +98,7 @@ def test_a_paper_is_fetched_though_a_row_has_its_number_but_not_if_a_file_had_th
 
 
 @pytest.mark.parametrize("is_queued", [False, True])
+@pytest.mark.postgresql
 def test_full_text_replaces_a_waiting_abstract_and_joins_one_that_is_a_task(pool, ncbi, is_queued):
     ncbi.papers[0].sections = {"Results": ["Its toes swell."]}
     searches.request(pool.store, pool.project.stored, "gout")

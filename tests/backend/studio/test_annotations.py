@@ -17,9 +17,6 @@ from tests.backend.requests import CONCEPTS, FakeProject, box, config_with, ment
 
 TEXT = "Aspirin eased the gout but not the rash."
 BOXES = config_with("Disease", "Chemical", extra=CONCEPTS)
-on_both_databases = pytest.mark.parametrize(
-    "database_url", ["sqlite", pytest.param("postgresql", marks=pytest.mark.e2e)], indirect=True
-)
 
 
 @pytest.fixture
@@ -63,7 +60,7 @@ def test_task_is_left_out_and_named_when_marked_words_were_edited_away(project, 
     assert export.left_out == {"unreadable": [task]}
 
 
-@on_both_databases
+@pytest.mark.postgresql
 @pytest.mark.parametrize(
     "odd",
     [
@@ -83,7 +80,7 @@ def test_odd_details_lose_neither_the_work_nor_its_edit(project, odd):
     assert mentions(project.exported()[0]) == [("rash", "Disease")]
 
 
-@on_both_databases
+@pytest.mark.postgresql
 def test_half_a_character_or_an_infinity_anywhere_in_a_task_is_exported(project, client):
     task = project.add({"text": TEXT, "pmid": "7\ud83e", "\ud83e": ["\ud83e"], "dose": 12345.5})
     gout = region(TEXT, "gout", "Disease")

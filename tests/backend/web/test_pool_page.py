@@ -56,6 +56,7 @@ def test_a_file_that_is_wrong_late_adds_nothing(client, store, project):
     assert pool_status(store, project.stored).documents == 0
 
 
+@pytest.mark.postgresql
 def test_one_files_documents_are_removed_and_can_be_added_again(client, store, project):
     upload(client, "kept.csv", b"id,text\n1,Gout.\n")
     upload(client, "痛風.csv", b"id,text\n1,Rash.\n2,Fever.\n")

@@ -65,6 +65,7 @@ def test_later_curator_opens_only_what_the_lead_has_not_weighed(task):
     assert (task.gold(), task.open()) == (["Aspirin", "caused", *DECIDED[1:]], ["caused"])
 
 
+@pytest.mark.postgresql
 def test_decision_outlives_one_annotation_and_can_still_be_changed(task, project):
     project.delete(task.annotations[2])
     assert (task.gold(), task.open()) == (DECIDED, [])

@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pytest
+
 from backend.loop.corrections import recording
 from backend.loop.projects import configure
 from backend.store import revisions, terms
@@ -28,6 +30,7 @@ def synced(client, store, id):
     return memory, counts, changes, spans
 
 
+@pytest.mark.postgresql
 def test_new_annotations_stored_together_come_to_the_same_as_one_by_one(client, store, monkeypatch):
     with monkeypatch.context() as patch:
         patch.delattr(recording, "_record")

@@ -85,6 +85,7 @@ def guarded(store, project):
         yield FakeProject(create_app(same).test_client(), same)
 
 
+@pytest.mark.postgresql
 def test_refused_webhook_shows_in_status_doctor_and_the_dashboard_with_its_cure(guarded, studio):
     event = guarded.submission(guarded.add("gout"), [])
     event["project"]["title"] = "Words of a stranger"

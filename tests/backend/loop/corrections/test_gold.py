@@ -69,6 +69,7 @@ def test_decision_on_annotations_that_have_changed_is_refused(project, shared, s
         adjudicate(store, project.stored, shared, [], settles=seen, author="lead")
 
 
+@pytest.mark.postgresql
 def test_gold_as_of_a_past_time(project, store):
     task = project.add(TEXT)
     annotation = mark(project, task, 1, "one")

@@ -220,6 +220,7 @@ def test_sync_reads_lines_as_a_webhook_does_and_old_work_without_any_says_nothin
     assert (lined.relation_types, unlined.relation_types) == (("CID", "treats"), None)
 
 
+@pytest.mark.postgresql
 def test_lines_that_the_first_release_stored_are_read_again_with_their_types(project, store, task):
     task.save()
     with store.write() as session:

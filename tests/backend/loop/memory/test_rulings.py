@@ -28,6 +28,7 @@ def states(project):
     return {(term.term, term.label): term.state for term in list_terms(project.store, project.stored)}
 
 
+@pytest.mark.postgresql
 def test_pin_overrules_the_votes_until_it_is_reset(project, store):
     project.annotate("The room.", *ROOM)
     pin(store, project.stored, "room")
@@ -154,6 +155,7 @@ def test_memory_for_the_gate_lacks_held_out_lessons_and_keeps_the_rulings(projec
     assert actions == ["suggest", "suppress", None, None, "suggest"]
 
 
+@pytest.mark.postgresql
 def test_rulings_and_forgotten_votes_follow_a_renamed_label(project, store):
     project.annotate("The room.", *ROOM)
     forget(store, project.stored, "room")

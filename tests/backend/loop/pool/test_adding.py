@@ -59,6 +59,7 @@ def test_a_killed_addition_keeps_its_shards_and_can_be_repeated(pool, monkeypatc
     assert pool.add(every) == adding.Added(added=20, already_there=adding.SHARD)
 
 
+@pytest.mark.postgresql
 def test_two_additions_at_once_store_a_document_once(pool, monkeypatch):
     every, pack = about("gout", 6), adding.pack
 
@@ -86,6 +87,7 @@ def test_odd_text_is_stored_as_it_came_but_without_spans_or_nan(pool):
         }
 
 
+@pytest.mark.postgresql
 def test_clearing_keeps_what_label_studio_has_and_lets_the_rest_be_added_again(pool):
     pool.add(about("gout", 12))
     pool.work()

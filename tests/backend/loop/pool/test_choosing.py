@@ -42,6 +42,7 @@ def words(documents):
     return unpack(pack(document.text for document in documents))
 
 
+@pytest.mark.postgresql
 def test_a_subject_is_found_by_its_words_without_scoring_the_pool(pool, small_lists, tagged, monkeypatch):
     monkeypatch.setattr(scoring, "MOST_SCORED_AHEAD", 0)
     for document in about("gout", 4):

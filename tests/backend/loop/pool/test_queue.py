@@ -80,6 +80,7 @@ def test_a_worker_killed_after_the_import_leaves_no_document_to_be_sent_again(po
     assert len(set(pool.ids)) == len(pool.ids) == 7
 
 
+@pytest.mark.postgresql
 def test_a_worker_killed_before_the_import_loses_no_document(pool, monkeypatch):
     pool.add(about("gout", 7))
     pool.studio.before_import = raising(Killed)
@@ -132,6 +133,7 @@ def test_a_document_that_is_pushed_while_it_waits_is_not_sent_too(pool):
     assert sorted(pool.ids) == [document.id for document in every]
 
 
+@pytest.mark.postgresql
 def test_tasks_whose_ids_a_restored_label_studio_uses_again_count_as_queued(filled):
     backup = filled.studio.back_up()
     filled.studio.submit(1)

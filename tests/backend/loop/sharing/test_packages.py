@@ -90,6 +90,7 @@ def test_a_project_takes_on_the_model_under_its_own_label_names_and_can_correct_
     assert "wobbler" not in dict(project.suggested(TEXT))
 
 
+@pytest.mark.postgresql
 def test_rollback_takes_away_what_the_import_brought_and_leaves_what_is_the_projects_own(
     exported, client, store
 ):

@@ -29,6 +29,7 @@ def press_train_now(project):
 
 
 @pytest.mark.parametrize("button", ["roll back", "promote"])
+@pytest.mark.postgresql
 def test_choice_made_during_a_training_stays_when_it_ends(project, store, button):
     first, _ = train(project).version, train(project, again=True)
     annotate_genes(project, 1, start=100)
@@ -64,6 +65,7 @@ def test_train_now_promotes_nothing_until_there_is_something_new_to_learn(projec
     assert press_train_now(project).outcome == "promoted"
 
 
+@pytest.mark.postgresql
 def test_refused_project_says_why_it_cannot_be_trained(client, store):
     project = FakeProject(client, store, config='<View><Text name="text" value="$text"/></View>')
     assert project.setup().status_code == 422
