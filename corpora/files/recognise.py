@@ -20,6 +20,8 @@ _XML_FORMATS = {
     "xml": "endnote",
 }
 _PUBTATOR = re.compile(r"[^|\t]+\|[tTaA]\|")
+# This is PubTator's even if its id starts as JSON, XML or a comment does.
+_TITLE_AND_ABSTRACT = re.compile(r"([^|\t\n]+)\|t\|.*\n\1\|a\|")
 _BRAT = re.compile(r"T\d+\t\S+ \d+ \d+")
 _BIBTEX = re.compile(r"\s*@\s*(?:[A-Za-z]+\s*[{(][^,={}]*,|(?:comment|string|preamble)\s*\{)", re.IGNORECASE)
 _RIS = re.compile(r"(?:TY\s{1,3}-|PT [A-Z]\s*$|%0 )", re.IGNORECASE)
@@ -48,6 +50,8 @@ def recognise(source: Source, head: str, options: ReadOptions) -> str:
     lines = [
         line for line in re.split(r"[\r\n]+", head, maxsplit=200)[:200] if line.strip() and line[0] != "#"
     ]
+    if _TITLE_AND_ABSTRACT.match(head):
+        return "pubtator"
     if _JSON_PAIR.match(head):
         return "json"
     if _JSON.match(head):

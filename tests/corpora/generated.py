@@ -13,7 +13,22 @@ PIECES = [
 ]
 texts = st.lists(st.sampled_from(PIECES), min_size=1, max_size=25).map("".join)
 ids = st.sampled_from(
-    ["1", "doc 2", "../../up", "/etc/x", "README", "a|b", "😷", "A%41", "CON", ".", "x.ann"]
+    [
+        "1",
+        "doc 2",
+        "../../up",
+        "/etc/x",
+        "README",
+        "a|b",
+        "a|t|b",
+        "#1",
+        '{"a',
+        "😷",
+        "A%41",
+        "CON",
+        ".",
+        "x.ann",
+    ]
 )
 values = st.sampled_from(["Modifier", "two words", "a\r\nb", "", True, 3, None, ["x", "y"], {"deep": [1.5]}])
 attributes = st.dictionaries(

@@ -1,3 +1,4 @@
+import re
 import tempfile
 import zipfile
 from collections import Counter
@@ -5,14 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
-from corpora import catalogue, read, score, write
+from corpora import Document, Span, catalogue, read, score, write
 from corpora.formats import WRITABLE
 from corpora.relations import typed_pairs
 from tests.corpora import generated
 
 LOSSLESS = ("jsonl", "bioc-xml", "bioc-json", "label-studio")
+ODD_LABELS = ("Disease", "Adverse effect", "Side\neffect", " Dose|route")
 
 
 def round_trip(documents, format, *, recognise=True):
@@ -26,10 +28,6 @@ def in_order(document):
     return replace(document, spans=tuple(sorted(document.spans, key=lambda s: (s.start, s.end, s.label))))
 
 
-def marks(document):
-    return Counter((span.extents, span.label) for span in document.spans)
-
-
 @pytest.mark.parametrize("format", LOSSLESS)
 @given(document=generated.documents())
 def test_lossless_format_returns_every_field(format, document):
@@ -38,49 +36,102 @@ def test_lossless_format_returns_every_field(format, document):
     assert report.losses == {}
 
 
-@pytest.mark.parametrize("format", ["pubtator", "brat", "diann", "conll"])
-@given(document=generated.documents())
-def test_any_change_to_text_id_or_spans_is_reported(format, document):
-    bare = replace(document, labels=None, split=None, passages=(), relations=(), meta={})
-    bare = replace(
-        bare, spans=tuple(type(s)(s.start, s.end, s.label, fragments=s.fragments) for s in bare.spans)
+def one_line(text):
+    return re.sub("[\t-\r\u2028]", " ", text)
+
+
+def one_word(name):
+    return re.sub(r"\s", "_", name)
+
+
+def inked(text):
+    return re.sub(r"[\s\ufeff]", "", text)
+
+
+def content(document):
+    spans = sorted((span.extents, span.label, span.concepts) for span in document.spans)
+    return document.id, document.text, spans, typed_pairs(document)
+
+
+def written_and_read(document, format, **options):
+    """Whatever comes back changed is reported, also where nothing else is lost."""
+    spans = tuple(Span(s.start, s.end, s.label, fragments=s.fragments) for s in document.spans)
+    bare = Document(document.text, id=document.id, spans=spans)
+    (back,), report = round_trip([bare], format, **options)
+    assert content(back) == content(bare) or report.losses
+    (back,), report = round_trip([document], format, **options)
+    return back, Counter(report.losses)
+
+
+@given(document=generated.documents(labels=ODD_LABELS))
+def test_pubtator_holds_offsets_labels_ids_and_pairs(document):
+    def divided(span):
+        return tuple(id for concept in span.concepts for id in concept.split("+"))
+
+    back, _ = written_and_read(document, "pubtator")
+    spans = tuple(
+        replace(span, label=one_line(span.label).strip(), fragments=(), concepts=divided(span))
+        for span in document.spans
     )
-    (back,), report = round_trip([bare], format, recognise=False)
-    assert report.losses or (back.id, back.text, marks(back)) == (bare.id, bare.text, marks(bare))
+    held = replace(document, id=document.id.replace("|", "_"), text=one_line(document.text), spans=spans)
+    assert content(back) == content(held)
 
 
-@given(document=generated.documents(labels=("Disease", "Chemical")))
-def test_brat_keeps_text_id_ends_and_relations_between_spans(document):
-    (back,), _ = round_trip([document], "brat")
-    assert (back.id, back.text) == (document.id, document.text)
-    assert [(s.id, s.start, s.end, s.label) for s in back.spans] == [
-        (s.id, s.start, s.end, s.label) for s in document.spans
+@given(document=generated.documents(labels=ODD_LABELS))
+def test_brat_holds_the_text_fragments_ids_and_lines(document):
+    def spans(doc):
+        return [
+            (
+                (s.id, s.start, s.end, one_word(s.label), tuple(map(one_word, s.concepts))),
+                {at for start, end in s.extents for at in range(start, end) if doc.text[at] not in "\r\n"},
+            )
+            for s in doc.spans
+        ]
+
+    back, _ = written_and_read(document, "brat")
+    assert (back.id, back.text, spans(back)) == (document.id, document.text, spans(document))
+    assert [(r.id, r.type, r.arguments) for r in back.relations] == [
+        (r.id, r.type, r.arguments) for r in document.relations if r.drawn
     ]
-    assert [r.arguments for r in back.relations] == [
-        r.arguments for r in document.relations if r.type != "CID"
-    ]
+
+
+@pytest.mark.parametrize(("format", "spelled"), [("conll", one_word), ("huggingface", str.strip)])
+@given(document=generated.documents(labels=ODD_LABELS))
+def test_tags_hold_the_letters_and_every_span_that_no_other_displaces(format, spelled, document):
+    def places(doc):
+        return [
+            (len(inked(doc.text[: s.start])), len(inked(doc.text[: s.end])), spelled(s.label))
+            for s in doc.spans
+        ]
+
+    back, losses = written_and_read(document, format)
+    assert (back.id, inked(back.text)) == (document.id, inked(document.text))
+    dropped = Counter(places(document)) - Counter(places(back))
+    assert Counter(places(back)) <= Counter(places(document))
+    assert dropped.total() == losses["nested or overlapping spans dropped"]
+    for start, end, _ in dropped:
+        assert start == end or any(start < stop and first < end for first, stop, _ in places(back))
 
 
 @given(document=generated.documents())
-def test_pubtator_moves_no_offset(document):
-    (back,), _ = round_trip([document], "pubtator", recognise=False)
-    assert back.text.split() == document.text.split() and len(back.text) == len(document.text)
-    assert [(s.start, s.end, s.label) for s in back.spans] == [
-        (s.start, s.end, s.label) for s in document.spans
-    ]
+def test_diann_holds_the_text_and_its_own_labels_unless_they_cross(document):
+    def places(doc):
+        return Counter((s.start, s.end, s.label) for s in doc.spans if s.label in ("Disability", "Scope"))
+
+    back, losses = written_and_read(document, "diann", recognise=False)
+    assert (back.id, back.text) == (document.id, document.text.replace("<dis>", "‹dis›"))
+    dropped = places(document) - places(back)
+    assert places(back) <= places(document) and dropped.total() == losses["spans dropped that cross another"]
+    for start, end, _ in dropped:
+        assert any(first < start < stop < end for first, stop, _ in places(back))
 
 
-@given(document=generated.documents(labels=("Disease",)))
-def test_conll_spans_cover_the_same_characters_or_are_counted(document):
-    def words(doc):
-        return Counter("".join(doc.text[s.start : s.end].replace("\ufeff", "").split()) for s in doc.spans)
-
-    (back,), report = round_trip([document], "conll", recognise=False)
-    assert back.id == document.id
-    assert words(back) <= words(document)
-    assert len(back.spans) + report.losses.get("nested or overlapping spans dropped", 0) == len(
-        document.spans
-    )
+@settings(max_examples=25)
+@given(document=generated.documents(labels=ODD_LABELS))
+def test_spacy_holds_the_text_and_every_span_with_its_first_id(document):
+    back, _ = written_and_read(document, "spacy")
+    spans = tuple(replace(span, fragments=(), concepts=span.concepts[:1]) for span in document.spans)
+    assert content(back) == content(replace(document, spans=spans, relations=()))
 
 
 def essentials(document, format):
@@ -137,15 +188,15 @@ def test_diann_comes_back_byte_for_byte(real_data, tmp_path, language):
 
 
 def test_bc5cdr_reads_the_same_from_bioc_and_pubtator(real_data):
-    def content(document):
+    def compared(document):
         spans = [
             (s.start, s.end, s.label, s.concepts, len(s.attributes.get("parts", ()))) for s in document.spans
         ]
         return document.id, document.text, document.passages, spans, [r.arguments for r in document.relations]
 
     bioc = list(read(real_data / "bc5cdr" / "CDR_TestSet.BioC.xml"))
-    assert list(map(content, bioc)) == list(
-        map(content, read(real_data / "bc5cdr" / "CDR_TestSet.PubTator.txt"))
+    assert list(map(compared, bioc)) == list(
+        map(compared, read(real_data / "bc5cdr" / "CDR_TestSet.PubTator.txt"))
     )
     with tempfile.TemporaryDirectory() as folder:
         write(bioc, Path(folder, "out.xml"), format="bioc-xml")
