@@ -8,12 +8,12 @@ from backend.domain.projects import Project
 from backend.domain.tasks import Task
 from backend.jobs.leases import holding
 from backend.loop.projects import note_problem, reload
-from backend.loop.suggesters.front import seen_soon
 from backend.loop.suggesters.serving import SuggestionService
 from backend.store import Store, projects
 from backend.studio import payloads
 from backend.studio.api import Studio, StudioError
 from backend.studio.sync import refresh
+from backend.studio.sync.front import seen_soon
 from backend.studio.sync.pruning import prune_suggestions
 from backend.studio.sync.pulling import Pulled, look_up, pull
 from corpora.progress import Progress, silent

@@ -14,7 +14,6 @@ from backend.domain.tasks import CachedPrediction, Task
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.pool.ranking import rank, sketch
 from backend.loop.suggesters.blind import is_blind
-from backend.loop.suggesters.editions import current_edition
 from backend.loop.suggesters.from_file import FROM_FILE, suggested_by_file
 from backend.loop.suggesters.pipeline import Pipeline, pipeline_for
 from backend.loop.suggesters.relations import lines
@@ -46,7 +45,6 @@ class SuggestionService:
         self._pipelines: MutableMapping[int, tuple[object, Pipeline]] = TTLCache(
             _PROJECTS_KEPT, _SECONDS_KEPT
         )
-        self._editions: MutableMapping[int, tuple[object, str]] = TTLCache(_PROJECTS_KEPT, _SECONDS_KEPT)
         self._lock = threading.Lock()
 
     def memory(self, project: Project) -> TermMemory:
@@ -56,7 +54,7 @@ class SuggestionService:
     def pipeline(self, project: Project) -> Pipeline:
         """What makes this project's suggestions at this moment. While nothing changes, that takes one query."""
         now = stamp(self.store, project.id)
-        basis = now.sources, _shape(project)
+        basis = now.sources, shape_of(project)
         with self._lock:
             known, pipeline = self._pipelines.get(project.id, (None, None))
         tagger = self.models.loaded(pipeline.settings.version) if pipeline else None
@@ -66,17 +64,6 @@ class SuggestionService:
             with self._lock:
                 self._pipelines[project.id] = basis, replace(pipeline, tagger=None)
         return replace(pipeline, tagger=tagger, memory=self._memory(project, now.clock))
-
-    def edition(self, project: Project) -> str:
-        """What `current_edition` gives, for one query while nothing changes."""
-        basis = stamp(self.store, project.id), _shape(project)
-        with self._lock:
-            known, name = self._editions.get(project.id, (None, ""))
-        if known != basis:
-            name = current_edition(self.store, project)
-            with self._lock:
-                self._editions[project.id] = basis, name
-        return name
 
     def ranks(self, project: Project, pending: Sequence[Task]) -> dict[int, float]:
         """Each task's place in the queue. The predictions that this takes are cached, but nothing is suggested."""
@@ -131,7 +118,8 @@ class SuggestionService:
         return memory
 
 
-def _shape(project: Project) -> object:
+def shape_of(project: Project) -> object:
+    """All in a project's own row that its suggestions depend on."""
     return project.key, project.label_config, project.labels, project.relation_types, project.settings
 
 

@@ -13,7 +13,6 @@ from backend.domain.projects import Project
 from backend.domain.suggestions import version_of
 from backend.loop import projects
 from backend.loop.suggesters.blind import is_blind
-from backend.loop.suggesters.editions import current_edition
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.vocabularies import project_vocabularies
 from backend.store import Store, annotations, leases, registry
@@ -21,6 +20,7 @@ from backend.store.projects import all_projects
 from backend.studio import payloads, reading, results
 from backend.studio.api import Studio
 from backend.studio.label_config import LabelConfig, parse
+from backend.studio.protocol.editions import current_edition
 from backend.studio.protocol.live import LiveAnswer
 from backend.studio.protocol.screen import Screen
 from corpora.errors import UserError
@@ -97,7 +97,7 @@ def _note_in_use(store: Store, project: Project) -> None:
 
 def _reported(suggester: SuggestionService, project: Project) -> str:
     """Only under the backend's title does Label Studio both order by score and ask about new tasks."""
-    return project.connection.title if project.connection else suggester.edition(project)
+    return project.connection.title if project.connection else current_edition(suggester.store, project)
 
 
 def _task(raw: object) -> payloads.Task:

@@ -7,12 +7,12 @@ from backend.domain.batches import batches
 from backend.domain.projects import Project
 from backend.domain.tasks import Task
 from backend.loop.projects import reload
-from backend.loop.suggesters.front import seen_soon
 from backend.loop.suggesters.serving import SuggestionService, suggestion_for
 from backend.store import projects, tasks, terms
 from backend.studio import payloads, reading, results
 from backend.studio.api import Studio
 from backend.studio.label_config import LabelConfig
+from backend.studio.sync.front import seen_soon
 from backend.studio.sync.publishing import MOST_LISTED, Publisher
 from corpora.progress import Progress, silent
 

@@ -7,12 +7,11 @@ from backend.domain.clock import now
 from backend.domain.projects import Connection
 from backend.jobs.syncing import sync_and_rescore
 from backend.loop.projects import configure
-from backend.loop.suggesters import front
 from backend.loop.suggesters.blind import is_blind
 from backend.store import leases, projects, suggestions
 from backend.studio import payloads
 from backend.studio.api import StudioError
-from backend.studio.sync import pruning, publishing, pulling, refresh
+from backend.studio.sync import front, pruning, publishing, pulling, refresh
 from tests.backend.label_studio import FakeStudio
 from tests.backend.requests import config_with, marked
 

@@ -7,6 +7,7 @@ keeps each one's predictions, so the number goes up only when a waiting task's s
 
 from dataclasses import asdict
 from itertools import islice, takewhile
+from weakref import WeakKeyDictionary
 
 from sqlalchemy.orm import Session
 
@@ -14,17 +15,32 @@ from backend.domain.digests import digest
 from backend.domain.projects import Project
 from backend.domain.suggestions import Edition
 from backend.domain.terms import Term
+from backend.loop.suggesters.serving import shape_of
 from backend.loop.versions.models import serving_settings
 from backend.loop.vocabularies import project_vocabularies
 from backend.store import Store, projects, suggestions, tasks, terms
+from backend.store.stamps import stamp
 from corpora.text.phrases import Phrases
 
 # Label Studio waits only three seconds. Among more tasks than this, some are taken to have the term.
 _MOST_SEARCHED = 200
+# For each store and project, its last edition with what that was worked out from.
+_LAST = WeakKeyDictionary[Store, dict[int, tuple[object, str]]]()
 
 
 def current_edition(store: Store, project: Project) -> str:
-    """The serving version, with `+1`, `+2` and so on once a change has outdated what it sent. No model is loaded."""
+    """The serving version, with `+1`, `+2` and so on once a change has outdated what it sent.
+
+    No model is loaded, and while nothing changes it takes one query.
+    """
+    basis, last = (stamp(store, project.id), shape_of(project)), _LAST.setdefault(store, {})
+    known, name = last.get(project.id, (None, ""))
+    if known != basis:
+        last[project.id] = basis, (name := _work_out(store, project))
+    return name
+
+
+def _work_out(store: Store, project: Project) -> str:
     vocabularies = project_vocabularies(store, project).key
     with store.read() as session:
         serving, clock = serving_settings(session, project), projects.clock(session, project.id)
@@ -44,7 +60,7 @@ def current_edition(store: Store, project: Project) -> str:
             edition = Edition(version, number, settings, clock)
             suggestions.keep_edition(session, project.id, edition)
             return edition.name
-    return current_edition(store, project)  # Another request noticed the change first.
+    return _work_out(store, project)  # Another request noticed the change first.
 
 
 def _is_in_sent_task(session: Session, project: Project, version: str, swayed: list[Term]) -> bool:
