@@ -152,8 +152,7 @@ def _in_characters(scored: Iterable[ScoredExtent], text: TokenizedText) -> list[
 
 def _with_spans(document: Document, spans: Iterable[Span]) -> Document:
     """Relations between the spans that are replaced go with them, as does the claim to be fully annotated."""
-    old = {span.id for span in document.spans}
-    relations = tuple(relation for relation in document.relations if old.isdisjoint(relation.arguments))
+    relations = tuple(relation for relation in document.relations if not relation.drawn)
     return replace(document, spans=tuple(spans), relations=relations, labels=None)
 
 

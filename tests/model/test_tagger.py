@@ -53,7 +53,7 @@ def test_only_the_labels_asked_for_are_given_and_doubted(starter):
 
 
 def test_old_spans_and_relations_go_and_the_rest_stays(pooled):
-    relations = (Relation("near", ("T1", "T1")), Relation("CID", ("MESH:1", "MESH:2")))
+    relations = (Relation("near", ("T1", "T1"), drawn=True), Relation("CID", ("MESH:1", "MESH:2")))
     document = Document(
         "Trial.", id="7", spans=(Span(0, 5, "X", id="T1"),), relations=relations, meta={"a": 1}
     )
