@@ -6,7 +6,7 @@ from functools import lru_cache
 from corpora.concepts import normalise
 from corpora.document import Document, Span
 from corpora.labels import standard_label
-from corpora.text.terms import term_key
+from corpora.text.term_keys import term_key
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from backend.domain.digests import digest
 from corpora.relations import TypedPair
-from corpora.text.terms import term_key
+from corpora.text.term_keys import term_key
 
 # Three keys must fit in one entry of a PostgreSQL index.
 _LONGEST_KEY = 600  # bytes

@@ -11,7 +11,7 @@ from backend.store import Store, mention_index
 from corpora import Document, Span
 from corpora.errors import UserError
 from corpora.text.phrases import Phrases
-from corpora.text.terms import term_key
+from corpora.text.term_keys import term_key
 from corpora.text.tokens import split_words
 
 _TASKS_AT_ONCE = 20

@@ -16,7 +16,7 @@ from backend.reports.excerpts import Excerpt, excerpt
 from backend.store import Store, revisions, terms
 from corpora.errors import UserError
 from corpora.text.phrases import Phrases
-from corpora.text.terms import term_key
+from corpora.text.term_keys import term_key
 
 TermState = Literal["taught", "rejected", "undecided", "pinned", "blocked", "forgotten"]
 STATES: tuple[TermState, ...] = get_args(TermState)

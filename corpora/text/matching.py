@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 import ahocorasick
 
-from corpora.text.terms import is_abbreviation
+from corpora.text.term_keys import is_abbreviation
 from corpora.text.tokens import split_words, tokenize
 
 Value = TypeVar("Value")

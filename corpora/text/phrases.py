@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from corpora.text.terms import term_word
+from corpora.text.term_keys import term_word
 from corpora.text.tokens import tokenize
 
 

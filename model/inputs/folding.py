@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from operator import eq
 
-from corpora.text.terms import DASHES
+from corpora.text.term_keys import DASHES
 from model.inputs.spellings import Spellings
 from model.rules.abbreviations import find_abbreviations
 

@@ -7,7 +7,7 @@ from itertools import chain, count
 
 import numpy as np
 
-from corpora.text.terms import stem
+from corpora.text.term_keys import stem
 from model.inputs.layout import Indices
 from model.inputs.tokenized import TokenizedText
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from corpora.text.matching import NameFinder
 from corpora.text.schemes import TokenSpan
-from corpora.text.terms import is_abbreviation, stem, word_key
+from corpora.text.term_keys import is_abbreviation, stem, word_key
 from corpora.vocabularies.dictionary import Dictionary
 from model.inputs.channels import Input, Sheet, Tally
 from model.inputs.hashed_keys import are_hashed, by_word, hashed

@@ -13,7 +13,7 @@ from itertools import chain, repeat
 import numpy as np
 from numpy.typing import NDArray
 
-from corpora.text.terms import is_abbreviation, stem
+from corpora.text.term_keys import is_abbreviation, stem
 from corpora.text.tokens import split_words
 from corpora.vocabularies.dictionary import Dictionary
 from model.inputs.joined import JoinedTexts

@@ -6,7 +6,7 @@ from typing import Self
 
 from corpora.errors import UserError
 from corpora.text.matching import NameFinder
-from corpora.text.terms import is_abbreviation
+from corpora.text.term_keys import is_abbreviation
 from corpora.vocabularies.dictionary import Dictionary
 from model.inputs.channels import Sheet
 from model.inputs.dictionaries import Dictionaries

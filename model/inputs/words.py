@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from corpora.text.terms import DASHES
+from corpora.text.term_keys import DASHES
 from model.inputs.hashed_keys import by_word
 from model.inputs.layout import Indices
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from corpora.errors import UserError
-from corpora.text.terms import name_key
+from corpora.text.term_keys import name_key
 from corpora.vocabularies.dictionary import Concept
 from model.card import STARTER
 from model.linking.candidates.annotated import AnnotatedMentions, ConceptSet, MentionCounts

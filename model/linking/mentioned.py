@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from corpora.text.terms import is_abbreviation, name_words
+from corpora.text.term_keys import is_abbreviation, name_words
 from corpora.vocabularies.dictionary import Concept
 from model.linking.candidates.annotated import AnnotatedMentions
 from model.vocabularies.lookup import LabelVocabularies

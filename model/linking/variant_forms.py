@@ -8,7 +8,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
-from corpora.text.terms import DASHES
+from corpora.text.term_keys import DASHES
 
 _AMINO_ACIDS = {
     "A": "ala alanine", "R": "arg arginine", "N": "asn asparagine", "D": "asp aspartate aspartic",

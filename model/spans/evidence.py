@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corpora.text.terms import repeat_key
+from corpora.text.term_keys import repeat_key
 from model.inputs.joined import JoinedTexts
 from model.inputs.layout import Indices, ranges
 from model.kernels import kernel

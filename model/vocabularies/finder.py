@@ -10,7 +10,7 @@ import numpy as np
 from corpora.document import Candidate, Span
 from corpora.errors import UserError
 from corpora.text.matching import longest_matches
-from corpora.text.terms import is_abbreviation, name_words
+from corpora.text.term_keys import is_abbreviation, name_words
 from model.vocabularies.arrays import Array
 from model.vocabularies.vocabulary import Vocabulary
 from model.vocabularies.word_order import is_transposed, parts_of

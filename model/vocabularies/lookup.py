@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 
 from corpora.concepts import id_shape, looks_like_id, normalise
 from corpora.document import Candidate
-from corpora.text.terms import is_abbreviation
+from corpora.text.term_keys import is_abbreviation
 from model.vocabularies.name_index import Variants
 from model.vocabularies.vocabulary import Vocabulary
 from model.vocabularies.word_order import is_transposed, parts_of

@@ -13,7 +13,7 @@ from types import ModuleType
 
 import numpy as np
 
-from corpora.text.terms import name_words
+from corpora.text.term_keys import name_words
 from model.vocabularies.arrays import Array, Arrays, NumberLists, Strings, starts_of
 from model.vocabularies.word_order import parts_of
 

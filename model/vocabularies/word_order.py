@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import filterfalse, groupby
 from typing import NamedTuple
 
-from corpora.text.terms import NameKey, name_words
+from corpora.text.term_keys import NameKey, name_words
 
 # A change from one thing to another: "Arg211His", "Gly>Asp", "left-to-right shunt".
 _DIRECTED = re.compile(r"[a-z]\d+[a-z]{3}|[>→]|(?<!due)(?<!secondary)[ -]to[ -]", re.IGNORECASE)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from backend.loop.memory.short_forms import definitions
 from backend.loop.vocabularies import ProjectVocabularies
 from corpora import Span
-from corpora.text.terms import term_key
+from corpora.text.term_keys import term_key
 from model.linking.candidates.species import TextSpecies
 
 

@@ -7,7 +7,7 @@ from backend.loop.vocabularies import project_vocabularies
 from backend.store import Store, terms
 from corpora.concepts import split_ids
 from corpora.errors import UserError
-from corpora.text.terms import LONGEST_TERM, term_key
+from corpora.text.term_keys import LONGEST_TERM, term_key
 
 
 def known_terms(store: Store, project: Project, typed: str, label: str | None = None) -> list[Term]:

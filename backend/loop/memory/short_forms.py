@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from corpora.text.terms import term_key
+from corpora.text.term_keys import term_key
 from model.rules.abbreviations import find_abbreviations
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from backend.domain.tasks import CachedPrediction
 from corpora import Span
 from corpora.document import text_hash
-from corpora.text.terms import term_key
+from corpora.text.term_keys import term_key
 
 # In nats: finding an id takes a curator about as long as mending three spans.
 _UNKNOWN_CONCEPT = 3

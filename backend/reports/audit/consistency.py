@@ -11,7 +11,7 @@ from corpora import Document, Span
 from corpora.concepts import concept_set
 from corpora.text.layer import Layer
 from corpora.text.phrases import Phrases
-from corpora.text.terms import term_key
+from corpora.text.term_keys import term_key
 
 Way = TypeVar("Way", bound=Hashable)
 

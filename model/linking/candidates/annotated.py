@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import permutations
 
-from corpora.text.terms import NameKey
+from corpora.text.term_keys import NameKey
 from model.vocabularies.name_index import NameIndex
 from model.vocabularies.word_order import parts_of
 from model.vocabularies.word_synonyms import WordSynonyms

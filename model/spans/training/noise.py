@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from corpora.document import Document, Span
-from corpora.text.terms import is_abbreviation
+from corpora.text.term_keys import is_abbreviation
 from corpora.vocabularies.dictionary import Dictionary
 from model.inputs.spellings import Spellings
 from model.spans.training.sources import Example, SourcedDocument

@@ -1,5 +1,5 @@
 from corpora import Document
-from corpora.text.terms import stem
+from corpora.text.term_keys import stem
 from corpora.vocabularies.dictionary import Concept, Dictionary
 from model import Recipe
 from model.inputs.dictionaries import Gazetteer

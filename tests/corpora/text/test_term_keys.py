@@ -1,6 +1,6 @@
 import pytest
 
-from corpora.text.terms import name_key, repeat_key, stem, term_key, word_key
+from corpora.text.term_keys import name_key, repeat_key, stem, term_key, word_key
 
 
 @pytest.mark.parametrize(
