@@ -25,9 +25,8 @@ from benchmarks.linking_data import (
 )
 from corpora import catalogue
 from model.card import STARTER
-from model.linking import Linker, learn_links
+from model.linking import Linker, learn_links, without_concepts
 from model.linking.variant_forms import RS_NUMBER
-from model.steps import without_concepts
 
 GIVEN = "Variant, where the mention gives the id"
 

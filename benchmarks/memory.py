@@ -24,7 +24,7 @@ from backend.store import projects as rows
 from benchmarks.machine import hardware
 from corpora.vocabularies.dictionary import Concept
 from model import Tagger
-from model.linking.vocabulary import Vocabulary
+from model.vocabularies import Vocabulary
 from tests.deployment.curators import Curators
 from tests.deployment.machines import opened, working
 from tests.processes import Installation, free_port

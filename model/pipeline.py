@@ -27,18 +27,12 @@ class Prediction:
 class Step(Protocol):
     """Takes each document as it stands so far, and may add to it, change it or remove from it."""
 
-    @property
-    def cacheable(self) -> bool:
-        """Whether the result depends only on the text and the model version, so that it can be stored."""
-
     def __call__(self, predictions: Iterable[Prediction], /) -> Iterator[Prediction]:
         """One out for each one in, lazily and in order. It is a stream so that a network can work in batches."""
 
 
 class DocumentStep(ABC):
     """A step that looks at one document at a time, and at the spans that earlier steps left in it."""
-
-    cacheable = False
 
     @abstractmethod
     def apply(self, document: Document) -> Document: ...

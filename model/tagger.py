@@ -6,20 +6,19 @@ import uuid
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from corpora.document import Document
 from corpora.errors import UserError
 from model.card import FORMAT, STARTER, Card, holds_only_a_model
 from model.component import Component, Request
-from model.linking import Linker
+from model.linking import Linker, blank_linker
 from model.pipeline import Prediction
 from model.relations import RelationModel
 from model.spans.finder import SpanFinder
-from model.steps import Linking, Relating
 
 # The components that may follow the span finder, in the order in which they are fitted and run.
-KINDS: dict[str, type[Component]] = {kind.kind: kind for kind in (Linking, Relating)}
+KINDS: dict[str, type[Component]] = {kind.kind: kind for kind in (Linker, RelationModel)}
 
 
 class Tagger:
@@ -43,21 +42,17 @@ class Tagger:
 
     @property
     def linker(self) -> Linker | None:
-        return found.linker if isinstance(found := self.components.get(Linking.kind), Linking) else None
+        return cast(Linker | None, self.components.get(Linker.kind))
 
     @property
     def relations(self) -> RelationModel | None:
-        return found.model if isinstance(found := self.components.get(Relating.kind), Relating) else None
+        return cast(RelationModel | None, self.components.get(RelationModel.kind))
 
     def with_linker(self, linker: Linker | None) -> "Tagger":
-        return Tagger(
-            self.spans, *(self.components | {Linking.kind: Linking(linker) if linker else None}).values()
-        )
+        return Tagger(self.spans, *(self.components | {Linker.kind: linker}).values())
 
     def with_relations(self, relations: RelationModel | None) -> "Tagger":
-        return Tagger(
-            self.spans, *(self.components | {Relating.kind: relations and Relating(relations)}).values()
-        )
+        return Tagger(self.spans, *(self.components | {RelationModel.kind: relations}).values())
 
     def with_spans(self, **changes: Any) -> "Tagger":
         """This model with other fields of its span finder, such as its card."""
@@ -147,7 +142,7 @@ class Tagger:
             Prediction(replace(document, relations=(), relation_types=None)) for document in documents
         )
         # Variants get their ids by rule, even from a model that has no linker.
-        following = {Linking.kind: Linking(Linker())} | self.components
+        following = {Linker.kind: blank_linker()} | self.components
         for component in (self.spans, *following.values()):
             found = component.predict(found, request)
         return found

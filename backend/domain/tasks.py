@@ -10,7 +10,7 @@ from corpora.formats.jsonl.records import span_from_json, span_to_json
 
 @dataclass(frozen=True, slots=True)
 class CachedPrediction:
-    """What a pipeline's cacheable steps made of a document. `key` names the model and all else that they used."""
+    """What a pipeline's first steps made of a document. `key` names the model and all else that they used."""
 
     key: str
     spans: tuple[Span, ...]

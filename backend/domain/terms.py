@@ -74,11 +74,10 @@ class TermEvidence:
 
 @dataclass(frozen=True, slots=True)
 class TermConcepts:
-    """The ids that the lead has pinned on a term or blocked, and those that annotations gave and took back."""
+    """The ids that the lead has pinned on a term or blocked."""
 
     pinned: tuple[str, ...] = ()
     blocked: tuple[str, ...] = ()
-    withdrawn: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,8 +112,7 @@ class Term:
 
     def ruled_as(self, other: "Term") -> "Term":
         """With the other's rulings in place of its own."""
-        concepts = replace(self.concepts, pinned=other.concepts.pinned, blocked=other.concepts.blocked)
-        return replace(self, ruling=other.ruling, concepts=concepts, spelling=other.spelling)
+        return replace(self, ruling=other.ruling, concepts=other.concepts, spelling=other.spelling)
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from backend.store.tables.library import DictionaryRow
 from corpora.catalogue import ENTRIES
 from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Dictionary
-from model.linking.vocabulary import Vocabulary
+from model.vocabularies import Vocabulary
 
 
 @dataclass(frozen=True, slots=True)

@@ -90,7 +90,7 @@ def _lesson(
 
 
 def _term(row: TermRow) -> Term:
-    concepts = TermConcepts(**{name: tuple(ids) for name, ids in (row.concepts or {}).items()})
+    concepts = TermConcepts(*(tuple((row.concepts or {}).get(name, ())) for name in ("pinned", "blocked")))
     ruling = cast(Ruling | None, row.ruling)
     evidence = TermEvidence.from_json(row.evidence)
     return Term(row.key, row.label, row.text, evidence, ruling, concepts, row.spelling or "", row.forgotten)

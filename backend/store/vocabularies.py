@@ -15,7 +15,7 @@ FOLDER = "vocabularies"
 
 
 def file_key(hash: str) -> str:
-    from model.linking.vocabulary import vocabulary_file
+    from model.vocabularies import vocabulary_file
 
     return f"{FOLDER}/{vocabulary_file(hash)}"
 

@@ -6,7 +6,7 @@ from backend.library.vocabularies import keep_vocabulary
 from backend.store import Store
 from backend.store.tables.library import DictionaryRow
 from corpora.vocabularies.dictionary import Concept
-from model.linking.vocabulary import Vocabulary
+from model.vocabularies import Vocabulary
 
 
 def index_dictionaries(store: Store) -> None:

@@ -1,6 +1,6 @@
 """Concept linking: which concept of a vocabulary or a corpus a span stands for. It needs no torch."""
 
-from model.linking.learning import learn_links
-from model.linking.linker import Linker
+from model.linking.candidates.annotated import AnnotatedMentions
+from model.linking.linker import Linker, blank_linker, learn_links, without_concepts
 
-__all__ = ["Linker", "learn_links"]
+__all__ = ["AnnotatedMentions", "Linker", "blank_linker", "learn_links", "without_concepts"]

@@ -3,7 +3,7 @@
 import gzip
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -16,6 +16,8 @@ from model.card import STARTER
 from model.linking.candidates.annotated import AnnotatedMentions, ConceptSet, MentionCounts
 from model.linking.candidates.ranking import Ranker, Rankers
 from model.vocabularies.vocabulary import Vocabulary, vocabulary_file
+
+VocabulariesByLabel = Mapping[str, Sequence[Vocabulary]]
 
 FORMAT = 2
 FILE = "linker.json.gz"

@@ -1,4 +1,4 @@
-"""Making a linker from annotated documents and vocabularies, or from an earlier one and what is new."""
+"""What annotated documents and vocabularies add to a linker's knowledge of a label."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -7,17 +7,15 @@ from itertools import chain
 from typing import NamedTuple
 
 from corpora.concepts import id_shape, normalise
-from corpora.document import Document, text_hash
+from corpora.document import Document
 from corpora.labels import standard_label
 from corpora.text.terms import NameKey
 from corpora.vocabularies.dictionary import Dictionary
 from model.linking.candidates.annotated import AnnotatedMentions, ConceptSet, MentionCounts
 from model.linking.candidates.mentions import LONGEST_MENTION, SpelledMention, spell_out
 from model.linking.candidates.species import TextSpecies
-from model.linking.knowledge import LabelKnowledge
-from model.linking.linker import Linker, VocabulariesByLabel
+from model.linking.knowledge import LabelKnowledge, VocabulariesByLabel
 from model.vocabularies.lookup import LabelVocabularies
-from model.vocabularies.shipped import shipped_vocabularies
 from model.vocabularies.vocabulary import Vocabulary
 from model.vocabularies.word_order import parts_of
 from model.vocabularies.word_synonyms import WordSynonyms, mine_synonyms
@@ -32,67 +30,42 @@ class _Link(NamedTuple):
 Links = list[_Link]  # Of one document.
 
 
-def learn_links(
-    parent: Linker | None = None,
-    *,
-    labels: Collection[str],
-    documents: Iterable[Document] = (),
-    corrections: Iterable[Document] = (),
-    dictionaries: Sequence[Dictionary] = (),
-    vocabularies: VocabulariesByLabel | None = None,
-    shipped: VocabulariesByLabel | None = None,
-) -> Linker:
-    """A linker that knows what its parent did, and these. A text that was counted is not counted again.
-
-    The corrections, oldest first, have the last word on the mentions that they link. They replace the parent's,
-    which may since have been edited or deleted. The dictionaries are indexed unless `vocabularies` are given.
-    A label also gets the `shipped` vocabularies, the starter's by default, if its mentions use their ids.
-    """
-    parent = parent or Linker()
-    shipped = shipped_vocabularies() if shipped is None else shipped
-    given = _indexed(dictionaries) if vocabularies is None else vocabularies
-    corrected = [list(_links(document)) for document in corrections]
-    fresh: dict[str, Links] = {}
-    for document in documents:
-        if (hash := text_hash(document.text)) not in parent.counted and (links := list(_links(document))):
-            fresh.setdefault(hash, links)
-    learned = {}
-    for label in dict.fromkeys((*parent.labels, *labels)):
-        known = parent.labels.get(label, LabelKnowledge())
-        new, own = _counts(fresh.values(), label), _counts(corrected, label)
-        listed = [
-            each for name, some in given.items() if name.casefold() == label.casefold() for each in some
-        ]
-        listed += known.vocabularies
-        standard = LabelVocabularies(shipped.get(standard_label(label), ()))
-        if any(standard.name(id) for _, concepts in (*new, *own) for id in concepts):
-            listed += standard.vocabularies
-        lookup = LabelVocabularies(each for each in listed if each.shapes)
-        if new or lookup.vocabularies != known.vocabularies:
-            counts = _current(new + Counter(known.corpora.counts), lookup, label)
-            species = {**_species(fresh.values(), lookup, label), **known.corpora.species}
-            corpora = AnnotatedMentions(counts, _synonyms(counts, lookup), species)
-            known = replace(known, vocabularies=lookup.vocabularies, corpora=corpora)
-        if corrected:
-            species = _species(corrected, lookup, label)
-            decisions = _decisions(corrected, lookup, label, {**species, **known.corpora.species})
-            known = replace(
-                known, corrections=AnnotatedMentions(_current(own, lookup, label), {}, species, decisions)
-            )
-        if known.vocabularies or known.corpora.counts or known.corrections.counts:
-            learned[label] = known
-    return Linker(learned, parent.counted.union(fresh), parent.rankers)
+def learn_label(
+    known: LabelKnowledge,
+    label: str,
+    fresh: Collection[Links],
+    corrected: Collection[Links],
+    given: VocabulariesByLabel,
+    shipped: VocabulariesByLabel,
+) -> LabelKnowledge:
+    new, own = _counts(fresh, label), _counts(corrected, label)
+    listed = [each for name, some in given.items() if name.casefold() == label.casefold() for each in some]
+    listed += known.vocabularies
+    standard = LabelVocabularies(shipped.get(standard_label(label), ()))
+    if any(standard.name(id) for _, concepts in (*new, *own) for id in concepts):
+        listed += standard.vocabularies
+    lookup = LabelVocabularies(each for each in listed if each.shapes)
+    if new or lookup.vocabularies != known.vocabularies:
+        counts = _current(new + Counter(known.corpora.counts), lookup, label)
+        species = {**_species(fresh, lookup, label), **known.corpora.species}
+        corpora = AnnotatedMentions(counts, _synonyms(counts, lookup), species)
+        known = replace(known, vocabularies=lookup.vocabularies, corpora=corpora)
+    if not corrected:
+        return known
+    species = _species(corrected, lookup, label)
+    decisions = _decisions(corrected, lookup, label, {**species, **known.corpora.species})
+    return replace(known, corrections=AnnotatedMentions(_current(own, lookup, label), {}, species, decisions))
 
 
-def _indexed(dictionaries: Sequence[Dictionary]) -> VocabulariesByLabel:
-    indexed = defaultdict(list)
+def indexed(dictionaries: Sequence[Dictionary]) -> VocabulariesByLabel:
+    by_label = defaultdict(list)
     for dictionary in dictionaries:
         if any(concept.id for concept in dictionary.concepts):
-            indexed[dictionary.label].append(Vocabulary.build(dictionary.concepts))
-    return indexed
+            by_label[dictionary.label].append(Vocabulary.build(dictionary.concepts))
+    return by_label
 
 
-def _links(document: Document) -> Iterator[_Link]:
+def links_of(document: Document) -> Iterator[_Link]:
     """A span without concepts teaches nothing, since its source may not link at all."""
     if any(span.concepts for span in document.spans):
         spoken = TextSpecies(document.text, document.spans)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from corpora.document import Document, text_hash
-from corpora.progress import Progress, silent
+from corpora.progress import Progress
 from corpora.relations import (
     JOINED_LABELS,
     annotated_types,
@@ -18,7 +18,6 @@ from corpora.relations import (
 from model.relations.family import Adjustment, Family, RelationClass, joins_of
 from model.relations.features.pairs import Join
 from model.relations.judging import Judging, model_labels
-from model.relations.relation_model import RelationModel
 
 # A new family needs relations in so many documents.
 _FEWEST_DOCUMENTS = 3
@@ -26,21 +25,15 @@ _FEWEST_DOCUMENTS = 3
 _SHARED_PAIRS = 0.2
 
 
-def learn_relations(
-    parent: RelationModel | None = None,
-    *,
-    sources: Mapping[str, Iterable[Document]] | None = None,
-    corrections: Iterable[Document] = (),
-    exclude: Collection[str] = (),
-    seed: int = 0,
-    progress: Progress = silent,
-) -> RelationModel | None:
-    """Learn the types that the documents annotate, and keep the parent's. None if there is then no type.
-
-    What the sources teach is added for good. What earlier corrections taught of a type is replaced by what these
-    teach. A correction annotates only the `relation_types` that it states. No text of a test split is used.
-    """
-    corpora = [document for source in (sources or {}).values() for document in with_relation_types(source)]
+def learn_families(
+    parent: tuple[Family, ...],
+    sources: Iterable[Iterable[Document]],
+    corrections: Iterable[Document],
+    exclude: Collection[str],
+    seed: int,
+    progress: Progress,
+) -> tuple[Family, ...]:
+    corpora = [document for source in sources for document in with_relation_types(source)]
     corrections = list(corrections)
     barred = {text_hash(d.text) for d in (*corpora, *corrections) if d.split == "test"}.union(exclude)
     covered: dict[str, frozenset[str]] = {}
@@ -50,14 +43,13 @@ def learn_relations(
     steps = count(1)
     lessons = _Lessons(seed, lambda: progress("Learning relations", next(steps), None))
     stated = frozenset().union(*map(annotated_types, corrections))
-    kept = [_without_corrections(family, stated) for family in (parent.families if parent else ())]
+    kept = [_without_corrections(family, stated) for family in parent]
     lasting = [family for family in kept if not family.from_corrections]
     own = [family for family in kept if family.from_corrections and stated.isdisjoint(family.types)]
     lasting = lessons.teach(lasting, corpora, from_corrections=False)
     # A type that a corpus now teaches is no longer the project's own.
     own = [family for family in own if all(set(family.types).isdisjoint(other.types) for other in lasting)]
-    families = (*lessons.teach(lasting, corrections, from_corrections=True), *own)
-    return RelationModel(families) if families else None
+    return *lessons.teach(lasting, corrections, from_corrections=True), *own
 
 
 def _usable(

@@ -2,24 +2,31 @@
 
 import hashlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from corpora.document import Document, Relation
 from corpora.errors import UserError
 from corpora.labels import standard_label
+from corpora.progress import Progress, silent
 from corpora.relations import SCORE, chosen_types, type_named
+from model.component import Component, Request, TrainingData
+from model.pipeline import Prediction
 from model.relations import storage
 from model.relations.family import Family, joins_of
 from model.relations.features.pairs import Floats, MentionedConcept
 from model.relations.judging import Judging
+from model.relations.learning import learn_families
 
 # Suggesting a relation saves an edit if it is right, and costs one if the pair has none; a wrong type does neither.
 # It is suggested when the first of those two outcomes has this share of their probability.
 THRESHOLD = 0.45
+_RELATED_AT_ONCE = 64  # documents
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +43,45 @@ class RankedPair:
 
 
 @dataclass(frozen=True, eq=False)
-class RelationModel:
+class RelationModel(Component):
     """Made by `learn_relations` or `load`. It never changes, and threads may share it."""
 
+    kind = "relations"
+
     families: tuple[Family, ...]
+
+    @classmethod
+    def fit(cls, parent: "RelationModel | None", data: TrainingData) -> "RelationModel | None":
+        if not (data.relations and data.recipe.linking and data.spans):
+            return parent
+        barred, known = {*data.exclude, *data.spans.withheld}, parent.families if parent else ()
+        families = learn_families(
+            known, data.sources.values(), data.corrections, barred, data.seed, data.progress
+        )
+        return cls(families) if families else None
+
+    def predict(self, predictions: Iterable[Prediction], request: Request) -> Iterator[Prediction]:
+        """Relate the spans of the labels that are asked for."""
+        if not request.relations:
+            return iter(predictions)
+        types, stream = self.chosen_types(request.relations, request.labels), iter(predictions)
+        wanted = (
+            self.labels(self.types) if request.labels is None else set(map(standard_label, request.labels))
+        )
+
+        def related(batch: list[Prediction]) -> Iterator[Prediction]:
+            given = [so_far.document for so_far in batch]
+            seen = [
+                replace(d, spans=tuple(s for s in d.spans if standard_label(s.label) in wanted))
+                for d in given
+            ]
+            for so_far, relations in zip(batch, self.suggest(seen, types), strict=True):
+                yield replace(so_far, document=replace(so_far.document, relations=relations))
+
+        return chain.from_iterable(map(related, iter(lambda: list(islice(stream, _RELATED_AT_ONCE)), [])))
+
+    def describe(self) -> Mapping[str, Any]:
+        return {"relation_types": self.types}
 
     @cached_property
     def types(self) -> tuple[str, ...]:
@@ -123,19 +165,38 @@ class RelationModel:
                     yield RankedPair(first.document, one, other, likeliest, score, total, is_suggested)
 
     @classmethod
-    def load(cls, folder: Path) -> "RelationModel":
+    def load(cls, folder: Path, *, shared: Path | None = None, device: str | None = None) -> "RelationModel":
         return cls(storage.read(folder))
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, *, shared: Path | None = None) -> None:
         for name, content in storage.files(self.families).items():
             (folder / name).write_bytes(content)
 
-    @cached_property
+    @property
     def digest(self) -> str:
         return hashlib.sha256(b"".join(storage.files(self.families).values())).hexdigest()[:16]
 
     def _asked(self, types: Collection[str]) -> list[Family]:
         return [family for family in self.families if any(name in types for name in family.types)]
+
+
+def learn_relations(
+    parent: RelationModel | None = None,
+    *,
+    sources: Mapping[str, Iterable[Document]] | None = None,
+    corrections: Iterable[Document] = (),
+    exclude: Collection[str] = (),
+    seed: int = 0,
+    progress: Progress = silent,
+) -> RelationModel | None:
+    """Learn the types that the documents annotate, and keep the parent's. None if there is then no type.
+
+    What the sources teach is added for good. What earlier corrections taught of a type is replaced by what these
+    teach. A correction annotates only the `relation_types` that it states. No text of a test split is used.
+    """
+    known = parent.families if parent else ()
+    families = learn_families(known, (sources or {}).values(), corrections, exclude, seed, progress)
+    return parent if families is known else RelationModel(families) if families else None
 
 
 def _confidences(concepts: Sequence[MentionedConcept]) -> Floats:

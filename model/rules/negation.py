@@ -12,6 +12,7 @@ from corpora.document import Document, Span
 from model.pipeline import DocumentStep
 
 DISABILITY, NEGATION, SCOPE = "Disability", "Negation", "Scope"
+DEPENDENT_LABELS = NEGATION, SCOPE  # They are only made around other spans.
 
 # How often a rule's span is exactly right, given the disability: (right + 1) / (fired + 2) on DIANN's
 # training documents in both languages. `python -m benchmarks.negation` prints the counts.
@@ -85,6 +86,9 @@ class NegationStep(DocumentStep):
     heads: Mapping[str, str] = field(default_factory=lambda: {h: h for h in (DISABILITY, NEGATION, SCOPE)})
 
     def apply(self, document: Document) -> Document:
+        if DISABILITY not in self.heads.values() or set(DEPENDENT_LABELS).isdisjoint(self.heads.values()):
+            return document
+
         def of(head: str) -> list[Span]:
             return [span for span in document.spans if self.heads.get(span.label) == head]
 

@@ -1,17 +1,17 @@
 """Sharing an article's abbreviations among its sections."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import tee
 
 from backend.domain.sections import section_of
-from corpora import Document
-from model.pipeline import DocumentStep
+from model.pipeline import Prediction, Step, run
 from model.rules.abbreviations import Abbreviation, find_abbreviations
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|[\r\n]")
 # The characters of a defining sentence that are kept on either side of the definition.
 _CONTEXT = 100
-_OWN_LENGTH = "curaloop_own_length"
 
 
 def borrowed_definitions(article: str, start: int, end: int) -> tuple[str, ...]:
@@ -47,32 +47,16 @@ def _sentence(article: str, found: Abbreviation) -> str:
     return before + article[start:end] + after
 
 
-@dataclass(frozen=True)
-class BorrowDefinitionsStep(DocumentStep):
-    """Puts a section's borrowed definitions after its text, where every step that reads short forms finds them."""
-
-    cacheable: bool = False
-
-    def apply(self, document: Document) -> Document:
-        section = section_of(document)
-        if not (section and section.definitions):
-            return document
-        return replace(
-            document,
-            text="\n\n".join((document.text, *section.definitions)),
-            meta={**document.meta, _OWN_LENGTH: len(document.text)},
-        )
+def with_definitions(steps: Iterable[Step], predictions: Iterable[Prediction]) -> Iterator[Prediction]:
+    """Run steps with each section's borrowed definitions after its text, where they find them as short forms."""
+    given, lengthened = tee(predictions)
+    for own, found in zip(given, run(steps, map(_lengthened, lengthened)), strict=True):
+        text, document = own.document.text, found.document
+        spans = tuple(span for span in document.spans if span.end <= len(text))
+        yield replace(found, document=replace(document, text=text, spans=spans))
 
 
-@dataclass(frozen=True)
-class ReturnDefinitionsStep(DocumentStep):
-    """Takes the borrowed definitions away again, with the spans that were found in them."""
-
-    cacheable: bool = False
-
-    def apply(self, document: Document) -> Document:
-        meta = dict(document.meta)
-        if not isinstance(length := meta.pop(_OWN_LENGTH, None), int):
-            return document
-        spans = tuple(span for span in document.spans if span.end <= length)
-        return replace(document, text=document.text[:length], spans=spans, meta=meta)
+def _lengthened(so_far: Prediction) -> Prediction:
+    section = section_of(document := so_far.document)
+    text = "\n\n".join((document.text, *(section.definitions if section else ())))
+    return replace(so_far, document=replace(document, text=text))

@@ -13,7 +13,7 @@ from corpora.concepts import concept_set, id_shape
 from corpora.text.layer import Layer
 from corpora.text.phrases import Phrases
 from corpora.text.terms import term_key
-from model.linking.species import TextSpecies
+from model.linking.candidates.species import TextSpecies
 
 # A mention as it was submitted, and as it was suggested if it was.
 _Pair = tuple[Span, Span | None]
@@ -100,7 +100,9 @@ def _chosen_concepts(pairs: Sequence[_Pair]) -> tuple[str, ...] | None:
     Clearing an id counts only where no other mention keeps one, and a slip in its place says nothing.
     """
     changed = [span for span, old in pairs if concept_set(span) != (concept_set(old) if old else set())]
-    if given := Counter(span.concepts for span in changed if span.concepts):
+    if given := Counter(
+        span.concepts for span in changed if span.concepts and UNRESOLVED not in span.provenance
+    ):
         return max(given, key=lambda concepts: (given[concepts], len(concepts)))
     says_nothing = any(span.concepts or UNRESOLVED in span.provenance for span, _ in pairs)
     return None if says_nothing or not changed else ()

@@ -52,28 +52,24 @@ def inherit(session: Session, project_id: int, brought: Sequence[Term], *, clock
     own = {(term.key, term.label): term for term in terms.changed_since(session, project_id, 0)}
     afresh = {name for name, term in own.items() if term.forgotten}
     ruled = [
-        replace(own.get(name, term), concepts=term.concepts, forgotten=name in afresh).ruled_as(term)
+        replace(own.get(name, term), forgotten=name in afresh).ruled_as(term)
         for name, term in named.items()
-        if (term.is_ruled or term.concepts.withdrawn) and not _is_ruled(own.get(name))
+        if term.is_ruled and not _is_ruled(own.get(name))
     ]
     terms.save(session, project_id, [(term, True) for term in ruled], clock=clock)
     return ruled
 
 
-def disinherit(
-    session: Session, project_id: int, brought: Sequence[Term], ruled: Sequence[Term], *, clock: int
-) -> None:
+def disinherit(session: Session, project_id: int, ruled: Sequence[Term], *, clock: int) -> None:
     """Undo `inherit`, which gave `ruled`. A ruling that the lead has changed since stays."""
     unlearn(session, project_id, INHERITED, clock)
-    named, taken = ({(term.key, term.label): term for term in some} for some in (brought, ruled))
-    changed = []
-    for own in terms.changed_since(session, project_id, 0):
-        if theirs := named.get(name := (own.key, own.label)):
-            term = own.unruled if name in taken and own == own.ruled_as(theirs) else own
-            # No curator of this project has taken these ids back.
-            withdrawn = set(own.concepts.withdrawn) - {*theirs.evidence.ids, *theirs.concepts.withdrawn}
-            changed.append(replace(term, concepts=replace(term.concepts, withdrawn=tuple(sorted(withdrawn)))))
-    terms.save(session, project_id, [(term, True) for term in changed], clock=clock)
+    taken = {(term.key, term.label): term for term in ruled}
+    changed = [
+        (own.unruled, True)
+        for own in terms.ruled(session, project_id)
+        if (theirs := taken.get((own.key, own.label))) and own == own.ruled_as(theirs)
+    ]
+    terms.save(session, project_id, changed, clock=clock)
 
 
 def unlearn(session: Session, project_id: int, annotation_id: int, clock: int) -> None:
@@ -119,9 +115,8 @@ def _teach(
     ]
     terms.add_lessons(session, project_id, lessons)
     changes = []
-    for term in sum_terms(found, plus=_counted(lessons), minus=_counted(earlier)):
-        old = before.get((term.key, term.label))
-        new = _noting_withdrawn(term, old) if old else term
+    for new in sum_terms(found, plus=_counted(lessons), minus=_counted(earlier)):
+        old = before.get((new.key, new.label))
         # A ruling in one spelling leaves the others to the votes.
         was = (weigh(old), weigh(old.unruled if old.spelling else old)) if old else (TermTreatment(),) * 2
         changes.append((new, (weigh(new), weigh(new.unruled if new.spelling else new)) != was))
@@ -139,8 +134,3 @@ def _is_ruled(term: Term | None) -> bool:
 def _stance(lesson: Term) -> tuple[object, ...]:
     """What a lesson says, without its label, which may have been renamed since."""
     return lesson.key, lesson.evidence.support > 0, lesson.evidence.rejected, lesson.evidence.ids
-
-
-def _noting_withdrawn(term: Term, old: Term) -> Term:
-    withdrawn = {*term.concepts.withdrawn, *(old.evidence.ids - term.evidence.ids)}
-    return replace(term, concepts=replace(term.concepts, withdrawn=tuple(sorted(withdrawn))))

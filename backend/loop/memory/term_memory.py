@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from backend.domain.terms import Term, TermEvidence
 from backend.loop.memory.letter_case import as_ruled
+from backend.loop.memory.links import CorrectedLinks
 from backend.loop.memory.weighing import TermTreatment, weigh
 from corpora import Span
 from corpora.text.phrases import Phrases
@@ -16,7 +17,7 @@ class TermMemory:
         # By the key in small letters, and then by the key itself and the label.
         self._terms: dict[str, dict[tuple[str, str], tuple[Term, TermTreatment]]] = {}
         self._suggested = Phrases(any_case=True)
-        self._withdrawn: dict[str, frozenset[str]] = {}
+        self.links = CorrectedLinks()
         self.update(terms)
 
     def __bool__(self) -> bool:
@@ -29,8 +30,7 @@ class TermMemory:
             self._terms[folded] = self._terms.get(folded, {}) | {(term.key, term.label): (term, treatment)}
             if treatment.action == "suggest" or weigh(term.unruled).action == "suggest":
                 self._suggested.add(term.key)
-            if treatment.withdrawn:
-                self._withdrawn[term.label] = self.withdrawn(term.label).union(treatment.withdrawn)
+            self.links.update(term)
 
     def treatment(self, words: str, label: str, *, votes: bool = True) -> TermTreatment:
         """Without `votes`, as for a label whose memory is off, only the lead's rulings count."""
@@ -45,10 +45,6 @@ class TermMemory:
             for label in dict.fromkeys(label for _, label in self._terms[found.key]):
                 if known := self._known(text[found.start : found.end], label):
                     yield Span(found.start, found.end, label), known[0]
-
-    def withdrawn(self, label: str) -> frozenset[str]:
-        """The ids that some annotation gave a term of this label, and has taken back."""
-        return self._withdrawn.get(label, frozenset())
 
     def _known(self, words: str, label: str) -> tuple[Term, TermTreatment] | None:
         key = term_key(words) or ""

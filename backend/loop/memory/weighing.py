@@ -19,7 +19,6 @@ class TermTreatment:
     choices: tuple[tuple[str, tuple[str, ...]], ...] = ()
     kept: tuple[tuple[str, ...], ...] = field(default=(), compare=False)
     blocked: tuple[str, ...] = ()
-    withdrawn: tuple[str, ...] = ()
     may_nest: bool = False
     meanings: frozenset[str] = frozenset()
     # Whether it is a short form that is meant whatever long form a text gives it.
@@ -46,7 +45,6 @@ def weigh(term: Term) -> TermTreatment:
         choices=tuple(choices.items()),
         kept=tuple(tuple(joined.splitlines()) for joined in kept),
         blocked=term.concepts.blocked,
-        withdrawn=term.concepts.withdrawn,
         may_nest=evidence.nested > 0,
         meanings=frozenset(evidence.meanings),
         any_meaning=term.ruling == "pinned" and not evidence.meanings,

@@ -9,6 +9,8 @@ from backend.domain.projects import Project
 from backend.domain.terms import Term
 from backend.library.dictionaries import list_dictionaries, put_dictionary
 from backend.loop.labels import heads
+from backend.loop.memory.links import as_lessons
+from backend.loop.memory.weighing import sum_terms
 from backend.loop.projects import checked_settings
 from backend.loop.sharing.packaged import SHAPING, PackagedProject
 from backend.loop.sharing.packages import Package, open_package, unpacked
@@ -31,14 +33,22 @@ def import_model(store: Store, path: Path, project: Project | None) -> str:
             vocabularies=package.vocabularies(),
             write_more=package.project.write if package.project else None,
         )
-        if project and package.project:
-            _add_dictionaries(store, package, package.project)
-            settings, terms = _settings(store, project, package.project), _terms(project, package.project)
+        if project:
+            brought = _brought(store, project, package)
             with store.write() as session:
-                imports.record(session, version, imports.Brought(settings=settings, terms=terms))
+                imports.record(session, version, brought)
     if project:
         lifecycle.promote(store, project, version)
     return version
+
+
+def _brought(store: Store, project: Project, package: Package) -> imports.Brought:
+    if packaged := package.project:
+        _add_dictionaries(store, package, packaged)
+        return imports.Brought(settings=_settings(store, project, packaged), terms=_terms(project, packaged))
+    mapped = heads(project.labels, project.settings.label_map, package.tagger.card.labels)
+    lessons = as_lessons(package.tagger.linker, mapped) if package.tagger.linker else ()
+    return imports.Brought(settings={}, terms=tuple(sum_terms((), plus=lessons)))
 
 
 def _add_dictionaries(store: Store, package: Package, packaged: PackagedProject) -> None:

@@ -1,7 +1,8 @@
-"""The step that gives a term the concept that curators or their lead gave it."""
+"""The step that links spans, with the concepts that curators or their lead gave a term before the model's."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from backend.loop.memory.short_forms import definitions
 from backend.loop.memory.term_memory import TermMemory
@@ -10,26 +11,39 @@ from backend.loop.vocabularies import LabelConcepts
 from corpora import Document, Span
 from corpora.concepts import normalise
 from corpora.text.terms import term_key
+from model.linking import Linker, blank_linker, without_concepts
 from model.linking.candidates.known import KnownConcepts
 from model.linking.candidates.ranking import MOST_CANDIDATES
 from model.linking.candidates.species import TextSpecies
 from model.pipeline import DocumentStep
-from model.steps import LinkStep
+from model.vocabularies import Vocabulary
 
 
 @dataclass(frozen=True)
-class TaughtConceptStep(DocumentStep):
-    """It follows the linker, whose candidates stay on offer behind the taught concept."""
+class LinkStep(DocumentStep):
+    """Links the spans that have no candidates yet, and then puts what was taught about a term first."""
 
+    linker: Linker
+    heads: Mapping[str, str]
+    vocabularies: Mapping[str, LabelConcepts]
+    species: str
     memory: TermMemory
     remembered: Collection[str]
-    link: LinkStep
-    vocabularies: Mapping[str, LabelConcepts]
 
     def apply(self, document: Document) -> Document:
+        spans = self._link(self._corrected, document.text, document.spans)
+        # The model links diseases to MeSH, where a project may want MONDO.
+        if any(map(self._is_foreign, spans)):
+            bare = (without_concepts(span) if self._is_foreign(span) else span for span in spans)
+            spans = self._link(self.memory.links.given_to(blank_linker(), self.heads), document.text, bare)
+        own = (replace(s, candidates=tuple(c for c in s.candidates if self._is_own(s, c.id))) for s in spans)
+        return self.as_taught(replace(document, spans=tuple(own)))
+
+    def as_taught(self, document: Document) -> Document:
+        """The linker's candidates stay on offer behind the taught concept."""
         if not self.memory:
             return document
-        spoken = TextSpecies(document.text, document.spans, self.link.species)
+        spoken = TextSpecies(document.text, document.spans, self.species)
         spans = (self._linked(span, self._treatment(document.text, span, spoken)) for span in document.spans)
         return replace(document, spans=tuple(spans))
 
@@ -88,7 +102,23 @@ class TaughtConceptStep(DocumentStep):
         candidates = (*first, *others[:room], *overruled)[: max(MOST_CANDIDATES, len(first))]
         return replace(span, concepts=concepts, candidates=candidates)
 
+    def _link(self, linker: Linker, text: str, spans: Iterable[Span]) -> tuple[Span, ...]:
+        return linker.link(text, spans, heads=self.heads, vocabularies=self._indexes, species=self.species)
+
+    def _is_foreign(self, span: Span) -> bool:
+        best = (*span.concepts, *(candidate.id for candidate in span.candidates[:1]))
+        return not all(self._is_own(span, id) for id in best)
+
+    def _is_own(self, span: Span, id: str) -> bool:
+        return span.label not in self.vocabularies or self.vocabularies[span.label].accepts(id)
+
     def _known(self, label: str) -> KnownConcepts:
-        return self.link.linker.for_label(
-            self.link.heads.get(label, label), self.link.vocabularies.get(label, ())
-        ).known
+        return self._corrected.for_label(self.heads.get(label, label), self._indexes.get(label, ())).known
+
+    @cached_property
+    def _corrected(self) -> Linker:
+        return self.memory.links.given_to(self.linker, self.heads)
+
+    @cached_property
+    def _indexes(self) -> Mapping[str, list[Vocabulary]]:
+        return {label: [each.index for each in own.vocabularies] for label, own in self.vocabularies.items()}

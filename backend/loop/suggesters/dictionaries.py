@@ -22,7 +22,6 @@ class DictionaryStep(DocumentStep):
     """Dictionaries fill in only where the network has no span. Among their own matches, the longest wins."""
 
     vocabularies: Mapping[str, LabelConcepts]
-    cacheable = True
 
     def apply(self, document: Document) -> Document:
         layer = Layer(document.spans)

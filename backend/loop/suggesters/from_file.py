@@ -6,9 +6,7 @@ from typing import Any
 
 from backend.domain.digests import digest
 from backend.domain.renames import renamed
-from backend.loop.suggesters.concepts import TaughtConceptStep
 from backend.loop.suggesters.pipeline import Pipeline
-from backend.loop.suggesters.terms import TermStep
 from corpora import Document, Span
 from corpora.concepts import concept_set, normalise, verdict_of, with_verdict
 from corpora.document import Candidate, Relation
@@ -77,7 +75,7 @@ def suggested_by_file(task: Document, pipeline: Pipeline) -> Document | None:
         return None
     file_links = {span.label for span in own.spans if verdict_of(span)}
     given = {(span.extents, span.label) for span in own.spans}
-    own = _with_rulings(TermStep, own, pipeline)
+    own = replace(pipeline.terms, remembered=()).apply(own)
     linked = {(span.extents, span.label): span for span in pipeline.link(own).spans}
 
     def offered(span: Span) -> Span:
@@ -88,7 +86,9 @@ def suggested_by_file(task: Document, pipeline: Pipeline) -> Document | None:
         first = (Candidate(id, known.name(id) if known else "") for id in span.concepts)
         return replace(span, candidates=(*first, *(c for c in found.candidates if c.id not in span.concepts)))
 
-    own = _with_rulings(TaughtConceptStep, replace(own, spans=tuple(map(offered, own.spans))), pipeline)
+    own = replace(pipeline.linking, remembered=()).as_taught(
+        replace(own, spans=tuple(map(offered, own.spans)))
+    )
     return own if own.relation_types else pipeline.relate(own)
 
 
@@ -101,13 +101,6 @@ def project_labels(pipeline: Pipeline, labels: Iterable[str]) -> dict[str, str]:
         label: known.get(label.casefold()) or known.get(standard_label(label).casefold()) for label in labels
     }
     return {label: name for label, name in found.items() if name}
-
-
-def _with_rulings(
-    kind: type[TermStep | TaughtConceptStep], document: Document, pipeline: Pipeline
-) -> Document:
-    step = next(step for step in pipeline.steps if isinstance(step, kind))
-    return replace(step, remembered=()).apply(document)
 
 
 def _spelled(span: Span) -> Span:

@@ -12,7 +12,6 @@ class LabelMapStep(DocumentStep):
     """`heads` gives each of the project's labels its head. Of labels that share one, the first is used."""
 
     heads: Mapping[str, str]
-    cacheable = True
 
     def apply(self, document: Document) -> Document:
         names = {head: label for label, head in reversed(list(self.heads.items()))}

@@ -3,36 +3,34 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import dropwhile, takewhile
-from operator import attrgetter
+from itertools import tee
 from typing import TYPE_CHECKING, Self
 
 from backend.domain.digests import digest
 from backend.domain.project_settings import ProjectSettings
 from backend.domain.projects import Label, Project
 from backend.domain.tasks import CachedPrediction
-from backend.loop.articles.definitions import BorrowDefinitionsStep, ReturnDefinitionsStep
+from backend.loop.articles.definitions import with_definitions
 from backend.loop.memory.term_memory import TermMemory
-from backend.loop.suggesters.concepts import TaughtConceptStep
+from backend.loop.suggesters.concepts import LinkStep
 from backend.loop.suggesters.dictionaries import DictionaryStep, learned_heads
 from backend.loop.suggesters.label_map import LabelMapStep
-from backend.loop.suggesters.relations import ProjectRelationStep, relation_model
-from backend.loop.suggesters.relinking import ForeignIdStep, SecondLinkStep, WithdrawnLinkStep
+from backend.loop.suggesters.relations import RelationStep, relation_model
 from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.suggesters.terms import TermStep
 from backend.loop.suggesters.threshold import ThresholdStep
-from backend.loop.vocabularies import ProjectVocabularies, project_vocabularies
+from backend.loop.vocabularies import LabelConcepts, ProjectVocabularies, project_vocabularies
 from backend.store import Store
-from corpora import Document
-from model.linking import Linker
-from model.pipeline import Prediction, Step, run
-from model.steps import LinkStep, steps_after_network, without_concepts
+from corpora import Document, Span
+from model.linking import blank_linker, without_concepts
+from model.pipeline import Prediction, Step
+from model.rules.negation import NegationStep
 
 if TYPE_CHECKING:
     from model import Tagger
     from model.relations.relation_model import RankedPair
 
-_is_cacheable = attrgetter("cacheable")
+_CACHED = 3
 
 
 @dataclass(frozen=True)
@@ -65,79 +63,75 @@ class Pipeline:
 
     @cached_property
     def steps(self) -> list[Step]:
-        """What the leading cacheable steps give is stored with a task, and only the others run again."""
-        settings, tagger, memory = self.settings, self.tagger, self.memory
-        lists = {label: self.vocabularies.of(label) for label in settings.heads} if self.vocabularies else {}
-        indexes = {label: [listed.index for listed in own.vocabularies] for label, own in lists.items()}
-        linker = tagger.linker if tagger and tagger.linker else Linker()
-        link = LinkStep(linker, settings.heads, indexes, species=settings.species)
-        types = settings.relation_types
-        own_ids = ForeignIdStep(replace(link, linker=Linker()), lists)
+        """What the first `_CACHED` steps give is stored with a task, and only the others run again."""
+        settings, heads = self.settings, self.settings.heads
         return [
-            BorrowDefinitionsStep(cacheable=True),
-            *([tagger.network(settings.asked)] if tagger and settings.asked else []),
-            LabelMapStep(settings.heads),
+            self.tagger.network(settings.asked) if self.tagger and settings.asked else iter,
+            LabelMapStep(heads),
             DictionaryStep(
-                {label: lists[label] for label in lists if settings.heads[label] not in self.learned}
+                {label: own for label, own in self._lists.items() if heads[label] not in self.learned}
             ),
-            replace(link, cacheable=True),
-            replace(own_ids, cacheable=True),
-            ReturnDefinitionsStep(cacheable=True),
-            BorrowDefinitionsStep(),
-            ThresholdStep(settings.threshold, settings.heads),
-            TermStep(memory, settings.heads, settings.remembered),
-            *steps_after_network(
-                settings.heads,
-                language=settings.language,
-                linker=linker,
-                vocabularies=indexes,
-                species=settings.species,
-            ),
+            ThresholdStep(settings.threshold, heads),
+            self.terms,
+            NegationStep(settings.language, heads),
             ThresholdStep(settings.threshold, settings.dependent),
-            WithdrawnLinkStep(replace(link, linker=linker.without_corrections()), memory),
-            own_ids,
-            TaughtConceptStep(memory, settings.remembered, link, lists),
-            ReturnDefinitionsStep(),
-            ProjectRelationStep(relation_model(tagger, types.values()), types, settings.heads),
+            self.linking,
+            self.relating,
         ]
 
     @cached_property
+    def terms(self) -> TermStep:
+        return TermStep(self.memory, self.settings.heads, self.settings.remembered)
+
+    @cached_property
+    def linking(self) -> LinkStep:
+        own, linker = self.settings, (self.tagger and self.tagger.linker) or blank_linker()
+        return LinkStep(linker, own.heads, self._lists, own.species, self.memory, own.remembered)
+
+    @cached_property
+    def relating(self) -> RelationStep:
+        types = self.settings.relation_types
+        return RelationStep(relation_model(self.tagger, types.values()), types, self.settings.heads)
+
+    @property
+    def _lists(self) -> dict[str, LabelConcepts]:
+        return (
+            {label: self.vocabularies.of(label) for label in self.settings.heads} if self.vocabularies else {}
+        )
+
+    @cached_property
     def cache_key(self) -> str:
-        """A digest of all that the cacheable steps depend on besides the text."""
+        """A digest of all that the cached steps depend on besides the text."""
         settings, vocabularies = self.settings, self.vocabularies and self.vocabularies.key
-        return digest([settings.version, list(settings.heads.items()), settings.species, vocabularies])
+        return digest([settings.version, list(settings.heads.items()), vocabularies])
 
     def suggest(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Each document with its suggested spans and relations, in place of any that it had."""
-        return (found.document for found in run(self.steps, map(_unmarked, documents)))
+        given, started = tee(documents)
+        return map(self.finish, given, self.start(started))
 
     def link(self, document: Document) -> Document:
         """The document's own spans, with the concepts and candidates that they would be suggested with."""
-        spans = tuple(map(without_concepts, document.spans))
-        linking = LinkStep, SecondLinkStep, TaughtConceptStep, BorrowDefinitionsStep, ReturnDefinitionsStep
-        steps = [step for step in self.steps if isinstance(step, linking)]
-        return next(run(steps, [Prediction(replace(document, spans=spans))])).document
+        bare = replace(document, spans=tuple(map(without_concepts, document.spans)))
+        return next(with_definitions([self.linking], [Prediction(bare)])).document
 
     def relate(self, document: Document) -> Document:
         """The document's own spans and concepts, with the relations that would be suggested among them."""
-        steps = [step for step in self.steps if isinstance(step, ProjectRelationStep)]
-        bare = replace(document, relations=(), relation_types=None)
-        return next(run(steps, [Prediction(bare)])).document
+        return self.relating.apply(replace(document, relations=(), relation_types=None))
 
     def rank_pairs(self, document: Document, plausible: float) -> list["RankedPair"]:
         """The pairs of the document's own concepts that are related with more than this probability."""
-        [step] = (step for step in self.steps if isinstance(step, ProjectRelationStep))
-        return step.rank(document, plausible)
+        return self.relating.rank(document, plausible)
 
     def start(self, documents: Iterable[Document]) -> Iterator[CachedPrediction]:
-        """Run the cacheable steps, which are the slow ones."""
-        for found in run(takewhile(_is_cacheable, self.steps), map(_unmarked, documents)):
+        """Run the steps whose result is cached."""
+        for found in with_definitions(self.steps[:_CACHED], map(_marked, documents)):
             yield CachedPrediction(self.cache_key, found.document.spans, found.uncertainty, found.entropy)
 
     def finish(self, document: Document, cached: CachedPrediction) -> Document:
-        """Run the other steps on what `start` gave for this document."""
-        so_far = Prediction(replace(document, spans=cached.spans), cached.uncertainty, cached.entropy)
-        return next(run(dropwhile(_is_cacheable, self.steps), [so_far])).document
+        """Run the other steps on what `start` gave. The last reads a section without its borrowed definitions."""
+        *others, last = self.steps[_CACHED:]
+        return next(last(with_definitions(others, [_marked(document, cached.spans)]))).document
 
     def is_current(self, cached: CachedPrediction | None) -> bool:
         return cached is not None and cached.key == self.cache_key
@@ -151,5 +145,5 @@ def pipeline_for(store: Store, project: Project, version: str, tagger: "Tagger |
     return replace(alone, vocabularies=project_vocabularies(store, project), learned=learned)
 
 
-def _unmarked(document: Document) -> Prediction:
-    return Prediction(replace(document, spans=(), relations=(), labels=None, relation_types=None))
+def _marked(document: Document, spans: tuple[Span, ...] = ()) -> Prediction:
+    return Prediction(replace(document, spans=spans, relations=(), labels=None, relation_types=None))

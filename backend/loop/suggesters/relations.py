@@ -23,7 +23,7 @@ _CHARACTERS_A_LINE, _LINES_IN_ANY_TEXT = 100, 12
 
 
 @dataclass(frozen=True)
-class ProjectRelationStep(DocumentStep):
+class RelationStep(DocumentStep):
     """`types` and `heads` give the model's name for each of the project's types and labels."""
 
     model: "RelationModel | None"

@@ -7,7 +7,7 @@ from typing import Self
 from backend.domain.project_settings import ProjectSettings
 from backend.domain.projects import Label
 from backend.loop.labels import heads, relation_heads
-from model.steps import DEPENDENT_LABELS, STEP_LABELS
+from model.rules.negation import DEPENDENT_LABELS, DISABILITY
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ class ServingSettings:
     ) -> Self:
         """`known` are the labels that the model has."""
         labels, known = tuple(labels), tuple(known)
-        mapped = heads(labels, settings.label_map, (*known, *STEP_LABELS))
+        mapped = heads(labels, settings.label_map, (*known, DISABILITY, *DEPENDENT_LABELS))
         asked = tuple(head for head in known if head in mapped.values())
         dependent = tuple(label for label, head in mapped.items() if head in DEPENDENT_LABELS)
         off = {name.casefold() for name in (*settings.no_memory, *dependent)}

@@ -82,6 +82,8 @@ def train_candidate(
         device=store.settings.device,
         progress=progress,
     )
+    # Term memory has the corrected links, and takes one back as soon as its annotation does.
+    tagger = tagger.with_linker(tagger.linker and tagger.linker.with_corrections({}))
     if not sources.relation_types:
         return tagger
     # Linked corpora may lack the project's types, so even a network that starts from nothing keeps the starter's.

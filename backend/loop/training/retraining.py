@@ -17,7 +17,6 @@ from backend.loop.training.due import inputs_changed, outlook, refusal
 from backend.loop.training.effort import measure
 from backend.loop.training.sources import LinkedSources, check_links, linked
 from backend.loop.training.training_set import TrainingSet, training_set
-from backend.loop.training.unlearning import unlearn_links
 from backend.loop.versions import lifecycle
 from backend.loop.versions.decisions import count_choices, decide
 from backend.loop.versions.lineage import model_labels, serving_version, training_sizes
@@ -79,9 +78,8 @@ def _run(
         known = model_labels(session, serving)
     sources = linked(store, project, known)
     gold, changed = training_set(store, project, sources), inputs_changed(store, project, sources)
-    if idle := refusal(project) or _nothing_to_learn(gold, sources, kind, serving):
-        idle += unlearn_links(models, project, gold, choices_before=choices_before)
-    elif not (changed or options.insist):
+    idle = refusal(project) or _nothing_to_learn(gold, sources, kind, serving)
+    if not (idle or changed or options.insist):
         idle = _nothing_new(store, project, gold)
     if idle:
         with store.write() as session:
@@ -107,9 +105,8 @@ def _run(
         decide(session, project, Decision(action, version, rival, found.reason, found.figures))
         if kind == "full" or not changed or not project.trained_inputs:
             projects.change(session, project.id, trained_inputs=sources.digests)
-    unlearned = "" if found.passed else unlearn_links(models, project, gold, choices_before=choices_before)
     prune(store)
-    return TrainingOutcome(action, found.reason + unlearned, version, kind, found.figures)
+    return TrainingOutcome(action, found.reason, version, kind, found.figures)
 
 
 def _nothing_to_learn(gold: TrainingSet, sources: LinkedSources, kind: RunKind, serving: str) -> str | None:

@@ -61,4 +61,4 @@ def _take_back(session: Session, project_id: int, brought: Brought) -> None:
         elif isinstance(theirs, dict):
             given[name] = {label: own for label, own in given[name].items() if theirs.get(label) != own}
     projects.change(session, project_id, settings=given)
-    disinherit(session, project_id, brought.terms, ruled, clock=projects.tick(session, project_id))
+    disinherit(session, project_id, ruled, clock=projects.tick(session, project_id))

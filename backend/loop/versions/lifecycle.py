@@ -19,7 +19,7 @@ from backend.loop.versions.starters import present_name, starter
 from backend.store import Store, projects, registry
 from corpora.errors import UserError
 from model.card import Card
-from model.linking.vocabulary import Vocabulary
+from model.vocabularies import Vocabulary
 
 if TYPE_CHECKING:
     from model import Tagger

@@ -12,12 +12,14 @@ from sqlalchemy.orm import Session
 from backend.domain.projects import Project
 from backend.domain.versions import NO_MODEL, STARTER, is_starter
 from backend.library.vocabularies import shared_folder
+from backend.loop.labels import heads
+from backend.loop.memory.teaching import memory_without
 from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.versions.decisions import follow_starter
 from backend.loop.versions.lineage import model_labels, serving_version
 from backend.loop.versions.starters import present_name
 from backend.process_memory import release_freed
-from backend.store import Store, registry
+from backend.store import Store, projects, registry, tasks
 from corpora.errors import UserError
 from model import card
 from model.linking import Linker
@@ -112,10 +114,22 @@ def model_folder(store: Store, version: str) -> Path:
 
 
 def open_model(store: Store, name: str | None) -> "Tagger":
-    """The model that a user names: a version, a folder, or by default the starter."""
+    """The model that a user names: a version, a folder, or by default the starter.
+
+    A project's version then has no term memory, so it takes along the corrected links of the tasks that it learned.
+    """
     if name and name != STARTER and Path(name).is_dir():
         return _load(store, Path(name))
-    return _load(store, model_folder(store, full_version(store, name or STARTER)))
+    tagger = _load(store, model_folder(store, version := full_version(store, name or STARTER)))
+    with store.read() as session:
+        if not ((model := registry.find(session, version)) and model.project_id):
+            return tagger
+        project, texts = projects.get(session, model.project_id), tasks.text_hashes(session, model.project_id)
+    memory = memory_without(
+        store, project, {task for task, text in texts if text not in tagger.card.trained_on}
+    )
+    mapped = heads(project.labels, project.settings.label_map, tagger.card.labels)
+    return tagger.with_linker(memory.links.given_to(tagger.linker or Linker(), mapped))
 
 
 def _load(store: Store, folder: Path) -> "Tagger":

@@ -16,7 +16,7 @@ from corpora import Document, Span
 from corpora.concepts import NONE_FITS, verdict_of, with_verdict
 from corpora.document import Candidate
 from corpora.formats.label_studio.items import is_concept_box, is_picker_item
-from model.steps import without_concepts
+from model.linking import without_concepts
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from corpora.vocabularies import mesh
 from corpora.vocabularies.dictionary import Concept
 from model.linking import Linker, learn_links
 from model.linking.candidates.species import TextSpecies
-from model.steps import LinkStep
 from model.vocabularies import LabelVocabularies, Vocabulary
 from model.vocabularies.finder import ConceptFinder
 from tests.model.linking.marked import document
@@ -41,8 +40,8 @@ def learn(**sources):
 
 
 def linked(marked, linker=None, species=""):
-    step = LinkStep(linker or Linker(), {"Gene": "Gene"}, VOCABULARIES, species=species)
-    return step.apply(document(marked, "Gene")).spans
+    given = document(marked, "Gene")
+    return (linker or Linker()).link(given.text, given.spans, vocabularies=VOCABULARIES, species=species)
 
 
 def numbers(marked, linker=None, species=""):

@@ -6,7 +6,6 @@ from corpora.concepts import is_well_formed
 from corpora.vocabularies.dictionary import Concept
 from model.linking import Linker, learn_links
 from model.linking.variant_forms import variant_id
-from model.steps import steps_after_network
 from model.vocabularies import Vocabulary
 from tests.model.linking.marked import document
 
@@ -113,6 +112,6 @@ def test_projects_own_list_of_variants_is_linked_by_name():
     assert ids("[G12D]", vocabularies={"Variant": [own]}) == ["LAB:1"]
 
 
-def test_pipeline_parses_variants_with_no_linker_under_any_name_for_the_label():
-    [step] = steps_after_network({"Mutation": "SequenceVariant"}, language="en")
-    assert step.apply(document("[rs334]", "Mutation")).spans[0].concepts == ("rs334",)
+def test_blank_linker_parses_variants_under_any_name_for_the_label():
+    spans = document("[rs334]", "Mutation").spans
+    assert Linker().link("rs334", spans, heads={"Mutation": "SequenceVariant"})[0].concepts == ("rs334",)

@@ -109,5 +109,5 @@ def test_shipped_vocabularies_know_mesh_and_what_the_corpora_add():
 
 
 def test_vocabularies_need_no_torch():
-    code = "import sys, model.linking, model.steps; sys.exit('torch' in sys.modules)"
+    code = "import sys, model.linking, model.relations; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

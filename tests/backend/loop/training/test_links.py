@@ -1,4 +1,4 @@
-"""What a training teaches the linker, and takes back."""
+"""A corrected link, which only term memory keeps: at once, after a training, once taken back, and in an export."""
 
 from dataclasses import replace
 
@@ -12,8 +12,10 @@ from backend.domain.tasks import Task
 from backend.library.dictionaries import import_dictionary
 from backend.loop.corrections.held_out import is_held_out
 from backend.loop.corrections.recording import Submission, record
-from backend.loop.training import gate
-from backend.loop.versions.models import Models
+from backend.loop.sharing.importing import import_model
+from backend.loop.suggesters.serving import SuggestionService
+from backend.loop.versions import lifecycle
+from backend.loop.versions.models import Models, open_model
 from corpora import Document, Span
 from corpora.document import text_hash
 from corpora.vocabularies.dictionary import Concept, Dictionary
@@ -40,12 +42,20 @@ def submit(project, number, word, *concepts, **provenance):
     text = next(t for n in range(99) if not is_held_out(text_hash(t := f"{word} in ward {n}.")))
     span = Span(0, len(word), "Disease", concepts=concepts, provenance=provenance)
     revision = Revision(number, number, "reviewed", now(), Document(text, spans=(span,), labels=("Disease",)))
-    record(project.store, project.stored, [Submission(revision, Task(number, Document(text), ""), [])])
+    record(
+        project.store,
+        project.stored,
+        [Submission(revision, Task(number, Document(text), ""), [], concepts_editable=True)],
+    )
 
 
 def linked(project, word):
-    linker = Models(project.store).serve(project.stored).tagger.linker
-    return linker.link(word, [Span(0, len(word), "Disease")])[0].concepts
+    pipeline = SuggestionService(project.store).pipeline(project.stored)
+    return pipeline.link(Document(word, spans=(Span(0, len(word), "Disease"),))).spans[0].concepts
+
+
+def alone(tagger, word):
+    return tagger.linker.link(word, [Span(0, len(word), "Disease")])[0].concepts
 
 
 def test_typed_names_teach_but_carried_ids_and_slips_do_not(project, store):
@@ -54,8 +64,8 @@ def test_typed_names_teach_but_carried_ids_and_slips_do_not(project, store):
     submit(project, 2, "Quexmir", GOUT, **{DERIVED: {GOUT: "repeat"}})
     submit(project, 3, "Vrellux", GOUT, **{UNRESOLVED: ["D00650"]})
     submit(project, 4, "Plonqua", "D00650")
-    train(project)
-    assert [linked(project, word) for word in ("Zorblat", "Quexmir", "Vrellux", "Plonqua")] == [
+    taught = open_model(store, train(project).version)
+    assert [alone(taught, word) for word in ("Zorblat", "Quexmir", "Vrellux", "Plonqua")] == [
         (GOUT,),
         (),
         (),
@@ -63,17 +73,32 @@ def test_typed_names_teach_but_carried_ids_and_slips_do_not(project, store):
     ]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("gate_passes", [True, False])
-def test_edited_or_deleted_link_is_gone_after_the_next_training(project, monkeypatch, gate_passes):
+def test_link_holds_for_other_wordings_until_it_is_edited_or_deleted(project):
+    submit(project, 1, "Zorblat of the quexmir", GOUT)
+    assert linked(project, "quexmir zorblats") == (GOUT,)
+    train(project)
+    assert linked(project, "quexmir zorblats") == (GOUT,)
+    submit(project, 1, "Zorblat of the quexmir", ASTHMA)
+    assert linked(project, "quexmir zorblats") == (ASTHMA,)
+    project.delete(1)
+    assert linked(project, "quexmir zorblats") == linked(project, "Zorblat of the quexmir") == ()
+
+
+def test_stored_model_has_no_link_and_takes_those_that_stand_when_it_leaves_its_project(project, store):
     submit(project, 1, "Zorblat", GOUT)
     submit(project, 2, "Quexmir", GOUT)
-    train(project)
-    monkeypatch.setattr(gate, "judge", lambda *_, **__: gate.Judgement(gate_passes, "", {}))
-    submit(project, 1, "Zorblat", ASTHMA)
+    version = train(project).version
     project.delete(2)
-    train(project)
-    assert (linked(project, "Zorblat"), linked(project, "Quexmir")) == ((ASTHMA,), ())
-    project.delete(1)
-    assert train(project).outcome == "not-due"
+    submit(project, 3, "Vrellux", GOUT)
+    assert alone(Models(store).open(version), "Zorblat") == ()
+    leaving = open_model(store, version)
+    assert [alone(leaving, word) for word in ("Zorblat", "Quexmir", "Vrellux")] == [(GOUT,), (), ()]
+
+
+def test_imported_folders_links_hold_in_a_project_until_it_is_rolled_back(project, store, starter, tmp_path):
+    taught = Document("Zorblat", spans=(Span(0, 7, "Disease", concepts=(GOUT,)),))
+    starter.with_linker(learn_links(labels=["Disease"], corrections=[taught])).save(tmp_path / "model")
+    import_model(store, tmp_path / "model", project.stored)
+    assert linked(project, "Zorblat") == (GOUT,)
+    lifecycle.roll_back(store, project.stored)
     assert linked(project, "Zorblat") == ()
