@@ -90,7 +90,6 @@ class NetworkStep:
     finder: SpanFinder
     labels: frozenset[str]
     tuned: bool
-    cacheable = True
 
     def __call__(self, predictions: Iterable[Prediction], /) -> Iterator[Prediction]:
         for chunk in chunks(so_far.document for so_far in predictions):
