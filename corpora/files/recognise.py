@@ -23,7 +23,10 @@ _PUBTATOR = re.compile(r"[^|\t]+\|[tTaA]\|")
 # This is PubTator's even if its id starts as JSON, XML or a comment does.
 _TITLE_AND_ABSTRACT = re.compile(r"([^|\t\n]+)\|t\|.*\n\1\|a\|")
 _BRAT = re.compile(r"T\d+\t\S+ \d+ \d+")
-_BIBTEX = re.compile(r"\s*@\s*(?:[A-Za-z]+\s*[{(][^,={}]*,|(?:comment|string|preamble)\s*\{)", re.IGNORECASE)
+_BIBTEX = re.compile(
+    r"\s*@\s*(?:[A-Za-z]+\s*(?:\{[^,={}]*|\(\s*[^\s,={}]*\s*),|(?:comment|string|preamble)\s*\{)",
+    re.IGNORECASE,
+)
 _RIS = re.compile(r"(?:TY\s{1,3}-|PT [A-Z]\s*$|%0 )", re.IGNORECASE)
 _JSON = re.compile(r'(\[\s*)?\{\s*["}]|\[\s*\]\s*$')
 # spaCy's pair of a text and its annotations, or a list of them.

@@ -138,6 +138,8 @@ def place_mentions(
     """Give the spans of one document, in whichever unit fits its mentions best."""
     if all(mention.stated is not None and _same(text, mention) for mention in mentions):
         return tuple(mention.span for mention in mentions)
+    if text.isascii() and "\r" not in text:
+        return check_mentions(text, mentions, source, options)
     by_unit = {unit: in_characters(text, mentions, unit) for unit in UNITS}
     fits = {
         unit: sum(agrees(text, mention) and _is_whole(text, mention) for mention in placed)

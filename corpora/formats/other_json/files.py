@@ -61,5 +61,5 @@ def as_own_record(record: Any) -> Any:
         if record.get("spans") and isinstance(record["spans"], list) and isinstance(record["spans"][0], dict):
             return span_lists.respelled(record)
         return pubannotation.as_own(record) if pubannotation.is_record(record) else span_lists.as_own(record)
-    except (LookupError, TypeError, AttributeError):
+    except (LookupError, TypeError, AttributeError, OverflowError):
         raise UserError("each annotation must be a span with offsets and a label, or a relation.") from None

@@ -150,6 +150,11 @@ def test_document_with_annotations_is_read_whatever_its_name(tmp_path, warnings)
     assert warnings == []
 
 
+def test_post_that_starts_with_a_name_is_no_bibtex(load):
+    post = "@nurse (on nights this week, sadly) my gout is back."
+    assert [document.text for document in load(post)] == [post]
+
+
 def test_older_names_of_greek_letters_are_read(load):
     article = (FOLDER / "entities.nxml").read_text().replace("&alpha;", "&agr;/&OHgr;")
     assert load(article)[0].text.startswith("TNF-α/Ω in gout")
