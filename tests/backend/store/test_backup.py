@@ -2,7 +2,9 @@ import shutil
 
 import pytest
 from sqlalchemy import select
+from typer.testing import CliRunner
 
+from backend.cli.app import app
 from backend.domain.clock import now
 from backend.domain.versions import ModelVersion
 from backend.loop.suggesters.serving import SuggestionService
@@ -87,6 +89,14 @@ def test_lost_model_folder_is_named_and_the_rest_is_kept(store, work, tmp_path):
     add_model(store, "v2-b", with_folder=False)
     made = back_up(store, tmp_path / "backup")
     assert (made.revisions, made.folders, made.missing) == (2, 1, ("models/v2-b",))
+
+
+def test_command_fails_when_it_had_to_leave_something_out(tmp_path):
+    home = shutil.copytree(RELEASES / "0.2.0", tmp_path / "released")
+    (file := min(home.glob("files/vocabularies/*"))).write_bytes(b"")
+    done = CliRunner(env={"CURALOOP_HOME": str(home)}).invoke(app, ["backup", str(tmp_path / "backup")])
+    assert (done.exit_code, file.name in done.stderr + str(done.exception)) == (1, True)
+    assert (tmp_path / "backup/curaloop.db").exists()
 
 
 def test_model_that_is_pruned_during_a_backup_is_no_loss(store, work, tmp_path):
