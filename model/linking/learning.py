@@ -9,7 +9,7 @@ from typing import NamedTuple
 from corpora.concepts import id_shape, normalise
 from corpora.document import Document
 from corpora.labels import standard_label
-from corpora.text.terms import NameKey
+from corpora.text.term_keys import NameKey
 from corpora.vocabularies.dictionary import Dictionary
 from model.linking.candidates.annotated import AnnotatedMentions, ConceptSet, MentionCounts
 from model.linking.candidates.mentions import LONGEST_MENTION, SpelledMention, spell_out

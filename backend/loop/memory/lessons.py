@@ -12,7 +12,7 @@ from corpora import Document, Span
 from corpora.concepts import concept_set, id_shape
 from corpora.text.layer import Layer
 from corpora.text.phrases import Phrases
-from corpora.text.terms import term_key
+from corpora.text.term_keys import term_key
 from model.linking.candidates.species import TextSpecies
 
 # A mention as it was submitted, and as it was suggested if it was.

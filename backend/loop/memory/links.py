@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import chain
 
 from backend.domain.terms import ConceptChoice, Term, TermEvidence
-from corpora.text.terms import term_key
+from corpora.text.term_keys import term_key
 from model.linking import AnnotatedMentions, Linker
 
 

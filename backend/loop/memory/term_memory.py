@@ -9,7 +9,7 @@ from backend.loop.memory.links import CorrectedLinks
 from backend.loop.memory.weighing import TermTreatment, weigh
 from corpora import Span
 from corpora.text.phrases import Phrases
-from corpora.text.terms import term_key
+from corpora.text.term_keys import term_key
 
 
 class TermMemory:

@@ -10,7 +10,7 @@ from backend.loop.memory.weighing import TermTreatment
 from backend.loop.vocabularies import LabelConcepts
 from corpora import Document, Span
 from corpora.concepts import normalise
-from corpora.text.terms import term_key
+from corpora.text.term_keys import term_key
 from model.linking import Linker, blank_linker, without_concepts
 from model.linking.candidates.known import KnownConcepts
 from model.linking.candidates.ranking import MOST_CANDIDATES
