@@ -17,17 +17,31 @@ NAMES = ("default", "starter", "dictionary-bilstm", "sense-bilstm")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Recipe:
+class PaperSettings:
+    """Only the two papers' recipes change these. The code for their other values is in the modules `papers`."""
+
+    sentences: Literal["rules", "spacy"] = "rules"
+    numbers: Literal["zeros", "NUM"] = "zeros"
+    characters: bool = True
+    character_encoder: Literal["cnn", "bilstm"] = "cnn"
+    tune_vectors: bool = False
+    senses: bool = False
+    heads: Literal["separate", "joint"] = "separate"
+    scheme: Literal["iob2", "iobes", "bioes-v"] = "iobes"
+    decoder: Literal["crf", "local"] = "crf"
+    optimizer: Literal["adam", "sgd"] = "adam"
+    dev: Literal["select", "calibrate"] = "calibrate"
+    patience: Annotated[int, Field(ge=0, le=10_000)] = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Recipe(PaperSettings):
     """A setting that a stored model lacks takes the value here, so a new setting must default to "as before"."""
 
     name: str
     labels: tuple[str, ...] = ()
 
-    sentences: Literal["rules", "spacy"] = "rules"
     fold_text: bool = False
-    numbers: Literal["zeros", "NUM"] = "zeros"
-    characters: bool = True
-    character_encoder: Literal["cnn", "bilstm"] = "cnn"
     character_size: Annotated[int, Field(ge=1, le=1024)] = 24
     character_units: Annotated[int, Field(ge=1, le=2048)] = 128
     word_size: Annotated[int, Field(ge=1, le=2048)] = 48
@@ -35,9 +49,7 @@ class Recipe:
     pretrained: bool = False
     starter_vectors: bool = False
     starter_network: bool = False
-    tune_vectors: bool = False
     frequent_words: Annotated[int, Field(ge=0, le=10_000_000)] = 50_000
-    senses: bool = False
     dictionary: bool = False
     hash_names: bool = False
     feature_size: Annotated[int, Field(ge=0, le=1024)] = 32
@@ -45,9 +57,6 @@ class Recipe:
     abbreviations: bool = False
 
     units: Annotated[int, Field(ge=1, le=4096)] = 128
-    heads: Literal["separate", "joint"] = "separate"
-    scheme: Literal["iob2", "iobes", "bioes-v"] = "iobes"
-    decoder: Literal["crf", "local"] = "crf"
     document_rules: bool = False
     negation_rules: bool = False
     linking: bool = False
@@ -56,7 +65,6 @@ class Recipe:
     update_epochs: Annotated[int, Field(ge=1, le=10_000)] = 10
     batch_size: Annotated[int, Field(ge=1, le=4096)] = 32
     small_batches: bool = False
-    optimizer: Literal["adam", "sgd"] = "adam"
     learning_rate: Annotated[float, Field(ge=1e-6, le=10)] = 0.001
     decay: Annotated[float, Field(ge=0.01, le=1)] = 1.0
     dropout: Annotated[float, Field(ge=0, le=0.95)] = 0.5
@@ -65,9 +73,7 @@ class Recipe:
     noise: Annotated[float, Field(ge=0, le=1)] = 0.0
     averaging: bool = False
     bfloat16: bool = False
-    dev: Literal["select", "calibrate"] = "calibrate"
     held_out: Annotated[float, Field(ge=0, le=0.5)] = 0.1
-    patience: Annotated[int, Field(ge=0, le=10_000)] = 0
 
     @classmethod
     def load(cls, name_or_path: str | os.PathLike[str], *, overrides: Mapping[str, str] = {}) -> "Recipe":

@@ -29,6 +29,16 @@ def test_the_default_recipe_learns_from_a_handful_of_documents():
     assert f1(train([], corrections=documents), documents) == 1
 
 
+def test_a_model_trained_from_nothing_reads_text_from_a_pdf_and_in_capitals(pooled):
+    assert marked(pooled, "Patients with renal fail\xadure were given as-\npirin.") == [
+        *(("renal fail\xadure", "Disease"), ("as-\npirin", "Chemical"))
+    ]
+    assert marked(pooled, "PATIENTS WITH GOUT WERE GIVEN LITHIUM.") == [
+        ("GOUT", "Disease"),
+        ("LITHIUM", "Chemical"),
+    ]
+
+
 def test_test_and_excluded_texts_are_kept_out_even_when_another_source_has_them():
     documents = corpus(6, "Disease")
     copy = replace(documents[0], text=documents[0].text.upper(), split="test")
@@ -56,7 +66,7 @@ def test_documents_that_calibrate_are_scored_and_then_learned():
 
 def test_the_projects_guidelines_win_over_a_corpus():
     narrower = {"Disease": [name for name in NAMES["Disease"] if name != "gout"]}
-    corrections = [annotated(document.text, narrower) for document in corpus(25, seed=3)]
+    corrections = [annotated(document.text, narrower) for document in corpus(60, seed=3)]
     tagger = train(corpus(60, "Disease"), corrections=corrections, recipe=small())
     text = "Patients with gout were given aspirin. Patients with asthma were given lithium."
     assert marked(tagger, text) == [("asthma", "Disease")]
