@@ -58,21 +58,22 @@ class Dictionaries(Input):
         return [f"{kind}:{label}" for label in labels for kind in ("name", "name word")]
 
     def fill(self, sheet: Sheet) -> None:
-        joined = sheet.joined
+        joined, found = sheet.joined, [np.zeros((0, 4), np.int64)]
         hashed = hash_words(joined.words if self.name_tables else ())
         for label, table in self.name_tables.items():
             sheet.by_word(f"name word:{label}", graded := table.word_states(hashed))
             starts, ends, kinds = table.find(hashed, graded, joined).T
             column = np.full_like(ends, sheet.columns[f"name:{label}"])
-            mark_longest(sheet.states, np.column_stack([starts, ends, column, 4 * (kinds - 1)]))
+            found.append(np.array([starts, ends, column, 4 * (kinds - 1)]).T)
+        mark_longest(sheet.states, np.concatenate(found))
         for label, gazetteer in self.gazetteers.items():
             sheet.by_word(f"name word:{label}", [gazetteer.word_states.get(stem(w), 0) for w in joined.words])
-            found = [
+            names = [
                 (at + start, at + end, sheet.columns[f"name:{label}"], 4 * is_short)
                 for (at, text), stems in zip(joined.placed(), joined.stems, strict=True)
                 for start, end, is_short in gazetteer.finder.find_words(text.tokens.words, folded=stems)
             ]
-            mark_longest(sheet.states, found)
+            mark_longest(sheet.states, names)
 
     def grown(self, recipe: Recipe, labels: Sequence[str], dictionaries: Sequence[Dictionary]) -> Self:
         """A dictionary may spell its label in any letter case."""

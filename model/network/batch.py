@@ -1,6 +1,6 @@
 """What a network takes in and which tags it gives, in terms that need no torch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,7 +48,11 @@ def scheme_of(recipe: Recipe) -> Scheme:
     return {"iob2": IOB2, "iobes": IOBES, "bioes-v": BIOES_V}[recipe.scheme]
 
 
-def forbidden_steps(scheme: Scheme, tags: Sequence[str]) -> NDArray[np.bool_]:
-    """(tags + 1, tags + 1), from row to column. The last row starts a sentence, and the last column ends one."""
-    edges = [*tags, OUTSIDE]
-    return np.array([[not scheme.allows(first, second) for second in edges] for first in edges])
+def forbidden_steps(recipe: Recipe, head: Head) -> NDArray[np.bool_]:
+    """(tags + 1, tags + 1), from row to column. The last row starts a sentence, and the last column ends one.
+
+    Local decoding forbids no step and learns none, which makes a chain a softmax for each token.
+    """
+    scheme = scheme_of(recipe)
+    edges = [*scheme.tags(head), OUTSIDE]
+    return np.array([[recipe.decoder == "crf" and not scheme.allows(a, b) for b in edges] for a in edges])

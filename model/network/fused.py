@@ -1,4 +1,4 @@
-"""The BiLSTM and the character convolution for training on a CPU, each as one step of torch's autograd.
+"""The BiLSTM, the character convolution and the CRF's loss, each as one step of torch's autograd.
 
 On batches as small as ours, torch's own layers spend most of their time outside the arithmetic.
 """
@@ -12,6 +12,7 @@ from torch import Tensor
 
 from model.inputs.layout import Indices, SentenceLayout
 from model.network.convolution import convolve, table_gradient
+from model.network.crf import Chain, Floats
 from model.network.integers import Matrix
 from model.network.recurrence import gate_factors, recur, unwind
 
@@ -67,3 +68,25 @@ class FusedConvolution(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, *outer: Tensor) -> tuple[Tensor | None, ...]:
         return torch.from_numpy(table_gradient(outer[0].contiguous().numpy(), *ctx.kept)), None, None
+
+
+class NegativeLogLikelihood(torch.autograd.Function):
+    """`Chain.loss` for autograd."""
+
+    @staticmethod
+    def forward(
+        ctx: Any,
+        emissions: Tensor,
+        transitions: Tensor,
+        layout: SentenceLayout,
+        tags: Indices,
+        weights: Floats,
+    ) -> Tensor:
+        chain = Chain(emissions.numpy(force=True), transitions.numpy(force=True), layout)
+        loss, *gradients = chain.loss(tags, weights)
+        ctx.save_for_backward(*(torch.from_numpy(gradient).to(emissions) for gradient in gradients))
+        return emissions.new_tensor(loss)
+
+    @staticmethod
+    def backward(ctx: Any, *outer: Tensor) -> tuple[Tensor | None, ...]:
+        return *(gradient * outer[0] for gradient in ctx.saved_tensors), None, None, None

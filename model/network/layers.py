@@ -50,10 +50,9 @@ class Network(nn.Module):
         shape = (len(heads), len(self.tags[0]))
         self.emission = nn.Parameter(torch.randn(*shape, 2 * recipe.units) / (2 * recipe.units) ** 0.5)
         self.bias = nn.Parameter(torch.zeros(shape))
-        self.learned_transitions = nn.Parameter(torch.zeros(len(heads), shape[1] + 1, shape[1] + 1))
-        forbidden = torch.from_numpy(forbidden_steps(self.scheme, self.tags[0]))
-        self.forbidden: Tensor
-        self.register_buffer("forbidden", forbidden, persistent=False)
+        steps = torch.zeros(len(heads), shape[1] + 1, shape[1] + 1)
+        self.learned_transitions = nn.Parameter(steps, requires_grad=recipe.decoder == "crf")
+        self._forbidden = torch.from_numpy(forbidden_steps(recipe, heads[0]))
 
     @property
     def device(self) -> torch.device:
@@ -76,10 +75,8 @@ class Network(nn.Module):
         return new
 
     def transitions(self) -> Tensor:
-        """As `Chain` takes them. With all at zero, a chain is a softmax for each token: local decoding."""
-        if self.recipe.decoder == "local":
-            return torch.zeros_like(self.learned_transitions)
-        return self.learned_transitions.masked_fill(self.forbidden, -torch.inf)
+        """As `Chain` takes them."""
+        return self.learned_transitions.masked_fill(self._forbidden.to(self.device), -torch.inf)
 
     def embed_forms(self, forms: Forms, *, fused: bool = False) -> Tensor:
         """(forms, size)"""

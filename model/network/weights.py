@@ -84,7 +84,5 @@ class Weights:
     @cached_property
     def _transitions(self) -> NDArray[np.floating]:
         """What `Network.transitions` gives."""
-        recipe, learned = self.features.recipe, self.arrays["learned_transitions"]
-        if recipe.decoder == "local":
-            return np.zeros_like(learned)
-        return np.where(forbidden_steps(scheme_of(recipe), self.tags[0]), -np.inf, learned)
+        forbidden = forbidden_steps(self.features.recipe, self.heads[0])
+        return np.where(forbidden, -np.inf, self.arrays["learned_transitions"])

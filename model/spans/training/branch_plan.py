@@ -5,7 +5,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from corpora.errors import UserError
+from corpora.labels import standard_label
 from corpora.text.overlap_scheme import GAP
+from model.card import STARTER, Card
 from model.network.batch import Head
 from model.pipeline import Prediction
 from model.recipes.recipe import Recipe
@@ -18,9 +20,19 @@ from model.spans.training.sources import CORRECTIONS, SourcedDocument, marked_la
 _REPLAYED_DOCUMENTS = 500
 _SETTLED_ERRORS = 0.02  # For each span of the corrections.
 _RULED = (negation.NEGATION, negation.SCOPE)
-TRAINING_SETTINGS = (
+_TRAINING_SETTINGS = (
     *("name", "batch_size", "learning_rate", "decay", "dropout", "word_dropout", "feature_dropout"),
     *("averaging", "bfloat16", "held_out", "patience"),
+)
+# What a recipe may change and still fit the starter's network.
+_FREE_SETTINGS = (
+    *_TRAINING_SETTINGS,
+    "epochs",
+    "update_epochs",
+    "labels",
+    "linking",
+    "negation_rules",
+    "dev",
 )
 
 
@@ -140,7 +152,24 @@ def update_recipe(parent: Recipe, asked: Recipe) -> Recipe:
     recipe = replace(parent, epochs=asked.epochs, update_epochs=asked.update_epochs)
     if parent.name not in (asked.name, "starter"):
         return recipe
-    settings = {name: getattr(asked, name) for name in TRAINING_SETTINGS}
+    settings = {name: getattr(asked, name) for name in _TRAINING_SETTINGS}
     return replace(
         recipe, dictionary=parent.dictionary or (asked.dictionary and parent.feature_size > 0), **settings
     )
+
+
+def head_start(
+    recipe: Recipe, documents: Sequence[SourcedDocument], language: str
+) -> tuple[Recipe, Branch | None]:
+    """The recipe for a model with no parent, and the starter's branch if it is to start from that.
+
+    A run for any of the starter's own labels starts from nothing, so that it has seen no marks but those given.
+    """
+    own = {name: getattr(recipe, name) for name in _FREE_SETTINGS}
+    if not recipe.starter_network or language != "en" or recipe != replace(Recipe.load("default"), **own):
+        return recipe, None
+    known = {label.casefold() for label in Card.read(STARTER, verify=True).labels}
+    if any(standard_label(label).casefold() in known for label in marked_labels(documents)):
+        return recipe, None
+    starter = SpanFinder.load(STARTER, device="cpu")
+    return replace(starter.recipe, starter_network=True, **own), starter.branches[0]

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,9 +19,8 @@ from model.spans.branch import Branch
 from model.spans.finder import SpanFinder
 from model.spans.training import assembly, branch_plan, sources
 from model.spans.training.branch_training import BranchTraining
-from model.spans.training.head_start import head_start
 from model.spans.training.noise import Noise
-from model.spans.training.sources import CORRECTIONS, Example
+from model.spans.training.sources import CORRECTIONS, Example, SourcedDocument
 
 # torch has one random generator for the whole process.
 _ONE_AT_A_TIME = threading.Lock()
@@ -34,7 +33,7 @@ def fit(parent: SpanFinder | None, data: TrainingData) -> SpanFinder:
     known = parent.card.trained_on if parent else None
     base = parent.branches[0] if parent else None
     if not (parent or data.vectors):
-        recipe, base = head_start(recipe, collected, language)
+        recipe, base = branch_plan.head_start(recipe, collected, language)
     plan = branch_plan.make(recipe, collected, parent, language, seed)
     pretrained = [] if base else assembly.choose_vectors(recipe, data.vectors, language)
     device = choose_device(data.device)
@@ -46,12 +45,11 @@ def fit(parent: SpanFinder | None, data: TrainingData) -> SpanFinder:
     for done, sourced in enumerate(plan.documents, start=1):
         examples.append(Example.of(sourced, recipe, language, spellings))
         data.progress("Reading documents", done, len(plan.documents))
-    altered = []
-    if recipe.noise and not parent:
+    copies: Iterable[SourcedDocument] = ()
+    if recipe.noise and not parent and not all(example.is_correction for example in examples):
         noise = Noise(dictionaries if recipe.dictionary else (), spellings or Spellings(), seed)
-        altered = [
-            Example.of(copy, recipe, language, spellings) for copy in noise.copies(examples, recipe.noise)
-        ]
+        copies = noise.copies(examples, recipe.noise)
+    altered = [Example.of(copy, recipe, language, spellings) for copy in copies]
     card = Card(
         id="",
         labels=plan.labels,

@@ -6,8 +6,8 @@ from typing import Any
 
 import torch
 
+from model.network.fused import NegativeLogLikelihood
 from model.network.layers import Network
-from model.network.loss import NegativeLogLikelihood
 from model.network.runtime import CPU, has_fast_bfloat16
 from model.spans.training.batches import TrainingBatch
 

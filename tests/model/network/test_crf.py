@@ -7,7 +7,7 @@ import torch
 from corpora.text.schemes import IOB2, IOBES, OUTSIDE
 from model.inputs.layout import SentenceLayout
 from model.network.crf import Chain
-from model.network.loss import NegativeLogLikelihood
+from model.network.fused import NegativeLogLikelihood
 from model.spans.decoding import FLOOR, probable_spans
 from model.spans.papers import best_spans
 

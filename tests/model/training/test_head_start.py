@@ -2,7 +2,7 @@ import pytest
 
 from model import Recipe, Tagger, train
 from model.card import starter_version
-from model.spans.training.head_start import head_start
+from model.spans.training.branch_plan import head_start
 from model.spans.training.sources import collect
 from tests.model.invented import corpus, f1
 
