@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
 
-from corpora.concepts import concept_set, split_ids
+from corpora.concepts import split_ids
 from corpora.document import Document, Relation, Span
-from corpora.entities import Entity, entities_of, entity_key, is_term
+from corpora.entities import Entity, entities_of, entity_key, is_term, mentions_by_entity
 from corpora.errors import UserError
 from corpora.labels import standard_label
 
@@ -183,12 +183,8 @@ class _Ends:
 
 
 def mentions_by_concept(spans: Iterable[Span]) -> dict[str, list[Span]]:
-    """The spans of each normalised id, in the order of the text."""
-    mentions: dict[str, list[Span]] = {}
-    for span in sorted(spans, key=lambda span: (span.start, span.end)):
-        for concept in sorted(concept_set(span)):
-            mentions.setdefault(concept, []).append(span)
-    return mentions
+    """Like `mentions_by_entity`, without the terms."""
+    return mentions_by_entity(Document("", spans=tuple(span for span in spans if span.concepts)))
 
 
 def shown_types(documents: Iterable[Document]) -> set[str]:
