@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from corpora.text.matching import NameFinder
-from corpora.text.terms import is_abbreviation, stem
+from corpora.text.term_keys import is_abbreviation, stem
 from corpora.text.tokens import split_words
 from corpora.vocabularies.dictionary import Dictionary
 from model.inputs.channels import Input, Sheet
