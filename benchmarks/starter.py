@@ -17,7 +17,7 @@ from benchmarks.starter_network import train_network
 from benchmarks.starter_relations import train_relations
 from corpora import catalogue
 from model import Recipe, Tagger
-from model.card import STARTER
+from model.card import STARTER, STARTER_VOCABULARIES
 
 CACHE = Path(".cache/starter")
 
@@ -44,7 +44,11 @@ def main():
     else:
         network = train_network(data, catalogue.held_out_splits(data), Recipe.load("starter"), CACHE)
     starter = build(data, network)
-    starter.save(out)
+    shared = STARTER_VOCABULARIES if out.resolve() == STARTER.resolve() else None
+    starter.save(out, shared=shared)
+    for path in shared.iterdir() if shared else ():
+        if path.stem not in starter.card.vocabulary_hashes:
+            path.unlink()
     size = sum(path.stat().st_size for path in out.iterdir())
     print(f"Saved model {starter.card.id} to {out}: {size / 1e6:.1f} MB")
 

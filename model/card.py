@@ -18,6 +18,7 @@ FORMAT = 2
 FEATURES = 2
 CARD_FILE = "card.json"
 STARTER = Path(__file__).parent / "starter"
+STARTER_VOCABULARIES = Path(__file__).parent / "vocabularies" / "starter"
 # Until format 2, only these files told which components a model has.
 _FIRST_COMPONENTS = {"spans": "model.json", "linker": "linker.json.gz", "relations": "relations.json"}
 

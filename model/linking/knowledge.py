@@ -12,7 +12,7 @@ from typing import Any
 from corpora.errors import UserError
 from corpora.text.term_keys import name_key
 from corpora.vocabularies.dictionary import Concept
-from model.card import STARTER
+from model.card import STARTER, STARTER_VOCABULARIES
 from model.linking.candidates.annotated import AnnotatedMentions, ConceptSet, MentionCounts
 from model.linking.candidates.ranking import Ranker, Rankers
 from model.vocabularies.vocabulary import Vocabulary, vocabulary_file
@@ -94,7 +94,7 @@ def read_knowledge(folder: Path, shared: Path | None) -> tuple[dict[str, LabelKn
 
 
 def _find_vocabulary(hash: str, folder: Path, shared: Path | None) -> Vocabulary:
-    paths = [place / vocabulary_file(hash) for place in (folder, shared, STARTER) if place]
+    paths = [place / vocabulary_file(hash) for place in (folder, shared, STARTER_VOCABULARIES) if place]
     return Vocabulary.open(next(filter(Path.is_file, paths), (shared or folder) / vocabulary_file(hash)))
 
 

@@ -18,7 +18,7 @@ import numpy as np
 from corpora.concepts import id_shape, normalise
 from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Concept
-from model.card import STARTER
+from model.card import STARTER_VOCABULARIES
 from model.vocabularies.arrays import Array, NumberLists, Strings, pack, starts_of, unpack
 from model.vocabularies.name_index import NameIndex
 from model.vocabularies.word_synonyms import WordSynonyms, mine_synonyms
@@ -255,7 +255,7 @@ def _open(path: Path, stamp: tuple[int, int]) -> Vocabulary:
 def _content(path: Path) -> bytes | mmap.mmap:
     """Only the package's own files are mapped. Any other may be removed, which Windows refuses while it is mapped,
     or be copied over from a backup, which would end the process with SIGBUS."""
-    if path.parent != STARTER:
+    if path.parent != STARTER_VOCABULARIES:
         return path.read_bytes()
     with path.open("rb") as file:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
