@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from corpora.document import Document
-from corpora.progress import Progress
+from corpora.progress import Progress, silent
 from corpora.vocabularies.dictionary import Dictionary
 from model.card import Card
 from model.pipeline import Prediction
@@ -21,21 +21,25 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingData:
-    """The arguments of `train`. `spans` is the span finder of this run, for the components that follow it."""
+    """What `train` was given. `spans` is the span finder of this run, for the components that follow it."""
 
     recipe: "Recipe"
     sources: Mapping[str, Sequence[Document]]
     corrections: Sequence[Document]
-    exclude: Collection[str]
-    dictionaries: Sequence[Dictionary]
-    vocabularies: "Mapping[str, Sequence[Vocabulary]] | None"
-    vectors: "Sequence[Vectors]"
-    relations: bool
-    language: str
-    seed: int
-    device: str | None
-    progress: Progress
-    checkpoint: Path | None
+    exclude: Collection[str] = ()  # The `text_hash` of each text that must not be used.
+    dictionaries: Sequence[Dictionary] = ()
+    vocabularies: "Mapping[str, Sequence[Vocabulary]] | None" = (
+        None  # By label. Else the dictionaries are indexed.
+    )
+    vectors: "Sequence[Vectors]" = ()
+    relations: bool = True  # Whether a recipe that links also learns the documents' relations.
+    language: str = "en"
+    seed: int = 0
+    device: str | None = None
+    progress: Progress = silent
+    checkpoint: str | Path | None = (
+        None  # A folder from which a stopped run goes on, at its last whole epoch.
+    )
     spans: "SpanFinder | None" = None
 
 
@@ -67,7 +71,7 @@ class Component(ABC):
 
     @abstractmethod
     def save(self, folder: Path, *, shared: Path | None = None) -> None:
-        """Write all its weights, under names that start with its kind. Only vocabularies may go into `shared`."""
+        """Write all its weights, under names that no other kind has. Only vocabularies may go into `shared`."""
 
     @classmethod
     @abstractmethod

@@ -29,15 +29,10 @@ class Tagger:
         given = {other.kind: other for other in others if other}
         self.spans, self.recipe, self.labels = spans, spans.recipe, spans.card.labels
         self.components = {kind: given[kind] for kind in KINDS if kind in given}
-        described = {
-            key: value for part in self.components.values() for key, value in part.describe().items()
-        }
-        self.card = replace(
-            spans.card,
-            components=(spans.kind, *self.components),
-            format=FORMAT,
-            **{"vocabularies": {}, "relation_types": ()} | described,
-        )
+        self.card = replace(spans.card, format=FORMAT, vocabularies={}, relation_types=())
+        for component in self.components.values():
+            self.card = replace(self.card, **component.describe())
+        self.card = replace(self.card, components=(spans.kind, *self.components))
         self.branches, self.network = spans.branches, spans.network
 
     @property
@@ -69,7 +64,7 @@ class Tagger:
         folder = Path(folder)
         card = Card.read(folder, verify=True)
         if unknown := set(card.components) - {SpanFinder.kind, *KINDS}:
-            raise UserError(f"The {min(unknown)} of the model in {folder} need a newer Curaloop.")
+            raise UserError(f"The model in {folder} has the component {min(unknown)!r} of a newer Curaloop.")
         others = (KINDS[kind].load(folder, shared=shared, device=device) for kind in card.components[1:])
         tagger = cls(SpanFinder.load(folder, device=device), *others)
         # Automata and tuned weights are derived on first use, which should not be a curator's request.

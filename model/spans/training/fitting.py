@@ -4,6 +4,7 @@ import hashlib
 import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import safetensors.numpy
@@ -78,7 +79,7 @@ def fit(parent: SpanFinder | None, data: TrainingData) -> SpanFinder:
                 branch = assembly.grown_branch(start, recipe, heads, usable, dictionaries)
             else:
                 branch = assembly.new_branch(recipe, heads, usable, dictionaries, pretrained, spellings)
-            file = data.checkpoint and data.checkpoint / f"branch-{number}.pt"
+            file = Path(data.checkpoint, f"branch-{number}.pt") if data.checkpoint else None
             training = BranchTraining(
                 branch=replace(branch, weights=replace(branch.weights, device=device)),
                 examples=usable,
