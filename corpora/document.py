@@ -3,12 +3,13 @@
 import hashlib
 import re
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 from corpora.errors import UserError
 
 _NOT_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
+_ANSWER = "_answer"
 SPLITS = ("train", "dev", "test")
 _SPLIT_NAMES = {"training": "train", "testing": "test"} | dict.fromkeys(
     ("devel", "develop", "development", "val", "valid", "validation"), "dev"
@@ -84,6 +85,8 @@ class Document:
     """A text, never normalised, with its spans. `labels` are those it is fully annotated for, if known.
 
     So are `relation_types`: a document that lists a type and has no such relation says that there is none.
+    `meta` came with the text, and `answers` are what was said about it as a whole. `choices` names the answers and
+    the spans' attributes that were chosen from a list, if that is known. The others are notes.
     """
 
     text: str
@@ -96,6 +99,23 @@ class Document:
     relations: tuple[Relation, ...] = ()
     relation_types: tuple[str, ...] | None = None
     meta: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    answers: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    choices: tuple[str, ...] | None = field(default=None, compare=False)
+
+
+def answers_in_meta(document: Document) -> Document:
+    """As files have it. An answer whose name the `meta` has gains `_answer`."""
+    if not document.answers:
+        return document
+    named = {name + _ANSWER * (name in document.meta): answer for name, answer in document.answers.items()}
+    return replace(document, meta={**document.meta, **named}, answers={})
+
+
+def answers_from_meta(document: Document, given: Mapping[str, Any]) -> Document:
+    """Undo `answers_in_meta`, given the `meta` that the document had before."""
+    names = {name + _ANSWER: name for name in given}
+    answers = {names.get(key, key): value for key, value in document.meta.items() if key not in given}
+    return replace(document, meta=given, answers=answers) if answers else document
 
 
 def text_hash(text: str) -> str:

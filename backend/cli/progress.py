@@ -11,13 +11,13 @@ from backend.cli.training import VersionName
 from corpora.errors import UserError
 
 if TYPE_CHECKING:
-    from backend.reports.progress.outcomes import Outcomes, RelationOutcomes, Workload
+    from backend.loop.layers.layer import Layer
+    from backend.reports.progress.outcomes import Outcomes
 
 
 def progress(project: ProjectId, as_json: Json = False) -> None:
     """Show what curators did with the suggestions, the time for a task, and whether more annotation helps."""
-    from dataclasses import asdict
-
+    from backend.loop.layers import LAYERS
     from backend.loop.projects import find
     from backend.reports.progress import outcomes as report
     from backend.reports.progress.curve import learning_curve
@@ -27,30 +27,24 @@ def progress(project: ProjectId, as_json: Json = False) -> None:
         found = find(store, project)
         figures, curve = report.progress(store, read_snapshot(store, found)), learning_curve(store, found)
     if as_json:
-        print_json(asdict(figures) | {"curve": curve})
+        print_json(figures.to_json() | {"curve": curve})
         return
     done = figures.completion
-    related = f" and {figures.relations:,} relations" if figures.relations else ""
-    typer.echo(
-        f"{done.reviewed:,} of {done.tasks:,} tasks are reviewed, with {figures.spans:,} spans{related}."
+    marks = (
+        " and ".join(f"{count:,} {name}" for name, count in figures.sizes.items() if count)
+        or "nothing marked"
     )
+    typer.echo(f"{done.reviewed:,} of {done.tasks:,} tasks are reviewed, with {marks}.")
     if done.skipped or done.pooled:
         typer.echo(f"Skipped tasks: {done.skipped:,}. Documents that wait in the pool: {done.pooled:,}.")
     if done.overlap > 1:
         typer.echo(f"A task needs {done.overlap} curators, and {done.begun:,} more have been begun.")
     typer.echo(curve.statement)
-    _print_outcomes("Label", {**figures.by_label, "overall": figures.overall} if figures.by_curator else {})
-    if any(figures.overall.concepts.values()):
-        typer.echo()
-        print_table(
-            ("Label", "Concepts", "Accepted %", "Chosen %", "Searched %"),
-            (
-                (name, sum(o.concepts.values()), *map(percent, o.concept_shares.values()))
-                for name, o in (*figures.by_label.items(), ("overall", figures.overall))
-            ),
-        )
-    if figures.by_relation:
-        _print_relations({**figures.by_relation, "overall": figures.overall.relations})
+    for layer in LAYERS:
+        if any(figures.overall.tallies[layer].counts.values()):
+            _print_outcomes(
+                layer, layer.grouped_by, {**figures.by[layer.grouped_by], "overall": figures.overall}
+            )
     if figures.blind.annotations:
         typer.echo("\nBlind annotations had no suggestions, so they are in none of the shares.")
         _print_workloads("Work", {"blind": figures.blind, "assisted": figures.assisted})
@@ -59,12 +53,16 @@ def progress(project: ProjectId, as_json: Json = False) -> None:
         _print_workloads(
             "Screen", {"curator's page": page, "Label Studio": figures.by_screen["label_studio"]}
         )
-    _print_outcomes("Model", figures.by_model)
     names = figures.curator_names
-    _print_outcomes(
-        "Curator", {f"{names[id]} ({id})" if id in names else id: o for id, o in figures.by_curator.items()}
-    )
-    _print_outcomes(figures.period.capitalize(), figures.by_period)
+    curators = {
+        f"{names[id]} ({id})" if id in names else id: own for id, own in figures.by["curator"].items()
+    }
+    for heading, groups in (
+        ("model", figures.by["model"]),
+        ("curator", curators),
+        (figures.period, figures.by["period"]),
+    ):
+        _print_outcomes(LAYERS[0], heading, groups)
     if curve.points:
         typer.echo()
         print_table(
@@ -147,48 +145,32 @@ def percent(share: float | None) -> str | None:
     return None if share is None else f"{100 * share:.1f}"
 
 
-def _print_relations(groups: Mapping[str, "RelationOutcomes"]) -> None:
-    typer.echo()
-    print_table(
-        ("Relation", "Suggested", *(f"{kind.capitalize()} %" for kind in groups["overall"].shares)),
-        ((name, found.suggested, *map(percent, found.shares.values())) for name, found in groups.items()),
+def _print_workloads(heading: str, groups: Mapping[str, "Outcomes"]) -> None:
+    sizes = map(str.capitalize, next(iter(groups.values())).sizes)
+    rows = (
+        (name, o.annotations, *o.sizes.values(), o.edits and round(o.edits, 1), _median(o))
+        for name, o in groups.items()
     )
+    print_table((heading, "Annotations", *sizes, "Edits in each", "Median s"), rows)
 
 
-def _print_workloads(heading: str, groups: Mapping[str, "Workload"]) -> None:
-    print_table(
-        (heading, "Annotations", "Spans", "Relations", "Edits in each", "Median s"),
+def _median(outcomes: "Outcomes") -> int | None:
+    return round(outcomes.seconds.median) if outcomes.seconds else None
+
+
+def _print_outcomes(layer: "Layer", heading: str, groups: Mapping[str, "Outcomes"]) -> None:
+    rows = [
         (
-            (
-                *(name, own.annotations, own.spans, own.relations),
-                *(own.edits and round(own.edits, 1), own.seconds and round(own.seconds.median)),
-            )
-            for name, own in groups.items()
-        ),
-    )
-
-
-def _print_outcomes(heading: str, groups: Mapping[str, "Outcomes"]) -> None:
-    from backend.reports.corrections import OUTCOMES
-
-    if groups:
-        typer.echo()
-        print_table(
-            (
-                heading,
-                "Annotations",
-                "Suggested",
-                *(f"{kind.capitalize()} %" for kind in OUTCOMES),
-                "Median s",
-            ),
-            (
-                (
-                    name,
-                    o.annotations,
-                    o.suggested,
-                    *map(percent, o.shares.values()),
-                    o.seconds and round(o.seconds.median),
-                )
-                for name, o in groups.items()
-            ),
+            name,
+            own.annotations,
+            tally.suggested,
+            *map(percent, tally.shares.values()),
+            _median(own),
         )
+        for name, own in groups.items()
+        if (tally := own.tallies[layer])
+    ]
+    if rows:
+        typer.echo()
+        kinds = (f"{kind.capitalize()} %" for kind in layer.kinds)
+        print_table((heading.capitalize(), "Annotations", layer.whole, *kinds, "Median s"), rows)

@@ -8,13 +8,11 @@ import typer
 from backend.cli.agreement_tables import print_agreement
 from backend.cli.console import Json, open_store, print_json, print_table, warn
 from backend.cli.project_options import ProjectId
-from corpora.concepts import has_no_concept
 from corpora.errors import UserError
 
 if TYPE_CHECKING:
     from backend.domain.projects import Project
-    from backend.reports.quality.disagreements import Dispute, MarkedSpan
-    from backend.reports.quality.disputed_relations import MarkedRelation
+    from backend.reports.quality.disagreements import Difference, Dispute
 
 
 def agreement(project: ProjectId, as_json: Json = False) -> None:
@@ -36,7 +34,7 @@ def agreement(project: ProjectId, as_json: Json = False) -> None:
         print_json(found.to_json())
     elif found.tasks:
         apart = [(f"all, {name}", part) for name, part in found.apart.items()]
-        pairs = [(" and ".join(_names(stored, pair.curators)), pair) for pair in found.pairs]
+        pairs = [(" and ".join(_names(stored, names)), pair) for names, pair in found.pairs.items()]
         print_agreement([("all", found), *apart, *pairs])
 
 
@@ -47,8 +45,9 @@ def disagreements(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """List the tasks on which curators differ, and the spans and relations in question."""
+    """List the tasks on which curators differ, and what is in question."""
     from backend.loop.corrections.gold import resolve
+    from backend.loop.layers import LAYERS
     from backend.loop.projects import find
     from backend.reports.quality.disagreements import RULES, dispute, review_lists
 
@@ -62,9 +61,7 @@ def disagreements(
     rule = stored.settings.gold_rule
     if as_json:
         gaps = [
-            {"task_id": one.task_id} | _span_json(one, span)
-            for one in missing
-            for span in one.missing_concepts
+            {"task_id": one.task_id} | _json(one, span) for one in missing for span in one.missing_concepts
         ]
         print_json(
             {"rule": rule, "disagreements": list(map(_dispute_json, disputes)), "missing_concepts": gaps}
@@ -72,26 +69,21 @@ def disagreements(
         return
     until = f" Until one is settled, {RULES[rule]}." if disputes and not settled else ""
     typer.echo(f"{'Settled' if settled else 'Open'} disagreements: {len(disputes):,}.{until}")
-    if any(one.in_question for one in disputes):
-        print_table(
-            ("Task", "Words", "Label", "Concepts", "Marked by", "In the gold"),
-            (
-                (*_row(stored, one, span, span.marked_by), "yes" if span.in_gold else "no")
-                for one in disputes
-                for span in one.in_question.values()
-            ),
-        )
-    if relations := [(one, found) for one in disputes for found in one.relations_in_question.values()]:
-        typer.echo()
-        print_table(
-            ("Task", "Relation", "Type", "Concepts", "Drawn by", "In the gold"),
-            (_relation_row(stored, one, found) for one, found in relations),
-        )
+    for layer in LAYERS:
+        rows = [
+            (*_row(stored, one, found, found.option.marked_by), "yes" if found.option.in_gold else "no")
+            for one in disputes
+            for found in one.in_question
+            if found.layer is layer
+        ]
+        if rows:
+            typer.echo()
+            print_table(("Task", *layer.headings, "In the gold"), rows)
     if missing:
         typer.echo("\nMissing concepts. These need no decision: the other curator's id is used.")
         print_table(
             ("Task", "Words", "Label", "Concepts", "Left empty by"),
-            (_row(stored, one, s, s.without_concept) for one in missing for s in one.missing_concepts),
+            (_row(stored, one, s, s.option.abstained) for one in missing for s in one.missing_concepts),
         )
 
 
@@ -118,13 +110,12 @@ def settle(
             found,
             task,
             dispute.choice(revisions[user]),
-            relations=dispute.relation_choice(revisions[user]),
             settles=dispute.revisions,
             replaces=dispute.replaces,
             author=by,
         )
     name = found.curator_names.get(user, f"curator {user}")
-    rest = " The earlier decision stands for the spans that were not open." if dispute.reopened else ""
+    rest = " The earlier decision stands for what was not open." if dispute.reopened else ""
     typer.echo(f"Task {task} is settled for {name}'s annotation.{rest}")
 
 
@@ -145,23 +136,17 @@ def _user(project: "Project", typed: str, users: list[str], task: int) -> str:
 
 
 def _row(
-    project: "Project", dispute: "Dispute", found: "MarkedSpan", revisions: Collection[int]
+    project: "Project", dispute: "Dispute", found: "Difference", revisions: Collection[int]
 ) -> tuple[object, ...]:
-    curators = ", ".join(_names(project, dispute.curators(revisions)))
-    span = found.span
+    option, curators = found.option, ", ".join(_names(project, dispute.curators(revisions)))
+    details = ", ".join(words for _, words in option.details)
     return (
         dispute.task_id,
-        found.excerpt.mention,
-        span.label,
-        "no concept fits" if has_no_concept(span) else " ".join(span.concepts) or None,
+        found.excerpt.mention if found.excerpt else option.words,
+        option.group,
+        details or None,
         curators or None,
     )
-
-
-def _relation_row(project: "Project", dispute: "Dispute", found: "MarkedRelation") -> tuple[object, ...]:
-    concepts = " and ".join(end.concept or "no id" for end in found.ends)
-    curators = ", ".join(_names(project, dispute.curators(found.marked_by))) or None
-    return dispute.task_id, found.words, found.type, concepts, curators, "yes" if found.in_gold else "no"
 
 
 def _dispute_json(dispute: "Dispute") -> dict[str, Any]:
@@ -171,29 +156,18 @@ def _dispute_json(dispute: "Dispute") -> dict[str, Any]:
         "curators": dispute.curators(dispute.revisions),
         "settled_by": dispute.decision and dispute.decision.author,
         "settled_at": dispute.decision and dispute.decision.made_at,
-        "differences": [_span_json(dispute, difference) for difference in dispute.in_question.values()],
-        "relations": [
-            {
-                "type": found.type,
-                "arguments": [end.concept for end in found.ends],
-                "mentions": [end.mention for end in found.ends],
-                "curators": dispute.curators(found.marked_by),
-                "in_gold": found.in_gold,
-            }
-            for found in dispute.relations_in_question.values()
-        ],
+    } | {
+        layer.name if number else "differences": [_json(dispute, found) for found in own]
+        for number, (layer, own) in enumerate(dispute.by_layer(dispute.in_question).items())
     }
 
 
-def _span_json(dispute: "Dispute", found: "MarkedSpan") -> dict[str, Any]:
+def _json(dispute: "Dispute", found: "Difference") -> dict[str, Any]:
+    option = found.option
+    empty = {"without_concept": dispute.curators(option.abstained)} if "concepts" in option.facts else {}
     return {
-        "start": found.span.start,
-        "end": found.span.end,
-        "mention": found.excerpt.mention,
-        "label": found.span.label,
-        "concepts": found.span.concepts,
-        "no_concept": has_no_concept(found.span),
-        "curators": dispute.curators(found.marked_by),
-        "without_concept": dispute.curators(found.without_concept),
-        "in_gold": found.in_gold,
+        **option.facts,
+        "curators": dispute.curators(option.marked_by),
+        **empty,
+        "in_gold": option.in_gold,
     }

@@ -1,11 +1,11 @@
 """What a project's lead decided where curators differ."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from corpora import Span
-from corpora.relations import TypedPair
 
 # A revision's id, and the id of one of its regions.
 RegionSource = tuple[int, str | None]
@@ -15,7 +15,8 @@ RegionSource = tuple[int, str | None]
 class Adjudication:
     """`settles` are the revisions that the lead saw. `sources` has, for each span, the regions that it stands for.
 
-    `relations` says whether each one that was in question is kept. The other relations of those revisions are.
+    `verdicts` has the other layers' by name: a row of a key and its value for whatever was in question.
+    Those rows have the names of that day, which `renames` brings up to date.
     """
 
     task_id: int
@@ -25,4 +26,5 @@ class Adjudication:
     sources: tuple[tuple[RegionSource, ...], ...]
     made_at: datetime
     id: int = 0
-    relations: Mapping[TypedPair, bool] = field(default_factory=dict, hash=False)
+    verdicts: Mapping[str, Sequence[Sequence[Any]]] = field(default_factory=dict, hash=False)
+    renames: Mapping[str, str] = field(default_factory=dict, hash=False)

@@ -1,6 +1,6 @@
 """What a submitted span's provenance says of its concepts: which were derived, and what was typed."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from corpora import Document, Span
@@ -36,6 +36,11 @@ def derived_ids(span: Span) -> Mapping[str, str]:
     derived = span.provenance.get(DERIVED)
     known = derived if isinstance(derived, Mapping) else {}
     return {concept: known[concept] for concept in verdict_of(span) if concept in known}
+
+
+def derivations(spans: Iterable[Span]) -> list[str]:
+    """How Curaloop found each id that it derived."""
+    return [way for span in spans for id, way in derived_ids(span).items() if id in span.concepts]
 
 
 def without_hints(span: Span) -> Span:

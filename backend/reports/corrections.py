@@ -9,21 +9,13 @@ from backend.domain.batches import batches
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
 from backend.domain.suggestions import Suggestion
-from backend.loop.corrections.concept_edits import ConceptKind, concept_edits
-from backend.loop.corrections.edits import Edit, EditKind, compare
+from backend.loop.corrections.edits import Edit, compare
 from backend.loop.corrections.gold import ResolvedTask
-from backend.loop.corrections.relation_edits import (
-    RelationEdit,
-    RelationKind,
-    relation_edits,
-)
+from backend.loop.layers import LAYERS
+from backend.loop.layers.layer import Layer
+from backend.loop.layers.parts import Change
 from backend.store import Store, suggestions
 from corpora import Document
-from corpora.relations import entity_relations
-
-# What became of a span. One that was kept in its place, but with other ids, is `relinked` and not `accepted`.
-Outcome = EditKind | Literal["relinked"]
-OUTCOMES: tuple[Outcome, ...] = ("accepted", "relinked", "moved", "relabelled", "removed", "added")
 
 # Whether a curator was shown nothing on purpose, or corrected a suggestion.
 Condition = Literal["blind", "assisted"]
@@ -42,30 +34,23 @@ class Correction:
     model_version: str | None
     edits: tuple[Edit, ...]
     condition: Condition | None = None
-    relation_edits: tuple[RelationEdit, ...] = ()
+    seen: Suggestion | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class EditCounts:
-    """A correction's edits by label and kind, which take far less memory than the edits."""
+    """A correction's changes, counted, which takes far less memory. `sizes` are of what was submitted."""
 
     model_version: str | None
-    spans: Mapping[tuple[str, Outcome], int]
-    concepts: Mapping[tuple[str, ConceptKind], int]
     condition: Condition | None
-    relations: Mapping[tuple[str, RelationKind], int]
-    # How many relations were submitted, whether or not any was suggested.
-    related: int
+    changes: Mapping[Layer, Counter[Change]]
+    sizes: Mapping[str, int]
 
     @property
     def changed(self) -> int:
         """Mentions that were only relinked count once for their concept."""
-        counts = (*self.spans.items(), *self.concepts.items(), *self.relations.items())
-        return sum(count for (_, kind), count in counts if kind not in ("accepted", "relinked"))
-
-    # The labels that relabelled spans got, and the types that retyped relations got.
-    new_labels: Mapping[str, int]
-    new_types: Mapping[str, int]
+        counts = (item for own in self.changes.values() for item in own.items())
+        return sum(count for change, count in counts if change.kind not in ("accepted", "relinked"))
 
 
 def with_corrections(
@@ -98,25 +83,16 @@ def _correction(revision: Revision, seen: Suggestion | None) -> Correction:
             replace(span, concepts=()) for span in shown
         ]  # With no concept box, no id was on the screen.
     edits = tuple(compare(shown, revision.document.spans))
-    return Correction(revision, seen.model_version, edits, "assisted", tuple(relation_edits(seen, revision)))
+    return Correction(revision, seen.model_version, edits, "assisted", seen)
 
 
-def count_edits(correction: Correction) -> EditCounts:
-    def outcome(edit: Edit) -> Outcome:
-        return "relinked" if edit.kind == "accepted" and edit.relinked else edit.kind
-
-    spans = Counter((edit.label, outcome(edit)) for edit in correction.edits)
-    concepts = Counter((edit.label, edit.kind) for edit in concept_edits(correction.edits))
-    relations = Counter((edit.type, edit.kind) for edit in correction.relation_edits)
-    related = count_relations(correction.revision.document)
-    labels = Counter(e.submitted.label for e in correction.edits if e.kind == "relabelled" and e.submitted)
-    types = Counter(
-        e.submitted.type for e in correction.relation_edits if e.kind == "retyped" and e.submitted
-    )
-    version, condition = correction.model_version, correction.condition
-    return EditCounts(version, spans, concepts, condition, relations, related, labels, types)
+def count_edits(done: Correction) -> EditCounts:
+    changes = {
+        x: Counter(x.changes(done.seen, done.revision, done.edits) if done.seen else ()) for x in LAYERS
+    }
+    return EditCounts(done.model_version, done.condition, changes, sizes(done.revision.document))
 
 
-def count_relations(document: Document | None) -> int:
-    """Once for each pair and type."""
-    return len(entity_relations(document).pairs) if document else 0
+def sizes(document: Document | None) -> dict[str, int]:
+    """How many marks it has, under each layer that is counted by itself."""
+    return {layer.name: layer.size(document) if document else 0 for layer in LAYERS if layer.headings}

@@ -1,6 +1,7 @@
 """Simulated runs: a curator corrects a round of tasks, the project retrains, and the result is measured."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
@@ -89,7 +90,7 @@ def _score(pipeline: Pipeline, gold: Sequence[Document]) -> dict[str, Any]:
         "f1_by_label": {label: round(counts.f1, 4) for label, counts in found.exact.labels.items()},
         "f1_without_memory": round(unaided.exact.micro.f1, 4),
     }
-    if concepts := effort(gold, suggested).concepts:
+    if (concepts := Counter(effort(gold, suggested).figures["concepts"])).total():
         scores["right_ids"] = round(concepts["accepted"] / concepts.total(), 4)
     if found.relations:
         scores["pair_f1"] = round(found.relations.pairs.micro.f1, 4)

@@ -1,7 +1,6 @@
 """Queries over adjudications."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import astuple
+from collections.abc import Collection
 from datetime import datetime
 
 from sqlalchemy import select
@@ -11,9 +10,7 @@ from backend.domain.adjudications import Adjudication
 from backend.domain.renames import renamed_spans
 from backend.store import mention_index, projects
 from backend.store.tables.adjudications import AdjudicationRow
-from corpora.entities import entity_key
 from corpora.formats.jsonl.records import span_from_json, span_to_json
-from corpora.relations import TypedPair, standard_type
 
 
 def add(session: Session, project_id: int, decision: Adjudication, *, clock: int) -> None:
@@ -22,7 +19,7 @@ def add(session: Session, project_id: int, decision: Adjudication, *, clock: int
     row.marks = {
         "spans": [span_to_json(span) for span in decision.spans],
         "sources": decision.sources,
-        "relations": [(*astuple(pair), kept) for pair, kept in decision.relations.items()],
+        **decision.verdicts,
     }
     row.changed, row.made_at = clock, decision.made_at
     mention_index.outdate(session, project_id, decision.task_id)
@@ -52,17 +49,8 @@ def latest(
             sources=tuple(tuple(map(tuple, sources)) for sources in row.marks["sources"]),
             made_at=row.made_at,
             id=row.id,
-            relations=_verdicts(row.marks.get("relations", ()), renames),
+            verdicts={name: rows for name, rows in row.marks.items() if name not in ("spans", "sources")},
+            renames=renames,
         )
         for row in session.scalars(query)
-    }
-
-
-def _verdicts(
-    stored: Iterable[tuple[str, str, str, bool]], renames: Mapping[str, str]
-) -> dict[TypedPair, bool]:
-    present = {standard_type(old): new for old, new in renames.items()}
-    return {
-        TypedPair.of(present.get(name, name), entity_key(first), entity_key(second)): kept
-        for name, first, second, kept in sorted(stored, key=lambda verdict: verdict[-1])
     }

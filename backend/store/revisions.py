@@ -14,7 +14,7 @@ from backend.store import mention_index, projects
 from backend.store.tables.adjudications import AdjudicationRow
 from backend.store.tables.corrections import AnnotationRow, RevisionRow
 from backend.store.tables.projects import DocumentRow
-from corpora.document import Relation
+from corpora.document import Document, Relation, answers_from_meta
 from corpora.formats.jsonl.records import from_json, to_json
 
 
@@ -143,6 +143,10 @@ def as_read(revision: Revision) -> dict[str, Any]:
     }
 
 
+def _document(body: dict[str, Any], marks: dict[str, Any]) -> Document:
+    return answers_from_meta(from_json(body | marks), body.get("meta", {}))
+
+
 def matching(
     session: Session,
     project_id: int,
@@ -176,7 +180,7 @@ def matching(
                 task_id=row.task_id,
                 kind=cast(Kind, row.kind),
                 made_at=row.made_at,
-                document=renamed(from_json(body | row.marks), renames) if readable else None,
+                document=renamed(_document(body, row.marks), renames) if readable else None,
                 author=row.author,
                 seconds=row.seconds,
                 ground_truth=row.ground_truth,

@@ -34,7 +34,7 @@ def read_annotation(result: Sequence[Item], document: Document, config: LabelCon
             for span in spans
         ),
         relations=relations,
-        meta={**document.meta, **read_answers(result, document.meta)},
+        answers=read_answers(result),
     )
 
 

@@ -24,7 +24,7 @@ _ASPECTS: dict[str, Callable[[Document], object]] = {
     "concept ids": lambda document: {span.id: span.concepts for span in document.spans if span.concepts},
     "attributes": lambda document: {span.id: span.attributes for span in document.spans if span.attributes},
     "relations": lambda document: document.relations,
-    "answers about the whole task": lambda document: document.meta,
+    "answers about the whole task": lambda document: document.answers,
 }
 
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from corpora.concepts import with_verdict
-from corpora.document import Document
+from corpora.document import Document, answers_in_meta
 from corpora.errors import UserError
 from corpora.files.losses import Losses
 from corpora.formats import FOLDERS, format_module, format_name
@@ -62,7 +62,7 @@ def write(
                     raise UserError(
                         f"Document {name}: the span {span.start}-{span.end} is not a stretch of its text."
                     )
-            yield _whole_characters(document, losses)
+            yield _whole_characters(answers_in_meta(document), losses)
 
     writer = format_module(format).write
     if format == "label-studio":
@@ -88,15 +88,27 @@ def write(
 
 
 def held(document: Document, format: str) -> Document:
-    """The document less the spans, concepts and relations that a format drops.
+    """The document less the spans, concepts, relations and choices that a format drops.
 
     A format of bare tags says which with `held_spans`, and any other that drops some with `held`.
     """
     module = format_module(format)
+    if format not in ("jsonl", "bioc-xml", "bioc-json", "label-studio"):
+        # Of these, only brat has attributes, whose values are one word.
+        kept = (
+            {
+                k: v
+                for k, v in s.attributes.items()
+                if format == "brat" and isinstance(v, str) and v.split() == [v]
+            }
+            for s in document.spans
+        )
+        spans = (replace(span, attributes=own) for span, own in zip(document.spans, kept, strict=True))
+        document = replace(document, spans=tuple(spans), answers={})
     if not hasattr(module, "held_spans"):
         return module.held(document) if hasattr(module, "held") else document
-    spans = sorted(module.held_spans(document), key=lambda span: (span.start, span.end))
-    bare = tuple(with_verdict(span, ()) for span in spans)
+    tagged = sorted(module.held_spans(document), key=lambda span: (span.start, span.end))
+    bare = tuple(with_verdict(span, ()) for span in tagged)
     return replace(document, spans=bare, relations=(), relation_types=None)
 
 

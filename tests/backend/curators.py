@@ -82,7 +82,7 @@ class SharedTask:
 
     def open(self):
         [task] = resolve(self.project.store, self.project.stored)
-        return [found.excerpt.mention for found in dispute(task).in_question.values()] if task.open else []
+        return [found.excerpt.mention for found in dispute(task).in_question] if task.open else []
 
     def notes(self):
         export = Export(self.project.store, self.project.stored)

@@ -56,11 +56,13 @@ class RelatedTask:
 
     def open(self):
         [task] = resolve(self.project.store, self.project.stored)
-        return [found.words for found in dispute(task).relations_in_question.values()] if task.open else []
+        return [
+            d.option.words for d in dispute(task).in_question if d.layer.name == "relations" and task.open
+        ]
 
     def choose(self, curator):
         store, project = self.project.store, self.project.stored
         found = find_dispute(store, project, self.id)
         [side] = (one.revision for one in found.annotations if one.curator == str(curator))
         seen = {"settles": found.revisions, "replaces": found.replaces, "author": "lead"}
-        adjudicate(store, project, self.id, found.choice(side), relations=found.relation_choice(side), **seen)
+        adjudicate(store, project, self.id, found.choice(side), **seen)

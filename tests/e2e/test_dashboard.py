@@ -31,7 +31,7 @@ FILLED = {
     "Models": "Comes with Curaloop",
     "Terms": "zorblat",
     "Agreement": "Curators 7 and 12",
-    "Disagreements": "1 span agreed, 4 in question",
+    "Disagreements": "1 span agreed, 4 spans in question",
     "Audit": "The span starts or ends inside a word",
     "Publish": "Documents: 3.",
     "Settings": "Blind tasks",
@@ -112,7 +112,7 @@ def test_merge_made_by_keyboard_is_what_is_published(page, project, served):
     for box in main.get_by_role("checkbox").all()[:3]:
         tab_to(page, box)
         page.keyboard.press("Space")
-    tab_to(page, main.get_by_role("button", name="Keep the ticked spans"))
+    tab_to(page, main.get_by_role("button", name="Keep what is ticked"))
     page.keyboard.press("Enter")
     expect(main).to_contain_text("Every disagreement is settled")
 

@@ -10,7 +10,7 @@ from backend.domain.digests import digest
 from backend.domain.sections import SECTION, Section
 from backend.loop.articles.places import moved_passage, moved_span
 from corpora import Document, Span
-from corpora.document import Passage, Relation
+from corpora.document import Passage, Relation, answers_in_meta
 from corpora.relations import CONCEPTS
 
 # The key of `meta` that lists the sections of an article which is not whole and as it was sent, or whose
@@ -34,6 +34,7 @@ def join(parts: Sequence[Part]) -> Document:
     listed = []
     documents = [_restored(section, document) for section, document in parts]
     shared = {k: v for k, v in documents[0].meta.items() if all(d.meta.get(k) == v for d in documents)}
+    answers = {k: v for k, v in documents[0].answers.items() if all(d.answers.get(k) == v for d in documents)}
     for (section, sent), document in zip(parts, documents, strict=True):
         start = len(text)
         text += document.text + section.after
@@ -47,7 +48,8 @@ def join(parts: Sequence[Part]) -> Document:
         record |= {"end": start + len(document.text), "start_in_article": section.start}
         if is_edited(section, sent):
             record["edited"] = True
-        if own := {key: value for key, value in document.meta.items() if key not in shared}:
+        apart = replace(document, answers={k: v for k, v in document.answers.items() if k not in answers})
+        if own := {key: value for key, value in answers_in_meta(apart).meta.items() if key not in shared}:
             record["meta"] = own
         listed.append(record)
     last = parts[-1][0]
@@ -60,6 +62,7 @@ def join(parts: Sequence[Part]) -> Document:
         relations=tuple(relations.values()),
         labels=_common(document.labels for document in documents),
         relation_types=_common(document.relation_types for document in documents),
+        answers=answers,
         meta=shared if is_plain else {**shared, SECTIONS: listed},
     )
 

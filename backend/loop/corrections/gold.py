@@ -3,9 +3,11 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import lru_cache
 from itertools import groupby
-from typing import Literal
+from typing import Any, Literal
 
+from lxml import etree
 from sqlalchemy.orm import Session
 
 from backend.domain import provenance
@@ -14,17 +16,15 @@ from backend.domain.batches import batches
 from backend.domain.project_settings import GoldRule
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
-from backend.loop.corrections.claims import differing_pairs
-from backend.loop.corrections.decisions import apply_decision
-from backend.loop.corrections.opinions import Place, differing_places, marked, one_each, saved
-from backend.loop.corrections.relation_voting import lost_with, once_each
+from backend.loop.corrections.decisions import precedent
+from backend.loop.corrections.opinions import marked, one_each, saved
 from backend.loop.corrections.relations import still_lost
 from backend.loop.corrections.voting import Ballot
+from backend.loop.layers.drawing import once_each
 from backend.store import Store, adjudications, revisions
 from corpora import Document, Span
 from corpora.document import Relation, text_hash
 from corpora.formats.label_studio.tasks import identify
-from corpora.relations import TypedPair
 
 GOLD = "gold"
 _TASKS_AT_ONCE = 200
@@ -36,15 +36,19 @@ Caveat = Literal["twice", "mixed texts", "partly unreadable"]
 
 @dataclass(frozen=True, slots=True)
 class ResolvedTask:
-    """A task that has annotations. `status` is gold, or else why not; `opinions` has one for each curator."""
+    """A task that has annotations. `status` is gold, or else why not; `opinions` has one for each curator.
+
+    `differing`, `decided` and `changed_since_decision` hold keys of all layers.
+    """
 
     task_id: int
     status: str
     document: Document | None
     opinions: tuple[Revision, ...] = ()
     adjudication: Adjudication | None = None
-    differing: frozenset[Place | TypedPair] = frozenset()
-    changed_since_decision: frozenset[Place | TypedPair] = frozenset()
+    differing: frozenset[Any] = frozenset()
+    decided: frozenset[Any] = frozenset()
+    changed_since_decision: frozenset[Any] = frozenset()
     caveats: tuple[Caveat, ...] = ()
     history: tuple[Revision, ...] = ()
 
@@ -53,7 +57,7 @@ class ResolvedTask:
         return bool(self.differing)
 
     @property
-    def unsettled(self) -> frozenset[Place | TypedPair]:
+    def unsettled(self) -> frozenset[Any]:
         """Where curators differ and no decision stands."""
         return self.differing & self.changed_since_decision if self.adjudication else self.differing
 
@@ -140,6 +144,8 @@ def _resolve(
     rule: GoldRule | None,
     include: Collection[str],
 ) -> ResolvedTask:
+    choices = _choice_names(project.label_config)
+    history = tuple(replace(r, document=r.document and replace(r.document, choices=choices)) for r in history)
     standing = sorted({revision.annotation_id: revision for revision in history}.values(), key=saved)
     live = [revision for revision in standing if not revision.deleted]
     if any(revision.kind == "reviewed" and revision.document for revision in live):
@@ -150,6 +156,14 @@ def _resolve(
         once_each(task.document), id_field=project.settings.id_field, fallback=str(task.task_id)
     )
     return replace(task, document=named, history=history)
+
+
+@lru_cache(64)
+def _choice_names(config: str | None) -> tuple[str, ...]:
+    root = etree.fromstring(
+        (config or "<View/>").encode(), etree.XMLParser(recover=True, resolve_entities=False)
+    )
+    return tuple(tag.get("name", "") for tag in root.iter("Choices")) if root is not None else ()
 
 
 def _not_gold(standing: Sequence[Revision], include: Collection[str]) -> ResolvedTask:
@@ -180,20 +194,13 @@ def _gold(
         decision = None
     if len(opinions) == 1 and decision is None:
         return task
-    ballot = Ballot.of(opinions, rule, reviewed=same_text)
-    applied = decision and apply_decision(decision, history, opinions, ballot)
-    differing = differing_places(ballot.documents) | differing_pairs(ballot.claims)
-    if not applied:
-        return replace(
-            task, document=ballot.document(ballot.spans().values(), adjudicated=False), differing=differing
-        )
-    document = ballot.document(applied.spans, applied.relations, adjudicated=True)
-    # A relation that went with a span which is open again is in question with it.
-    stranded = lost_with(differing & applied.touched, applied.relations, document)
+    past = precedent(decision, history, marked(opinions[0]).text) if decision else None
+    merged = Ballot.of(opinions, rule, reviewed=same_text).merge(past)
     return replace(
         task,
-        document=document,
-        adjudication=decision,
-        differing=differing | stranded,
-        changed_since_decision=applied.touched | stranded,
+        document=merged.document,
+        adjudication=decision if past else None,
+        differing=merged.differing,
+        decided=merged.decided,
+        changed_since_decision=merged.reopened,
     )

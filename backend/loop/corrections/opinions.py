@@ -1,11 +1,10 @@
-"""Which of a task's annotations count, and where they differ."""
+"""Which of a task's annotations count, and where their spans are."""
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from datetime import datetime
 
 from backend.domain.revisions import Revision
 from corpora import Document, Span
-from corpora.concepts import verdict_set
 
 # Two curators have marked the same span when its start, end and label are the same.
 Place = tuple[int, int, str]
@@ -48,20 +47,3 @@ def by_place(documents: Iterable[Document]) -> dict[Place, list[Span]]:
         for span in document.spans:
             found.setdefault(place_of(span), []).append(span)
     return found
-
-
-def differing_places(documents: Sequence[Document]) -> frozenset[Place]:
-    """Where a curator who had the label marked nothing, or two gave other concepts. An empty box is no dissent."""
-    had = list(map(labels_of, documents))
-    return frozenset(
-        place
-        for place, spans in by_place(documents).items()
-        if len(spans) < sum(place[2] in labels for labels in had)
-        or len(set(filter(None, map(verdict_set, spans)))) > 1
-    )
-
-
-def are_rivals(one: Place, other: Place, readings: Iterable[Collection[Place]]) -> bool:
-    """Whether two spans are two readings of one mention. They are not if one of `readings` has them both."""
-    overlap = one[2] == other[2] and one[0] < other[1] and other[0] < one[1]
-    return (overlap or one[:2] == other[:2]) and not any(one in own and other in own for own in readings)

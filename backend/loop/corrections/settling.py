@@ -1,6 +1,8 @@
 """Recording the lead's decision on a task."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from backend.domain.adjudications import Adjudication, RegionSource
 from backend.domain.clock import now
@@ -13,28 +15,31 @@ from backend.store import Store, adjudications, projects
 from corpora import Span
 from corpora.concepts import verdict_set
 from corpora.errors import UserError
-from corpora.relations import TypedPair
 
 
 class StaleDecision(UserError):
     """The task has changed since the lead looked at it."""
 
 
+@dataclass(frozen=True, slots=True)
+class Verdicts:
+    """The spans that the lead keeps, and by layer a row of key and value for all else that was in question."""
+
+    spans: Sequence[Span]
+    rows: Mapping[str, Sequence[Sequence[Any]]] = field(default_factory=dict)
+
+
 def adjudicate(
     store: Store,
     project: Project,
     task_id: int,
-    spans: Sequence[Span],
+    verdicts: Verdicts,
     *,
     settles: Collection[int],
     author: str,
     replaces: int | None = None,
-    relations: Mapping[TypedPair, bool] | None = None,
 ) -> None:
-    """Record a decision on the revisions that the lead saw, in place of the decision that they saw.
-
-    `relations` says of those in question whether they are kept.
-    """
+    """Record a decision on the revisions that the lead saw, in place of the decision that they saw."""
     with changing_gold(store, project) as session:
         clock = projects.tick(session, project.id)
         task = next(iter(list(resolve_in(session, project, task_id=task_id))), None)
@@ -46,10 +51,10 @@ def adjudicate(
             settles=settles,
             replaces=replaces,
         )
-        sources = tuple(_sources(span, opinions) for span in spans)
+        sources = tuple(_sources(span, opinions) for span in verdicts.spans)
         seen = tuple(opinion.id for opinion in opinions)
         decision = Adjudication(
-            task_id, author, seen, tuple(spans), sources, now(), relations=relations or {}
+            task_id, author, seen, tuple(verdicts.spans), sources, now(), verdicts=verdicts.rows
         )
         adjudications.add(session, project.id, decision, clock=clock)
 

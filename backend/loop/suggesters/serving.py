@@ -11,6 +11,7 @@ from backend.domain.digests import digest
 from backend.domain.projects import Project
 from backend.domain.suggestions import Line, Suggestion
 from backend.domain.tasks import CachedPrediction, Task
+from backend.loop.layers import LAYERS
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.pool.ranking import rank, sketch
 from backend.loop.suggesters.blind import is_blind
@@ -165,13 +166,19 @@ def _rank(task: Task, pipeline: Pipeline) -> float:
 def _suggestion(task: Task, pipeline: Pipeline, found: _Found) -> Suggestion:
     spans, drawn, version = found
     place, text = _rank(task, pipeline), digest(task.document.text)
-    content: list[object] = [
-        (s.start, s.end, s.label, s.concepts, [(c.id, c.name) for c in s.candidates]) for s in spans
-    ]
-    content += [(line.type, line.concepts, line.ends) for line in drawn]
-    blind = is_blind(task.id, pipeline.settings.blind)
-    name = digest([task.id, text, version, "blind" if blind else content, round(place, 3)])[:12]
-    return Suggestion(name, task.id, text, version, spans, place, relations=drawn, blind=blind)
+    unnamed = Suggestion(
+        "",
+        task.id,
+        text,
+        version,
+        spans,
+        place,
+        relations=drawn,
+        blind=is_blind(task.id, pipeline.settings.blind),
+    )
+    shown = unnamed.document(task.document.text)
+    content = "blind" if unnamed.blind else [layer.shown(shown) for layer in LAYERS]
+    return replace(unnamed, id=digest([task.id, text, version, content, round(place, 3)])[:12])
 
 
 def _cached(task: Task) -> CachedPrediction:

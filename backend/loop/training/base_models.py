@@ -71,7 +71,7 @@ def adopt(store: Store, tagger: "Tagger", names: Sequence[str]) -> TrainingOutco
         settings = ProjectSettings(language=tagger.card.language)
         # What the rival has seen flatters it, so this can only show a training that went badly wrong.
         before, after = (
-            measure(dev, Pipeline.of(labels, settings, name, model)).spans.f1
+            measure(dev, Pipeline.of(labels, settings, name, model)).f1
             for name, model in ((rival, Models(store).open(rival)), (version, tagger))
         )
         if after < 0.8 * before:

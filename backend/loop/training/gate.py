@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from backend.loop.layers import LAYERS
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.suggesters.pipeline import Pipeline
 from backend.loop.training.effort import Effort, measure
@@ -42,8 +43,8 @@ def judge(
         "held_out": len(held_out),
         "corrections": len(corrections),
         "words": sum(len(document.text.split()) for document in corrections),
-        "serving": before.to_json(),
-        "candidate": after.to_json(),
+        "serving": before.figures,
+        "candidate": after.figures,
     }
     scores = _scores(after, before, len(held_out))
     if len(held_out) >= ENOUGH_HELD_OUT:
@@ -62,11 +63,11 @@ def judge(
 
 
 def is_no_worse(candidate: Effort, serving: Effort) -> bool:
-    """Where spans point one way, and ids and relations another, the work that each model leaves in all decides."""
-    by_spans = (candidate.spans.f1, -candidate.on_spans) >= (serving.spans.f1, -serving.on_spans)
-    rest, rest_before = (effort.on_ids + effort.on_relations for effort in (candidate, serving))
-    if rest == rest_before or by_spans == (rest < rest_before):
-        return by_spans
+    """Where the first layer points one way and the others another, the work that each model leaves in all decides."""
+    by_first = (candidate.f1, -candidate.errors[0]) >= (serving.f1, -serving.errors[0])
+    rest, rest_before = (sum(effort.errors[1:]) for effort in (candidate, serving))
+    if rest == rest_before or by_first == (rest < rest_before):
+        return by_first
     return candidate.total < serving.total
 
 
@@ -81,16 +82,5 @@ def unseen(documents: Sequence[Document], *pipelines: Pipeline) -> list[Document
 
 
 def _scores(after: Effort, before: Effort, documents: int) -> str:
-    spans = f"F1 {100 * after.spans.f1:.1f} against {100 * before.spans.f1:.1f} on {documents} held-out documents."
-    related = ""
-    if after.relations and before.relations:
-        related = (
-            f" Relations have F1 {100 * after.relations.f1:.1f} against {100 * before.relations.f1:.1f}."
-        )
-    if not after.concepts:
-        return spans + related
-    right, searched = (f"{after.concepts[k]} against {before.concepts[k]}" for k in ("accepted", "searched"))
-    total = after.concepts.total()
-    return (
-        f"{spans} Of their {total} concepts, {right} have the right id and {searched} need a search.{related}"
-    )
+    first = f"F1 {100 * after.f1:.1f} against {100 * before.f1:.1f} on {documents} held-out documents."
+    return " ".join(filter(None, (first, *(layer.versus(after.figures, before.figures) for layer in LAYERS))))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from backend.domain.sections import article_hash
-from backend.loop.corrections.concept_edits import CONCEPT_KINDS, ConceptKind
+from backend.loop.corrections.concept_edits import ConceptKind
 from backend.loop.corrections.held_out import is_held_out
 from backend.loop.training.effort import effort
 from backend.loop.training.gate import unseen
@@ -68,7 +68,7 @@ def compare_versions(
         ]
         for pipeline in (new, old)
     )
-    concepts, concepts_against = (effort(gold, side).concepts for side in (after, before))
+    concepts, concepts_against = (effort(gold, side).figures["concepts"] for side in (after, before))
     changes = [change for three in zip(gold, before, after, strict=True) for change in _changes(*three)]
     return VersionComparison(
         version=version,
@@ -76,8 +76,8 @@ def compare_versions(
         documents=len(gold),
         scores=score(gold, after).exact,
         scores_against=score(gold, before).exact,
-        concepts={kind: concepts[kind] for kind in CONCEPT_KINDS},
-        concepts_against={kind: concepts_against[kind] for kind in CONCEPT_KINDS},
+        concepts=concepts,
+        concepts_against=concepts_against,
         now_right=tuple(change for change in changes if change.kind in ("found", "dropped")),
         now_wrong=tuple(change for change in changes if change.kind in ("missed", "invented")),
     )

@@ -1,8 +1,8 @@
 """The facts that go with a published corpus."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from typing import Any, Self
 
@@ -10,32 +10,20 @@ from backend.domain.clock import now
 from backend.domain.project_settings import GoldRule
 from backend.loop.corrections.gold import ResolvedTask
 from backend.loop.corrections.opinions import place_of
-from backend.loop.corrections.relation_edits import RELATION_KINDS
-from backend.reports.corrections import Condition, with_corrections
+from backend.loop.layers import LAYERS
+from backend.loop.layers.parts import Published, Section
+from backend.reports.corrections import Condition, count_edits, with_corrections
 from backend.reports.publishing.credit import CreditedSource, sources
-from backend.reports.publishing.export import Export, derivations
+from backend.reports.publishing.export import Export
 from backend.reports.publishing.provenance import first_corrections, pseudonyms
-from backend.reports.publishing.relation_counts import RelationCounts, relation_counts
 from backend.reports.quality.agreement import Agreement, agreement
 from backend.reports.snapshot import UNKNOWN, curator
-from corpora import Document, Span
-from corpora.concepts import concept_set
+from corpora import Document
 from corpora.document import text_hash
 from corpora.files.writing import held
 from corpora.formats.articles.meta import LICENCE, RETRACTED
 
 _ORIGINS = ("accepted", "moved", "relabelled", "added")
-
-
-@dataclass(frozen=True, slots=True)
-class LabelCounts:
-    """`documents` are those annotated for the label, whether or not they have a span of it."""
-
-    documents: int
-    spans: int
-    distinct_mentions: int
-    with_concepts: int
-    distinct_concepts: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,9 +56,7 @@ class Datasheet:
     repeated_texts: int
     not_reviewed: int
     words: int
-    spans: int
     splits: Mapping[str, int]
-    labels: Mapping[str, LabelCounts]
     curators: int
     agreement: Agreement
     disputed: int
@@ -81,20 +67,18 @@ class Datasheet:
     models: tuple[str, ...]
     sources: tuple[CreditedSource, ...]
     left_out: Mapping[str, int]
-    concept_ids: int
-    distinct_concepts: int
-    derived_ids: Mapping[str, int]
     as_submitted: bool
     format: str
-    spans_dropped: int
-    concept_ids_dropped: int
-    relations: RelationCounts
     blind: Part
     assisted: Part
     licences: Mapping[str, int]
     retracted: tuple[str, ...]
     partial_articles: tuple[str, ...]
     edited_articles: tuple[str, ...]
+    # What the layers say, and how many of each one's marks the format has no place for.
+    facts: Mapping[str, Any]
+    sections: tuple[Section, ...]
+    dropped: Mapping[str, int]
 
     @property
     def unit(self) -> str:
@@ -102,16 +86,10 @@ class Datasheet:
         return "documents" if self.tasks == self.documents else "tasks"
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"agreement": self.agreement.to_json()}
-
-
-@dataclass(frozen=True, slots=True)
-class DatasheetSection:
-    heading: str
-    sentences: Sequence[str]
-    header: Sequence[str] = ()
-    rows: Sequence[Sequence[str]] = ()
-    numeric: bool = True
+        plain = asdict(replace(self, agreement=self.agreement.to_json()))  # type: ignore[arg-type]
+        return {k: v for k, v in plain.items() if k not in ("facts", "sections", "dropped")} | dict(
+            self.facts
+        )
 
 
 def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]]) -> Datasheet:
@@ -120,12 +98,10 @@ def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]])
     tasks = [task for task, _ in exported]
     articles = list(export.joined(exported))
     documents = [held(document, export.format) for document in articles]
-    spans = [span for document in documents for span in document.spans]
-    whole = [span for document in articles for span in document.spans]
     names, origins = pseudonyms(store, project), Counter[str]()
     models: dict[str, None] = {}
     conditions: dict[int, Condition | None] = {}
-    blind, assisted, outcomes = [], [], Counter[str]()
+    blind, assisted, outcomes = [], [], {layer: Counter[str]() for layer in LAYERS}
     for (_, own), (_, corrections) in zip(exported, with_corrections(store, project, tasks), strict=True):
         document = held(own, export.format)
         firsts = first_corrections(corrections)
@@ -133,7 +109,9 @@ def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]])
         versions = [correction.model_version for correction in corrections if correction.model_version]
         models |= dict.fromkeys(versions)
         conditions |= {correction.revision.id: correction.condition for correction in corrections}
-        outcomes.update(edit.kind for correction in corrections for edit in correction.relation_edits)
+        for counted in map(count_edits, corrections):
+            for layer, changes in counted.changes.items():
+                outcomes[layer].update(change.kind for change in changes.elements())
         if versions:
             assisted.append(document)
         elif {correction.condition for correction in corrections} == {"blind"}:
@@ -141,6 +119,9 @@ def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]])
     opinions = [opinion for task in tasks for opinion in task.opinions]
     disputed = [task for task in tasks if task.disputed]
     hashes = {text_hash(document.text) for document in documents}
+    dropped = {x: sum(map(x.size, articles)) - sum(map(x.size, documents)) for x in LAYERS}
+    chosen = export.format, export.selection.as_submitted
+    described = [x.describe(Published(documents, *chosen, outcomes[x], dropped[x])) for x in LAYERS]
     return Datasheet(
         title=project.title or f"Project {project.studio_id}",
         language=project.settings.language,
@@ -152,9 +133,7 @@ def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]])
         repeated_texts=len(documents) - len(hashes),
         not_reviewed=sum(not task.opinions for task in tasks),
         words=sum(len(document.text.split()) for document in documents),
-        spans=len(spans),
         splits=dict(Counter(document.split for document in documents if document.split).most_common()),
-        labels=_label_counts(documents),
         curators=len(set(map(curator, opinions))),
         agreement=agreement(tasks, conditions, name=lambda opinion: names.get(curator(opinion), UNKNOWN)),
         disputed=len(disputed),
@@ -165,41 +144,15 @@ def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]])
         models=tuple(models),
         sources=sources(store, hashes, models),
         left_out={reason: len(ids) for reason, ids in export.left_out.items()},
-        concept_ids=_count_ids(spans),
-        distinct_concepts=_count_distinct(spans),
-        derived_ids=dict(Counter(derivations(spans)).most_common()),
         as_submitted=export.selection.as_submitted,
         format=export.format,
-        spans_dropped=len(whole) - len(spans),
-        concept_ids_dropped=_count_ids(whole) - _count_ids(spans),
-        relations=relation_counts(documents, articles, {kind: outcomes[kind] for kind in RELATION_KINDS}),
         blind=Part.of(blind),
         assisted=Part.of(assisted),
         licences=dict(Counter(str(d.meta[LICENCE]) for d in articles if d.meta.get(LICENCE)).most_common()),
         retracted=tuple(str(document.id) for document in articles if document.meta.get(RETRACTED) is True),
         partial_articles=tuple(export.articles.partial.values()),
         edited_articles=tuple(export.articles.edited.values()),
+        facts={name: value for facts, _ in described for name, value in facts.items()},
+        sections=tuple(section for _, section in described if section),
+        dropped={layer.unit: count for layer, count in dropped.items() if count},
     )
-
-
-def _count_ids(spans: Iterable[Span]) -> int:
-    return sum(len(span.concepts) for span in spans)
-
-
-def _count_distinct(spans: Iterable[Span]) -> int:
-    return len({concept for span in spans for concept in concept_set(span)})
-
-
-def _label_counts(documents: Sequence[Document]) -> dict[str, LabelCounts]:
-    annotated = Counter(
-        label for d in documents for label in {*(d.labels or ()), *(s.label for s in d.spans)}
-    )
-    counts = {}
-    for label in sorted(annotated):
-        spans = [
-            (d.text[s.start : s.end].casefold(), s) for d in documents for s in d.spans if s.label == label
-        ]
-        linked = sum(bool(span.concepts) for _, span in spans)
-        mentions, concepts = len({words for words, _ in spans}), _count_distinct(span for _, span in spans)
-        counts[label] = LabelCounts(annotated[label], len(spans), mentions, linked, concepts)
-    return counts

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 
 from backend.domain.versions import NO_MODEL
+from backend.loop.layers.parts import Section
 from backend.loop.suggesters.from_file import FROM_FILE
 from backend.reports.counting import plural
-from backend.reports.publishing.datasheet import Datasheet, DatasheetSection
+from backend.reports.publishing.datasheet import Datasheet
 from backend.reports.publishing.datasheet_agreement import agreement_sections
 
 _ORIGINS = {
@@ -17,44 +17,39 @@ _ORIGINS = {
     "added": "Added by a curator",
     "blind": "Marked by a curator on a blind task",
 }
-_DERIVATIONS = {
-    "name": "from a name that a curator typed",
-    "search": "from a search that was submitted before its answer came",
-    "repeat": "from a repeat of the mention",
-    "abbreviation": "from its abbreviation or long form",
-}
-_LABEL_COLUMNS = ("Label", "Documents", "Spans", "Distinct mentions", "With concepts", "Distinct concepts")
 
 
-def sections(sheet: Datasheet) -> list[DatasheetSection]:
-    labels = [(name, *(f"{n:,}" for n in asdict(counts).values())) for name, counts in sheet.labels.items()]
+def sections(sheet: Datasheet) -> list[Section]:
     credit = [(source.name, source.role, source.credit or "None was given.") for source in sheet.sources]
     return [
-        DatasheetSection("Contents", list(_contents(sheet))),
-        DatasheetSection("Labels", [], _LABEL_COLUMNS, labels),
-        DatasheetSection("Concepts", list(_concepts(sheet))),
-        *_relations(sheet),
+        Section("Contents", list(_contents(sheet))),
+        *sheet.sections,
         *agreement_sections(sheet),
         _pre_annotation(sheet),
         *_licences(sheet),
-        DatasheetSection(
-            "Sources and credit", _rights(sheet), ("Source", "Role", "Credit"), credit, numeric=False
-        ),
+        Section("Sources and credit", _rights(sheet), ("Source", "Role", "Credit"), credit, numeric=False),
     ]
 
 
 def markdown(sheet: Datasheet) -> str:
     parts = [f"# Datasheet: {_escaped(sheet.title)}"]
     for section in sections(sheet):
-        parts += [f"## {section.heading}", "\n".join(map(_escaped, section.sentences))]
+        parts += [f"## {section.heading}", "\n".join(map(_escaped, filter(None, section.sentences)))]
         if section.rows:
             rows = [section.header, ["---"] * len(section.header), *section.rows]
-            parts.append("\n".join(f"| {' | '.join(map(_escaped, row))} |" for row in rows))
+            parts.append(
+                "\n".join(f"| {' | '.join(_escaped(cell(value)) for value in row)} |" for row in rows)
+            )
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
+def cell(value: object) -> str:
+    return f"{value:,}" if isinstance(value, int) else str(value)
+
+
 def _contents(sheet: Datasheet) -> Iterator[str]:
-    yield f"Documents: {sheet.documents:,}. Words: {sheet.words:,}. Spans: {sheet.spans:,}. Language: {sheet.language}."
+    spans = sheet.facts["spans"]
+    yield f"Documents: {sheet.documents:,}. Words: {sheet.words:,}. Spans: {spans:,}. Language: {sheet.language}."
     if sheet.tasks != sheet.documents:
         yield f"Articles were annotated section by section, in {sheet.tasks:,} tasks."
     if partial := sheet.partial_articles:
@@ -76,50 +71,12 @@ def _contents(sheet: Datasheet) -> Iterator[str]:
         yield f"Documents that are included without a standing, reviewed annotation: {sheet.not_reviewed:,}."
     if sheet.left_out:
         yield f"Tasks left out: {_listed(sheet.left_out.items())}."
-    if sheet.spans_dropped or sheet.concept_ids_dropped:
-        yield (
-            f"The counts are those of the {sheet.format} files, which have no place for another "
-            f"{plural(sheet.spans_dropped, 'span')} and {plural(sheet.concept_ids_dropped, 'concept id')}."
-        )
+    if sheet.dropped:
+        lost = " and ".join(plural(count, unit) for unit, count in sheet.dropped.items())
+        yield f"The counts are those of the {sheet.format} files, which have no place for another {lost}."
 
 
-def _concepts(sheet: Datasheet) -> Iterator[str]:
-    yield f"Concept ids: {sheet.concept_ids:,}. Distinct concepts: {sheet.distinct_concepts:,}."
-    derived = sum(sheet.derived_ids.values())
-    ways = _listed((_DERIVATIONS.get(way, way), count) for way, count in sheet.derived_ids.items())
-    if sheet.as_submitted:
-        yield "Every id is as a curator submitted it. Those that Curaloop derived are left out."
-    elif sheet.concept_ids:
-        yield f"Ids that Curaloop derived after a submission: {derived:,}{f' ({ways})' if derived else ''}."
-
-
-def _relations(sheet: Datasheet) -> Iterator[DatasheetSection]:
-    found = sheet.relations
-    if found.dropped and not found.types:
-        yield DatasheetSection("Relations", [f"The {sheet.format} files have no place for the relations."])
-    elif found.types or found.without_id:
-        sentences = [f"Relations between concepts: {found.total:,}, each counted once in a document."]
-        if found.dropped:
-            sentences.append(
-                f"The {sheet.format} files have no place for another {plural(found.dropped, 'line')}."
-            )
-        if found.without_id:
-            sentences.append(
-                f"Lines on a mention with no id, which relate no concepts: {found.without_id:,}."
-            )
-        if found.ambiguous:
-            sentences.append(
-                f"Lines on a mention with several ids, which stand for every pair: {found.ambiguous:,}."
-            )
-        if outcomes := [(kind, count) for kind, count in found.suggested.items() if count]:
-            sentences.append(f"Where curators corrected suggestions: {_listed(outcomes)}.")
-        rows = [(name, *(f"{n:,}" for n in asdict(counts).values())) for name, counts in found.types.items()]
-        yield DatasheetSection(
-            "Relations", sentences, ("Type", "Documents", "Relations", "Distinct pairs"), rows
-        )
-
-
-def _pre_annotation(sheet: Datasheet) -> DatasheetSection:
+def _pre_annotation(sheet: Datasheet) -> Section:
     sentences = [
         f"Curators corrected a model's suggestions on {sheet.pre_annotated:,} of {sheet.tasks:,} {sheet.unit}."
     ]
@@ -135,15 +92,19 @@ def _pre_annotation(sheet: Datasheet) -> DatasheetSection:
         "added": sheet.origins["added"] - sheet.blind.spans,
         "blind": sheet.blind.spans,
     }
-    rows = [(_ORIGINS[origin], f"{n:,}", f"{n / sheet.spans:.1%}") for origin, n in origins.items() if n > 0]
-    return DatasheetSection("Pre-annotation", sentences, ("Origin", "Spans", "Share"), rows)
+    rows = [
+        (_ORIGINS[origin], f"{n:,}", f"{n / sheet.facts['spans']:.1%}")
+        for origin, n in origins.items()
+        if n > 0
+    ]
+    return Section("Pre-annotation", sentences, ("Origin", "Spans", "Share"), rows)
 
 
-def _licences(sheet: Datasheet) -> Iterator[DatasheetSection]:
+def _licences(sheet: Datasheet) -> Iterator[Section]:
     if sheet.licences:
         rows = [(licence, f"{count:,}") for licence, count in sheet.licences.items()]
         stated = "These are the terms that the articles state. Read them before you publish the texts."
-        yield DatasheetSection("Licences", [stated], ("Licence", "Documents"), rows, numeric=False)
+        yield Section("Licences", [stated], ("Licence", "Documents"), rows, numeric=False)
 
 
 def _rights(sheet: Datasheet) -> list[str]:

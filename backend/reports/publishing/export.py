@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from backend.domain.projects import Project
-from backend.domain.provenance import UNRESOLVED, derived_ids
+from backend.domain.provenance import UNRESOLVED, derivations, derived_ids
 from backend.domain.sections import article_hash
 from backend.loop.articles.gathering import STATUS, Articles
 from backend.loop.corrections.gold import GOLD, ResolvedTask, as_submitted, resolve
@@ -19,7 +19,7 @@ from backend.reports.publishing.provenance import pseudonyms, with_provenance
 from backend.reports.publishing.selection import INCLUDABLE, Selection
 from backend.reports.quality.caveats import caveat_notes, named
 from backend.store import Store, activity, dismissals
-from corpora import Document, Span
+from corpora import Document
 from corpora.errors import UserError
 from corpora.files.writing import held
 
@@ -170,11 +170,6 @@ class Export:
         if listed and (listed.is_newest or (synced and synced >= task.history[-1].made_at)):
             return listed.text
         return next(revision.document.text for revision in reversed(task.history) if revision.document)
-
-
-def derivations(spans: Iterable[Span]) -> list[str]:
-    """How Curaloop found each id that it derived."""
-    return [way for span in spans for id, way in derived_ids(span).items() if id in span.concepts]
 
 
 def _split(document: Document, shares: tuple[int, int, int]) -> str:

@@ -2,79 +2,66 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
 from backend.domain.revisions import Revision
-from backend.loop.corrections.claims import claims_of
 from backend.loop.corrections.gold import ResolvedTask
-from backend.loop.corrections.opinions import by_place, marked
+from backend.loop.layers import LAYERS
+from backend.loop.layers.layer import Layer
+from backend.loop.layers.parts import Figure, Measures
 from backend.reports.corrections import CONDITIONS, Condition
 from backend.reports.snapshot import curator
-from corpora import Document, score
-from corpora.concepts import verdict_set
-from corpora.relations import UNTYPED, concept_relations
 from corpora.scoring import Counts, LabelScores
-from corpora.scoring.relations import relation_scores
-from corpora.scoring.results import RelationScores
-
-
-@dataclass(frozen=True, slots=True)
-class ConceptAgreement:
-    """Of the spans that two curators both marked, both linked `total`, and `correct` of those alike.
-
-    On `missing` more, only one of the two gave a concept.
-    """
-
-    correct: int = 0
-    total: int = 0
-    missing: int = 0
-
-    @property
-    def accuracy(self) -> float | None:
-        return self.correct / self.total if self.total else None
-
-    def __add__(self, other: "ConceptAgreement") -> "ConceptAgreement":
-        return ConceptAgreement(
-            self.correct + other.correct, self.total + other.total, self.missing + other.missing
-        )
 
 
 @dataclass(frozen=True)
 class AgreementScores:
-    """`relations` is None unless two curators of a task both had relations to draw."""
+    task_ids: frozenset[int]
+    measures: Mapping[Layer, Measures]
 
-    tasks: int
-    exact: LabelScores
-    partial: LabelScores
-    concepts: ConceptAgreement
-    relations: RelationScores | None
+    @property
+    def tasks(self) -> int:
+        return len(self.task_ids)
+
+    @property
+    def layers(self) -> list[Layer]:
+        """The first layer, and the others under which there was anything to compare."""
+        return [x for x in LAYERS if x is LAYERS[0] or any(own.labels for own in self.measures[x].values())]
+
+    def row(self, layers: Sequence[Layer]) -> list[Figure]:
+        """The number of tasks, all of the first layer's figures, and the headlines of the others."""
+        figures = (f for x in layers for f in x.figures(self.measures[x]) if f.note or x is layers[0])
+        return [Figure("Tasks", self.tasks), *figures]
+
+    def by_group(self, layer: Layer) -> dict[str, list[Figure]]:
+        """The layer's figures for each label, or whatever its first measure is grouped by."""
+        measures = self.measures[layer]
+        return {
+            group: layer.figures(
+                {
+                    name: LabelScores({group: own.labels.get(group, Counts())})
+                    for name, own in measures.items()
+                }
+            )
+            for group in next(iter(measures.values()), LabelScores({})).labels
+        }
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "exact": self.exact.to_json(),
-            "partial": self.partial.to_json(),
-            "concepts": {"accuracy": self.concepts.accuracy, **asdict(self.concepts)},
-            "tasks": self.tasks,
-        } | ({"relations": self.relations.to_json()} if self.relations else {})
-
-
-@dataclass(frozen=True)
-class CuratorPair(AgreementScores):
-    """The first curator stands as gold. Swapping the two swaps precision and recall, and leaves F1."""
-
-    curators: tuple[str, str]
+        parts = (layer.agreement_json(own) for layer, own in self.measures.items())
+        return {name: value for part in parts for name, value in part.items()} | {"tasks": self.tasks}
 
 
 @dataclass(frozen=True)
 class Agreement(AgreementScores):
-    """The sum over all pairs. It describes curators' own work, so no adjudication changes it.
+    """The sum over all `pairs`. It describes curators' own work, so no adjudication changes it.
 
+    A pair's first curator stands as gold. Swapping the two swaps precision and recall, and leaves F1.
     `conditions` has the part where both curators were blind, and that where both were assisted.
     """
 
-    pairs: tuple[CuratorPair, ...]
+    pairs: Mapping[tuple[str, str], AgreementScores]
     conditions: Mapping[Condition, AgreementScores]
 
     @property
@@ -84,20 +71,10 @@ class Agreement(AgreementScores):
         return found if "blind" in found else {}
 
     def to_json(self) -> dict[str, Any]:
-        pairs = [{"curators": list(pair.curators)} | pair.to_json() for pair in self.pairs]
+        pairs = [{"curators": list(names)} | pair.to_json() for names, pair in self.pairs.items()]
         return (
             super().to_json() | {"pairs": pairs} | {c: part.to_json() for c, part in self.conditions.items()}
         )
-
-
-@dataclass(frozen=True, slots=True)
-class _Comparison:
-    """Two curators on one task. It has a `condition` if both worked under it."""
-
-    task_id: int
-    condition: Condition | None
-    spans: tuple[Document, Document]
-    relations: tuple[Document, Document] | None
 
 
 def agreement(
@@ -107,91 +84,35 @@ def agreement(
     name: Callable[[Revision], str] = curator,
 ) -> Agreement:
     """`conditions` says how each revision was made, by its id."""
-    by_pair: dict[tuple[str, str], list[_Comparison]] = defaultdict(list)
+    shared: dict[tuple[tuple[str, str], Condition | None], list[tuple[Revision, Revision]]] = defaultdict(
+        list
+    )
     for task in tasks:
         voices = sorted(task.opinions, key=lambda opinion: (len(name(opinion)), name(opinion)))
         for one, other in combinations(voices, 2):
-            by_pair[name(one), name(other)].append(_compare(one, other, conditions or {}))
+            first, second = ((conditions or {}).get(opinion.id) for opinion in (one, other))
+            shared[(name(one), name(other)), first if first == second else None].append((one, other))
     parts = {
-        names: {c: _score([x for x in found if x.condition == c]) for c in (*CONDITIONS, None)}
-        for names, found in sorted(by_pair.items(), key=lambda item: [(len(x), x) for x in item[0]])
+        key: AgreementScores(frozenset(one.task_id for one, _ in own), {x: x.agree(own) for x in LAYERS})
+        for key, own in shared.items()
     }
-    every = [comparison for found in by_pair.values() for comparison in found]
-    pairs = [
-        CuratorPair(**vars(_sum(own.values(), by_pair[names])), curators=names)
-        for names, own in parts.items()
-    ]
-    apart = {
-        c: _sum([own[c] for own in parts.values()], [x for x in every if x.condition == c])
-        for c in CONDITIONS
-    }
-    return Agreement(**vars(_sum(pairs, every)), pairs=tuple(pairs), conditions=apart)
-
-
-def _compare(one: Revision, other: Revision, conditions: Mapping[int, Condition | None]) -> _Comparison:
-    condition = conditions.get(one.id) if conditions.get(one.id) == conditions.get(other.id) else None
-    first, second = marked(one), marked(other)
-    return _Comparison(
-        one.task_id, condition, (_under(first, second), _under(second, first)), _related(one, other)
+    curators = sorted({names for names, _ in parts}, key=lambda names: [(len(x), x) for x in names])
+    return Agreement(
+        **vars(_sum(parts.values())),
+        pairs={names: _sum([part for key, part in parts.items() if key[0] == names]) for names in curators},
+        conditions={c: _sum([part for key, part in parts.items() if key[1] == c]) for c in CONDITIONS},
     )
 
 
-def _under(document: Document, other: Document) -> Document:
-    """A curator is not held to a label that the config did not have for both."""
-    labels = set(document.labels or ()).intersection(other.labels or ())
-    return Document(document.text, spans=tuple(span for span in document.spans if span.label in labels))
-
-
-def _related(one: Revision, other: Revision) -> tuple[Document, Document] | None:
-    """Nor to a type of relation that one of them lacked, or to a line that they lost with a span."""
-    both = claims_of([one, other])
-    if not (types := both[0].types & both[1].types):
-        return None
-    first, second = (
-        replace(
-            own.document,
-            relations=tuple(
-                relation
-                for pair, relation in concept_relations(own.document).pairs.items()
-                if all(claims.annotates(pair) and claims.has_say(pair) for claims in both)
-            ),
-            relation_types=(*types, UNTYPED),
+def _sum(parts: Collection[AgreementScores]) -> AgreementScores:
+    def summed(measures: Sequence[Measures], name: str) -> LabelScores:
+        scores = [own[name].labels for own in measures if name in own]
+        return LabelScores(
+            {x: sum((s.get(x, Counts()) for s in scores), Counts()) for x in sorted(set().union(*scores))}
         )
-        for own in both
-    )
-    return first, second
 
-
-def _score(comparisons: Sequence[_Comparison]) -> AgreementScores:
-    sides = ([replace(x.spans[side], id=str(n)) for n, x in enumerate(comparisons)] for side in (0, 1))
-    scores = score(*sides) if comparisons else None
+    by_layer = {layer: [part.measures[layer] for part in parts] for layer in LAYERS}
     return AgreementScores(
-        len(comparisons),
-        scores.exact if scores else LabelScores({}),
-        scores.partial if scores else LabelScores({}),
-        sum((_concepts(comparison.spans) for comparison in comparisons), ConceptAgreement()),
-        relation_scores(comparison.relations for comparison in comparisons if comparison.relations),
+        frozenset().union(*(part.task_ids for part in parts)),
+        {x: {name: summed(found, name) for own in found for name in own} for x, found in by_layer.items()},
     )
-
-
-def _sum(parts: Collection[AgreementScores], comparisons: Iterable[_Comparison]) -> AgreementScores:
-    related = [part.relations for part in parts if part.relations]
-    relations = RelationScores(_summed([r.pairs for r in related]), _summed([r.typed for r in related]))
-    return AgreementScores(
-        len({comparison.task_id for comparison in comparisons}),
-        _summed([part.exact for part in parts]),
-        _summed([part.partial for part in parts]),
-        sum((part.concepts for part in parts), ConceptAgreement()),
-        relations if related else None,
-    )
-
-
-def _concepts(documents: tuple[Document, Document]) -> ConceptAgreement:
-    shared = [tuple(map(verdict_set, spans)) for spans in by_place(documents).values() if len(spans) == 2]
-    linked = [one == other for one, other in shared if one and other]
-    return ConceptAgreement(sum(linked), len(linked), sum(bool(one) != bool(other) for one, other in shared))
-
-
-def _summed(scores: Sequence[LabelScores]) -> LabelScores:
-    labels = sorted({label for one in scores for label in one.labels})
-    return LabelScores({x: sum((one.labels.get(x, Counts()) for one in scores), Counts()) for x in labels})

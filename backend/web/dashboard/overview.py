@@ -45,7 +45,7 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
             report = report_cache.report(
                 project, "progress", lambda: progress(store, report_cache.snapshot(project))
             )
-        by_model = report.value.by_model if report else {}
+        by_model = report.value.by["model"] if report else {}
         state, listed = project_status(store, project), {v.version for v in list_versions(store, project)}
         page = render(
             "overview/overview.html",

@@ -56,8 +56,8 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
             "agreement.html",
             project=project,
             agreement=report.value,
-            page=paged(report.value.pairs),
-            open=len(lists(project).value.tasks["open"]),
+            page=paged(list(report.value.pairs.items())),
+            counts={name: len(tasks) for name, tasks in lists(project).value.tasks.items()},
             outdated=report.outdated,
         )
 
@@ -89,7 +89,7 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
     def settle(id: int, task: int) -> BareResponse:
         project, form = find_project(store, id), request.form
         seen, replaces = form.getlist("revision", type=int), form.get("decision", type=int)
-        kept, related = form.getlist("keep", type=int), form.getlist("relation", type=int)
+        kept = form.getlist("keep", type=int)
         author = store.settings.auth_user or "lead"
 
         def current() -> Dispute:
@@ -102,25 +102,13 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
         try:
             # The ticked numbers mean something only for the revisions and the decision that the page showed.
             check_unchanged(task, found.revisions, found.decision, settles=seen, replaces=replaces)
-            if "choose" in form:
-                chosen = form.get("choose", -1, type=int)
-                spans, relations = found.choice(chosen), found.relation_choice(chosen)
-            else:
-                spans = found.merge(kept)
-                relations = found.relation_merge(related, spans)
-            adjudicate(
-                store,
-                project,
-                task,
-                spans,
-                relations=relations,
-                settles=seen,
-                replaces=replaces,
-                author=author,
+            verdicts = (
+                found.choice(form.get("choose", -1, type=int)) if "choose" in form else found.merge(kept)
             )
+            adjudicate(store, project, task, verdicts, settles=seen, replaces=replaces, author=author)
         except StaleDecision as error:
             return one_task(project, current(), code=409, problem=str(error))
         except UserError as error:
-            return one_task(project, found, code=422, problem=str(error), kept=kept, related=related)
+            return one_task(project, found, code=422, problem=str(error), kept=kept)
         back = {name: value for name in ("show", "page") if (value := request.args.get(name))}
         return after_change("disagreements", "settled", id=id, **back)

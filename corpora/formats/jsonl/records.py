@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from corpora.document import Candidate, Document, Passage, Relation, Span
+from corpora.document import Candidate, Document, Passage, Relation, Span, answers_in_meta
 from corpora.entities import entities_of
 from corpora.errors import UserError
 from corpora.formats.jsonl.schema import checked_document, checked_span
@@ -33,7 +33,7 @@ def to_json(document: Document) -> dict[str, Any]:
         split=document.split,
         passages=[_passage_to_json(passage) for passage in document.passages],
         relations=_relations_to_json(document) if document.relations else None,
-        meta=dict(document.meta),
+        meta=dict(answers_in_meta(document).meta),
     )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from corpora.document import Document, Relation, Span
+from corpora.document import Document, Relation, Span, answers_in_meta
 from corpora.errors import UserError
 from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
@@ -73,11 +73,10 @@ def _document(task: Mapping[str, Any], place: str, options: ReadOptions) -> tupl
     document = identify(
         document, id_field=id_field, fallback=None if task.get("id") is None else str(task["id"])
     )
-    answers = read_answers(result, task["data"])
     spans = restore_spans(spans, result, boxes_shown=any(map(is_concept_box, result)))
     document = with_fields(replace(document, spans=spans, relations=relations), extras.get("fields"))
     relations = _merged(document.relations, relations, spans, extras.get(STAND_INS) or ())
-    document = replace(document, relations=relations, meta={**document.meta, **answers})
+    document = answers_in_meta(replace(document, relations=relations, answers=read_answers(result)))
     return (replace(document, labels=()) if note == _UNANNOTATED else document), note
 
 

@@ -56,15 +56,15 @@ def read_regions(
     return tuple(spans[place] for place in sorted(spans)), tuple(relations)
 
 
-def read_answers(result: Sequence[Item], data: Mapping[str, Any]) -> dict[str, Any]:
-    """What the controls for the whole task say, by their names. A name that `data` has gains `_answer`."""
+def read_answers(result: Sequence[Item]) -> dict[str, Any]:
+    """What the controls for the whole task say, by their names."""
     regions = {str(item.get("id")) for item in result if str(item.get("type")).endswith("labels")}
     answers = {}
     for item in result:
         value, name = item.get("value"), item.get("from_name")
         whole = isinstance(value, Mapping) and "start" not in value and str(item.get("id")) not in regions
         if whole and isinstance(name, str) and (answer := _answer(item)) is not None:
-            answers[f"{name}_answer" if name in data else name] = answer
+            answers[name] = answer
     return answers
 
 

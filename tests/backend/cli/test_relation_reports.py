@@ -33,7 +33,7 @@ def test_agreement_scores_pairs_and_types(run, task, client):
     pairs, typed = found["relations"]["pairs"], found["relations"]["typed"]
     assert (pairs["micro"]["f1"], typed["micro"]["f1"], typed["labels"]["Treats"]["fp"]) == (1, 0.5, 1)
     assert found["pairs"][0]["relations"] == found["relations"]
-    assert "typed" in run("agreement", "--project", 1).stdout
+    assert "Relations' F1" in run("agreement", "--project", 1).stdout
     assert "100.0 for the pair alone" in page(client, "/agreement").text_content()
     assert "100.0 for pairs of concepts, and 50.0 with" in run("datasheet", "--project", 1).stdout
 
@@ -65,11 +65,11 @@ def test_page_keeps_the_ticked_relations_and_refuses_one_without_its_span(task, 
         return client.post(f"/projects/1/disagreements/{task.id}", data=data | ticked)
 
     task.save(12, "Aspirin CID asthma", spans=(ASPIRIN, ASTHMA))
-    refused = post(relation=[0])
-    assert (refused.status_code, post(relation=[5]).status_code) == (422, 422)
+    refused = post(keep=[1])
+    assert (refused.status_code, post(keep=[5]).status_code) == (422, 422)
     assert "“gout” as MESH:D006073" in refused.text
-    assert ("relation", "0") in html.fromstring(refused.data).forms[-1].form_values()
-    assert post(relation=[0], keep=[0]).status_code == 303
+    assert ("keep", "1") in html.fromstring(refused.data).forms[-1].form_values()
+    assert post(keep=[0, 1]).status_code == 303
     assert task.gold() == ["aspirin CID asthma", "aspirin CID gout"]
 
 
@@ -81,7 +81,7 @@ def test_datasheet_counts_the_relations_that_the_format_holds(run, task):
         "CID": {"documents": 1, "relations": 1, "distinct_pairs": 1},
         "Treats": {"documents": 1, "relations": 0, "distinct_pairs": 0},
     }
-    assert "no place for the relations" in run("datasheet", "--project", 1, "--to", "conll").stdout
+    assert " and 2 relations." in run("datasheet", "--project", 1, "--to", "conll").stdout
 
 
 def test_progress_says_what_became_of_each_suggested_relation(run, project, store, client):

@@ -166,14 +166,14 @@ class Session(RuleBasedStateMachine):
         store, project = self.project.store, self.project.stored
         for found in [found for found in resolve(store, project, task_id=task) if found.disputed]:
             page = dispute(found)
-            rows = [_marks(found.document.text, [row.span])[0] for row in page.differences]
+            rows = [_marks(found.document.text, [row.option.span])[0] for row in page.differences]
             ticked = []
             for ways, side in zip(MENTIONS, sides, strict=True):
                 offered = [number for number, mark in enumerate(rows) if mark.span in ways]
                 ticked += offered[side % (len(offered) + 1) :][:1]
             seen = {"settles": page.revisions, "replaces": page.replaces}
             adjudicate(store, project, task, page.merge(ticked), author="lead", **seen)
-            agreed = _marks(found.document.text, [row.span for row in page.agreed])
+            agreed = _marks(found.document.text, [row.option.span for row in page.agreed])
             self.model[task].decision = Decision(
                 {
                     int(a.curator): reading_of(_marks(a.document.text, a.document.spans))

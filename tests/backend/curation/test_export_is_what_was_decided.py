@@ -9,7 +9,9 @@ from hypothesis.stateful import run_state_machine_as_test
 
 from backend.loop.corrections import derivation, gold, voting
 from backend.loop.corrections.opinions import saved
+from backend.loop.layers import concepts
 from backend.studio import annotations, picker
+from corpora.concepts import concept_set
 from corpora.formats.label_studio import regions
 from tests.backend.curation.sessions import Session
 
@@ -35,13 +37,12 @@ def test_export_is_what_was_decided_or_names_the_task(client, store, rule, sessi
 
 
 def any_edit_voids_a_decision(patch):
-    apply = gold.apply_decision
+    recall = gold.precedent
 
-    def only_if_unedited(decision, history, opinions, ballot):
-        unedited = set(decision.settles) == {opinion.id for opinion in opinions}
-        return apply(decision, history, opinions, ballot) if unedited else None
+    def only_if_unedited(decision, history, text):
+        return recall(decision, history, text) if history[-1].id in decision.settles else None
 
-    patch.setattr(gold, "apply_decision", only_if_unedited)
+    patch.setattr(gold, "precedent", only_if_unedited)
 
 
 def first_curator_loses_their_place_by_editing(patch):
@@ -49,11 +50,11 @@ def first_curator_loses_their_place_by_editing(patch):
 
 
 def concept_is_that_of_whoever_saved_last(patch):
-    patch.setattr(voting.Ballot, "combined", lambda _, spans: spans[0])
+    patch.setattr(concepts.Concepts, "write", lambda _, gold, poll: gold)
 
 
 def no_concept_is_an_empty_box(patch):
-    patch.setattr(voting, "verdict_of", lambda span: span.concepts)
+    patch.setattr(concepts, "verdict_set", concept_set)
 
 
 def second_annotation_wins_silently(patch):

@@ -10,8 +10,9 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from backend.loop.corrections import decisions, gold
+from backend.loop.corrections import gold
 from backend.loop.corrections.gold import resolve
+from backend.loop.layers import relations
 from backend.loop.projects import configure
 from backend.reports.quality.disagreements import dispute
 from tests.backend.related_task import ASPIRIN, RelatedTask
@@ -70,7 +71,7 @@ class Deciding(RuleBasedStateMachine):
         if not (task.disputed or task.adjudication):
             return
         page, related = dispute(task), self._related()
-        gone = {row.excerpt.mention for row in page.in_question.values()} - self._exported()[0]
+        gone = {row.excerpt.mention for row in page.in_question if row.excerpt} - self._exported()[0]
         asked = {ill for ill in IDS if not page.reopened or self._is_open(ill) or ill in gone & related}
         self.task.choose(side)
         self.decided = (related & self._exported()[0]) - asked | (asked & self.lines[side].keys())
@@ -124,11 +125,11 @@ def test_exported_relations_are_those_decided(client, store, rule):
 
 
 def relation_is_not_in_question_with_its_span(patch):
-    patch.setattr(gold, "lost_with", lambda *_: frozenset())
+    patch.setattr(relations.Relations, "stranded", lambda *_: set())
 
 
 def id_that_is_filled_in_makes_a_new_relation(patch):
-    patch.setattr(decisions, "_filled_in", lambda seen, then, *_: then)
+    patch.setattr(relations, "filled_in", lambda seen, then, *_: then)
 
 
 def line_from_the_other_end_is_another(patch):

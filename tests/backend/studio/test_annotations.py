@@ -34,10 +34,10 @@ def test_box_whose_name_only_contains_norm_is_an_attribute(client, store):
     assert (document.spans[0].concepts, document.spans[0].attributes) == ((), {"abnormality_note": "grade 3"})
 
 
-def test_answers_for_the_whole_task_are_in_the_meta(project):
+def test_answers_for_the_whole_task_lie_apart_from_its_data(project):
     names = {"id": "c", "from_name": "relevant", "to_name": "text", "type": "choices"}
     project.submit(project.add({"text": TEXT, "year": 2020}), [names | {"value": {"choices": ["Yes"]}}])
-    assert project.exported()[0].meta == {"year": 2020, "relevant": "Yes"}
+    assert [(d.meta, d.answers) for d in project.exported()] == [({"year": 2020}, {"relevant": "Yes"})]
 
 
 def test_spans_follow_their_words_when_the_text_is_edited(project):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from backend.loop.corrections.settling import StaleDecision, adjudicate
+from backend.loop.corrections.settling import StaleDecision, Verdicts, adjudicate
 from backend.loop.projects import configure
 from backend.reports.quality.disagreements import find_dispute
 from corpora import Span
@@ -98,12 +98,12 @@ def test_concept_that_is_mended_later_leaves_the_span_as_decided(task):
 
 def test_decision_takes_a_renamed_label(task, project, store):
     dispute = find_dispute(store, project.stored, task.id)
-    spans = [*dispute.merge([]), Span(8, 14, "Disease")]
+    spans = [*dispute.merge([]).spans, Span(8, 14, "Disease")]
     adjudicate(
         store,
         project.stored,
         task.id,
-        spans,
+        Verdicts(spans),
         settles=dispute.revisions,
         replaces=dispute.replaces,
         author="a",
@@ -119,7 +119,13 @@ def test_decision_from_a_stale_page_does_not_replace_a_newer_one(task, project, 
     task.choose(2)
     with pytest.raises(StaleDecision, match="since you looked"):
         adjudicate(
-            store, project.stored, task.id, [], settles=stale.revisions, replaces=stale.replaces, author="a"
+            store,
+            project.stored,
+            task.id,
+            Verdicts([]),
+            settles=stale.revisions,
+            replaces=stale.replaces,
+            author="a",
         )
     assert task.gold() == ["Aspirin", "asthma", "gout", "fever"]
 

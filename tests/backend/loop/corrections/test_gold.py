@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from backend.loop.corrections.gold import distinct_gold, resolve
-from backend.loop.corrections.settling import adjudicate
+from backend.loop.corrections.settling import Verdicts, adjudicate
 from backend.reports.publishing.export import Export
 from corpora import Span
 from corpora.errors import UserError
@@ -62,11 +62,11 @@ def test_ground_truth_comes_before_the_rule(project, shared):
 def test_decision_on_annotations_that_have_changed_is_refused(project, shared, store):
     [work] = resolve(store, project.stored)
     seen = [opinion.id for opinion in work.opinions]
-    adjudicate(store, project.stored, shared, [Span(4, 7, "Disease")], settles=seen, author="lead")
+    adjudicate(store, project.stored, shared, Verdicts([Span(4, 7, "Disease")]), settles=seen, author="lead")
     assert words(project) == "two"
     mark(project, shared, 4, "three")
     with pytest.raises(UserError, match="have changed"):
-        adjudicate(store, project.stored, shared, [], settles=seen, author="lead")
+        adjudicate(store, project.stored, shared, Verdicts([]), settles=seen, author="lead")
 
 
 @pytest.mark.postgresql

@@ -35,8 +35,8 @@ def test_it_is_a_vote_and_an_empty_box_is_none(task):
     assert task.gold(rule="majority") == ["rash=-", "gout=-"]
     assert task.gold(rule="agreed") == ["rash=-", "gout"]
     assert task.open() == ["gout", "gout"]
-    concepts = agreement(resolve(task.project.store, task.project.stored)).concepts
-    assert (concepts.correct, concepts.total, concepts.missing) == (1, 3, 2)
+    concepts = agreement(resolve(task.project.store, task.project.stored)).to_json()["concepts"]
+    assert (concepts["correct"], concepts["total"], concepts["missing"]) == (1, 3, 2)
 
 
 def test_it_reaches_a_repeat_whose_box_is_empty_marked_as_derived(project):

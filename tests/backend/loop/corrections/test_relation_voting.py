@@ -2,7 +2,7 @@
 
 import pytest
 
-from backend.loop.corrections.settling import adjudicate
+from backend.loop.corrections.settling import Verdicts, adjudicate
 from backend.loop.projects import configure
 from backend.reports.quality.disagreements import find_dispute
 from corpora.relations import concept_relations
@@ -184,6 +184,11 @@ def test_decision_that_did_not_weigh_relations_keeps_those_of_all(task, project)
     task.save(12, TO_GOUT, spans=(ASPIRIN, GOUT))
     found = find_dispute(project.store, project.stored, task.id)
     adjudicate(
-        project.store, project.stored, task.id, found.merge([0, 1]), settles=found.revisions, author=""
+        project.store,
+        project.stored,
+        task.id,
+        Verdicts(found.merge([0, 1]).spans),
+        settles=found.revisions,
+        author="",
     )
     assert (task.gold(), task.open()) == (BOTH, [])

@@ -2,7 +2,7 @@ import pytest
 
 from backend.loop import projects
 from backend.loop.corrections.gold import resolve
-from backend.loop.corrections.settling import adjudicate
+from backend.loop.corrections.settling import Verdicts, adjudicate
 from backend.loop.memory.rulings import block
 from backend.reports.coverage import missing_work
 from corpora import Span
@@ -91,7 +91,9 @@ def test_decisions_and_blocked_terms_follow_a_rename_and_its_undoing(project, st
     project.submit(task, [], completed_by=2)
     [work] = resolve(store, project.stored)
     spans = [*work.opinions[0].document.spans, Span(8, 14, "Disease")]
-    adjudicate(store, project.stored, task, spans, settles=[o.id for o in work.opinions], author="lead")
+    adjudicate(
+        store, project.stored, task, Verdicts(spans), settles=[o.id for o in work.opinions], author="lead"
+    )
     block(store, project.stored, "asthma", "Disease")
     for label, pair in (("Illness", "Disease=Illness"), ("Disease", "Disease=Disease")):
         call_it(project, label)

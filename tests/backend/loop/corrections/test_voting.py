@@ -37,7 +37,7 @@ def test_empty_box_is_a_missing_concept_and_takes_the_other_curators_id(task, pr
         task.save(curator, mark)
     assert (task.gold(rule=rule), task.open(), task.notes()) == ([f"gout={GOUT}"], [], "")
     [found] = map(dispute, review_lists(resolve(store, project.stored)).tasks["missing"])
-    assert [found.curators(span.without_concept) for span in found.missing_concepts] == [["1", "3"]]
+    assert [found.curators(span.option.abstained) for span in found.missing_concepts] == [["1", "3"]]
 
 
 def test_label_that_the_first_curator_did_not_have_comes_from_the_second(task, project):

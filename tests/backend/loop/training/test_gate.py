@@ -1,5 +1,3 @@
-from collections import Counter
-
 import pytest
 
 from backend.loop.memory import rulings
@@ -11,8 +9,7 @@ from tests.backend.trainings import project_that_skips_learning, train
 
 
 def effort(tp, errors, *, chosen=0, searched=0):
-    ids = Counter(accepted=50 - chosen - searched, chosen=chosen, searched=searched)
-    return Effort(Counts(tp, 0, errors), ids)
+    return Effort((errors, chosen + 3 * searched), Counts(tp, 0, errors).to_json())
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """What a training learns of a project's relations, and how the gate weighs them."""
 
-from collections import Counter
 from dataclasses import replace
 from itertools import count, islice
 
@@ -120,8 +119,8 @@ def test_training_gets_the_models_names_and_a_lost_pair_undecided_and_nothing_wh
     [(5, 10, True), (5, 11, False), (7, 6, True), (3, 14, False)],
 )
 def test_gate_weighs_relations_beside_spans(span_errors, relation_errors, passes):
-    serving = Effort(Counts(50, 0, 5), Counter(), Counts(10, 0, 10))
-    candidate = Effort(Counts(50, 0, span_errors), Counter(), Counts(10, relation_errors, 0))
+    serving = Effort((5, 0, 10), Counts(50, 0, 5).to_json())
+    candidate = Effort((span_errors, 0, relation_errors), Counts(50, 0, span_errors).to_json())
     assert gate.is_no_worse(candidate, serving) == passes
 
 

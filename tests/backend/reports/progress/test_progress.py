@@ -3,7 +3,8 @@ from datetime import timedelta
 import pytest
 
 from backend.loop import projects
-from backend.loop.corrections.settling import adjudicate
+from backend.loop.corrections.settling import Verdicts, adjudicate
+from backend.loop.layers import LAYERS
 from backend.loop.pool.adding import Addition
 from backend.reports.progress.completion import Completion
 from backend.reports.progress.outcomes import progress
@@ -15,6 +16,7 @@ from tests.backend.curators import FIRST, SECOND, TEXT, share
 from tests.backend.pools import about
 from tests.backend.requests import CONCEPTS, CREATED, config_with, marked, region
 
+SPANS, IDS, *_ = LAYERS
 CASE = "Aspirin and cisplatin caused asthma and nausea in the zorblat."
 
 
@@ -30,11 +32,11 @@ def test_each_kind_of_correction_is_counted_by_label_and_model(project):
     project.submit(task, [shown[0], *(region(CASE, *mark) for mark in drawn)])
     project.add("Never opened.")
     found = figures(project)
-    assert found.overall.counts == dict.fromkeys(
+    assert found.overall.tallies[SPANS].counts == dict.fromkeys(
         ("accepted", "moved", "relabelled", "removed", "added"), 1
     ) | {"relinked": 0}
-    assert set(found.overall.shares.values()) == {0.25, 0}
-    assert found.by_label["Chemical"].shares == {
+    assert set(found.overall.tallies[SPANS].shares.values()) == {0.25, 0}
+    assert found.by["label"]["Chemical"].tallies[SPANS].shares == {
         "accepted": 0.5,
         "relinked": 0,
         "moved": 0,
@@ -42,9 +44,9 @@ def test_each_kind_of_correction_is_counted_by_label_and_model(project):
         "removed": 0,
         "added": 0,
     }
-    disease = found.by_label["Disease"]
+    disease = found.by["label"]["Disease"].tallies[SPANS]
     assert (disease.counts["added"], disease.shares["added"]) == (2, 2 / 3)
-    assert found.by_model == {starter_version(): found.overall}
+    assert found.by["model"] == {starter_version(): found.overall}
 
 
 def test_work_without_a_known_suggestion_counts_only_for_time(project):
@@ -53,7 +55,7 @@ def test_work_without_a_known_suggestion_counts_only_for_time(project):
     project.annotate(TEXT, was_cancelled=True, lead_time=1)
     found = figures(project)
     assert (found.completion.reviewed, found.completion.tasks, found.unprompted) == (4, 5, 4)
-    assert (found.overall.shares["added"], found.overall.seconds.median) == (None, 20)
+    assert (found.overall.tallies[SPANS].shares["added"], found.overall.seconds.median) == (None, 20)
 
 
 def test_suggestion_under_a_label_since_dropped_was_not_removed(project):
@@ -61,7 +63,7 @@ def test_suggestion_under_a_label_since_dropped_was_not_removed(project):
     shown = project.predict(task)["result"]
     project.config = config_with("Disease")
     project.submit(task, [item for item in shown if item["value"]["labels"] == ["Disease"]])
-    assert figures(project).overall.shares["accepted"] == 1
+    assert figures(project).overall.tallies[SPANS].shares["accepted"] == 1
 
 
 @pytest.mark.parametrize(("apart", "period"), [(0.5, "hour"), (12, "day"), (48, "week"), (240, "month")])
@@ -71,7 +73,7 @@ def test_time_is_cut_into_few_periods(project, monkeypatch, apart, period):
         project.annotate("Nothing.", updated_at=(CREATED + timedelta(hours=apart * number)).isoformat())
     found = figures(project)
     assert found.period == period
-    assert sum(outcomes.annotations for outcomes in found.by_period.values()) == 5
+    assert sum(outcomes.annotations for outcomes in found.by["period"].values()) == 5
 
 
 def test_patched_snapshot_equals_one_read_afresh(project, store):
@@ -85,7 +87,9 @@ def test_patched_snapshot_equals_one_read_afresh(project, store):
         lambda: project.submit(edited, [region(TEXT, "gout", "Disease")], **update),
         lambda: project.submit(edited, [], was_cancelled=True, **update),
         lambda: projects.configure(store, project.stored, {"gold_rule": "first"}),
-        lambda: adjudicate(store, project.stored, task, [], settles=dispute.revisions, author="lead"),
+        lambda: adjudicate(
+            store, project.stored, task, Verdicts([]), settles=dispute.revisions, author="lead"
+        ),
     ):
         change()
         before, snapshot = snapshot, read_snapshot(store, project.stored, earlier=snapshot)
@@ -113,9 +117,12 @@ def test_changed_concept_is_not_accepted_and_counts_once_in_a_document(project):
             item["value"]["text"] = ["MESH:D006073"]
     project.submit(task, shown)
     found = figures(project)
-    assert (found.overall.counts["accepted"], found.overall.counts["relinked"]) == (1, 2)
-    assert found.overall.concepts == {"accepted": 1, "chosen": 0, "searched": 1}
-    assert found.by_label["Disease"].concept_shares["searched"] == 1
+    assert (
+        found.overall.tallies[SPANS].counts["accepted"],
+        found.overall.tallies[SPANS].counts["relinked"],
+    ) == (1, 2)
+    assert found.overall.tallies[IDS].counts == {"accepted": 1, "chosen": 0, "searched": 1}
+    assert found.by["label"]["Disease"].tallies[IDS].shares["searched"] == 1
 
 
 def test_task_whose_suggestions_were_all_removed_is_counted(project):
@@ -125,7 +132,7 @@ def test_task_whose_suggestions_were_all_removed_is_counted(project):
     assert len(project.predict(task)["result"]) > len(first)
     project.submit(task, [], parent_prediction=7)
     found = figures(project)
-    assert (found.overall.counts["removed"], found.unprompted) == (len(first), 1)
+    assert (found.overall.tallies[SPANS].counts["removed"], found.unprompted) == (len(first), 1)
 
 
 @pytest.mark.parametrize(("box", "outcome"), [(CONCEPTS, "relinked"), ("", "accepted")])
@@ -133,7 +140,7 @@ def test_missing_id_was_removed_only_if_there_was_a_box_for_it(project, box, out
     project.config = config_with("Disease", extra=box)
     task = project.add("They had asthma.")
     project.submit(task, project.predict(task)["result"][:1])
-    assert figures(project).overall.shares[outcome] == 1
+    assert figures(project).overall.tallies[SPANS].shares[outcome] == 1
 
 
 def test_work_left_counts_the_pool_and_no_skipped_task(project, store):

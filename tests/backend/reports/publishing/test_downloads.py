@@ -50,7 +50,7 @@ def test_datasheet_counts_what_the_file_holds(client, project):
     files = unzipped(download(client, to="conll", datasheet="on"))
     assert files["project-1.conll"].count("B-Disease") == 2
     assert "| Disease | 1 | 2 | 2 | 0 | 0 |" in files["DATASHEET.md"]
-    assert "no place for another 1 span and 1 concept id." in files["DATASHEET.md"]
+    assert "no place for another 1 span and 1 concept." in files["DATASHEET.md"]
     assert "| Added by a curator | 2 | 100.0% |" in files["DATASHEET.md"]
 
 
@@ -63,12 +63,15 @@ def test_datasheet_counts_the_spans_ids_and_relations_that_are_read_back(project
     write(project.exported(), tmp_path / "gold", format=format)
     [found] = read(tmp_path / "gold", format=format)
     related = concept_relations(found)
-    assert (sheet.spans, sheet.concept_ids) == (len(found.spans), sum(len(s.concepts) for s in found.spans))
-    assert (sheet.relations.total, sheet.relations.without_id) == (
+    assert (sheet.facts["spans"], sheet.facts["concept_ids"]) == (
+        len(found.spans),
+        sum(len(s.concepts) for s in found.spans),
+    )
+    assert (sheet.facts["relations"]["total"], sheet.facts["relations"]["without_id"]) == (
         len(related.pairs),
         len(related.without_id),
     )
-    assert ("no place for" in markdown(sheet).partition("## Relations")[2]) == (len(found.relations) < 2)
+    assert bool(re.search(r"no place for .*\d relation", markdown(sheet))) == (len(found.relations) < 2)
 
 
 def test_export_as_of_the_minute_that_the_page_shows_has_the_decision(client, project):

@@ -7,7 +7,7 @@ import pytest
 from backend.library.corpora import import_corpus
 from backend.loop.corrections.settling import adjudicate
 from backend.reports.publishing.bundle import write_bundle
-from backend.reports.publishing.datasheet import LabelCounts, datasheet
+from backend.reports.publishing.datasheet import datasheet
 from backend.reports.publishing.datasheet_text import markdown
 from backend.reports.publishing.export import Export
 from backend.reports.publishing.selection import Selection
@@ -86,18 +86,22 @@ def test_datasheet_counts_what_is_exported_and_credits_its_sources(project, stor
     share(project, TEXT, FIRST, SECOND)
     project.annotate("Skipped.", was_cancelled=True)
     sheet = sheet_of(project)
-    assert (sheet.documents, sheet.spans, sheet.curators, sheet.pre_annotated) == (2, 5, 3, 1)
-    assert sheet.labels["Chemical"] == LabelCounts(
-        documents=2, spans=2, distinct_mentions=1, with_concepts=0, distinct_concepts=0
-    )
+    assert (sheet.documents, sheet.facts["spans"], sheet.curators, sheet.pre_annotated) == (2, 5, 3, 1)
+    assert sheet.facts["labels"]["Chemical"] == {
+        "documents": 2,
+        "spans": 2,
+        "distinct_mentions": 1,
+        "with_concepts": 0,
+        "distinct_concepts": 0,
+    }
     assert sheet.origins == {"accepted": 1, "moved": 0, "relabelled": 0, "added": 4}
     assert (sheet.disputed, sheet.adjudicated, sheet.left_out) == (1, 0, {"skipped": 1})
-    assert sheet.agreement.pairs[0].curators == ("curator-B", "curator-C")
+    assert list(sheet.agreement.pairs) == [("curator-B", "curator-C")]
     text = markdown(sheet)
     assert "| All labels | 33.3 | 66.7 |" in text
     assert "| ward | Has 1 of these texts | Ward notes, CC BY |" in text
     assert "Doğan, Leaman and Lu 2014" in text
-    assert sheet_of(project, rule="agreed").spans == 3
+    assert sheet_of(project, rule="agreed").facts["spans"] == 3
 
 
 def test_users_words_stay_text_in_the_datasheet(project):

@@ -2,6 +2,7 @@ import pytest
 
 from backend.loop.corrections.gold import resolve
 from backend.loop.corrections.settling import adjudicate
+from backend.loop.layers import LAYERS
 from backend.reports.quality.agreement import agreement
 from backend.reports.quality.disagreements import find_dispute
 from corpora.errors import UserError
@@ -12,6 +13,10 @@ from tests.backend.requests import CONCEPTS, config_with, mentions, region
 
 def agreed(project):
     return agreement(resolve(project.store, project.stored))
+
+
+def spans(scores):
+    return scores.measures[LAYERS[0]]
 
 
 def settle(project, task, choose):
@@ -25,13 +30,13 @@ def test_agreement_counts_only_shared_tasks(project):
     share(project, "Gout again.", [("Gout", "Disease")])
     found = agreed(project)
     assert found.tasks == 1
-    assert found.exact.labels == {"Chemical": Counts(1, 0, 0), "Disease": Counts(0, 2, 2)}
-    assert found.partial.micro == Counts(2, 1, 1)
+    assert spans(found)["exact"].labels == {"Chemical": Counts(1, 0, 0), "Disease": Counts(0, 2, 2)}
+    assert spans(found)["partial"].micro == Counts(2, 1, 1)
 
 
 def test_three_curators_make_three_pairs_in_the_order_of_their_ids(project):
     share(project, TEXT, FIRST, SECOND, FIRST)
-    pairs = {pair.curators: pair.exact.micro.f1 for pair in agreed(project).pairs}
+    pairs = {names: spans(pair)["exact"].micro.f1 for names, pair in agreed(project).pairs.items()}
     assert list(pairs.items()) == [(("3", "7"), 1), (("3", "12"), 1 / 3), (("7", "12"), 1 / 3)]
 
 
@@ -46,7 +51,7 @@ def test_label_that_one_curator_did_not_have_is_not_held_against_them(project):
     task = share(project, TEXT, FIRST[1:])
     project.config = config_with("Disease", "Chemical")
     project.submit(task, [region(TEXT, *mark) for mark in SECOND], completed_by=12)
-    assert list(agreed(project).exact.labels) == ["Disease"]
+    assert list(spans(agreed(project))["exact"].labels) == ["Disease"]
     assert mentions(settle(project, task, lambda d: d.choice(d.revisions[0]))) == FIRST
 
 
@@ -58,7 +63,7 @@ def test_merge_is_exported_and_leaves_agreement_as_it_was(project):
 
 
 @pytest.mark.parametrize(
-    ("kept", "message"), [([0, 1], "two readings"), ([4], "no such span"), ([-1], "no such span")]
+    ("kept", "message"), [([0, 1], "two readings"), ([4], "no such difference"), ([-1], "no such difference")]
 )
 def test_impossible_merge_is_refused(project, kept, message):
     task = share(project, TEXT, FIRST, SECOND)

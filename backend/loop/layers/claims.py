@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from backend.domain.revisions import Revision
+from backend.loop.corrections.carrying import carried
 from backend.loop.corrections.opinions import Place, by_place, marked, place_of
+from backend.loop.layers.parts import Reading
 from corpora import Document
 from corpora.concepts import verdict_of, verdict_set, with_verdict
 from corpora.document import Relation
@@ -26,11 +28,10 @@ class DrawnLine:
 Lines = Mapping[TypedPair, Sequence[DrawnLine]]
 
 
-@dataclass(frozen=True, slots=True)
-class Claims:
+@dataclass(frozen=True, kw_only=True)
+class Claims(Reading):
     """One annotation's relations. `lost` are the `ends` of lost pairs."""
 
-    document: Document
     lines: Lines
     types: frozenset[str]
     lost: frozenset[tuple[str, str]]
@@ -54,10 +55,10 @@ def claims_of(opinions: Sequence[Revision]) -> tuple[Claims, ...]:
         for place, spans in (by_place(documents) if any(d.relations for d in documents) else {}).items()
     }
     agreed = {place: found.popitem()[1] for place, found in given.items() if len(found) == 1}
-    return tuple(claims_with(opinion, agreed) for opinion in opinions)
+    return tuple(_claims(opinion, agreed) for opinion in opinions)
 
 
-def claims_with(opinion: Revision, verdicts: Mapping[Place, Sequence[str]]) -> Claims:
+def _claims(opinion: Revision, verdicts: Mapping[Place, Sequence[str]]) -> Claims:
     """The annotation's claims, with these `verdicts` in its empty boxes."""
     spans = tuple(
         with_verdict(s, verdict_of(s) or verdicts.get(place_of(s), ())) for s in marked(opinion).spans
@@ -65,7 +66,8 @@ def claims_with(opinion: Revision, verdicts: Mapping[Place, Sequence[str]]) -> C
     document = replace(marked(opinion), spans=spans)
     lost = frozenset(TypedPair.of(r.type, *r.arguments).ends for r in opinion.lost_relations)
     filled = {place_of(span): verdict_of(span) for span in spans}
-    return Claims(document, dict(_lines(document)), annotated_types(document), lost, filled)
+    lines, types = dict(_lines(document)), annotated_types(document)
+    return Claims(document, dict.fromkeys(lines, True), lines=lines, types=types, lost=lost, verdicts=filled)
 
 
 def all_lines(claims: Iterable[Claims]) -> dict[TypedPair, list[DrawnLine]]:
@@ -76,11 +78,24 @@ def all_lines(claims: Iterable[Claims]) -> dict[TypedPair, list[DrawnLine]]:
     return lines
 
 
-def differing_pairs(claims: Sequence[Claims]) -> frozenset[TypedPair]:
-    """Those that one curator drew, and another who had a say did not."""
-    return frozenset(
-        pair for pair in all_lines(claims) if any(c.has_say(pair) and pair not in c.lines for c in claims)
-    )
+def filled_in(seen: Revision, then: Claims, today: Sequence[Claims], text: str) -> Claims:
+    """What the lead saw, with the ids that its empty boxes have got since: filling one in draws no new relation.
+
+    The first of `today` that has a span says what its box holds now.
+    """
+    old, verdicts = marked(seen), dict(then.verdicts)
+    for span in old.spans if old.relations else ():
+        for place in map(place_of, carried([span], old.text, text)):
+            held = (claims.verdicts[place] for claims in today if place in claims.verdicts)
+            verdicts[place_of(span)] = next(held, verdicts[place_of(span)])
+    return _claims(seen, verdicts)
+
+
+def former(pair: TypedPair, filled: Claims, then: Claims) -> TypedPair:
+    """The pair that the same line stood for before a box at its end was filled in."""
+    drawn = [line.relation for line in filled.lines[pair]]
+    earlier = (old for old, lines in then.lines.items() if any(line.relation in drawn for line in lines))
+    return max(earlier, key=lambda old: len({*old.ends} & {*pair.ends}))
 
 
 def _lines(document: Document) -> Iterator[tuple[TypedPair, list[DrawnLine]]]:

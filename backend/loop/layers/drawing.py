@@ -1,10 +1,10 @@
 """Drawing the relations that were voted or decided for on the spans that the gold has."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from backend.loop.corrections.claims import DrawnLine, Lines
 from backend.loop.corrections.opinions import Place, place_of
+from backend.loop.layers.claims import DrawnLine, Lines
 from corpora import Document, Span
 from corpora.document import Relation
 from corpora.entities import entity_keys
@@ -37,12 +37,6 @@ def once_each(document: Document) -> Document:
         meant = _meant(relation, drawn_between(relation, spans), document.text)
         distinct.setdefault((meant or relation, frozenset(relation.arguments)), relation)
     return replace(document, relations=tuple(distinct.values()))
-
-
-def lost_with(places: Collection[object], lines: Lines, gold: Document) -> frozenset[TypedPair]:
-    """The pairs that the gold lacks, and whose line ends at one of these places."""
-    ending = {pair for pair in lines for line in lines[pair] if any(end in places for end in line.ends)}
-    return frozenset(pair for pair in ending if not drawn_on(gold, {pair: lines[pair]}))
 
 
 def _staying(pair: TypedPair, lines: Lines, spans: Mapping[Place, Span], text: str) -> Iterator[Relation]:
