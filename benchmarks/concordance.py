@@ -22,7 +22,7 @@ from backend.domain.projects import Label, ProjectKey
 from backend.domain.revisions import Revision
 from backend.domain.tasks import Task
 from backend.loop import mention_index, projects
-from backend.loop.corrections.recording import Submission, record
+from backend.loop.intake.recording import Submission, record
 from backend.reports.concordance import Search, occurrences, treatments
 from backend.settings import Settings
 from backend.store import Store

@@ -23,7 +23,7 @@ from backend.domain.tasks import Task
 from backend.jobs.training import train_project
 from backend.library.fetching import fetch
 from backend.loop import projects
-from backend.loop.corrections.recording import Submission, record
+from backend.loop.intake.recording import Submission, record
 from backend.loop.labels import relabelled
 from backend.loop.versions.models import open_model
 from backend.settings import Settings

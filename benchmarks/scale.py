@@ -20,7 +20,7 @@ from pathlib import Path
 from backend.domain.clock import now
 from backend.domain.revisions import Revision
 from backend.domain.tasks import Task
-from backend.loop.corrections.recording import Submission, record
+from backend.loop.intake.recording import Submission, record
 from backend.settings import Settings
 from backend.store import Store, terms
 from backend.web import create_app

@@ -13,7 +13,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from backend.loop.corrections.edits import compare
+from backend.loop.edits.spans import compare
 from benchmarks.accuracy import calibration_error
 from benchmarks.machine import hardware
 from corpora import catalogue, score

@@ -33,7 +33,7 @@ def audit(
     as_json: Json = False,
 ) -> None:
     """List likely mistakes in finished work, the likeliest first."""
-    from backend.loop.corrections import dismissing
+    from backend.loop.gold import dismissing
     from backend.loop.projects import find
     from backend.loop.versions.models import Models
     from backend.reports import audit as report

@@ -46,7 +46,7 @@ def disagreements(
     as_json: Json = False,
 ) -> None:
     """List the tasks on which curators differ, and what is in question."""
-    from backend.loop.corrections.gold import resolve
+    from backend.loop.gold.resolving import resolve
     from backend.loop.layers import LAYERS
     from backend.loop.projects import find
     from backend.reports.quality.disagreements import RULES, dispute, review_lists
@@ -96,7 +96,7 @@ def settle(
     by: Annotated[str, typer.Option(metavar="NAME", help="Who decided, for the record.")] = "lead",
 ) -> None:
     """Settle a disagreement for one curator's annotation. The dashboard can also merge them."""
-    from backend.loop.corrections.settling import adjudicate
+    from backend.loop.gold.settling import adjudicate
     from backend.loop.projects import find
     from backend.reports.quality.disagreements import find_dispute
 

@@ -9,7 +9,7 @@ from datetime import timedelta
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from backend.loop.corrections import gaps
+from backend.loop.intake import gaps
 from backend.store import Store, leases
 
 _SECONDS_BETWEEN_SIGNS = 10

@@ -17,7 +17,7 @@ from backend.domain.mention_index import IndexedTask, Treatment, index_key, inde
 from backend.domain.project_settings import ProjectSettings
 from backend.domain.projects import Project
 from backend.domain.sections import article_hash
-from backend.loop.corrections.gold import ResolvedTask, gold_of
+from backend.loop.gold.resolving import ResolvedTask, gold_of
 from backend.store import Store, mention_index, projects
 from corpora import Document, Span
 from corpora.concepts import verdict_set

@@ -13,7 +13,7 @@ from backend.domain.project_settings import ProjectSettings, setting_name
 from backend.domain.projects import Label, Project, ProjectKey
 from backend.library.vocabularies import prune_vocabularies
 from backend.loop import mention_index
-from backend.loop.corrections.renaming import follow_renames, with_renames
+from backend.loop.intake.renaming import follow_renames, with_renames
 from backend.loop.training.sources import check_links
 from backend.loop.versions import lifecycle
 from backend.loop.vocabularies import check_vocabularies, library_concepts

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from backend.domain.mention_index import TaskFilter, TreatmentCount, index_key, index_term, word_code
 from backend.domain.projects import Project
-from backend.loop.corrections.gold import gold_of
+from backend.loop.gold.resolving import gold_of
 from backend.loop.mention_index import reading_index, treatments_of
 from backend.store import Store, mention_index
 from corpora import Document, Span

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from backend.domain.projects import Gap, Project
 from backend.domain.revisions import SET_ASIDE, AnnotationState, studio_id
-from backend.loop.corrections import gaps
+from backend.loop.intake import gaps
 from backend.loop.mention_index import reading_index
 from backend.reports.counting import plural
 from backend.store import Store, annotations, mention_index, revisions

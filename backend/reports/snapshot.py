@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
-from backend.loop.corrections.gold import GOLD, ResolvedTask, resolve
+from backend.loop.gold.resolving import GOLD, ResolvedTask, resolve
 from backend.reports.corrections import EditCounts, count_edits, with_corrections
 from backend.store import Store, activity, projects
 

@@ -8,9 +8,9 @@ from backend.domain.clock import now
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
 from backend.domain.tasks import Task
-from backend.loop.corrections.concept_edits import concept_edits
-from backend.loop.corrections.edits import Edit, compare
-from backend.loop.corrections.recording import Submission, record
+from backend.loop.edits.concepts import concept_edits
+from backend.loop.edits.spans import Edit, compare
+from backend.loop.intake.recording import Submission, record
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.suggesters.serving import SuggestionService, suggestion_for
 from backend.loop.training.training_set import with_usable_ids

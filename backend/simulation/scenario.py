@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from backend.domain.project_settings import ProjectSettings
 from backend.domain.versions import STARTER
 from backend.library.corpora import Corpus, find_corpus, held_out_hashes, read_corpus
-from backend.loop.corrections.held_out import percentile
+from backend.loop.gold.held_out import percentile
 from backend.loop.labels import relabelled
 from backend.loop.layers.drawing import drawn_on
 from backend.loop.training.sources import check_links

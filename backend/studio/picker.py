@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from backend.loop.corrections.choosing import LONGEST
+from backend.loop.picker.choosing import LONGEST
 from corpora import Span
 from corpora.concepts import verdict_of
 from corpora.formats.label_studio.concept_boxes import concept_line, read_concepts, read_verdict

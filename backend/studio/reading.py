@@ -11,7 +11,7 @@ from backend.domain.projects import Project, ProjectKey
 from backend.domain.provenance import without_hints
 from backend.domain.revisions import Kind, Revision
 from backend.domain.tasks import Task
-from backend.loop.corrections.recording import Submission
+from backend.loop.intake.recording import Submission
 from backend.loop.projects import ObservedProject
 from backend.store import Store, tasks
 from backend.studio import payloads

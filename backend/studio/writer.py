@@ -8,7 +8,7 @@ from uuid import NAMESPACE_URL, uuid5
 
 from backend.domain.digests import digest
 from backend.domain.projects import Project
-from backend.loop.corrections import recording
+from backend.loop.intake import recording
 from backend.store import Store
 from backend.studio import payloads, reading
 from backend.studio.api import Studio, StudioError

@@ -6,7 +6,7 @@ from functools import partial
 
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
-from backend.loop.corrections.relations import annotated_relation_types
+from backend.loop.intake.relations import annotated_relation_types
 from backend.loop.projects import observe, reload
 from backend.store import Store, projects
 from backend.studio import reading

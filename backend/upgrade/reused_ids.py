@@ -7,7 +7,7 @@ from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from backend.domain.revisions import AnnotationState
-from backend.loop.corrections import standing
+from backend.loop.intake import standing
 from backend.store import annotations, revisions
 from backend.store.tables.corrections import RevisionRow
 from backend.studio.sync.restores import aside_id

@@ -9,8 +9,8 @@ from sqlalchemy.orm import Session
 
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
-from backend.loop.corrections import standing
-from backend.loop.corrections.recording import BATCH
+from backend.loop.intake import standing
+from backend.loop.intake.recording import BATCH
 from backend.loop.mention_index import changing_gold
 from backend.store import Store, annotations, mention_index, projects, revisions
 from backend.store.tables.corrections import RevisionRow

@@ -1,7 +1,7 @@
 """Small projects in which several simulated curators have worked."""
 
-from backend.loop.corrections.gold import resolve
-from backend.loop.corrections.settling import adjudicate
+from backend.loop.gold.resolving import resolve
+from backend.loop.gold.settling import adjudicate
 from backend.reports.publishing.export import Export
 from backend.reports.quality.disagreements import dispute, find_dispute
 from corpora.concepts import verdict_of

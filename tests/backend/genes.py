@@ -2,7 +2,7 @@
 
 from itertools import count, islice
 
-from backend.loop.corrections.held_out import is_held_out
+from backend.loop.gold.held_out import is_held_out
 from corpora.document import text_hash
 
 _FRAMES = (

@@ -1,7 +1,7 @@
 """Projects with relations, and a task on which a simulated curator works with lines as Label Studio's editor does."""
 
-from backend.loop.corrections.gold import resolve
-from backend.loop.corrections.relation_edits import relation_edits
+from backend.loop.edits.relations import relation_edits
+from backend.loop.gold.resolving import resolve
 from backend.loop.suggesters import pipeline
 from backend.store import suggestions
 from corpora.document import Relation

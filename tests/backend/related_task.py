@@ -1,7 +1,7 @@
 """A task on which several simulated curators draw relations, and the lead decides."""
 
-from backend.loop.corrections.gold import resolve
-from backend.loop.corrections.settling import adjudicate
+from backend.loop.gold.resolving import resolve
+from backend.loop.gold.settling import adjudicate
 from backend.reports.quality.disagreements import dispute, find_dispute
 from corpora.relations import concept_relations
 from tests.backend.curators import regions

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from backend.loop.corrections.opinions import by_place, place_of
 from backend.loop.layers.layer import Layer
+from backend.loop.layers.opinions import by_place, place_of
 from backend.loop.layers.parts import Poll
 from corpora import Document
 from corpora.concepts import EXPRESSION

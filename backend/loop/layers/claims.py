@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from backend.domain.revisions import Revision
-from backend.loop.corrections.carrying import carried
-from backend.loop.corrections.opinions import Place, by_place, marked, place_of
+from backend.loop.edits.carrying import carried
+from backend.loop.layers.opinions import Place, by_place, marked, place_of
 from backend.loop.layers.parts import Reading
 from corpora import Document
 from corpora.concepts import verdict_of, verdict_set, with_verdict

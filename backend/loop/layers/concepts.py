@@ -8,10 +8,10 @@ from typing import Any
 from backend.domain.provenance import derivations, derived_ids
 from backend.domain.revisions import Revision
 from backend.domain.suggestions import Suggestion
-from backend.loop.corrections.concept_edits import CONCEPT_KINDS, concept_edits
-from backend.loop.corrections.edits import Edit, compare
-from backend.loop.corrections.opinions import by_place, marked, place_of
+from backend.loop.edits.concepts import CONCEPT_KINDS, concept_edits
+from backend.loop.edits.spans import Edit, compare
 from backend.loop.layers.layer import Layer, accuracy
+from backend.loop.layers.opinions import by_place, marked, place_of
 from backend.loop.layers.parts import (
     Change,
     Figure,

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from backend.loop.corrections.opinions import Place, place_of
 from backend.loop.layers.claims import DrawnLine, Lines
+from backend.loop.layers.opinions import Place, place_of
 from corpora import Document, Span
 from corpora.document import Relation
 from corpora.entities import entity_keys

@@ -8,9 +8,9 @@ from typing import Any
 
 from backend.domain.revisions import Revision
 from backend.domain.suggestions import Suggestion
-from backend.loop.corrections.carrying import carried
-from backend.loop.corrections.edits import Edit
-from backend.loop.corrections.opinions import by_place, marked, place_of
+from backend.loop.edits.carrying import carried
+from backend.loop.edits.spans import Edit
+from backend.loop.layers.opinions import by_place, marked, place_of
 from backend.loop.layers.parts import (
     Change,
     Figure,

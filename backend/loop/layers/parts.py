@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from backend.domain.adjudications import Adjudication
 from backend.domain.revisions import Revision
-from backend.loop.corrections.opinions import Place
+from backend.loop.layers.opinions import Place
 from corpora import Document, Span
 from corpora.scoring import LabelScores
 

@@ -7,12 +7,12 @@ from typing import Any, cast
 
 from backend.domain.revisions import Revision
 from backend.domain.suggestions import Suggestion
-from backend.loop.corrections.edits import Edit
-from backend.loop.corrections.opinions import voter
-from backend.loop.corrections.relation_edits import RELATION_KINDS, relation_edits
+from backend.loop.edits.relations import RELATION_KINDS, relation_edits
+from backend.loop.edits.spans import Edit
 from backend.loop.layers.claims import Claims, Lines, all_lines, claims_of, filled_in, former
 from backend.loop.layers.drawing import drawn_on
 from backend.loop.layers.layer import Layer
+from backend.loop.layers.opinions import voter
 from backend.loop.layers.parts import (
     Change,
     Figure,

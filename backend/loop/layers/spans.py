@@ -7,9 +7,9 @@ from typing import Any
 
 from backend.domain.revisions import Revision
 from backend.domain.suggestions import Suggestion
-from backend.loop.corrections.edits import Edit
-from backend.loop.corrections.opinions import Place, by_place, labels_of, marked, place_of
+from backend.loop.edits.spans import Edit
 from backend.loop.layers.layer import Layer
+from backend.loop.layers.opinions import Place, by_place, labels_of, marked, place_of
 from backend.loop.layers.parts import (
     Change,
     Figure,

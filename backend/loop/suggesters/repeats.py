@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from backend.loop.corrections.namesakes import Namesakes
+from backend.loop.picker.namesakes import Namesakes
 from corpora import Span
 from corpora.text.layer import Layer
 from corpora.text.phrases import Phrases

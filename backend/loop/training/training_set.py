@@ -8,9 +8,9 @@ from backend.domain.projects import Project
 from backend.domain.provenance import UNRESOLVED
 from backend.domain.sections import article_hash
 from backend.library.corpora import held_out_hashes
-from backend.loop.corrections.edits import carried_ids
-from backend.loop.corrections.gold import ResolvedTask, distinct_gold
-from backend.loop.corrections.held_out import is_held_out
+from backend.loop.edits.spans import carried_ids
+from backend.loop.gold.held_out import is_held_out
+from backend.loop.gold.resolving import ResolvedTask, distinct_gold
 from backend.loop.labels import relabelled
 from backend.loop.training.sources import LinkedSources
 from backend.loop.vocabularies import ProjectVocabularies, project_vocabularies

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from backend.domain.provenance import DERIVED
-from backend.loop.corrections.gold import ResolvedTask
+from backend.loop.gold.resolving import ResolvedTask
 from backend.reports.audit.findings import Doubt, combine
 from corpora import Document, Span
 from corpora.document import Relation

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from backend.domain.projects import Project
-from backend.loop.corrections.edits import compare
+from backend.loop.edits.spans import compare
 from backend.loop.training.gate import unseen
 from backend.loop.versions.lineage import lineage, serving_version
 from backend.loop.versions.models import Models

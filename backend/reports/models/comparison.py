@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from backend.domain.sections import article_hash
-from backend.loop.corrections.concept_edits import ConceptKind
-from backend.loop.corrections.held_out import is_held_out
+from backend.loop.edits.concepts import ConceptKind
+from backend.loop.gold.held_out import is_held_out
 from backend.loop.training.effort import effort
 from backend.loop.training.gate import unseen
 from backend.loop.training.training_set import with_usable_ids

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from backend.domain.projects import Project
 from backend.domain.versions import Decision
-from backend.loop.corrections.held_out import HELD_OUT_PERCENT
+from backend.loop.gold.held_out import HELD_OUT_PERCENT
 from backend.loop.training.gate import ENOUGH_HELD_OUT
 from backend.loop.versions.lineage import lineage
 from backend.loop.versions.starters import present_name

@@ -8,9 +8,9 @@ from typing import Any, Self
 
 from backend.domain.clock import now
 from backend.domain.project_settings import GoldRule
-from backend.loop.corrections.gold import ResolvedTask
-from backend.loop.corrections.opinions import place_of
+from backend.loop.gold.resolving import ResolvedTask
 from backend.loop.layers import LAYERS
+from backend.loop.layers.opinions import place_of
 from backend.loop.layers.parts import Published, Section
 from backend.reports.corrections import Condition, count_edits, with_corrections
 from backend.reports.publishing.credit import CreditedSource, sources

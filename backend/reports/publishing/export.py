@@ -8,8 +8,8 @@ from backend.domain.projects import Project
 from backend.domain.provenance import UNRESOLVED, derivations, derived_ids
 from backend.domain.sections import article_hash
 from backend.loop.articles.gathering import STATUS, Articles
-from backend.loop.corrections.gold import GOLD, ResolvedTask, as_submitted, resolve
-from backend.loop.corrections.held_out import percentile
+from backend.loop.gold.held_out import percentile
+from backend.loop.gold.resolving import GOLD, ResolvedTask, as_submitted, resolve
 from backend.loop.suggesters.from_file import without_record
 from backend.reports.audit.relations import line_caveats
 from backend.reports.corrections import with_corrections

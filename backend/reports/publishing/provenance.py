@@ -7,9 +7,9 @@ from typing import Any
 
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
-from backend.loop.corrections.carrying import carried
-from backend.loop.corrections.gold import ResolvedTask
-from backend.loop.corrections.opinions import Place, marked, place_of
+from backend.loop.edits.carrying import carried
+from backend.loop.gold.resolving import ResolvedTask
+from backend.loop.layers.opinions import Place, marked, place_of
 from backend.reports.corrections import Correction
 from backend.reports.snapshot import UNKNOWN, curator
 from backend.store import Store, activity

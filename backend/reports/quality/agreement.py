@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import Any
 
 from backend.domain.revisions import Revision
-from backend.loop.corrections.gold import ResolvedTask
+from backend.loop.gold.resolving import ResolvedTask
 from backend.loop.layers import LAYERS
 from backend.loop.layers.layer import Layer
 from backend.loop.layers.parts import Figure, Measures

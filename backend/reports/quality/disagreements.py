@@ -8,11 +8,11 @@ from itertools import combinations
 from backend.domain.adjudications import Adjudication
 from backend.domain.project_settings import GoldRule
 from backend.domain.projects import Project
-from backend.loop.corrections.gold import ResolvedTask, resolve
-from backend.loop.corrections.opinions import by_place, marked, place_of
-from backend.loop.corrections.settling import Verdicts
+from backend.loop.gold.resolving import ResolvedTask, resolve
+from backend.loop.gold.settling import Verdicts
 from backend.loop.layers import LAYERS
 from backend.loop.layers.layer import Layer
+from backend.loop.layers.opinions import by_place, marked, place_of
 from backend.loop.layers.parts import Option, Reading
 from backend.reports.excerpts import Excerpt, excerpt
 from backend.reports.quality.caveats import caveat_notes

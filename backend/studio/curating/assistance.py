@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from backend.domain.projects import Project
-from backend.loop.corrections.choosing import LONGEST, choose, is_none, outlives_relabelling
+from backend.loop.picker.choosing import LONGEST, choose, is_none, outlives_relabelling
 from backend.loop.suggesters.pipeline import Pipeline
 from backend.loop.suggesters.repeats import find_repeats
 from backend.loop.suggesters.serving import SuggestionService

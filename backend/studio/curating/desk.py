@@ -10,7 +10,7 @@ from backend.domain.clock import now
 from backend.domain.digests import digest
 from backend.domain.projects import Project
 from backend.domain.tasks import Task
-from backend.loop.corrections.recording import preview
+from backend.loop.intake.recording import preview
 from backend.loop.projects import reload
 from backend.loop.suggesters.blind import is_blind
 from backend.loop.suggesters.serving import SuggestionService

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, Field, StringConstraints
 
 from backend.domain.provenance import UNRESOLVED
-from backend.loop.corrections.namesakes import Namesakes
+from backend.loop.picker.namesakes import Namesakes
 from backend.loop.vocabularies import ProjectVocabularies
 from backend.studio.payloads import Count, Malformed, Words
 from corpora import Document, Span

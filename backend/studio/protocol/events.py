@@ -5,7 +5,7 @@ from contextlib import suppress
 from backend.domain.batches import batches
 from backend.domain.projects import Project, Refusal
 from backend.loop import projects
-from backend.loop.corrections import gaps, recording
+from backend.loop.intake import gaps, recording
 from backend.loop.pool import queueing
 from backend.store import Store
 from backend.studio import payloads, reading

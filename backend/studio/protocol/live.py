@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from backend.loop.corrections.choosing import choose, outlives_relabelling
-from backend.loop.corrections.namesakes import Namesakes
+from backend.loop.picker.choosing import choose, outlives_relabelling
+from backend.loop.picker.namesakes import Namesakes
 from backend.loop.suggesters.repeats import find_repeats
 from backend.loop.vocabularies import ProjectVocabularies
 from backend.studio import picker, results

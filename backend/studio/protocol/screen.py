@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Self
 
 from backend.domain.clock import now
-from backend.loop.corrections.choosing import may_be_keys
+from backend.loop.picker.choosing import may_be_keys
 from backend.studio import payloads, picker
 from backend.studio.annotations import read_spans
 from backend.studio.label_config import LabelConfig

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from backend.domain.projects import Connection, Project
-from backend.loop.corrections import gaps
+from backend.loop.intake import gaps
 from backend.loop.projects import checked_settings, configure, observe, reload
 from backend.settings import Settings
 from backend.store import Store, projects

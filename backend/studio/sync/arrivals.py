@@ -6,7 +6,7 @@ from functools import partial
 
 from backend.domain.projects import Project
 from backend.domain.tasks import Task
-from backend.loop.corrections.recording import Submission
+from backend.loop.intake.recording import Submission
 from backend.studio import payloads, reading
 from backend.studio.label_config import LabelConfig
 from backend.studio.sync.restores import Arrival, place

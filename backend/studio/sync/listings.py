@@ -10,8 +10,8 @@ from sqlalchemy.orm import Session
 from backend.domain.batches import batches
 from backend.domain.projects import Project
 from backend.domain.revisions import SET_ASIDE, AnnotationState, Loss
-from backend.loop.corrections import standing
-from backend.loop.corrections.recording import BATCH, delete_tasks
+from backend.loop.intake import standing
+from backend.loop.intake.recording import BATCH, delete_tasks
 from backend.loop.mention_index import changing_gold
 from backend.store import Store, annotations, projects, tasks
 from backend.studio.sync import restores

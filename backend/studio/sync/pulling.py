@@ -10,7 +10,7 @@ from backend.domain.clock import now
 from backend.domain.projects import Project
 from backend.domain.revisions import AnnotationState
 from backend.domain.tasks import Task
-from backend.loop.corrections import gaps, recording
+from backend.loop.intake import gaps, recording
 from backend.loop.projects import note_problem, observe, reload
 from backend.store import Store, projects, revisions, tasks
 from backend.studio import payloads, reading

@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 from backend.domain.clock import now
 from backend.domain.projects import Project
 from backend.domain.revisions import SET_ASIDE, Revision
-from backend.loop.corrections import standing
+from backend.loop.intake import standing
 from backend.loop.mention_index import changing_gold
 from backend.store import Store, annotations, projects, revisions, tasks
 

@@ -6,7 +6,7 @@ from flask import Blueprint, Response, request
 from werkzeug.wrappers import Response as BareResponse
 
 from backend.domain.projects import Project
-from backend.loop.corrections.dismissing import dismiss
+from backend.loop.gold.dismissing import dismiss
 from backend.loop.versions.lineage import serving_version
 from backend.reports.audit import KINDS, Audit, audit, by_dismissal, kind_name
 from backend.web.dashboard.pages import PROJECT, after_change, find_project, or_not_found, paged, render

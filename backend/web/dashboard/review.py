@@ -7,7 +7,7 @@ from werkzeug.exceptions import Conflict
 from werkzeug.wrappers import Response as BareResponse
 
 from backend.domain.projects import Project
-from backend.loop.corrections.settling import StaleDecision, adjudicate, check_unchanged
+from backend.loop.gold.settling import StaleDecision, adjudicate, check_unchanged
 from backend.loop.vocabularies import project_vocabularies
 from backend.reports.corrections import conditions
 from backend.reports.quality.agreement import Agreement, agreement

@@ -7,8 +7,8 @@ from itertools import count
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from backend.loop.corrections.gold import resolve
-from backend.loop.corrections.settling import adjudicate
+from backend.loop.gold.resolving import resolve
+from backend.loop.gold.settling import adjudicate
 from backend.reports.publishing.export import Export
 from backend.reports.publishing.selection import Selection
 from backend.reports.quality.disagreements import dispute

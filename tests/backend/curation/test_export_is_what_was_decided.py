@@ -7,9 +7,10 @@ import pytest
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
-from backend.loop.corrections import derivation, gold, voting
-from backend.loop.corrections.opinions import saved
+from backend.loop.gold import resolving, voting
+from backend.loop.intake import derivation
 from backend.loop.layers import concepts
+from backend.loop.layers.opinions import saved
 from backend.studio import annotations, picker
 from corpora.concepts import concept_set
 from corpora.formats.label_studio import regions
@@ -37,12 +38,12 @@ def test_export_is_what_was_decided_or_names_the_task(client, store, rule, sessi
 
 
 def any_edit_voids_a_decision(patch):
-    recall = gold.precedent
+    recall = resolving.precedent
 
     def only_if_unedited(decision, history, text):
         return recall(decision, history, text) if history[-1].id in decision.settles else None
 
-    patch.setattr(gold, "precedent", only_if_unedited)
+    patch.setattr(resolving, "precedent", only_if_unedited)
 
 
 def first_curator_loses_their_place_by_editing(patch):
@@ -58,13 +59,13 @@ def no_concept_is_an_empty_box(patch):
 
 
 def second_annotation_wins_silently(patch):
-    resolve = gold._gold
+    resolve = resolving._gold
 
     def silent(*arguments):
         task = resolve(*arguments)
         return replace(task, caveats=tuple(caveat for caveat in task.caveats if caveat != "twice"))
 
-    patch.setattr(gold, "_gold", silent)
+    patch.setattr(resolving, "_gold", silent)
 
 
 def spans_keep_their_offsets_in_an_edited_text(patch):

@@ -10,8 +10,8 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from backend.loop.corrections import gold
-from backend.loop.corrections.gold import resolve
+from backend.loop.gold import resolving
+from backend.loop.gold.resolving import resolve
 from backend.loop.layers import relations
 from backend.loop.projects import configure
 from backend.reports.quality.disagreements import dispute
@@ -133,7 +133,7 @@ def id_that_is_filled_in_makes_a_new_relation(patch):
 
 
 def line_from_the_other_end_is_another(patch):
-    patch.setattr(gold, "once_each", lambda document: document)
+    patch.setattr(resolving, "once_each", lambda document: document)
 
 
 @pytest.mark.slow

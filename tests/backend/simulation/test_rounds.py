@@ -4,7 +4,7 @@ import pytest
 
 from backend.domain.project_settings import ProjectSettings
 from backend.library.corpora import import_corpus
-from backend.loop.corrections.held_out import is_held_out
+from backend.loop.gold.held_out import is_held_out
 from backend.simulation.rounds import round_sizes, run_all
 from backend.simulation.scenario import Scenario, prepare
 from corpora import Document, Span

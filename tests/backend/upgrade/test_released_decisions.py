@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 
-from backend.loop.corrections.gold import resolve
+from backend.loop.gold.resolving import resolve
 from backend.settings import Settings
 from backend.store import Store
 from backend.upgrade.rereading import read_stored_work_again

@@ -1,7 +1,7 @@
 import pytest
 from lxml import html
 
-from backend.loop.corrections.held_out import is_held_out
+from backend.loop.gold.held_out import is_held_out
 from backend.loop.training.sources import linked
 from backend.loop.training.training_set import training_set
 from backend.reports.publishing.datasheet import datasheet

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 from lxml import html
 
-from backend.loop.corrections.gold import resolve
-from backend.loop.corrections.settling import adjudicate
+from backend.loop.gold.resolving import resolve
+from backend.loop.gold.settling import adjudicate
 from backend.loop.training.effort import effort
 from backend.reports.publishing.datasheet import datasheet
 from backend.reports.publishing.export import Export

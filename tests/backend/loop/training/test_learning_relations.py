@@ -8,7 +8,7 @@ import pytest
 import model
 from backend.library.importing import import_corpus
 from backend.loop import projects
-from backend.loop.corrections.held_out import is_held_out
+from backend.loop.gold.held_out import is_held_out
 from backend.loop.training import gate
 from backend.loop.training.due import outlook
 from backend.loop.training.effort import Effort

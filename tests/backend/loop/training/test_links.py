@@ -10,8 +10,8 @@ from backend.domain.provenance import DERIVED, UNRESOLVED
 from backend.domain.revisions import Revision
 from backend.domain.tasks import Task
 from backend.library.dictionaries import import_dictionary
-from backend.loop.corrections.held_out import is_held_out
-from backend.loop.corrections.recording import Submission, record
+from backend.loop.gold.held_out import is_held_out
+from backend.loop.intake.recording import Submission, record
 from backend.loop.sharing.importing import import_model
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.versions import lifecycle

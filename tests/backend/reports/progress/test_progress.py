@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from backend.loop import projects
-from backend.loop.corrections.settling import Verdicts, adjudicate
+from backend.loop.gold.settling import Verdicts, adjudicate
 from backend.loop.layers import LAYERS
 from backend.loop.pool.adding import Addition
 from backend.reports.progress.completion import Completion

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from backend.library.corpora import import_corpus
-from backend.loop.corrections.settling import adjudicate
+from backend.loop.gold.settling import adjudicate
 from backend.reports.publishing.bundle import write_bundle
 from backend.reports.publishing.datasheet import datasheet
 from backend.reports.publishing.datasheet_text import markdown

@@ -1,7 +1,7 @@
 import pytest
 
-from backend.loop.corrections.gold import resolve
-from backend.loop.corrections.settling import adjudicate
+from backend.loop.gold.resolving import resolve
+from backend.loop.gold.settling import adjudicate
 from backend.loop.layers import LAYERS
 from backend.reports.quality.agreement import agreement
 from backend.reports.quality.disagreements import find_dispute

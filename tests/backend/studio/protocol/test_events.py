@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from backend.loop import projects
-from backend.loop.corrections.gold import resolve
+from backend.loop.gold.resolving import resolve
 from backend.reports.publishing.export import Export
 from backend.reports.status import project_status
 from backend.store import revisions, suggestions

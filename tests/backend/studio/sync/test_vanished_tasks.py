@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from backend.loop.corrections import gaps
+from backend.loop.intake import gaps
 from backend.store import leases
 from backend.studio import payloads
 from tests.backend.label_studio import FakeStudio

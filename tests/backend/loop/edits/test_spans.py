@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from backend.loop.corrections.edits import compare
+from backend.loop.edits.spans import compare
 from corpora import Span
 
 spans = st.lists(

@@ -3,7 +3,7 @@
 import pytest
 
 from backend.domain.provenance import as_submitted
-from backend.loop.corrections.namesakes import Namesakes
+from backend.loop.picker.namesakes import Namesakes
 from backend.studio.setup.templates import template
 from tests.backend.requests import CONCEPTS, FakeProject, config_with
 from tests.backend.studio.open_task import OpenTask

@@ -16,11 +16,11 @@ from backend.domain.batches import batches
 from backend.domain.project_settings import GoldRule
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
-from backend.loop.corrections.decisions import precedent
-from backend.loop.corrections.opinions import marked, one_each, saved
-from backend.loop.corrections.relations import still_lost
-from backend.loop.corrections.voting import Ballot
+from backend.loop.gold.decisions import precedent
+from backend.loop.gold.voting import Ballot
+from backend.loop.intake.relations import still_lost
 from backend.loop.layers.drawing import once_each
+from backend.loop.layers.opinions import marked, one_each, saved
 from backend.store import Store, adjudications, revisions
 from corpora import Document, Span
 from corpora.document import Relation, text_hash

@@ -2,7 +2,7 @@
 
 import pytest
 
-from backend.loop.corrections.settling import Verdicts, adjudicate
+from backend.loop.gold.settling import Verdicts, adjudicate
 from backend.loop.projects import configure
 from backend.reports.quality.disagreements import find_dispute
 from corpora.relations import concept_relations

@@ -2,7 +2,7 @@
 
 import pytest
 
-from backend.loop.corrections.settling import StaleDecision, Verdicts, adjudicate
+from backend.loop.gold.settling import StaleDecision, Verdicts, adjudicate
 from backend.loop.projects import configure
 from backend.reports.quality.disagreements import find_dispute
 from corpora import Span

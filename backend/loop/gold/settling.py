@@ -8,8 +8,8 @@ from backend.domain.adjudications import Adjudication, RegionSource
 from backend.domain.clock import now
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
-from backend.loop.corrections.gold import resolve_in
-from backend.loop.corrections.opinions import marked, place_of
+from backend.loop.gold.resolving import resolve_in
+from backend.loop.layers.opinions import marked, place_of
 from backend.loop.mention_index import changing_gold
 from backend.store import Store, adjudications, projects
 from corpora import Span

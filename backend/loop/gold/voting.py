@@ -7,9 +7,9 @@ from typing import Any, Self
 
 from backend.domain.project_settings import GoldRule
 from backend.domain.revisions import Revision
-from backend.loop.corrections.decisions import newly_said, with_rivals
-from backend.loop.corrections.opinions import labels_of, marked, voter
+from backend.loop.gold.decisions import newly_said, with_rivals
 from backend.loop.layers import LAYERS
+from backend.loop.layers.opinions import labels_of, marked, voter
 from backend.loop.layers.parts import Poll, Precedent, Reading
 from corpora import Document
 

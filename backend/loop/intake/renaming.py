@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 
 from backend.domain.batches import batches
 from backend.domain.projects import Project
-from backend.loop.corrections import standing
-from backend.loop.corrections.recording import BATCH
+from backend.loop.intake import standing
+from backend.loop.intake.recording import BATCH
 from backend.loop.memory.rulings import move_rulings
 from backend.loop.mention_index import changing_gold
 from backend.store import Store, annotations, projects, revisions

@@ -20,7 +20,7 @@ from backend.domain.provenance import (
     UNRESOLVED,
     without_hints,
 )
-from backend.loop.corrections.choosing import (
+from backend.loop.picker.choosing import (
     certain,
     is_none,
     is_unchecked_id,
@@ -28,7 +28,7 @@ from backend.loop.corrections.choosing import (
     outlives_relabelling,
     rightful_label,
 )
-from backend.loop.corrections.namesakes import Namesakes
+from backend.loop.picker.namesakes import Namesakes
 from backend.loop.vocabularies import LabelConcepts, ProjectVocabularies
 from corpora import Document, Span
 from corpora.concepts import NONE_FITS, normalise, verdict_of, verdict_set, with_verdict

@@ -5,7 +5,7 @@ import pytest
 
 from backend.domain.clock import now
 from backend.jobs.listening import listening
-from backend.loop.corrections import gaps
+from backend.loop.intake import gaps
 from backend.settings import Settings
 from backend.store import Store, projects
 from backend.studio.setup.doctor import examine

@@ -2,7 +2,7 @@
 
 import pytest
 
-from backend.loop.corrections.gold import resolve
+from backend.loop.gold.resolving import resolve
 from backend.reports.quality.disagreements import dispute, review_lists
 from tests.backend.curators import SharedTask
 from tests.backend.requests import CONCEPTS, config_with

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from backend.loop.corrections.edits import Edit
+from backend.loop.edits.spans import Edit
 from corpora.concepts import concept_set, normalise
 
 ConceptKind = Literal["accepted", "chosen", "searched"]

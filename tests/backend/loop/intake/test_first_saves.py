@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from backend.loop.corrections import recording
+from backend.loop.intake import recording
 from backend.loop.projects import configure
 from backend.store import revisions, terms
 from tests.backend.label_studio import FakeStudio

@@ -1,8 +1,8 @@
 import pytest
 
 from backend.loop import projects
-from backend.loop.corrections.gold import resolve
-from backend.loop.corrections.settling import Verdicts, adjudicate
+from backend.loop.gold.resolving import resolve
+from backend.loop.gold.settling import Verdicts, adjudicate
 from backend.loop.memory.rulings import block
 from backend.reports.coverage import missing_work
 from corpora import Span

@@ -13,13 +13,13 @@ from backend.domain.provenance import SOUGHT
 from backend.domain.revisions import SET_ASIDE, AnnotationState, Revision
 from backend.domain.suggestions import Suggestion
 from backend.domain.tasks import Task
-from backend.loop.corrections import standing
-from backend.loop.corrections.boundaries import without_covered
-from backend.loop.corrections.choosing import MESH_LABELS
-from backend.loop.corrections.derivation import derive_concepts
-from backend.loop.corrections.relations import with_relations
-from backend.loop.corrections.seen import suggestion_named, suggestion_seen
+from backend.loop.intake import standing
+from backend.loop.intake.boundaries import without_covered
+from backend.loop.intake.derivation import derive_concepts
+from backend.loop.intake.relations import with_relations
+from backend.loop.intake.seen import suggestion_named, suggestion_seen
 from backend.loop.mention_index import changing_gold
+from backend.loop.picker.choosing import MESH_LABELS
 from backend.loop.vocabularies import ProjectVocabularies, project_vocabularies
 from backend.store import Store, annotations, projects, revisions, tasks
 from corpora.concepts import verdict_of

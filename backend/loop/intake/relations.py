@@ -11,9 +11,9 @@ from backend.domain.projects import Project
 from backend.domain.provenance import COVERS
 from backend.domain.revisions import Revision
 from backend.domain.suggestions import Suggestion
-from backend.loop.corrections.boundaries import with_lines_put_back
-from backend.loop.corrections.opinions import place_of
+from backend.loop.intake.boundaries import with_lines_put_back
 from backend.loop.labels import heads
+from backend.loop.layers.opinions import place_of
 from corpora import Document
 from corpora.document import Relation
 from corpora.labels import STANDARD_LABELS, standard_label

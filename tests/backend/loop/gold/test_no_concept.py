@@ -3,7 +3,7 @@
 import pytest
 
 from backend.domain.provenance import as_submitted
-from backend.loop.corrections.gold import resolve
+from backend.loop.gold.resolving import resolve
 from backend.reports.quality.agreement import agreement
 from corpora import read, write
 from corpora.concepts import has_no_concept, verdict_of

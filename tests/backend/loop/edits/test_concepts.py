@@ -1,8 +1,8 @@
 import pytest
 
 from backend.domain.provenance import DERIVED, UNRESOLVED
-from backend.loop.corrections.concept_edits import concept_edits
-from backend.loop.corrections.edits import compare
+from backend.loop.edits.concepts import concept_edits
+from backend.loop.edits.spans import compare
 from corpora import Span
 from corpora.document import Candidate
 

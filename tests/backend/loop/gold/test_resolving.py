@@ -2,8 +2,8 @@ from datetime import datetime
 
 import pytest
 
-from backend.loop.corrections.gold import distinct_gold, resolve
-from backend.loop.corrections.settling import Verdicts, adjudicate
+from backend.loop.gold.resolving import distinct_gold, resolve
+from backend.loop.gold.settling import Verdicts, adjudicate
 from backend.reports.publishing.export import Export
 from corpora import Span
 from corpora.errors import UserError

@@ -5,9 +5,9 @@ from typing import Any
 
 from backend.domain.adjudications import Adjudication
 from backend.domain.revisions import Revision
-from backend.loop.corrections.carrying import carried
-from backend.loop.corrections.opinions import marked, place_of
+from backend.loop.edits.carrying import carried
 from backend.loop.layers.layer import Layer
+from backend.loop.layers.opinions import marked, place_of
 from backend.loop.layers.parts import Precedent, Reading
 from corpora import Span
 

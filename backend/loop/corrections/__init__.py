@@ -1,1 +1,0 @@
-"""Storing what curators decide, and resolving it into gold."""

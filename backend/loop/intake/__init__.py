@@ -1,0 +1,1 @@
+"""Taking in curators' work: what a submission means, and which state of an annotation counts."""
