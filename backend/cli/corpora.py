@@ -31,7 +31,8 @@ def fetch(
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="For ncbi-gene: a name such as rat, or a number in NCBI Taxonomy. By default human and mouse.",
+            help="For ncbi-gene: a name such as rat, or a number in NCBI Taxonomy. By default human and mouse. "
+            "An uncommon organism needs NCBI's very large file of all genes.",
         ),
     ] = None,
     as_json: Json = False,

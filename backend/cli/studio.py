@@ -30,7 +30,8 @@ def connect(
         str | None,
         typer.Option(
             metavar="NAME",
-            help=f"With --new: {_TEMPLATE} (default), biored, diseases, chemicals, disabilities or phenotypes.",
+            help=f"With --new: {_TEMPLATE} (default), chemical-disease, biored, diseases, chemicals, "
+            "disabilities or phenotypes.",
         ),
     ] = None,
     labels: Annotated[

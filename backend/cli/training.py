@@ -44,7 +44,11 @@ def train(
     no_sync: NoSync = False,
     as_json: Json = False,
 ) -> None:
-    """Train a model on corpora, or on a project's corrections and its linked corpora."""
+    """Train a model on corpora, or on a project's corrections and its linked corpora.
+
+    A project with nothing new to learn is trained only if you give --update, --full, --recipe, --set, --vectors,
+    --seed or --out.
+    """
     from backend.domain.project_settings import ProjectSettings
 
     try:

@@ -1,4 +1,7 @@
-"""A project's label config: which texts are annotated, and with which controls and labels."""
+"""A project's label config: which texts are annotated, and with which controls and labels.
+
+The SDK has a parser too, but is too slow to import within the three seconds that `/setup` is given.
+"""
 
 import re
 from collections.abc import Mapping

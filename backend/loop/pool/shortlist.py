@@ -1,4 +1,8 @@
-"""The few hundred documents of a pool from which the queue is filled, and which alone are kept freshly scored."""
+"""The few hundred documents of a pool from which the queue is filled, and which alone are kept freshly scored.
+
+The documents that a model is least sure of are often a pool's junk, so relevance chooses first. One worker judges
+that for a million documents in seconds, which is less than sharing it out would cost.
+"""
 
 from collections.abc import Iterator
 from itertools import chain, zip_longest
