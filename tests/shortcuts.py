@@ -32,6 +32,7 @@ def _hasten(connection):
 
 
 def pytest_configure():
+    gc.set_threshold(50_000)  # As the command does.
     processes.run_command = run_forked
 
 

@@ -1,5 +1,7 @@
 """The tree of commands. Each command imports what is slow only when it runs."""
 
+import gc
+
 import typer
 
 from backend.cli import (
@@ -75,5 +77,6 @@ app.command()(scoring.evaluate)
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Imports make many objects and little garbage.
     with plain_errors():
         app(prog_name="curaloop")
