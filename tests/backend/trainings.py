@@ -19,6 +19,7 @@ def skip_learning(monkeypatch, result):
 
     def save_card(store, tagger, folder, version):
         folder.mkdir()
+        (folder / "weights").touch()  # A card that names no file is taken for damaged.
         tagger.card.write(folder)
 
     def recall(store, folder, load=models._load):

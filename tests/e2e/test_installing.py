@@ -1,7 +1,6 @@
 """Curaloop installed outside the checkout, from a wheel and from a git URL."""
 
 import json
-import site
 import subprocess
 import sys
 from pathlib import Path
@@ -37,7 +36,7 @@ def install(source, folder, monkeypatch):
     )
     # The dependencies are borrowed, but not the checkout: .pth files are not read in a folder added this way.
     [packages] = venv.glob("lib/*/site-packages")
-    (packages / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
+    (packages / "dependencies.pth").write_text("\n".join(p for p in sys.path if p.endswith("site-packages")))
     (folder / "model.py").write_text("raise SystemExit('a file of the user was imported')")
     monkeypatch.chdir(folder)
     monkeypatch.setattr(processes, "CURALOOP", str(venv / "bin" / "curaloop"))
