@@ -104,8 +104,13 @@ def _solve(
         torch.tensor(part, dtype=torch.float32) for part in (*scaling, dense, offsets, right.T)
     )
     searched = torch.zeros(len(unit) + len(turn), right.shape[1], requires_grad=True)
+    enough = min(0.02, 5e-5 * len(right))  # A step that gains fewer nats is the last.
     optimiser = torch.optim.LBFGS(
-        [searched], max_iter=_ITERATIONS, history_size=5, tolerance_change=0.02, line_search_fn="strong_wolfe"
+        [searched],
+        max_iter=_ITERATIONS,
+        history_size=5,
+        tolerance_change=enough,
+        line_search_fn="strong_wolfe",
     )
     transposed = cues.T, owned.T
 
