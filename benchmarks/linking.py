@@ -15,12 +15,12 @@ import numpy as np
 
 from benchmarks import linking_weights
 from benchmarks.linking_data import LABELS, current_ids, read_splits, shipped_indexes, starter_linker
+from benchmarks.linking_mentions import retired_ids
 from benchmarks.machine import hardware
 from model.card import STARTER
 from model.linking import Linker, learn_links
 from model.linking.candidates.annotated import AnnotatedMentions
 from model.linking.candidates.ranking import LEAST_ASSERTED, MOST_CANDIDATES
-from model.linking.mentioned import retired_ids
 
 COLUMNS = (("ncbi", "Disease"), ("bc5cdr", "Disease"), ("bc5cdr", "Chemical"))
 # A curator's work on one concept, in assumed units. A wrong id must be noticed and then put right.

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.linking_mentions import mentions_vocabulary
 from corpora import catalogue
 from corpora.document import text_hash
 from model.linking import learn_links
-from model.linking.mentioned import mentions_vocabulary
 from model.vocabularies import LabelVocabularies, Vocabulary
 
 CORPORA = ("ncbi", "bc5cdr")

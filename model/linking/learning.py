@@ -9,7 +9,6 @@ from typing import NamedTuple
 from corpora.concepts import id_shape, normalise
 from corpora.document import Document
 from corpora.labels import standard_label
-from corpora.text.term_keys import NameKey
 from corpora.vocabularies.dictionary import Dictionary
 from model.linking.candidates.annotated import AnnotatedMentions, ConceptSet, MentionCounts
 from model.linking.candidates.mentions import LONGEST_MENTION, SpelledMention, spell_out
@@ -52,9 +51,14 @@ def learn_label(
         known = replace(known, vocabularies=lookup.vocabularies, corpora=corpora)
     if not corrected:
         return known
-    species = _species(corrected, lookup, label)
-    decisions = _decisions(corrected, lookup, label, {**species, **known.corpora.species})
-    return replace(known, corrections=AnnotatedMentions(_current(own, lookup, label), {}, species, decisions))
+    decisions = [
+        (m.spelled, _as_listed(ids, lookup, label)) for m, ids, _ in chain(*corrected) if m.label == label
+    ]
+    latest = list(dict.fromkeys(reversed(decisions)))[::-1]
+    corrections = AnnotatedMentions(
+        _current(own, lookup, label), {}, _species(corrected, lookup, label), latest
+    )
+    return replace(known, corrections=corrections)
 
 
 def indexed(dictionaries: Sequence[Dictionary]) -> VocabulariesByLabel:
@@ -93,19 +97,6 @@ def _counts(documents: Iterable[Links], label: str) -> Counter[tuple[str, Concep
         uses = ((form, concepts) for (own, *forms), concepts, _ in links if own == label for form in forms)
         counts.update(list(dict.fromkeys(uses)))
     return counts
-
-
-def _decisions(
-    documents: Iterable[Links], lookup: LabelVocabularies, label: str, species: Mapping[str, str]
-) -> tuple[tuple[str, ConceptSet], ...]:
-    latest: dict[tuple[NameKey, str], tuple[str, ConceptSet]] = {}
-    for mention, concepts, _ in chain(*documents):
-        if mention.label == label:
-            ids = _as_listed(concepts, lookup, label)
-            key = parts_of(mention.spelled).key, lookup.species(ids[0]) or species.get(ids[0], "")
-            latest.pop(key, None)
-            latest[key] = mention.spelled, ids
-    return tuple(latest.values())
 
 
 def _current(counts: MentionCounts, lookup: LabelVocabularies, label: str) -> MentionCounts:

@@ -76,9 +76,6 @@ class NameIndex:
         row = self.words.find(word)
         return (0, 0) if row is None else self.postings.extent(row)
 
-    def rows_with(self, word: str) -> Array:
-        return self.postings.values[slice(*self._extent(word))]
-
     def count(self, word: str) -> int:
         """How many names have it."""
         start, end = self._extent(word)

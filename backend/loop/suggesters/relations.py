@@ -12,11 +12,10 @@ from corpora.relation_mentions import best_mentions
 from corpora.relations import SCORE, concept_relations
 from model.card import STARTER
 from model.pipeline import DocumentStep
+from model.relations.relation_model import RankedPair, RelationModel
 
 if TYPE_CHECKING:
     from model import Tagger
-    from model.relations import RelationModel
-    from model.relations.relation_model import RankedPair
 
 # More lines than this cannot be told apart: about one for each row of the text, and a dozen in any text.
 _CHARACTERS_A_LINE, _LINES_IN_ANY_TEXT = 100, 12
@@ -26,7 +25,7 @@ _CHARACTERS_A_LINE, _LINES_IN_ANY_TEXT = 100, 12
 class RelationStep(DocumentStep):
     """`types` and `heads` give the model's name for each of the project's types and labels."""
 
-    model: "RelationModel | None"
+    model: RelationModel | None
     types: Mapping[str, str]
     heads: Mapping[str, str]
 
@@ -40,13 +39,11 @@ class RelationStep(DocumentStep):
         kept = (replace(r, type=names[r.type]) for r in found if frozenset(r.arguments) in likeliest)
         return replace(document, relations=tuple(kept))
 
-    def rank(self, document: Document, plausible: float) -> list["RankedPair"]:
+    def rank(self, document: Document, plausible: float) -> list[RankedPair]:
         """Each pair that is related with more than this probability, the likeliest first."""
-        found = (
-            self.model.rank([document], self._names, heads=self.heads, plausible=plausible)
-            if self.model
-            else ()
-        )
+        if self.model is None:
+            return []
+        found = self.model.rank([document], self._names, heads=self.heads, plausible=plausible)
         named = (replace(pair, types=tuple(self._names[head] for head in pair.types)) for pair in found)
         return sorted(named, key=lambda pair: -pair.related)
 
@@ -55,7 +52,7 @@ class RelationStep(DocumentStep):
         return {head: name for name, head in reversed(list(self.types.items()))}
 
 
-def relation_model(tagger: "Tagger | None", types: Collection[str]) -> "RelationModel | None":
+def relation_model(tagger: "Tagger | None", types: Collection[str]) -> RelationModel | None:
     """The model's own. One that knows none of these types borrows the starter's, which needs no network."""
     if tagger is None or not types:
         return None
@@ -66,9 +63,7 @@ def relation_model(tagger: "Tagger | None", types: Collection[str]) -> "Relation
 
 
 @cache
-def starter_relations(language: str) -> "RelationModel | None":
-    from model.relations import RelationModel
-
+def starter_relations(language: str) -> RelationModel | None:
     starter = starter_card()
     return RelationModel.load(STARTER) if starter.relation_types and starter.language == language else None
 

@@ -21,7 +21,7 @@ class AnnotatedMentions:
     word_synonyms: WordSynonyms = field(default_factory=dict)
     # For a gene that no vocabulary lists, the species of the texts in which it was annotated.
     species: Mapping[str, str] = field(default_factory=dict)
-    # The corrections that have the last word on a mention: one in each species, and the latest last.
+    # Corrections, oldest first. The last that fits a text's species has the last word on its mention.
     decisions: Sequence[tuple[str, ConceptSet]] = ()
 
     @cached_property

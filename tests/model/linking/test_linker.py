@@ -187,6 +187,17 @@ def test_saved_linker_answers_alike(tmp_path):
     assert Linker.load(tmp_path).link(sample.text, sample.spans) == linker.link(sample.text, sample.spans)
 
 
+def test_linker_ranks_by_its_folders_weights_and_an_older_folder_by_the_starters(tmp_path):
+    LINKER.save(tmp_path)
+    weights = json.loads((path := tmp_path / "linker.names.json").read_bytes())
+    weights["inputs"]["bias"][0] -= 100
+    path.write_text(json.dumps(weights))
+    doubting = Linker.load(tmp_path)
+    assert concepts(doubting, "[clubfoot]") == concepts(learn(doubting), "[clubfoot]") == [""]
+    path.unlink()
+    assert concepts(Linker.load(tmp_path), "[clubfoot]") == ["D:foot"]
+
+
 @pytest.mark.parametrize(
     ("content", "message"), [(b"junk", "damaged"), (gzip.compress(b'{"format": 99}', mtime=0), "Upgrade")]
 )
