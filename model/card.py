@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -101,9 +101,7 @@ class Card:
 
     def to_json(self) -> dict[str, Any]:
         """The card for a reader: `trained_on` becomes a count."""
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        plain: dict[str, Any] = json.loads(json.dumps(values | {"trained_on": len(self.trained_on)}))
-        return plain
+        return dict(_ADAPTER.dump_python(self, mode="json"), trained_on=len(self.trained_on))
 
 
 _ADAPTER = TypeAdapter(Card)

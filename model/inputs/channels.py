@@ -6,20 +6,26 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from corpora.vocabularies.dictionary import Dictionary
 from model.inputs.joined import JoinedTexts
-from model.inputs.marks import States, mark_short_forms
+from model.inputs.layout import Indices
 from model.inputs.words import shape
+from model.kernels import kernel
 from model.recipes.recipe import Recipe
 
 # A channel gives each token one of this many states. State 0 says that nothing is known.
 STATES = 16
+States = NDArray[np.uint8]
+BEGIN, INSIDE, END, SINGLE = range(1, 5)
+_LONG_FORM = 4
 _JOINED = 8  # Added to the shape of a token that follows another without a space.
 # The channels that describe the text itself, and so are never dropped in training.
 SHAPE, PROJECT = "shape", "project"
 # Documents in which a key is marked, and in which it is not. Phrases' keys start with a space.
 Tally = Mapping[str, Sequence[int]]
+OwnCounts = Sequence[Mapping[str, Tally]] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,11 +39,19 @@ class Sheet:
     columns: Mapping[str, int]
     joined: JoinedTexts
     in_project: Sequence[bool]
-    own: Sequence[Mapping[str, Tally]] | None
+    own: OwnCounts
 
     def by_word(self, channel: str, states: Sequence[int] | States) -> None:
         """Fill a channel from the state of each distinct word."""
         self.states[:, self.columns[channel]] = np.asarray(states, np.uint8)[self.joined.numbers]
+
+    def mark(self, stretches: ArrayLike) -> None:
+        """(stretches, 4): start, end, column, and what is added to the states that tell a token's place in it.
+
+        In each channel, a stretch is dropped if it overlaps a longer one, or an earlier one as long.
+        """
+        rows = np.asarray(stretches, np.int64).reshape(-1, 4)
+        _mark_free(self.states, rows[np.lexsort((rows[:, 0], rows[:, 0] - rows[:, 1]))])
 
 
 class Input(ABC):
@@ -93,4 +107,44 @@ class ShortForms(Input):
             if name.startswith("long form:")
         ]
         labels = np.array(rows, np.int64).reshape(-1, 3)
-        mark_short_forms(sheet.states, joined.long_forms, joined.uses, columns["definition"], labels)
+        _mark_short_forms(sheet.states, joined.long_forms, joined.uses, columns["definition"], labels)
+
+
+@kernel
+def _mark_free(states: States, matches: Indices) -> None:
+    for row in range(len(matches)):
+        start, end, channel = matches[row, 0], matches[row, 1], matches[row, 2]
+        if not np.count_nonzero(states[start:end, channel]):
+            _mark(states, start, end, channel, matches[row, 3])
+
+
+@kernel
+def _mark_short_forms(
+    states: States, long_forms: Indices, uses: Indices, definition: int, labels: Indices
+) -> None:
+    """Tell every use of a short form what the dictionaries and the mark counts say of its long form.
+
+    `labels` is (labels, 3): each one's channels for long forms, names and mentions, with -1 for none.
+    """
+    first = 0
+    for form in range(len(long_forms)):
+        start, end, stop = long_forms[form, 0], long_forms[form, 1], first
+        _mark(states, start, end, definition, np.int64(_LONG_FORM))
+        while stop < len(uses) and uses[stop, 2] == form:
+            _mark(states, uses[stop, 0], uses[stop, 1], definition, np.int64(0))
+            stop += 1
+        for label in range(len(labels)):
+            state = 1
+            for weight, channel in ((1, labels[label, 1]), (3, labels[label, 2])):
+                marked = np.count_nonzero(states[start:end, channel]) if channel >= 0 else 0
+                state += weight * (int(marked > 0) + int(marked == end - start))
+            for use in range(first, stop):
+                states[uses[use, 0] : uses[use, 1], labels[label, 0]] = state
+        first = stop
+
+
+@kernel
+def _mark(states: States, start: int, end: int, channel: int, offset: np.int64) -> None:
+    states[start:end, channel] = offset + INSIDE
+    states[start, channel] = offset + BEGIN
+    states[end - 1, channel] = offset + (END if end - start > 1 else SINGLE)

@@ -12,7 +12,6 @@ from corpora.text.term_keys import is_abbreviation, stem
 from corpora.text.tokens import split_words
 from corpora.vocabularies.dictionary import Dictionary
 from model.inputs.channels import Input, Sheet
-from model.inputs.marks import mark_longest
 from model.inputs.name_table import NameTable, hash_words, variants, word_states
 from model.recipes.recipe import Recipe
 
@@ -65,7 +64,7 @@ class Dictionaries(Input):
             starts, ends, kinds = table.find(hashed, graded, joined).T
             column = np.full_like(ends, sheet.columns[f"name:{label}"])
             found.append(np.array([starts, ends, column, 4 * (kinds - 1)]).T)
-        mark_longest(sheet.states, np.concatenate(found))
+        sheet.mark(np.concatenate(found))
         for label, gazetteer in self.gazetteers.items():
             sheet.by_word(f"name word:{label}", [gazetteer.word_states.get(stem(w), 0) for w in joined.words])
             names = [
@@ -73,7 +72,7 @@ class Dictionaries(Input):
                 for (at, text), stems in zip(joined.placed(), joined.stems, strict=True)
                 for start, end, is_short in gazetteer.finder.find_words(text.tokens.words, folded=stems)
             ]
-            mark_longest(sheet.states, names)
+            sheet.mark(names)
 
     def grown(self, recipe: Recipe, labels: Sequence[str], dictionaries: Sequence[Dictionary]) -> Self:
         """A dictionary may spell its label in any letter case."""

@@ -10,12 +10,11 @@ import numpy as np
 
 from corpora.document import Document
 from corpora.vocabularies.dictionary import Dictionary
-from model.inputs.channels import Input, Shapes, Sheet, ShortForms, Tally
+from model.inputs.channels import Input, OwnCounts, Shapes, Sheet, ShortForms, States
 from model.inputs.dictionaries import Dictionaries
 from model.inputs.joined import JoinedTexts
 from model.inputs.layout import Indices
 from model.inputs.mark_counts import Lexicon
-from model.inputs.marks import States
 from model.inputs.papers import DictionaryBits
 from model.inputs.spellings import Spellings
 from model.inputs.tokenized import TokenizedText, read
@@ -61,10 +60,8 @@ class Features:
         return replace(self, inputs=[new if type(each) is type(new) else each for each in self.inputs])
 
     def grown(self, labels: Sequence[str], dictionaries: Sequence[Dictionary]) -> "Features":
-        inputs, channels = (
-            [each.grown(self.recipe, labels, dictionaries) for each in self.inputs],
-            list[str](),
-        )
+        inputs = [each.grown(self.recipe, labels, dictionaries) for each in self.inputs]
+        channels: list[str] = []
         for each in inputs:
             channels += each.channels(channels)
         return replace(self, inputs=inputs, channels=list(dict.fromkeys([*self.channels, *channels])))
@@ -72,19 +69,13 @@ class Features:
     def read(self, document: Document, language: str) -> TokenizedText:
         return read(document, self.recipe, language, self.spellings)
 
-    def states(
-        self,
-        joined: JoinedTexts,
-        in_project: Sequence[bool] = (),
-        own: Sequence[Mapping[str, Tally]] | None = None,
-    ) -> States:
-        """(tokens, channels). Training documents each say their source, and give their `own` counts by label."""
+    def states(self, joined: JoinedTexts, in_project: Sequence[bool] = (), own: OwnCounts = None) -> States:
+        """(tokens, channels). Training documents each say their source, and give their `own` counts."""
         columns = {name: column for column, name in enumerate(self.channels)}
         states = np.zeros((joined.size, len(columns)), np.uint8)
+        sheet = Sheet(states, columns, joined, in_project or [self.in_project] * len(joined.texts), own)
         for each in self.inputs:
-            each.fill(
-                Sheet(states, columns, joined, in_project or [self.in_project] * len(joined.texts), own)
-            )
+            each.fill(sheet)
         return states
 
     def forms(self, joined: JoinedTexts) -> tuple[Forms, Indices]:
@@ -118,9 +109,7 @@ class Features:
     def stored(self) -> dict[str, Any]:
         """Arrays and JSON values."""
         return {
-            "vocabularies": [
-                {f.name: getattr(table, f.name) for f in fields(table)} for table in self.tables
-            ],
+            "vocabularies": [{f.name: getattr(t, f.name) for f in fields(t)} for t in self.tables],
             "channels": self.channels,
             "in_project": self.in_project,
             "spellings": self.spellings.words if self.spellings else None,

@@ -17,7 +17,6 @@ from corpora.text.term_keys import is_abbreviation, stem, word_key
 from corpora.vocabularies.dictionary import Dictionary
 from model.inputs.channels import Input, Sheet, Tally
 from model.inputs.hashed_keys import are_hashed, by_word, hashed
-from model.inputs.marks import mark_longest
 from model.inputs.words import CACHED_WORDS
 from model.recipes.recipe import Recipe
 
@@ -103,7 +102,7 @@ class Lexicon(Input):
                     known = {k: counts.state(k, own.get(label, {}), in_project=in_project) for k in set(keys)}
                     column = sheet.states[at : at + len(keys), sheet.columns[f"mention word:{label}"]]
                     column[:] = list(map(known.__getitem__, keys))
-        mark_longest(sheet.states, found)
+        sheet.mark(found)
 
     @cached_property
     def _phrases(self) -> NameFinder[tuple[str, str, int]]:

@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from corpora.text.term_keys import is_abbreviation, stem
 from corpora.text.tokens import split_words
 from corpora.vocabularies.dictionary import Dictionary
+from model.inputs.channels import States
 from model.inputs.joined import JoinedTexts
 from model.inputs.layout import Indices
-from model.inputs.marks import States
 from model.inputs.words import CACHED_WORDS
 from model.kernels import kernel
 

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from corpora.text.overlap_scheme import BIOES_V
 from corpora.text.schemes import IOB2, IOBES, OUTSIDE, Scheme
+from model.inputs.channels import States
 from model.inputs.features import Features, Forms
 from model.inputs.joined import JoinedTexts
 from model.inputs.layout import Indices, SentenceLayout
-from model.inputs.marks import States
 from model.recipes.recipe import Recipe
 
 Head = tuple[str, ...]  # The labels that one chain of tags carries.
@@ -45,7 +45,8 @@ def blocks(features: Features, joined: JoinedTexts) -> Iterator[tuple[int, Batch
 
 
 def scheme_of(recipe: Recipe) -> Scheme:
-    return {"iob2": IOB2, "iobes": IOBES, "bioes-v": BIOES_V}[recipe.scheme]
+    schemes: dict[str, Scheme] = {"iob2": IOB2, "iobes": IOBES, "bioes-v": BIOES_V}
+    return schemes[recipe.scheme]
 
 
 def forbidden_steps(recipe: Recipe, head: Head) -> NDArray[np.bool_]:

@@ -37,16 +37,9 @@ class Chain:
         )
 
     @cached_property
-    def _best(self) -> tuple[Indices, Floats]:
+    def best(self) -> tuple[Indices, Floats]:
+        """The most probable tags, (heads, tokens), and each sentence's score with them, (heads, sentences)."""
         return _viterbi(self._scores, self._transitions, self.layout.firsts, self.layout.lasts)
-
-    def best_score(self) -> Floats:
-        """(heads, sentences): the best path's score, which less `log_partition` is its log probability."""
-        return self._best[1]
-
-    def best_path(self) -> Indices:
-        """(heads, tokens): the most probable tags."""
-        return self._best[0]
 
     def step(self, head: int, tokens: Indices, previous: Indices | int, following: Indices | int) -> Floats:
         """The probability that `tokens` have the tag `following`, given `previous` on the token before."""

@@ -9,10 +9,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from model.inputs.channels import PROJECT, STATES
+from model.inputs.channels import PROJECT, STATES, States
 from model.inputs.features import Features, Forms
 from model.inputs.layout import SentenceLayout
-from model.inputs.marks import States
 from model.inputs.words import UNKNOWN
 from model.network.batch import Batch, Head, forbidden_steps, scheme_of
 from model.network.characters import CharacterConvolution

@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence
 
 from model.inputs.features import Forms
 from model.inputs.words import CHARACTERS, MARGIN
@@ -21,9 +22,6 @@ class CharacterLstm(nn.Module):
         places, lengths, finals = np.arange(forms.lengths.max())[None], torch.as_tensor(forms.lengths), []
         for lstm, order in zip(self.directions, (places, forms.lengths[:, None] - 1 - places), strict=True):
             letters = np.take_along_axis(forms.characters, MARGIN + order, axis=1).T
-            packed = nn.utils.rnn.pack_padded_sequence(
-                torch.as_tensor(letters), lengths, enforce_sorted=False
-            )
-            packed = packed.to(self.embedding.weight.device)
-            finals.append(lstm(packed._replace(data=self.embedding(packed.data)))[1][0][0])
+            embedded = self.embedding(torch.as_tensor(letters, device=self.embedding.weight.device))
+            finals.append(lstm(pack_padded_sequence(embedded, lengths, enforce_sorted=False))[1][0][0])
         return torch.cat(finals, dim=1)

@@ -10,10 +10,9 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from model.inputs.channels import STATES
+from model.inputs.channels import STATES, States
 from model.inputs.features import Features
 from model.inputs.layout import Indices
-from model.inputs.marks import States
 from model.inputs.words import WINDOW, padded_widths
 from model.kernels import kernel
 from model.network.batch import Batch
@@ -34,7 +33,7 @@ class TunedNetwork:
         self._channels = arrays["channels"].astype(np.float32).reshape(-1, STATES, recipe.feature_size)
         self._salt = np.random.default_rng(0).integers(2**64, size=len(self._channels), dtype=np.uint64)
         self._bias = (arrays["bias"] / 2).astype(np.float32)  # Each direction adds half.
-        self._directions = []
+        self._directions: list[tuple[Singles, list[Matrix]]] = []
         emission, factors = arrays["emission"].reshape(-1, 2, recipe.units), gate_factors(recipe.units)
         for number in range(2):
             entering, recurrent, *biases = (
@@ -43,7 +42,7 @@ class TunedNetwork:
             )
             by_form, by_states = np.split(entering.T * factors, [-recipe.feature_size])
             matrices = map(Matrix.of, (by_form, by_states, recurrent.T * factors, emission[:, number].T))
-            self._directions.append((((biases[0] + biases[1]) * factors).astype(np.float32), *matrices))
+            self._directions.append((((biases[0] + biases[1]) * factors).astype(np.float32), list(matrices)))
 
     def emissions(self, batch: Batch) -> Singles:
         """(heads, tags, tokens)"""
@@ -52,7 +51,7 @@ class TunedNetwork:
         forms = np.concatenate(parts, axis=1, dtype=np.float32)
         examples, numbers = _distinct_rows(np.ascontiguousarray(batch.states), self._salt)
         states, halves = _sum_states(self._channels, batch.states[examples]), []
-        for number, (bias, by_form, by_states, recurrent, emission) in enumerate(self._directions):
+        for number, (bias, (by_form, by_states, recurrent, emission)) in enumerate(self._directions):
             gates = by_form.times(forms, bias), by_states.times(states, np.zeros_like(bias))
             hidden = recur(gates, (batch.numbers, numbers), recurrent, batch.layout, backwards=bool(number))
             halves.append(emission.times(hidden, self._bias.ravel()))

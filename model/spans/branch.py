@@ -64,7 +64,7 @@ class Branch:
         for start, chain in weights.chains(joined, heads, tuned=tuned):
             block, firsts = slice(start, start + chain.layout.size), start + chain.layout.firsts
             inside[:, block], entropy[block] = 1 - chain.marginals[:, 0], chain.entropy().sum(axis=0)
-            log_confidence[firsts] = (chain.best_score() - chain.log_partition).sum(axis=0)
+            log_confidence[firsts] = (chain.best[1] - chain.log_partition).sum(axis=0)
             for label, place in places.items():
                 asked = chain, place, weights.tags[heads[place]], label
                 own = (

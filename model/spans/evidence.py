@@ -102,17 +102,9 @@ def _implied(long_forms: Indices, uses: Indices, ending: Floats, inside: Floats)
     for use in range(len(uses)):
         form = uses[use, 2]
         start, end = long_forms[form, 0], long_forms[form, 1]
-        follows[use] = min(ending[end], _mean(inside, start, end) + 0.25)
-        leads[form] = max(leads[form], _mean(inside, uses[use, 0], uses[use, 1]))
+        follows[use] = min(ending[end], inside[start:end].mean() + 0.25)
+        leads[form] = max(leads[form], inside[uses[use, 0] : uses[use, 1]].mean())
     return follows, leads
-
-
-@kernel
-def _mean(inside: Floats, start: int, end: int) -> float:
-    total = 0.0
-    for token in range(start, end):
-        total += inside[token]
-    return total / (end - start)
 
 
 @kernel
@@ -138,9 +130,7 @@ def _signals(
     inside: Floats,
 ) -> Floats:
     """All but the last two signals. `own`, `follows` and `leads` are -1 where there is no such probability."""
-    count = 0
-    for phrase in phrases:
-        count = max(count, phrase + 1)
+    count = phrases.max() + 1 if len(phrases) else 0
     total, total_free, best, second = np.zeros(count), np.zeros(count), np.zeros(count), np.zeros(count)
     free = np.empty(len(starts))
     for row in range(len(starts)):

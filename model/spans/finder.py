@@ -92,20 +92,15 @@ class NetworkStep:
     tuned: bool
 
     def __call__(self, predictions: Iterable[Prediction], /) -> Iterator[Prediction]:
+        features, language = self.finder.branches[0].features, self.finder.card.language
         for chunk in chunks(so_far.document for so_far in predictions):
-            texts = [
-                self.finder.branches[0].features.read(document, self.finder.card.language)
-                for document in chunk
-            ]
-            yield from self.tag(chunk, texts)
+            yield from self.tag(chunk, [features.read(document, language) for document in chunk])
 
     def tag(self, documents: Sequence[Document], texts: Sequence[TokenizedText]) -> Iterator[Prediction]:
         joined = JoinedTexts(texts)
         scored: list[list[ScoredExtent]] = [[] for _ in texts]
         evidence, doubts = DocumentEvidence(joined), np.zeros((2, joined.size))
-        for branch in [
-            branch for branch in self.finder.branches if not self.labels.isdisjoint(branch.labels)
-        ]:
+        for branch in (each for each in self.finder.branches if not self.labels.isdisjoint(each.labels)):
             output = branch.find(joined, labels=self.labels, tuned=self.tuned)
             doubts += output.log_confidence, output.entropy
             for label in filter((self.labels | {GAP}).__contains__, output.spans):
@@ -116,7 +111,10 @@ class NetworkStep:
                 for owner, span in zip(owners.tolist(), zip(*columns, repeat(label)), strict=True):
                     scored[owner].append(span)
         for document, (at, text), own in zip(documents, joined.placed(), scored, strict=True):
-            spans = _in_characters(self._resolve(own), text)
+            firsts, lasts = text.tokens.starts, text.tokens.ends
+            spans = [
+                Span(firsts[a], lasts[b - 1], name, score=round(p, 4)) for p, a, b, name in self._resolve(own)
+            ]
             if self.finder.recipe.scheme == "bioes-v":
                 spans = [span for span in close_gaps(spans, document.text) if span.label in self.labels]
             spans.sort(key=lambda span: (span.start, -span.end, span.label))
@@ -133,20 +131,10 @@ class NetworkStep:
                 taken.update(dict.fromkeys(tokens, (label,)))
                 yield span
                 continue
-            others = {other for token in tokens for other in taken.get(token, ())} - (
-                {label} if nests else set()
-            )
+            others = {other for at in tokens for other in taken.get(at, ()) if not (nests and other == label)}
             if not any(self.finder.card.excludes(other, label) for other in others):
                 taken.update({token: (*taken.get(token, ()), label) for token in tokens})
                 yield span
-
-
-def _in_characters(scored: Iterable[ScoredExtent], text: TokenizedText) -> list[Span]:
-    starts, ends = text.tokens.starts, text.tokens.ends
-    return [
-        Span(starts[start], ends[end - 1], label, score=round(score, 4))
-        for score, start, end, label in scored
-    ]
 
 
 def _with_spans(document: Document, spans: Iterable[Span]) -> Document:

@@ -11,7 +11,7 @@ from model.spans.decoding import NO_STRETCHES, Stretches
 
 def best_spans(chain: Chain, head: int, tags: Sequence[str], label: str, scheme: Scheme) -> Stretches:
     """A label's spans on its head's best path, with the probability of their stretch of it."""
-    layout, path, found = chain.layout, chain.best_path()[head], []
+    layout, path, found = chain.layout, chain.best[0][head], []
     steps = chain.step(head, np.arange(layout.size), np.roll(path, 1), path)
     tagged = np.flatnonzero(np.add.reduceat(path, layout.firsts))
     for first, last in zip(layout.firsts[tagged].tolist(), layout.lasts[tagged].tolist(), strict=True):

@@ -135,33 +135,29 @@ def counted(
     A corpus text whose hash is `known` has been counted before. Corrections can be edited or withdrawn, so
     those given replace all earlier ones.
     """
-    mark_counts = dict(features.lexicon.counts)
+    lexicon = dict(features.lexicon.counts)
     own: list[dict[str, Tally]] = [{} for _ in examples]
     for label, old in features.lexicon.counts.items():
-        mine = [
-            (example, [span for span in example.spans if span.label == label], tallies)
-            for example, tallies in zip(examples, own, strict=True)
+        marked = {
+            number: [span for span in example.spans if span.label == label]
+            for number, example in enumerate(examples)
             if label in example.sourced.labels
-        ]
-        counts = old
-        if label in labels:
-            mentions = (
-                _mention(example, span.start, span.end) for example, spans, _ in mine for span in spans
-            )
-            counts = replace(old, names=phrase_names(mentions) | dict(old.names))
-        corpora = [old.corpora]
-        project: list[Tally] = []
-        for example, spans, tallies in mine:
+        }
+        mentions = (_mention(examples[n], *span[:2]) for n in marked for span in marked[n])
+        counts = replace(old, names=phrase_names(mentions) | dict(old.names)) if label in labels else old
+        corpora, project = [old.corpora], list[Tally]()
+        for number, spans in marked.items():
+            example = examples[number]
             is_counted = not example.is_correction and example.sourced.hash in known and bool(old.corpora)
             if is_counted or label in labels:
-                tallies[label] = counts.tally(example.tokenized.tokens.words, spans)
+                own[number][label] = counts.tally(example.tokenized.tokens.words, spans)
                 if not is_counted:
-                    (project if example.is_correction else corpora).append(tallies[label])
+                    (project if example.is_correction else corpora).append(own[number][label])
         if label in labels:
-            mark_counts[label] = MarkCounts(
+            lexicon[label] = MarkCounts(
                 counts.names, total(corpora), total(project) if project else old.project
             )
-    return features.with_input(Lexicon(mark_counts)), own
+    return features.with_input(Lexicon(lexicon)), own
 
 
 def _mention(example: Example, start: int, end: int) -> tuple[str, list[str]]:

@@ -10,7 +10,6 @@ from model.inputs.channels import PROJECT, SHAPE, Tally
 from model.inputs.features import Features
 from model.inputs.joined import JoinedTexts
 from model.inputs.layout import Indices, SentenceLayout, ranges
-from model.inputs.tokenized import TokenizedText
 from model.inputs.words import UNKNOWN
 from model.network.batch import Batch
 from model.network.crf import Floats
@@ -43,17 +42,13 @@ class TrainingSentences:
     ) -> None:
         features = network.features
         self._recipe = features.recipe
-        places = {(example.sourced.source, example.sourced.hash): n for n, example in enumerate(examples)}
-        copies = {
-            places[key]: copy
-            for copy in altered
-            if (key := (copy.sourced.source, copy.sourced.hash)) in places
-        }
+        by_origin = {(copy.sourced.source, copy.sourced.hash): copy for copy in altered}
+        origins = ((example.sourced.source, example.sourced.hash) for example in examples)
+        copies = {number: by_origin[origin] for number, origin in enumerate(origins) if origin in by_origin}
         originals = [*range(len(examples)), *copies]
         # Of two versions of a document, one is shown in even epochs and the other in odd ones.
-        turns = [n % 2 if n in copies else _ALWAYS for n in range(len(examples))] + [
-            1 - n % 2 for n in copies
-        ]
+        turns = [n % 2 if n in copies else _ALWAYS for n in range(len(examples))]
+        turns += [1 - n % 2 for n in copies]
         examples = [*examples, *copies.values()]
         texts = [example.tokenized for example in examples]
         joined = JoinedTexts(texts)
@@ -62,9 +57,7 @@ class TrainingSentences:
         self._states = features.states(joined, [example.is_correction for example in examples], own)
         self._droppable = np.array([name not in (SHAPE, PROJECT) for name in features.channels], dtype=bool)
         self._counted = np.array([name.startswith("mention word:") for name in features.channels], dtype=bool)
-        self._tags = np.concatenate(
-            [_tags(example.tokenized, example.spans, network) for example in examples], axis=1
-        )
+        self._tags = np.concatenate([_tags(example, network) for example in examples], axis=1)
         self.lengths = np.array([len(sentence) for tokenized in texts for sentence in tokenized.sentences])
         self._starts = self.lengths.cumsum() - self.lengths
         sizes = [len(tokenized.sentences) for tokenized in texts]
@@ -110,13 +103,14 @@ class TrainingSentences:
         return TrainingBatch(batch, self._tags[:, tokens], self._weights[:, sentences])
 
 
-def _tags(tokenized: TokenizedText, spans: Sequence[TokenSpan], network: Network) -> Indices:
+def _tags(example: Example, network: Network) -> Indices:
     """(heads, tokens). A span that crosses the end of a sentence is cut in two."""
+    tokenized = example.tokenized
     tags = np.zeros((len(network.heads), len(tokenized.tokens)), dtype=np.int64)
     sentence_of = np.repeat(np.arange(len(tokenized.sentences)), list(map(len, tokenized.sentences)))
     for row, (head, names) in enumerate(zip(network.heads, network.tags, strict=True)):
         within: dict[range, list[TokenSpan]] = {}
-        for start, end, label in spans:
+        for start, end, label in example.spans:
             if label in head:
                 for sentence in tokenized.sentences[sentence_of[start] : sentence_of[end - 1] + 1]:
                     first, stop = max(start, sentence.start), min(end, sentence.stop)

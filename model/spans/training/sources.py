@@ -146,15 +146,11 @@ def exclusive_pairs(
 
 def describe(documents: Sequence[SourcedDocument]) -> dict[str, Any]:
     """For the card: how much each source gave."""
-    return {
-        source: {
-            "documents": len(members),
-            "spans": dict(
-                sorted(Counter(span.label for sourced in members for span in sourced.document.spans).items())
-            ),
-        }
-        for source, members in _by_source(documents).items()
-    }
+    described = {}
+    for source, members in _by_source(documents).items():
+        labels = sorted(span.label for sourced in members for span in sourced.document.spans)
+        described[source] = {"documents": len(members), "spans": dict(Counter(labels))}
+    return described
 
 
 def _overlaps(document: Document) -> Iterable[tuple[str, str]]:

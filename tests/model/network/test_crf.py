@@ -56,8 +56,8 @@ def test_partition_best_path_and_marginals_match_enumeration(scheme, spread):
     chain = Chain(emissions, transitions, LAYOUT)
     for head, sentence, tokens, total, paths in enumerated(emissions, transitions):
         assert chain.log_partition[head, sentence] == pytest.approx(total)
-        assert tuple(chain.best_path()[head, tokens]) == max(paths, key=paths.get)
-        assert np.exp(chain.best_score()[head, sentence] - total) == pytest.approx(max(paths.values()))
+        assert tuple(chain.best[0][head, tokens]) == max(paths, key=paths.get)
+        assert np.exp(chain.best[1][head, sentence] - total) == pytest.approx(max(paths.values()))
         marginals = np.zeros((emissions.shape[1], len(tokens)))
         for path, probability in paths.items():
             marginals[path, range(len(tokens))] += probability
@@ -83,7 +83,7 @@ def test_spans_of_the_best_path_are_scored_by_their_marginal(scheme):
 
 def test_loss_matches_enumeration_and_its_gradient_matches_finite_differences():
     emissions, transitions = random_chain(IOBES)
-    tags = Chain(-emissions, transitions, LAYOUT).best_path()
+    tags = Chain(-emissions, transitions, LAYOUT).best[0]
     weights = np.array([[1.0, 1, 0, 2], [0, 1, 1, 1]])
     forbidden = torch.tensor(np.isinf(transitions))
 
@@ -112,8 +112,8 @@ def test_dictionary_papers_worked_example_scores_36_against_34():
     for step, value in (steps | {(begin, begin): 1, (begin, outside): 1, (outside, edge): 1}).items():
         transitions[0][step] = value
     chain = Chain(emissions, transitions, SentenceLayout([4]))
-    local = Chain(emissions, np.zeros_like(transitions), SentenceLayout([4])).best_path()
-    assert chain.best_path().tolist() == [[outside, begin, inside, outside]]
-    assert chain.best_score().item() == 36
+    local = Chain(emissions, np.zeros_like(transitions), SentenceLayout([4])).best[0]
+    assert chain.best[0].tolist() == [[outside, begin, inside, outside]]
+    assert chain.best[1].item() == 36
     assert local.tolist() == [[outside, begin, begin, outside]]
     assert chain.log_partition.item() - chain.loss(local, np.ones((1, 1)))[0] == pytest.approx(34)
