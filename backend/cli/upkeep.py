@@ -12,7 +12,7 @@ from backend.reports.counting import plural
 from corpora.errors import UserError
 
 if TYPE_CHECKING:
-    from backend.store.backup import Contents
+    from backend.store.disk.backup import Contents
 
 
 def doctor(project: MaybeProject = None, as_json: Json = False) -> None:
@@ -46,7 +46,7 @@ def backup(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")], as_json: Json = False
 ) -> None:
     """Copy the database, the models and the vectors to a folder. Servers and workers may keep running."""
-    from backend.store.backup import back_up
+    from backend.store.disk.backup import back_up
 
     with open_store() as store, progress_bar() as progress:
         contents = back_up(store, folder, progress=progress)
@@ -57,7 +57,7 @@ def restore(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A backup.")], as_json: Json = False
 ) -> None:
     """Fill an empty installation from a backup, on either database and either kind of model store."""
-    from backend.store import backup as backups
+    from backend.store.disk import backup as backups
 
     with open_store() as store, progress_bar() as progress:
         contents = backups.restore(store, folder, progress=progress)

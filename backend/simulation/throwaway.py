@@ -14,7 +14,7 @@ from backend.loop.versions.decisions import decide
 from backend.loop.versions.starters import starter, starter_card
 from backend.simulation.scenario import Scenario
 from backend.store import Store, projects
-from backend.store.scratch import scratch
+from backend.store.disk.scratch import scratch
 
 
 @contextmanager

@@ -11,9 +11,9 @@ from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
 
 from backend.settings import Settings
-from backend.store.files import Files
+from backend.store.disk.files import Files
+from backend.store.disk.scratch import sweep
 from backend.store.schema import migrate
-from backend.store.scratch import sweep
 from backend.store.tables import Base
 from corpora.errors import UserError
 

@@ -17,9 +17,9 @@ from backend.loop.pool.known import KnownKeys, has_any, key, pack_keys
 from backend.loop.pool.papers import PaperVersion
 from backend.loop.pool.words import pack
 from backend.store import Store
+from backend.store.disk.scratch import scratch
 from backend.store.pool import documents, pools, project_tasks, queued
 from backend.store.pool.documents import NewShard
-from backend.store.scratch import scratch
 from corpora import Document
 from corpora.document import text_hash
 from corpora.formats.articles.meta import FULL_TEXT

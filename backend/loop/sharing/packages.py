@@ -17,7 +17,7 @@ from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.versions.models import full_version, model_folder, open_model
 from backend.loop.vocabularies import project_vocabularies
 from backend.store import Store
-from backend.store.scratch import scratch
+from backend.store.disk.scratch import scratch
 from corpora.errors import UserError
 from corpora.files.writing import new_file
 from model.card import CARD_FILE

@@ -10,7 +10,7 @@ from typing import IO
 from backend.reports.publishing.datasheet import datasheet
 from backend.reports.publishing.datasheet_text import markdown
 from backend.reports.publishing.export import Export
-from backend.store.scratch import scratch
+from backend.store.disk.scratch import scratch
 from corpora import Document, write
 from corpora.document import SPLITS
 from corpora.errors import UserError

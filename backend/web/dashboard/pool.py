@@ -14,7 +14,7 @@ from backend.loop.pool import searches
 from backend.loop.pool.adding import Addition, clear, read_through
 from backend.reports.counting import plural
 from backend.reports.pool import describe_addition, pool_status
-from backend.store.scratch import scratch
+from backend.store.disk.scratch import scratch
 from backend.web.dashboard.pages import ID, PROJECT, after_change, find_project, or_not_found, render
 from backend.web.dashboard.report_cache import ReportCache
 from corpora import read

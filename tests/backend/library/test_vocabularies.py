@@ -17,7 +17,7 @@ from backend.loop.versions.lifecycle import register
 from backend.loop.versions.models import open_model
 from backend.settings import Settings
 from backend.store import Store, registry
-from backend.store.backup import back_up, restore
+from backend.store.disk.backup import back_up, restore
 from backend.store.library import put_dictionary
 from backend.store.tables.library import DictionaryRow
 from corpora import Document

@@ -10,7 +10,7 @@ from backend.domain.versions import ModelVersion
 from backend.loop.suggesters.serving import SuggestionService
 from backend.settings import Settings
 from backend.store import Store, registry
-from backend.store.backup import back_up, restore
+from backend.store.disk.backup import back_up, restore
 from backend.store.tables import Base
 from backend.web import create_app
 from corpora.errors import UserError

@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from backend.settings import Settings
-from backend.store.files import Files, Unreachable
-from backend.store.scratch import PREFIX
+from backend.store.disk.files import Files, Unreachable
+from backend.store.disk.scratch import PREFIX
 from tests.processes import free_port
 
 CONTENT = {"card.json": b"{}", "inner/weights": bytes(range(256)) * 100, "empty": b""}

@@ -6,7 +6,7 @@ from backend.domain.versions import ModelVersion
 from backend.loop import projects
 from backend.settings import Settings
 from backend.store import Store, registry
-from backend.store.backup import back_up
+from backend.store.disk.backup import back_up
 from tests.backend.requests import FakeProject
 from tests.fixtures.make_release import RELEASES
 

@@ -13,7 +13,7 @@ from backend.jobs.training import train_project
 from backend.loop.vocabularies import project_vocabularies
 from backend.settings import Settings
 from backend.store import Store
-from backend.store.backup import restore
+from backend.store.disk.backup import restore
 from corpora.errors import UserError
 from model.card import CARD_FILE, FORMAT, Card
 from tests.fixtures.make_release import RELEASES, project_in, reading, reading_related

@@ -8,7 +8,7 @@ from backend.loop.pool.searches import request
 from backend.reports.pool import pool_status
 from backend.settings import Settings
 from backend.store import Store
-from backend.store.backup import back_up, restore
+from backend.store.disk.backup import back_up, restore
 from backend.store.pool import documents, searches
 from corpora import Document, Span
 from tests.backend.pools import Killed, Pooled, about

@@ -13,8 +13,8 @@ from sqlalchemy.orm import Session
 
 from backend.settings import Settings
 from backend.store import registry, vocabularies
-from backend.store.files import staged
-from backend.store.scratch import scratch
+from backend.store.disk.files import staged
+from backend.store.disk.scratch import scratch
 from backend.store.store import DATABASE_FILE, Store
 from backend.store.tables import Base
 from backend.store.tables.corrections import RevisionRow

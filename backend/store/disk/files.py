@@ -11,7 +11,7 @@ from typing import Any
 import fsspec
 
 from backend.settings import Settings
-from backend.store.scratch import PREFIX, scratch, sweep
+from backend.store.disk.scratch import PREFIX, scratch, sweep
 from corpora.errors import UserError
 
 FOLDERS = ("models", "vectors", "vocabularies")
