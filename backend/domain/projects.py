@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Literal, Self
 
+from backend.domain.clock import now
 from backend.domain.project_settings import ProjectSettings
 
 RELEASE = "0.3.0"
+# A sync that was made during a gap counts for this much of what follows it: the time to start a server.
+_GRACE = timedelta(minutes=2)
 
 # Why a webhook was refused: it lacked the password, or called the server by a name that it does not know.
 Refusal = Literal["password", "address"]
@@ -126,3 +129,19 @@ class Project:
     @property
     def suggested_relations(self) -> tuple[Label, ...]:
         return self.relation_types if self.suggests_relations else ()
+
+    def uncovered(self, *, is_served: bool) -> Gap | None:
+        """The stretch within which work may have been missed. It lasts until now if no server is running."""
+        return self.unsynced(
+            self.gap_from(self.listened_at) if self.listened_at and not is_served else self.gap
+        )
+
+    def gap_from(self, since: datetime) -> Gap:
+        """From then until now, joined to the earlier gap if no sync has covered that."""
+        earlier = self.unsynced(self.gap)
+        return Gap(min(since, earlier.since) if earlier else since, now())
+
+    def unsynced(self, gap: Gap | None) -> Gap | None:
+        if gap is None or self.synced_at is None or self.synced_at <= gap.since:
+            return gap
+        return Gap(self.synced_at, gap.until) if self.synced_at + _GRACE < gap.until else None

@@ -9,8 +9,8 @@ from datetime import timedelta
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from backend.loop.intake import gaps
 from backend.store import Store, leases
+from backend.studio import gaps
 
 _SECONDS_BETWEEN_SIGNS = 10
 
@@ -23,7 +23,7 @@ def listening(store: Store, *, beside_studio: bool) -> Iterator[None]:
     def sign(unbroken_for: timedelta | None) -> None:
         gaps.note_listening(store, unbroken_for=unbroken_for)
         with store.write() as session:
-            leases.renew(session, gaps.SERVER, token)
+            leases.renew(session, leases.SERVER, token)
 
     def keep_signing() -> None:
         signed = time.monotonic()
@@ -35,7 +35,7 @@ def listening(store: Store, *, beside_studio: bool) -> Iterator[None]:
                 signed = time.monotonic()
 
     with store.read() as session:
-        is_first = not leases.is_held(session, gaps.SERVER)
+        is_first = not leases.is_held(session, leases.SERVER)
     sign(timedelta(0) if is_first else leases.TERM)
     signer = threading.Thread(target=keep_signing, daemon=True)
     signer.start()
@@ -47,4 +47,4 @@ def listening(store: Store, *, beside_studio: bool) -> Iterator[None]:
         with suppress(SQLAlchemyError):
             sign(leases.TERM)
             with store.write() as session:
-                leases.release(session, gaps.SERVER, token)
+                leases.release(session, leases.SERVER, token)

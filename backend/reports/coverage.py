@@ -6,10 +6,9 @@ from datetime import datetime
 
 from backend.domain.projects import Gap, Project
 from backend.domain.revisions import SET_ASIDE, AnnotationState, studio_id
-from backend.loop.intake import gaps
 from backend.loop.mention_index import reading_index
 from backend.reports.counting import plural
-from backend.store import Store, annotations, mention_index, revisions
+from backend.store import Store, annotations, leases, mention_index, revisions
 
 _TASKS_NAMED = 30
 
@@ -18,7 +17,7 @@ def missing_work(store: Store, project: Project) -> list[str]:
     """Every export and every status gives these warnings."""
     with reading_index(store, project) as session:
         counts, lost = revisions.counts(session, project.id), annotations.lost(session, project.id)
-        gap = gaps.uncovered(session, project)
+        gap = project.uncovered(is_served=leases.is_held(session, leases.SERVER))
         stray = mention_index.tasks_by_label(session, project.id, besides=project.label_names)
     refusal = [" ".join(refused(project))] if project.refusal else []
     return [*refusal, *_unsynced(project, counts, lost, gap), *_lost(project, lost), *_stray(project, stray)]

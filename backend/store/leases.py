@@ -15,6 +15,8 @@ from backend.store.tables.training import LeaseRow
 
 TERM = timedelta(seconds=60)
 WORKER = "worker:"
+# One of the running servers holds it.
+SERVER = "server"
 _IN_USE = "in use:"
 
 

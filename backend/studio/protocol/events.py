@@ -5,10 +5,10 @@ from contextlib import suppress
 from backend.domain.batches import batches
 from backend.domain.projects import Project, Refusal
 from backend.loop import projects
-from backend.loop.intake import gaps, recording
+from backend.loop.intake import recording
 from backend.loop.pool import queueing
 from backend.store import Store
-from backend.studio import payloads, reading
+from backend.studio import gaps, payloads, reading
 from backend.studio.setup.connection import check_title
 from backend.studio.sync.arrivals import submissions
 

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from backend.domain.projects import Connection, Project
-from backend.loop.intake import gaps
 from backend.loop.projects import checked_settings, configure, observe, reload
 from backend.settings import Settings
 from backend.store import Store, projects
-from backend.studio import payloads, reading
+from backend.studio import gaps, payloads, reading
 from backend.studio.api import Studio, StudioError, plain
 from backend.studio.label_config import parse
 from backend.studio.setup import guards

@@ -10,10 +10,10 @@ from backend.domain.clock import now
 from backend.domain.projects import Project
 from backend.domain.revisions import AnnotationState
 from backend.domain.tasks import Task
-from backend.loop.intake import gaps, recording
+from backend.loop.intake import recording
 from backend.loop.projects import note_problem, observe, reload
-from backend.store import Store, projects, revisions, tasks
-from backend.studio import payloads, reading
+from backend.store import Store, leases, projects, revisions, tasks
+from backend.studio import gaps, payloads, reading
 from backend.studio.api import Studio, StudioError
 from backend.studio.label_config import parse
 from backend.studio.setup.connection import follow_title, is_working
@@ -123,7 +123,9 @@ def _pull(
 def _hears_of_deletions(store: Store, studio: Studio, project: Project) -> bool:
     """Label Studio sends a webhook for deleted tasks, unless all of a project's go at once."""
     with store.read() as session:
-        has_listened = project.listened_at and not (project.refusal or gaps.uncovered(session, project))
+        has_listened = project.listened_at and not (
+            project.refusal or project.uncovered(is_served=leases.is_held(session, leases.SERVER))
+        )
     return bool(has_listened) and any(
         is_working(h, store.settings) for h in studio.webhooks(project.studio_id)
     )

@@ -4,9 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from backend.loop.intake import gaps
 from backend.store import leases
-from backend.studio import payloads
+from backend.studio import gaps, payloads
 from tests.backend.label_studio import FakeStudio
 
 BOTH, OLDER = [["gout"], ["scurvy"]], [["gout"]]
@@ -32,7 +31,7 @@ def studio(project, store):
     studio.backup = studio.back_up()
     studio.annotate("scurvy", "scurvy")
     with store.write() as session:
-        leases.take(session, gaps.SERVER, "test")
+        leases.take(session, leases.SERVER, "test")
     gaps.note_listening(store, unbroken_for=None)
     return studio
 

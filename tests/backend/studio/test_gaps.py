@@ -5,7 +5,6 @@ import pytest
 
 from backend.domain.clock import now
 from backend.jobs.listening import listening
-from backend.loop.intake import gaps
 from backend.settings import Settings
 from backend.store import Store, projects
 from backend.studio.setup.doctor import examine
@@ -60,7 +59,7 @@ def test_sync_while_no_server_runs_covers_the_gap_for_a_while(studio, store, mon
         studio.annotate("gout", "gout")
     studio.sync()
     assert studio.warnings() == ""
-    monkeypatch.setattr(gaps, "now", lambda: now() + timedelta(hours=1))
+    monkeypatch.setattr("backend.domain.projects.now", lambda: now() + timedelta(hours=1))
     assert GAP in studio.warnings()
 
 
