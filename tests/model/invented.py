@@ -22,7 +22,7 @@ _SENTENCES = [
 ]
 _SMALL = {"units": 16, "character_size": 8, "character_units": 12, "word_size": 12, "batch_size": 8}
 _QUICK = {"epochs": 5, "update_epochs": 4, "learning_rate": 0.02, "optimizer": "adam", "decay": 1}
-_CALM = {"dropout": 0.05, "word_dropout": 0.2, "feature_dropout": 0.05}
+_CALM = {"dropout": 0.05, "word_dropout": 0.2, "feature_dropout": 0.05, "noise": 0}
 
 
 def small(name="default", **overrides):
