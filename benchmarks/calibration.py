@@ -3,7 +3,7 @@
     python -m benchmarks.calibration --data DIR
 
 A brief model learns from each corpus's train split. One logistic regression is then fitted to the candidates
-that the models find in the dev splits, and written to model/rules/calibration.json. The models use no word
+that the models find in the dev splits, and written to model/spans/calibration.json. The models use no word
 vectors, so the weights do not depend on which starter is installed.
 """
 
