@@ -40,7 +40,9 @@ def derive_concepts(
 ) -> Document:
     """`suggested` are the spans that the curator was shown, or none if that is not known."""
     offered = {(span.start, span.end, span.label): span.concepts for span in suggested}
-    former = {(span.start, span.end): {"label": span.label, "ids": span.concepts} for span in suggested}
+    former: dict[tuple[int, int], dict[str, Any]] = {
+        (span.start, span.end): {"label": span.label, "ids": span.concepts} for span in suggested
+    }
     spans = []
     for span in document.spans:
         was = offered.get((span.start, span.end, span.label), ())
