@@ -1,4 +1,4 @@
-"""Random sessions of simulated curators and their lead, played through the real webhook and sync."""
+"""Random sessions of simulated curators and their lead, played through the real webhook, sync and page."""
 
 import re
 from copy import deepcopy
@@ -13,10 +13,12 @@ from backend.reports.publishing.export import Export
 from backend.reports.publishing.selection import Selection
 from backend.reports.quality.disagreements import dispute
 from backend.studio.setup.templates import template
+from backend.studio.writer import Conflict
 from corpora.concepts import verdict_of
 from tests.backend.curation.decided import MENTIONS, TEXT, Annotation, DecidedTask, Decision, Mark, reading_of
 from tests.backend.curators import linked
 from tests.backend.label_studio import FakeStudio, now
+from tests.backend.page import Tab, as_the_editor_saves
 from tests.backend.requests import FakeProject, box
 
 _PROJECT_IDS = count(1)
@@ -73,9 +75,9 @@ class UnreliableStudio(FakeStudio):
 
 
 class Session(RuleBasedStateMachine):
-    def __init__(self, client, store, gold_rule):
+    def __init__(self, client, suggester, gold_rule):
         super().__init__()
-        self.gold_rule = gold_rule
+        self.suggester, self.gold_rule, store = suggester, gold_rule, suggester.store
         config = template("diseases-chemicals")
         self.project = FakeProject(client, store, id=next(_PROJECT_IDS), config=config)
         self.studio, self.clock = UnreliableStudio(self.project), count()
@@ -84,11 +86,13 @@ class Session(RuleBasedStateMachine):
         self.regions = {}
         # What no message has told Curaloop yet: pairs of a task and an annotation, or "text".
         self.unheard = set()
+        # When each skip was made, and the tab that is open, with its curator and what they had saved by then.
+        self.skips, self.tab = {}, None
 
-    @initialize(first=readings, second=readings, sides=st.none() | sides)
-    def two_curators_share_a_task(self, first, second, sides):
+    @initialize(first=readings, second=readings, sides=st.none() | sides, other=st.sampled_from([2, 2, 2, 1]))
+    def a_task_is_done_twice(self, first, second, sides, other):
         self.submit(1, 1, first, "delivered")
-        self.submit(1, 2, second, "delivered")
+        self.submit(1, other, second, "delivered")
         if sides:
             self.settle(1, sides)
 
@@ -151,7 +155,44 @@ class Session(RuleBasedStateMachine):
     def skip(self, task, curator, fate):
         """A skip comes with whatever was on the screen."""
         self.studio.fate = fate
-        self.studio.save(task, None, curator, self._drawn(task, Mark("gout", "Disease")), skipped=True)
+        id = self.studio.save(task, None, curator, self._drawn(task, Mark("gout", "Disease")), skipped=True)
+        self.skips[id] = next(self.clock)
+
+    @rule(task=tasks, curator=curators)
+    def open_the_page(self, task, curator):
+        """It shows the curator's own last work, unless its words have left the text."""
+        tab, own = Tab(self.suggester, self.studio, task, curator), self._own(task, curator)
+        if own and all(mark.words in self.model[task].text for mark in own.reading if mark):
+            assert sorted(_shown(tab)) == sorted(filter(None, own.reading)), "the page shows other work"
+        self.tab = tab, curator, own and own.reading
+
+    @rule(task=tasks, curator=curators, changes=st.dictionaries(mentions, choices), fate=fates)
+    def save_on_the_page(self, task, curator, changes, fate):
+        """In the tab that was left open, if there is one. A save is recorded whatever its webhook's fate."""
+        if self.tab is None:
+            self.open_the_page(task, curator)
+        (tab, curator, seen), self.tab = self.tab, None
+        task, own, before = tab.id, self._own(tab.id, curator), self.studio.back_up()
+        self.studio.fate = fate
+        try:
+            self._correct(tab, changes)
+            tab.submit()
+        except Conflict:
+            assert self.studio.held == before, "a refused save was written"
+            return
+        if self.studio.held == before:
+            assert reading_of(_shown(tab)) == own.reading, "a change was not saved"
+            return
+        assert seen == (own and own.reading), "work that the tab never showed was saved over"
+        saved = max(self.studio.held["tasks"][task]["annotations"], key=lambda one: one["updated_at"])
+        id, time, decided = saved["id"], next(self.clock), self.model[task]
+        created = own.created if own else self.skips.get(id, time)
+        decided.annotations[id] = Annotation(curator, reading_of(_shown(tab)), created, time, decided.text)
+        self.regions[id] = [
+            [item for item in as_the_editor_saves(saved["result"]) if item["id"] in ids]
+            for ids in ({mention["id"] for mention in _among(tab, ways)} for ways in MENTIONS)
+        ]
+        self.unheard.discard((task, id))
 
     @rule(task=tasks, reword=st.booleans())
     def change_the_text(self, task, reword):
@@ -212,6 +253,25 @@ class Session(RuleBasedStateMachine):
             own = [note for note in notes if str(id) in re.findall(r"\d+", note.rpartition(": ")[2])]
             _check(self.model[id], documents.get(id), " ".join(own), self.gold_rule)
 
+    def _own(self, task, curator):
+        own = (one for one in self.model[task].annotations.values() if one.curator == curator)
+        return max(own, key=lambda annotation: annotation.saved, default=None)
+
+    def _correct(self, tab, changes):
+        """Suggestions that are none of the three mentions go. With an empty box, the page's own concept stands."""
+        tab.mentions = [mention for ways in MENTIONS for mention in _among(tab, ways)[:1]]
+        for mention, choice in changes.items():
+            mark, shown = self._mark(tab.id, mention, choice), _among(tab, MENTIONS[mention])
+            if mark is None or mark.words not in tab.task["text"]:
+                tab.remove(*shown)
+                continue
+            if shown and shown[0]["label"] != mark.label:
+                tab.relabel(mark.words, mark.label)
+            else:
+                tab.mark(*mark.span)
+            if mark.concept:
+                tab.link(mark.words, *{mark.concept} - {"-"})
+
     def _mark(self, task, mention, choice):
         ways = [span for span in MENTIONS[mention] if span[0] in self.model[task].text]
         if choice is None:
@@ -242,6 +302,15 @@ class Session(RuleBasedStateMachine):
 
     def _note(self, task, id, fate):
         (self.unheard.discard if fate == "delivered" else self.unheard.add)((task, id))
+
+
+def _among(tab, ways):
+    return [mention for mention in tab.mentions if (tab.words(mention), mention["label"]) in ways]
+
+
+def _shown(tab):
+    shown = zip(tab.shown(), tab.mentions, strict=True)
+    return [Mark(words, label, "-" if m["none"] else "|".join(ids)) for (words, label, *ids), m in shown]
 
 
 def _marks(text, spans):

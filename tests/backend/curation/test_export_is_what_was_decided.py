@@ -11,7 +11,7 @@ from backend.loop.gold import resolving, voting
 from backend.loop.intake import derivation
 from backend.loop.layers import concepts
 from backend.loop.layers.opinions import saved
-from backend.studio import annotations, picker
+from backend.studio import annotations, picker, rewriting
 from corpora.concepts import concept_set
 from corpora.formats.label_studio import regions
 from tests.backend.curation.sessions import Session
@@ -19,22 +19,22 @@ from tests.backend.curation.sessions import Session
 RULES = ("latest", "first", "majority", "agreed")
 
 
-def play(client, store, rule, *, sessions, **options):
+def play(client, suggester, rule, *, sessions, **options):
     options |= {
         "max_examples": sessions,
         "stateful_step_count": 15,
         "suppress_health_check": list(HealthCheck),
     }
     # Each rule has a seed of its own, so that the rules do not all see the same sessions.
-    factory = seed(RULES.index(rule))(lambda: Session(client, store, rule))
+    factory = seed(RULES.index(rule))(lambda: Session(client, suggester, rule))
     run_state_machine_as_test(factory, settings=settings(**options))
 
 
 @pytest.mark.parametrize(
     ("rule", "sessions"), [("latest", 6), *(pytest.param(rule, 12, marks=pytest.mark.slow) for rule in RULES)]
 )
-def test_export_is_what_was_decided_or_names_the_task(client, store, rule, sessions):
-    play(client, store, rule, sessions=sessions)
+def test_export_is_what_was_decided_or_names_the_task(client, suggester, rule, sessions):
+    play(client, suggester, rule, sessions=sessions)
 
 
 def any_edit_voids_a_decision(patch):
@@ -85,6 +85,10 @@ def key_left_in_the_picker_chooses_a_candidate(patch):
     patch.setattr(annotations, "picker", SimpleNamespace(**vars(picker) | {"sought": sought}))
 
 
+def page_leaves_the_old_concept_in_its_box(patch):
+    patch.setattr(rewriting, "_is_same_box", lambda span, before: True)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "rule", "complaint"),
@@ -95,11 +99,12 @@ def key_left_in_the_picker_chooses_a_candidate(patch):
         (id_follows_its_mention_to_another_label, "latest", "is not what was decided"),
         (key_left_in_the_picker_chooses_a_candidate, "latest", "is not what was decided"),
         (no_concept_is_an_empty_box, "latest", "is not what was decided"),
+        (page_leaves_the_old_concept_in_its_box, "latest", "is not what was decided|page shows|not saved"),
         (second_annotation_wins_silently, "latest", "a double is not reported"),
         (spans_keep_their_offsets_in_an_edited_text, "latest", "a span is on other words|readable work"),
     ],
 )
-def test_sessions_find_a_fault_whose_fix_is_taken_out(client, store, monkeypatch, fault, rule, complaint):
+def test_sessions_find_a_fault_whose_fix_is_taken_out(client, suggester, monkeypatch, fault, rule, complaint):
     fault(monkeypatch)
     with pytest.raises(AssertionError, match=complaint):
-        play(client, store, rule, sessions=60, phases=[Phase.generate], report_multiple_bugs=False)
+        play(client, suggester, rule, sessions=60, phases=[Phase.generate], report_multiple_bugs=False)
