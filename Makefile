@@ -6,10 +6,12 @@ DEMO ?= .demo
 TORCH ?= cpu
 TORCH_INDEX := https://download.pytorch.org/whl
 BIN := .venv/bin
+# Node, with the one that .ci/run installs where there is none.
+NODE := PATH="$(CURDIR)/.cache/node/bin:$$PATH"
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest
 E2E := $(PYTEST) --numprocesses 2 --dist loadfile --durations 25
 
-.PHONY: demo test e2e e2e-studio e2e-services lint install install-dev install-peers install-studio
+.PHONY: demo test e2e e2e-studio e2e-services lint install install-dev install-peers install-studio install-node
 
 demo: install install-studio
 	@exec $(BIN)/curaloop demo --studio .venv-studio/bin/label-studio \
@@ -18,27 +20,31 @@ demo: install install-studio
 test: install-dev
 	$(PYTEST) -m "not e2e and not slow" --numprocesses 2 --dist worksteal
 
-# Needs Chromium, PostgreSQL's programs, SeaweedFS, Caddy and micromamba; .ci/run installs all but the last.
+# Needs Node, Chromium, PostgreSQL's programs, SeaweedFS, Caddy and micromamba; .ci/run installs all but the last.
 # The halves share nothing, so `make -j2 e2e` runs them side by side. Their tests often wait, so each runs two at once.
 e2e: e2e-studio e2e-services
 
-e2e-studio: install-peers install-studio
+e2e-studio: install-peers install-studio install-node
 	$(E2E) tests/e2e
 
 e2e-services: install-peers install-studio
 	$(E2E) -m "e2e or slow" --ignore tests/e2e
 
-lint: install-dev
+lint: install-dev install-node
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(NODE) node_modules/.bin/biome ci --error-on-warnings .
+	$(NODE) node_modules/.bin/tsc
+	$(NODE) node --test tests/backend/web/page/*.test.js
 
 install: .venv/installed
 install-dev: .venv/installed-dev
 install-peers: .venv/installed-peers
 	bash .ci/spacy-pipelines.sh .venv
 install-studio: .venv-studio/installed
+install-node: node_modules/.package-lock.json
 
 # With a Python that the pinned versions have no wheels for, uv finds or downloads another.
 .venv/bin/python .venv-studio/bin/python: %/bin/python: | .cache/python
@@ -74,6 +80,10 @@ endif
 .venv/installed-peers: .venv/installed-dev
 	$(BIN)/pip install --quiet -c constraints.txt -e ".[peers]"
 	@touch $@
+
+# Only the checks of the curator's page need these.
+node_modules/.package-lock.json: package.json package-lock.json
+	$(NODE) npm ci --ignore-scripts --no-audit --no-fund
 
 # Label Studio pins its own SDK, so it has an environment to itself.
 .venv-studio/installed: constraints-studio.txt | .venv-studio/bin/python
