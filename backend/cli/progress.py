@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 def progress(project: ProjectId, as_json: Json = False) -> None:
     """Show what curators did with the suggestions, the time for a task, and whether more annotation helps."""
-    from backend.loop.layers import LAYERS
     from backend.loop.projects import find
     from backend.reports.progress import outcomes as report
     from backend.reports.progress.curve import learning_curve
@@ -30,21 +29,16 @@ def progress(project: ProjectId, as_json: Json = False) -> None:
         print_json(figures.to_json() | {"curve": curve})
         return
     done = figures.completion
-    marks = (
-        " and ".join(f"{count:,} {name}" for name, count in figures.sizes.items() if count)
-        or "nothing marked"
-    )
+    marks = " and ".join(f"{figures.sizes[layer.name]:,} {layer.name}" for layer in figures.counted)
     typer.echo(f"{done.reviewed:,} of {done.tasks:,} tasks are reviewed, with {marks}.")
     if done.skipped or done.pooled:
         typer.echo(f"Skipped tasks: {done.skipped:,}. Documents that wait in the pool: {done.pooled:,}.")
     if done.overlap > 1:
         typer.echo(f"A task needs {done.overlap} curators, and {done.begun:,} more have been begun.")
     typer.echo(curve.statement)
-    for layer in LAYERS:
-        if any(figures.overall.tallies[layer].counts.values()):
-            _print_outcomes(
-                layer, layer.grouped_by, {**figures.by[layer.grouped_by], "overall": figures.overall}
-            )
+    for layer, tally in figures.overall.tallies.items():
+        groups = {**figures.by[layer.grouped_by], "overall": figures.overall}
+        _print_outcomes(layer, layer.grouped_by, groups if any(tally.counts.values()) else {})
     if figures.blind.annotations:
         typer.echo("\nBlind annotations had no suggestions, so they are in none of the shares.")
         _print_workloads("Work", {"blind": figures.blind, "assisted": figures.assisted})
@@ -53,16 +47,11 @@ def progress(project: ProjectId, as_json: Json = False) -> None:
         _print_workloads(
             "Screen", {"curator's page": page, "Label Studio": figures.by_screen["label_studio"]}
         )
-    names = figures.curator_names
-    curators = {
-        f"{names[id]} ({id})" if id in names else id: own for id, own in figures.by["curator"].items()
-    }
-    for heading, groups in (
-        ("model", figures.by["model"]),
-        ("curator", curators),
-        (figures.period, figures.by["period"]),
-    ):
-        _print_outcomes(LAYERS[0], heading, groups)
+    names, first = figures.curator_names, figures.counted[0]
+    curators = {f"{names[id]} ({id})" if id in names else id: o for id, o in figures.by["curator"].items()}
+    _print_outcomes(first, "model", figures.by["model"])
+    _print_outcomes(first, "curator", curators)
+    _print_outcomes(first, figures.period, figures.by["period"])
     if curve.points:
         typer.echo()
         print_table(
@@ -159,16 +148,9 @@ def _median(outcomes: "Outcomes") -> int | None:
 
 
 def _print_outcomes(layer: "Layer", heading: str, groups: Mapping[str, "Outcomes"]) -> None:
+    tallies = [(name, own, own.tallies[layer]) for name, own in groups.items()]
     rows = [
-        (
-            name,
-            own.annotations,
-            tally.suggested,
-            *map(percent, tally.shares.values()),
-            _median(own),
-        )
-        for name, own in groups.items()
-        if (tally := own.tallies[layer])
+        (x, o.annotations, t.suggested, *map(percent, t.shares.values()), _median(o)) for x, o, t in tallies
     ]
     if rows:
         typer.echo()

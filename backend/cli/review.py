@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from backend.cli.agreement_tables import print_agreement
 from backend.cli.console import Json, open_store, print_json, print_table, warn
 from backend.cli.project_options import ProjectId
 from corpora.errors import UserError
@@ -32,10 +31,16 @@ def agreement(project: ProjectId, as_json: Json = False) -> None:
         )
     if as_json:
         print_json(found.to_json())
-    elif found.tasks:
-        apart = [(f"all, {name}", part) for name, part in found.apart.items()]
-        pairs = [(" and ".join(_names(stored, names)), pair) for names, pair in found.pairs.items()]
-        print_agreement([("all", found), *apart, *pairs])
+        return
+    groups = {"all": found, **{f"all, {name}": part for name, part in found.apart.items()}}
+    pairs = [(" and ".join(_names(stored, names)), pair) for names, pair in found.pairs.items()]
+    for layer in found.layers if found.tasks else ():
+        overall, rows = layer.figures(found.totals(layer)), []
+        for name, own in (*groups.items(), *pairs):
+            by_group = {"overall": layer.figures(own.totals(layer)), **own.by_group(layer)}
+            rows += [(name, own.tasks, group, *figures) for group, figures in by_group.items()]
+        print_table(("Curators", "Tasks", layer.grouped_by.capitalize(), *(f.name for f in overall)), rows)
+        typer.echo("".join(f"{figure.name}: {figure.note}.\n" for figure in overall if figure.note))
 
 
 def disagreements(
@@ -103,17 +108,10 @@ def settle(
     with open_store() as store:
         found = find(store, project)
         dispute = find_dispute(store, found, task)
-        revisions = {annotation.curator: annotation.revision for annotation in dispute.annotations}
+        revisions = dict(zip(dispute.curators(dispute.revisions), dispute.revisions, strict=True))
         user = _user(found, curator, list(revisions), task)
-        adjudicate(
-            store,
-            found,
-            task,
-            dispute.choice(revisions[user]),
-            settles=dispute.revisions,
-            replaces=dispute.replaces,
-            author=by,
-        )
+        side = dispute.choice(revisions[user])
+        adjudicate(store, found, task, side, settles=dispute.revisions, replaces=dispute.replaces, author=by)
     name = found.curator_names.get(user, f"curator {user}")
     rest = " The earlier decision stands for what was not open." if dispute.reopened else ""
     typer.echo(f"Task {task} is settled for {name}'s annotation.{rest}")
@@ -135,18 +133,16 @@ def _user(project: "Project", typed: str, users: list[str], task: int) -> str:
     return fits[0]
 
 
-def _row(
-    project: "Project", dispute: "Dispute", found: "Difference", revisions: Collection[int]
-) -> tuple[object, ...]:
-    option, curators = found.option, ", ".join(_names(project, dispute.curators(revisions)))
-    details = ", ".join(words for _, words in option.details)
-    return (
-        dispute.task_id,
+def _row(project: "Project", one: "Dispute", found: "Difference", by: Collection[int]) -> list[object]:
+    option, curators = found.option, ", ".join(_names(project, one.curators(by))) or None
+    details = ", ".join(words for _, words in option.details) or None
+    return [
+        one.task_id,
         found.excerpt.mention if found.excerpt else option.words,
         option.group,
-        details or None,
-        curators or None,
-    )
+        details,
+        curators,
+    ]
 
 
 def _dispute_json(dispute: "Dispute") -> dict[str, Any]:
@@ -163,11 +159,6 @@ def _dispute_json(dispute: "Dispute") -> dict[str, Any]:
 
 
 def _json(dispute: "Dispute", found: "Difference") -> dict[str, Any]:
-    option = found.option
-    empty = {"without_concept": dispute.curators(option.abstained)} if "concepts" in option.facts else {}
-    return {
-        **option.facts,
-        "curators": dispute.curators(option.marked_by),
-        **empty,
-        "in_gold": option.in_gold,
-    }
+    option, curators = found.option, dispute.curators
+    empty = {"without_concept": curators(option.abstained)} if "concepts" in option.facts else {}
+    return {**option.facts, "curators": curators(option.marked_by), **empty, "in_gold": option.in_gold}

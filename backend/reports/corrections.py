@@ -9,11 +9,10 @@ from backend.domain.batches import batches
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
 from backend.domain.suggestions import Suggestion
-from backend.loop.edits.spans import Edit, compare
+from backend.loop.edits.spans import Change, Edit, compare
 from backend.loop.gold.resolving import ResolvedTask
 from backend.loop.layers import LAYERS
 from backend.loop.layers.layer import Layer
-from backend.loop.layers.parts import Change
 from backend.store import Store, suggestions
 from corpora import Document
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from corpora.concepts import with_verdict
-from corpora.document import Document, answers_in_meta
+from corpora.document import Document, Span, answers_in_meta
 from corpora.errors import UserError
 from corpora.files.losses import Losses
 from corpora.formats import FOLDERS, format_module, format_name
@@ -94,22 +94,22 @@ def held(document: Document, format: str) -> Document:
     """
     module = format_module(format)
     if format not in ("jsonl", "bioc-xml", "bioc-json", "label-studio"):
-        # Of these, only brat has attributes, whose values are one word.
-        kept = (
-            {
-                k: v
-                for k, v in s.attributes.items()
-                if format == "brat" and isinstance(v, str) and v.split() == [v]
-            }
-            for s in document.spans
+        plain = (
+            replace(span, attributes=_words(span) if format == "brat" else {}) for span in document.spans
         )
-        spans = (replace(span, attributes=own) for span, own in zip(document.spans, kept, strict=True))
-        document = replace(document, spans=tuple(spans), answers={})
+        document = replace(document, spans=tuple(plain), answers={})
     if not hasattr(module, "held_spans"):
         return module.held(document) if hasattr(module, "held") else document
     tagged = sorted(module.held_spans(document), key=lambda span: (span.start, span.end))
     bare = tuple(with_verdict(span, ()) for span in tagged)
     return replace(document, spans=bare, relations=(), relation_types=None)
+
+
+def _words(span: Span) -> dict[str, str]:
+    """The attributes whose value is one word, as brat needs."""
+    return {
+        name: own for name, own in span.attributes.items() if isinstance(own, str) and own.split() == [own]
+    }
 
 
 def _whole_characters(document: Document, losses: Losses) -> Document:

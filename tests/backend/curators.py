@@ -74,7 +74,7 @@ class SharedTask:
         )
 
     def choose(self, curator):
-        self._settle(lambda d: d.choice(next(a.revision for a in d.annotations if a.curator == str(curator))))
+        self._settle(lambda d: d.choice(next(a.id for a in d.annotations if a.author == str(curator))))
 
     def gold(self, **typed):
         [document] = self.project.exported(**typed)

@@ -63,6 +63,6 @@ class RelatedTask:
     def choose(self, curator):
         store, project = self.project.store, self.project.stored
         found = find_dispute(store, project, self.id)
-        [side] = (one.revision for one in found.annotations if one.curator == str(curator))
+        [side] = (one.id for one in found.annotations if one.author == str(curator))
         seen = {"settles": found.revisions, "replaces": found.replaces, "author": "lead"}
         adjudicate(store, project, self.id, found.choice(side), **seen)

@@ -2,24 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal
 
-from backend.loop.edits.spans import Edit
+from backend.loop.edits.spans import Change, Edit
 from corpora.concepts import concept_set, normalise
 
-ConceptKind = Literal["accepted", "chosen", "searched"]
-CONCEPT_KINDS: tuple[ConceptKind, ...] = ("accepted", "chosen", "searched")
 
-
-@dataclass(frozen=True, slots=True)
-class ConceptEdit:
-    kind: ConceptKind
-    label: str
-    concepts: frozenset[str]
-
-
-def concept_edits(edits: Iterable[Edit]) -> list[ConceptEdit]:
+def concept_edits(edits: Iterable[Edit]) -> list[Change]:
     """One for each set of ids that was submitted under a label.
 
     It is `accepted` if every suggested mention of it had those ids, `chosen` if they were at least on offer at one
@@ -29,10 +17,10 @@ def concept_edits(edits: Iterable[Edit]) -> list[ConceptEdit]:
     for edit in edits:
         if edit.submitted and edit.submitted.concepts:
             mentions[edit.submitted.label, concept_set(edit.submitted)].append(edit)
-    return [ConceptEdit(_kind(ids, found), label, ids) for (label, ids), found in mentions.items()]
+    return [Change(label, _kind(ids, found)) for (label, ids), found in mentions.items()]
 
 
-def _kind(concepts: frozenset[str], mentions: list[Edit]) -> ConceptKind:
+def _kind(concepts: frozenset[str], mentions: list[Edit]) -> str:
     shown = [edit.suggested for edit in mentions if edit.suggested]
     if concepts in map(concept_set, shown) and not any(edit.relinked for edit in mentions):
         return "accepted"

@@ -2,13 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from backend.domain.provenance import UNRESOLVED, derived_ids
 from corpora import Span
 from corpora.concepts import concept_set
 
 EditKind = Literal["accepted", "moved", "relabelled", "removed", "added"]
+
+
+class Change(NamedTuple):
+    """What became of a suggested or added mark of any layer, and the group, such as a label, that it moved to."""
+
+    group: str
+    kind: str
+    moved_to: str = ""
 
 
 @dataclass(frozen=True, slots=True)

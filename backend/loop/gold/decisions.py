@@ -8,8 +8,8 @@ from backend.domain.revisions import Revision
 from backend.loop.edits.carrying import carried
 from backend.loop.layers.layer import Layer
 from backend.loop.layers.opinions import marked, place_of
-from backend.loop.layers.parts import Precedent, Reading
-from corpora import Span
+from backend.loop.layers.polls import Precedent, Reading
+from corpora import Document, Span
 
 
 def precedent(decision: Adjudication, history: Sequence[Revision], text: str) -> Precedent | None:
@@ -18,7 +18,7 @@ def precedent(decision: Adjudication, history: Sequence[Revision], text: str) ->
         return None
     regions = (list(carried(found, marked(seen[0]).text, text)) for found in _kept(decision, seen))
     kept = {place_of(span): found for span, found in zip(decision.spans, regions, strict=True) if found}
-    return Precedent(decision, seen, text, kept)
+    return Precedent(decision, seen, Document(text, spans=tuple(own[0] for own in kept.values())), kept)
 
 
 def newly_said(now: Mapping[Any, Reading], then: Mapping[Any, Reading], decided: Reading) -> set[Any]:

@@ -1,6 +1,6 @@
 """Resolving each task's gold, for training, export and reports alike."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
@@ -46,9 +46,9 @@ class ResolvedTask:
     document: Document | None
     opinions: tuple[Revision, ...] = ()
     adjudication: Adjudication | None = None
-    differing: frozenset[Any] = frozenset()
-    decided: frozenset[Any] = frozenset()
-    changed_since_decision: frozenset[Any] = frozenset()
+    differing: Set[Any] = frozenset()
+    decided: Set[Any] = frozenset()
+    changed_since_decision: Set[Any] = frozenset()
     caveats: tuple[Caveat, ...] = ()
     history: tuple[Revision, ...] = ()
 
@@ -57,7 +57,7 @@ class ResolvedTask:
         return bool(self.differing)
 
     @property
-    def unsettled(self) -> frozenset[Any]:
+    def unsettled(self) -> Set[Any]:
         """Where curators differ and no decision stands."""
         return self.differing & self.changed_since_decision if self.adjudication else self.differing
 
@@ -195,12 +195,6 @@ def _gold(
     if len(opinions) == 1 and decision is None:
         return task
     past = precedent(decision, history, marked(opinions[0]).text) if decision else None
-    merged = Ballot.of(opinions, rule, reviewed=same_text).merge(past)
-    return replace(
-        task,
-        document=merged.document,
-        adjudication=decision if past else None,
-        differing=merged.differing,
-        decided=merged.decided,
-        changed_since_decision=merged.reopened,
-    )
+    document, differing, decided, changed = Ballot.of(opinions, rule, reviewed=same_text).merge(past)
+    task = replace(task, document=document, adjudication=decision if past else None)
+    return replace(task, differing=differing, decided=decided, changed_since_decision=changed)

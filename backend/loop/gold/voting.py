@@ -10,21 +10,8 @@ from backend.domain.revisions import Revision
 from backend.loop.gold.decisions import newly_said, with_rivals
 from backend.loop.layers import LAYERS
 from backend.loop.layers.opinions import labels_of, marked, voter
-from backend.loop.layers.parts import Poll, Precedent, Reading
+from backend.loop.layers.polls import Poll, Precedent, Reading
 from corpora import Document
-
-
-@dataclass(frozen=True, slots=True)
-class Merger:
-    """The gold, with the keys of all layers on which curators differ, and on which the lead has decided.
-
-    At the `reopened` ones, later work has taken over from the decision.
-    """
-
-    document: Document
-    differing: frozenset[Any]
-    decided: frozenset[Any]
-    reopened: frozenset[Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,8 +32,11 @@ class Ballot:
         truths = [opinion for opinion in reversed(opinions) if opinion.ground_truth]
         return cls((*truths, *(opinion for opinion in ranked if not opinion.ground_truth)), len(truths), rule)
 
-    def merge(self, past: Precedent | None) -> Merger:
-        """A decision holds wherever no curator has since done something new. Elsewhere the rule does."""
+    def merge(self, past: Precedent | None) -> tuple[Document, set[Any], set[Any], set[Any]]:
+        """A decision holds wherever no curator has since done something new. Elsewhere the rule does.
+
+        Give the gold, and the keys of all layers on which curators differ, the lead decided, and work has moved on.
+        """
         gold, voted = marked(self.opinions[0]), self.rule in ("majority", "agreed") and not self.truths
         labels = {label for opinion in self.opinions for label in labels_of(marked(opinion))}
         led = not (voted or past) and labels <= set(labels_of(gold))
@@ -62,17 +52,15 @@ class Ballot:
                 new = newly_said(now, dict(zip(map(voter, past.seen), then, strict=True)), verdicts)
                 reopened |= with_rivals(layer, new, [verdicts, *readings]) | unweighed
                 decided.update(verdicts.values)
-                earlier, by_rule = [*then, verdicts], values
-                values = {
-                    k: (by_rule if k in reopened else verdicts.values).get(k)
-                    for k in {**verdicts.values, **keys}
-                }
+                earlier = [*then, verdicts]
+                standing = {**verdicts.values, **{key: verdicts.values.get(key) for key in keys}}
+                values = {key: values.get(key) if key in reopened else own for key, own in standing.items()}
             poll = Poll(values, readings, earlier, led, voted)
             gold = layer.write(gold, poll)
             # What went with a span that is open again is in question with it.
             if (places := differing & reopened) and (stranded := layer.stranded(gold, poll, places)):
                 differing, reopened = differing | stranded, reopened | stranded
-        return Merger(gold, frozenset(differing), frozenset(decided), frozenset(reopened))
+        return gold, differing, decided, reopened
 
     def winner(self, readings: Sequence[Reading], key: Any) -> Any:
         """Each key is decided among the curators who have a say on it."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from backend.loop.layers.layer import Layer
 from backend.loop.layers.opinions import by_place, place_of
-from backend.loop.layers.parts import Poll
+from backend.loop.layers.polls import Poll
 from corpora import Document
 from corpora.concepts import EXPRESSION
 
@@ -18,10 +18,7 @@ class Choices(Layer):
     headings = "About", "Choice", "Answer", "Chosen by"
 
     def values(self, document: Document) -> dict[Any, Any]:
-        owners = [
-            ((), document.answers),
-            *((place_of(s), s.attributes) for s in document.spans if s.attributes),
-        ]
+        owners = [((), document.answers), *((place_of(span), span.attributes) for span in document.spans)]
         return {
             (*place, name): tuple(sorted(map(str, answer))) if isinstance(answer, list) else (str(answer),)
             for place, answers in owners
@@ -37,23 +34,16 @@ class Choices(Layer):
         for key, value in poll.values.items():
             won.setdefault(key[:-1], {})[key[-1]] = value and (value[0] if len(value) == 1 else list(value))
 
-        def settled(place: Any, *notes: Mapping[str, Any]) -> dict[str, Any]:
-            merged = {name: answer for own in (*notes, won.get(place, {})) for name, answer in own.items()}
+        def settled(place: Any, own: Mapping[str, Any], *others: Mapping[str, Any]) -> dict[str, Any]:
+            merged = {**own, **_commonest(others), **won.get(place, {})}
             return {name: answer for name, answer in merged.items() if answer is not None}
 
-        spans = (
-            replace(
-                s,
-                attributes=settled(
-                    place_of(s), s.attributes, _commonest(o.attributes for o in holders.get(place_of(s), ()))
-                ),
-            )
-            for s in gold.spans
-        )
-        notes = {} if poll.led else _commonest(document.answers for document in documents)
-        return replace(
-            gold, spans=tuple(spans), answers=settled((), notes, {} if poll.voted else gold.answers)
-        )
+        spans = []
+        for span in gold.spans:
+            notes = (own.attributes for own in holders.get(place_of(span), ()))
+            spans.append(replace(span, attributes=settled(place_of(span), span.attributes, *notes)))
+        answers = settled((), gold.answers, *(document.answers for document in documents if poll.voted))
+        return replace(gold, spans=tuple(spans), answers=answers)
 
 
 def _commonest(notes: Iterable[Mapping[str, Any]]) -> dict[str, Any]:

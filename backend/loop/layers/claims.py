@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from backend.domain.revisions import Revision
 from backend.loop.edits.carrying import carried
 from backend.loop.layers.opinions import Place, by_place, marked, place_of
-from backend.loop.layers.parts import Reading
+from backend.loop.layers.polls import Reading
 from corpora import Document
 from corpora.concepts import verdict_of, verdict_set, with_verdict
 from corpora.document import Relation

@@ -166,18 +166,10 @@ def _rank(task: Task, pipeline: Pipeline) -> float:
 def _suggestion(task: Task, pipeline: Pipeline, found: _Found) -> Suggestion:
     spans, drawn, version = found
     place, text = _rank(task, pipeline), digest(task.document.text)
-    unnamed = Suggestion(
-        "",
-        task.id,
-        text,
-        version,
-        spans,
-        place,
-        relations=drawn,
-        blind=is_blind(task.id, pipeline.settings.blind),
-    )
+    blind = is_blind(task.id, pipeline.settings.blind)
+    unnamed = Suggestion("", task.id, text, version, spans, place, relations=drawn, blind=blind)
     shown = unnamed.document(task.document.text)
-    content = "blind" if unnamed.blind else [layer.shown(shown) for layer in LAYERS]
+    content = "blind" if blind else [layer.shown(shown) for layer in LAYERS]
     return replace(unnamed, id=digest([task.id, text, version, content, round(place, 3)])[:12])
 
 

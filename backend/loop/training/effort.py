@@ -1,6 +1,6 @@
 """How much work a model's suggestions leave to a curator, measured on documents whose gold is known."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,7 +15,7 @@ class Effort:
     """The errors under each layer, and all the layers' figures, of which `f1` is the first layer's."""
 
     errors: tuple[int, ...]
-    figures: Mapping[str, Any]
+    figures: dict[str, Any]
 
     @property
     def f1(self) -> float:
@@ -24,9 +24,6 @@ class Effort:
     @property
     def total(self) -> int:
         return sum(self.errors)
-
-    def to_json(self) -> dict[str, Any]:
-        return dict(self.figures)
 
 
 def measure(documents: Sequence[Document], pipeline: Pipeline) -> Effort:

@@ -175,5 +175,5 @@ def _earlier_score(
     if len(gate.unseen(held_out, earlier)) < len(held_out):
         return {}
     return {
-        "earlier": {"version": version, "corrections": sizes[version]} | measure(held_out, earlier).to_json()
+        "earlier": {"version": version, "corrections": sizes[version]} | measure(held_out, earlier).figures
     }

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from backend.domain.sections import article_hash
-from backend.loop.edits.concepts import ConceptKind
 from backend.loop.gold.held_out import is_held_out
 from backend.loop.training.effort import effort
 from backend.loop.training.gate import unseen
@@ -41,8 +40,8 @@ class VersionComparison:
     documents: int
     scores: LabelScores
     scores_against: LabelScores
-    concepts: Mapping[ConceptKind, int]
-    concepts_against: Mapping[ConceptKind, int]
+    concepts: Mapping[str, int]
+    concepts_against: Mapping[str, int]
     now_right: tuple[SpanDifference, ...]
     now_wrong: tuple[SpanDifference, ...]
 

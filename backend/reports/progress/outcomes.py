@@ -1,16 +1,17 @@
 """What curators did with the suggestions, and how long tasks take."""
 
-from collections import Counter, defaultdict
+from collections import ChainMap, Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import mean, median, quantiles
 from typing import Any
 
 from backend.domain.revisions import Revision
+from backend.loop.edits.spans import Change
 from backend.loop.layers import LAYERS
+from backend.loop.layers.figures import Tally
 from backend.loop.layers.layer import Layer
-from backend.loop.layers.parts import Change, Tally
 from backend.reports.corrections import EditCounts, sizes
 from backend.reports.progress.completion import Completion, completion
 from backend.reports.snapshot import GoldSnapshot, GoldTask, curator
@@ -55,9 +56,7 @@ class Outcomes:
 
     def to_json(self) -> dict[str, Any]:
         parts = (layer.progress_json(tally) for layer, tally in self.tallies.items())
-        return {"annotations": self.annotations, "seconds": self.seconds} | {
-            k: v for p in parts for k, v in p.items()
-        }
+        return dict(ChainMap(*parts), annotations=self.annotations, seconds=self.seconds)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,14 +83,11 @@ class ProjectProgress:
         return [layer for layer in LAYERS if layer is LAYERS[0] or self.sizes.get(layer.name)]
 
     def to_json(self) -> dict[str, Any]:
-        plain = {
-            name: getattr(self, name) for name in ("completion", "unprompted", "period", "curator_names")
-        }
-        leading = {layer.grouped_by: layer for layer in reversed(LAYERS)}
+        plain = {x: getattr(self, x) for x in ("completion", "unprompted", "period", "curator_names")}
         for grouping, groups in self.by.items():
-            layer = leading.get(grouping, LAYERS[0])
+            layer = next((layer for layer in LAYERS if layer.grouped_by == grouping), LAYERS[0])
             plain[f"by_{grouping}"] = {
-                name: o.to_json() | asdict(o.tallies[layer]) for name, o in groups.items()
+                x: own.to_json() | own.tallies[layer]._asdict() for x, own in groups.items()
             }
         plain |= {"blind": self.blind.workload(), "assisted": self.assisted.workload()}
         plain["by_screen"] = {name: own.workload() for name, own in self.by_screen.items()}
@@ -113,9 +109,8 @@ def progress(store: Store, snapshot: GoldSnapshot) -> ProjectProgress:
     by = {x: {name: _outcomes(own) for name, own in parts[x].items()} for x in ("period", "model", "curator")}
     by["curator"] = dict(sorted(by["curator"].items(), key=lambda item: -item[1].annotations))
     for grouping in dict.fromkeys(layer.grouped_by for layer in LAYERS):
-        by[grouping] = {
-            name: _outcomes(own, (grouping, name)) for name, own in sorted(parts[grouping].items())
-        }
+        by[grouping] = {x: _outcomes(own, (grouping, x)) for x, own in sorted(parts[grouping].items())}
+    known, screens = snapshot.project.curator_names, {"page": True, "label_studio": False}
     return ProjectProgress(
         completion=completion(store, snapshot.project),
         sizes=_summed(map(_gold_sizes, snapshot.entries.values())),
@@ -123,15 +118,10 @@ def progress(store: Store, snapshot: GoldSnapshot) -> ProjectProgress:
         overall=_outcomes(done),
         period=period,
         by=by,
-        curator_names={
-            id: name for id, name in snapshot.project.curator_names.items() if id in by["curator"]
-        },
+        curator_names={id: name for id, name in known.items() if id in by["curator"]},
         blind=_outcomes([pair for pair in done if pair[1].condition == "blind"]),
         assisted=_outcomes([pair for pair in done if pair[1].condition == "assisted"]),
-        by_screen={
-            name: _outcomes([pair for pair in done if pair[0].on_page == on_page])
-            for name, on_page in (("page", True), ("label_studio", False))
-        },
+        by_screen={x: _outcomes([p for p in done if p[0].on_page == screens[x]]) for x in screens},
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
@@ -10,8 +10,8 @@ from backend.domain.clock import now
 from backend.domain.project_settings import GoldRule
 from backend.loop.gold.resolving import ResolvedTask
 from backend.loop.layers import LAYERS
+from backend.loop.layers.figures import Published, Section
 from backend.loop.layers.opinions import place_of
-from backend.loop.layers.parts import Published, Section
 from backend.reports.corrections import Condition, count_edits, with_corrections
 from backend.reports.publishing.credit import CreditedSource, sources
 from backend.reports.publishing.export import Export
@@ -86,10 +86,8 @@ class Datasheet:
         return "documents" if self.tasks == self.documents else "tasks"
 
     def to_json(self) -> dict[str, Any]:
-        plain = asdict(replace(self, agreement=self.agreement.to_json()))  # type: ignore[arg-type]
-        return {k: v for k, v in plain.items() if k not in ("facts", "sections", "dropped")} | dict(
-            self.facts
-        )
+        plain = {x: getattr(self, x) for x in self.__slots__ if x not in ("facts", "sections", "dropped")}
+        return {**plain, **self.facts, "agreement": self.agreement.to_json()}
 
 
 def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]]) -> Datasheet:
@@ -120,8 +118,8 @@ def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]])
     disputed = [task for task in tasks if task.disputed]
     hashes = {text_hash(document.text) for document in documents}
     dropped = {x: sum(map(x.size, articles)) - sum(map(x.size, documents)) for x in LAYERS}
-    chosen = export.format, export.selection.as_submitted
-    described = [x.describe(Published(documents, *chosen, outcomes[x], dropped[x])) for x in LAYERS]
+    as_submitted = export.selection.as_submitted
+    described = [x.describe(Published(documents, as_submitted, outcomes[x], dropped[x])) for x in LAYERS]
     return Datasheet(
         title=project.title or f"Project {project.studio_id}",
         language=project.settings.language,
@@ -144,7 +142,7 @@ def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]])
         models=tuple(models),
         sources=sources(store, hashes, models),
         left_out={reason: len(ids) for reason, ids in export.left_out.items()},
-        as_submitted=export.selection.as_submitted,
+        as_submitted=as_submitted,
         format=export.format,
         blind=Part.of(blind),
         assisted=Part.of(assisted),
@@ -153,6 +151,6 @@ def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]])
         partial_articles=tuple(export.articles.partial.values()),
         edited_articles=tuple(export.articles.edited.values()),
         facts={name: value for facts, _ in described for name, value in facts.items()},
-        sections=tuple(section for _, section in described if section),
+        sections=tuple(section for _, section in described if section.rows or any(section.sentences)),
         dropped={layer.unit: count for layer, count in dropped.items() if count},
     )

@@ -1,55 +1,37 @@
 """What a datasheet says about the curators' agreement."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-from backend.loop.layers.parts import Figure, Section
+from backend.loop.layers.figures import Figure, Section
 from backend.reports.publishing.datasheet import Datasheet
 from backend.reports.quality.disagreements import RULES
 
-
-def agreement_sections(sheet: Datasheet) -> list[Section]:
-    return [_agreement(sheet), *_agreement_apart(sheet)]
+_APART = "Assisted curators can agree by accepting the same mistake. Blind ones were shown no suggestions."
 
 
-def _agreement(sheet: Datasheet) -> Section:
-    found = sheet.agreement
+def agreement_sections(sheet: Datasheet) -> Iterator[Section]:
+    found, layers = sheet.agreement, sheet.agreement.layers
     if not found.tasks:
-        return Section("Agreement", ["No document was annotated by two curators, so agreement is not known."])
+        yield Section("Agreement", ["No document was annotated by two curators, so agreement is not known."])
+        return
     sentences = [
         f"Two or more curators annotated {found.tasks:,} of the {sheet.unit}, and differed on {sheet.disputed:,}.",
         f"Of those, {sheet.adjudicated:,} had an adjudication.",
     ]
     if sheet.adjudicated < sheet.disputed:
         sentences.append(f"For the rest, {RULES[sheet.rule]}, unless one is marked as ground truth.")
-    sentences += (layer.agreement_words(found.measures[layer]) for layer in found.layers)
-    if not found.apart and (assisted := found.conditions["assisted"].tasks):
+    sentences += (layer.agreement_words(found.totals(layer)) for layer in layers)
+    if not found.apart and (count := found.conditions["assisted"].tasks):
         sentences.append(
-            f"Both corrected suggestions on {assisted:,} of the {sheet.unit}, which raises agreement."
+            f"Both corrected suggestions on {count:,} of the {sheet.unit}, which raises agreement."
         )
-    first = found.layers[0]
-    return _table(
-        "Agreement", sentences, "Label", {"All labels": found.row([first]), **found.by_group(first)}
-    )
+    labels = {"All labels": found.row(layers[:1]), **found.by_group(layers[0])}
+    header = ("Label", *(figure.name for figure in labels["All labels"] if figure.note))
+    yield Section("Agreement", sentences, header, [(x, *_headlines(own)) for x, own in labels.items()])
+    if rows := [(f"Both {x}", own.tasks, *_headlines(own.row(layers))) for x, own in found.apart.items()]:
+        header = ("Curators", sheet.unit.capitalize(), *(f.name for f in _headlines(found.row(layers))))
+        yield Section("Agreement, blind and assisted", [_APART], header, rows)
 
 
-def _agreement_apart(sheet: Datasheet) -> Iterator[Section]:
-    parts = {
-        f"Both {condition}": [
-            Figure(sheet.unit.capitalize(), part.tasks, "Shared"),
-            *part.row(sheet.agreement.layers),
-        ]
-        for condition, part in sheet.agreement.apart.items()
-    }
-    meaning = (
-        "Assisted curators can agree by accepting the same mistake. Blind ones were shown no suggestions."
-    )
-    if parts:
-        yield _table("Agreement, blind and assisted", [meaning], "Curators", parts)
-
-
-def _table(
-    heading: str, sentences: Sequence[str], column: str, rows: Mapping[str, Sequence[Figure]]
-) -> Section:
-    """Of the headlines among each row's figures."""
-    kept = [(name, *(figure for figure in figures if figure.note)) for name, figures in rows.items()]
-    return Section(heading, sentences, (column, *(f.name for f in next(iter(rows.values())) if f.note)), kept)
+def _headlines(figures: Sequence[Figure]) -> list[Figure]:
+    return [figure for figure in figures if figure.note]

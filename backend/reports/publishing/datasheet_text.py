@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from backend.domain.versions import NO_MODEL
-from backend.loop.layers.parts import Section
+from backend.loop.layers.figures import Section
 from backend.loop.suggesters.from_file import FROM_FILE
 from backend.reports.counting import plural
 from backend.reports.publishing.datasheet import Datasheet
@@ -37,14 +37,8 @@ def markdown(sheet: Datasheet) -> str:
         parts += [f"## {section.heading}", "\n".join(map(_escaped, filter(None, section.sentences)))]
         if section.rows:
             rows = [section.header, ["---"] * len(section.header), *section.rows]
-            parts.append(
-                "\n".join(f"| {' | '.join(_escaped(cell(value)) for value in row)} |" for row in rows)
-            )
+            parts.append("\n".join(f"| {' | '.join(map(_escaped, row))} |" for row in rows))
     return "\n\n".join(filter(None, parts)) + "\n"
-
-
-def cell(value: object) -> str:
-    return f"{value:,}" if isinstance(value, int) else str(value)
 
 
 def _contents(sheet: Datasheet) -> Iterator[str]:
@@ -87,22 +81,15 @@ def _pre_annotation(sheet: Datasheet) -> Section:
     if models := [version for version in sheet.models if version != FROM_FILE]:
         versions = ("none (term memory alone)" if version == NO_MODEL else version for version in models)
         sentences.append(f"Model versions: {', '.join(versions)}.")
-    origins = {
-        **sheet.origins,
-        "added": sheet.origins["added"] - sheet.blind.spans,
-        "blind": sheet.blind.spans,
-    }
-    rows = [
-        (_ORIGINS[origin], f"{n:,}", f"{n / sheet.facts['spans']:.1%}")
-        for origin, n in origins.items()
-        if n > 0
-    ]
+    blind, spans = sheet.blind.spans, sheet.facts["spans"]
+    origins = {**sheet.origins, "added": sheet.origins["added"] - blind, "blind": blind}
+    rows = [(_ORIGINS[origin], n, f"{n / spans:.1%}") for origin, n in origins.items() if n > 0]
     return Section("Pre-annotation", sentences, ("Origin", "Spans", "Share"), rows)
 
 
 def _licences(sheet: Datasheet) -> Iterator[Section]:
     if sheet.licences:
-        rows = [(licence, f"{count:,}") for licence, count in sheet.licences.items()]
+        rows = [*sheet.licences.items()]
         stated = "These are the terms that the articles state. Read them before you publish the texts."
         yield Section("Licences", [stated], ("Licence", "Documents"), rows, numeric=False)
 
@@ -118,6 +105,7 @@ def _listed(counts: Iterable[tuple[str, int]]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in counts)
 
 
-def _escaped(text: str) -> str:
+def _escaped(value: object) -> str:
+    text = f"{value:,}" if isinstance(value, int) else str(value)
     plain = " ".join(text.split()).encode(errors="replace").decode()
     return re.sub(r"[\\`*_\[\]<>|#&~]", r"\\\g<0>", plain)

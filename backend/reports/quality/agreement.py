@@ -9,11 +9,11 @@ from typing import Any
 from backend.domain.revisions import Revision
 from backend.loop.gold.resolving import ResolvedTask
 from backend.loop.layers import LAYERS
+from backend.loop.layers.figures import Figure, Measures
 from backend.loop.layers.layer import Layer
-from backend.loop.layers.parts import Figure, Measures
 from backend.reports.corrections import CONDITIONS, Condition
 from backend.reports.snapshot import curator
-from corpora.scoring import Counts, LabelScores
+from corpora.scoring import Counts
 
 
 @dataclass(frozen=True)
@@ -28,25 +28,22 @@ class AgreementScores:
     @property
     def layers(self) -> list[Layer]:
         """The first layer, and the others under which there was anything to compare."""
-        return [x for x in LAYERS if x is LAYERS[0] or any(own.labels for own in self.measures[x].values())]
+        return [x for x in LAYERS if x is LAYERS[0] or any(self.measures[x].values())]
+
+    def totals(self, layer: Layer, group: str | None = None) -> Mapping[str, Counts]:
+        """Each of the layer's measures, in all or for one group."""
+        parts = {x: [own[g] for g in own if group in (None, g)] for x, own in self.measures[layer].items()}
+        return defaultdict(Counts, {name: sum(own, Counts()) for name, own in parts.items()})
 
     def row(self, layers: Sequence[Layer]) -> list[Figure]:
         """The number of tasks, all of the first layer's figures, and the headlines of the others."""
-        figures = (f for x in layers for f in x.figures(self.measures[x]) if f.note or x is layers[0])
+        figures = (f for x in layers for f in x.figures(self.totals(x)) if f.note or x is layers[0])
         return [Figure("Tasks", self.tasks), *figures]
 
     def by_group(self, layer: Layer) -> dict[str, list[Figure]]:
         """The layer's figures for each label, or whatever its first measure is grouped by."""
-        measures = self.measures[layer]
-        return {
-            group: layer.figures(
-                {
-                    name: LabelScores({group: own.labels.get(group, Counts())})
-                    for name, own in measures.items()
-                }
-            )
-            for group in next(iter(measures.values()), LabelScores({})).labels
-        }
+        groups = sorted(next(iter(self.measures[layer].values()), ()))
+        return {group: layer.figures(self.totals(layer, group)) for group in groups}
 
     def to_json(self) -> dict[str, Any]:
         parts = (layer.agreement_json(own) for layer, own in self.measures.items())
@@ -72,9 +69,8 @@ class Agreement(AgreementScores):
 
     def to_json(self) -> dict[str, Any]:
         pairs = [{"curators": list(names)} | pair.to_json() for names, pair in self.pairs.items()]
-        return (
-            super().to_json() | {"pairs": pairs} | {c: part.to_json() for c, part in self.conditions.items()}
-        )
+        parts = {str(condition): part.to_json() for condition, part in self.conditions.items()}
+        return {**super().to_json(), "pairs": pairs, **parts}
 
 
 def agreement(
@@ -84,9 +80,7 @@ def agreement(
     name: Callable[[Revision], str] = curator,
 ) -> Agreement:
     """`conditions` says how each revision was made, by its id."""
-    shared: dict[tuple[tuple[str, str], Condition | None], list[tuple[Revision, Revision]]] = defaultdict(
-        list
-    )
+    shared: dict[Any, list[tuple[Revision, Revision]]] = defaultdict(list)  # by pair and condition
     for task in tasks:
         voices = sorted(task.opinions, key=lambda opinion: (len(name(opinion)), name(opinion)))
         for one, other in combinations(voices, 2):
@@ -105,14 +99,9 @@ def agreement(
 
 
 def _sum(parts: Collection[AgreementScores]) -> AgreementScores:
-    def summed(measures: Sequence[Measures], name: str) -> LabelScores:
-        scores = [own[name].labels for own in measures if name in own]
-        return LabelScores(
-            {x: sum((s.get(x, Counts()) for s in scores), Counts()) for x in sorted(set().union(*scores))}
-        )
-
-    by_layer = {layer: [part.measures[layer] for part in parts] for layer in LAYERS}
-    return AgreementScores(
-        frozenset().union(*(part.task_ids for part in parts)),
-        {x: {name: summed(found, name) for own in found for name in own} for x, found in by_layer.items()},
-    )
+    measures: dict[Layer, dict[str, dict[str, Counts]]] = {layer: {} for layer in LAYERS}
+    for layer, found in (item for part in parts for item in part.measures.items()):
+        for name, groups in found.items():
+            own = measures[layer].setdefault(name, {})
+            own |= {group: own.get(group, Counts()) + groups[group] for group in sorted(groups)}
+    return AgreementScores(frozenset().union(*(part.task_ids for part in parts)), measures)

@@ -2,23 +2,23 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from itertools import combinations
 
 from backend.domain.adjudications import Adjudication
 from backend.domain.project_settings import GoldRule
 from backend.domain.projects import Project
+from backend.domain.revisions import Revision
 from backend.loop.gold.resolving import ResolvedTask, resolve
 from backend.loop.gold.settling import Verdicts
 from backend.loop.layers import LAYERS
 from backend.loop.layers.layer import Layer
 from backend.loop.layers.opinions import by_place, marked, place_of
-from backend.loop.layers.parts import Option, Reading
+from backend.loop.layers.polls import Option, Reading
 from backend.reports.excerpts import Excerpt, excerpt
 from backend.reports.quality.caveats import caveat_notes
 from backend.reports.snapshot import curator
 from backend.store import Store
-from corpora import Document, Span
+from corpora import Span
 from corpora.concepts import verdict_set
 from corpora.errors import UserError
 from corpora.text import layer as stretches
@@ -29,17 +29,6 @@ RULES: Mapping[GoldRule, str] = {
     "majority": "the spans, concepts, relations and choices that more than half of the curators gave are used",
     "agreed": "only the spans, concepts, relations and choices that every curator gave are used",
 }
-
-
-@dataclass(frozen=True, slots=True)
-class CuratorAnnotation:
-    """`revision` is its id in the store."""
-
-    revision: int
-    curator: str
-    made_at: datetime
-    ground_truth: bool
-    document: Document
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,15 +48,15 @@ class Dispute:
 
     task_id: int
     document_id: str | None
-    annotations: tuple[CuratorAnnotation, ...]
-    agreed: tuple[Difference, ...]
-    differences: tuple[Difference, ...]
+    annotations: Sequence[Revision]
+    agreed: Sequence[Difference]
+    differences: Sequence[Difference]
     decision: Adjudication | None
     readings: Mapping[Layer, Sequence[Reading]]
 
     @property
     def revisions(self) -> list[int]:
-        return [annotation.revision for annotation in self.annotations]
+        return [annotation.id for annotation in self.annotations]
 
     @property
     def replaces(self) -> int | None:
@@ -91,16 +80,16 @@ class Dispute:
         return {layer: [d for d in differences if d.layer is layer] for layer in self.readings}
 
     def curators(self, revisions: Collection[int]) -> list[str]:
-        return [annotation.curator for annotation in self.annotations if annotation.revision in revisions]
+        return [curator(annotation) for annotation in self.annotations if annotation.id in revisions]
 
-    def quiet_in(self, annotation: CuratorAnnotation) -> frozenset[Span]:
+    def quiet_in(self, annotation: Revision) -> frozenset[Span]:
         """A curator's spans that are not in question."""
         asked = {place_of(d.option.span) for d in self.in_question if d.option.span}
-        return frozenset(span for span in annotation.document.spans if place_of(span) not in asked)
+        return frozenset(span for span in marked(annotation).spans if place_of(span) not in asked)
 
-    def gaps_in(self, annotation: CuratorAnnotation) -> tuple[Span, ...]:
+    def gaps_in(self, annotation: Revision) -> tuple[Span, ...]:
         """Where only others marked anything, as spans without a label."""
-        own = stretches.Layer(set(annotation.document.spans) - self.quiet_in(annotation))
+        own = stretches.Layer(set(marked(annotation).spans) - self.quiet_in(annotation))
         places = {(span.start, span.end) for d in self.in_question if (span := d.option.span)}
         return tuple(Span(start, end, "") for start, end in sorted(places) if not own.touching(start, end))
 
@@ -109,11 +98,10 @@ class Dispute:
         if revision not in self.revisions:
             raise UserError(f"That annotation is not among those of task {self.task_id}.")
         asked = {d.number for d in self.in_question if revision in d.option.voters}
-        sides = (
-            (d, revision in d.option.marked_by if d.number in asked else d.option.in_gold)
-            for d in self.differences
+        kept = [d for d in self.differences if d.number in asked and revision in d.option.marked_by]
+        return self._verdicts(
+            kept + [d for d in self.differences if d.number not in asked and d.option.in_gold]
         )
-        return self._verdicts([difference for difference, is_kept in sides if is_kept])
 
     def merge(self, kept: Collection[int]) -> Verdicts:
         """What is agreed, and the differences with these numbers."""
@@ -121,15 +109,17 @@ class Dispute:
             raise UserError(f"Task {self.task_id} has no such difference to keep.")
         chosen = [self.differences[number] for number in sorted(set(kept))]
         verdicts = self._verdicts(chosen)
-        gold = replace(self.annotations[0].document, spans=tuple(verdicts.spans))
+        gold = replace(marked(self.annotations[0]), spans=tuple(verdicts.spans))
         for layer, own in self.by_layer(chosen).items():
             for one, other in combinations((difference.option for difference in own), 2):
                 if one.key == other.key or layer.are_rivals(one.key, other.key, self.readings[layer]):
-                    both = " and ".join(
-                        f"“{o.words}” as {' '.join((o.group, *(w for _, w in o.details)))}"
+                    both = (
+                        " ".join((f"“{o.words}” as", o.group, *(w for _, w in o.details)))
                         for o in (one, other)
                     )
-                    raise UserError(f"{both} are two readings of one mention. Keep one of them.")
+                    raise UserError(
+                        f"{' and '.join(both)} are two readings of one mention. Keep one of them."
+                    )
             for difference in own:
                 layer.check(difference.option, gold)
         return verdicts
@@ -138,12 +128,8 @@ class Dispute:
         first, *others = self.by_layer(self.differences).items()
         spans = (d.option.value for d in (*self.agreed, *chosen) if d.layer is first[0])
         kept = {d.option.key: d.option.value for d in chosen}
-        rows = {
-            layer.name: [
-                (*layer.fields(key), kept.get(key)) for key in dict.fromkeys(d.option.key for d in own)
-            ]
-            for layer, own in others
-        }
+        keys = {layer: dict.fromkeys(d.option.key for d in own) for layer, own in others}
+        rows = {x.name: [(*x.fields(key), kept.get(key)) for key in own] for x, own in keys.items()}
         return Verdicts(sorted(spans, key=place_of), rows)
 
 
@@ -186,18 +172,7 @@ def dispute(task: ResolvedTask) -> Dispute:
             around = excerpt(marked(gold).text, span.start, span.end) if (span := option.span) else None
             found = agreed if option.agreed else differences
             found.append(Difference(layer, option, len(found), around, option.key in unsettled))
-    annotations = (
-        CuratorAnnotation(o.id, curator(o), o.made_at, o.ground_truth, marked(o)) for o in opinions
-    )
-    return Dispute(
-        task.task_id,
-        marked(gold).id,
-        tuple(annotations),
-        tuple(agreed),
-        tuple(differences),
-        task.adjudication,
-        readings,
-    )
+    return Dispute(task.task_id, marked(gold).id, opinions, agreed, differences, task.adjudication, readings)
 
 
 def _has_empty_box(task: ResolvedTask) -> bool:

@@ -124,7 +124,7 @@ def test_on_several_ids_a_suggested_line_keeps_its_pair_and_a_drawn_one_has_ever
         document = task.save()
         assert pairs(document) == expected
         assert len(concept_relations(document).ambiguous) == 1
-    assert [edit.kind for edit in task.edits() if edit.ambiguous] == ["added", "added"]
+    assert task.kinds().count("added") == 2
 
 
 @pytest.mark.parametrize("saved_before", [False, True])

@@ -58,7 +58,7 @@ class Screening:
 
     def choose(self, curator):
         found = dispute(self.resolved)
-        [side] = (one.revision for one in found.annotations if one.curator == str(curator))
+        [side] = (one.id for one in found.annotations if one.author == str(curator))
         seen = {"settles": found.revisions, "replaces": found.replaces, "author": "lead"}
         adjudicate(self.project.store, self.project.stored, self.id, found.choice(side), **seen)
 

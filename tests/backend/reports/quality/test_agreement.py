@@ -6,8 +6,9 @@ from backend.loop.layers import LAYERS
 from backend.reports.quality.agreement import agreement
 from backend.reports.quality.disagreements import find_dispute
 from corpora.errors import UserError
-from corpora.scoring import Counts
+from corpora.scoring import Counts, LabelScores
 from tests.backend.curators import FIRST, SECOND, TEXT, linked, share
+from tests.backend.related_task import RelatedTask
 from tests.backend.requests import CONCEPTS, config_with, mentions, region
 
 
@@ -16,7 +17,7 @@ def agreed(project):
 
 
 def spans(scores):
-    return scores.measures[LAYERS[0]]
+    return {name: LabelScores(own) for name, own in scores.measures[LAYERS[0]].items()}
 
 
 def settle(project, task, choose):
@@ -38,6 +39,18 @@ def test_three_curators_make_three_pairs_in_the_order_of_their_ids(project):
     share(project, TEXT, FIRST, SECOND, FIRST)
     pairs = {names: spans(pair)["exact"].micro.f1 for names, pair in agreed(project).pairs.items()}
     assert list(pairs.items()) == [(("3", "7"), 1), (("3", "12"), 1 / 3), (("7", "12"), 1 / 3)]
+
+
+def test_relations_between_mentions_without_ids_are_compared_by_their_terms(project):
+    task, plain = RelatedTask(project, "CID"), ("Aspirin/Chemical", "asthma", "gout")
+    task.save(7, "Aspirin CID asthma", "Aspirin CID gout", spans=plain)
+    task.save(12, "Aspirin CID asthma", spans=plain)
+    found = agreed(project).to_json()["relations"]
+    assert (
+        found["typed"]["labels"]["CID"]
+        == found["pairs"]["labels"]["Chemical-Disease"]
+        == Counts(1, 0, 1).to_json()
+    )
 
 
 def test_skips_and_a_curators_own_second_annotation_are_no_second_opinion(project):
