@@ -8,6 +8,7 @@ import typer
 from backend.cli.console import Json, open_store, print_json, print_table
 from backend.cli.project_options import MaybeProject, ProjectId
 from backend.cli.training import VersionName
+from backend.reports.counting import plural
 from corpora.errors import UserError
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def progress(project: ProjectId, as_json: Json = False) -> None:
         print_json(figures.to_json() | {"curve": curve})
         return
     done = figures.completion
-    marks = " and ".join(f"{figures.sizes[layer.name]:,} {layer.name}" for layer in figures.counted)
+    marks = " and ".join(plural(figures.sizes[layer.name], layer.unit) for layer in figures.counted)
     typer.echo(f"{done.reviewed:,} of {done.tasks:,} tasks are reviewed, with {marks}.")
     if done.skipped or done.pooled:
         typer.echo(f"Skipped tasks: {done.skipped:,}. Documents that wait in the pool: {done.pooled:,}.")

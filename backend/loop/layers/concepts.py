@@ -77,7 +77,9 @@ class Concepts(Layer):
         return {"concepts": tally.counts, "concept_shares": tally.shares}
 
     def headlines(self, tally: Tally) -> list[Figure]:
-        note = "of {:,}; {chosen:,} chosen, {searched:,} searched for".format(tally.suggested, **tally.counts)
+        note = "{accepted:,} as suggested, {chosen:,} chosen, {searched:,} searched for".format(
+            **tally.counts
+        )
         return [Figure("Ids accepted", tally.shares["accepted"], note)]
 
     def work(self, pairs: Sequence[tuple[Document, Document]]) -> tuple[int, Json]:

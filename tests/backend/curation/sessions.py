@@ -217,7 +217,7 @@ class Session(RuleBasedStateMachine):
             agreed = _marks(found.document.text, [row.option.span for row in page.agreed])
             self.model[task].decision = Decision(
                 {
-                    int(a.curator): reading_of(_marks(a.document.text, a.document.spans))
+                    int(a.author): reading_of(_marks(a.document.text, a.document.spans))
                     for a in page.annotations
                 },
                 {opinion.annotation_id for opinion in found.opinions},
