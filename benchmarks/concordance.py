@@ -18,8 +18,9 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from backend.domain.clock import now
-from backend.domain.projects import Label, ProjectKey
+from backend.domain.projects import ProjectKey
 from backend.domain.revisions import Revision
+from backend.domain.schema import Label
 from backend.domain.tasks import Task
 from backend.loop import mention_index, projects
 from backend.loop.intake.recording import Submission, record

@@ -17,7 +17,8 @@ from pathlib import Path
 import psutil
 
 from backend.domain.clock import now
-from backend.domain.projects import Label, ProjectKey
+from backend.domain.projects import ProjectKey
+from backend.domain.schema import Label
 from backend.loop import projects
 from backend.loop.versions import lifecycle
 from backend.store import projects as rows

@@ -81,12 +81,29 @@ class Relation:
 
 
 @dataclass(frozen=True, slots=True)
+class RelationRule:
+    """Whether a type of relation has a direction, and the labels that it joins, in order. With none, it joins any."""
+
+    directed: bool = True
+    joins: tuple[tuple[str, str], ...] = ()
+
+    def way(self, first: str, second: str) -> int:
+        """1 if it joins these labels, -1 if it does so the other way round, and otherwise 0."""
+        return 1 if not self.joins or (first, second) in self.joins else -((second, first) in self.joins)
+
+
+# By the type's `standard_type`.
+RelationRules = Mapping[str, RelationRule]
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     """A text, never normalised, with its spans. `labels` are those it is fully annotated for, if known.
 
     So are `relation_types`: a document that lists a type and has no such relation says that there is none.
     `meta` came with the text, and `answers` are what was said about it as a whole. `choices` names the answers and
     the spans' attributes that were chosen from a list, if that is known. The others are notes.
+    `relation_rules` are those that its project states. No file holds them.
     """
 
     text: str
@@ -101,6 +118,7 @@ class Document:
     meta: Mapping[str, Any] = field(default_factory=dict, hash=False)
     answers: Mapping[str, Any] = field(default_factory=dict, hash=False)
     choices: tuple[str, ...] | None = field(default=None, compare=False)
+    relation_rules: RelationRules = field(default_factory=dict, compare=False)
 
 
 def answers_in_meta(document: Document) -> Document:

@@ -1,16 +1,16 @@
 """What a document's relations mean: typed pairs of entities."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
 
 from corpora.concepts import split_ids
-from corpora.document import Document, Relation, Span
+from corpora.document import Document, Relation, RelationRule, RelationRules, Span
 from corpora.entities import Entity, entities_of, entity_key, is_term, mentions_by_entity
 from corpora.errors import UserError
-from corpora.labels import standard_label
+from corpora.labels import spelled, standard_label
 
 CID = "CID"
 BIORED_RELATION_TYPES = (
@@ -26,8 +26,10 @@ BIORED_RELATION_TYPES = (
 # The type of a line that was drawn and given none.
 UNTYPED = "related"
 ALL_TYPES = "all"
-# The labels that a type joins, in order. Any other type may join any labels.
-JOINED_LABELS = {CID: ("Chemical", "Disease")}
+# What holds where nothing else is stated. Any other type has a direction, and joins any labels.
+_STANDARD_RULES = dict.fromkeys((*BIORED_RELATION_TYPES, UNTYPED), RelationRule(directed=False)) | {
+    CID: RelationRule(joins=(("Chemical", "Disease"),))
+}
 
 # Attributes of a relation: the model's probability, and the one id meant at each end of a line between spans.
 SCORE = "score"
@@ -43,7 +45,7 @@ def standard_type(name: str) -> str:
 
 def type_named(name: str, known: Collection[str]) -> str | None:
     """The one of the `known` types that a user means, whatever its letter case."""
-    alike = (own for own in known if standard_type(own).casefold() == standard_type(name).casefold())
+    alike = (own for own in known if spelled(standard_type(name), [standard_type(own)]))
     return name if name in known else next(alike, None)
 
 
@@ -58,9 +60,35 @@ def chosen_types(names: Iterable[str], known: Collection[str], owner: str) -> tu
     return tuple(dict.fromkeys(chosen))
 
 
-def is_directed(name: str) -> bool:
-    """Whether the order of the arguments matters. It does for every type but BioRED's and `UNTYPED`."""
-    return standard_type(name) not in (*BIORED_RELATION_TYPES, UNTYPED)
+def rule_of(name: str, stated: RelationRules | None = None) -> RelationRule:
+    """The type's stated rule, or else the standard one."""
+    type = standard_type(name)
+    return (stated or {}).get(type) or _STANDARD_RULES.get(type) or RelationRule()
+
+
+def ruled(relation: Relation, labels: Sequence[str], stated: RelationRules) -> Relation:
+    """A relation whose ends have these labels, as its type's stated rule has it.
+
+    It is turned round if it fits only so, and has no type if it fits neither way. Without a direction it has two heads.
+    """
+    if (rule := stated.get(standard_type(relation.type))) is None:
+        return relation
+    if not (way := rule.way(*labels) if len(labels) == 2 and all(labels) else 1):
+        return replace(relation, type=UNTYPED)
+    attributes = {**relation.attributes, **({} if rule.directed else {"direction": "bi"})}
+    if isinstance(meant := attributes.get(CONCEPTS), list | tuple):
+        attributes[CONCEPTS] = meant[::way]
+    return replace(relation, arguments=relation.arguments[::way], attributes=attributes)
+
+
+def under_rules(document: Document, stated: RelationRules, *, misfits: bool = True) -> Document:
+    """The document with these rules, and each relation `ruled` by them. Those that lose their type are `misfits`."""
+    if not stated:
+        return document
+    ends, before = _Ends(document), document.relations
+    after = (ruled(r, [end[0].label if end else "" for end in ends.of(r)], stated) for r in before)
+    kept = (new for old, new in zip(before, after, strict=True) if misfits or old.type == new.type)
+    return replace(document, relations=tuple(kept), relation_rules=stated)
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -72,8 +100,9 @@ class TypedPair:
     second: str
 
     @classmethod
-    def of(cls, type: str, first: str, second: str) -> "TypedPair":
-        return cls(standard_type(type), *((first, second) if is_directed(type) else sorted((first, second))))
+    def of(cls, type: str, first: str, second: str, rules: RelationRules | None = None) -> "TypedPair":
+        ends = (first, second) if rule_of(type, rules).directed else sorted((first, second))
+        return cls(standard_type(type), *ends)
 
     @property
     def ends(self) -> tuple[str, str]:
@@ -99,7 +128,7 @@ class PairedRelations:
 
 def entity_relations(document: Document, *, terms: bool = True) -> PairedRelations:
     """The pairs of entities that a document relates, whether or not its relations are drawn."""
-    found, entities = PairedRelations(), _Ends(document)
+    found, entities, rules = PairedRelations(), _Ends(document), document.relation_rules
     for relation in document.relations:
         if not (ends := entities.of(relation)):
             found.not_binary.append(relation)
@@ -108,8 +137,8 @@ def entity_relations(document: Document, *, terms: bool = True) -> PairedRelatio
         if len(joined) != 1:
             (found.ambiguous if joined else found.without_id).append(relation)
         attributes = {key: value for key, value in relation.attributes.items() if key != CONCEPTS}
-        for first, second in _oriented(relation, joined):
-            key = TypedPair.of(relation.type, first.key, second.key)
+        for first, second in _oriented(relation, joined, rule_of(relation.type, rules)):
+            key = TypedPair.of(relation.type, first.key, second.key, rules)
             found.sources.setdefault(key, []).append(relation)
             own = replace(
                 relation, arguments=(first.spelling, second.spelling), drawn=False, attributes=attributes
@@ -128,12 +157,15 @@ def typed_pairs(document: Document) -> frozenset[TypedPair]:
     return frozenset(concept_relations(document).pairs)
 
 
-def _oriented(relation: Relation, joined: Iterable[tuple[Entity, ...]]) -> Iterator[tuple[Entity, Entity]]:
+def _oriented(
+    relation: Relation, joined: Iterable[tuple[Entity, ...]], rule: RelationRule
+) -> Iterator[tuple[Entity, Entity]]:
     """A CID that was drawn from the disease still has its chemical first. A line with two heads has no order."""
-    labels = JOINED_LABELS.get(standard_type(relation.type))
     for first, second in joined:
-        if labels and first.label != second.label:
-            is_backward = first.label == labels[1] or second.label == labels[0]
+        if rule.joins and first.label != second.label:
+            is_backward = rule.way(first.label, second.label) != 1 and any(
+                first.label == other or second.label == one for one, other in rule.joins if one != other
+            )
         else:
             is_backward = relation.attributes.get("direction") == "bi" and second.key < first.key
         yield (second, first) if is_backward else (first, second)

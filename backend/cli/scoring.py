@@ -14,7 +14,7 @@ from backend.cli.predict import Kept
 from backend.reports.counting import plural
 from corpora import Document
 from corpora.errors import UserError
-from corpora.labels import BIORED_TYPES, NCBI_TYPES, rename_labels
+from corpora.labels import BIORED_TYPES, NCBI_TYPES, rename_labels, spelled
 from corpora.relations import chosen_types, standard_type
 from corpora.scoring.results import Counts, LabelScores, Mistake, Pairing, Scores
 
@@ -182,12 +182,12 @@ def _relation_types(documents: Sequence[Document]) -> set[str]:
 
 
 def _chosen(labels: list[str], known: Sequence[str]) -> list[str] | None:
-    spellings = {label.casefold(): label for label in known} | {label: label for label in known}
-    labels = [label if label.casefold() in spellings else BIORED_TYPES.get(label, label) for label in labels]
-    for label in labels:
-        if label.casefold() not in map(str.casefold, known):
-            raise UserError(f"No span is labelled {label}. The labels are: {', '.join(known) or 'none'}.")
-    return [spellings.get(label) or spellings[label.casefold()] for label in labels] or None
+    chosen = {
+        typed: spelled(typed, known) or spelled(BIORED_TYPES.get(typed, typed), known) for typed in labels
+    }
+    if unknown := [BIORED_TYPES.get(typed, typed) for typed, label in chosen.items() if not label]:
+        raise UserError(f"No span is labelled {unknown[0]}. The labels are: {', '.join(known) or 'none'}.")
+    return list(filter(None, chosen.values())) or None
 
 
 def _report(scores: Scores, as_json: bool) -> None:

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from corpora import Span
+from corpora.document import RelationRules
 
 # A revision's id, and the id of one of its regions.
 RegionSource = tuple[int, str | None]
@@ -16,7 +17,7 @@ class Adjudication:
     """`settles` are the revisions that the lead saw. `sources` has, for each span, the regions that it stands for.
 
     `verdicts` has the other layers' by name: a row of a key and its value for whatever was in question.
-    Those rows have the names of that day, which `renames` brings up to date.
+    Those rows have the names of that day, which `renames` brings up to date, and follow its `relation_rules`.
     """
 
     task_id: int
@@ -28,3 +29,4 @@ class Adjudication:
     id: int = 0
     verdicts: Mapping[str, Sequence[Sequence[Any]]] = field(default_factory=dict, hash=False)
     renames: Mapping[str, str] = field(default_factory=dict, hash=False)
+    relation_rules: RelationRules = field(default_factory=dict, hash=False)

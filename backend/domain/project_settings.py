@@ -21,6 +21,7 @@ _OPTIONS = {
     "dictionary": "dictionaries",
     "vocabulary": "vocabularies",
     "set": "overrides",
+    "relation": "relation_labels",
 }
 
 GoldRule = Literal["latest", "first", "majority", "agreed"]
@@ -52,6 +53,10 @@ class ProjectSettings(BaseModel):
     gold_rule: GoldRule = "latest"
     # Whether the config's relations are suggested.
     relations: bool = True
+    # For each type of relation that has been given any, the labels that it joins, each pair as `LABEL:LABEL`.
+    relation_labels: dict[str, tuple[str, ...]] = {}
+    # The types of relation that have no direction, besides the standard ones.
+    undirected: tuple[str, ...] = ()
     # How many of the pool's documents wait in Label Studio as tasks.
     queue: int = Field(50, ge=0, le=5000)
     # The percentage of tasks that are served with no suggestions.
@@ -83,7 +88,7 @@ class ProjectSettings(BaseModel):
     def _percentage(cls, value: object) -> object:
         return value.strip().removesuffix("%").strip() if isinstance(value, str) else value
 
-    @field_validator("corpora", "dictionaries", "vectors", "no_memory", "favour", mode="before")
+    @field_validator("corpora", "dictionaries", "vectors", "no_memory", "favour", "undirected", mode="before")
     @classmethod
     def _listed(cls, value: object) -> object:
         return _names(value)
@@ -95,7 +100,7 @@ class ProjectSettings(BaseModel):
             return {key: str(item).lower() if isinstance(item, bool) else item for key, item in value.items()}
         return dict(_pairs(value)) if isinstance(value, str | list | tuple) else value
 
-    @field_validator("vocabularies", mode="before")
+    @field_validator("vocabularies", "relation_labels", mode="before")
     @classmethod
     def _by_label(cls, value: object) -> object:
         if isinstance(value, str | list | tuple):
@@ -104,6 +109,13 @@ class ProjectSettings(BaseModel):
         return (
             {label: _names(names) for label, names in value.items()} if isinstance(value, Mapping) else value
         )
+
+    @field_validator("relation_labels")
+    @classmethod
+    def _two_labels(cls, value: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+        if wrong := [f"{type}={join}" for type, joins in value.items() for join in joins if ":" not in join]:
+            raise ValueError(f"expected TYPE=LABEL:LABEL, got {wrong[0]!r}")
+        return value
 
     @field_validator("id_field", "species", "schedule")
     @classmethod

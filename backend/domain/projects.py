@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Any, Literal, Self
 
 from backend.domain.clock import now
 from backend.domain.project_settings import ProjectSettings
+from backend.domain.schema import Label, Schema
 
 RELEASE = "0.3.0"
 # A sync that was made during a gap counts for this much of what follows it: the time to start a server.
@@ -22,25 +24,6 @@ class ProjectKey:
 
     studio_id: int
     created: int
-
-
-@dataclass(frozen=True, slots=True)
-class Label:
-    """A label of the config, or one of its types of relation.
-
-    `since` is when it was added, unless it has always been there. `former` has the names that
-    `project set --rename` has joined to it.
-    """
-
-    name: str
-    alias: str | None = None
-    since: datetime | None = None
-    former: tuple[str, ...] = ()
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        """All that a setting or a model may call it, its own name first."""
-        return tuple(filter(None, (self.name, self.alias, *self.former)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +57,7 @@ class Gap:
     until: datetime
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Project:
     id: int
     key: ProjectKey
@@ -122,13 +105,12 @@ class Project:
         return tuple(type.name for type in self.relation_types)
 
     @property
-    def suggests_relations(self) -> bool:
-        """Whether the config has relations, and they are to be suggested and learned."""
-        return self.settings.relations and bool(self.relation_types)
-
-    @property
     def suggested_relations(self) -> tuple[Label, ...]:
-        return self.relation_types if self.suggests_relations else ()
+        return self.schema.suggested_relations
+
+    @cached_property
+    def schema(self) -> Schema:
+        return Schema(self.labels, self.settings, self.relation_types, self.label_config)
 
     def uncovered(self, *, is_served: bool) -> Gap | None:
         """The stretch within which work may have been missed. It lasts until now if no server is running."""

@@ -1,10 +1,12 @@
 """Work under the present names of its labels and types of relation."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from corpora import Document, Span
-from corpora.document import Relation
+from corpora.document import Relation, RelationRule, RelationRules
+from corpora.relations import standard_type
 
 
 def renamed_spans(spans: Iterable[Span], renames: Mapping[str, str]) -> tuple[Span, ...]:
@@ -15,6 +17,17 @@ def renamed_spans(spans: Iterable[Span], renames: Mapping[str, str]) -> tuple[Sp
 
 def renamed_relations(relations: Iterable[Relation], renames: Mapping[str, str]) -> tuple[Relation, ...]:
     return tuple(replace(r, type=renames[r.type]) if r.type in renames else r for r in relations)
+
+
+def renamed_rules(rows: Iterable[Sequence[Any]], renames: Mapping[str, str]) -> RelationRules:
+    """Each row has a type, whether it has a direction, and the labels that it joins."""
+    types = {standard_type(old): standard_type(new) for old, new in renames.items()}
+    return {
+        types.get(type, type): RelationRule(
+            directed, tuple((renames.get(a, a), renames.get(b, b)) for a, b in joins)
+        )
+        for type, directed, joins in rows
+    }
 
 
 def renamed(document: Document, renames: Mapping[str, str]) -> Document:

@@ -1,12 +1,12 @@
 """What curators are shown for a task."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from corpora import Document, Span
-from corpora.document import Relation
-from corpora.relations import CONCEPTS, is_directed
+from corpora.document import Relation, RelationRules
+from corpora.relations import CONCEPTS, rule_of
 
 _REGION_ID = re.compile(r"cl([0-9a-f]{12})-\d+")
 
@@ -35,6 +35,8 @@ class Suggestion:
     relations: tuple[Line, ...] = ()
     # Whether the curator was shown nothing, on purpose.
     blind: bool = False
+    # The project's present ones. They are not stored.
+    relation_rules: RelationRules = field(default_factory=dict, compare=False)
 
     def span_id(self, number: int) -> str:
         """The id under which one of the spans is sent, and comes back unless the curator removes it."""
@@ -48,12 +50,14 @@ class Suggestion:
                 tuple(map(self.span_id, line.ends)),
                 drawn=True,
                 attributes={CONCEPTS: list(line.concepts)}
-                | ({} if is_directed(line.type) else {"direction": "bi"}),
+                | ({} if rule_of(line.type, self.relation_rules).directed else {"direction": "bi"}),
             )
             for line in self.relations
         )
         spans = (replace(span, id=self.span_id(number)) for number, span in enumerate(self.spans))
-        return Document(text, spans=tuple(spans), relations=tuple(relations))
+        return Document(
+            text, spans=tuple(spans), relations=tuple(relations), relation_rules=self.relation_rules
+        )
 
 
 def suggestion_of(span_id: object) -> str | None:

@@ -9,12 +9,12 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import astuple
+from operator import attrgetter
 
 from sqlalchemy.orm import Session
 
 from backend.domain.batches import batches
 from backend.domain.mention_index import IndexedTask, Treatment, index_key, index_term, word_code
-from backend.domain.project_settings import ProjectSettings
 from backend.domain.projects import Project
 from backend.domain.sections import article_hash
 from backend.loop.gold.resolving import ResolvedTask, gold_of
@@ -29,8 +29,8 @@ log = logging.getLogger(__name__)
 
 # Few enough that a transaction never keeps a webhook waiting for long.
 _BATCH = 50
-# The settings on which the gold's mentions and relations depend.
-_OF_THE_GOLD = {"gold_rule", "renames"}
+# All in a project's own row on which the gold's mentions and relations depend.
+_OF_THE_GOLD = attrgetter("settings.gold_rule", "settings.renames", "schema.relation_rules")
 
 
 @contextmanager
@@ -47,9 +47,9 @@ def changing_gold(store: Store, project: Project) -> Iterator[Session]:
             log.exception("The mentions of project %s could not be indexed.", project.studio_id)
 
 
-def follow_settings(session: Session, before: ProjectSettings, project: Project) -> None:
-    """Call it in the transaction that changes a project's settings."""
-    if before.model_dump(include=_OF_THE_GOLD) != project.settings.model_dump(include=_OF_THE_GOLD):
+def follow_settings(session: Session, before: Project, project: Project) -> None:
+    """Call it in the transaction that changes a project's settings or its config."""
+    if _OF_THE_GOLD(before) != _OF_THE_GOLD(project):
         mention_index.outdate_all(session, project.id)
         _index(session, project.id, mention_index.outdated(session, project.id, _BATCH))
 

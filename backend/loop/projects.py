@@ -10,16 +10,18 @@ from sqlalchemy.exc import IntegrityError
 
 from backend.domain.clock import now
 from backend.domain.project_settings import ProjectSettings, setting_name
-from backend.domain.projects import Label, Project, ProjectKey
+from backend.domain.projects import Project, ProjectKey
+from backend.domain.schema import Label
 from backend.library.vocabularies import prune_vocabularies
 from backend.loop import mention_index
-from backend.loop.intake.renaming import follow_renames, with_renames
+from backend.loop.intake.renaming import follow_schema, with_renames
 from backend.loop.training.sources import check_links
 from backend.loop.versions import lifecycle
 from backend.loop.vocabularies import check_vocabularies, library_concepts
 from backend.store import Store, projects, registry
 from corpora.concepts import is_well_formed, normalise
 from corpora.errors import UserError
+from corpora.labels import spelled
 from model.linking.candidates.species import species_named
 from model.recipes.recipe import Recipe
 
@@ -82,28 +84,22 @@ def checked_settings(
     if settings.species:
         stored["species"] = taxon(store, settings.species)
     if project and project.labels:
-        _check_favoured(project, settings.favour)
+        project.schema.check(settings)
     check_links(store, settings)
     label_map = project.settings.label_map if project else {}
     check_vocabularies(store, settings.model_copy(update={"label_map": {**label_map, **settings.label_map}}))
     return stored
 
 
-def _check_favoured(project: Project, favoured: Sequence[str]) -> None:
-    known = {name.casefold() for label in project.labels for name in label.names}
-    if unknown := [name for name in favoured if name.casefold() not in known]:
-        labels = ", ".join(project.label_names)
-        raise UserError(f"There is no label {unknown[0]!r} to favour. The labels are: {labels}.")
-
-
 def configure(store: Store, project: Project, given: Mapping[str, Any]) -> Project:
     """Change some settings. Those that are given label by label are added to; `none` empties them."""
     changes = checked_settings(store, given, project)
-    for name in ("label_map", "vocabularies"):
-        if changes.get(name):
-            labels = {label.casefold() for label in changes[name]}
+    for name in ("label_map", "vocabularies", "relation_labels"):
+        if listed := changes.get(name):
+            known = project.schema.relation_type if name == "relation_labels" else lambda _: None
+            again = [known(key) or key for key in listed]
             before = project.given_settings.get(name, {})
-            changes[name] = {k: v for k, v in before.items() if k.casefold() not in labels} | changes[name]
+            changes[name] = {k: v for k, v in before.items() if not spelled(known(k) or k, again)} | listed
     return _save_settings(store, project, changes, dropped=())
 
 
@@ -172,7 +168,8 @@ def _write(store: Store, seen: ObservedProject, settings: Mapping[str, Any]) -> 
             {} if found else {"settings": {k: v for k, v in settings.items() if k != "renames"}}
         )
         projects.change(session, project.id, **news)
-        project = projects.get(session, project.id)
+        held, project = project, projects.get(session, project.id)
+        mention_index.follow_settings(session, held, project)
         if "labels" in news:
             lifecycle.pin(session, project)
         return project
@@ -224,7 +221,6 @@ def _with_problem(problems: Mapping[str, str], topic: str, message: str | None) 
 def _save_settings(
     store: Store, project: Project, changes: Mapping[str, Any], *, dropped: Sequence[str], **also: Any
 ) -> Project:
-    before = project.settings.renames
     if changes.get("renames"):
         changes = {**changes, "renames": with_renames(store, project, changes["renames"])}
     with store.write() as session:
@@ -233,10 +229,10 @@ def _save_settings(
         settings = {name: value for name, value in given.items() if name not in dropped} | dict(changes)
         projects.change(session, project.id, settings=settings, sync_due_at=now(), **also)
         project = projects.get(session, project.id)
-        mention_index.follow_settings(session, held.settings, project)
+        mention_index.follow_settings(session, held, project)
         if project.labels:
             lifecycle.pin(session, project)
-    if "renames" in (*changes, *dropped):
-        follow_renames(store, project, before)
+    if "renames" in (*changes, *dropped) or held.schema.relation_rules != project.schema.relation_rules:
+        follow_schema(store, project, held)
         return reload(store, project.id)
     return project

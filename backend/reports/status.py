@@ -1,7 +1,7 @@
 """Where each project stands, and anything that is wrong."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -15,7 +15,6 @@ from backend.loop.versions.models import serving_settings
 from backend.loop.vocabularies import LabelConcepts, project_vocabularies
 from backend.reports.coverage import missing_work
 from backend.store import Store, leases, projects, registry, revisions, tasks
-from corpora.labels import standard_label
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +100,7 @@ def project_status(store: Store, project: Project) -> ProjectStatus:
         )
     vocabularies = project_vocabularies(store, project)
     if project.labels:
-        warnings += [*_unmatched_settings(project), *vocabularies.problems()]
+        warnings += [*project.schema.unmatched_settings(), *vocabularies.problems()]
     if retraining.last_run and retraining.last_run.outcome == "failed":
         warnings.append(f"The last training failed. {retraining.last_run.detail}")
     return ProjectStatus(
@@ -136,15 +135,3 @@ def _label(
     return LabelStatus(
         label, head, label in serving.remembered, advice, tuple(dict.fromkeys(names)), concepts.checks_ids
     )
-
-
-def _unmatched_settings(project: Project) -> Iterator[str]:
-    own = {name.casefold() for label in project.labels for name in label.names}
-    mappable = own | {name.casefold() for type in project.relation_types for name in type.names}
-    for pair in project.settings.label_map.items():
-        if mappable.isdisjoint(map(str.casefold, pair)):
-            yield f"The label map's {'='.join(pair)} names none of the project's labels."
-    standard = {standard_label(name).casefold() for name in (*own, *project.settings.label_map.values())}
-    for label in project.settings.vocabularies:
-        if label.casefold() not in own | standard:
-            yield f"Vocabularies are set for {label!r}, which is none of the project's labels."

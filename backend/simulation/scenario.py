@@ -18,6 +18,7 @@ from corpora import Document
 from corpora.document import split_name, text_hash
 from corpora.errors import UserError
 from corpora.files.options import Warn, log_warning
+from corpora.labels import chosen_labels
 from corpora.relations import annotated_types, typed_pairs, with_relation_types
 from model.recipes.recipe import Recipe
 
@@ -67,8 +68,8 @@ def prepare(
         raise UserError(f"--growth must be from 0 to {_MOST_GROWTH}, not {growth}.")
     check_links(store, settings)
     Recipe.load(settings.recipe, overrides=settings.overrides)
-    chosen = _choose_labels(corpus, labels)
-    _choose_labels(corpus, settings.favour)
+    chosen = chosen_labels(labels, corpus.labels, corpus.name)
+    chosen_labels(settings.favour, corpus.labels, corpus.name)
     pool, scored = _divide(store, corpus, chosen, splits, relations=relations)
     texts = {text_hash(document.text) for part in (pool, *scored.values()) for document in part}
     start = _open_start(store, corpus, model, texts, warn)
@@ -90,15 +91,6 @@ def prepare(
         growth=growth,
         relation_types=types,
     )
-
-
-def _choose_labels(corpus: Corpus, typed: Sequence[str]) -> tuple[str, ...]:
-    known = {label.casefold(): label for label in corpus.labels}
-    for label in typed:
-        if label.casefold() not in known:
-            listed = ", ".join(corpus.labels) or "none"
-            raise UserError(f"{corpus.name} does not annotate {label}. Its labels are: {listed}.")
-    return tuple(dict.fromkeys(known[label.casefold()] for label in typed)) or corpus.labels
 
 
 def _divide(

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from backend.domain.projects import Label, Project, ProjectKey
+from backend.domain.projects import Project, ProjectKey
+from backend.domain.schema import Label, Schema
 from backend.domain.versions import NO_MODEL, Decision
 from backend.library.dictionaries import copy_dictionary
 from backend.library.vectors import add_vectors, load_vectors
@@ -21,14 +22,12 @@ from backend.store.disk.scratch import scratch
 def throwaway_store(scenario: Scenario) -> Iterator[Store]:
     """Empty, but for copies of the dictionaries and vectors that the scenario's project would use."""
     library, settings = scenario.library, scenario.settings
-    labels, known = (
-        list(map(Label, scenario.labels)),
-        scenario.start.card.labels if scenario.start else (),
-    )
+    schema = Schema(tuple(map(Label, scenario.labels)), settings)
+    known = scenario.start.card.labels if scenario.start else ()
     with scratch() as home:
         apart = {"home": home, "database_url": None, "model_store": None, "label_studio_token": None}
         with Store(library.settings.model_copy(update=apart)) as store:
-            for found in linked_to(library, settings, labels, known).dictionaries:
+            for found in linked_to(library, schema, known).dictionaries:
                 copy_dictionary(library, store, found)
             for name in settings.vectors:
                 add_vectors(store, name, load_vectors(library, name).save)

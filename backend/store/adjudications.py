@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from backend.domain.adjudications import Adjudication
-from backend.domain.renames import renamed_spans
+from backend.domain.renames import renamed_rules, renamed_spans
 from backend.store import mention_index, projects
 from backend.store.tables.adjudications import AdjudicationRow
 from corpora.formats.jsonl.records import span_from_json, span_to_json
@@ -21,6 +21,8 @@ def add(session: Session, project_id: int, decision: Adjudication, *, clock: int
         "sources": decision.sources,
         **decision.verdicts,
     }
+    if rules := projects.relation_rules(session, project_id):
+        row.marks |= {"rules": [[type, rule.directed, rule.joins] for type, rule in rules.items()]}
     row.changed, row.made_at = clock, decision.made_at
     mention_index.outdate(session, project_id, decision.task_id)
     session.add(row)
@@ -49,8 +51,11 @@ def latest(
             sources=tuple(tuple(map(tuple, sources)) for sources in row.marks["sources"]),
             made_at=row.made_at,
             id=row.id,
-            verdicts={name: rows for name, rows in row.marks.items() if name not in ("spans", "sources")},
+            verdicts={
+                name: rows for name, rows in row.marks.items() if name not in ("spans", "sources", "rules")
+            },
             renames=renames,
+            relation_rules=renamed_rules(row.marks.get("rules", ()), renames),
         )
         for row in session.scalars(query)
     }

@@ -9,8 +9,10 @@ from sqlalchemy import bindparam, delete, exists, select, update
 from sqlalchemy.orm import Session, aliased
 
 from backend.domain.project_settings import ProjectSettings
-from backend.domain.projects import Connection, Gap, Label, Project, ProjectKey, Refusal
+from backend.domain.projects import Connection, Gap, Project, ProjectKey, Refusal
+from backend.domain.schema import Label
 from backend.store.tables.projects import ProjectRow
+from corpora.document import RelationRules
 from corpora.errors import UserError
 
 _PURGED = "The project has been purged."
@@ -94,6 +96,13 @@ def renames(session: Session, project_id: int) -> Mapping[str, str]:
     """The present name of each renamed label. Rows keep the names that they were stored with."""
     settings = session.scalar(select(ProjectRow.settings).filter_by(id=project_id)) or {}
     return dict(settings.get("renames", {}))
+
+
+def relation_rules(session: Session, project_id: int) -> RelationRules:
+    """Like `renames`, they are applied on reading, so that they can be changed or undone."""
+    settings = session.scalar(select(ProjectRow.settings).filter_by(id=project_id)) or {}
+    is_stated = settings.get("relation_labels") or settings.get("undirected")
+    return get(session, project_id).schema.relation_rules if is_stated else {}
 
 
 def clock(session: Session, project_id: int) -> int:

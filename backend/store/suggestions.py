@@ -55,7 +55,9 @@ def keep_edition(session: Session, project_id: int, edition: Edition) -> None:
 
 
 def _suggestions(session: Session, project_id: int, rows: Sequence[SuggestionRow]) -> list[Suggestion]:
-    renames = projects.renames(session, project_id) if rows else {}
+    if not rows:
+        return []
+    renames, rules = projects.renames(session, project_id), projects.relation_rules(session, project_id)
     return [
         Suggestion(
             row.id,
@@ -70,6 +72,7 @@ def _suggestions(session: Session, project_id: int, rows: Sequence[SuggestionRow
                 for type, concepts, ends, score in row.relations or ()
             ),
             row.blind,
+            rules,
         )
         for row in rows
     ]

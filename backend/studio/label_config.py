@@ -10,18 +10,21 @@ from functools import lru_cache
 
 from lxml import etree
 
-from backend.domain.projects import Label
+from backend.domain.schema import Label
 from corpora import Document, Span
-from corpora.errors import UserError
 from corpora.formats.label_studio.concept_boxes import is_concept_control
+from corpora.formats.label_studio.controls import (
+    ConfigError,
+    Control,
+    attribute,
+    controls_of,
+    is_tag,
+    tags_of,
+)
 from corpora.formats.label_studio.items import FIND, MATCHES
 from corpora.formats.label_studio.tasks import text_ranges
 
 _FIELD = re.compile(r"\$([^\s$]+)")
-
-
-class ConfigError(UserError):
-    """A label config that cannot be served."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +54,10 @@ class LabelConfig:
     labels: tuple[Label, ...]
     # Other things that the project annotates, such as an image. Results on them are not ours to read.
     other_targets: frozenset[str]
-    relation_types: tuple[str, ...] = ()
+    relation_types: tuple[str, ...]
+    # The choices and comments, without the boxes for concepts, and the tags of other controls that are required.
+    controls: tuple[Control, ...]
+    required_others: tuple[str, ...]
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -83,15 +89,6 @@ class LabelConfig:
         return not span.fragments and self.place(document, span) is not None
 
 
-def tags_of(config: str) -> list[etree._Element]:
-    parser = etree.XMLParser(resolve_entities=False, no_network=True)
-    try:
-        root = etree.fromstring(config.strip().encode(errors="replace") or b"<View/>", parser)
-    except etree.XMLSyntaxError as error:
-        raise ConfigError(f"The label config is not valid XML: {error.msg}.") from None
-    return list(root.iter(etree.Element))
-
-
 @lru_cache(maxsize=64)
 def parse(config: str) -> LabelConfig:
     tags = tags_of(config)
@@ -116,7 +113,16 @@ def parse(config: str) -> LabelConfig:
             'List the labels in the label config, as <Label value="Disease"/> inside <Labels>. '
             "Labels taken from task data cannot be predicted."
         )
-    return LabelConfig(texts, tuple(labels.values()), frozenset(named.keys() - shown), _relation_types(tags))
+    boxes, found = {text.concept_control for text in texts}, controls_of(config)
+    boxes |= {FIND, MATCHES} if any(text.has_picker for text in texts) else set()
+    return LabelConfig(
+        texts,
+        tuple(labels.values()),
+        frozenset(named.keys() - shown),
+        _relation_types(tags),
+        tuple(control for control in found.known if control.name not in boxes),
+        found.required_others,
+    )
 
 
 def _relation_types(tags: list[etree._Element]) -> tuple[str, ...]:
@@ -125,15 +131,6 @@ def _relation_types(tags: list[etree._Element]) -> tuple[str, ...]:
     listed = [] if first is None else first.iter(etree.Element)
     names = (attribute(tag, "value") for tag in listed if is_tag(tag, "relation"))
     return tuple(dict.fromkeys(name for name in names if name and not name.startswith("$")))
-
-
-def is_tag(tag: etree._Element, kind: str) -> bool:
-    return tag.tag.lower() == kind
-
-
-def attribute(tag: etree._Element, name: str) -> str:
-    """Label Studio's editor ignores the case of tag and attribute names."""
-    return next((str(value) for key, value in tag.items() if str(key).lower() == name), "")
 
 
 def _targets(control: etree._Element) -> list[str]:

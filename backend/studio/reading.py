@@ -17,11 +17,12 @@ from backend.store import Store, tasks
 from backend.studio import payloads
 from backend.studio.annotations import is_explicit, read_annotation
 from backend.studio.api import StudioError
-from backend.studio.label_config import ConfigError, LabelConfig, parse
+from backend.studio.label_config import LabelConfig, parse
 from backend.studio.results import carried_suggestion
 from corpora import Document
 from corpora.errors import UserError
 from corpora.files.limits import check_length
+from corpora.formats.label_studio.controls import ConfigError
 from corpora.formats.label_studio.items import Item, mark_of
 from corpora.formats.label_studio.line_extras import restore_lines
 from corpora.formats.label_studio.quotes import TextChanged

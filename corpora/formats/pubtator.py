@@ -13,7 +13,7 @@ from corpora.files.options import ReadOptions
 from corpora.files.sources import Source
 from corpora.formats.mentions import StatedMention, agrees, one_line, place_mentions
 from corpora.formats.relation_forms import COLUMNS, NOVEL, SPREAD, novelty, written_pairs
-from corpora.relations import concept_relations, is_directed
+from corpora.relations import concept_relations, rule_of
 
 TEXT_LINE = re.compile(r"([^|\t]+)\|([tTaA]|[a-z_0-9]{2,20})\|(.*)", re.DOTALL)
 # The attribute with the mentions that a composite one stands for.
@@ -172,7 +172,7 @@ def _relation_rows(document: Document, losses: Losses) -> Iterator[list[str]]:
             losses["relations dropped whose type does not start with a letter"] += 1
             continue
         rest = dict(relation.attributes)
-        if not is_directed(relation.type):
+        if not rule_of(relation.type, document.relation_rules).directed:
             rest.pop("direction", None)
         more = rest.pop(COLUMNS) if _is_strings(rest.get(COLUMNS)) else []
         if not more and novelty(relation):

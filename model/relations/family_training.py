@@ -53,7 +53,8 @@ def right_classes(classes: Sequence[RelationClass], batch: PairBatch, documents:
         number, ids = batch.concepts[first].document, (batch.concepts[first].id, batch.concepts[second].id)
         if (ends := (min(ids), max(ids))) in related[number]:
             pairs, types, undecided = stated[number]
-            drawn = [TypedPair.of(own.type, *ids[:: -1 if own.is_backward else 1]) for own in classes]
+            rules = documents[number].relation_rules
+            drawn = [TypedPair.of(c.type, *ids[:: -1 if c.is_backward else 1], rules=rules) for c in classes]
             held = possible[row] & [pair in pairs and pair.type in types for pair in drawn]
             if held.any() or ends in undecided:
                 right[row] = [False, *held] if held.any() else True

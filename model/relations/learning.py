@@ -8,10 +8,9 @@ from itertools import count
 from corpora.document import Document, text_hash
 from corpora.progress import Progress
 from corpora.relations import (
-    JOINED_LABELS,
     annotated_types,
-    is_directed,
     mentions_by_concept,
+    rule_of,
     typed_pairs,
     with_relation_types,
 )
@@ -138,11 +137,10 @@ def new_classes(families: Sequence[Family], documents: Sequence[Document]) -> li
         for pair in typed_pairs(document):
             if pair.type in annotated_types(document) and len(ranks.keys() & pair.ends) == 2:
                 first, second = ranks[pair.first], ranks[pair.second]
-                join, is_backward = (
-                    (min(first, second)[0], max(first, second)[0]),
-                    is_directed(pair.type) and second < first,
-                )
-                if (pair.type, is_backward, join) not in known and JOINED_LABELS.get(pair.type, join) == join:
+                rule = rule_of(pair.type, document.relation_rules)
+                join = min(first, second)[0], max(first, second)[0]
+                is_backward = rule.directed and second < first
+                if (pair.type, is_backward, join) not in known and rule.way(*join):
                     joins[pair.type, is_backward].add(join)
                     pairs[pair.type].add((number, pair.ends))
     classes = sorted(RelationClass(*key, tuple(sorted(some))) for key, some in joins.items())

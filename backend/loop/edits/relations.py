@@ -3,6 +3,7 @@
 from backend.domain.revisions import Revision
 from backend.domain.suggestions import Line, Suggestion
 from backend.loop.edits.spans import Change
+from corpora.document import RelationRules
 from corpora.entities import entity_keys
 from corpora.relations import TypedPair, entity_relations
 
@@ -19,7 +20,7 @@ def relation_edits(seen: Suggestion | None, revision: Revision) -> list[Change]:
     lost = {TypedPair.of(relation.type, *relation.arguments).ends for relation in revision.lost_relations}
 
     readings = {
-        line: _readings(line, [keys.get(seen.span_id(end)) for end in line.ends])
+        line: _readings(line, [keys.get(seen.span_id(end)) for end in line.ends], seen.relation_rules)
         for line in (seen.relations if seen else ())
         if seen
     }
@@ -38,11 +39,11 @@ def relation_edits(seen: Suggestion | None, revision: Revision) -> list[Change]:
     return edits + [Change(relation.type, "added") for relation in unpaired.values()]
 
 
-def _readings(line: Line, ends: list[list[str] | None]) -> list[TypedPair]:
+def _readings(line: Line, ends: list[list[str] | None], rules: RelationRules) -> list[TypedPair]:
     """The pair that was suggested, and then those that the line stands for if an end has got another concept."""
     firsts, seconds = (
         [concept] if keys is None or concept in keys else keys
         for concept, keys in zip(line.concepts, ends, strict=True)
     )
     pairs = [line.concepts, *((first, second) for first in firsts for second in seconds)]
-    return [TypedPair.of(line.type, *pair) for pair in pairs]
+    return [TypedPair.of(line.type, *pair, rules) for pair in pairs]

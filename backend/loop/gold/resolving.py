@@ -3,11 +3,9 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import lru_cache
 from itertools import groupby
 from typing import Any, Literal
 
-from lxml import etree
 from sqlalchemy.orm import Session
 
 from backend.domain import provenance
@@ -144,7 +142,7 @@ def _resolve(
     rule: GoldRule | None,
     include: Collection[str],
 ) -> ResolvedTask:
-    choices = _choice_names(project.label_config)
+    choices = project.schema.choices
     history = tuple(replace(r, document=r.document and replace(r.document, choices=choices)) for r in history)
     standing = sorted({revision.annotation_id: revision for revision in history}.values(), key=saved)
     live = [revision for revision in standing if not revision.deleted]
@@ -156,14 +154,6 @@ def _resolve(
         once_each(task.document), id_field=project.settings.id_field, fallback=str(task.task_id)
     )
     return replace(task, document=named, history=history)
-
-
-@lru_cache(64)
-def _choice_names(config: str | None) -> tuple[str, ...]:
-    root = etree.fromstring(
-        (config or "<View/>").encode(), etree.XMLParser(recover=True, resolve_entities=False)
-    )
-    return tuple(tag.get("name", "") for tag in root.iter("Choices")) if root is not None else ()
 
 
 def _not_gold(standing: Sequence[Revision], include: Collection[str]) -> ResolvedTask:

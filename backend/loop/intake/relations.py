@@ -12,18 +12,17 @@ from backend.domain.provenance import COVERS
 from backend.domain.revisions import Revision
 from backend.domain.suggestions import Suggestion
 from backend.loop.intake.boundaries import with_lines_put_back
-from backend.loop.labels import heads
 from backend.loop.layers.opinions import place_of
 from corpora import Document
 from corpora.document import Relation
-from corpora.labels import STANDARD_LABELS, standard_label
+from corpora.labels import standard_label
 from corpora.relations import (
     CONCEPTS,
-    JOINED_LABELS,
     UNTYPED,
     TypedPair,
     concept_relations,
     mentions_by_concept,
+    rule_of,
     standard_type,
     typed_pairs,
 )
@@ -39,7 +38,8 @@ def with_relations(
     if new.document is None:
         return new
     shown = seen.document(new.document.text) if seen else Document("")
-    document = _typed(new.document, project, shown) if project.suggests_relations else new.document
+    document = replace(new.document, relation_rules=project.schema.relation_rules)
+    document = _typed(document, project, shown) if project.schema.suggested_relations else document
     before, lost = (previous.document or shown, previous.lost_relations) if previous else (shown, ())
     if new.explicit:
         lost = ()
@@ -87,7 +87,10 @@ def still_lost(lost: Sequence[Relation], document: Document) -> tuple[Relation, 
     if not lost:
         return ()
     concepts, related = mentions_by_concept(document.spans), {pair.ends for pair in typed_pairs(document)}
-    by_pair = {TypedPair.of(relation.type, *relation.arguments): relation for relation in lost}
+    by_pair = {
+        TypedPair.of(relation.type, *relation.arguments, rules=document.relation_rules): relation
+        for relation in lost
+    }
     return tuple(
         relation
         for pair, relation in by_pair.items()
@@ -96,17 +99,21 @@ def still_lost(lost: Sequence[Relation], document: Document) -> tuple[Relation, 
 
 
 def _typed(document: Document, project: Project, shown: Document) -> Document:
-    """Where the config has one type, a new line needs none. One with a fixed order may be drawn from either end."""
-    named = heads(project.labels, project.settings.label_map, STANDARD_LABELS)
-    labels = {span.id: standard_label(named.get(span.label, span.label)) for span in document.spans}
+    """Where the config has one type, a new line needs none. One with a fixed order may be drawn from either end.
+
+    A rule that the project states is applied on reading, and not here.
+    """
+    meanings = project.schema.meanings
+    labels = {span.id: meanings.get(span.label) or standard_label(span.label) for span in document.spans}
     offered, suggested = project.relation_names, {relation.arguments for relation in shown.relations}
 
     def typed(relation: Relation) -> Relation:
         # A suggested line has no type only if the curator took it away.
         is_new = relation.type == UNTYPED and relation.arguments not in suggested
         name = offered[0] if is_new and len(offered) == 1 else relation.type
-        joined, ends = JOINED_LABELS.get(standard_type(name)), tuple(map(labels.get, relation.arguments))
-        if joined and ends == joined[::-1]:
+        joined = () if standard_type(name) in document.relation_rules else rule_of(name).joins
+        ends = tuple(map(labels.get, relation.arguments))
+        if ends[::-1] in joined:
             return replace(relation, type=name, arguments=relation.arguments[::-1])
         is_misplaced = joined and len(set(ends)) == 1
         return relation if is_misplaced else replace(relation, type=name)

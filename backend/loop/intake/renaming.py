@@ -1,6 +1,6 @@
 """Joining a label's old name to its new one. Stored work keeps its names, so a rename can be undone."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from backend.domain.batches import batches
 from backend.domain.projects import Project
@@ -10,6 +10,7 @@ from backend.loop.memory.rulings import move_rulings
 from backend.loop.mention_index import changing_gold
 from backend.store import Store, annotations, projects, revisions
 from corpora.errors import UserError
+from corpora.labels import spelled
 
 
 def with_renames(store: Store, project: Project, asked: Mapping[str, str]) -> dict[str, str]:
@@ -20,9 +21,9 @@ def with_renames(store: Store, project: Project, asked: Mapping[str, str]) -> di
     present = (*project.label_names, *project.relation_names)
     known = {*used, *renames, *renames.values(), *project.settings.label_map, *project.settings.vocabularies}
     for typed_old, typed_new in asked.items():
-        new = _spelled(typed_new, present) or _spelled(typed_new, [*known, *asked]) or typed_new
+        new = spelled(typed_new, present) or spelled(typed_new, [*known, *asked]) or typed_new
         # Where only the case has changed, the name that the config no longer has is the old one.
-        old = _spelled(typed_old, [*sorted(known - {new}), *present, new])
+        old = spelled(typed_old, [*sorted(known - {new}), *present, new])
         if old is None:
             raise UserError(
                 f"Project {project.studio_id} has never had a label {typed_old!r}. "
@@ -44,9 +45,10 @@ def with_renames(store: Store, project: Project, asked: Mapping[str, str]) -> di
     return renames
 
 
-def follow_renames(store: Store, project: Project, before: Mapping[str, str]) -> None:
+def follow_schema(store: Store, project: Project, held: Project) -> None:
     """Bring term memory under the present names, and let training and the reports see that the gold has changed."""
-    after = project.settings.renames
+    before, after = held.settings.renames, project.settings.renames
+    has_changed = (before, held.schema.relation_rules) != (after, project.schema.relation_rules)
     with store.write() as session:
         clock = projects.tick(session, project.id)
         for name in sorted(before.keys() | after.keys()):
@@ -61,11 +63,5 @@ def follow_renames(store: Store, project: Project, before: Mapping[str, str]) ->
         with changing_gold(store, project) as session:
             clock = projects.tick(session, project.id)
             for state in (annotations.get(session, project.id, annotation_id) for annotation_id in batch):
-                annotations.save(session, project.id, state, clock=clock if after != before else None)
+                annotations.save(session, project.id, state, clock=clock if has_changed else None)
                 standing.relearn(session, project.id, state, clock)
-
-
-def _spelled(typed: str, names: Iterable[str]) -> str | None:
-    """The name that was typed, or else the first that differs from it only in case."""
-    alike = [name for name in names if name.casefold() == typed.casefold()]
-    return typed if typed in alike else next(iter(alike), None)

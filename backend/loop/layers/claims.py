@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from backend.domain.revisions import Revision
 from backend.loop.edits.carrying import carried
 from backend.loop.layers.opinions import Place, by_place, marked, place_of
-from backend.loop.layers.polls import Reading
+from backend.loop.layers.polls import Precedent, Reading
 from corpora import Document
 from corpora.concepts import verdict_of, verdict_set, with_verdict
 from corpora.document import Relation
-from corpora.relations import UNTYPED, TypedPair, annotated_types, entity_relations
+from corpora.relations import UNTYPED, TypedPair, annotated_types, entity_relations, under_rules
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +97,22 @@ def former(pair: TypedPair, filled: Claims, then: Claims) -> TypedPair:
     drawn = [line.relation for line in filled.lines[pair]]
     earlier = (old for old, lines in then.lines.items() if any(line.relation in drawn for line in lines))
     return max(earlier, key=lambda old: len({*old.ends} & {*pair.ends}))
+
+
+def under_present_rules(
+    verdicts: dict[TypedPair, Any], past: Precedent, seen: Sequence[Claims]
+) -> dict[TypedPair, Any]:
+    """If the types' rules have changed since a decision, a pair is kept if any line that now stands for it was."""
+    found, moved = dict[TypedPair, Any](), set()
+    for revision, claims in zip(past.seen, seen, strict=True):
+        both = past.decision.relation_rules, claims.document.relation_rules
+        for line in (revision.lines_as_drawn or claims.document.relations) if both[0] != both[1] else ():
+            alone = replace(claims.document, relations=(line,), relation_rules={})
+            old, new = ({p.ends: p for p in entity_relations(under_rules(alone, own)).pairs} for own in both)
+            moved.update(old.values())
+            for ends, pair in new.items():
+                found[pair] = found.get(pair) or verdicts.get(old[ends], True)
+    return {pair: kept for pair, kept in verdicts.items() if pair not in moved} | found
 
 
 def _lines(document: Document) -> Iterator[tuple[TypedPair, list[DrawnLine]]]:

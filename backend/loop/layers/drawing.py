@@ -9,7 +9,7 @@ from corpora import Document, Span
 from corpora.document import Relation
 from corpora.entities import entity_keys
 from corpora.relation_mentions import best_mentions
-from corpora.relations import CONCEPTS, TypedPair, drawn_between, entity_relations
+from corpora.relations import CONCEPTS, TypedPair, drawn_between, entity_relations, under_rules
 
 
 def drawn_on(document: Document, lines: Lines) -> tuple[Relation, ...]:
@@ -20,11 +20,12 @@ def drawn_on(document: Document, lines: Lines) -> tuple[Relation, ...]:
     if not lines:
         return ()
     spans = {place_of(span): span for span in document.spans}
-    staying = {pair: list(_staying(pair, lines, spans, document.text)) for pair in lines}
+    staying = {pair: list(_staying(pair, lines, spans, document)) for pair in lines}
     for pair, ends in best_mentions(document, (pair for pair in lines if not staying[pair])).items():
         model = lines[pair][0].relation if lines[pair] else Relation(pair.type, ())
-        staying[pair] = [_narrowed(_between(model, ends), pair, ends, document.text)]
-    return tuple(relation for found in staying.values() for relation in found)
+        staying[pair] = [_narrowed(_between(model, ends), pair, ends, document)]
+    drawn = replace(document, relations=tuple(relation for found in staying.values() for relation in found))
+    return under_rules(drawn, document.relation_rules).relations
 
 
 def once_each(document: Document) -> Document:
@@ -34,24 +35,26 @@ def once_each(document: Document) -> Document:
     spans = {span.id: span for span in document.spans}
     distinct: dict[object, Relation] = {}
     for relation in document.relations:
-        meant = _meant(relation, drawn_between(relation, spans), document.text)
+        meant = _meant(relation, drawn_between(relation, spans), document)
         distinct.setdefault((meant or relation, frozenset(relation.arguments)), relation)
     return replace(document, relations=tuple(distinct.values()))
 
 
-def _staying(pair: TypedPair, lines: Lines, spans: Mapping[Place, Span], text: str) -> Iterator[Relation]:
+def _staying(
+    pair: TypedPair, lines: Lines, spans: Mapping[Place, Span], document: Document
+) -> Iterator[Relation]:
     for line in lines[pair]:
         if ends := _ends(line, spans):
             relation = _between(line.relation, ends)
-            meant = _meant(relation, ends, text)
+            meant = _meant(relation, ends, document)
             if line.follows_spans or (pair in meant and meant <= lines.keys()):
                 yield relation
             elif pair in meant:
-                yield _narrowed(relation, pair, ends, text)
+                yield _narrowed(relation, pair, ends, document)
 
 
-def _meant(line: Relation, ends: tuple[Span, ...], text: str) -> frozenset[TypedPair]:
-    return frozenset(entity_relations(Document(text, spans=ends, relations=(line,))).pairs)
+def _meant(line: Relation, ends: tuple[Span, ...], document: Document) -> frozenset[TypedPair]:
+    return frozenset(entity_relations(replace(document, spans=ends, relations=(line,))).pairs)
 
 
 def _ends(line: DrawnLine, spans: Mapping[Place, Span]) -> tuple[Span, ...]:
@@ -63,10 +66,12 @@ def _between(relation: Relation, ends: Sequence[Span]) -> Relation:
     return replace(relation, arguments=tuple(str(span.id) for span in ends), drawn=True)
 
 
-def _narrowed(relation: Relation, pair: TypedPair, ends: Sequence[Span], text: str) -> Relation:
+def _narrowed(relation: Relation, pair: TypedPair, ends: Sequence[Span], document: Document) -> Relation:
     """Where an end has several ids, the line says which is meant."""
     attributes = {key: value for key, value in relation.attributes.items() if key != CONCEPTS}
     if any(len(span.concepts) > 1 for span in ends):
-        is_forward = pair.first in entity_keys(ends[0], text) and pair.second in entity_keys(ends[1], text)
+        is_forward = pair.first in entity_keys(ends[0], document.text) and pair.second in entity_keys(
+            ends[1], document.text
+        )
         attributes[CONCEPTS] = [pair.first, pair.second] if is_forward else [pair.second, pair.first]
     return replace(relation, attributes=attributes)

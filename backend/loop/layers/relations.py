@@ -9,7 +9,15 @@ from backend.domain.revisions import Revision
 from backend.domain.suggestions import Suggestion
 from backend.loop.edits.relations import relation_edits
 from backend.loop.edits.spans import Change, Edit
-from backend.loop.layers.claims import Claims, Lines, all_lines, claims_of, filled_in, former
+from backend.loop.layers.claims import (
+    Claims,
+    Lines,
+    all_lines,
+    claims_of,
+    filled_in,
+    former,
+    under_present_rules,
+)
 from backend.loop.layers.drawing import drawn_on
 from backend.loop.layers.figures import Figure, Json, Measures, Published, Section
 from backend.loop.layers.layer import Keys, Layer
@@ -20,7 +28,7 @@ from corpora.entities import entity_key, is_term, mentions_by_entity
 from corpora.errors import UserError
 from corpora.labels import standard_label
 from corpora.relation_mentions import best_mentions
-from corpora.relations import TypedPair, annotated_types, concept_relations, entity_relations, is_directed
+from corpora.relations import TypedPair, annotated_types, concept_relations, entity_relations, rule_of
 from corpora.scoring import Counts, LabelScores
 from corpora.scoring.relations import relation_scores
 
@@ -62,8 +70,11 @@ class Relations(Layer):
         names = {TypedPair.of(old, "", "").type: new for old, new in past.decision.renames.items()}
         stored, then, before = dict[TypedPair, Any](), claims_of(past.seen), []
         for type, *ends, kept in past.decision.verdicts.get(self.name, ()):
-            pair = TypedPair.of(names.get(type, type), *map(entity_key, ends))
+            pair = TypedPair.of(
+                names.get(type, type), *map(entity_key, ends), rules=past.decision.relation_rules
+            )
             stored[pair] = stored.get(pair) or kept or None
+        stored = under_present_rules(stored, past, then)
         decided = {pair: kept for pair, kept in stored.items() if not any(pair in own.lines for own in then)}
         for revision, claims in zip(past.seen, then, strict=True):
             own_first = cast(list[Claims], [now[c] for c in sorted(now, key=lambda c: c != voter(revision))])
@@ -87,7 +98,7 @@ class Relations(Layer):
         details = [(span.label, id) if id else ("", "No id") for span, id in zip(spans, ids, strict=True)]
         facts, arrow = (
             {"type": line.type, "arguments": ids, "mentions": words},
-            " → " if is_directed(line.type) else " ↔ ",
+            " → " if rule_of(line.type, source.document.relation_rules).directed else " ↔ ",
         )
         return Option(key, value, arrow.join(words), line.type, details, facts)
 

@@ -7,6 +7,7 @@ from backend.loop.vocabularies import project_vocabularies
 from backend.store import Store, terms
 from corpora.concepts import split_ids
 from corpora.errors import UserError
+from corpora.labels import spelled
 from corpora.text.term_keys import LONGEST_TERM, term_key
 
 
@@ -18,8 +19,8 @@ def known_terms(store: Store, project: Project, typed: str, label: str | None = 
     with store.read() as session:
         found = terms.find(session, project.id, keys)
     if label is not None:
-        exact = [term for term in found if term.label == label]
-        found = exact or [term for term in found if term.label.casefold() == label.strip().casefold()]
+        meant = spelled(label, (term.label for term in found))
+        found = [term for term in found if term.label == meant]
     closest = min((term.key for term in found), key=keys.index, default=None)
     return sorted((term for term in found if term.key == closest), key=lambda term: term.label)
 
@@ -43,12 +44,8 @@ def new_term(typed: str, label: str) -> Term:
 
 
 def label_named(project: Project, typed: str) -> str:
-    """The label that has this name, alias or former name, in any case."""
-    if typed in project.label_names:
-        return typed
-    for label in project.labels:
-        if typed.strip().casefold() in map(str.casefold, label.names):
-            return label.name
+    if label := project.schema.label(typed):
+        return label
     known = ", ".join(project.label_names) or "none"
     raise UserError(f"Project {project.studio_id} has no label {typed!r}. It has: {known}.")
 

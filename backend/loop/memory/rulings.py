@@ -188,7 +188,7 @@ def _term_to_pin(store: Store, project: Project, typed: str, label: str | None, 
 
 def _labels(project: Project, typed: str | None) -> list[str]:
     """The label that was typed, or else all under which terms are suggested."""
-    dependent = ServingSettings.of(project.labels, project.settings, "", ()).dependent
+    dependent = ServingSettings.from_schema(project.schema, "", ()).dependent
     named = [label_named(project, typed)] if typed else project.label_names
     if labels := [label for label in named if label not in dependent]:
         return labels

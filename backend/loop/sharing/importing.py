@@ -6,9 +6,9 @@ from typing import Any
 
 from backend.domain.project_settings import PUBLIC
 from backend.domain.projects import Project
+from backend.domain.schema import Schema
 from backend.domain.terms import Term
 from backend.library.dictionaries import list_dictionaries, put_dictionary
-from backend.loop.labels import heads
 from backend.loop.memory.links import as_lessons
 from backend.loop.memory.weighing import sum_terms
 from backend.loop.projects import checked_settings
@@ -17,6 +17,7 @@ from backend.loop.sharing.packages import Package, open_package, unpacked
 from backend.loop.versions import imports, lifecycle
 from backend.store import Store
 from corpora.errors import UserError
+from corpora.labels import looked_up
 
 
 def import_model(store: Store, path: Path, project: Project | None) -> str:
@@ -46,7 +47,7 @@ def _brought(store: Store, project: Project, package: Package) -> imports.Brough
     if packaged := package.project:
         _add_dictionaries(store, package, packaged)
         return imports.Brought(settings=_settings(store, project, packaged), terms=_terms(project, packaged))
-    mapped = heads(project.labels, project.settings.label_map, package.tagger.card.labels)
+    mapped = project.schema.heads(package.tagger.card.labels)
     lessons = as_lessons(package.tagger.linker, mapped) if package.tagger.linker else ()
     return imports.Brought(settings={}, terms=tuple(sum_terms((), plus=lessons)))
 
@@ -63,14 +64,22 @@ def _add_dictionaries(store: Store, package: Package, packaged: PackagedProject)
 def _settings(store: Store, project: Project, packaged: PackagedProject) -> dict[str, Any]:
     """Those that are about a label follow it to its name here."""
     theirs, own = packaged.settings, _counterparts(project, packaged)
-    mapped = heads(packaged.labels, theirs.label_map, ())
-    listed = {name.casefold(): names for name, names in theirs.vocabularies.items()}
+    mapped, types = packaged.schema.heads(()), project.schema.relation_type
+    listed = {own[name]: looked_up(theirs.vocabularies, name) for name in own}
+    rules = {name: r for type, r in packaged.schema.relation_rules.items() if (name := types(type))}
+    joins = {
+        name: tuple(f"{own[a]}:{own[b]}" for a, b in rule.joins)
+        for name, rule in rules.items()
+        if rule.joins and all(a in own and b in own for a, b in rule.joins)
+    }
     # A dictionary that served none of its labels has not come along.
     held = {PUBLIC, *(dictionary.name for dictionary in list_dictionaries(store))}
     settings = theirs.model_copy(
         update={
             "label_map": {own[name]: mapped[name] for name in own if mapped[name] not in (name, own[name])},
-            "vocabularies": {own[name]: listed[name.casefold()] for name in own if name.casefold() in listed},
+            "vocabularies": {name: names for name, names in listed.items() if names is not None},
+            "relation_labels": joins,
+            "undirected": tuple(filter(None, map(types, theirs.undirected))),
             "no_memory": tuple(own.get(name, name) for name in theirs.no_memory),
             "dictionaries": tuple(name for name in theirs.dictionaries if name in held),
         }
@@ -85,7 +94,5 @@ def _terms(project: Project, packaged: PackagedProject) -> tuple[Term, ...]:
 
 def _counterparts(project: Project, packaged: PackagedProject) -> dict[str, str]:
     """For each exported label, the project's label of the same name or else the same meaning, if it has one."""
-    found = (
-        heads(packaged.labels, given, project.label_names) for given in (packaged.settings.label_map, {})
-    )
+    found = (schema.heads(project.label_names) for schema in (packaged.schema, Schema(packaged.labels)))
     return {theirs: own for names in found for theirs, own in names.items() if own in project.label_names}

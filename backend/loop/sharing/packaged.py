@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, Self
 from pydantic import BaseModel, ValidationError, model_validator
 
 from backend.domain.project_settings import ProjectSettings
-from backend.domain.projects import Label, Project
+from backend.domain.projects import Project
+from backend.domain.schema import Label, Schema
 from backend.domain.terms import Term
 from backend.library.dictionaries import StoredDictionary, list_dictionaries
 from backend.loop.memory.term_memory import TermMemory
@@ -30,6 +31,7 @@ PROJECT_FILE = "project.json"
 FORMAT = 2
 # The settings that shape a suggestion. The others are about one installation's training and queue.
 SHAPING = {"label_map", "language", "dictionaries", "vocabularies", "species", "threshold", "no_memory"}
+SHAPING |= {"relation_labels", "undirected"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +95,7 @@ class PackagedProject(BaseModel):
             known = terms.changed_since(session, project.id, 0)
         return cls(
             labels=tuple(replace(label, since=None) for label in project.labels),
-            relation_types=tuple(replace(label, since=None) for label in project.suggested_relations),
+            relation_types=tuple(replace(label, since=None) for label in project.schema.suggested_relations),
             settings=ProjectSettings(**project.settings.model_dump(include=SHAPING)),
             learned=tuple(sorted(pipeline.learned)),
             lists=lists,
@@ -116,6 +118,10 @@ class PackagedProject(BaseModel):
     def write(self, folder: Path) -> None:
         content = self.model_dump_json(exclude={"settings": ProjectSettings.model_fields.keys() - SHAPING})
         (folder / PROJECT_FILE).write_text(content, encoding="utf-8")
+
+    @property
+    def schema(self) -> Schema:
+        return Schema(self.labels, self.settings, self.relation_types)
 
     @property
     def hashes(self) -> set[str]:

@@ -1,15 +1,16 @@
 """The step that relates a document's concepts, and the lines that show its relations."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
 from backend.domain.suggestions import Line
 from backend.loop.versions.starters import starter_card
 from corpora import Document
+from corpora.document import Relation, RelationRules
 from corpora.relation_mentions import best_mentions
-from corpora.relations import SCORE, concept_relations
+from corpora.relations import SCORE, concept_relations, ruled, under_rules
 from model.card import STARTER
 from model.pipeline import DocumentStep
 from model.relations.relation_model import RankedPair, RelationModel
@@ -28,24 +29,39 @@ class RelationStep(DocumentStep):
     model: RelationModel | None
     types: Mapping[str, str]
     heads: Mapping[str, str]
+    rules: RelationRules = field(default_factory=dict)
 
     def apply(self, document: Document) -> Document:
         if self.model is None:
             return document
         names = self._names
         [found] = self.model.suggest([document], names, heads=self.heads)
+        named = replace(document, relations=tuple(replace(r, type=names[r.type]) for r in found))
+        found = (document := under_rules(named, self.rules, misfits=False)).relations
         room = max(_LINES_IN_ANY_TEXT, len(document.text) // _CHARACTERS_A_LINE)
         likeliest = list(dict.fromkeys(frozenset(relation.arguments) for relation in found))[:room]
-        kept = (replace(r, type=names[r.type]) for r in found if frozenset(r.arguments) in likeliest)
-        return replace(document, relations=tuple(kept))
+        return replace(document, relations=tuple(r for r in found if frozenset(r.arguments) in likeliest))
 
     def rank(self, document: Document, plausible: float) -> list[RankedPair]:
         """Each pair that is related with more than this probability, the likeliest first."""
         if self.model is None:
             return []
         found = self.model.rank([document], self._names, heads=self.heads, plausible=plausible)
-        named = (replace(pair, types=tuple(self._names[head] for head in pair.types)) for pair in found)
-        return sorted(named, key=lambda pair: -pair.related)
+        labels = {id: span.label for span in document.spans for id in span.concepts}
+        return sorted(filter(None, (self._fitting(pair, labels) for pair in found)), key=lambda p: -p.related)
+
+    def _fitting(self, pair: RankedPair, labels: Mapping[str, str]) -> RankedPair | None:
+        """With the project's names for those of its types that join its labels, and in the order of the likeliest."""
+        ends, given = (pair.first, pair.second), [self._names[head] for head in pair.types]
+        lines = (
+            ruled(Relation(name, ends), [labels.get(end, "") for end in ends], self.rules) for name in given
+        )
+        if not (fit := [line for line, name in zip(lines, given, strict=True) if line.type == name]):
+            return None
+        (first, second), types = fit[0].arguments, tuple(line.type for line in fit)
+        return replace(
+            pair, first=first, second=second, types=types, suggested=pair.suggested and types[0] == given[0]
+        )
 
     @property
     def _names(self) -> dict[str, str]:
@@ -73,7 +89,10 @@ def lines(document: Document) -> tuple[Line, ...]:
     pairs = concept_relations(document).pairs
     numbers = {id(span): number for number, span in enumerate(document.spans)}
     ends = best_mentions(document, pairs)
-    in_order = sorted(ends, key=lambda pair: (sorted(span.start for span in ends[pair]), pair))
+    rules = document.relation_rules
+    # An id may be mentioned under a label that the type does not join, too.
+    fitting = (p for p in ends if p.type not in rules or rules[p.type].way(*(span.label for span in ends[p])))
+    in_order = sorted(fitting, key=lambda pair: (sorted(span.start for span in ends[pair]), pair))
     return tuple(
         Line(
             pairs[pair].type,

@@ -166,8 +166,10 @@ def _rank(task: Task, pipeline: Pipeline) -> float:
 def _suggestion(task: Task, pipeline: Pipeline, found: _Found) -> Suggestion:
     spans, drawn, version = found
     place, text = _rank(task, pipeline), digest(task.document.text)
-    blind = is_blind(task.id, pipeline.settings.blind)
-    unnamed = Suggestion("", task.id, text, version, spans, place, relations=drawn, blind=blind)
+    blind, rules = is_blind(task.id, pipeline.settings.blind), pipeline.settings.relation_rules
+    unnamed = Suggestion(
+        "", task.id, text, version, spans, place, relations=drawn, blind=blind, relation_rules=rules
+    )
     shown = unnamed.document(task.document.text)
     content = "blind" if blind else [layer.shown(shown) for layer in LAYERS]
     return replace(unnamed, id=digest([task.id, text, version, content, round(place, 3)])[:12])

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from backend.domain.project_settings import ProjectSettings
-from backend.domain.projects import Label
-from backend.loop.labels import heads, relation_heads
+from backend.domain.schema import Label, Schema
+from corpora.document import RelationRules
 from model.rules.negation import DEPENDENT_LABELS, DISABILITY
 
 
@@ -29,6 +29,7 @@ class ServingSettings:
     favoured: tuple[str, ...]
     # Each type of relation that is to be suggested, with the model's name for it.
     relation_types: Mapping[str, str]
+    relation_rules: RelationRules
 
     @classmethod
     def of(
@@ -37,29 +38,31 @@ class ServingSettings:
         settings: ProjectSettings,
         version: str,
         known: Iterable[str],
-        relation_types: Iterable[Label] = (),
+        types: Iterable[Label],
     ) -> Self:
+        return cls.from_schema(Schema(tuple(labels), settings, tuple(types)), version, known)
+
+    @classmethod
+    def from_schema(cls, schema: Schema, version: str, known: Iterable[str]) -> Self:
         """`known` are the labels that the model has."""
-        labels, known = tuple(labels), tuple(known)
-        mapped = heads(labels, settings.label_map, (*known, DISABILITY, *DEPENDENT_LABELS))
+        settings, known = schema.settings, tuple(known)
+        mapped = schema.heads((*known, DISABILITY, *DEPENDENT_LABELS))
         asked = tuple(head for head in known if head in mapped.values())
         dependent = tuple(label for label, head in mapped.items() if head in DEPENDENT_LABELS)
-        off = {name.casefold() for name in (*settings.no_memory, *dependent)}
-        wanted = {name.casefold() for name in settings.favour}
+        off = schema.among((*settings.no_memory, *dependent))
         return cls(
             version=version,
             heads=mapped,
             asked=asked,
             dependent=dependent,
-            remembered=tuple(
-                label.name for label in labels if off.isdisjoint(map(str.casefold, label.names))
-            ),
+            remembered=tuple(label for label in mapped if label not in off),
             language=settings.language,
             species=settings.species or "",
             threshold=settings.threshold,
             # With no model for any label, every document is equally unknown.
             strategy=settings.strategy if asked else "random",
             blind=settings.blind,
-            relation_types=relation_heads(relation_types, settings.label_map),
-            favoured=tuple(label.name for label in labels if wanted & set(map(str.casefold, label.names))),
+            relation_types=schema.relation_heads,
+            relation_rules=schema.relation_rules,
+            favoured=schema.among(settings.favour),
         )

@@ -13,7 +13,7 @@ from backend.loop.versions.models import open_model
 from backend.store import Store
 from corpora import Document, Span
 from corpora.errors import UserError
-from corpora.labels import standard_label
+from corpora.labels import looked_up, spelled, standard_label
 from corpora.relations import chosen_types
 
 if TYPE_CHECKING:
@@ -112,9 +112,5 @@ def _chosen(typed: Sequence[str], heads: Mapping[str, str], owner: str) -> list[
 
 def _label(name: str, heads: Mapping[str, str]) -> str | None:
     """The label of this name, or else the first that means the same."""
-    if name in heads:
-        return name
-    same_name = (label for label in heads if label.casefold() == name.casefold())
-    meaning = standard_label(name).casefold()
-    same_meaning = (label for label, head in heads.items() if standard_label(head).casefold() == meaning)
-    return next(same_name, None) or next(same_meaning, None)
+    meanings = {standard_label(head): label for label, head in reversed(list(heads.items()))}
+    return spelled(name, heads) or looked_up(meanings, standard_label(name))

@@ -5,8 +5,8 @@ from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
 from backend.domain.project_settings import ProjectSettings
-from backend.domain.projects import Label
 from backend.domain.runs import TrainingOptions, TrainingOutcome
+from backend.domain.schema import Label, Schema
 from backend.domain.versions import Decision
 from backend.library.corpora import find_corpus, held_out_hashes, read_corpus
 from backend.library.dictionaries import list_dictionaries
@@ -21,6 +21,7 @@ from backend.loop.versions.models import Models
 from backend.loop.versions.pruning import prune
 from backend.store import Store
 from corpora.errors import UserError
+from corpora.labels import spelled
 from corpora.progress import Progress, silent
 from model.recipes.recipe import Recipe
 
@@ -39,10 +40,10 @@ def train_base(
         mixed = ", ".join(f"{corpus.name} is {corpus.language}" for corpus in corpora)
         raise UserError(f"A model has one language, but {mixed}. Train one for each.")
     language = corpora[0].language
-    labels = {label.casefold(): label for corpus in corpora for label in corpus.labels}
-    fitting = [d for d in list_dictionaries(store) if d.label.casefold() in labels and d.language == language]
+    labels = [label for corpus in corpora for label in corpus.labels]
+    fitting = [d for d in list_dictionaries(store) if spelled(d.label, labels) and d.language == language]
     dictionaries, vocabularies = training_dictionaries(
-        store, fitting, lambda label: labels[label.casefold()], named=()
+        store, fitting, lambda label: spelled(label, labels) or label, named=()
     )
     from model import train
 
@@ -67,11 +68,10 @@ def adopt(store: Store, tagger: "Tagger", names: Sequence[str]) -> TrainingOutco
     action: Literal["promoted", "rejected"] = "promoted"
     reason = "New projects with its labels start from it."
     if rival and dev:
-        labels = list(map(Label, tagger.card.labels))
-        settings = ProjectSettings(language=tagger.card.language)
+        schema = Schema(tuple(map(Label, tagger.card.labels)), ProjectSettings(language=tagger.card.language))
         # What the rival has seen flatters it, so this can only show a training that went badly wrong.
         before, after = (
-            measure(dev, Pipeline.of(labels, settings, name, model)).f1
+            measure(dev, Pipeline.of(schema.labels, schema.settings, name, model)).f1
             for name, model in ((rival, Models(store).open(rival)), (version, tagger))
         )
         if after < 0.8 * before:

@@ -1,14 +1,15 @@
 """What a project trains on besides its corrections: its linked corpora, dictionaries and vectors."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from backend.domain.digests import digest
 from backend.domain.project_settings import PUBLIC, ProjectSettings
-from backend.domain.projects import Label, Project
+from backend.domain.projects import Project
+from backend.domain.schema import Schema
 from backend.library.corpora import Corpus, find_corpus, list_corpora, read_corpus
 from backend.library.dictionaries import (
     StoredDictionary,
@@ -19,10 +20,12 @@ from backend.library.dictionaries import (
 )
 from backend.library.links import is_linked
 from backend.library.vectors import find_vectors
-from backend.loop.labels import heads, relabelled, relation_heads
+from backend.loop.labels import directions, relabelled
 from backend.store import Store
 from corpora import Document
-from corpora.relations import standard_type
+from corpora.document import RelationRules
+from corpora.labels import looked_up, spelled
+from corpora.relations import type_named
 from corpora.vocabularies.dictionary import Dictionary
 from model.vocabularies import Vocabulary
 
@@ -40,7 +43,9 @@ class LinkedSources:
     known: tuple[str, ...]
     settings: ProjectSettings
     # Each type of relation that the project learns, with its name in training.
-    relation_types: Mapping[str, str] = field(default_factory=dict)
+    relation_types: Mapping[str, str]
+    # The project's rules, under those names.
+    relation_rules: RelationRules
 
     @property
     def corpus_heads(self) -> set[str]:
@@ -67,17 +72,12 @@ class LinkedSources:
 
     def head(self, label: str) -> str:
         """A source may use the project's name for a label or the model's, in any case."""
-        names = {name.casefold(): head for name, head in self.heads.items()}
-        return (names | {head.casefold(): head for head in self.heads.values()}).get(label.casefold(), label)
+        return spelled(label, self.heads.values()) or looked_up(self.heads, label) or label
 
     def relation_heads(self, document: Document) -> dict[str, str]:
         """The name in training of each type that a corpus's document annotates and the project learns."""
-        names = {
-            standard_type(name).casefold(): head
-            for type, head in self.relation_types.items()
-            for name in (type, head)
-        }
-        found = {name: names.get(standard_type(name).casefold()) for name in document.relation_types or ()}
+        names = {name: head for type, head in self.relation_types.items() for name in (type, head)}
+        found = {name: names.get(type_named(name, names) or "") for name in document.relation_types or ()}
         return {name: head for name, head in found.items() if head}
 
     def _chosen_digest(self) -> str:
@@ -106,29 +106,25 @@ def check_links(store: Store, settings: ProjectSettings) -> None:
 
 
 def linked(store: Store, project: Project, model_labels: Iterable[str]) -> LinkedSources:
-    sources = linked_to(store, project.settings, project.labels, tuple(model_labels))
-    return replace(
-        sources, relation_types=relation_heads(project.suggested_relations, project.settings.label_map)
-    )
+    return linked_to(store, project.schema, model_labels)
 
 
-def linked_to(
-    store: Store, settings: ProjectSettings, labels: Sequence[Label], known: tuple[str, ...]
-) -> LinkedSources:
-    """The sources of a project with these settings and labels, whose model has the `known` ones."""
+def linked_to(store: Store, schema: Schema, model_labels: Iterable[str]) -> LinkedSources:
+    """The sources of a project with this schema, whose model has these labels."""
+    settings, known = schema.settings, tuple(model_labels)
     takes = partial(is_linked, language=settings.language)
     corpora = [corpus for corpus in list_corpora(store) if takes(corpus, settings.corpora)]
     dictionaries = [found for found in list_dictionaries(store) if takes(found, settings.dictionaries)]
     offered = [*(label for corpus in corpora for label in corpus.labels), *(d.label for d in dictionaries)]
     # A source that spells a label as BioRED does must not take it from the head that the model has trained.
-    trained = {name: head for name, head in heads(labels, settings.label_map, known).items() if head in known}
-    mapped = heads(labels, settings.label_map, [*known, *offered]) | trained
-    wanted = {head.casefold() for head in mapped.values()}
-    corpora = [c for c in corpora if c.name in settings.corpora or wanted & set(map(str.casefold, c.labels))]
-    dictionaries = [
-        d for d in dictionaries if d.name in settings.dictionaries or d.label.casefold() in wanted
-    ]
-    return LinkedSources(tuple(corpora), tuple(dictionaries), mapped, known, settings)
+    trained = {name: head for name, head in schema.heads(known).items() if head in known}
+    mapped = schema.heads([*known, *offered]) | trained
+    wanted = dict.fromkeys(mapped.values(), True)
+    corpora = [c for c in corpora if c.name in settings.corpora or looked_up(wanted, *c.labels)]
+    dictionaries = [d for d in dictionaries if d.name in settings.dictionaries or looked_up(wanted, d.label)]
+    types = schema.relation_heads
+    rules = directions(schema.relation_rules, types)
+    return LinkedSources(tuple(corpora), tuple(dictionaries), mapped, known, settings, types, rules)
 
 
 def corpus_documents(
@@ -148,9 +144,11 @@ def corpus_documents(
 
     return {
         corpus.name: [
-            relabelled(document, names(corpus), sources.relation_heads(document))
+            replace(
+                relabelled(d, names(corpus), sources.relation_heads(d)), relation_rules=sources.relation_rules
+            )
             for split in ("train", "dev")
-            for document in read_corpus(store, corpus.name, split=split)
+            for d in read_corpus(store, corpus.name, split=split)
         ]
         for corpus in sources.corpora
     }

@@ -10,7 +10,6 @@ from sqlalchemy.orm import Session
 from backend.domain.projects import Project
 from backend.domain.versions import NO_MODEL, Decision, ModelVersion
 from backend.library.vocabularies import keep_vocabulary, save_sharing
-from backend.loop.labels import heads
 from backend.loop.versions import imports
 from backend.loop.versions.decisions import count_choices, decide
 from backend.loop.versions.lineage import find_model, lineage, serving_version
@@ -119,5 +118,5 @@ def _coverage(session: Session, project: Project, version: str) -> int:
     model = find_model(session, version)
     if model is None or model.language != project.settings.language:
         return -1
-    mapped = heads(project.labels, project.settings.label_map, model.labels)
+    mapped = project.schema.heads(model.labels)
     return sum(head in model.labels for head in mapped.values())

@@ -12,7 +12,6 @@ from sqlalchemy.orm import Session
 from backend.domain.projects import Project
 from backend.domain.versions import NO_MODEL, STARTER, is_starter
 from backend.library.vocabularies import shared_folder
-from backend.loop.labels import heads
 from backend.loop.memory.teaching import memory_without
 from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.versions.decisions import follow_starter
@@ -81,9 +80,7 @@ class Models:
 
 def serving_settings(session: Session, project: Project) -> ServingSettings:
     version = serving_version(session, project)
-    return ServingSettings.of(
-        project.labels, project.settings, version, model_labels(session, version), project.suggested_relations
-    )
+    return ServingSettings.from_schema(project.schema, version, model_labels(session, version))
 
 
 def full_version(store: Store, typed: str) -> str:
@@ -128,7 +125,7 @@ def open_model(store: Store, name: str | None) -> "Tagger":
     memory = memory_without(
         store, project, {task for task, text in texts if text not in tagger.card.trained_on}
     )
-    mapped = heads(project.labels, project.settings.label_map, tagger.card.labels)
+    mapped = project.schema.heads(tagger.card.labels)
     return tagger.with_linker(memory.links.given_to(tagger.linker or Linker(), mapped))
 
 

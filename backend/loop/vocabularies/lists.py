@@ -6,7 +6,8 @@ from functools import cached_property
 
 from backend.domain.digests import digest
 from backend.domain.project_settings import PUBLIC, ProjectSettings
-from backend.domain.projects import Label, Project
+from backend.domain.projects import Project
+from backend.domain.schema import Label, Schema
 from backend.library.dictionaries import (
     StoredDictionary,
     dictionary_index,
@@ -14,12 +15,11 @@ from backend.library.dictionaries import (
     list_dictionaries,
 )
 from backend.library.links import is_linked
-from backend.loop.labels import heads
 from backend.loop.vocabularies.concepts import LabelConcepts, ListedVocabulary
 from backend.store import Store
 from corpora.concepts import normalise
 from corpora.errors import UserError
-from corpora.labels import STANDARD_LABELS, standard_label
+from corpora.labels import spelled, standard_label
 from model.vocabularies import shipped_vocabularies
 
 SHIPPED = "shipped"
@@ -34,13 +34,13 @@ class ProjectVocabularies:
     """Opens nothing until a label's vocabularies are asked for."""
 
     def __init__(self, store: Store, project: Project) -> None:
-        self._store, self._project, self._dictionaries = store, project, list_dictionaries(store)
+        self._store, self._schema, self._dictionaries = store, project.schema, list_dictionaries(store)
         self._opened: dict[str, LabelConcepts] = {}
 
     @cached_property
     def key(self) -> str:
         """Changes when a label's list does, or a dictionary in it."""
-        lists = (self._choose(label) for label in self._project.labels)
+        lists = (self._choose(label) for label in self._schema.labels)
         return digest(
             [[(c.name, c.dictionary and c.dictionary.digest, c.branch) for c in chosen] for chosen in lists]
         )
@@ -48,25 +48,29 @@ class ProjectVocabularies:
     def of(self, label: str) -> LabelConcepts:
         """The vocabularies of a label, given by the project's name for it."""
         if label not in self._opened:
-            own = next((known for known in self._project.labels if label in known.names), Label(label))
+            own = next((known for known in self._schema.labels if label in known.names), Label(label))
             self._opened[label] = self._open(own)[0]
         return self._opened[label]
 
     def problems(self) -> Iterator[str]:
-        for label in self._project.labels:
+        for label in self._schema.labels:
             concepts, problems = self._open(label)
             yield from problems
-            if self._setting(label) is None and concepts.label == "Phenotype" and not concepts.vocabularies:
+            if (
+                self._schema.vocabularies(label) is None
+                and concepts.label == "Phenotype"
+                and not concepts.vocabularies
+            ):
                 yield f"{label.name} has no vocabulary. Run `curaloop fetch hpo` for suggestions and ids."
             covered = frozenset().union(*(listed.index.species for listed in concepts.vocabularies))
-            if covered and (species := self._project.settings.species) and species not in covered:
+            if covered and (species := self._schema.settings.species) and species not in covered:
                 yield (
                     f"{label.name} has no vocabulary for the project's species, so its genes get no ids. "
                     f"Run `curaloop fetch ncbi-gene --organism {species.partition(':')[2]}`."
                 )
 
     def _open(self, label: Label) -> tuple[LabelConcepts, list[str]]:
-        standard, listed, problems = self._standard(label), [], []
+        standard, listed, problems = self._schema.standard(label), [], []
         for choice in self._choose(label):
             try:
                 listed += choice.open(self._store, standard)
@@ -75,37 +79,30 @@ class ProjectVocabularies:
                     f"The ids of {label.name} are not checked, as a vocabulary is missing. {error}"
                 )
         # A list with a gap would take good ids for slips.
-        checks, is_set = not problems, self._setting(label) is not None
+        checks, is_set = not problems, self._schema.vocabularies(label) is not None
         return LabelConcepts(standard, listed, checks_ids=checks, takes_standard_ids=not is_set), problems
 
     def _choose(self, label: Label) -> list["_Choice"]:
-        settings, standard, named = self._project.settings, self._standard(label), self._setting(label)
+        settings, standard, named = (
+            self._schema.settings,
+            self._schema.standard(label),
+            self._schema.vocabularies(label),
+        )
         if named == ():
             return []
-        own_names = {standard.casefold(), *map(str.casefold, label.names)}
+        own = (standard, *label.names)
         # A list that is set takes the place of the public dictionaries.
         given = [name for name in settings.dictionaries if not (named and name == PUBLIC)]
         linked = [
             dictionary.name
             for dictionary in sorted(self._dictionaries, key=lambda dictionary: dictionary.public)
-            if own_names & {dictionary.label.casefold(), standard_label(dictionary.label).casefold()}
+            if (spelled(dictionary.label, own) or spelled(standard_label(dictionary.label), own))
             and is_linked(dictionary, given, language=settings.language)
         ]
         chosen = [choice for name in named or () for choice in _choices(name, standard, self._dictionaries)]
         taken = {choice.name for choice in chosen}
         rest = [name for name in (linked if named else (*linked, SHIPPED)) if name not in taken]
         return chosen + [choice for name in rest for choice in _choices(name, standard, self._dictionaries)]
-
-    def _setting(self, label: Label) -> tuple[str, ...] | None:
-        lists = {name.casefold(): names for name, names in self._project.settings.vocabularies.items()}
-        names = (name.casefold() for name in (*label.names, self._standard(label)))
-        return next((lists[name] for name in names if name in lists), None)
-
-    def _standard(self, label: Label) -> str:
-        labels = (*self._project.labels, label)
-        head = heads(labels, self._project.settings.label_map, STANDARD_LABELS)[label.name]
-        names = map(standard_label, (head, *label.names) if head == label.name else (head,))
-        return next((name for name in names if name in STANDARD_LABELS), head)
 
 
 def project_vocabularies(store: Store, project: Project) -> ProjectVocabularies:
@@ -121,7 +118,7 @@ def check_vocabularies(store: Store, settings: ProjectSettings) -> None:
     """Refuse a list that names a vocabulary or a branch which the library lacks."""
     dictionaries = list_dictionaries(store)
     for label, names in settings.vocabularies.items():
-        standard = standard_label(heads([Label(label)], settings.label_map, STANDARD_LABELS)[label])
+        standard = Schema((Label(label),), settings).meanings[label]
         for choice in (choice for name in names for choice in _choices(name, standard, dictionaries)):
             if not choice.open(store, standard):
                 raise UserError(f"Curaloop ships no vocabulary for {label}. Name a dictionary for it.")
@@ -132,7 +129,7 @@ def library_concepts(store: Store | None, label: str) -> LabelConcepts:
     standard, listed = standard_label(label), []
     if store:
         for dictionary in list_dictionaries(store):
-            if standard_label(dictionary.label).casefold() == standard.casefold():
+            if spelled(standard_label(dictionary.label), [standard]):
                 listed += _Choice(dictionary.name, dictionary).open(store, standard)
     return LabelConcepts(standard, [*listed, *_shipped(standard)], checks_ids=True)
 

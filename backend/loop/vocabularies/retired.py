@@ -7,7 +7,7 @@ from functools import cache
 from backend.loop.vocabularies.lists import library_concepts
 from backend.store import Store
 from corpora.document import Document, Span
-from corpora.relations import CID, JOINED_LABELS, concept_relations, mentions_by_concept
+from corpora.relations import CID, concept_relations, mentions_by_concept, rule_of
 
 
 def with_current_ids(
@@ -23,7 +23,7 @@ def with_current_ids(
         mentions = mentions_by_concept(document.spans)
 
         def current_end(id: str) -> str:
-            labels = [mentions[id][0].label] if id in mentions else JOINED_LABELS[CID]
+            labels = [mentions[id][0].label] if id in mentions else rule_of(CID).joins[0]
             return next((new for label in labels if (new := concepts(label).current(id)) != id), id)
 
         found = concept_relations(document)

@@ -7,7 +7,7 @@ from backend.library.dictionaries import list_dictionaries
 from backend.loop.vocabularies.lists import library_concepts, project_vocabularies
 from backend.store import Store
 from corpora.errors import UserError
-from corpora.labels import STANDARD_LABELS, standard_label
+from corpora.labels import STANDARD_LABELS, spelled, standard_label
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,8 +30,8 @@ def search_concepts(
         names = (*STANDARD_LABELS, *(standard_label(found.label) for found in list_dictionaries(store)))
         lists = {name: library_concepts(store, name) for name in names}
     lists = {name: concepts for name, concepts in lists.items() if concepts.vocabularies}
-    wanted = standard_label((label or "").strip()).casefold()
-    chosen = [name for name in lists if wanted in ("", name.casefold(), lists[name].label.casefold())]
+    wanted = standard_label((label or "").strip())
+    chosen = [name for name in lists if not wanted or spelled(wanted, (name, lists[name].label))]
     if not chosen:
         others = f"These labels have one: {', '.join(lists)}. " if lists else ""
         raise UserError(

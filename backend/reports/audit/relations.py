@@ -41,7 +41,10 @@ def line_caveats(
 
 
 def _lost(task: ResolvedTask, document: Document) -> Iterator[Doubt]:
-    lost = {TypedPair.of(relation.type, *relation.arguments): relation for relation in task.lost_relations}
+    lost = {
+        TypedPair.of(relation.type, *relation.arguments, rules=document.relation_rules): relation
+        for relation in task.lost_relations
+    }
     for pair, ends in best_mentions(document, lost).items():
         cure = "went with a span that was removed, though both concepts remain. Draw it again if it holds."
         yield _doubt(document, lost[pair], ends, ends[0], 0.9, cure)
@@ -62,7 +65,10 @@ def _vague_lines(document: Document, *, has_ids: bool) -> Iterator[Doubt]:
             cure = "was kept when a mention was marked again. If it is wrong, draw it, save, and remove it."
             yield _doubt(document, line, ends, ends[0], 0.4, cure)
         elif line.type == UNTYPED and line in untyped:
-            yield _doubt(document, line, ends, ends[0], 0.7, "has no type. Give it one.")
+            fault = "has no type" + ", or one that does not join those labels" * any(
+                rule.joins for rule in document.relation_rules.values()
+            )
+            yield _doubt(document, line, ends, ends[0], 0.7, f"{fault}. Give it one.")
         elif line in found.ambiguous:
             pairs = [
                 " and ".join(found.pairs[p].arguments) for p, own in found.sources.items() if line in own

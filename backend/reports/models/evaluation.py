@@ -10,7 +10,7 @@ from backend.store import Store
 from corpora.document import Document, split_name, text_hash
 from corpora.errors import UserError
 from corpora.files.options import Warn, log_warning
-from corpora.labels import BIORED_TYPES, rename_labels
+from corpora.labels import BIORED_TYPES, chosen_labels, looked_up, rename_labels, spelled
 from corpora.progress import Progress, silent
 from corpora.relations import ALL_TYPES, annotated_types, chosen_types, with_relation_types
 
@@ -50,28 +50,21 @@ def predict_split(
             f"{name} has no {split} split. Choose one with --split: {', '.join(corpus.documents)}."
         )
     gold = tuple(rename_labels(d, label_map or {}) for d in read_corpus(store, name, split=split))
-    annotated = {label.casefold(): label for document in gold for label in document.labels or ()}
-    for label in labels:
-        if label.casefold() not in annotated:
-            raise UserError(
-                f"{name} does not annotate {label}. Its labels are: {', '.join(annotated.values())}."
-            )
-    scored = [annotated[label.casefold()] for label in labels] or list(annotated.values())
+    annotated = list(dict.fromkeys(label for document in gold for label in document.labels or ()))
+    scored = chosen_labels(labels, annotated, name)
 
     tagger = open_model(store, model)
     predictable = tagger.card.labels
-    known = {label.casefold(): label for label in predictable}
     # BioRED's names stand for the standard ones, unless the corpus or the model has both.
-    known = {
-        old.casefold(): new for old, new in BIORED_TYPES.items() if new in predictable and new not in scored
-    } | known
-    names = {known[label.casefold()]: label for label in scored if label.casefold() in known}
+    synonyms = {old: new for old, new in BIORED_TYPES.items() if new in predictable and new not in scored}
+    heads = {label: spelled(label, predictable) or looked_up(synonyms, label) for label in scored}
+    names = {head: label for label, head in heads.items() if head}
     cure = f"It predicts {', '.join(predictable)}. Choose another with --model, or rename labels with --map."
     if not names:
         raise UserError(
             f"The model predicts none of the labels of {name} ({', '.join(scored) or 'none'}). {cure}"
         )
-    if unknown := [label for label in scored if label.casefold() not in known]:
+    if unknown := [label for label in scored if not heads[label]]:
         warn(f"The model does not predict {', '.join(unknown)}, so those spans count as missed. {cure}")
     types = _relation_types(name, gold, tagger, relations, warn) if relations or not labels else ()
     asked = [name for name in types if tagger.relations and tagger.relations.type_named(name)]
@@ -90,7 +83,7 @@ def predict_split(
     for prediction in tagger.predict(given, labels=list(names), relations=asked, keep=keep):
         predicted.append(rename_labels(prediction.document, names))
         progress("Predicting", len(predicted), len(gold))
-    return PredictedSplit(gold, tuple(predicted), tuple(dict.fromkeys(scored)), types)
+    return PredictedSplit(gold, tuple(predicted), scored, types)
 
 
 def _relation_types(

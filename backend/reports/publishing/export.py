@@ -159,7 +159,9 @@ class Export:
         }
         for caveat in (*task.caveats, *filter(found.get, found)):
             self.caveats[caveat].append(task.task_id)
-        if {type.name for type in self.project.suggested_relations}.difference(document.relation_types or ()):
+        if {type.name for type in self.project.schema.suggested_relations}.difference(
+            document.relation_types or ()
+        ):
             self.unrelated.append(task.task_id)
         if task.open and not any(opinion.ground_truth for opinion in task.opinions):
             self.unsettled.append(task.task_id)

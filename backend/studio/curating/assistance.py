@@ -142,10 +142,10 @@ class Assistant:
 
     def rank(self, mentions: Sequence[Mention], only: Sequence[Pair] | None = None) -> list[dict[str, Any]]:
         """The plausible pairs of these mentions' entities, the likeliest first, or else the `only` ones."""
-        if not (self.suggests and self.project.suggests_relations):
+        if not (self.suggests and self.project.schema.suggested_relations):
             return []
         document = by_entities(self.document, mentions)
-        wanted = None if only is None else {pair.compared.ends for pair in only}
+        wanted = None if only is None else {pair.compared({}).ends for pair in only}
         return [
             {"first": pair.first, "second": pair.second, "type": pair.types[0], "types": pair.types}
             | {"score": pair.related, "suggested": pair.suggested}

@@ -6,16 +6,14 @@ from typing import Any
 from lxml import html
 
 from backend.domain.projects import Project
-from backend.loop.labels import heads
 from backend.loop.projects import observe
 from backend.store import Store, projects
 from backend.studio import payloads, reading
 from backend.studio.api import Studio, StudioError
-from backend.studio.controls import controls_of
-from backend.studio.label_config import ConfigError, parse
+from backend.studio.label_config import parse
 from backend.studio.setup.page_link import without_link
-from corpora.labels import STANDARD_LABELS, standard_label
-from corpora.relations import JOINED_LABELS, is_directed, standard_type
+from corpora.formats.label_studio.controls import ConfigError
+from corpora.relations import standard_type
 
 _VERBS = {
     "CID": "induces",
@@ -67,12 +65,12 @@ def describe(project: Project, curator: Curator) -> dict[str, Any]:
         "controls": [],
     }
     try:
-        config, controls = parse(project.label_config), controls_of(project.label_config)
+        config = parse(project.label_config)
     except ConfigError as error:
         return about | {"problem": str(error)}
-    if controls.required_others:
+    if config.required_others:
         return about | {
-            "problem": f"Its tasks require {', '.join(controls.required_others)}, which this page lacks."
+            "problem": f"Its tasks require {', '.join(config.required_others)}, which this page lacks."
         }
     offers = {name: (offer, text) for text in reversed(config.texts) for name, offer in text.offers.items()}
     return about | {
@@ -82,20 +80,13 @@ def describe(project: Project, curator: Curator) -> dict[str, Any]:
             for name in project.label_names
         ],
         "types": [_relation_type(project, name) for name in project.relation_names],
-        "controls": list(map(asdict, controls.known)),
+        "controls": list(map(asdict, config.controls)),
     }
 
 
 def _relation_type(project: Project, name: str) -> dict[str, Any]:
-    named = heads(project.labels, project.settings.label_map, STANDARD_LABELS)
-    own = {standard_label(head): label for label, head in named.items()}
-    joins = [own.get(label) for label in JOINED_LABELS.get(standard_type(name), ())]
-    return {
-        "name": name,
-        "verb": _VERBS.get(standard_type(name), name.replace("_", " ")),
-        "directed": is_directed(name),
-        "joins": joins if joins and all(joins) else None,
-    }
+    verb = _VERBS.get(standard_type(name), name.replace("_", " "))
+    return {"name": name, "verb": verb, **asdict(project.schema.rule(name))}
 
 
 def _as_text(markup: str) -> str:

@@ -116,7 +116,7 @@ class Desk:
             "notice": "Your earlier marks do not fit this text any more. Submitting replaces them." * is_lost,
             "basis": basis.model_dump() | {"seen": asdict(basis.seen)},
             "mentions": [mention.model_dump() for mention in mentions],
-            "relations": [pair.model_dump() for pair in pairs_of(document.relations, mentions)],
+            "relations": [pair.model_dump() for pair in pairs_of(document, mentions)],
             "ranking": assistant.rank(mentions),
             "answers": answers.get(None, {}),
         }
@@ -204,7 +204,8 @@ class Desk:
     def _result(self, document: Document, work: Work) -> list[Any]:
         xml, before = self.project.label_config, work.basis.result
         drawn = read_annotation(before, document, parse(xml)).relations
-        lines = lines_for(work.relations, document, work.mentions, drawn)
+        rules = {} if work.skipped else self.project.schema.relation_rules
+        lines = lines_for(work.relations, replace(document, relation_rules=rules), work.mentions, drawn)
         wanted = replace(document, spans=checked(work.mentions, document), relations=tuple(lines))
         answers: dict[str | None, Answers] = {mention.id: mention.answers for mention in work.mentions}
         return rewriting.rewrite(before, wanted, answers | {None: work.answers}, xml)

@@ -14,10 +14,10 @@ from backend.loop.vocabularies import ProjectVocabularies
 from backend.studio.payloads import Count, Malformed, Words
 from corpora import Document, Span
 from corpora.concepts import NONE_FITS, has_no_concept, normalise, with_verdict
-from corpora.document import Candidate, Relation
+from corpora.document import Candidate, Relation, RelationRules
 from corpora.errors import UserError
 from corpora.relation_mentions import best_mentions
-from corpora.relations import CONCEPTS, UNTYPED, TypedPair, is_directed
+from corpora.relations import CONCEPTS, UNTYPED, TypedPair, rule_of, ruled, under_rules
 
 Name = Annotated[Words, StringConstraints(max_length=1000)]
 Answers = dict[Name, list[Words]]
@@ -75,9 +75,8 @@ class Pair(BaseModel):
         )
         return [cls(type=relation.type, first=first, second=second) for first, second in product(*sides)]
 
-    @property
-    def compared(self) -> TypedPair:
-        return TypedPair.of(self.type, self.first, self.second)
+    def compared(self, rules: RelationRules) -> TypedPair:
+        return TypedPair.of(self.type, self.first, self.second, rules)
 
 
 class MentionWriter:
@@ -134,27 +133,35 @@ def by_entities(document: Document, mentions: Sequence[Mention]) -> Document:
     return replace(document, spans=tuple(replace(span, concepts=mention.entities) for span, mention in spans))
 
 
-def pairs_of(lines: Iterable[Relation], mentions: Sequence[Mention]) -> list[Pair]:
+def pairs_of(document: Document, mentions: Sequence[Mention]) -> list[Pair]:
+    lines = under_rules(document, rules := document.relation_rules).relations
     by_id = {mention.id: mention for mention in mentions}
     found = (pair for line in lines for pair in Pair.of(line, [by_id[id] for id in line.arguments]))
-    return list({pair.compared: pair for pair in found}.values())
+    return list({pair.compared(rules): pair for pair in found}.values())
 
 
 def lines_for(
     pairs: Sequence[Pair], document: Document, mentions: Sequence[Mention], drawn: Iterable[Relation]
 ) -> list[Relation]:
-    """A line for each pair: where one was `drawn` between its entities before, or else between their best mentions."""
-    by_id, wanted = {mention.id: mention for mention in mentions}, {pair.compared: pair for pair in pairs}
+    """A line for each pair: where one was `drawn` between its entities before, or else between their best mentions.
+
+    A pair whose type does not join its labels, by the document's rules, is refused.
+    """
+    rules = document.relation_rules
+    by_id, wanted = (
+        {mention.id: mention for mention in mentions},
+        {pair.compared(rules): pair for pair in pairs},
+    )
     earlier: dict[tuple[str, str], list[tuple[Relation, Pair]]] = {}
     for line in drawn:
         if by_id.keys() >= set(line.arguments):
             for pair in Pair.of(replace(line, attributes={}), [by_id[id] for id in line.arguments]):
-                earlier.setdefault(pair.compared.ends, []).append((line, pair))
+                earlier.setdefault(pair.compared(rules).ends, []).append((line, pair))
     best, lines = best_mentions(by_entities(document, mentions), wanted), []
     for key, pair in wanted.items():
         before = earlier.get(key.ends, [])
-        kept = [(line.arguments, line.attributes, was) for line, was in before if was.compared == key]
-        attributes: Mapping[str, Any] = {} if is_directed(pair.type) else {"direction": "bi"}
+        kept = [(line.arguments, line.attributes, was) for line, was in before if was.compared(rules) == key]
+        attributes: Mapping[str, Any] = {} if rule_of(pair.type, rules).directed else {"direction": "bi"}
         if not kept and before:
             line, was = before[0]
             kept = [(line.arguments[:: 1 if was.first == pair.first else -1], attributes, pair)]
@@ -167,7 +174,12 @@ def lines_for(
             own = {name: value for name, value in attributes.items() if name != CONCEPTS}
             if any(len(by_id[id].concepts) > 1 for id in ends):
                 own[CONCEPTS] = [meant.first, meant.second]
-            lines.append(
-                Relation("" if pair.type == UNTYPED else pair.type, ends, drawn=True, attributes=own)
-            )
+            labels = [by_id[id].label for id in ends]
+            line = ruled(Relation(pair.type, ends, drawn=True, attributes=own), labels, rules)
+            if line.type != pair.type:
+                words = " and ".join(f"“{document.text[by_id[id].start : by_id[id].end]}”" for id in ends)
+                raise UserError(
+                    f"{pair.type} does not join {' and '.join(labels)}. Give {words} another type, or untick the pair."
+                )
+            lines.append(replace(line, type="") if line.type == UNTYPED else line)
     return lines

@@ -11,13 +11,14 @@ from backend.settings import Settings
 from backend.store import Store, projects
 from backend.studio import payloads
 from backend.studio.api import SET_TOKEN, Studio, StudioError
-from backend.studio.label_config import ConfigError, parse
+from backend.studio.label_config import parse
 from backend.studio.reading import config_of
 from backend.studio.setup import guards
 from backend.studio.setup.checks import Check, check_installation
 from backend.studio.setup.connection import UNCERTAINTY_SAMPLING, same_address, webhook_headers
 from backend.studio.setup.relation_check import check_relations
 from backend.studio.setup.templates import picker_advice
+from corpora.formats.label_studio.controls import ConfigError
 
 _NEEDED_EVENTS = {"ANNOTATION_CREATED", "ANNOTATION_UPDATED", "ANNOTATIONS_DELETED"}
 

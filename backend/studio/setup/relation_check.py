@@ -17,7 +17,7 @@ def check_relations(project: Project) -> Iterator[Check]:
         if project.settings.relations and "relations" in project.settings.model_fields_set:
             fix = 'Add <Relations><Relation value="CID"/></Relations> to it, with your own types.'
             yield Check("relations", "warning", "They are turned on, but the label config has none.", fix)
-    elif not project.suggests_relations:
+    elif not project.schema.suggested_relations:
         fix = f"`curaloop project set {project.studio_id} --relations on` suggests and learns them."
         yield Check("relations", "ok", f"Those that curators draw are only exported: {types}.", fix)
     elif not config.has_concept_box:

@@ -21,7 +21,7 @@ from corpora.formats.label_studio.regions import read_answers, read_regions
 from corpora.formats.label_studio.tasks import ID_FIELDS, identify, read_data, text_ranges
 from corpora.formats.label_studio.writing import STAND_INS, TEXT, write
 from corpora.formats.other_json.files import as_own_record
-from corpora.relations import UNTYPED, drawn_between, is_directed
+from corpora.relations import UNTYPED, drawn_between, rule_of
 
 __all__ = ["read", "write"]
 
@@ -145,7 +145,7 @@ def _merged(
 
     def key(kind: str, *ends: str) -> tuple[str, ...]:
         kind = kind or UNTYPED
-        return kind, *(ends if is_directed(kind) else sorted(ends))
+        return kind, *(ends if rule_of(kind).directed else sorted(ends))
 
     by_id, present = {span.id: span for span in spans}, {key(r.type, *r.arguments) for r in drawn}
     lines = {

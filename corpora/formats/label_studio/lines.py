@@ -5,13 +5,13 @@ from typing import Any
 
 from corpora.document import Relation
 from corpora.formats.label_studio.items import MARK
-from corpora.relations import CONCEPTS, UNTYPED, is_directed
+from corpora.relations import CONCEPTS, UNTYPED, rule_of
 
 
 def write_lines(relations: Iterable[Relation]) -> list[dict[str, Any]]:
     """One item for each ordered pair of regions, with all its types: Label Studio drops a second item."""
     relations = list(relations)
-    directed = {relation.arguments for relation in relations if is_directed(relation.type)}
+    directed = {relation.arguments for relation in relations if rule_of(relation.type).directed}
     items: dict[tuple[str, ...], dict[str, Any]] = {}
     for relation in relations:
         ends = relation.arguments

@@ -2,8 +2,8 @@
 
 import pytest
 
-from backend.domain.projects import Label
-from backend.loop.labels import heads
+from backend.domain.project_settings import ProjectSettings
+from backend.domain.schema import Label, Schema
 from corpora import Document
 from tests.backend.requests import CONCEPTS, FakeProject, config_with
 
@@ -34,4 +34,7 @@ def test_bioreds_names_get_suggestions_and_ids_with_no_mapping(client, store, su
     ids=["standard", "unknown", "trained under its own name", "taken", "mapped", "narrower"],
 )
 def test_biored_name_takes_the_standard_head_only_as_a_last_resort(labels, label_map, known, head):
-    assert heads(map(Label, labels), label_map, known)[labels[0]] == head
+    assert (
+        Schema(tuple(map(Label, labels)), ProjectSettings(label_map=label_map)).heads(known)[labels[0]]
+        == head
+    )

@@ -92,7 +92,8 @@ interface RelationType {
   name: string;
   verb: string;
   directed: boolean;
-  joins: string[] | null;
+  /** The pairs of labels that it joins, in order. With none, it joins any. */
+  joins: [string, string][];
 }
 
 interface Control {

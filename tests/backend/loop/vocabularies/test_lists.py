@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from backend.domain.project_settings import ProjectSettings
-from backend.domain.projects import Label
+from backend.domain.schema import Label
 from backend.library.dictionaries import import_dictionary, remove_dictionary
 from backend.library.fetching import fetch
 from backend.loop.vocabularies import check_vocabularies, missing_vocabularies, project_vocabularies

@@ -31,7 +31,8 @@ export function setType(type, beside) {
   const pair = currentPair();
   const turned = pair && typed(pair, type);
   if (!pair) return;
-  if (!turned) return show({ status: `${type.name} joins ${type.joins?.join(" and ")}.` });
+  const joined = type.joins.map((labels) => labels.join(" and ")).join(", or ");
+  if (!turned) return show({ status: `${type.name} joins ${joined}.` });
   if (!beside || !pair.ticked || pair.type === type.name) return decide({ ...turned, ticked: true });
   const added = listed(turned, { ticked: true, decided: true, types: pair.types });
   const all = state.sheet.pairs.flatMap((other) => (other.key === pair.key ? [other, added] : [other]));
@@ -47,7 +48,8 @@ export function reverse() {
 /** @param {import("../work/pairs.js").ShownPair} pair */
 export function canReverse({ type, ends }) {
   const known = state.project?.types.find(({ name }) => name === type);
-  return Boolean(known?.directed && (!known.joins || ends[0].label === ends[1].label));
+  const fitsTurned = known?.joins.some(([from, to]) => from === ends[1].label && to === ends[0].label);
+  return Boolean(known?.directed && (!known.joins.length || fitsTurned || ends[0].label === ends[1].label));
 }
 
 /** Take the current row as the first of two, or as the second if one is waiting. @param {"relate" | "join"} action */

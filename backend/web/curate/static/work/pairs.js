@@ -71,7 +71,8 @@ export function withDecision(sheet, key, change) {
  * @param {Pair & {ends: [Mention, Mention]}} pair @param {RelationType} type @returns {Pair | null}
  */
 export function typed({ first, second, ends }, { name, joins }) {
-  const [one, other] = [ends[0].label, ends[1].label];
-  if (!joins || (joins[0] === one && joins[1] === other)) return { type: name, first, second };
-  return joins[0] === other && joins[1] === one ? { type: name, first: second, second: first } : null;
+  /** @param {Mention} one @param {Mention} other */
+  const fits = (one, other) => joins.some(([from, to]) => from === one.label && to === other.label);
+  if (!joins.length || fits(ends[0], ends[1])) return { type: name, first, second };
+  return fits(ends[1], ends[0]) ? { type: name, first: second, second: first } : null;
 }
