@@ -24,7 +24,7 @@ from typing import Any
 import numpy as np
 
 from backend.loop.projects import find
-from backend.store import runs
+from backend.store.training import runs
 from benchmarks.machine import hardware
 from tests.deployment.curators import Curators, repeating
 from tests.deployment.machines import cluster, opened

@@ -20,7 +20,8 @@ import numpy as np
 from backend.domain.projects import Project
 from backend.loop import projects
 from backend.loop.versions import lifecycle
-from backend.store import Store, runs
+from backend.store import Store
+from backend.store.training import runs
 from benchmarks.machine import hardware
 from corpora import read
 from model import Tagger

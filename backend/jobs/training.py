@@ -11,7 +11,8 @@ from backend.loop.training.due import outlook
 from backend.loop.training.retraining import retrain
 from backend.loop.versions.decisions import count_choices
 from backend.loop.versions.models import Models
-from backend.store import Store, leases, runs
+from backend.store import Store, leases
+from backend.store.training import runs
 from backend.studio.api import Studio, StudioError
 from backend.studio.sync.pulling import pull
 from corpora.errors import UserError

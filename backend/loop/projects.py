@@ -18,7 +18,8 @@ from backend.loop.intake.renaming import follow_schema, with_renames
 from backend.loop.training.sources import check_links
 from backend.loop.versions import lifecycle
 from backend.loop.vocabularies import check_vocabularies, library_concepts
-from backend.store import Store, projects, registry
+from backend.store import Store, projects
+from backend.store.training import registry
 from corpora.concepts import is_well_formed, normalise
 from corpora.errors import UserError
 from corpora.labels import spelled

@@ -14,7 +14,8 @@ from backend.loop.versions.lineage import model_labels
 from backend.loop.versions.models import serving_settings
 from backend.loop.vocabularies import LabelConcepts, project_vocabularies
 from backend.reports.coverage import missing_work
-from backend.store import Store, leases, projects, registry, revisions, tasks
+from backend.store import Store, leases, projects, revisions, tasks
+from backend.store.training import registry
 
 
 @dataclass(frozen=True, slots=True)

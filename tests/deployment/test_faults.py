@@ -16,10 +16,11 @@ from sqlalchemy import select
 from backend.jobs import training
 from backend.loop import projects
 from backend.loop.versions.lineage import lineage
-from backend.store import leases, registry, runs
+from backend.store import leases
 from backend.store.schema import alembic_config
 from backend.store.tables import Base
 from backend.store.tables.training import LeaseRow
+from backend.store.training import registry, runs
 from model.card import starter_version
 from tests.deployment.curators import Curators, model_of, repeating
 from tests.deployment.machines import opened, working

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from backend.loop import projects
-from backend.store import runs
+from backend.store.training import runs
 from tests.backend.requests import marked, region
 from tests.deployment.curators import Curators, model_of, repeating
 from tests.deployment.machines import cluster, opened

@@ -13,7 +13,8 @@ from backend.domain.runs import INTERRUPTED, Run, RunKind
 from backend.domain.versions import NO_MODEL, STARTER, is_starter
 from backend.loop.training.sources import LinkedSources, linked
 from backend.loop.versions.lineage import find_model, model_labels, serving_version
-from backend.store import Store, revisions, runs
+from backend.store import Store, revisions
+from backend.store.training import runs
 
 REQUESTED = "requested"
 _REST_AFTER_FAILURE = timedelta(minutes=15)

@@ -22,7 +22,8 @@ from backend.loop.versions.decisions import count_choices, decide
 from backend.loop.versions.lineage import model_labels, serving_version, training_sizes
 from backend.loop.versions.models import Models
 from backend.loop.versions.pruning import prune
-from backend.store import Store, projects, registry, runs, tasks
+from backend.store import Store, projects, tasks
+from backend.store.training import registry, runs
 from corpora import Document
 from corpora.errors import UserError
 from corpora.progress import Progress, silent

@@ -6,7 +6,8 @@ from backend.domain.clock import now
 from backend.domain.projects import Project
 from backend.domain.versions import Decision, is_starter
 from backend.loop.versions.lineage import serving_version
-from backend.store import Store, projects, registry
+from backend.store import Store, projects
+from backend.store.training import registry
 
 
 def decide(session: Session, project: Project | None, decision: Decision) -> None:

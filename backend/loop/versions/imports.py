@@ -7,7 +7,8 @@ from sqlalchemy.orm import Session
 
 from backend.domain.terms import Term
 from backend.loop.memory.teaching import disinherit, inherit
-from backend.store import projects, registry
+from backend.store import projects
+from backend.store.training import registry
 
 
 class Brought(BaseModel):

@@ -15,7 +15,8 @@ from backend.loop.versions.decisions import count_choices, decide
 from backend.loop.versions.lineage import find_model, lineage, serving_version
 from backend.loop.versions.models import model_folder
 from backend.loop.versions.starters import present_name, starter
-from backend.store import Store, projects, registry
+from backend.store import Store, projects
+from backend.store.training import registry
 from corpora.errors import UserError
 from model.card import Card
 from model.vocabularies import Vocabulary

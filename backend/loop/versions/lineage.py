@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 from backend.domain.projects import Project
 from backend.domain.versions import NO_MODEL, ModelVersion, is_starter
 from backend.loop.versions.starters import present_name, starter
-from backend.store import registry
+from backend.store.training import registry
 
 
 def lineage(session: Session, project_id: int | None) -> list[str]:

@@ -18,7 +18,8 @@ from backend.loop.versions.decisions import follow_starter
 from backend.loop.versions.lineage import model_labels, serving_version
 from backend.loop.versions.starters import present_name
 from backend.process_memory import release_freed
-from backend.store import Store, projects, registry, tasks
+from backend.store import Store, projects, tasks
+from backend.store.training import registry
 from corpora.errors import UserError
 from model import card
 from model.linking import Linker

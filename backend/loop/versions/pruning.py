@@ -8,7 +8,8 @@ from backend.domain.clock import now
 from backend.domain.versions import ModelVersion
 from backend.library.vocabularies import forget_removed_vocabularies, prune_vocabularies
 from backend.loop.versions.lineage import lineage, training_sizes
-from backend.store import Store, projects, registry
+from backend.store import Store, projects
+from backend.store.training import registry
 
 _MILESTONES = 2
 

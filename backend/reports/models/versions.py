@@ -10,7 +10,8 @@ from backend.domain.versions import Decision, ModelVersion, is_starter
 from backend.loop.versions.lineage import lineage, serving_version
 from backend.loop.versions.models import model_folder
 from backend.loop.versions.starters import present_name, starter
-from backend.store import Store, projects, registry
+from backend.store import Store, projects
+from backend.store.training import registry
 from corpora.errors import UserError
 from model.card import Card
 

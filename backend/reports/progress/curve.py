@@ -10,7 +10,8 @@ from backend.loop.gold.held_out import HELD_OUT_PERCENT
 from backend.loop.training.gate import ENOUGH_HELD_OUT
 from backend.loop.versions.lineage import lineage
 from backend.loop.versions.starters import present_name
-from backend.store import Store, registry
+from backend.store import Store
+from backend.store.training import registry
 
 Trend = Literal["too early", "helps", "unclear", "levelled off"]
 

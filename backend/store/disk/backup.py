@@ -12,7 +12,7 @@ from sqlalchemy import Connection, func, select
 from sqlalchemy.orm import Session
 
 from backend.settings import Settings
-from backend.store import registry, vocabularies
+from backend.store import vocabularies
 from backend.store.disk.files import staged
 from backend.store.disk.scratch import scratch
 from backend.store.store import DATABASE_FILE, Store
@@ -21,6 +21,7 @@ from backend.store.tables.corrections import RevisionRow
 from backend.store.tables.library import VectorSetRow
 from backend.store.tables.projects import ProjectRow
 from backend.store.tables.training import LeaseRow
+from backend.store.training import registry
 from corpora.errors import UserError
 from corpora.progress import Progress, silent
 from model.card import Card

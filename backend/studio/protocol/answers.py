@@ -15,8 +15,9 @@ from backend.loop import projects
 from backend.loop.suggesters.blind import is_blind
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.vocabularies import project_vocabularies
-from backend.store import Store, annotations, leases, registry
+from backend.store import Store, annotations, leases
 from backend.store.projects import all_projects
+from backend.store.training import registry
 from backend.studio import payloads, reading, results
 from backend.studio.api import Studio
 from backend.studio.label_config import LabelConfig, parse

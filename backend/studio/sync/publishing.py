@@ -13,7 +13,8 @@ from backend.domain.projects import Project
 from backend.domain.suggestions import Suggestion, version_of
 from backend.domain.versions import NO_MODEL, is_starter
 from backend.loop.suggesters.serving import SuggestionService
-from backend.store import registry, tasks
+from backend.store import tasks
+from backend.store.training import registry
 from backend.studio import payloads, reading, results
 from backend.studio.api import Studio, StudioError
 

@@ -12,7 +12,8 @@ from backend.loop.versions.starters import present_name
 from backend.reports.models.comparison import MOST_COMPARED, compare_versions
 from backend.reports.models.versions import card_of, find_version, list_versions, predecessor, rollback_target
 from backend.reports.status import project_status
-from backend.store import leases, runs
+from backend.store import leases
+from backend.store.training import runs
 from backend.web.dashboard.pages import PROJECT, after_change, find_project, or_not_found, paged, render
 from backend.web.dashboard.report_cache import NotReady, ReportCache
 from corpora.errors import UserError

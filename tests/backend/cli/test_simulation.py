@@ -8,7 +8,8 @@ from lxml import etree
 from backend.domain.project_settings import ProjectSettings
 from backend.library.corpora import import_corpus
 from backend.simulation import scenario
-from backend.store import projects, registry
+from backend.store import projects
+from backend.store.training import registry
 from corpora import Document, Span
 from corpora.document import Relation, text_hash
 from corpora.errors import UserError

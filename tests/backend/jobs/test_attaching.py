@@ -8,7 +8,8 @@ import pytest
 
 from backend.jobs.attaching import learn_existing_work
 from backend.jobs.leases import holding
-from backend.store import leases, runs
+from backend.store import leases
+from backend.store.training import runs
 from tests.backend.genes import annotate_genes
 
 

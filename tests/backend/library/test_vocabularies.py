@@ -16,10 +16,11 @@ from backend.library.dictionaries import (
 from backend.loop.versions.lifecycle import register
 from backend.loop.versions.models import open_model
 from backend.settings import Settings
-from backend.store import Store, registry
+from backend.store import Store
 from backend.store.disk.backup import back_up, restore
 from backend.store.library import put_dictionary
 from backend.store.tables.library import DictionaryRow
+from backend.store.training import registry
 from corpora import Document
 from corpora.vocabularies.dictionary import Concept, Dictionary
 from tests.model.invented import corpus, small

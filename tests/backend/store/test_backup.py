@@ -9,9 +9,10 @@ from backend.domain.clock import now
 from backend.domain.versions import ModelVersion
 from backend.loop.suggesters.serving import SuggestionService
 from backend.settings import Settings
-from backend.store import Store, registry
+from backend.store import Store
 from backend.store.disk.backup import back_up, restore
 from backend.store.tables import Base
+from backend.store.training import registry
 from backend.web import create_app
 from corpora.errors import UserError
 from model.card import Card

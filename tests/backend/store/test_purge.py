@@ -5,8 +5,9 @@ import sys
 from backend.domain.versions import ModelVersion
 from backend.loop import projects
 from backend.settings import Settings
-from backend.store import Store, registry
+from backend.store import Store
 from backend.store.disk.backup import back_up
+from backend.store.training import registry
 from tests.backend.requests import FakeProject
 from tests.fixtures.make_release import RELEASES
 

@@ -8,7 +8,8 @@ from contextlib import closing
 from backend import upgrade
 from backend.library.corpora import read_corpus
 from backend.settings import Settings
-from backend.store import Store, registry, tasks
+from backend.store import Store, tasks
+from backend.store.training import registry
 from tests.fixtures.make_release import RELEASES
 
 

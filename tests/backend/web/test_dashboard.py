@@ -11,7 +11,8 @@ from backend.loop import projects
 from backend.loop.suggesters.from_file import SUGGESTED, suggestion_record
 from backend.loop.versions import lifecycle
 from backend.settings import Settings
-from backend.store import Store, registry, runs
+from backend.store import Store
+from backend.store.training import registry, runs
 from backend.web import create_app
 from backend.web.dashboard import audit, overview, report_cache
 from corpora import Document, Span

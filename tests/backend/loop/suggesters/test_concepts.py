@@ -9,7 +9,7 @@ from backend.library.dictionaries import import_dictionary
 from backend.loop import projects
 from backend.loop.memory.rulings import block, pin, reset
 from backend.loop.suggesters.dictionaries import ENOUGH_MENTIONS, learned_heads
-from backend.store import registry
+from backend.store.training import registry
 from corpora import Document, Span
 from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Concept, Dictionary

@@ -7,7 +7,7 @@ from backend.jobs.training import is_due
 from backend.library.corpora import import_corpus
 from backend.loop import projects
 from backend.loop.training.due import outlook
-from backend.store import runs
+from backend.store.training import runs
 from corpora import Document, Span
 
 TOMORROW = timedelta(days=1, minutes=1)

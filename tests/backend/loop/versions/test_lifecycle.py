@@ -13,7 +13,8 @@ from backend.loop.versions.models import Models, full_version, model_folder
 from backend.loop.versions.pruning import prune
 from backend.reports.models.versions import list_versions
 from backend.settings import Settings
-from backend.store import Store, registry
+from backend.store import Store
+from backend.store.training import registry
 from corpora.errors import UserError
 from model.card import starter_version
 from tests.backend.trainings import skip_learning

@@ -1,0 +1,1 @@
+"""Queries over training runs and the model versions that they make."""
