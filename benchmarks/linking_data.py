@@ -1,9 +1,10 @@
-"""What the linker is built from: the indexes of MeSH and NCBI Gene, and the corpora's documents."""
+"""What the linker is built from: the indexes of MeSH, NCBI Gene and Cellosaurus, and the corpora's documents."""
 
 import re
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.brand_names import brand_names
 from benchmarks.linking_mentions import mentions_vocabulary
 from corpora import catalogue
 from corpora.document import text_hash
@@ -49,10 +50,15 @@ def shipped_indexes(data, labels=LABELS):
     missing = {label for label in labels if not (CACHE / label).exists()}
     if "Gene" in missing:
         Vocabulary.build(shipped_genes(data)).save(CACHE / "Gene")
+    if "CellLine" in missing:
+        cell_lines = catalogue.load_dictionary("cellosaurus", folder=data)
+        Vocabulary.build(cell_lines.concepts).save(CACHE / "CellLine")
     if missing & {*LABELS, "Species"}:
         for dictionary in catalogue.load_dictionaries("mesh", folder=data):
             if dictionary.label in missing:
                 Vocabulary.build(shipped_part(dictionary)).save(CACHE / dictionary.label)
+    if "Chemical" in labels and not (CACHE / "brands").exists():
+        brand_names(Vocabulary.open(next((CACHE / "Chemical").glob("*"))), data).save(CACHE / "brands")
     return {label: Vocabulary.open(path) for label in labels for path in (CACHE / label).glob("*")}
 
 
@@ -76,11 +82,14 @@ def read_splits(data, scored, labels=LABELS):
 def starter_linker(documents, indexes, labels=LABELS):
     """A linker whose vocabularies are the indexes and, after each, what the documents' mentions add to it."""
     mentions = learn_links(labels=labels, documents=documents, shipped={}).labels
-    # Cell lines have no index, and variants need no vocabulary.
+    # Variants need no vocabulary.
     listed = {label: indexes.get(label, Vocabulary.build(())) for label in labels if label != "Variant"}
     vocabularies = {
         label: (index, mentions_vocabulary(mentions[label].corpora, index)) for label, index in listed.items()
     }
+    if "Chemical" in indexes and "Chemical" in labels:
+        index, mentioned = vocabularies["Chemical"]
+        vocabularies["Chemical"] = index, *map(Vocabulary.open, (CACHE / "brands").glob("*")), mentioned
     return learn_links(labels=labels, documents=documents, vocabularies=vocabularies, shipped={})
 
 

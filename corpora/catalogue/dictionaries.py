@@ -15,7 +15,7 @@ from corpora.errors import UserError
 from corpora.files.finding import find_sources
 from corpora.files.sources import Source
 from corpora.progress import Progress, silent
-from corpora.vocabularies import mesh, ncbi_gene
+from corpora.vocabularies import cellosaurus, mesh, ncbi_gene
 from corpora.vocabularies.dictionary import Dictionary
 from corpora.vocabularies.organisms import ORGANISMS
 from corpora.vocabularies.reading import read_sources
@@ -43,6 +43,8 @@ def load_dictionaries(
     elif entry.format == "gene-info":
         present = [re.sub(_GENE_INFO, "", path.name) for path in origin.matching(rf"(?!All_).+{_GENE_INFO}")]
         found = [_genes(entry, origin, organism) for organism in organisms or present or ("human", "mouse")]
+    elif entry.format == "cellosaurus":
+        found = [_cell_lines(entry, origin)]
     else:
         sources = origin.sources(entry.files[0])
         found = [read_sources(sources, name=entry.name, label=entry.labels[0], format=entry.format)]
@@ -94,6 +96,18 @@ def _mesh_sources(entry: PublicSource, origin: Origin) -> Iterator[Source]:
             return of_year(today.year + 1)
         except UserError:
             raise error from None
+
+
+def _cell_lines(entry: PublicSource, origin: Origin) -> Dictionary:
+    """From the publisher's ontology or, in a folder that lacks it, from a table of its names."""
+    tables = origin.matching(r"cellosaurus\.tsv(\.gz)?")
+    if tables and not origin.matching(r"cellosaurus\.obo(\.gz)?"):
+        listed = chain(*map(cellosaurus.read, find_sources(tables[0])))
+        found = Dictionary(entry.name, entry.labels[0], tuple(listed))
+    else:
+        sources = origin.sources(entry.files[0])
+        found = read_sources(sources, name=entry.name, label=entry.labels[0], format="obo")
+    return replace(found, concepts=tuple(map(cellosaurus.with_plain_names, found.concepts)))
 
 
 def _genes(entry: PublicSource, origin: Origin, organism: str) -> Dictionary:

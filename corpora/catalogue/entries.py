@@ -288,6 +288,15 @@ _ENTRIES = (
         terms="Cite it, state which release you use, and do not alter it: https://hpo.jax.org/app/license",
         files=(PublishedFile("https://purl.obolibrary.org/obo/hp.obo", None),),
     ),
+    PublicSource(
+        name="cellosaurus",
+        kind="dictionary",
+        format="cellosaurus",
+        labels=("CellLine",),
+        credit="Cellosaurus: Bairoch 2018, SIB Swiss Institute of Bioinformatics",
+        terms="Under CC BY 4.0. Cite it, and state which release you use.",
+        files=(PublishedFile("https://ftp.expasy.org/databases/cellosaurus/cellosaurus.obo", None),),
+    ),
 )
 ENTRIES = {entry.name: entry for entry in _ENTRIES}
 

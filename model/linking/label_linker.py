@@ -6,12 +6,14 @@ from typing import Protocol
 
 from corpora.concepts import standard_shapes
 from corpora.labels import standard_label
+from model.linking.binomials import BinomialLinker
 from model.linking.candidates.annotated import AnnotatedMentions
 from model.linking.candidates.context import DocumentContext
 from model.linking.candidates.known import KnownConcepts
 from model.linking.candidates.matching import ConceptMatcher
 from model.linking.candidates.mentions import LabelMentions, SpelledMention
-from model.linking.candidates.ranking import LEAST_ASSERTED, Evidence, MatchList, Rankers, Ranking
+from model.linking.candidates.ranking import Evidence, MatchList, Rankers, Ranking
+from model.linking.cell_lines import CellLineLinker
 from model.linking.genes import GeneLinker
 from model.linking.variants import VariantLinker
 from model.vocabularies.vocabulary import Vocabulary
@@ -41,8 +43,10 @@ def label_linker(
     # A project may list its variants under ids of its own.
     if is_parsed(label) and all(each.shapes.issubset(standard_shapes(label)) for each in vocabularies):
         return VariantLinker(known)
-    matcher = ConceptMatcher(known, rankers.names, is_chemical=kind == "Chemical")
-    return (CodeLinker if kind == "CellLine" else NameLinker)(known, matcher)
+    if kind == "CellLine":
+        return CellLineLinker(known)
+    names = NameLinker(known, ConceptMatcher(known, rankers.names, is_chemical=kind == "Chemical"))
+    return BinomialLinker(names) if kind == "Species" else names
 
 
 @dataclass(frozen=True)
@@ -63,17 +67,3 @@ class NameLinker:
     ) -> Iterator[tuple[MatchList, list[Evidence]]]:
         """Each mention's matches, and what the document says of each."""
         return map(DocumentContext(self.matcher, mentions, text).weigh, mentions)
-
-
-class CodeLinker(NameLinker):
-    """For names that are codes. "MCF-12" is not "MCF-7", so a name that is only alike is never asserted."""
-
-    def rank(self, found: LabelMentions) -> list[Ranking]:
-        return [
-            ranking if self._is_known(mention) else [(ids, p * LEAST_ASSERTED / 2) for ids, p in ranking]
-            for mention, ranking in zip(found.mentions, super().rank(found), strict=True)
-        ]
-
-    def _is_known(self, mention: SpelledMention) -> bool:
-        names = mention.spelled, mention.written
-        return any(self.known.exact(name) or self.known.spaced_otherwise(name) for name in names)

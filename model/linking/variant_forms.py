@@ -9,6 +9,7 @@ import unicodedata
 from dataclasses import dataclass, field
 
 from corpora.text.term_keys import DASHES
+from model.rules.codes import JOINED_TO_GENE
 
 _AMINO_ACIDS = {
     "A": "ala alanine", "R": "arg arginine", "N": "asn asparagine", "D": "asp aspartate aspartic",
@@ -96,6 +97,8 @@ def variant_id(mention: str) -> str | None:
         return None
     if repeat := _REPEATED.fullmatch(text):
         return "|".join(("c", "DUP", *repeat.groups("")))
+    if joined := JOINED_TO_GENE.fullmatch(text):
+        text = joined[2]
     text = _CHROMOSOME.sub(lambda found: "m." if found.lastindex else "g.", text)
     text = re.sub(r"-*\s?[>→]|=>|-to-", ">", _REFERENCE.sub("", text))
     text = _SHORTENED_RANGE.sub(_whole_range, text)

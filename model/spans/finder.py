@@ -19,6 +19,7 @@ from model.network.crf import Floats
 from model.network.runtime import choose_device
 from model.pipeline import Prediction, chunks
 from model.recipes.recipe import Recipe
+from model.rules.codes import mend_codes
 from model.rules.negation import DISABILITY, NEGATION, SCOPE, NegationStep
 from model.spans import storage
 from model.spans.branch import Branch
@@ -117,6 +118,8 @@ class NetworkStep:
             ]
             if self.finder.recipe.scheme == "bioes-v":
                 spans = [span for span in close_gaps(spans, document.text) if span.label in self.labels]
+            if self.finder.recipe.linking:  # The papers' recipes have only their networks.
+                spans = mend_codes(document.text, spans, self.labels)
             spans.sort(key=lambda span: (span.start, -span.end, span.label))
             yield Prediction(_with_spans(document, spans), *_doubt(doubts[:, at : at + len(text.tokens)]))
 

@@ -42,6 +42,7 @@ FORMS = {
     ],
     "g|DEL|1234567_1234569|": ["chrX:1234567_1234569del", "chrX:1234567-1234569del"],
     "p|SUB|W|40|X": ["W40X", "p.Trp40*", "Trp40Ter", "Trp40stop"],
+    "p|SUB|V|617|F": ["JAK2V617F", "Jak2V617F"],
     "c|DEL|912|TA": ["912delTA", "c.912delTA", "deletion of TA at nucleotide 912"],
     "c|DEL|70_72|GTC": ["c.70_72delGTC", "70-72delGTC"],
     "c|DEL|2238_2239|AG": ["2238-9delAG", "2238-9del AG"],
@@ -87,6 +88,9 @@ def test_any_id_is_well_formed(pieces):
         ("[R72P] (rs11) and [V9A] ([rs22]) were typed.", ["rs11", "rs22", "rs22"]),
         ("rs11 ([c.215G>C], [p.R72P]) was typed.", ["rs11", "rs11"]),
         ("[R72P]/rs11 was typed. [Arg72Pro] and [72Pro] were common.", ["rs11"] * 3),
+        ("[c.215G>C] (rs11) was typed, and [Arg72Pro] and [G/C] were common.", ["rs11"] * 3),
+        ("rs11/[c.9delG] ([p.L4fs]) was typed.", ["rs11"] * 2),
+        ("GJB2 [c.9delG] (rs11) is common, unlike [c.9delG] in PAX6.", ["rs11", "c|DEL|9|G"]),
         ("We typed [R72P], rs11 and [V9A].", ["p|SUB|R|72|P", "p|SUB|V|9|A"]),
         ("Three variants ([R72P], [V9A], rs11) were typed.", ["p|SUB|R|72|P", "p|SUB|V|9|A"]),
     ],
@@ -95,9 +99,30 @@ def test_rs_number_is_used_only_where_it_names_the_same_variant(marked, expected
     assert ids(marked) == expected
 
 
-def test_letters_that_could_be_bases_are_amino_acids_if_the_text_says_so():
-    assert ids("[A53T] is rare.") == ["c|SUB|A|53|T"]
-    assert ids("[Ala53Thr], or [A53T], is rare.") == ["p|SUB|A|53|T"] * 2
+@pytest.mark.parametrize(
+    ("marked", "level"),
+    [
+        ("[G13C] is rare, and [Gly13Cys] too.", "p"),
+        ("The NRAS [G13C] mutant binds GTP.", "p"),
+        ("[A140T] and [R120W] were found.", "p"),
+        ("[C215A] abolished the activity of the mutant.", "p"),
+        ("[A140T] ([c.418G>A]) is a polymorphism.", "p"),
+        ("[G472A] ([Val158Met]) was in the mutant protein.", "c"),
+        ("The [A80G] polymorphism was typed.", "c"),
+        ("[C3435T] was found in tumours.", "c"),
+        ("The [G2677A] mutant was found.", "c"),
+        ("[A80G], or [c.80A>G], changes the protein.", "c"),
+        ("[A8344G], or [m.8344A>G], is rare.", "m"),
+    ],
+)
+def test_context_says_whether_letters_are_bases_or_amino_acids(marked, level):
+    assert ids(marked)[0].startswith(f"{level}|SUB")
+
+
+def test_form_is_asserted_but_only_an_rs_number_is_sure():
+    form, number = linked("[G13C] and [rs11] differ.")
+    assert [candidate.id for candidate in form.candidates] == [*form.concepts, "c|SUB|G|13|C"]
+    assert sum(candidate.score for candidate in form.candidates) < 0.9 < number.candidates[0].score
 
 
 def test_another_papers_rs_number_is_only_offered_but_a_correction_decides():
