@@ -60,6 +60,11 @@ class Deciding(RuleBasedStateMachine):
             self.export_has_each_decided_relation_once()
             self.choose(then)
 
+    @rule(curator=curators)
+    def other_curator_removes_an_end_and_the_lead_takes_this_side(self, curator):
+        for ill in sorted(self.decided & self.lines[curator].keys())[:1]:
+            self.remove_a_mention(3 - curator, ill, curator)
+
     @rule(curator=curators, ill=ills)
     def fill_in_an_id(self, curator, ill):
         self.marks[curator][ill] = f"{ill}={IDS[ill]}"
