@@ -1,4 +1,4 @@
-"""Trains or times one system in a process of its own, for benchmarks/speed.py and peers.py.
+"""Trains or times one system in a process of its own, for benchmarks/costs/speed.py and peers.py.
 
 A system is a module here with `load(model, batch)`, which gives a function from texts to lists of
 (start, end, label), and, if it is a peer, `train(train, dev, folder)`.

@@ -11,7 +11,7 @@ from corpora.document import Document, text_hash
 _RUN = 5  # words
 # Two texts with fewer runs in common may share no more than a stock sentence.
 _LEAST_RUNS = 20
-# Written by `python -m benchmarks.public_test_hashes`.
+# Written by `python -m benchmarks.starter.public_test_hashes`.
 PUBLIC_TESTS = Path(__file__).with_name("public_test_hashes.txt")
 
 

@@ -15,7 +15,7 @@ DISABILITY, NEGATION, SCOPE = "Disability", "Negation", "Scope"
 DEPENDENT_LABELS = NEGATION, SCOPE  # They are only made around other spans.
 
 # How often a rule's span is exactly right, given the disability: (right + 1) / (fired + 2) on DIANN's
-# training documents in both languages. `python -m benchmarks.negation` prints the counts.
+# training documents in both languages. `python -m benchmarks.accuracy.negation` prints the counts.
 RELIABILITY = {
     (NEGATION, "adjacent"): 0.92,
     (NEGATION, "distant"): 0.85,

@@ -10,7 +10,7 @@ import numpy as np
 from model.network.crf import Floats
 from model.spans.evidence import SIGNALS
 
-# Written by benchmarks/calibration.py.
+# Written by benchmarks/starter/calibration.py.
 BUILT_IN_FILE = Path(__file__).with_suffix(".json")
 _PRIOR_STRENGTH = 4.0
 

@@ -33,7 +33,7 @@ _SOUND_CHANGE = re.compile(r"(?<=[aeoy])s$|(?<=a)st$|(?<=en)c$")
 
 @dataclass(frozen=True, slots=True)
 class Tolerance:
-    """`python -m benchmarks.phenotypes` compares the choices on synonyms that the vocabulary was built without."""
+    """`benchmarks.accuracy.phenotypes` compares the choices on synonyms that the vocabulary was built without."""
 
     endings: bool = True
     least_synonym: float = 0.6  # The strength from which two words count as one. Above 1, none do.

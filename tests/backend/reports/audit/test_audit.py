@@ -6,7 +6,7 @@ from backend.domain.provenance import UNLISTED, UNRESOLVED
 from backend.loop.versions.models import Models
 from backend.reports.audit import SecondOpinion, audit, find_mistakes
 from backend.reports.snapshot import read_snapshot
-from benchmarks.audit import ALL, corrupt, hits
+from benchmarks.accuracy.audit import ALL, corrupt, hits
 from corpora import Document, Span, catalogue
 from corpora.document import text_hash
 

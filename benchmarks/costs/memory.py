@@ -1,6 +1,6 @@
 """The server's resident memory as one model after another is promoted, and what an idle worker costs.
 
-    python -m benchmarks.memory [--promotions 30] [--requests 40]
+    python -m benchmarks.costs.memory [--promotions 30] [--requests 40]
 
 Each version is the starter with a vocabulary of its own added, so nothing is trained. After each promotion, eight
 simulated curators ask for suggestions and submit. The idle worker talks to no Label Studio, as no sync falls due.

@@ -1,6 +1,6 @@
 """Tagging and training speed beside spaCy and flair, with each system's F1 on NCBI's test split.
 
-    python -m benchmarks.peers --data DIR [--model DIR] [--peer spacy] [--only peers|tagging|training]
+    python -m benchmarks.costs.peers --data DIR [--model DIR] [--peer spacy] [--only peers|tagging|training]
 
 flair is installed apart from Curaloop. The peers are trained in full, once, under .cache/speed. So is the default
 model, unless --model names one. Every timing runs in a new process, on one thread.

@@ -1,6 +1,6 @@
 """How cost grows with the job: many abstracts, long documents, many stored corrections.
 
-    python -m benchmarks.scale --text FILE... [--model DIR] [--only abstracts|length|corrections]
+    python -m benchmarks.costs.scale --text FILE... [--model DIR] [--only abstracts|length|corrections]
 
 FILE has abstracts, in any format. Times are processor time, and only their ratios are printed.
 """

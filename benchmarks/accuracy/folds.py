@@ -1,6 +1,6 @@
 """Five-fold F1 of a recipe on a small corpus: the 400 training documents of DIANN English, for disabilities.
 
-    python -m benchmarks.folds --data DIR NAME [--vectors-of MODEL] [--set KEY=VALUE]...
+    python -m benchmarks.accuracy.folds --data DIR NAME [--vectors-of MODEL] [--set KEY=VALUE]...
 
 The counts of each fold are kept in benchmarks/results/folds/NAME.json, so a run that was stopped goes on.
 MODEL is a model folder whose word vectors take the place of the starter's.
@@ -19,7 +19,7 @@ from corpora.document import text_hash
 from model import Recipe, train
 from model.spans.training.assembly import starter_vectors
 
-RESULTS = Path(__file__).parent / "results" / "folds"
+RESULTS = Path(__file__).parents[1] / "results" / "folds"
 FOLDS, LABEL = 5, "Disability"
 
 

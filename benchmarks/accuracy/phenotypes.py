@@ -1,7 +1,7 @@
 """The dictionary finder with HPO alone.
 
-python -m benchmarks.phenotypes --data DIR                 its settings, on synonyms that were held out
-python -m benchmarks.phenotypes --data DIR --peer PYTHON   GSC+'s dev abstracts, beside FastHPOCR
+python -m benchmarks.accuracy.phenotypes --data DIR                 its settings, on synonyms that were held out
+python -m benchmarks.accuracy.phenotypes --data DIR --peer PYTHON   GSC+'s dev abstracts, beside FastHPOCR
 
 DIR holds hpo/hp.obo.gz and gsc/dev.jsonl. PYTHON is that of an environment with FastHPOCR and pronto. Its index
 is kept in .cache/fasthpocr.
@@ -23,7 +23,7 @@ from model.vocabularies.finder import ConceptFinder, Tolerance
 
 BRANCH = "HP:0000118"
 CACHE = Path(".cache/fasthpocr")
-PEER = Path(__file__).parent / "systems" / "fast_hpo_cr.py"
+PEER = Path(__file__).parents[1] / "systems" / "fast_hpo_cr.py"
 SETTINGS = [Tolerance(False, 2), *(Tolerance(True, least) for least in (2, 0.8, 0.6, 0.5, 0.4))]
 
 

@@ -1,6 +1,6 @@
 """Try a setting of the starter's network: train it without some dev abstracts, and score it on those.
 
-    python -m benchmarks.starter_dev --data DIR [--set KEY=VALUE]... [--seed N] [--out FOLDER]
+    python -m benchmarks.starter.starter_dev --data DIR [--set KEY=VALUE]... [--seed N] [--out FOLDER]
 
 The word vectors are learned without the dev abstracts too. They and the last whole epoch are kept in
 .cache/starter-dev, so a run that was stopped goes on.
@@ -9,8 +9,8 @@ The word vectors are learned without the dev abstracts too. They and the last wh
 import argparse
 from pathlib import Path
 
-from benchmarks.starter_network import read_corpora, train_network
-from benchmarks.starter_spans import measure, print_table
+from benchmarks.accuracy.starter_spans import measure, print_table
+from benchmarks.starter.starter_network import read_corpora, train_network
 from corpora import catalogue
 from corpora.catalogue.held_out import HeldOut
 from corpora.document import text_hash

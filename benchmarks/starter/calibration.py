@@ -1,6 +1,6 @@
 """Fit the calibration's built-in weights, which a label has until held-out documents of its own move them.
 
-    python -m benchmarks.calibration --data DIR
+    python -m benchmarks.starter.calibration --data DIR
 
 A brief model learns from each corpus's train split. One logistic regression is then fitted to the candidates
 that the models find in the dev splits, and written to model/spans/calibration.json. The models use no word

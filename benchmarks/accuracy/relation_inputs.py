@@ -1,6 +1,6 @@
 """Which inputs help the relation model's first look: each part left out, and the BiLSTM's states or word vectors added.
 
-    python -m benchmarks.relation_inputs --data DIR
+    python -m benchmarks.accuracy.relation_inputs --data DIR
 
 Each variant is fitted on a corpus's train split and judged on its dev split, from gold concepts. The figures are the
 log loss of whether a pair is related and, where there are several types, the share of relations given the right one.
@@ -15,7 +15,7 @@ import torch
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from benchmarks.machine import hardware
-from benchmarks.starter_relations import read_relation_corpora
+from benchmarks.starter.starter_relations import read_relation_corpora
 from model import Tagger
 from model.inputs.joined import JoinedTexts
 from model.network.batch import blocks

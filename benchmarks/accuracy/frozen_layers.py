@@ -1,6 +1,6 @@
 """How much of the starter's network a new label must be free to change.
 
-    python -m benchmarks.frozen_layers --data DIR [--documents N]
+    python -m benchmarks.accuracy.frozen_layers --data DIR [--documents N]
 
 The starter is updated with the first N training paragraphs of CRAFT, for one label at a time, while some of its
 layers are frozen. The table has the exact-span F1 on CRAFT's dev split, with seed 0.

@@ -1,8 +1,11 @@
 """How the cost of a pool grows with its size, and how workers share it.
 
-    python -m benchmarks.pool size --text FILE... [--studio URL]     adding 1,000,000, and what is asked of them then
-    python -m benchmarks.pool first --text FILE... [--studio URL]    the time until the first tasks are queued
-    python -m benchmarks.pool workers --text FILE...                 one worker, two, and two of which one is killed
+    python -m benchmarks.costs.pool size --text FILE... [--studio URL]
+        adding 1,000,000, and what is asked of them then
+    python -m benchmarks.costs.pool first --text FILE... [--studio URL]
+        the time until the first tasks are queued
+    python -m benchmarks.costs.pool workers --text FILE...
+        one worker, two, and two of which one is killed
 
 FILE has abstracts, in any format. The pool is synthetic: each document joins some of their sentences. `size` and
 `first` need a Label Studio, which `make demo` starts unless --studio names one on this machine, with its token in
@@ -37,8 +40,8 @@ from backend.store import Store, projects
 from backend.studio import api
 from backend.studio.sync.pulling import look_up, pull
 from backend.web import create_app
+from benchmarks.costs.scale import seconds
 from benchmarks.machine import hardware
-from benchmarks.scale import seconds
 from benchmarks.synthetic import abstracts, write_abstracts
 from corpora import read
 from model import Tagger

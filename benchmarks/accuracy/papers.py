@@ -1,7 +1,9 @@
 """The result tables of the two published taggers. papers.md explains them.
 
-    python -m benchmarks.papers --data DIR --text FILE... [--cell PATTERN]...   trains the cells that have no result
-    python -m benchmarks.papers --tables                                         prints the tables
+    python -m benchmarks.accuracy.papers --data DIR --text FILE... [--cell PATTERN]...
+        trains the cells that have no result
+    python -m benchmarks.accuracy.papers --tables
+        prints the tables
 
 A finished cell is a file in benchmarks/results/papers. A cell that was stopped goes on from its last epoch.
 """
@@ -23,7 +25,7 @@ from corpora import catalogue, read, score
 from corpora.document import text_hash
 from model.vectors import Vectors, train_vectors
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 CACHE = ROOT / ".cache" / "papers"
 SEED = 1
 

@@ -1,6 +1,6 @@
 """Write the hashes by which training knows the public test abstracts, whether or not their corpora were fetched.
 
-python -m benchmarks.public_test_hashes --data DIR
+python -m benchmarks.starter.public_test_hashes --data DIR
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """How the cost of a project grows with its tasks in Label Studio, and with its annotations.
 
-    python -m benchmarks.large_project --text FILE [--only connect|promotions|sync|overview] [--studio URL]
+    python -m benchmarks.costs.large_project --text FILE [--only connect|promotions|sync|overview] [--studio URL]
 
 FILE has abstracts, in any format. The tasks are synthetic: each joins a few of its sentences. `connect` and
 `promotions` need a Label Studio, which `make demo` starts unless --studio names one on this machine, with its token in

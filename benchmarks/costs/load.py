@@ -1,7 +1,7 @@
 """Twenty simulated curators on loopback for five minutes, across retrainings and promotions.
 
-    python -m benchmarks.load sqlite        one `curaloop serve`
-    python -m benchmarks.load postgresql    two servers and two workers, on a PostgreSQL that it starts
+    python -m benchmarks.costs.load sqlite        one `curaloop serve`
+    python -m benchmarks.costs.load postgresql    two servers and two workers, on a PostgreSQL that it starts
 
 The curators send what Label Studio would, so the times are Curaloop's alone. The exit status is 1 if a
 correction is lost, a request fails, no new model was served, or Label Studio would have given up on a request.

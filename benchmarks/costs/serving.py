@@ -1,8 +1,8 @@
 """The server's answers beside a real Label Studio's, which `make demo` starts.
 
-    python -m benchmarks.serving --model DIR --text FILE...
+    python -m benchmarks.costs.serving --model DIR --text FILE...
 
-FILE has at least 5,000 different abstracts, in any format. `benchmarks.speed` runs the idle part too.
+FILE has at least 5,000 different abstracts, in any format. `benchmarks.costs.speed` runs the idle part too.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Tagging, serving and training speed. Each row is a ratio to a peer that is measured in turns with Curaloop.
 
-    python -m benchmarks.speed --data DIR [--text FILE...] [--repeats N] [ROW]...
+    python -m benchmarks.costs.speed --data DIR [--text FILE...] [--repeats N] [ROW]...
 
 The rows are tagging, accuracy, cores, serving, update and start. `cores` and `serving` take wall time, so they need
 an idle machine, and FILE with thousands of abstracts. Release 0.1.0 is taken from git, and spaCy is trained briefly.
@@ -23,8 +23,8 @@ from itertools import islice
 from pathlib import Path
 
 from backend.jobs.cores import usable_cores
+from benchmarks.costs.serving import idle_latency
 from benchmarks.machine import hardware
-from benchmarks.serving import idle_latency
 from benchmarks.systems import curaloop, curaloop_whole
 from benchmarks.systems.running import CACHE, ENVIRONMENT, ROOT, best_batch, measure, train_once, write_texts
 from corpora import Document, catalogue, read, score, write
@@ -130,7 +130,7 @@ def update(options, scratch):
     def result(checkout):
         with tempfile.TemporaryDirectory() as folder:
             data = ("--data", options.data.resolve())
-            arguments = "benchmarks.new_label", *data, "--results", folder, "replayed-200"
+            arguments = "benchmarks.curators.new_label", *data, "--results", folder, "replayed-200"
             run(checkout, scratch, *arguments, runner=ROOT / "benchmarks/systems/without_bfloat16.py")
             found = json.loads(Path(folder, "new-label-replayed-200.json").read_bytes())
         return found["cpu_seconds"], 100 * found["after"]["diann-en Disability"]

@@ -1,7 +1,9 @@
 """Learning curves with a simulated curator. README.md explains the tables.
 
-    python -m benchmarks.active_learning --data DIR [RUN]...   does the runs that have no result, as in ncbi:random:1
-    python -m benchmarks.active_learning [--plots FOLDER]   prints the tables
+    python -m benchmarks.curators.active_learning --data DIR [RUN]...
+        does the runs that have no result, as in ncbi:random:1
+    python -m benchmarks.curators.active_learning [--plots FOLDER]
+        prints the tables
 
 A finished run is a file in benchmarks/results/active-learning. To measure afresh, give --results an empty folder.
 """
@@ -26,7 +28,7 @@ from backend.simulation.throwaway import throwaway_store
 from backend.store import Store
 from benchmarks.machine import hardware
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 RESULTS = ROOT / "benchmarks" / "results" / "active-learning"
 # The starter's weights were trained on NCBI, and never on DIANN.
 STARTS = {"ncbi": "none", "diann-en": "starter"}

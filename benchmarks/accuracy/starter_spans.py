@@ -1,6 +1,6 @@
 """How well a model finds spans: on each corpus, in text as people bring it, and in the edits that are left.
 
-    python -m benchmarks.starter_spans --data DIR [--model FOLDER] [--out FILE]
+    python -m benchmarks.accuracy.starter_spans --data DIR [--model FOLDER] [--out FILE]
 
 It scores test splits, so use it for reports and never to choose a setting. A model is asked only for the labels
 that both it and the corpus have.
@@ -14,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 
 from backend.loop.edits.spans import compare
-from benchmarks.accuracy import calibration_error
+from benchmarks.accuracy.accuracy import calibration_error
 from benchmarks.machine import hardware
 from corpora import catalogue, score
 from model import Prediction, Tagger

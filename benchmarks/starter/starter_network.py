@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from benchmarks.starter_vectors import unlabelled_texts, word_vectors
+from benchmarks.starter.starter_vectors import unlabelled_texts, word_vectors
 from corpora import catalogue
 from corpora.document import text_hash
 from corpora.vocabularies.dictionary import Dictionary

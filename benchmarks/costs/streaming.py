@@ -1,6 +1,6 @@
 """Time and peak memory of writing and reading each format, at BC5CDR's size and at ten times that.
 
-    python -m benchmarks.streaming --data DIR
+    python -m benchmarks.costs.streaming --data DIR
 
 DIR holds the publishers' files, as for `curaloop fetch --from`. Each measurement is a process of its own.
 Times are processor time, and the ratios are what to compare between machines.

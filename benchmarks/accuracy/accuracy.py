@@ -1,6 +1,6 @@
 """The default recipe's accuracy over three seeds, and what each of its parts is worth.
 
-    python -m benchmarks.accuracy --data DIR [--only PREFIX...]
+    python -m benchmarks.accuracy.accuracy --data DIR [--only PREFIX...]
 
 Each run leaves a file in benchmarks/results/accuracy/ and is skipped while that file exists, so the command can
 be stopped and started again. Delete the files to measure anew. With all there, it only prints the tables.
@@ -19,8 +19,8 @@ from benchmarks.machine import hardware
 from corpora import catalogue, score
 from model import Recipe, train
 
-RESULTS = Path(__file__).parent / "results" / "accuracy"
-MODELS = Path(__file__).parent.parent / ".cache" / "models"
+RESULTS = Path(__file__).parents[1] / "results" / "accuracy"
+MODELS = Path(__file__).parents[2] / ".cache" / "models"
 SEEDS = (0, 1, 2)
 POOL = ("ncbi", "bc5cdr")
 COLUMNS = {

@@ -1,7 +1,9 @@
 """Whether counting unknown concepts, or favouring a label, saves a simulated curator's work. See README.md.
 
-    python -m benchmarks.ordering --data DIR [RUN]...   does the runs that have no result, as in entropy+Variant:1
-    python -m benchmarks.ordering                       prints the table
+    python -m benchmarks.curators.ordering --data DIR [RUN]...
+        does the runs that have no result, as in entropy+Variant:1
+    python -m benchmarks.curators.ordering
+        prints the table
 
 A finished run is a file in benchmarks/results/ordering. To measure afresh, give --results an empty folder.
 """
@@ -21,10 +23,10 @@ from backend.settings import Settings
 from backend.simulation.rounds import run_all
 from backend.simulation.scenario import prepare
 from backend.store import Store
-from benchmarks.active_learning import load_curve
+from benchmarks.curators.active_learning import load_curve
 from benchmarks.machine import hardware
 
-RESULTS = Path(__file__).parent / "results" / "ordering"
+RESULTS = Path(__file__).parents[1] / "results" / "ordering"
 CORPUS, SPLIT, DOCUMENTS = "biored", "dev", 100
 OVERRIDES = {"update_epochs": "5"}
 FAVOURED = "Variant"

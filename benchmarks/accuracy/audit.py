@@ -1,6 +1,6 @@
 """The audit: corrupt 5% of a gold corpus's spans, and count how many of the first 100 findings are those.
 
-python -m benchmarks.audit --data DIR [--split test] [--model DIR]   prints the tables
+python -m benchmarks.accuracy.audit --data DIR [--split test] [--model DIR]   prints the tables
 
 The model reads only documents that it did not train on, so a dev split needs another than the starter.
 """

@@ -1,6 +1,6 @@
 """What the starter's vocabularies cost: the time to load it, the memory of `predict`, and the time of a search.
 
-    python -m benchmarks.concept_speed --data DIR [--studio URL]
+    python -m benchmarks.costs.concept_speed --data DIR [--studio URL]
 
 With a Label Studio, whose token is in LABEL_STUDIO_API_KEY, searches take turns with requests for a task, in a
 project that is made for this and deleted afterwards.

@@ -1,6 +1,6 @@
 """The relation model's accuracy, the edits that it saves, its time, and what it learns from corrections.
 
-    python -m benchmarks.relations --data DIR [test] [time] [dev]
+    python -m benchmarks.accuracy.relations --data DIR [test] [time] [dev]
 
 `test` scores the starter on the test splits of BC5CDR and BioRED, and `time` compares tagging with and without
 relations. `dev` trains on the train splits alone, chooses the threshold, and tries updates. Seeds are 0.
@@ -16,7 +16,7 @@ import numpy as np
 
 from backend.loop.vocabularies.retired import with_current_ids
 from benchmarks.machine import hardware
-from benchmarks.starter_relations import read_relation_corpora
+from benchmarks.starter.starter_relations import read_relation_corpora
 from corpora.document import Relation
 from corpora.relations import BIORED_RELATION_TYPES, CID, SCORE, mentions_by_concept, typed_pairs
 from corpora.scoring.relations import RelationEdits, relation_edits, relation_scores

@@ -1,6 +1,6 @@
 """The negation rules on DIANN's gold disabilities, and what BIOES-V loses of each corpus.
 
-python -m benchmarks.negation --data DIR [--test]
+python -m benchmarks.accuracy.negation --data DIR [--test]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Build the starter: its word vectors, its network, its linker with the vocabularies, and its relation model.
 
-    python -m benchmarks.starter --data DIR [--network FOLDER] [--out FOLDER]
+    python -m benchmarks.starter.starter --data DIR [--network FOLDER] [--out FOLDER]
 
 DIR holds the publishers' files of the corpora, MeSH and NCBI Gene, and unlabelled/pubmed.jsonl.gz. The test
 splits are opened only to keep their abstracts out. Needs the `vectors` extra. The vectors and the last whole
@@ -13,8 +13,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.linking_data import SIX_LABELS, read_splits, shipped_indexes, starter_linker
-from benchmarks.starter_network import train_network
-from benchmarks.starter_relations import train_relations
+from benchmarks.starter.starter_network import train_network
+from benchmarks.starter.starter_relations import train_relations
 from corpora import catalogue
 from model import Recipe, Tagger
 from model.card import STARTER, STARTER_VOCABULARIES

@@ -1,7 +1,7 @@
 """Teaching the starter model a label by one retraining. README.md explains the table.
 
-    python -m benchmarks.new_label --data DIR [CASE]...   runs the cases that have no result
-    python -m benchmarks.new_label                        prints the table
+    python -m benchmarks.curators.new_label --data DIR [CASE]...   runs the cases that have no result
+    python -m benchmarks.curators.new_label                        prints the table
 
 A simulated curator marks DIANN's gold disabilities, and lets the starter's diseases and chemicals stand.
 """
@@ -29,7 +29,7 @@ from backend.loop.labels import relabelled
 from backend.loop.versions.models import open_model
 from backend.settings import Settings
 from backend.store import Store
-from benchmarks.active_learning import RESULTS
+from benchmarks.curators.active_learning import RESULTS
 from benchmarks.machine import hardware
 from corpora import catalogue, score
 from model import Tagger

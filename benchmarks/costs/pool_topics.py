@@ -1,6 +1,6 @@
 """Whether a pool's queue finds 500 real abstracts on one topic among 100,000, once 25 of them are done.
 
-    python -m benchmarks.pool_topics --text FILE... --topic FILE|PATTERN... [--seeds N]
+    python -m benchmarks.costs.pool_topics --text FILE... --topic FILE|PATTERN... [--seeds N]
 
 FILE has abstracts, in any format. A topic is the first 500 abstracts of a file, or of those in --text that match a
 regular expression. The rest of the pool is synthetic, from the sentences of the other abstracts. A second pool has
