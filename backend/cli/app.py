@@ -11,6 +11,7 @@ from backend.cli import (
     demo,
     dictionaries,
     export,
+    mend,
     packages,
     pool,
     predict,
@@ -61,6 +62,7 @@ app.command()(review.agreement)
 app.command()(review.disagreements)
 app.command()(review.settle)
 app.command()(audit.audit)
+app.add_typer(mend.mend_app, name="mend")
 app.command()(simulation.simulate)
 app.command()(upkeep.doctor)
 app.command()(upkeep.backup)

@@ -18,7 +18,7 @@ def audit(
         typer.Option(
             "--kind",
             metavar="KIND",
-            help="Only unmarked, unusual, label, boundary, concept, id, shape, model or relation.",
+            help="Only guideline, unmarked, unusual, label, boundary, concept, id, shape, model or relation.",
         ),
     ] = "",
     limit: Limit = 100,

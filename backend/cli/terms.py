@@ -1,5 +1,6 @@
 """The `terms` commands."""
 
+import shlex
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
@@ -123,6 +124,7 @@ def block(
     from backend.loop.memory import rulings
 
     _rule(rulings.block, project, term, label, concept, match_case)
+    _offer_mend(project, term, label, concept, match_case)
 
 
 @terms_app.command()
@@ -160,6 +162,21 @@ def reset(term: Words, project: ProjectId, label: Label = None) -> None:
     from backend.loop.memory import rulings
 
     _rule(rulings.reset, project, term, label)
+
+
+def _offer_mend(project: int, term: str, label: str | None, concept: str, match_case: bool) -> None:
+    from backend.loop.mending.asking import Typed, past_uses
+    from backend.loop.projects import find
+
+    with open_store() as store:
+        used = past_uses(store, find(store, project), Typed("remove", term, label or "", concept))
+    options = ["--term", term, *["--label", label or ""] * bool(label), *["--match-case"] * match_case]
+    options += ["--concept", concept, "--to-concept", "ID"] if concept else ["--remove"]
+    if used:
+        typer.echo(
+            f"Mentions of it in the finished work: {used:,}. This lists them, and with --yes mends them:"
+        )
+        typer.echo(f"  curaloop mend apply --project {project} {shlex.join(options)}")
 
 
 def _rule(ruling: Callable[..., list["Term"]], project: int, *typed: str | bool | None) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from backend.domain.mends import Mending
 from corpora import Document
 from corpora.document import Relation
 
@@ -49,6 +50,7 @@ class Revision:
     task_updated_at: datetime | None = None
     # Relations between concept ids whose line went with a span, though both concepts remain. Nobody rejected them.
     lost_relations: tuple[Relation, ...] = ()
+    mend: Mending | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta
 
 from backend.domain.clock import now
-from backend.jobs import children, syncing, training
+from backend.jobs import children, mending, syncing, training
 from backend.jobs.failures import cause, report
 from backend.jobs.leases import holding
 from backend.jobs.pooling import PoolJobs
@@ -65,7 +65,7 @@ class Worker:
         if self._store.settings.label_studio_token:
             # Patches and top-ups have threads of their own, so that they wait behind nothing.
             steps += [(self._schedule_syncs, 0.5), (self._patch, 0.15), (self._follow_edits, 3.0)]
-            steps += [(lambda: self._pools.top_up(self._api), 0.5)]
+            steps += [(lambda: self._pools.top_up(self._api), 0.5), (self._mend, 1.0)]
         threads = [threading.Thread(target=self._repeat, args=step, daemon=True) for step in steps]
         with holding(self._store, leases.WORKER + secrets.token_hex(4)), self._resources:
             with self._store.write() as session:
@@ -165,6 +165,14 @@ class Worker:
                 with self._retried(project.id), holding(self._store, f"patch:{project.id}") as held:
                     if held:
                         refresh.patch(self._suggester, self._api(), reload(self._store, project.id))
+
+    def _mend(self) -> None:
+        for project_id in dict.fromkeys(mend.project_id for mend in mending.due(self._store)):
+            try:
+                mending.run(self._store, self._api(), project_id)
+            except StudioError as error:  # One project's trouble must not keep the others waiting.
+                report(error)
+                self._stopping.wait(_PAUSE_AFTER_ERROR)
 
     def _follow_edits(self) -> None:
         with self._store.read() as session:

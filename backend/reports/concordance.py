@@ -1,14 +1,17 @@
 """Finding words and mentions in a project's finished work, by the index of mentions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from backend.domain.mention_index import TaskFilter, TreatmentCount, index_key, index_term, word_code
 from backend.domain.projects import Project
 from backend.loop.gold.resolving import gold_of
+from backend.loop.mending.rules import is_spelled
 from backend.loop.mention_index import reading_index, treatments_of
+from backend.reports.excerpts import Excerpt, excerpt
 from backend.store import Store, mention_index
 from corpora import Document, Span
+from corpora.concepts import verdict_set
 from corpora.errors import UserError
 from corpora.text.phrases import Phrases
 from corpora.text.term_keys import term_key
@@ -19,7 +22,7 @@ _TASKS_AT_ONCE = 20
 
 @dataclass(frozen=True, slots=True)
 class Search:
-    """`words` are found in any letter case, and `concept` is a normalised id, `-`, or empty for none.
+    """`concept` is a normalised id, `-`, or empty for none. `words` are found in any case unless `match_case`.
 
     With a label or a concept, or with `marked`, only mentions are found. `marked=False` finds the words where no
     mention touches them. `curator` is Label Studio's id of somebody whose annotation of the task counts.
@@ -30,6 +33,7 @@ class Search:
     concept: str | None = None
     curator: str | None = None
     marked: bool | None = None
+    match_case: bool = False
 
     def __post_init__(self) -> None:
         if self.words is not None and term_key(self.words) is None:
@@ -49,6 +53,47 @@ class Occurrence:
     start: int
     end: int
     spans: tuple[Span, ...]
+
+    @property
+    def excerpt(self) -> Excerpt:
+        return excerpt(self.document.text, self.start, self.end)
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """Occurrences that were treated alike. With no `label` they are not marked, or are covered by other mentions."""
+
+    label: str | None
+    concepts: tuple[str, ...]
+    is_covered: bool
+    occurrences: Sequence[Occurrence]
+
+
+@dataclass(frozen=True, slots=True)
+class ConcordancePage:
+    search: Search
+    treatments: Sequence[TreatmentCount]
+    groups: Sequence[Group]
+    next_task: int | None
+
+
+def page(store: Store, project: Project, search: Search, *, from_task: int, size: int) -> ConcordancePage:
+    """At least `size` occurrences if there are so many, and all those of their tasks."""
+    taken: list[Occurrence] = []
+    next_task = None
+    for one in occurrences(store, project, search, from_task=from_task) if size else ():
+        if len(taken) >= size and one.task_id != taken[-1].task_id:
+            next_task = one.task_id
+            break
+        taken.append(one)
+    ways: dict[tuple[str | None, tuple[str, ...], bool], list[Occurrence]] = {}
+    for one in taken:
+        own = next((span for span in one.spans if (span.start, span.end) == (one.start, one.end)), None)
+        way = (own.label, tuple(sorted(verdict_set(own))), False) if own else (None, (), bool(one.spans))
+        ways.setdefault(way, []).append(one)
+    groups = [Group(*way, found) for way, found in ways.items()]
+    groups.sort(key=lambda group: (group.is_covered, not group.label, -len(group.occurrences)))
+    return ConcordancePage(search, treatments(store, project, search), groups, next_task)
 
 
 def occurrences(
@@ -106,4 +151,6 @@ def _within(task_id: int, document: Document, search: Search) -> list[Occurrence
             )
             if (place.start, place.end) not in mentions and not (around and search.marked is False):
                 found.append(Occurrence(task_id, document, place.start, place.end, around))
+    if search.match_case and search.words:
+        found = [one for one in found if is_spelled(document.text[one.start : one.end], search.words)]
     return sorted(found, key=lambda one: (one.start, one.end))

@@ -13,6 +13,7 @@ from backend.loop.edits.spans import Change, Edit, compare
 from backend.loop.gold.resolving import ResolvedTask
 from backend.loop.layers import LAYERS
 from backend.loop.layers.layer import Layer
+from backend.loop.mending.history import as_it_stood
 from backend.store import Store, suggestions
 from corpora import Document
 
@@ -55,13 +56,14 @@ class EditCounts:
 def with_corrections(
     store: Store, project: Project, works: Iterable[ResolvedTask]
 ) -> Iterator[tuple[ResolvedTask, list[Correction]]]:
-    """Each work with a correction for each of its opinions."""
+    """Each work with a correction for each of its opinions, as its curator left it."""
     for batch in batches(works, _BATCH):
         ids = {opinion.suggestion_id for work in batch for opinion in work.opinions if opinion.suggestion_id}
         with store.read() as session:
             seen = suggestions.find(session, project.id, ids)
         for work in batch:
-            yield work, [_correction(o, seen.get(o.suggestion_id or "")) for o in work.opinions]
+            own = (as_it_stood(opinion, work.history, opinion.made_at) for opinion in work.opinions)
+            yield work, [_correction(o, seen.get(o.suggestion_id or "")) for o in own]
 
 
 def conditions(store: Store, project: Project, works: Iterable[ResolvedTask]) -> dict[int, Condition | None]:

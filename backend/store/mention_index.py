@@ -89,7 +89,9 @@ def put(
     outdated_here(session, project_id).difference_update(task_ids)
 
 
-def tasks(session: Session, project_id: int, wanted: TaskFilter, *, after: int, limit: int) -> list[int]:
+def tasks(
+    session: Session, project_id: int, wanted: TaskFilter, *, after: int, limit: int | None
+) -> list[int]:
     """The next tasks that fit, in order. The rarest condition's index is walked, and the others are looked up."""
     conditions = list(_conditions(project_id, wanted))
 

@@ -8,6 +8,7 @@ from typing import Any, cast
 from sqlalchemy import ColumnElement, and_, func, select
 from sqlalchemy.orm import Session
 
+from backend.domain.mends import Mending
 from backend.domain.renames import renamed, renamed_relations
 from backend.domain.revisions import Kind, Loss, Revision
 from backend.store import mention_index, projects
@@ -45,9 +46,16 @@ def of_tasks(session: Session, project_id: int, task_ids: Collection[int]) -> li
     return sorted(found, key=lambda revision: revision.task_id)
 
 
-def get(session: Session, project_id: int, revision_id: int) -> Revision:
-    [revision] = matching(session, project_id, RevisionRow.id == revision_id, as_of=None)
+def get(
+    session: Session, project_id: int, revision_id: int, *, renames: Mapping[str, str] | None = None
+) -> Revision:
+    [revision] = matching(session, project_id, RevisionRow.id == revision_id, as_of=None, renames=renames)
     return revision
+
+
+def original(session: Session, revision_id: int) -> list[Any]:
+    """Label Studio's own result."""
+    return session.scalars(select(RevisionRow.original).filter_by(id=revision_id)).one()
 
 
 def readable(session: Session, project_id: int, ids: Collection[int]) -> set[tuple[int, int, datetime]]:
@@ -76,6 +84,7 @@ def append(
         created_at=revision.created_at,
         task_created_at=revision.task_created_at,
         task_updated_at=revision.task_updated_at,
+        mend=revision.mend.to_json() if revision.mend else None,
         **as_read(revision),
     )
     mention_index.outdate(session, project_id, revision.task_id)
@@ -191,6 +200,7 @@ def matching(
                 created_at=row.created_at,
                 lost=cast(Loss | None, lost),
                 on_page=on_page,
+                mend=Mending.from_json(row.mend, renames) if row.mend else None,
                 concepts_editable=bool(row.concepts_editable),
                 task_created_at=row.task_created_at,
                 task_updated_at=row.task_updated_at,

@@ -1,13 +1,13 @@
 """Queries over lessons and the terms that sum them."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import asdict
-from typing import Any, cast
+from typing import Any
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import Select, delete, insert, select, update
 from sqlalchemy.orm import Session
 
-from backend.domain.terms import Lesson, Ruling, Term, TermConcepts, TermEvidence
+from backend.domain.terms import Lesson, Term, TermEvidence
+from backend.store.mending import guidelines
 from backend.store.tables.terms import LessonRow, TermRow
 
 _LESSON = (
@@ -52,19 +52,22 @@ def mark_lessons(session: Session, project_id: int, term: Term, *, forgotten: bo
 
 def find(session: Session, project_id: int, keys: Collection[str]) -> list[Term]:
     query = select(TermRow).filter_by(project_id=project_id).where(TermRow.key.in_(keys))
-    return [_term(row) for row in session.scalars(query)]
+    return _terms(session, project_id, query)
 
 
 def ruled(session: Session, project_id: int) -> list[Term]:
-    query = select(TermRow).filter_by(project_id=project_id)
-    rows = session.scalars(query.where(TermRow.ruling.is_not(None) | TermRow.concepts.is_not(None)))
-    return [term for term in map(_term, rows) if term.is_ruled]
+    query = (
+        select(TermRow)
+        .filter_by(project_id=project_id)
+        .where(TermRow.key.in_(guidelines.ruled_keys(project_id)))
+    )
+    return [term for term in _terms(session, project_id, query) if term.is_ruled]
 
 
 def changed_since(session: Session, project_id: int, clock: int, *, swayed: bool = False) -> list[Term]:
     """With `swayed`, only the terms whose change alters what is suggested."""
     query = select(TermRow).filter_by(project_id=project_id).where(TermRow.changed > clock)
-    return [_term(row) for row in session.scalars(query.where(TermRow.swayed > clock) if swayed else query)]
+    return _terms(session, project_id, query.where(TermRow.swayed > clock) if swayed else query)
 
 
 def save(session: Session, project_id: int, terms: Collection[tuple[Term, bool]], *, clock: int) -> None:
@@ -76,11 +79,22 @@ def save(session: Session, project_id: int, terms: Collection[tuple[Term, bool]]
         if row is None:
             row = TermRow(project_id=project_id, key=term.key, label=term.label, text=term.text, swayed=0)
             session.add(row)
-        row.evidence, row.ruling, row.changed = term.evidence.to_json(), term.ruling, clock
-        row.concepts = {name: ids for name, ids in asdict(term.concepts).items() if ids} or None
-        row.spelling, row.forgotten = term.spelling or None, term.forgotten
+        row.evidence, row.forgotten, row.changed = term.evidence.to_json(), term.forgotten, clock
         if swayed:
             row.swayed = clock
+    guidelines.save_rulings(session, project_id, [term for term, _ in terms])
+
+
+def add_missing(session: Session, project_id: int, term: Term) -> None:
+    if session.get(TermRow, (project_id, term.key, term.label)) is None:
+        names = {"key": term.key, "label": term.label, "text": term.text}
+        session.add(TermRow(project_id=project_id, **names, evidence={}, changed=0, swayed=0))
+
+
+def sway(session: Session, project_id: int, keys: Collection[str], *, clock: int) -> None:
+    """Note that a guideline has altered what is suggested for these terms."""
+    query = update(TermRow).filter_by(project_id=project_id).where(TermRow.key.in_(keys))
+    session.execute(query.values(changed=clock, swayed=clock))
 
 
 def _lesson(
@@ -89,8 +103,9 @@ def _lesson(
     return Lesson(task_id, Term(key, label, key, TermEvidence.from_json(evidence)), annotation_id, forgotten)
 
 
-def _term(row: TermRow) -> Term:
-    concepts = TermConcepts(*(tuple((row.concepts or {}).get(name, ())) for name in ("pinned", "blocked")))
-    ruling = cast(Ruling | None, row.ruling)
-    evidence = TermEvidence.from_json(row.evidence)
-    return Term(row.key, row.label, row.text, evidence, ruling, concepts, row.spelling or "", row.forgotten)
+def _terms(session: Session, project_id: int, query: Select[tuple[TermRow]]) -> list[Term]:
+    found = [
+        Term(row.key, row.label, row.text, TermEvidence.from_json(row.evidence), forgotten=row.forgotten)
+        for row in session.scalars(query)
+    ]
+    return guidelines.with_rulings(session, project_id, found)

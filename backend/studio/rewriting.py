@@ -38,10 +38,12 @@ def read_answers(result: Sequence[Item], xml: str) -> dict[str | None, dict[str,
     return answers
 
 
-def rewrite(result: Sequence[Item], wanted: Document, answers: Answers, xml: str) -> list[Item]:
+def rewrite(
+    result: Sequence[Item], wanted: Document, answers: Answers, xml: str, *, explicit: bool = True
+) -> list[Item]:
     """`wanted` has the spans, each under its region's id or a new one, and the relations as lines between them.
 
-    The regions are marked as explicit: they and their lines are all there is, and nothing is derived from them.
+    If `explicit`, the regions are marked so: they and their lines are all there is, and nothing is derived from them.
     """
     config, controls = parse(xml), controls_of(xml).known
     was = {span.id: span for span in read_annotation(result, _bare(wanted), config).spans}
@@ -59,7 +61,10 @@ def rewrite(result: Sequence[Item], wanted: Document, answers: Answers, xml: str
             region = _changed(region)
         own = list(_concept_boxes(span, before, region, details.get(id, ()) if before else (), config))
         own = _answered(own, answers.get(id, {}), [c for c in controls if c.per_mention], region)
-        items += [{**region, MARK: {"explicit": True}}, *(_at(item, region) for item in own)]
+        items += [
+            {**region, MARK: {"explicit": True}} if explicit else region,
+            *(_at(item, region) for item in own),
+        ]
     gone = regions.keys() - {span.id for span in wanted.spans}
     rest = [item for item in result if _is_foreign(item, regions, gone)]
     rest = _answered(rest, answers.get(None, {}), [c for c in controls if not c.per_mention], None)

@@ -77,10 +77,22 @@ def write(
     Label Studio has no conditional update, so the task is read again first. Writing the same change twice, as after
     a reply that was lost, changes nothing.
     """
-    task = studio.task(project.studio_id, task_id)
-    found = next((one for one in task.annotations if one.id == seen.annotation), None) or own_annotation(
-        task, by
-    )
+    return write_on(store, studio, project, studio.task(project.studio_id, task_id), seen, change, by=by)
+
+
+def write_on(
+    store: Store,
+    studio: Studio,
+    project: Project,
+    task: payloads.Task,
+    seen: Seen,
+    change: Change,
+    *,
+    by: str = "",
+) -> payloads.Annotation:
+    """As `write`, on a task that has just been read. Only a first annotation needs to know whom it is `by`."""
+    task_id, named = task.id or 0, (one for one in task.annotations if one.id == seen.annotation)
+    found = own_annotation(task, by) if seen.annotation is None else next(named, None)
     if found and (found.result, found.was_cancelled) == (list(change.result), change.skipped):
         saved = found
     else:

@@ -19,6 +19,7 @@ from backend.loop.gold.voting import Ballot
 from backend.loop.intake.relations import still_lost
 from backend.loop.layers.drawing import once_each
 from backend.loop.layers.opinions import marked, one_each, saved
+from backend.loop.mending.history import at_own_time, following_mends
 from backend.store import Store, adjudications, revisions
 from corpora import Document, Span
 from corpora.document import Relation, text_hash
@@ -144,7 +145,8 @@ def _resolve(
 ) -> ResolvedTask:
     choices = project.schema.choices
     history = tuple(replace(r, document=r.document and replace(r.document, choices=choices)) for r in history)
-    standing = sorted({revision.annotation_id: revision for revision in history}.values(), key=saved)
+    last = {revision.annotation_id: revision for revision in history}.values()
+    standing = sorted((at_own_time(revision, history) for revision in last), key=saved)
     live = [revision for revision in standing if not revision.deleted]
     if any(revision.kind == "reviewed" and revision.document for revision in live):
         task = _gold(history, live, decision, rule or project.settings.gold_rule)
@@ -184,7 +186,7 @@ def _gold(
         decision = None
     if len(opinions) == 1 and decision is None:
         return task
-    past = precedent(decision, history, marked(opinions[0]).text) if decision else None
+    past = precedent(*following_mends(decision, history), marked(opinions[0]).text) if decision else None
     document, differing, decided, changed = Ballot.of(opinions, rule, reviewed=same_text).merge(past)
     task = replace(task, document=document, adjudication=decision if past else None)
     return replace(task, differing=differing, decided=decided, changed_since_decision=changed)

@@ -18,6 +18,7 @@ from backend.loop.intake.boundaries import without_covered
 from backend.loop.intake.derivation import derive_concepts
 from backend.loop.intake.relations import with_relations
 from backend.loop.intake.seen import suggestion_named, suggestion_seen
+from backend.loop.mending.arriving import as_mended
 from backend.loop.mention_index import changing_gold
 from backend.loop.picker.choosing import MESH_LABELS
 from backend.loop.vocabularies import ProjectVocabularies, project_vocabularies
@@ -129,7 +130,8 @@ def _record(
     projects.tick(session, project_id)
     task = submission.task and replace(submission.task, id=new.task_id)
     document_id = tasks.keep(session, project_id, [task], current=False)[task.id] if task else None
-    new, _ = _interpreted(session, project, submission, new, earlier, vocabularies)
+    mended = as_mended(session, project_id, new, submission.original)
+    new = mended or _interpreted(session, project, submission, new, earlier, vocabularies)[0]
     new = revisions.append(session, project_id, new, document_id=document_id, original=submission.original)
     if not earlier or earlier[-1].made_at <= new.made_at:
         _let_stand(session, project_id, new)

@@ -2,10 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from backend.domain.mends import Patch
 from backend.domain.revisions import Revision
 from backend.domain.suggestions import Suggestion
 from backend.loop.edits.carrying import carried
@@ -69,6 +70,27 @@ class Layer(ABC):
         return self.read(
             [replace(r, document=document) for r, document in zip(past.seen, moved, strict=True)]
         )
+
+    def mended(
+        self,
+        rows: Sequence[Sequence[Any]],
+        seen: Sequence[Document],
+        patches: Sequence[Patch],
+        successors: Callable[[Any], Collection[Any]],
+    ) -> Sequence[Sequence[Any]]:
+        """A decision's rows after a mend of the documents that were `seen`. A value that the mend set is decided.
+
+        `successors` gives the pairs of entities that a pair has become.
+        """
+        moves, settled = {}, set[Any]()
+        for old, new in ((old, new) for old, new in patches if old and new):
+            moves[place_of(old)] = place_of(new)
+            then, now = (
+                self.values(Document("", spans=(span,))) for span in (old, replace(new, label=old.label))
+            )
+            settled.update(key for key in now if now[key] != then.get(key))
+        kept = (row for row in rows if tuple(row[:-1]) not in settled)
+        return [[*moves.get(tuple(row[:3]), row[:3]), *row[3:]] if len(row) > 4 else row for row in kept]
 
     def are_rivals(self, one: Any, other: Any, readings: Sequence[Reading]) -> bool:
         """Whether two keys are two readings of one thing, which are open together and cannot both be kept."""

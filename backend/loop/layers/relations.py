@@ -1,10 +1,11 @@
 """The layer of relations: typed pairs of entities, on whichever mentions they were drawn."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
+from backend.domain.mends import Patch
 from backend.domain.revisions import Revision
 from backend.domain.suggestions import Suggestion
 from backend.loop.edits.relations import relation_edits
@@ -48,6 +49,25 @@ class Relations(Layer):
 
     def values(self, document: Document) -> dict[Any, Any]:
         return dict.fromkeys(entity_relations(document).pairs, True)
+
+    def mended(
+        self,
+        rows: Sequence[Sequence[Any]],
+        seen: Sequence[Document],
+        patches: Sequence[Patch],
+        successors: Callable[[Any], Collection[Any]],
+    ) -> Sequence[Sequence[Any]]:
+        """A rejection passes to what a pair has become, unless that was drawn in its own right."""
+        drawn = {pair for document in seen for pair in self.values(document)}
+        return [
+            *rows,
+            *(
+                [*self.fields(new), kept]
+                for type, *ends, kept in rows
+                for new in successors(TypedPair(type, *map(entity_key, ends)))
+                if kept or new not in drawn
+            ),
+        ]
 
     def write(self, gold: Document, poll: Poll) -> Document:
         lead, *others = readings = cast(Sequence[Claims], poll.readings)

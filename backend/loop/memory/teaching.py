@@ -12,6 +12,7 @@ from backend.loop.memory.lessons import draw_lessons
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.memory.weighing import TermTreatment, sum_terms, weigh
 from backend.store import Store, terms
+from backend.store.mending import guidelines
 from corpora import Span
 
 # The task and the annotation of a lesson that came with an imported model. Label Studio's ids begin at 1.
@@ -81,7 +82,8 @@ def memory_without(store: Store, project: Project, task_ids: Collection[int]) ->
     with store.read() as session:
         unlearned = [replace(t, evidence=TermEvidence()) for t in terms.changed_since(session, project.id, 0)]
         lessons = (lesson for lesson in terms.lessons(session, project.id) if lesson.task_id not in task_ids)
-        return TermMemory([*unlearned, *sum_terms(unlearned, plus=_counted(lessons))])
+        known = [*unlearned, *sum_terms(unlearned, plus=_counted(lessons))]
+        return TermMemory(known, guidelines.beyond_rulings(session, project.id))
 
 
 def _lessons(revision: Revision, suggested: Sequence[Span], concepts_editable: bool) -> list[Lesson]:

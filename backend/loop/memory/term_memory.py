@@ -3,21 +3,25 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from backend.domain.mends import Guideline
 from backend.domain.terms import Term, TermEvidence
 from backend.loop.memory.letter_case import as_ruled
 from backend.loop.memory.links import CorrectedLinks
 from backend.loop.memory.weighing import TermTreatment, weigh
+from backend.loop.mending.rules import Guidelines
 from corpora import Span
 from corpora.text.phrases import Phrases
 from corpora.text.term_keys import term_key
 
 
 class TermMemory:
-    def __init__(self, terms: Iterable[Term] = ()) -> None:
+    def __init__(self, terms: Iterable[Term] = (), guidelines: Iterable[Guideline] = ()) -> None:
         # By the key in small letters, and then by the key itself and the label.
         self._terms: dict[str, dict[tuple[str, str], tuple[Term, TermTreatment]]] = {}
         self._suggested = Phrases(any_case=True)
         self.links = CorrectedLinks()
+        # Needed only where there are others than pins and blocks, which the terms have.
+        self.guidelines = Guidelines(guidelines)
         self.update(terms)
 
     def __bool__(self) -> bool:

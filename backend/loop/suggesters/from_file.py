@@ -69,7 +69,7 @@ def recorded(task: Document, pipeline: Pipeline) -> Document | None:
 def suggested_by_file(task: Document, pipeline: Pipeline) -> Document | None:
     """`recorded`, with candidates. The model links under a label that has no ids, and relates if the file does not.
 
-    The lead's rulings overrule the file. Curators' votes do not.
+    The lead's guidelines overrule the file. Curators' votes do not.
     """
     if (own := recorded(task, pipeline)) is None:
         return None
@@ -89,6 +89,7 @@ def suggested_by_file(task: Document, pipeline: Pipeline) -> Document | None:
     own = replace(pipeline.linking, remembered=()).as_taught(
         replace(own, spans=tuple(map(offered, own.spans)))
     )
+    own = pipeline.guiding.apply(own)
     return own if own.relation_types else pipeline.relate(own)
 
 

@@ -14,6 +14,7 @@ from backend.loop.articles.definitions import with_definitions
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.suggesters.concepts import LinkStep
 from backend.loop.suggesters.dictionaries import DictionaryStep, learned_heads
+from backend.loop.suggesters.guidelines import GuidelineStep
 from backend.loop.suggesters.label_map import LabelMapStep
 from backend.loop.suggesters.relations import RelationStep, relation_model
 from backend.loop.suggesters.settings import ServingSettings
@@ -76,6 +77,7 @@ class Pipeline:
             NegationStep(settings.language, heads),
             ThresholdStep(settings.threshold, settings.dependent),
             self.linking,
+            self.guiding,
             self.relating,
         ]
 
@@ -87,6 +89,10 @@ class Pipeline:
     def linking(self) -> LinkStep:
         own, linker = self.settings, (self.tagger and self.tagger.linker) or blank_linker()
         return LinkStep(linker, own.heads, self._lists, own.species, self.memory, own.remembered)
+
+    @cached_property
+    def guiding(self) -> GuidelineStep:
+        return GuidelineStep(self.memory, self.linking, self.settings.heads)
 
     @cached_property
     def relating(self) -> RelationStep:
@@ -113,7 +119,7 @@ class Pipeline:
     def link(self, document: Document) -> Document:
         """The document's own spans, with the concepts and candidates that they would be suggested with."""
         bare = replace(document, spans=tuple(map(without_concepts, document.spans)))
-        return next(with_definitions([self.linking], [Prediction(bare)])).document
+        return self.guiding.relinked(next(with_definitions([self.linking], [Prediction(bare)])).document)
 
     def relate(self, document: Document) -> Document:
         """The document's own spans and concepts, with the relations that would be suggested among them."""

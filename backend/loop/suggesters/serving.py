@@ -13,6 +13,7 @@ from backend.domain.suggestions import Line, Suggestion
 from backend.domain.tasks import CachedPrediction, Task
 from backend.loop.layers import LAYERS
 from backend.loop.memory.term_memory import TermMemory
+from backend.loop.mending.rules import Guidelines
 from backend.loop.pool.ranking import rank, sketch
 from backend.loop.suggesters.blind import is_blind
 from backend.loop.suggesters.from_file import FROM_FILE, suggested_by_file
@@ -21,6 +22,7 @@ from backend.loop.suggesters.relations import lines
 from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.versions.models import Models
 from backend.store import Store, projects, suggestions, tasks, terms
+from backend.store.mending import guidelines
 from backend.store.stamps import stamp
 from corpora import Document, Span
 
@@ -115,6 +117,7 @@ class SuggestionService:
                     if clock < seen:  # The database has been restored from a backup.
                         seen, memory = 0, TermMemory()
                     memory.update(terms.changed_since(session, project.id, seen))
+                    memory.guidelines = Guidelines(guidelines.beyond_rulings(session, project.id))
             self._memories[project.id] = clock, memory
         return memory
 

@@ -8,12 +8,14 @@ from backend.domain.projects import Project
 from backend.domain.runs import RunKind, TrainingOptions
 from backend.domain.versions import NO_MODEL, is_starter
 from backend.library.vectors import load_vectors
+from backend.loop.mending.rules import Guidelines
 from backend.loop.suggesters.relations import relation_model
 from backend.loop.training.sources import LinkedSources, corpus_documents, training_dictionaries
 from backend.loop.training.training_set import TrainingSet
 from backend.loop.versions.lineage import find_model, lineage
 from backend.loop.versions.models import Models
 from backend.store import Store
+from backend.store.mending import guidelines
 from corpora import Document
 from corpora.progress import Progress
 from model.recipes.recipe import Recipe
@@ -64,6 +66,7 @@ def train_candidate(
     if parent is None and (serving := models.serve(project).tagger):
         missing = sorted(set(sources.heads.values()).intersection(sources.known) - sources.corpus_heads)
         documents = {name: _labelled(found, serving, missing) for name, found in documents.items()}
+    documents = as_guided(store, project, sources, documents)
     dictionaries, vocabularies = training_dictionaries(
         store, sources.dictionaries, sources.head, named=settings.dictionaries
     )
@@ -97,6 +100,16 @@ def train_candidate(
         progress=progress,
     )
     return tagger.with_relations(relations)
+
+
+def as_guided(
+    store: Store, project: Project, sources: LinkedSources, corpora: dict[str, list[Document]]
+) -> dict[str, list[Document]]:
+    """The corpora as the project's guidelines would have them, or they would teach what was mended away."""
+    with store.read() as session:
+        standing = guidelines.standing(session, project.id)
+    guide = Guidelines(replace(one, rule=one.rule.renamed(sources.heads)) for one in standing)
+    return {name: list(map(guide.follow, found)) for name, found in corpora.items()}
 
 
 def _labelled(documents: list[Document], tagger: "Tagger", labels: Sequence[str]) -> list[Document]:

@@ -4,15 +4,19 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from backend.domain.projects import Project
+from backend.loop.mending.patching import patched
+from backend.loop.mending.rules import Guidelines
 from backend.loop.versions.models import serving_settings
 from backend.reports.audit.consistency import inconsistencies
 from backend.reports.audit.findings import KINDS, Doubt, Finding, combine
+from backend.reports.audit.guidelines import broken, elsewhere
 from backend.reports.audit.relations import relation_doubts
 from backend.reports.audit.second_opinion import SecondOpinion, contradictions, tempered
 from backend.reports.audit.shapes import misshapen
 from backend.reports.audit.slips import slips
 from backend.reports.snapshot import GoldSnapshot
 from backend.store import Store, dismissals
+from backend.store.mending.guidelines import standing
 from corpora import Document
 from corpora.errors import UserError
 from corpora.progress import Progress, silent
@@ -68,9 +72,10 @@ def audit(
     documents = {work.task_id: work.document for work in snapshot.works if work.document}
     with store.read() as session:
         labels = serving_settings(session, snapshot.project).remembered
+        guidelines = Guidelines(standing(session, snapshot.project.id))
     predicted = reader.read(snapshot.project, documents, most=most_read, progress=progress)
     related = {work.task_id: list(relation_doubts(work)) for work in snapshot.works}
-    findings = find_mistakes(documents, predicted, term_labels=labels, known=related)
+    findings = find_mistakes(documents, predicted, term_labels=labels, known=related, guidelines=guidelines)
     return Audit(len(documents), len(predicted), findings)
 
 
@@ -92,17 +97,24 @@ def find_mistakes(
     *,
     term_labels: Collection[str],
     known: Mapping[int, Sequence[Doubt]] | None = None,
+    guidelines: Guidelines | None = None,
 ) -> tuple[Finding, ...]:
     """`term_labels` are those under which the same words should always be marked alike, unlike a negation.
 
-    `known` are doubts that the documents alone do not show.
+    `known` are doubts that the documents alone do not show. Documents and predictions are compared as the
+    `guidelines` would have them, so that nothing speaks against those.
     """
-    inconsistent = inconsistencies(documents, term_labels)
+    guidelines = guidelines or Guidelines()
+    breaches = {task_id: guidelines.breaches(document) for task_id, document in documents.items()}
+    guided = {id: patched(document, [b.patch for b in breaches[id]]) for id, document in documents.items()}
+    inconsistent = inconsistencies(guided, term_labels)
     findings: list[Finding] = []
     for task_id, document in documents.items():
         doubts = [doubt for doubt in inconsistent.get(task_id, ()) if doubt.weight >= _LEAST_WEIGHT]
         if task_id in predicted:
-            doubts = [*tempered(doubts, predicted[task_id]), *contradictions(document, predicted[task_id])]
+            opinion = guidelines.follow(predicted[task_id])
+            doubts = [*tempered(doubts, opinion), *contradictions(guided[task_id], opinion)]
+        doubts = [*elsewhere(doubts, breaches[task_id]), *broken(document, breaches[task_id])]
         doubts += [*misshapen(document), *slips(document), *(known or {}).get(task_id, ())]
         findings += combine(task_id, document, doubts)
     return tuple(sorted(findings, key=lambda finding: (-finding.score, finding.task_id, finding.start)))

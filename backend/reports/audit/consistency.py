@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Generic, TypeVar
 
+from backend.domain.mends import Rule
 from backend.reports.audit.findings import Doubt, FindingKind
 from corpora import Document, Span
 from corpora.concepts import concept_set
@@ -64,7 +65,7 @@ class _Poll(Generic[Way]):
 def inconsistencies(documents: Mapping[int, Document], labels: Collection[str]) -> dict[int, list[Doubt]]:
     found: dict[int, list[Doubt]] = defaultdict(list)
     for uses in _uses(documents, labels).values():
-        for task_id, doubt in (*_by_marking(uses, documents), *_by_concept(uses)):
+        for task_id, doubt in (*_by_marking(uses, documents), *_by_concept(uses, documents)):
             found[task_id].append(doubt)
     return found
 
@@ -111,9 +112,18 @@ def _by_marking(uses: Sequence[_Use], documents: Mapping[int, Document]) -> Iter
         if not rivals:
             continue
         weight, rival, example = poll.challenge(use.task_id, use.way, rivals)
-        kind, reason = _wording(document.text[use.start : use.end], use.way, rival, poll.counts)
+        words = document.text[use.start : use.end]
+        kind, reason = _wording(words, use.way, rival, poll.counts)
+        cures = {
+            "unmarked": Rule("add", words, rival),
+            "unusual": Rule("remove", words, use.way),
+            "label": Rule("relabel", words, use.way, to_label=rival),
+        }
         place, label = use.span or use, use.span.label if use.span else None
-        yield use.task_id, Doubt(kind, place.start, place.end, label, weight, reason, example)
+        yield (
+            use.task_id,
+            Doubt(kind, place.start, place.end, label, weight, reason, example, cure=cures.get(kind)),
+        )
 
 
 def _annotates(document: Document, label: str) -> bool:
@@ -133,7 +143,7 @@ def _wording(words: str, own: str, rival: str, counts: Counter[str]) -> tuple[Fi
     return "label", f"These words are marked as {rival} {share}."
 
 
-def _by_concept(uses: Sequence[_Use]) -> Iterator[tuple[int, Doubt]]:
+def _by_concept(uses: Sequence[_Use], documents: Mapping[int, Document]) -> Iterator[tuple[int, Doubt]]:
     linked: dict[str, list[tuple[_Use, str]]] = defaultdict(list)
     for use in uses:
         if use.span and use.span.concepts and use.way != _CUT:
@@ -145,4 +155,6 @@ def _by_concept(uses: Sequence[_Use]) -> Iterator[tuple[int, Doubt]]:
             reason = (
                 f"Linked to {own} here, but to {rival} in {poll.counts[rival]:,} of {len(links):,} places."
             )
-            yield use.task_id, Doubt("concept", use.start, use.end, label, weight, reason, example)
+            words = documents[use.task_id].text[use.start : use.end]
+            cure = Rule("relink", words, label, to_concepts=tuple(rival.split(", ")))
+            yield use.task_id, Doubt("concept", use.start, use.end, label, weight, reason, example, cure=cure)

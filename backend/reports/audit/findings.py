@@ -1,17 +1,19 @@
 """Doubts about places in finished work, and how they add up to ranked findings."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from typing import Literal, get_args
 
 from backend.domain.digests import digest
+from backend.domain.mends import Rule
 from backend.domain.provenance import UNRESOLVED
 from backend.reports.excerpts import Excerpt, excerpt
 from corpora import Document
+from corpora.text.term_keys import term_key
 
 FindingKind = Literal[
-    "unmarked", "unusual", "label", "boundary", "concept", "id", "shape", "model", "relation"
+    "guideline", "unmarked", "unusual", "label", "boundary", "concept", "id", "shape", "model", "relation"
 ]
 KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
 
@@ -30,6 +32,8 @@ class Doubt:
     other_task: int | None = None
     # Tells one relation from another at the same place. Each is a finding of its own.
     relation: str = ""
+    # What mends it, where that is clear.
+    cure: Rule | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,10 +53,21 @@ class Finding:
     reasons: tuple[str, ...]
     other_task: int | None
     place: str
+    cure: Rule | None = None
 
     @property
     def id(self) -> str:
         return f"{self.task_id}-{self.place}"
+
+    @property
+    def words(self) -> str | None:
+        """Those of its place, if they can be searched for."""
+        return self.excerpt.mention if term_key(self.excerpt.mention) else None
+
+    @property
+    def remedy(self) -> Rule | None:
+        """What it shares with the findings of its kind: the same cure for the same term."""
+        return self.cure and replace(self.cure, words=self.cure.words and term_key(self.cure.words))
 
 
 def combine(task_id: int, document: Document, doubts: Iterable[Doubt]) -> Iterator[Finding]:
@@ -81,6 +96,9 @@ def combine(task_id: int, document: Document, doubts: Iterable[Doubt]) -> Iterat
             reasons=tuple(doubt.reason for doubt in ranked),
             other_task=next((doubt.other_task for doubt in ranked if doubt.other_task is not None), None),
             place=_place(document, first),
+            cure=next(
+                (d.cure for d in ranked if d.cure and (d.start, d.end) == (first.start, first.end)), None
+            ),
         )
 
 

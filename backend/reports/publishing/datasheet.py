@@ -13,6 +13,7 @@ from backend.loop.layers import LAYERS
 from backend.loop.layers.figures import Published, Section
 from backend.loop.layers.opinions import place_of
 from backend.reports.corrections import Condition, count_edits, with_corrections
+from backend.reports.mends import published_guidelines
 from backend.reports.publishing.credit import CreditedSource, sources
 from backend.reports.publishing.export import Export
 from backend.reports.publishing.provenance import first_corrections, pseudonyms
@@ -120,6 +121,7 @@ def datasheet(export: Export, exported: Sequence[tuple[ResolvedTask, Document]])
     dropped = {x: sum(map(x.size, articles)) - sum(map(x.size, documents)) for x in LAYERS}
     as_submitted = export.selection.as_submitted
     described = [x.describe(Published(documents, as_submitted, outcomes[x], dropped[x])) for x in LAYERS]
+    described.append(published_guidelines(store, project, as_of))
     return Datasheet(
         title=project.title or f"Project {project.studio_id}",
         language=project.settings.language,

@@ -10,6 +10,7 @@ from backend.domain.revisions import Revision
 from backend.loop.edits.carrying import carried
 from backend.loop.gold.resolving import ResolvedTask
 from backend.loop.layers.opinions import Place, marked, place_of
+from backend.loop.mending.history import without_undone
 from backend.reports.corrections import Correction
 from backend.reports.snapshot import UNKNOWN, curator
 from backend.store import Store, activity
@@ -22,12 +23,13 @@ _ONE_SAVE = timedelta(seconds=1)
 
 @dataclass(frozen=True, slots=True)
 class _Making:
-    """Who first saved a span and when, and who gave it the concepts that it has."""
+    """Who first saved a span and when, and who gave it the concepts that it has. `mend` is the last to change it."""
 
     user: str
     at: datetime
     concepts: frozenset[str]
     linked_by: str
+    mend: int | None = None
 
 
 def pseudonyms(store: Store, project: Project) -> dict[str, str]:
@@ -75,6 +77,8 @@ def with_provenance(
             linkers = named(m.linked_by for m in made if m.concepts == verdict_set(span))
             if verdict_set(span) and linkers and linkers != record["curators"]:
                 record["concepts_by"] = linkers
+            if mends := [m.mend for m in made if m.mend]:
+                record["mend"] = max(mends)
         if place in firsts:
             origin, model = firsts[place]
             record |= {"origin": origin} | ({"model": model} if model else {})
@@ -90,7 +94,7 @@ def _makings(history: Sequence[Revision], last: Revision, *, text: str | None = 
     made: dict[Place, _Making] = {}
     states = [revision for revision in history if revision.annotation_id == last.annotation_id]
     before = ""
-    for revision in states[: [state.id for state in states].index(last.id) + 1]:
+    for revision in without_undone(states[: [state.id for state in states].index(last.id) + 1]):
         if revision.kind != "reviewed" or revision.document is None:
             continue
         user = _saver(revision, is_first=revision is states[0])
@@ -101,6 +105,8 @@ def _makings(history: Sequence[Revision], last: Revision, *, text: str | None = 
             made[place_of(span)] = (
                 old if old.concepts == new.concepts else replace(new, user=old.user, at=old.at)
             )
+        for place in (place_of(new) for _, new in (revision.mend.patches if revision.mend else ()) if new):
+            made[place] = replace(made[place], mend=revision.mend and revision.mend.number)
         before = revision.document.text
     return _moved(made, before, text or before)
 

@@ -11,6 +11,7 @@ from backend.loop.gold.resolving import ResolvedTask
 from backend.loop.layers import LAYERS
 from backend.loop.layers.figures import Figure, Measures
 from backend.loop.layers.layer import Layer
+from backend.loop.mending.history import as_it_stood
 from backend.reports.corrections import CONDITIONS, Condition
 from backend.reports.snapshot import curator
 from corpora.scoring import Counts
@@ -52,7 +53,7 @@ class AgreementScores:
 
 @dataclass(frozen=True)
 class Agreement(AgreementScores):
-    """The sum over all `pairs`. It describes curators' own work, so no adjudication changes it.
+    """The sum over all `pairs`. It describes curators' own work, so no adjudication or mend changes it.
 
     A pair's first curator stands as gold. Swapping the two swaps precision and recall, and leaves F1.
     `conditions` has the part where both curators were blind, and that where both were assisted.
@@ -83,7 +84,9 @@ def agreement(
     shared: dict[Any, list[tuple[Revision, Revision]]] = defaultdict(list)  # by pair and condition
     for task in tasks:
         voices = sorted(task.opinions, key=lambda opinion: (len(name(opinion)), name(opinion)))
-        for one, other in combinations(voices, 2):
+        for pair in combinations(voices, 2):
+            # Whoever saved last had the mends before that in their work, so the other's are counted too.
+            one, other = (as_it_stood(own, task.history, max(o.made_at for o in pair)) for own in pair)
             first, second = ((conditions or {}).get(opinion.id) for opinion in (one, other))
             shared[(name(one), name(other)), first if first == second else None].append((one, other))
     parts = {

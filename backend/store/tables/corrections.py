@@ -45,6 +45,8 @@ class RevisionRow(Base):
     concepts_editable: Mapped[bool | None]
     # Each as its type and its two concepts.
     lost_relations: Mapped[list[Any] | None]
+    # The number and the patches of the mend that made it, if no curator did.
+    mend: Mapped[dict[str, Any] | None]
 
 
 class AnnotationRow(Base):

@@ -24,7 +24,7 @@ class LessonRow(Base):
 
 
 class TermRow(Base):
-    """The sum of a term's lessons, but for the forgotten ones."""
+    """The sum of a term's lessons, but for the forgotten ones. Its pins and blocks are among the guidelines."""
 
     __tablename__ = "terms"
     __table_args__ = (Index(None, "project_id", "changed"),)
@@ -34,9 +34,6 @@ class TermRow(Base):
     label: Mapped[str] = mapped_column(primary_key=True)
     text: Mapped[str]
     evidence: Mapped[dict[str, Any]]
-    ruling: Mapped[str | None]
-    concepts: Mapped[dict[str, Any] | None]
-    spelling: Mapped[str | None]
     forgotten: Mapped[bool] = mapped_column(server_default=false())
     # The project's clock when the evidence last changed, and when that last altered what is suggested.
     changed: Mapped[int]

@@ -3,7 +3,19 @@
 from flask import Blueprint
 
 from backend.loop.suggesters.serving import SuggestionService
-from backend.web.dashboard import audit, models, overview, pool, publishing, review, settings, terms, wording
+from backend.web.dashboard import (
+    audit,
+    concordance,
+    mends,
+    models,
+    overview,
+    pool,
+    publishing,
+    review,
+    settings,
+    terms,
+    wording,
+)
 from backend.web.dashboard.pages import waiting
 from backend.web.dashboard.report_cache import NotReady, ReportCache
 
@@ -13,7 +25,7 @@ NAME = "dashboard"
 def routes(suggester: SuggestionService) -> Blueprint:
     blueprint = Blueprint(NAME, __name__, template_folder="templates", static_folder="static")
     report_cache = ReportCache(suggester)
-    for section in (overview, pool, models, terms, review, audit, publishing, settings):
+    for section in (overview, pool, models, terms, concordance, mends, review, audit, publishing, settings):
         section.add_routes(blueprint, report_cache)
     wording.add_filters(blueprint, suggester.store.settings)
     blueprint.register_error_handler(NotReady, waiting)

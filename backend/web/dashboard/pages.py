@@ -31,6 +31,8 @@ _DONE = {
     "rolled-back": "The earlier version serves again. Waiting tasks get its suggestions shortly.",
     "settled": "The decision is recorded. Training and exports use it from now on.",
     "dismissed": "The finding is dismissed. It comes back only if those words are marked in another way.",
+    "mended": "It is mended in Label Studio. The Guidelines page lists the mend, and can undo it.",
+    "guideline-lifted": "The guideline is lifted. The finished work stays as it is.",
     "restored": "The finding is on the list again.",
     "pinned": "The term is pinned. It is suggested wherever it occurs, in any letter case.",
     "pinned-as-written": "The term is pinned. It is suggested wherever it occurs in this letter case.",

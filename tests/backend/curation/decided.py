@@ -3,7 +3,7 @@
 Every text has the same three mentions. A *reading* of a task says what each of them is marked as, if anything.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 
@@ -48,6 +48,19 @@ class Decision:
     seen: dict
     annotations: set
     reading: tuple
+    # By mend and annotation: its curator, and a mention's number with its marks before and after.
+    mends: dict = field(default_factory=dict)
+
+    def following_mends(self):
+        seen, reading = dict(self.seen), self.reading
+        for curator, changes in self.mends.values():
+            for number, old, new in changes:
+                seen[curator], reading = (mended(own, number, old, new) for own in (seen[curator], reading))
+        return replace(self, seen=seen, reading=reading)
+
+
+def mended(reading, number, old, new):
+    return (*reading[:number], new, *reading[number + 1 :]) if reading[number] == old else reading
 
 
 @dataclass
@@ -76,7 +89,7 @@ class DecidedTask:
     def _mention(self, number, rule):
         marks = {curator: reading[number] for curator, reading in self._readings(rule).items()}
         differ = len({m and m.span for m in marks.values()}) > 1 or len(_concepts(marks.values())) > 1
-        decision = self.decision
+        decision = self.decision and self.decision.following_mends()
         if decision is None or decision.annotations.isdisjoint(self.annotations):
             return _by_rule(list(marks.values()), rule), differ
         decided = self._if_in_text(decision.reading[number])

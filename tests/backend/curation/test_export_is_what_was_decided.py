@@ -14,7 +14,7 @@ from backend.loop.layers.opinions import saved
 from backend.studio import annotations, picker, rewriting
 from corpora.concepts import concept_set
 from corpora.formats.label_studio import regions
-from tests.backend.curation.sessions import Session
+from tests.backend.curation.mending import MendedSession
 
 RULES = ("latest", "first", "majority", "agreed")
 
@@ -26,7 +26,7 @@ def play(client, suggester, rule, *, sessions, **options):
         "suppress_health_check": list(HealthCheck),
     }
     # Each rule has a seed of its own, so that the rules do not all see the same sessions.
-    factory = seed(RULES.index(rule))(lambda: Session(client, suggester, rule))
+    factory = seed(RULES.index(rule))(lambda: MendedSession(client, suggester, rule))
     run_state_machine_as_test(factory, settings=settings(**options))
 
 
@@ -89,6 +89,14 @@ def page_leaves_the_old_concept_in_its_box(patch):
     patch.setattr(rewriting, "_is_same_box", lambda span, before: True)
 
 
+def mend_makes_its_annotation_the_latest(patch):
+    patch.setattr(resolving, "at_own_time", lambda revision, _: revision)
+
+
+def decision_does_not_follow_a_mend(patch):
+    patch.setattr(resolving, "following_mends", lambda *unchanged: unchanged)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "rule", "complaint"),
@@ -98,6 +106,8 @@ def page_leaves_the_old_concept_in_its_box(patch):
         (concept_is_that_of_whoever_saved_last, "majority", "is not what was decided"),
         (id_follows_its_mention_to_another_label, "latest", "is not what was decided"),
         (key_left_in_the_picker_chooses_a_candidate, "latest", "is not what was decided"),
+        (decision_does_not_follow_a_mend, "latest", "is not what was decided|wrong tasks are open"),
+        (mend_makes_its_annotation_the_latest, "latest", "is not what was decided"),
         (no_concept_is_an_empty_box, "latest", "is not what was decided"),
         (page_leaves_the_old_concept_in_its_box, "latest", "is not what was decided|page shows|not saved"),
         (second_annotation_wins_silently, "latest", "a double is not reported"),

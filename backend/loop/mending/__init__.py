@@ -1,0 +1,1 @@
+"""Mending finished work by a rule, and holding all work to the guidelines."""

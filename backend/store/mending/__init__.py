@@ -1,0 +1,1 @@
+"""Queries over guidelines and mends."""
