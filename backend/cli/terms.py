@@ -39,11 +39,11 @@ def list_terms(
 ) -> None:
     """List the terms, those that curators changed most often first."""
     from backend.loop.projects import find
-    from backend.reports import terms
+    from backend.reports import known_terms
 
     with open_store() as store:
-        known = terms.list_terms(store, find(store, project))
-    found = terms.select_terms(known, state=state, label=label or "", search=search)
+        known = known_terms.list_terms(store, find(store, project))
+    found = known_terms.select_terms(known, state=state, label=label or "", search=search)
     shown = found[: limit or None]
     if as_json:
         print_json({"total": len(found), "terms": shown})
@@ -76,13 +76,13 @@ def show_term(
     from dataclasses import asdict
 
     from backend.loop.projects import find
-    from backend.reports import terms
+    from backend.reports import known_terms
 
     with open_store() as store:
         found = find(store, project)
-        known = terms.find_term(store, found, term, label)
-        every = terms.votes_on(store, found, known)
-        evidence = terms.in_detail(store, found, known, every[: limit or None])
+        known = known_terms.find_term(store, found, term, label)
+        every = known_terms.votes_on(store, found, known)
+        evidence = known_terms.in_detail(store, found, known, every[: limit or None])
     if as_json:
         print_json(asdict(known) | {"annotations": len(every), "evidence": evidence})
         return
@@ -181,7 +181,7 @@ def _offer_mend(project: int, term: str, label: str | None, concept: str, match_
 
 def _rule(ruling: Callable[..., list["Term"]], project: int, *typed: str | bool | None) -> None:
     from backend.loop.projects import find
-    from backend.reports.terms import describe
+    from backend.reports.known_terms import describe
 
     with open_store() as store:
         ruled = ruling(store, find(store, project), *typed)

@@ -13,7 +13,7 @@ from backend.web.dashboard import (
     publishing,
     review,
     settings,
-    terms,
+    term_pages,
     wording,
 )
 from backend.web.dashboard.pages import waiting
@@ -25,7 +25,18 @@ NAME = "dashboard"
 def routes(suggester: SuggestionService) -> Blueprint:
     blueprint = Blueprint(NAME, __name__, template_folder="templates", static_folder="static")
     report_cache = ReportCache(suggester)
-    for section in (overview, pool, models, terms, concordance, mends, review, audit, publishing, settings):
+    for section in (
+        overview,
+        pool,
+        models,
+        term_pages,
+        concordance,
+        mends,
+        review,
+        audit,
+        publishing,
+        settings,
+    ):
         section.add_routes(blueprint, report_cache)
     wording.add_filters(blueprint, suggester.store.settings)
     blueprint.register_error_handler(NotReady, waiting)

@@ -1,7 +1,7 @@
 """Term memory as a curator meets it: through submissions and the next prediction."""
 
 from backend.loop import projects
-from backend.reports.terms import list_terms
+from backend.reports.known_terms import list_terms
 from tests.backend.requests import FakeProject, config_with, region
 
 ASTHMA = "Patients given aspirin developed asthma."

@@ -12,7 +12,7 @@ from backend.loop.memory.rulings import block, forget, lift, pin, reset, restore
 from backend.loop.memory.teaching import memory_without
 from backend.loop.sharing.packaged import PackagedProject
 from backend.loop.suggesters.from_file import SUGGESTED, suggestion_record
-from backend.reports.terms import find_term, in_detail, list_terms, votes_on
+from backend.reports.known_terms import find_term, in_detail, list_terms, votes_on
 from backend.settings import Settings
 from backend.store import Store
 from corpora import Document, Span

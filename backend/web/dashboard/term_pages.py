@@ -7,7 +7,7 @@ from werkzeug.wrappers import Response as BareResponse
 
 from backend.domain.projects import Project
 from backend.loop.memory import rulings
-from backend.reports.terms import STATES, find_term, in_detail, list_terms, select_terms, votes_on
+from backend.reports.known_terms import STATES, find_term, in_detail, list_terms, select_terms, votes_on
 from backend.web.dashboard.pages import PROJECT, after_change, find_project, or_not_found, paged, render
 from backend.web.dashboard.report_cache import ReportCache
 from corpora.errors import UserError
