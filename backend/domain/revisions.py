@@ -50,6 +50,8 @@ class Revision:
     task_updated_at: datetime | None = None
     # Relations between concept ids whose line went with a span, though both concepts remain. Nobody rejected them.
     lost_relations: tuple[Relation, ...] = ()
+    # The document's relations before the project's rules were applied, if it states any.
+    lines_as_drawn: tuple[Relation, ...] = ()
     mend: Mending | None = None
 
 

@@ -17,6 +17,7 @@ from backend.store.tables.corrections import AnnotationRow, RevisionRow
 from backend.store.tables.projects import DocumentRow
 from corpora.document import Document, Relation, answers_from_meta
 from corpora.formats.jsonl.records import from_json, to_json
+from corpora.relations import under_rules
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,7 +164,7 @@ def matching(
     as_of: datetime | None,
     renames: Mapping[str, str] | None = None,
 ) -> Iterator[Revision]:
-    """Under the present names of their labels, unless other `renames` are given."""
+    """Under the present names of their labels, unless other `renames` are given, and the present rules."""
     same = and_(
         AnnotationRow.project_id == project_id, AnnotationRow.annotation_id == RevisionRow.annotation_id
     )
@@ -181,15 +182,18 @@ def matching(
     order = (RevisionRow.made_at, RevisionRow.id)
     query = query.order_by(*order) if conditions else query.order_by(RevisionRow.task_id, *order)
     renames = projects.renames(session, project_id) if renames is None else renames
+    rules = projects.relation_rules(session, project_id)
     with session.execute(query.execution_options(yield_per=200)) as rows:
         for row, body, deleted_at, lost, on_page in rows:
             readable = row.kind != "unreadable" and body is not None
+            drawn = renamed(_document(body, row.marks), renames) if readable else None
             yield Revision(
                 annotation_id=row.annotation_id,
                 task_id=row.task_id,
                 kind=cast(Kind, row.kind),
                 made_at=row.made_at,
-                document=renamed(_document(body, row.marks), renames) if readable else None,
+                document=drawn and under_rules(drawn, rules),
+                lines_as_drawn=drawn.relations if drawn and rules else (),
                 author=row.author,
                 seconds=row.seconds,
                 ground_truth=row.ground_truth,

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from backend.studio.annotations import on_our_texts, read_annotation
-from backend.studio.controls import Control, controls_of
 from backend.studio.label_config import LabelConfig, parse
 from corpora import Document, Span
 from corpora.concepts import verdict_of, verdict_set
 from corpora.errors import UserError
+from corpora.formats.label_studio.controls import Control
 from corpora.formats.label_studio.items import (
     MARK,
     Item,
@@ -29,7 +29,7 @@ Answers = Mapping[str | None, Mapping[str, Sequence[str]]]
 
 
 def read_answers(result: Sequence[Item], xml: str) -> dict[str | None, dict[str, list[str]]]:
-    controls = {control.name: control for control in controls_of(xml).known}
+    controls = {control.name: control for control in parse(xml).controls}
     answers: dict[str | None, dict[str, list[str]]] = {}
     for id, details in details_by_region(result).items():
         for item in details:
@@ -45,7 +45,7 @@ def rewrite(
 
     If `explicit`, the regions are marked so: they and their lines are all there is, and nothing is derived from them.
     """
-    config, controls = parse(xml), controls_of(xml).known
+    config, controls = parse(xml), parse(xml).controls
     was = {span.id: span for span in read_annotation(result, _bare(wanted), config).spans}
     ours = follow_quotes(on_our_texts(result, config), wanted.text, config.ranges(wanted))
     regions = {str(i.get("id")): i for i in reversed(ours) if i.get("type") == "labels" and _labels(i)}
