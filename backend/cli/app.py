@@ -22,7 +22,7 @@ from backend.cli import (
     scoring,
     simulation,
     studio,
-    terms,
+    term_commands,
     training,
     upkeep,
     vectors,
@@ -57,7 +57,7 @@ app.command()(export.export)
 app.command()(export.datasheet)
 app.command()(progress.progress)
 training.models_app.command()(progress.compare)
-app.add_typer(terms.terms_app, name="terms")
+app.add_typer(term_commands.terms_app, name="terms")
 app.command()(review.agreement)
 app.command()(review.disagreements)
 app.command()(review.settle)

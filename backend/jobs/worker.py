@@ -22,7 +22,7 @@ from backend.loop.versions.decisions import follow_starter_everywhere
 from backend.loop.versions.pruning import forget_removed_models
 from backend.process_memory import share_one_heap
 from backend.store import Store, leases, library, projects
-from backend.store.stamps import training_stamps
+from backend.store.serving.stamps import training_stamps
 from backend.studio.api import Studio, StudioError
 from backend.studio.sync import refresh
 from corpora.errors import UserError

@@ -7,7 +7,8 @@ from backend.domain.projects import Project
 from backend.domain.revisions import Revision
 from backend.loop.gold.resolving import GOLD, ResolvedTask, resolve
 from backend.reports.corrections import EditCounts, count_edits, with_corrections
-from backend.store import Store, activity, projects
+from backend.store import Store, projects
+from backend.store.review import activity
 
 UNKNOWN = "unknown"
 # Past this many changed tasks, one pass over the project is quicker than a query for each.

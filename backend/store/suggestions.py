@@ -9,8 +9,8 @@ from sqlalchemy.orm import Session
 from backend.domain.renames import renamed_spans
 from backend.domain.suggestions import Edition, Line, Suggestion
 from backend.store import projects
+from backend.store.tables.lessons import EditionRow
 from backend.store.tables.projects import SuggestionRow
-from backend.store.tables.terms import EditionRow
 from corpora.formats.jsonl.records import span_from_json, span_to_json
 
 

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from backend.domain.terms import Lesson, Term, TermEvidence
 from backend.store.mending import guidelines
-from backend.store.tables.terms import LessonRow, TermRow
+from backend.store.tables.lessons import LessonRow, TermRow
 
 _LESSON = (
     LessonRow.task_id,

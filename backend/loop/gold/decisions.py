@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from backend.domain.adjudications import Adjudication
+from backend.domain.gold.adjudications import Adjudication
 from backend.domain.revisions import Revision
 from backend.loop.edits.carrying import carried
 from backend.loop.layers.layer import Layer

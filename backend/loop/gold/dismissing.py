@@ -1,7 +1,8 @@
 """The lead's word that a finding of the audit is a false alarm."""
 
 from backend.domain.projects import Project
-from backend.store import Store, dismissals, projects
+from backend.store import Store, projects
+from backend.store.review import dismissals
 
 
 def dismiss(store: Store, project: Project, task_id: int, place: str, *, undo: bool = False) -> None:

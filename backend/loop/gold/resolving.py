@@ -9,8 +9,8 @@ from typing import Any, Literal
 from sqlalchemy.orm import Session
 
 from backend.domain import provenance
-from backend.domain.adjudications import Adjudication
 from backend.domain.batches import batches
+from backend.domain.gold.adjudications import Adjudication
 from backend.domain.project_settings import GoldRule
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
@@ -20,7 +20,8 @@ from backend.loop.intake.relations import still_lost
 from backend.loop.layers.drawing import once_each
 from backend.loop.layers.opinions import marked, one_each, saved
 from backend.loop.mending.history import at_own_time, following_mends
-from backend.store import Store, adjudications, revisions
+from backend.store import Store, revisions
+from backend.store.review import adjudications
 from corpora import Document, Span
 from corpora.document import Relation, text_hash
 from corpora.formats.label_studio.tasks import identify

@@ -4,14 +4,15 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from backend.domain.adjudications import Adjudication, RegionSource
 from backend.domain.clock import now
+from backend.domain.gold.adjudications import Adjudication, RegionSource
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
 from backend.loop.gold.resolving import resolve_in
 from backend.loop.layers.opinions import marked, place_of
 from backend.loop.mention_index import changing_gold
-from backend.store import Store, adjudications, projects
+from backend.store import Store, projects
+from backend.store.review import adjudications
 from corpora import Span
 from corpora.concepts import verdict_set
 from corpora.errors import UserError

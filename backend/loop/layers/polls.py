@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from backend.domain.adjudications import Adjudication
+from backend.domain.gold.adjudications import Adjudication
 from backend.domain.revisions import Revision
 from backend.loop.layers.opinions import Place
 from corpora import Document, Span

@@ -31,7 +31,7 @@ def as_mended(session: Session, project_id: int, new: Revision, result: Sequence
     is_undo = step.state == "mended"
     base = revisions.get(session, project_id, step.base, renames={} if is_undo else None)
     finish(session, step, written)
-    made = base if is_undo else mended(base, step)
+    made = _as_drawn(base) if is_undo else mended(base, step)
     return replace(
         new,
         document=made.document,
@@ -42,13 +42,19 @@ def as_mended(session: Session, project_id: int, new: Revision, result: Sequence
     )
 
 
+def _as_drawn(revision: Revision) -> Revision:
+    """The types' rules are applied on reading, so a mend must not write them into the work."""
+    lines = revision.lines_as_drawn or marked(revision).relations
+    return replace(revision, document=replace(marked(revision), relations=lines, relation_rules={}))
+
+
 def finish(session: Session, step: Step, written: str) -> None:
     state = "restored" if step.state == "mended" else "mended"
     mends.change_step(session, step, state=state, reason="", writing=None, written=written)
 
 
 def mended(base: Revision, step: Step) -> Revision:
-    done = patch(marked(base), step.patches)
+    done = patch(marked(_as_drawn(base)), step.patches)
     lost = [
         Relation(relation.type, (pair.first, pair.second))
         for relation in base.lost_relations

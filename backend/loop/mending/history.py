@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from backend.domain.adjudications import Adjudication, RegionSource
+from backend.domain.gold.adjudications import Adjudication, RegionSource
 from backend.domain.mends import Patch
 from backend.domain.revisions import Revision
 from backend.loop.layers import LAYERS

@@ -23,7 +23,7 @@ from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.versions.models import Models
 from backend.store import Store, projects, suggestions, tasks, terms
 from backend.store.mending import guidelines
-from backend.store.stamps import stamp
+from backend.store.serving.stamps import stamp
 from corpora import Document, Span
 
 # Whether a curator's screen has a place for this span of this document.

@@ -15,8 +15,9 @@ from backend.reports.audit.second_opinion import SecondOpinion, contradictions, 
 from backend.reports.audit.shapes import misshapen
 from backend.reports.audit.slips import slips
 from backend.reports.snapshot import GoldSnapshot
-from backend.store import Store, dismissals
+from backend.store import Store
 from backend.store.mending.guidelines import standing
+from backend.store.review import dismissals
 from corpora import Document
 from corpora.errors import UserError
 from corpora.progress import Progress, silent

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from backend.domain.projects import Project
-from backend.store import Store, reviews, tasks
+from backend.store import Store, tasks
 from backend.store.pool import queued
+from backend.store.review import activity
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,9 +26,9 @@ class Completion:
 
 def completion(store: Store, project: Project) -> Completion:
     with store.read() as session:
-        stored, by_curators = tasks.count(session, project.id), reviews.count_tasks(session, project.id)
+        stored, by_curators = tasks.count(session, project.id), activity.count_tasks(session, project.id)
         skipped, pooled = (
-            reviews.count_skipped(session, project.id),
+            activity.count_skipped(session, project.id),
             queued.count_waiting(session, project.id),
         )
     overlap, annotated = max(1, project.required_overlap), by_curators.total()

@@ -8,7 +8,8 @@ from backend.domain.versions import NO_MODEL
 from backend.library.corpora import list_corpora
 from backend.library.dictionaries import list_dictionaries
 from backend.loop.versions.models import model_folder
-from backend.store import Store, activity
+from backend.store import Store
+from backend.store.review import activity
 from backend.store.training import registry
 from corpora.catalogue import ENTRIES
 from corpora.errors import UserError

@@ -18,7 +18,8 @@ from backend.reports.coverage import missing_work
 from backend.reports.publishing.provenance import pseudonyms, with_provenance
 from backend.reports.publishing.selection import INCLUDABLE, Selection
 from backend.reports.quality.caveats import caveat_notes, named
-from backend.store import Store, activity, dismissals
+from backend.store import Store
+from backend.store.review import activity, dismissals
 from corpora import Document
 from corpora.errors import UserError
 from corpora.files.writing import held

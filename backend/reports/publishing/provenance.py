@@ -13,7 +13,8 @@ from backend.loop.layers.opinions import Place, marked, place_of
 from backend.loop.mending.history import without_undone
 from backend.reports.corrections import Correction
 from backend.reports.snapshot import UNKNOWN, curator
-from backend.store import Store, activity
+from backend.store import Store
+from backend.store.review import activity
 from corpora import Document, Span
 from corpora.concepts import verdict_set
 

@@ -4,12 +4,12 @@ from backend.store.tables import (
     adjudications,
     corrections,
     dismissals,
+    lessons,
     library,
     mends,
     mention_index,
     pool,
     projects,
-    terms,
     training,
 )
 from backend.store.tables.base import Base
@@ -19,11 +19,11 @@ __all__ = [
     "adjudications",
     "corrections",
     "dismissals",
+    "lessons",
     "library",
     "mends",
     "mention_index",
     "pool",
     "projects",
-    "terms",
     "training",
 ]

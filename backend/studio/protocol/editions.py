@@ -19,7 +19,7 @@ from backend.loop.suggesters.serving import shape_of
 from backend.loop.versions.models import serving_settings
 from backend.loop.vocabularies import project_vocabularies
 from backend.store import Store, projects, suggestions, tasks, terms
-from backend.store.stamps import stamp
+from backend.store.serving.stamps import stamp
 from corpora.text.phrases import Phrases
 
 # Label Studio waits only three seconds. Among more tasks than this, some are taken to have the term.

@@ -7,7 +7,8 @@ therefore moved ahead: their scores are divided by a thousand.
 
 from backend.domain.projects import Project
 from backend.loop.suggesters.serving import SuggestionService
-from backend.store import projects, tasks, waiting
+from backend.store import projects, tasks
+from backend.store.serving import waiting
 
 # A project with more waiting tasks than this is large.
 LARGE = 500

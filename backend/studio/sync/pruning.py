@@ -5,7 +5,8 @@ from datetime import timedelta
 
 from backend.domain.clock import now
 from backend.domain.projects import Project
-from backend.store import Store, projects, unused_suggestions
+from backend.store import Store, projects
+from backend.store.serving import unused_suggestions
 from backend.studio import payloads
 from backend.studio.results import carried_suggestion
 

@@ -14,7 +14,8 @@ from backend.reports.publishing.datasheet_text import sections
 from backend.reports.publishing.export import Export
 from backend.reports.publishing.selection import INCLUDABLE, Selection
 from backend.reports.quality.disagreements import RULES
-from backend.store import dismissals, revisions
+from backend.store import revisions
+from backend.store.review import dismissals
 from backend.web.dashboard.pages import PROJECT, find_project, render
 from backend.web.dashboard.report_cache import ReportCache
 from corpora.errors import UserError

@@ -7,7 +7,7 @@ from lxml import html
 from typer.testing import CliRunner
 
 from backend.cli import mend as commands
-from backend.cli import terms
+from backend.cli import term_commands
 from backend.cli.app import app
 from backend.jobs import mending
 from tests.backend.lines import FEVER, GOUT
@@ -122,7 +122,7 @@ def test_commands_list_mend_and_undo(studio, store, token, monkeypatch):
         result = CliRunner().invoke(app, [*arguments, "--project", "1"], catch_exceptions=False)
         return json.loads(result.stdout) if "--json" in arguments else result.stdout
 
-    for module in (commands, terms):
+    for module in (commands, term_commands):
         monkeypatch.setattr(module, "open_store", lambda: nullcontext(store))
     studio.save(TEXT.format(1), "gout")
     assert "curaloop mend apply --project 1 --term gout --remove" in run("terms", "block", "gout")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from sqlalchemy import Text, bindparam, cast, func, or_, select
 
 from backend.store.store import Store
+from backend.store.tables.lessons import EditionRow
 from backend.store.tables.library import CorpusRow, DictionaryRow
 from backend.store.tables.projects import ProjectRow
-from backend.store.tables.terms import EditionRow
 from backend.store.tables.training import DecisionRow, ModelRow, RunRow
 
 _PROJECT = bindparam("project", type_=ProjectRow.id.type)

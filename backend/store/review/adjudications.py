@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from backend.domain.adjudications import Adjudication
+from backend.domain.gold.adjudications import Adjudication
 from backend.domain.renames import renamed_rules, renamed_spans
 from backend.store import mention_index, projects
 from backend.store.tables.adjudications import AdjudicationRow

@@ -1,0 +1,1 @@
+"""The lead's decisions about the gold, and its index."""

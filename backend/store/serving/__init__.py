@@ -1,0 +1,1 @@
+"""Queries that keep the waiting tasks' suggestions in order, current and few."""
