@@ -1,1 +1,1 @@
-"""Queries for the lead: who did what, and what the lead decided or dismissed."""
+"""Queries over the review of curators' work: decisions, dismissed findings, and who has done what."""
