@@ -43,6 +43,13 @@ _SETTINGS = (
         "Where a label's ids come from. Repeat it to give several, in order; LABEL=none for none.",
     ),
     (
+        "priority",
+        True,
+        "--priority",
+        "LABEL,LABEL",
+        "Where two labels fit the same words, the earlier takes them. `none` leaves only Phenotype first.",
+    ),
+    (
         "species",
         False,
         "--species",

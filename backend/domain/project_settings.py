@@ -39,6 +39,8 @@ class ProjectSettings(BaseModel):
     dictionaries: tuple[str, ...] = (PUBLIC,)
     # For each label that has been given any, its vocabularies in order. The list may be empty.
     vocabularies: dict[str, tuple[str, ...]] = {}
+    # The labels that take a stretch of text before the others do, the first before the second.
+    priority: tuple[str, ...] = ()
     # Whose genes are meant in a text that names no species. It is stored as an id of NCBI Taxonomy.
     species: str | None = None
     vectors: tuple[str, ...] = ()
@@ -88,7 +90,9 @@ class ProjectSettings(BaseModel):
     def _percentage(cls, value: object) -> object:
         return value.strip().removesuffix("%").strip() if isinstance(value, str) else value
 
-    @field_validator("corpora", "dictionaries", "vectors", "no_memory", "favour", "undirected", mode="before")
+    @field_validator(
+        "corpora", "dictionaries", "vectors", "no_memory", "favour", "undirected", "priority", mode="before"
+    )
     @classmethod
     def _listed(cls, value: object) -> object:
         return _names(value)

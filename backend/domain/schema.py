@@ -92,6 +92,15 @@ class Schema:
         """Those that are set for it, if any are."""
         return looked_up(self.settings.vocabularies, *label.names, self.standard(label))
 
+    @property
+    def priority(self) -> tuple[str, ...]:
+        """The labels that come before the others, in order. Those that are set come before the default's.
+
+        That is the phenotypes', since a model that knows only diseases takes most phenotypes for those.
+        """
+        usual = (label.name for label in self.labels if self.standard(label) == "Phenotype")
+        return tuple(dict.fromkeys((*filter(None, map(self.label, self.settings.priority)), *usual)))
+
     @cached_property
     def meanings(self) -> dict[str, str]:
         """Each label's name in the standard types' rules."""
@@ -153,9 +162,10 @@ class Schema:
 
     def check(self, given: ProjectSettings) -> None:
         """Refuse settings that name what the config lacks."""
-        if unknown := [name for name in given.favour if not self.label(name)]:
-            labels = ", ".join(label.name for label in self.labels)
-            raise UserError(f"There is no label {unknown[0]!r} to favour. The labels are: {labels}.")
+        for names, purpose in ((given.favour, "favour"), (given.priority, "give priority to")):
+            if unknown := [name for name in names if not self.label(name)]:
+                labels = ", ".join(label.name for label in self.labels)
+                raise UserError(f"There is no label {unknown[0]!r} to {purpose}. The labels are: {labels}.")
         if problem := next(self._unmatched_rules(given), None):
             raise UserError(problem)
 

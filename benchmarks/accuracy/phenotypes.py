@@ -1,7 +1,8 @@
-"""The dictionary finder with HPO alone.
+"""The dictionary finder with HPO.
 
 python -m benchmarks.accuracy.phenotypes --data DIR                 its settings, on synonyms that were held out
 python -m benchmarks.accuracy.phenotypes --data DIR --peer PYTHON   GSC+'s dev abstracts, beside FastHPOCR
+python -m benchmarks.accuracy.phenotypes --data DIR --labels        the same abstracts, in projects with more labels
 
 DIR holds hpo/hp.obo.gz and gsc/dev.jsonl. PYTHON is that of an environment with FastHPOCR and pronto. Its index
 is kept in .cache/fasthpocr.
@@ -17,6 +18,14 @@ from pathlib import Path
 
 import numpy as np
 
+from backend.domain.projects import ProjectKey
+from backend.domain.schema import Label
+from backend.library.fetching import fetch
+from backend.loop.projects import ObservedProject, observe
+from backend.loop.suggesters.serving import SuggestionService
+from backend.settings import Settings
+from backend.store import Store
+from backend.store.disk.scratch import scratch
 from corpora import catalogue, read
 from model.vocabularies import LabelVocabularies, Vocabulary
 from model.vocabularies.finder import ConceptFinder, Tolerance
@@ -83,11 +92,31 @@ def compare(concepts, data, python):
         print(f"| {mode} | {cell(ours)} | {cell(theirs)} | {cell(ours - theirs)} |")
 
 
+def in_projects(data):
+    """The exact F1 of the phenotypes' spans, as a new project suggests them."""
+    gold, four = list(read(data / "gsc/dev.jsonl")), ("Gene", "Variant", "Disease", "Phenotype")
+    wanted = {(n, span.start, span.end) for n, document in enumerate(gold) for span in document.spans}
+    print("| Labels | Priority | F1 |\n|---|---|---|")
+    with scratch() as home, Store(Settings(home=home, database_url=None, model_store=None)) as store:
+        fetch(store, "hpo", folder=data / "hpo")
+        for number, (labels, first) in enumerate(((four[-1:], ()), (four, ()), (four, ("Disease",))), 1):
+            seen = ObservedProject(ProjectKey(number, 0), "", list(map(Label, labels)))
+            project = observe(store, seen, settings={"priority": first})
+            suggested = enumerate(SuggestionService(store).pipeline(project).suggest(gold))
+            found = {(n, s.start, s.end) for n, d in suggested for s in d.spans if s.label == "Phenotype"}
+            f1 = 200 * len(found & wanted) / (len(found) + len(wanted))
+            print(f"| {', '.join(labels)} | {', '.join(first) or 'default'} | {f1:.1f} |")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--peer")
+    parser.add_argument("--labels", action="store_true")
     options = parser.parse_args()
+    if options.labels:
+        in_projects(options.data)
+        return
     concepts = catalogue.load_dictionary("hpo", folder=options.data).concepts
     if options.peer:
         compare(concepts, options.data, options.peer)

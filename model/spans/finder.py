@@ -4,7 +4,6 @@ import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import repeat
-from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -53,10 +52,12 @@ class SpanFinder(Component):
             return iter(predictions)
         return self.by_rules(self.network(request.labels, tuned=request.tuned)(predictions), request.labels)
 
-    def network(self, labels: Collection[str] | None = None, *, tuned: bool = True) -> "NetworkStep":
+    def network(
+        self, labels: Collection[str] | None = None, *, tuned: bool = True, priority: Sequence[str] = ()
+    ) -> "NetworkStep":
         """It also finds disabilities if the rules need them for these labels."""
         wanted = self.card.chosen_labels(labels)
-        return NetworkStep(self, wanted | {DISABILITY} if wanted & self._ruled else wanted, tuned)
+        return NetworkStep(self, wanted | {DISABILITY} if wanted & self._ruled else wanted, tuned, priority)
 
     def by_rules(
         self, predictions: Iterator[Prediction], labels: Collection[str] | None = None
@@ -91,6 +92,7 @@ class NetworkStep:
     finder: SpanFinder
     labels: frozenset[str]
     tuned: bool
+    priority: Sequence[str] = ()
 
     def __call__(self, predictions: Iterable[Prediction], /) -> Iterator[Prediction]:
         features, language = self.finder.branches[0].features, self.finder.card.language
@@ -124,11 +126,12 @@ class NetworkStep:
             yield Prediction(_with_spans(document, spans), *_doubt(doubts[:, at : at + len(text.tokens)]))
 
     def _resolve(self, scored: Iterable[ScoredExtent]) -> Iterator[ScoredExtent]:
-        """Keep the more probable of any two spans that exclude each other."""
+        """Of two spans that exclude each other, keep the one whose label has priority, or else the more probable."""
         # One chain of BIOES-V tags is consistent in itself, and may nest a label in the same label.
         nests = self.finder.recipe.scheme == "bioes-v"
         taken: dict[int, tuple[str, ...]] = {}  # The labels that each token has so far.
-        for span in sorted(scored, key=itemgetter(0), reverse=True):
+        ranks = {label: len(self.priority) - place for place, label in enumerate(self.priority)}
+        for span in sorted(scored, key=lambda span: (ranks.get(span[3], 0), span[0]), reverse=True):
             tokens, label = range(span[1], span[2]), span[3]
             if taken.keys().isdisjoint(tokens):
                 taken.update(dict.fromkeys(tokens, (label,)))

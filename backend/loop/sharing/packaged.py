@@ -31,7 +31,7 @@ PROJECT_FILE = "project.json"
 FORMAT = 2
 # The settings that shape a suggestion. The others are about one installation's training and queue.
 SHAPING = {"label_map", "language", "dictionaries", "vocabularies", "species", "threshold", "no_memory"}
-SHAPING |= {"relation_labels", "undirected"}
+SHAPING |= {"relation_labels", "undirected", "priority"}
 
 
 @dataclass(frozen=True, slots=True)

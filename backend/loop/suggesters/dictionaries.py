@@ -1,6 +1,6 @@
 """The step that suggests a vocabulary's names, for labels that the network has yet to learn."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sqlalchemy.orm import Session
@@ -19,21 +19,43 @@ ENOUGH_MENTIONS = 1000
 
 @dataclass(frozen=True)
 class DictionaryStep(DocumentStep):
-    """Dictionaries fill in only where the network has no span. Among their own matches, the longest wins."""
+    """A name takes the place of the spans whose labels come after its own in `priority`, and otherwise fills in.
 
-    vocabularies: Mapping[str, LabelConcepts]
+    Among names of equal priority, the longest wins. `lists` are the vocabularies of all the labels.
+    """
+
+    lists: Mapping[str, LabelConcepts]
+    labels: Collection[str]  # Those whose names are looked for.
+    priority: Sequence[str] = ()
 
     def apply(self, document: Document) -> Document:
-        layer = Layer(document.spans)
-        for span in sorted(self._names_in(document.text), key=lambda span: span.start - span.end):
-            if not layer.touching(span.start, span.end):
+        layer, text = Layer(document.spans), document.text
+        for span in sorted(self._names_in(text), key=lambda span: (self._rank(span), span.start - span.end)):
+            rivals = layer.touching(span.start, span.end)
+            if all(self._rank(span) < self._rank(rival) for rival in rivals):
+                for rival in rivals:
+                    if not self._holds(rival, span, text):
+                        layer.remove(rival)
                 # With no candidates, the linker offers others beside the one whose name was found.
                 layer.add(replace(span, candidates=()) if span.concepts else span)
         return replace(document, spans=layer.spans())
 
+    def _rank(self, span: Span) -> int:
+        return self.priority.index(span.label) if span.label in self.priority else len(self.priority)
+
+    def _holds(self, outer: Span, inner: Span, text: str) -> bool:
+        """Whether a span is a longer name in its own vocabulary, as "cystic fibrosis" is beside "fibrosis"."""
+        is_longer = (
+            outer.start <= inner.start
+            and inner.end <= outer.end
+            and outer.end - outer.start > inner.end - inner.start
+        )
+        own = self.lists.get(outer.label)
+        return bool(is_longer and own and own.named(text[outer.start : outer.end]))
+
     def _names_in(self, text: str) -> Iterator[Span]:
-        for label, own in self.vocabularies.items():
-            for listed in own.vocabularies:
+        for label in filter(self.lists.__contains__, self.labels):
+            for listed in self.lists[label].vocabularies:
                 if listed.suggests:
                     yield from ConceptFinder(listed.index, branch=listed.branch).find(text, label)
 

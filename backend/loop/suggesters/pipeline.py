@@ -66,12 +66,12 @@ class Pipeline:
     def steps(self) -> list[Step]:
         """What the first `_CACHED` steps give is stored with a task, and only the others run again."""
         settings, heads = self.settings, self.settings.heads
+        first = [heads[label] for label in settings.priority]
+        unlearned = [label for label, head in heads.items() if head not in self.learned]
         return [
-            self.tagger.network(settings.asked) if self.tagger and settings.asked else iter,
+            self.tagger.network(settings.asked, priority=first) if self.tagger and settings.asked else iter,
             LabelMapStep(heads),
-            DictionaryStep(
-                {label: own for label, own in self._lists.items() if heads[label] not in self.learned}
-            ),
+            DictionaryStep(self._lists, unlearned, settings.priority),
             ThresholdStep(settings.threshold, heads),
             self.terms,
             NegationStep(settings.language, heads),
@@ -109,7 +109,7 @@ class Pipeline:
     def cache_key(self) -> str:
         """A digest of all that the cached steps depend on besides the text."""
         settings, vocabularies = self.settings, self.vocabularies and self.vocabularies.key
-        return digest([settings.version, list(settings.heads.items()), vocabularies])
+        return digest([settings.version, list(settings.heads.items()), settings.priority, vocabularies])
 
     def suggest(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Each document with its suggested spans and relations, in place of any that it had."""

@@ -21,6 +21,7 @@ class ServingSettings:
     # The labels whose spans are made only around other spans, and those that have a term memory.
     dependent: tuple[str, ...]
     remembered: tuple[str, ...]
+    priority: tuple[str, ...]
     language: str
     species: str
     threshold: float
@@ -56,6 +57,7 @@ class ServingSettings:
             asked=asked,
             dependent=dependent,
             remembered=tuple(label for label in mapped if label not in off),
+            priority=schema.priority,
             language=settings.language,
             species=settings.species or "",
             threshold=settings.threshold,

@@ -10,11 +10,15 @@ from backend.loop.sharing.packages import open_package
 from backend.loop.suggesters.pipeline import Pipeline, pipeline_for
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.versions.models import open_model
+from backend.loop.vocabularies import fetched_vocabularies
 from backend.store import Store
 from corpora import Document, Span
 from corpora.errors import UserError
 from corpora.labels import looked_up, spelled, standard_label
 from corpora.relations import chosen_types
+from corpora.variants import with_variant_attributes
+from model.linking import blank_linker
+from model.linking.knowledge import LabelKnowledge
 
 if TYPE_CHECKING:
     from model import Tagger
@@ -40,7 +44,7 @@ def tagging_work(
     if studio_id is None:
         package = open_package(store, model)
         if (pipeline := package.pipeline()) is None:
-            return partial(_with_model, package.tagger, asked, species)
+            return partial(_with_model, _with_fetched(store, package.tagger), asked, species)
     elif model is None:
         pipeline = SuggestionService(store).pipeline(projects.find(store, studio_id))
     else:
@@ -52,6 +56,17 @@ def tagging_work(
     return partial(_as_project, pipeline, asked)
 
 
+def _with_fetched(store: Store, tagger: "Tagger") -> "Tagger":
+    """As in a project, a vocabulary that was fetched comes before the model's own."""
+    linker = tagger.linker or blank_linker()
+    labels = dict(linker.labels)
+    for label in tagger.card.labels:
+        if fetched := fetched_vocabularies(store, label, tagger.card.language):
+            known = labels.get(label, LabelKnowledge())
+            labels[label] = replace(known, vocabularies=tuple(dict.fromkeys((*fetched, *known.vocabularies))))
+    return tagger.with_linker(replace(linker, labels=labels)) if labels != linker.labels else tagger
+
+
 def _with_model(
     tagger: "Tagger", asked: Asked, species: str, documents: Iterable[Document]
 ) -> Iterator[Document]:
@@ -60,7 +75,7 @@ def _with_model(
     found = tagger.predict(
         documents, labels=labels, relations=asked.relations, keep=asked.keep, species=species
     )
-    return (prediction.document for prediction in found)
+    return (with_variant_attributes(prediction.document) for prediction in found)
 
 
 def _as_project(pipeline: Pipeline, asked: Asked, documents: Iterable[Document]) -> Iterator[Document]:
@@ -81,7 +96,7 @@ def _as_project(pipeline: Pipeline, asked: Asked, documents: Iterable[Document])
             replace(document, spans=tuple(span for span in document.spans if span.label in labels))
             for document in pipeline.suggest(documents)
         )
-    return map(related, documents)
+    return map(with_variant_attributes, map(related, documents))
 
 
 def _own_spans(document: Document, pipeline: Pipeline, labels: Collection[str]) -> tuple[Span, ...]:

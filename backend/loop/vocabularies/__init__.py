@@ -4,6 +4,7 @@ from backend.loop.vocabularies.concepts import IdStatus, LabelConcepts, ListedVo
 from backend.loop.vocabularies.lists import (
     ProjectVocabularies,
     check_vocabularies,
+    fetched_vocabularies,
     library_concepts,
     missing_vocabularies,
     project_vocabularies,
@@ -15,6 +16,7 @@ __all__ = [
     "ListedVocabulary",
     "ProjectVocabularies",
     "check_vocabularies",
+    "fetched_vocabularies",
     "library_concepts",
     "missing_vocabularies",
     "project_vocabularies",

@@ -20,7 +20,7 @@ from backend.store import Store
 from corpora.concepts import normalise
 from corpora.errors import UserError
 from corpora.labels import spelled, standard_label
-from model.vocabularies import shipped_vocabularies
+from model.vocabularies import Vocabulary, shipped_vocabularies
 
 SHIPPED = "shipped"
 # The labels for which Curaloop ships a part of a public source. The source's name covers that part even once it is
@@ -132,6 +132,16 @@ def library_concepts(store: Store | None, label: str) -> LabelConcepts:
             if spelled(standard_label(dictionary.label), [standard]):
                 listed += _Choice(dictionary.name, dictionary).open(store, standard)
     return LabelConcepts(standard, [*listed, *_shipped(standard)], checks_ids=True)
+
+
+def fetched_vocabularies(store: Store, label: str, language: str) -> list[Vocabulary]:
+    """The public ones for a label, which any project of that language would have too."""
+    return [
+        dictionary_index(store, dictionary)
+        for dictionary in list_dictionaries(store)
+        if is_linked(dictionary, [PUBLIC], language=language)
+        and standard_label(dictionary.label) == standard_label(label)
+    ]
 
 
 @dataclass(frozen=True, slots=True)
