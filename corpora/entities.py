@@ -1,4 +1,7 @@
-"""What relations join. An entity is a concept of a document or, for mentions with no id, their term."""
+"""What relations join. An entity is a concept of a document or, for mentions with no id, their term.
+
+One id may be a variant of several genes, and is then an entity in each: see `corpora.variants.told_apart`.
+"""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -7,6 +10,7 @@ from corpora.concepts import normalise
 from corpora.document import Document, Span
 from corpora.labels import standard_label
 from corpora.text.term_keys import term_key
+from corpora.variants import told_apart
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +47,8 @@ def entity_keys(span: Span, text: str) -> list[str]:
 def mentions_by_entity(document: Document) -> dict[str, list[Span]]:
     """The spans of each entity's key, in the order of the text."""
     mentions: dict[str, list[Span]] = {}
-    for span in sorted(document.spans, key=lambda span: (span.start, span.end)):
-        for key in entity_keys(span, document.text):
+    owned = zip(document.spans, told_apart(document).spans, strict=True)
+    for span, with_owner in sorted(owned, key=lambda pair: (pair[0].start, pair[0].end)):
+        for key in entity_keys(with_owner, document.text):
             mentions.setdefault(key, []).append(span)
     return mentions

@@ -7,6 +7,7 @@ from corpora.document import Document, Span
 from corpora.entities import mentions_by_entity
 from corpora.relations import TypedPair
 from corpora.text.tokens import split_sentences, tokenize
+from corpora.variants import without_owner
 
 # Of an entity's mentions, only so many on each side of the other's are tried.
 _NEIGHBOURS = 3
@@ -31,10 +32,16 @@ def best_mentions(document: Document, pairs: Iterable[TypedPair]) -> dict[TypedP
         ids = len(one.concepts) + len(other.concepts)
         return one.overlaps(other), apart, ids, other.start - one.end, one.start
 
+    def spans_of(entity: str) -> list[Span]:
+        """Another copy of the text may have told a variant's genes apart where this does not, or the reverse."""
+        id = without_owner(entity)
+        alike = (span for key, spans in mentions.items() if without_owner(key) == id for span in spans)
+        return mentions.get(entity) or sorted(alike, key=lambda span: span.start)
+
     chosen = {}
     for pair in pairs:
         low, high = pair.ends
-        if near := _near(mentions.get(low, ()), mentions.get(high, ())):
+        if near := _near(spans_of(low), spans_of(high)):
             one, other = min(near, key=cost)
             chosen[pair] = (one, other) if pair.first == low else (other, one)
     return chosen

@@ -11,6 +11,7 @@ from corpora.document import Document, Relation, RelationRule, RelationRules, Sp
 from corpora.entities import Entity, entities_of, entity_key, is_term, mentions_by_entity
 from corpora.errors import UserError
 from corpora.labels import spelled, standard_label
+from corpora.variants import told_apart, without_owner
 
 CID = "CID"
 BIORED_RELATION_TYPES = (
@@ -181,6 +182,7 @@ class _Ends:
     """The entities of one document, as its relations name them."""
 
     def __init__(self, document: Document) -> None:
+        document = told_apart(document) if document.relations else document
         self._text, self._all_spans = document.text, document.spans
         self._spans = {span.id: span for span in document.spans}
 
@@ -202,6 +204,7 @@ class _Ends:
         found = []
         for name in (argument,) if argument in self._mentioned or is_term(argument) else split_ids(argument):
             known = self._mentioned.get(name) or self._mentioned.get(entity_key(name))
+            known = known or self._mentioned.get(without_owner(name))
             found.append(replace(known, spelling=name) if known else Entity(entity_key(name), name, ""))
         return found
 
@@ -214,9 +217,9 @@ class _Ends:
         return bare | {e.key: e for e in found} | {e.spelling: e for e in found}
 
 
-def mentions_by_concept(spans: Iterable[Span]) -> dict[str, list[Span]]:
+def mentions_by_concept(document: Document) -> dict[str, list[Span]]:
     """Like `mentions_by_entity`, without the terms."""
-    return mentions_by_entity(Document("", spans=tuple(span for span in spans if span.concepts)))
+    return {key: spans for key, spans in mentions_by_entity(document).items() if not is_term(key)}
 
 
 def shown_types(documents: Iterable[Document]) -> set[str]:

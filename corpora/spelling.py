@@ -9,6 +9,7 @@ from corpora.document import Document, Relation, Span
 from corpora.entities import is_term
 from corpora.labels import BIORED_TYPES, standard_label
 from corpora.relations import standard_type
+from corpora.variants import without_owner
 
 _BIORED_NAMES = {label: name for name, label in BIORED_TYPES.items()}
 # BioRED keeps OMIM's prefix, and Cellosaurus'.
@@ -36,7 +37,7 @@ def _label(label: str) -> str:
 
 
 def _bare(concept: str, label: str = "") -> str:
-    return _PREFIX.sub("", normalise(concept, label))
+    return _PREFIX.sub("", without_owner(normalise(concept, label)))
 
 
 def _span(span: Span) -> Span:

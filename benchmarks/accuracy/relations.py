@@ -148,7 +148,7 @@ def updates(models, corpora):
 
 
 def joined_labels(document):
-    mentions = mentions_by_concept(document.spans)
+    mentions = mentions_by_concept(document)
     return {p: {mentions[id][0].label: id for id in p.ends if id in mentions} for p in typed_pairs(document)}
 
 

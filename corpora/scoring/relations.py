@@ -86,7 +86,7 @@ def relation_scores(
 
 
 def _labels(document: Document) -> dict[str, str]:
-    return {id: standard_label(spans[0].label) for id, spans in mentions_by_concept(document.spans).items()}
+    return {id: standard_label(spans[0].label) for id, spans in mentions_by_concept(document).items()}
 
 
 def _joined(pair: TypedPair, labels: Mapping[str, str]) -> str:

@@ -132,7 +132,7 @@ def new_classes(families: Sequence[Family], documents: Sequence[Document]) -> li
     joins: defaultdict[tuple[str, bool], set[Join]] = defaultdict(set)
     pairs: defaultdict[str, set[tuple[int, tuple[str, str]]]] = defaultdict(set)
     for number, document in enumerate(documents):
-        mentions = mentions_by_concept(document.spans)
+        mentions = mentions_by_concept(document)
         ranks = {id: (labels[spans[0].label], spans[0].start) for id, spans in mentions.items()}
         for pair in typed_pairs(document):
             if pair.type in annotated_types(document) and len(ranks.keys() & pair.ends) == 2:

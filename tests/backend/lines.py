@@ -31,7 +31,7 @@ def suggest_always(monkeypatch, *relations):
                 tuple(
                     Relation(type, tuple(ids), attributes={"score": 0.9})
                     for type, *ids in relations
-                    if type in types and set(ids) <= mentions_by_concept(document.spans).keys()
+                    if type in types and set(ids) <= mentions_by_concept(document).keys()
                 )
                 for document in documents
             ]

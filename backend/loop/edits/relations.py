@@ -6,6 +6,7 @@ from backend.loop.edits.spans import Change
 from corpora.document import RelationRules
 from corpora.entities import entity_keys
 from corpora.relations import TypedPair, entity_relations
+from corpora.variants import told_apart
 
 
 def relation_edits(seen: Suggestion | None, revision: Revision) -> list[Change]:
@@ -16,7 +17,7 @@ def relation_edits(seen: Suggestion | None, revision: Revision) -> list[Change]:
     if revision.document is None or not revision.document.relation_types:
         return []
     unpaired, text = dict(entity_relations(revision.document).pairs), revision.document.text
-    keys = {span.id: entity_keys(span, text) for span in revision.document.spans}
+    keys = {span.id: entity_keys(span, text) for span in told_apart(revision.document).spans}
     lost = {TypedPair.of(relation.type, *relation.arguments).ends for relation in revision.lost_relations}
 
     readings = {

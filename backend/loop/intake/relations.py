@@ -86,7 +86,7 @@ def still_lost(lost: Sequence[Relation], document: Document) -> tuple[Relation, 
     """Those of these relations whose concepts the document has and does not relate."""
     if not lost:
         return ()
-    concepts, related = mentions_by_concept(document.spans), {pair.ends for pair in typed_pairs(document)}
+    concepts, related = mentions_by_concept(document), {pair.ends for pair in typed_pairs(document)}
     by_pair = {
         TypedPair.of(relation.type, *relation.arguments, rules=document.relation_rules): relation
         for relation in lost

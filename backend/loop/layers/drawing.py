@@ -10,6 +10,7 @@ from corpora.document import Relation
 from corpora.entities import entity_keys
 from corpora.relation_mentions import best_mentions
 from corpora.relations import CONCEPTS, TypedPair, drawn_between, entity_relations, under_rules
+from corpora.variants import without_owner
 
 
 def drawn_on(document: Document, lines: Lines) -> tuple[Relation, ...]:
@@ -43,18 +44,25 @@ def once_each(document: Document) -> Document:
 def _staying(
     pair: TypedPair, lines: Lines, spans: Mapping[Place, Span], document: Document
 ) -> Iterator[Relation]:
+    bare = _bare(pair, document)
     for line in lines[pair]:
         if ends := _ends(line, spans):
             relation = _between(line.relation, ends)
             meant = _meant(relation, ends, document)
-            if line.follows_spans or (pair in meant and meant <= lines.keys()):
+            if line.follows_spans or (bare in meant and meant - {bare} <= lines.keys()):
                 yield relation
-            elif pair in meant:
+            elif bare in meant:
                 yield _narrowed(relation, pair, ends, document)
 
 
 def _meant(line: Relation, ends: tuple[Span, ...], document: Document) -> frozenset[TypedPair]:
-    return frozenset(entity_relations(replace(document, spans=ends, relations=(line,))).pairs)
+    pairs = entity_relations(replace(document, spans=ends, relations=(line,))).pairs
+    return frozenset(_bare(pair, document) for pair in pairs)
+
+
+def _bare(pair: TypedPair, document: Document) -> TypedPair:
+    """A line's own two spans say which variants it joins, whichever genes the gold gives them."""
+    return TypedPair.of(pair.type, *map(without_owner, (pair.first, pair.second)), document.relation_rules)
 
 
 def _ends(line: DrawnLine, spans: Mapping[Place, Span]) -> tuple[Span, ...]:
@@ -70,6 +78,7 @@ def _narrowed(relation: Relation, pair: TypedPair, ends: Sequence[Span], documen
     """Where an end has several ids, the line says which is meant."""
     attributes = {key: value for key, value in relation.attributes.items() if key != CONCEPTS}
     if any(len(span.concepts) > 1 for span in ends):
+        pair = _bare(pair, document)
         is_forward = pair.first in entity_keys(ends[0], document.text) and pair.second in entity_keys(
             ends[1], document.text
         )

@@ -20,7 +20,7 @@ def with_current_ids(
         return replace(span, concepts=tuple(concepts(span.label).current(id) for id in span.concepts))
 
     def renewed(document: Document) -> Document:
-        mentions = mentions_by_concept(document.spans)
+        mentions = mentions_by_concept(document)
 
         def current_end(id: str) -> str:
             labels = [mentions[id][0].label] if id in mentions else rule_of(CID).joins[0]

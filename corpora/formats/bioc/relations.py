@@ -29,6 +29,7 @@ from corpora.relations import (
     concept_relations,
     standard_type,
 )
+from corpora.variants import without_owner
 
 # BC5CDR names a relation's two concepts by their labels, BioRED by their number, and PubTator 3 as roles.
 _BC5CDR, _BIORED, _PUBTATOR = ("Chemical", "Disease"), ("entity1", "entity2"), ("role1", "role2")
@@ -119,6 +120,6 @@ def _nodes(relation: Relation) -> list[dict[str, str]]:
 def _nodes_in_order(line: Relation, pair: Relation, spans: Mapping[str | None, Span]) -> list[dict[str, str]]:
     """A CID that was drawn from its disease is written from its chemical."""
     nodes = _nodes(line)
-    if pair.arguments[0] not in spans[line.arguments[0]].concepts:
+    if without_owner(pair.arguments[0]) not in spans[line.arguments[0]].concepts:
         nodes[0]["refid"], nodes[1]["refid"] = nodes[1]["refid"], nodes[0]["refid"]
     return nodes

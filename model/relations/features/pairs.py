@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from corpora.concepts import normalise
 from corpora.document import Document, Span
 from corpora.text.tokens import split_sentences, tokenize
+from corpora.variants import told_apart
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
@@ -116,7 +117,7 @@ class PairBatch:
         for number, document in enumerate(documents):
             known: dict[str, int] = {}
             offset = self.words.first_characters[number]
-            for span in sorted(document.spans, key=lambda span: span.start):
+            for span in sorted(told_apart(document).spans, key=lambda span: span.start):
                 name = document.text[span.start : span.end].lower()
                 if span.label not in heads or not (name[:1].isalnum() or tokenize(name)):
                     continue
