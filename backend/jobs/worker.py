@@ -21,7 +21,8 @@ from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.versions.decisions import follow_starter_everywhere
 from backend.loop.versions.pruning import forget_removed_models
 from backend.process_memory import share_one_heap
-from backend.store import Store, leases, library, projects
+from backend.store import Store, leases, projects
+from backend.store.library import corpora
 from backend.store.serving.stamps import training_stamps
 from backend.studio.api import Studio, StudioError
 from backend.studio.sync import refresh
@@ -72,7 +73,7 @@ class Worker:
                 for project in projects.all_projects(session):  # To find what happened while none was up.
                     projects.change(session, project.id, sync_due_at=now())
             follow_starter_everywhere(self._store)
-            library.discard_editions(self._store, ())  # Of imports that were killed.
+            corpora.discard_editions(self._store, ())  # Of imports that were killed.
             for thread in threads:
                 thread.start()
             log.info("The worker has started.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from backend.library.importing import ImportReport, import_corpus
 from backend.library.names import not_found
 from backend.store import Store
-from backend.store import library as queries
+from backend.store.library import corpora as queries
 from corpora.catalogue import ENTRIES
 from corpora.catalogue.held_out import HeldOut, public_test_hashes
 from corpora.document import Document, split_name, text_hash

@@ -7,7 +7,7 @@ from backend.domain.digests import digest
 from backend.library.names import check_name, language_code, not_found
 from backend.library.vocabularies import keep_vocabulary, open_vocabulary, prune_vocabularies
 from backend.store import Store, projects
-from backend.store import library as queries
+from backend.store.library import dictionaries as queries
 from backend.store.tables.library import DictionaryRow
 from corpora.catalogue import ENTRIES
 from corpora.errors import UserError

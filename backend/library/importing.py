@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from backend.library.names import check_name, language_code
 from backend.store import Store
-from backend.store import library as queries
+from backend.store.library import corpora as queries
 from corpora.document import SPLITS, Document, split_name, text_hash
 from corpora.errors import UserError
 from corpora.files.options import Warn, log_warning

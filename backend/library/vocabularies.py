@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from backend.domain.clock import now
 from backend.store import Store
-from backend.store import vocabularies as queries
+from backend.store.library import vocabularies as queries
 from model.card import Card
 from model.vocabularies.vocabulary import Vocabulary
 

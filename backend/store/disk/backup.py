@@ -12,9 +12,9 @@ from sqlalchemy import Connection, func, select
 from sqlalchemy.orm import Session
 
 from backend.settings import Settings
-from backend.store import vocabularies
 from backend.store.disk.files import staged
 from backend.store.disk.scratch import scratch
+from backend.store.library import vocabularies
 from backend.store.store import DATABASE_FILE, Store
 from backend.store.tables import Base
 from backend.store.tables.corrections import RevisionRow

@@ -18,7 +18,7 @@ from backend.loop.versions.models import open_model
 from backend.settings import Settings
 from backend.store import Store
 from backend.store.disk.backup import back_up, restore
-from backend.store.library import put_dictionary
+from backend.store.library.dictionaries import put_dictionary
 from backend.store.tables.library import DictionaryRow
 from backend.store.training import registry
 from corpora import Document

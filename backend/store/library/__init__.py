@@ -1,0 +1,1 @@
+"""Queries over what projects share: corpora, dictionaries, their indexes and vectors."""
