@@ -17,8 +17,8 @@ from backend.loop.suggesters.dictionaries import DictionaryStep, learned_heads
 from backend.loop.suggesters.guidelines import GuidelineStep
 from backend.loop.suggesters.label_map import LabelMapStep
 from backend.loop.suggesters.relations import RelationStep, relation_model
+from backend.loop.suggesters.remembered_terms import TermStep
 from backend.loop.suggesters.settings import ServingSettings
-from backend.loop.suggesters.terms import TermStep
 from backend.loop.suggesters.threshold import ThresholdStep
 from backend.loop.vocabularies import LabelConcepts, ProjectVocabularies, project_vocabularies
 from backend.store import Store
