@@ -13,7 +13,7 @@ from backend.loop.memory.naming import known_term
 from backend.loop.memory.weighing import weigh
 from backend.loop.versions.models import serving_settings
 from backend.reports.excerpts import Excerpt, excerpt
-from backend.store import Store, revisions, terms
+from backend.store import Store, revisions, taught_terms
 from corpora.errors import UserError
 from corpora.text.phrases import Phrases
 from corpora.text.term_keys import term_key
@@ -66,7 +66,7 @@ def list_terms(store: Store, project: Project) -> list[KnownTerm]:
     """
     with store.read() as session:
         serving = serving_settings(session, project)
-        stored = terms.changed_since(session, project.id, 0)
+        stored = taught_terms.changed_since(session, project.id, 0)
     found = [
         describe(term)
         for term in _as_ruled(stored, stored)
@@ -94,7 +94,7 @@ def select_terms(
 def find_term(store: Store, project: Project, typed: str, label: str | None = None) -> KnownTerm:
     """A term in any of its spellings."""
     with store.read() as session:
-        ruled = terms.ruled(session, project.id)
+        ruled = taught_terms.ruled(session, project.id)
     return describe(_as_ruled([known_term(store, project, typed, label)], ruled)[0])
 
 
@@ -122,7 +122,7 @@ def describe(term: Term) -> KnownTerm:
 def votes_on(store: Store, project: Project, term: KnownTerm) -> list[TermVote]:
     """The annotations that speak of the term, the last task first, as yet without curators and excerpts."""
     with store.read() as session:
-        lessons = list(terms.lessons(session, project.id, named=(term.key, term.label)))
+        lessons = list(taught_terms.lessons(session, project.id, named=(term.key, term.label)))
     votes = (
         TermVote(
             lesson.task_id,

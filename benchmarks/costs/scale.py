@@ -22,7 +22,7 @@ from backend.domain.revisions import Revision
 from backend.domain.tasks import Task
 from backend.loop.intake.recording import Submission, record
 from backend.settings import Settings
-from backend.store import Store, terms
+from backend.store import Store, taught_terms
 from backend.web import create_app
 from benchmarks.machine import hardware
 from corpora import Document, Span, read, write
@@ -99,7 +99,7 @@ def many_corrections(texts: Sequence[str], model: Path, folder: Path) -> None:
                 seconds(fake.submit, task, fake.predict(task)["result"][:10])
             )
         with many.read() as session:
-            known = len(terms.changed_since(session, fakes[1].stored.id, 0))
+            known = len(taught_terms.changed_since(session, fakes[1].stored.id, 0))
     for route, (small, large) in times.items():
         ratio = statistics.median(large) / statistics.median(small)
         print(f"`{route}` with {CORRECTIONS[1]:,} corrections ({known:,} terms) against 100: ×{ratio:.2f}")

@@ -4,7 +4,7 @@ from backend.domain.projects import Project
 from backend.domain.terms import Term, TermEvidence
 from backend.loop.memory.lessons import as_written
 from backend.loop.vocabularies import project_vocabularies
-from backend.store import Store, terms
+from backend.store import Store, taught_terms
 from corpora.concepts import split_ids
 from corpora.errors import UserError
 from corpora.labels import spelled
@@ -17,7 +17,7 @@ def known_terms(store: Store, project: Project, typed: str, label: str | None = 
     keys = [key for spelling in (typed, typed.lower(), typed.upper()) if (key := term_key(spelling))]
     keys = [typed, *keys] if typed.isprintable() else keys
     with store.read() as session:
-        found = terms.find(session, project.id, keys)
+        found = taught_terms.find(session, project.id, keys)
     if label is not None:
         meant = spelled(label, (term.label for term in found))
         found = [term for term in found if term.label == meant]

@@ -11,7 +11,7 @@ from backend.loop.memory.lessons import as_written
 from backend.loop.memory.letter_case import as_ruled, rulings_on
 from backend.loop.memory.naming import concept_ids, known_term, known_terms, label_named, new_term
 from backend.loop.suggesters.settings import ServingSettings
-from backend.store import Store, projects, terms
+from backend.store import Store, projects, taught_terms
 from corpora.errors import UserError
 
 # Given a term and its variants in other cases that have rulings, it gives those of them that change.
@@ -88,7 +88,7 @@ def forget(store: Store, project: Project, typed: str, label: str | None = None)
     """Let a term start afresh. Its votes so far no longer count, and later ones do."""
 
     def forgotten(session: Session, term: Term, _: list[Term]) -> list[Term]:
-        terms.mark_lessons(session, project.id, term, forgotten=True)
+        taught_terms.mark_lessons(session, project.id, term, forgotten=True)
         return [replace(term, evidence=TermEvidence(), forgotten=True)]
 
     return _rule(store, project, [known_term(store, project, typed, label)], forgotten, typed)
@@ -113,7 +113,7 @@ def move_rulings(
     session: Session, project_id: int, old: str, new: str, *, clock: int, keep: bool = False
 ) -> None:
     """Carry the rulings under a label over to its new name, where that has none of its own. `keep` copies them."""
-    every = {(term.key, term.label): term for term in terms.changed_since(session, project_id, 0)}
+    every = {(term.key, term.label): term for term in taught_terms.changed_since(session, project_id, 0)}
     changed = []
     for term in every.values():
         if term.label == old and (term.is_ruled or term.forgotten):
@@ -121,7 +121,7 @@ def move_rulings(
             heir = heir if heir.is_ruled else heir.ruled_as(term)
             changed += [replace(heir, forgotten=heir.forgotten or term.forgotten)]
             changed += [] if keep else [replace(term.unruled, forgotten=False)]
-    terms.save(session, project_id, [(term, True) for term in changed], clock=clock)
+    taught_terms.save(session, project_id, [(term, True) for term in changed], clock=clock)
 
 
 def _rule(store: Store, project: Project, chosen: list[Term], change: _Change, typed: str) -> list[Term]:
@@ -129,12 +129,14 @@ def _rule(store: Store, project: Project, chosen: list[Term], change: _Change, t
     with store.write() as session:
         clock = projects.tick(session, project.id)
         # Read again under the lock, since a curator may have voted meanwhile.
-        stored = {(t.key, t.label): t for t in terms.find(session, project.id, [term.key for term in chosen])}
-        ruled = terms.ruled(session, project.id)
+        stored = {
+            (t.key, t.label): t for t in taught_terms.find(session, project.id, [term.key for term in chosen])
+        }
+        ruled = taught_terms.ruled(session, project.id)
         for term in (stored.get((term.key, term.label), term) for term in chosen):
             variants = [t for t in ruled if t.folded == term.folded and t.key != term.key]
             changed = [t if t.is_ruled else t.unruled for t in change(session, term, variants)]
-            terms.save(session, project.id, [(t, True) for t in changed], clock=clock)
+            taught_terms.save(session, project.id, [(t, True) for t in changed], clock=clock)
             now = {t.key: t for t in (term, *variants, *changed)}
             standing.append(as_ruled(now[term.key], now[term.key].spelling or typed, now.values()))
     return standing
@@ -154,15 +156,15 @@ def _in_case(typed: str, match_case: bool, ruling: Callable[[Term], Term]) -> _C
 
 
 def _restored(session: Session, project: Project, term: Term) -> Term:
-    terms.mark_lessons(session, project.id, term, forgotten=False)
-    lessons = terms.lessons(session, project.id, named=(term.key, term.label))
+    taught_terms.mark_lessons(session, project.id, term, forgotten=False)
+    lessons = taught_terms.lessons(session, project.id, named=(term.key, term.label))
     return replace(term, evidence=sum((x.term.evidence for x in lessons), TermEvidence()), forgotten=False)
 
 
 def _ruled_terms(store: Store, project: Project, typed: str, label: str | None) -> list[Term]:
     """The term under each label where the lead has had a say on it."""
     with store.read() as session:
-        ruled = {term.folded for term in terms.ruled(session, project.id)}
+        ruled = {term.folded for term in taught_terms.ruled(session, project.id)}
     found = [t for t in known_terms(store, project, typed, label) if t.forgotten or t.folded in ruled]
     return found or [known_term(store, project, typed, label)]
 

@@ -11,7 +11,7 @@ from backend.domain.terms import Lesson, Term, TermEvidence
 from backend.loop.memory.lessons import draw_lessons
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.memory.weighing import TermTreatment, sum_terms, weigh
-from backend.store import Store, terms
+from backend.store import Store, taught_terms
 from backend.store.mending import guidelines
 from corpora import Span
 
@@ -29,7 +29,7 @@ def learn(
     clock: int,
 ) -> None:
     """Put the lessons of an annotation's standing revision in place of its earlier ones."""
-    earlier = terms.take_lessons(session, project_id, revision.annotation_id)
+    earlier = taught_terms.take_lessons(session, project_id, revision.annotation_id)
     _teach(session, project_id, earlier, _lessons(revision, suggested, concepts_editable), clock)
 
 
@@ -49,15 +49,15 @@ def inherit(session: Session, project_id: int, brought: Sequence[Term], *, clock
     lessons = [
         Lesson(INHERITED, term, INHERITED) for term in named.values() if term.evidence != TermEvidence()
     ]
-    _teach(session, project_id, terms.take_lessons(session, project_id, INHERITED), lessons, clock)
-    own = {(term.key, term.label): term for term in terms.changed_since(session, project_id, 0)}
+    _teach(session, project_id, taught_terms.take_lessons(session, project_id, INHERITED), lessons, clock)
+    own = {(term.key, term.label): term for term in taught_terms.changed_since(session, project_id, 0)}
     afresh = {name for name, term in own.items() if term.forgotten}
     ruled = [
         replace(own.get(name, term), forgotten=name in afresh).ruled_as(term)
         for name, term in named.items()
         if term.is_ruled and not _is_ruled(own.get(name))
     ]
-    terms.save(session, project_id, [(term, True) for term in ruled], clock=clock)
+    taught_terms.save(session, project_id, [(term, True) for term in ruled], clock=clock)
     return ruled
 
 
@@ -67,21 +67,25 @@ def disinherit(session: Session, project_id: int, ruled: Sequence[Term], *, cloc
     taken = {(term.key, term.label): term for term in ruled}
     changed = [
         (own.unruled, True)
-        for own in terms.ruled(session, project_id)
+        for own in taught_terms.ruled(session, project_id)
         if (theirs := taken.get((own.key, own.label))) and own == own.ruled_as(theirs)
     ]
-    terms.save(session, project_id, changed, clock=clock)
+    taught_terms.save(session, project_id, changed, clock=clock)
 
 
 def unlearn(session: Session, project_id: int, annotation_id: int, clock: int) -> None:
-    _teach(session, project_id, terms.take_lessons(session, project_id, annotation_id), [], clock)
+    _teach(session, project_id, taught_terms.take_lessons(session, project_id, annotation_id), [], clock)
 
 
 def memory_without(store: Store, project: Project, task_ids: Collection[int]) -> TermMemory:
     """The project's term memory as it would be had these tasks never been annotated. The lead's rulings hold."""
     with store.read() as session:
-        unlearned = [replace(t, evidence=TermEvidence()) for t in terms.changed_since(session, project.id, 0)]
-        lessons = (lesson for lesson in terms.lessons(session, project.id) if lesson.task_id not in task_ids)
+        unlearned = [
+            replace(t, evidence=TermEvidence()) for t in taught_terms.changed_since(session, project.id, 0)
+        ]
+        lessons = (
+            lesson for lesson in taught_terms.lessons(session, project.id) if lesson.task_id not in task_ids
+        )
         known = [*unlearned, *sum_terms(unlearned, plus=_counted(lessons))]
         return TermMemory(known, guidelines.beyond_rulings(session, project.id))
 
@@ -104,7 +108,7 @@ def _teach(
 ) -> None:
     if not (lessons or earlier):
         return
-    found = terms.find(session, project_id, {lesson.term.key for lesson in (*lessons, *earlier)})
+    found = taught_terms.find(session, project_id, {lesson.term.key for lesson in (*lessons, *earlier)})
     before = {(term.key, term.label): term for term in found}
     # Saving an annotation again must not bring back what was forgotten, unless it now says something else.
     forgotten = [_stance(lesson.term) for lesson in earlier if lesson.forgotten]
@@ -115,14 +119,14 @@ def _teach(
         else lesson
         for lesson in lessons
     ]
-    terms.add_lessons(session, project_id, lessons)
+    taught_terms.add_lessons(session, project_id, lessons)
     changes = []
     for new in sum_terms(found, plus=_counted(lessons), minus=_counted(earlier)):
         old = before.get((new.key, new.label))
         # A ruling in one spelling leaves the others to the votes.
         was = (weigh(old), weigh(old.unruled if old.spelling else old)) if old else (TermTreatment(),) * 2
         changes.append((new, (weigh(new), weigh(new.unruled if new.spelling else new)) != was))
-    terms.save(session, project_id, changes, clock=clock)
+    taught_terms.save(session, project_id, changes, clock=clock)
 
 
 def _counted(lessons: Iterable[Lesson]) -> Iterable[Term]:

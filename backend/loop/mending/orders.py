@@ -10,7 +10,7 @@ from backend.domain.mends import Guideline, Mend, Rule
 from backend.domain.projects import Project
 from backend.loop.memory.lessons import as_written
 from backend.loop.memory.naming import new_term
-from backend.store import Store, projects, terms
+from backend.store import Store, projects, taught_terms
 from backend.store.mending import guidelines, mends
 from corpora.errors import UserError
 
@@ -41,7 +41,7 @@ def confirm(store: Store, project: Project, previewed: Mend, note: str = "") -> 
             made = Guideline(rule, time, note, number)
             keys = guidelines.lay_down(session, project.id, made, term and term.key)
             if term:
-                terms.add_missing(session, project.id, term)
+                taught_terms.add_missing(session, project.id, term)
             _follow(session, project, keys, [rule], clock)
         return _current(session, mend)
 
@@ -86,7 +86,9 @@ def _follow(session: Session, project: Project, keys: set[str], rules: Collectio
     concepts = {rule.concept for rule in rules if rule.concept and not rule.words}
     keys = keys | {new_term(rule.words, "").key for rule in rules if rule.words}
     if concepts:
-        keys |= {t.key for t in terms.changed_since(session, project.id, 0) if concepts & t.evidence.ids}
-    terms.sway(session, project.id, keys, clock=clock)
+        keys |= {
+            t.key for t in taught_terms.changed_since(session, project.id, 0) if concepts & t.evidence.ids
+        }
+    taught_terms.sway(session, project.id, keys, clock=clock)
     if not all(rule.is_ruling for rule in rules):
         projects.change(session, project.id, sync_due_at=now())

@@ -20,7 +20,7 @@ from backend.loop.vocabularies import (
     ProjectVocabularies,
     project_vocabularies,
 )
-from backend.store import Store, terms
+from backend.store import Store, taught_terms
 from corpora.errors import UserError
 from model.vocabularies.vocabulary import Vocabulary, vocabulary_file
 
@@ -92,7 +92,7 @@ class PackagedProject(BaseModel):
         lists = {label: PackagedList.of(vocabularies.of(label)) for label in project.label_names}
         names = {listed.name for own in lists.values() for listed in own.vocabularies}
         with store.read() as session:
-            known = terms.changed_since(session, project.id, 0)
+            known = taught_terms.changed_since(session, project.id, 0)
         return cls(
             labels=tuple(replace(label, since=None) for label in project.labels),
             relation_types=tuple(replace(label, since=None) for label in project.schema.suggested_relations),

@@ -21,7 +21,7 @@ from backend.loop.suggesters.pipeline import Pipeline, pipeline_for
 from backend.loop.suggesters.relations import lines
 from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.versions.models import Models
-from backend.store import Store, projects, suggestions, tasks, terms
+from backend.store import Store, projects, suggestions, tasks, taught_terms
 from backend.store.mending import guidelines
 from backend.store.serving.stamps import stamp
 from corpora import Document, Span
@@ -116,7 +116,7 @@ class SuggestionService:
                     clock = projects.clock(session, project.id)
                     if clock < seen:  # The database has been restored from a backup.
                         seen, memory = 0, TermMemory()
-                    memory.update(terms.changed_since(session, project.id, seen))
+                    memory.update(taught_terms.changed_since(session, project.id, seen))
                     memory.guidelines = Guidelines(guidelines.beyond_rulings(session, project.id))
             self._memories[project.id] = clock, memory
         return memory

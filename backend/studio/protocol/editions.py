@@ -18,7 +18,7 @@ from backend.domain.terms import Term
 from backend.loop.suggesters.serving import shape_of
 from backend.loop.versions.models import serving_settings
 from backend.loop.vocabularies import project_vocabularies
-from backend.store import Store, projects, suggestions, tasks, terms
+from backend.store import Store, projects, suggestions, tasks, taught_terms
 from backend.store.serving.stamps import stamp
 from corpora.text.phrases import Phrases
 
@@ -50,7 +50,7 @@ def _work_out(store: Store, project: Project) -> str:
             number = 0
         elif last.settings != settings:
             number = last.number + bool(suggestions.tasks_sent(session, project.id, version))
-        elif swayed := terms.changed_since(session, project.id, last.clock, swayed=True):
+        elif swayed := taught_terms.changed_since(session, project.id, last.clock, swayed=True):
             number = last.number + _is_in_sent_task(session, project, version, swayed)
         else:
             return last.name

@@ -8,7 +8,7 @@ from backend.domain.projects import Project
 from backend.domain.tasks import Task
 from backend.loop.projects import reload
 from backend.loop.suggesters.serving import SuggestionService, suggestion_for
-from backend.store import projects, tasks, terms
+from backend.store import projects, tasks, taught_terms
 from backend.studio import payloads, reading, results
 from backend.studio.api import Studio
 from backend.studio.label_config import LabelConfig
@@ -118,7 +118,7 @@ def patch(suggester: SuggestionService, studio: Studio, project: Project) -> Non
 
 def _has_new_lessons(suggester: SuggestionService, project: Project) -> bool:
     with suggester.store.read() as session:
-        return bool(terms.changed_since(session, project.id, project.clock, swayed=True))
+        return bool(taught_terms.changed_since(session, project.id, project.clock, swayed=True))
 
 
 def _affected(suggester: SuggestionService, project: Project) -> Iterator[int]:
@@ -126,7 +126,7 @@ def _affected(suggester: SuggestionService, project: Project) -> Iterator[int]:
     if (soon := seen_soon(suggester, project)) is not None:
         return _outdated(suggester, project, among=soon)
     with suggester.store.read() as session:
-        swayed = terms.changed_since(session, project.id, project.patched_through, swayed=True)
+        swayed = taught_terms.changed_since(session, project.id, project.patched_through, swayed=True)
     words = {max(term.key.casefold().split(), key=len) for term in swayed}
     with_any = words if len(words) < _TERMS_WORTH_FILTERING_BY else ()
     return _outdated(suggester, project, with_any=with_any) if swayed else iter(())

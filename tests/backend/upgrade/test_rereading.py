@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from backend.cli.app import app
 from backend.settings import Settings
-from backend.store import Store, revisions, terms
+from backend.store import Store, revisions, taught_terms
 
 DUMP = Path(__file__).parent / "release_0_1_0" / "curaloop.sql"
 
@@ -58,7 +58,9 @@ def test_work_under_reused_ids_is_told_apart(documents, upgraded):
 def test_revisions_keep_their_ids_and_lessons_are_drawn_again(upgraded):
     with Store(Settings(home=upgraded[0])) as store, store.read() as session:
         assert sorted(revision.id for revision in revisions.every(session, 1)) == list(range(1, 14))
-        taught = {lesson.term.key.casefold(): lesson.term.evidence for lesson in terms.lessons(session, 1)}
+        taught = {
+            lesson.term.key.casefold(): lesson.term.evidence for lesson in taught_terms.lessons(session, 1)
+        }
     assert taught.keys() == {
         "zetafog",
         "vrellosis",

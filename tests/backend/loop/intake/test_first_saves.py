@@ -4,7 +4,7 @@ import pytest
 
 from backend.loop.intake import recording
 from backend.loop.projects import configure
-from backend.store import revisions, terms
+from backend.store import revisions, taught_terms
 from tests.backend.label_studio import FakeStudio
 from tests.backend.requests import FakeProject, config_with
 
@@ -22,7 +22,7 @@ def synced(client, store, id):
     studio.held["tasks"][3]["annotations"][0]["was_cancelled"] = True
     assert studio.sync().stored == 24
     with store.read() as session:
-        learned = terms.changed_since(session, project.stored.id, 0)
+        learned = taught_terms.changed_since(session, project.stored.id, 0)
         counts = revisions.counts(session, project.stored.id)
         changes = revisions.changes_since(session, project.stored.id, 0).count
     memory = {(t.key, t.label): (t.evidence.support, t.evidence.added, t.evidence.against) for t in learned}

@@ -15,7 +15,7 @@ from backend.loop.versions import lifecycle
 from backend.loop.versions.models import full_version
 from backend.loop.versions.pruning import prune
 from backend.settings import Settings
-from backend.store import Store, terms
+from backend.store import Store, taught_terms
 from backend.web import create_app
 from corpora import Document
 from corpora.errors import UserError
@@ -96,7 +96,7 @@ def test_rollback_takes_away_what_the_import_brought_and_leaves_what_is_the_proj
 ):
     def state():
         with store.read() as session:
-            known = terms.changed_since(session, project.stored.id, 0)
+            known = taught_terms.changed_since(session, project.stored.id, 0)
         said = {(t.key, t.label): (t.evidence, t.ruling, t.concepts) for t in known}
         nothing = TermEvidence(), None, TermConcepts()
         return (
