@@ -11,7 +11,7 @@ from backend.cli.console import Json, open_store, print_json, print_table
 from backend.cli.project_options import ProjectId
 
 if TYPE_CHECKING:
-    from backend.domain.terms import Term
+    from backend.domain.learning.term_evidence import Term
 
 terms_app = typer.Typer(
     help="See what a project has taught, and pin, block or forget a term.", no_args_is_help=True

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
+from backend.domain.learning.term_evidence import VOTE, Term, TermEvidence
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
-from backend.domain.terms import VOTE, Term, TermEvidence
 from backend.loop.memory.letter_case import as_ruled
 from backend.loop.memory.naming import known_term
 from backend.loop.memory.weighing import weigh

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Select, delete, insert, select, update
 from sqlalchemy.orm import Session
 
-from backend.domain.terms import Lesson, Term, TermEvidence
+from backend.domain.learning.term_evidence import Lesson, Term, TermEvidence
 from backend.store.mending import guidelines
 from backend.store.tables.lessons import LessonRow, TermRow
 

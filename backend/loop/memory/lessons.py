@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from backend.domain.learning.term_evidence import VOTE, ConceptChoice, Term, TermEvidence
 from backend.domain.provenance import UNRESOLVED, derived_ids
-from backend.domain.terms import VOTE, ConceptChoice, Term, TermEvidence
 from backend.loop.memory.short_forms import definitions
 from corpora import Document, Span
 from corpora.concepts import concept_set, id_shape

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from backend.domain.terms import Term
+from backend.domain.learning.term_evidence import Term
 from backend.loop.memory.lessons import as_written
 
 

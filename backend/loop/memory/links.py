@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import chain
 
-from backend.domain.terms import ConceptChoice, Term, TermEvidence
+from backend.domain.learning.term_evidence import ConceptChoice, Term, TermEvidence
 from corpora.text.term_keys import term_key
 from model.linking import AnnotatedMentions, Linker
 

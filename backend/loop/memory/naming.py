@@ -1,7 +1,7 @@
 """Which terms, label and concepts the lead means by what they typed."""
 
+from backend.domain.learning.term_evidence import Term, TermEvidence
 from backend.domain.projects import Project
-from backend.domain.terms import Term, TermEvidence
 from backend.loop.memory.lessons import as_written
 from backend.loop.vocabularies import project_vocabularies
 from backend.store import Store, taught_terms

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from sqlalchemy.orm import Session
 
+from backend.domain.learning.term_evidence import Term, TermEvidence
 from backend.domain.projects import Project
-from backend.domain.terms import Term, TermEvidence
 from backend.loop.memory.lessons import as_written
 from backend.loop.memory.letter_case import as_ruled, rulings_on
 from backend.loop.memory.naming import concept_ids, known_term, known_terms, label_named, new_term

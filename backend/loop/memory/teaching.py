@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from sqlalchemy.orm import Session
 
+from backend.domain.learning.term_evidence import Lesson, Term, TermEvidence
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
-from backend.domain.terms import Lesson, Term, TermEvidence
 from backend.loop.memory.lessons import draw_lessons
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.memory.weighing import TermTreatment, sum_terms, weigh

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from backend.domain.learning.term_evidence import Term, TermEvidence
 from backend.domain.mends import Guideline
-from backend.domain.terms import Term, TermEvidence
 from backend.loop.memory.letter_case import as_ruled
 from backend.loop.memory.links import CorrectedLinks
 from backend.loop.memory.weighing import TermTreatment, weigh

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from backend.domain.terms import VOTE, Term, TermEvidence
+from backend.domain.learning.term_evidence import VOTE, Term, TermEvidence
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,10 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from backend.domain.learning.term_evidence import Term
 from backend.domain.project_settings import PUBLIC
 from backend.domain.projects import Project
 from backend.domain.schema import Schema
-from backend.domain.terms import Term
 from backend.library.dictionaries import list_dictionaries, put_dictionary
 from backend.loop.memory.links import as_lessons
 from backend.loop.memory.weighing import sum_terms

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import BaseModel, ValidationError, model_validator
 
+from backend.domain.learning.term_evidence import Term
 from backend.domain.project_settings import ProjectSettings
 from backend.domain.projects import Project
 from backend.domain.schema import Label, Schema
-from backend.domain.terms import Term
 from backend.library.dictionaries import StoredDictionary, list_dictionaries
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.suggesters.pipeline import Pipeline

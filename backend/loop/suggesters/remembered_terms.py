@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
-from backend.domain.terms import VOTE, TermEvidence
+from backend.domain.learning.term_evidence import VOTE, TermEvidence
 from backend.loop.memory.short_forms import LongForm, definitions
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.memory.weighing import TermTreatment

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 from sqlalchemy.orm import Session
 
-from backend.domain.terms import Term
+from backend.domain.learning.term_evidence import Term
 from backend.loop.memory.teaching import disinherit, inherit
 from backend.store import projects
 from backend.store.training import registry

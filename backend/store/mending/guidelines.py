@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, Select, select
 from sqlalchemy.orm import Session
 
 from backend.domain.clock import now
+from backend.domain.learning.term_evidence import Ruling, Term, TermConcepts
 from backend.domain.mends import Guideline, Rule
-from backend.domain.terms import Ruling, Term, TermConcepts
 from backend.store import projects
 from backend.store.tables.mends import GuidelineRow
 

@@ -12,9 +12,9 @@ from weakref import WeakKeyDictionary
 from sqlalchemy.orm import Session
 
 from backend.domain.digests import digest
+from backend.domain.learning.term_evidence import Term
 from backend.domain.projects import Project
 from backend.domain.suggestions import Edition
-from backend.domain.terms import Term
 from backend.loop.suggesters.serving import shape_of
 from backend.loop.versions.models import serving_settings
 from backend.loop.vocabularies import project_vocabularies

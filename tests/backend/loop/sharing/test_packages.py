@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from backend.domain.terms import TermConcepts, TermEvidence
+from backend.domain.learning.term_evidence import TermConcepts, TermEvidence
 from backend.library.dictionaries import import_dictionary
 from backend.loop.memory import rulings
 from backend.loop.projects import configure
