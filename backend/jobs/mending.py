@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from backend.domain.mends import Mend
 from backend.domain.projects import Project
+from backend.jobs.failures import cause
 from backend.jobs.leases import holding
 from backend.store import Store
 from backend.store.mending import mends
@@ -36,10 +37,18 @@ def due(store: Store, project_id: int | None = None) -> list[Mend]:
 
 
 def run(store: Store, studio: Studio, project_id: int, progress: Progress = silent) -> bool:
-    """Say whether they are done, and not left to another process that is at work on them."""
+    """Say whether they are done, and not left to another process that is at work on them.
+
+    One that fails keeps the cause, and stays due.
+    """
     with holding(store, f"mend:{project_id}") as held:
         while held and (waiting := due(store, project_id)):
-            carry_out(store, studio, waiting[0], progress)
+            try:
+                carry_out(store, studio, waiting[0], progress)
+            except Exception as error:
+                with store.write() as session:
+                    mends.change(session, waiting[0].id, problem=cause(error))
+                raise
     return held
 
 

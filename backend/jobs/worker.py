@@ -171,7 +171,7 @@ class Worker:
         for project_id in dict.fromkeys(mend.project_id for mend in mending.due(self._store)):
             try:
                 mending.run(self._store, self._api(), project_id)
-            except StudioError as error:  # One project's trouble must not keep the others waiting.
+            except Exception as error:  # One project's trouble must not keep the others waiting.
                 report(error)
                 self._stopping.wait(_PAUSE_AFTER_ERROR)
 

@@ -51,15 +51,10 @@ def checked(project: Project, rule: Rule) -> Rule:
 
 
 def carry_out(store: Store, studio: Studio, mend: Mend, progress: Progress = silent) -> None:
-    """The caller holds the project's lease. If Label Studio fails, the mend keeps the cause and waits to go on."""
-    try:
-        studio.same_project(reload(store, mend.project_id))
-        while _advance(store, studio, mend, progress):
-            pass
-    except StudioError as error:
-        with store.write() as session:
-            mends.change(session, mend.id, problem=str(error))
-        raise
+    """The caller holds the project's lease."""
+    studio.same_project(reload(store, mend.project_id))
+    while _advance(store, studio, mend, progress):
+        pass
 
 
 def _advance(store: Store, studio: Studio, asked: Mend, progress: Progress) -> bool:

@@ -45,14 +45,13 @@ def rule_for(store: Store, project: Project, typed: Typed) -> Rule:
     if typed.action == "add" and (words is None or concept is not None):
         raise UserError("Unmarked words have no concept to find them by. Look for the words alone.")
     to_concepts: tuple[str, ...] = ()
-    if typed.action == "add" or (typed.action == "relink" and not label):
-        used = _labels_used(store, project, TaskFilter(words and index_term(words), label, concept))
-        if not label and len(used) != 1:
-            cause = f"Those mentions are {' and '.join(used)}" if used else "No such mention is marked yet"
-            raise UserError(f"{cause}. Say which label you mean.")
-        label = label or used[0]
-    if typed.to_concept.strip() and typed.action in ("relink", "relabel", "add"):
-        asked, under = typed.to_concept.strip(), to_label or label or ""
+    under = to_label or label
+    if under is None and typed.action in ("add", "relink"):
+        under = _label_meant(store, project, words, concept)
+        # A concept is the same under every label, but words are not.
+        label = None if concept else under
+    if under and typed.to_concept.strip() and typed.action in ("relink", "relabel", "add"):
+        asked = typed.to_concept.strip()
         to_concepts = (NONE_FITS,) if is_none(asked) else concept_ids(store, project, under, asked)
     elif typed.action == "relink":
         raise UserError("Give the id or the name of the concept that the mentions should have.")
@@ -93,5 +92,13 @@ def usual(store: Store, project: Project, wanted: TaskFilter, *, limit: int) -> 
         return mention_index.treatments(session, project.id, wanted, limit=limit)
 
 
-def _labels_used(store: Store, project: Project, wanted: TaskFilter) -> list[str]:
-    return sorted({found.treatment.label for found in usual(store, project, wanted, limit=1000)})
+def _label_meant(store: Store, project: Project, words: str | None, concept: str | None) -> str:
+    """The one that such mentions have or, where there is none, whose vocabulary has the concept."""
+    found = usual(store, project, TaskFilter(words and index_term(words), None, concept), limit=1000)
+    vocabularies = project_vocabularies(store, project)
+    listing = (label for label in project.label_names if concept and vocabularies.of(label).name(concept))
+    labels = list(dict.fromkeys(one.treatment.label for one in found)) or list(listing)
+    if len(labels) == 1 or (labels and concept):
+        return labels[0]
+    cause = f"Those mentions are {' and '.join(labels)}" if labels else "No such mention is marked yet"
+    raise UserError(f"{cause}. Say which label you mean.")

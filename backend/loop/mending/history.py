@@ -31,11 +31,17 @@ def as_it_stood(opinion: Revision, history: Sequence[Revision], time: datetime) 
 
 
 def without_undone(history: Sequence[Revision]) -> list[Revision]:
-    """The revision that undid a mend stays, and then changes nothing."""
-    undone = {(r.annotation_id, r.mend.number) for r in history if r.mend and not r.mend.patches}
-    return [
-        r for r in history if not (r.mend and r.mend.patches and (r.annotation_id, r.mend.number) in undone)
-    ]
+    """An undoing stays only where somebody saved the mended work again before it, without changing it."""
+    kept: list[Revision] = []
+    for revision in history:
+        if revision.mend and not revision.mend.patches:
+            own = [r for r in kept if r.annotation_id == revision.annotation_id]
+            undone = [r for r in own if r.mend and r.mend.number == revision.mend.number]
+            kept = [r for r in kept if r not in undone]
+            if undone == own[-1:]:
+                continue
+        kept.append(revision)
+    return kept
 
 
 def following_mends(

@@ -72,8 +72,10 @@ def preview(store: Store, project: Project, rule: Rule, scope: Scope, progress: 
     figures |= {f"relations_{name}": len(found) for name, found in relations.items()}
     figures["relations"] = {name: found[:_RELATIONS_NAMED] for name, found in relations.items()}
     with store.write() as session:
+        made = mends.add(session, project.id, rule, steps, whole=planner.is_whole, figures=figures)
+        # Only now, or SQLite could give this one the id of a preview that some tab still shows.
         mends.discard_previews(session, before=now() - _PREVIEWS_KEPT)
-        return mends.add(session, project.id, rule, steps, whole=planner.is_whole, figures=figures)
+    return made
 
 
 def count(steps: Sequence[Step]) -> dict[str, Any]:

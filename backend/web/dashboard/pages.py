@@ -36,8 +36,10 @@ _DONE = {
     "restored": "The finding is on the list again.",
     "pinned": "The term is pinned. It is suggested wherever it occurs, in any letter case.",
     "pinned-as-written": "The term is pinned. It is suggested wherever it occurs in this letter case.",
-    "blocked": "The term is blocked. It is never suggested, in any letter case, whoever finds it.",
-    "blocked-as-written": "The term is blocked. It is never suggested in this letter case, whoever finds it.",
+    "blocked": "The term is blocked. It is never suggested, in any letter case, whoever finds it. "
+    "Its past uses stay until you mend them.",
+    "blocked-as-written": "The term is blocked. It is never suggested in this letter case, whoever finds it. "
+    "Its past uses stay until you mend them.",
     "lifted": "The pin or block is lifted. Any forgotten votes stay forgotten.",
     "concept-lifted": "That concept may be suggested for the term again.",
     "remembered": "The forgotten votes count again. Any pin or block stays.",

@@ -110,6 +110,7 @@ def test_mend_reaches_every_annotation_and_its_undoing_restores_them(
 def test_one_of_several_ids_is_replaced_and_a_choice_is_set(studio, lead):
     studio.save(TEXT, f"wheezing={ASTHMA}|{GOUT}", DRUG)
     lead.mend("relink", concept=GOUT, to_concept=FEVER)
+    assert lead.preview("relink", concept=GOUT, to_concept=FEVER).figures["mentions"] == 0
     lead.mend("choose", "wheezing", choice="assertion", answer="absent")
     [document] = studio.project.exported()
     [result] = studio.results().values()
@@ -230,13 +231,13 @@ def test_undo_names_what_was_edited_and_can_be_tried_again_after_a_later_mend_is
 
 def test_preview_that_was_made_while_another_mend_ran_still_applies(studio, lead):
     studio.save(TEXT, *MARKS)
-    before = studio.results()
+    before = studio.results(), exported(studio)
     previews = [lead.preview("remove", words) for words in ("gout", "asthma", "gout")]
     assert [len(lead.confirm(one).left) for one in previews] == [0, 0, 1]
     assert gold(studio) == [[DRUG, WHEEZE]]
     for one in reversed(previews):
         lead.undo(one)
-    assert studio.results() == before
+    assert (studio.results(), exported(studio)) == before
 
 
 @pytest.mark.parametrize("webhooks", [True, False])
