@@ -8,16 +8,18 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from backend.domain.projects import Project
+from backend.loop.mending.rules import Guidelines
 from backend.loop.picker.choosing import LONGEST, choose, is_none, outlives_relabelling
 from backend.loop.suggesters.pipeline import Pipeline
 from backend.loop.suggesters.repeats import find_repeats
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.vocabularies import ProjectVocabularies, project_vocabularies
+from backend.store.mending import guidelines
 from backend.studio.curating.sheet import Mention, Mentions, MentionWriter, Name, Pair, by_entities, checked
 from backend.studio.label_config import parse
 from backend.studio.payloads import Count, Words
 from corpora import Document, Span
-from corpora.concepts import concept_set, verdict_of, with_verdict
+from corpora.concepts import NONE_FITS, concept_set, verdict_of, with_verdict
 from corpora.errors import UserError
 
 _OFFERS, _SYNONYMS = 8, 6
@@ -69,7 +71,9 @@ class Assistant:
     @cached_property
     def writer(self) -> MentionWriter:
         has_concepts = parse(self.project.label_config).has_concept_box
-        return MentionWriter(self.document.text, self.vocabularies, has_concepts=has_concepts)
+        with self.suggester.store.read() as session:
+            standing = Guidelines(guidelines.standing(session, self.project.id))
+        return MentionWriter(self.document.text, self.vocabularies, standing, has_concepts=has_concepts)
 
     @cached_property
     def _pipeline(self) -> Pipeline:
@@ -119,11 +123,11 @@ class Assistant:
     def name_terms(self, asked: Changed) -> dict[str, Any]:
         """Mentions that have other ends, with the terms that those give them."""
         for mention, span in zip(asked.changed, self._placed(asked.changed), strict=True):
-            mention.term = self.writer.term(span)
+            mention.term, mention.guideline = self.writer.term(span), self.writer.guideline(span)
         return {"mentions": _dumped(asked.changed)}
 
     def offer(self, asked: Search) -> dict[str, Any]:
-        """The concepts that fit what is typed or, before that, the mention."""
+        """The concepts that fit what is typed or, before that, the mention, and the guideline that any other breaks."""
         [span], typed = checked([asked.mention], self.document), asked.query.strip()
         known, words = self.vocabularies.of(span.label), self.document.text[span.start : span.end][:LONGEST]
         found: list[Sequence[str]] = []
@@ -138,7 +142,11 @@ class Assistant:
         elif not typed:
             found = [span.concepts]
         listed = dict.fromkeys(tuple(sorted(map(known.current, ids))) for ids in found if ids)
-        return {"offers": [self._offer(ids, span.label) for ids in list(listed)[:_OFFERS]]}
+        offers = [
+            self._offer(ids, span.label) | {"guideline": self.writer.guideline(with_verdict(span, ids))}
+            for ids in list(listed)[:_OFFERS]
+        ]
+        return {"offers": offers, "guideline": self.writer.guideline(with_verdict(span, [NONE_FITS]))}
 
     def rank(self, mentions: Sequence[Mention], only: Sequence[Pair] | None = None) -> list[dict[str, Any]]:
         """The plausible pairs of these mentions' entities, the likeliest first, or else the `only` ones."""

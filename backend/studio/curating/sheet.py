@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, Field, StringConstraints
 
 from backend.domain.provenance import UNRESOLVED
+from backend.loop.mending.rules import Guidelines
 from backend.loop.picker.namesakes import Namesakes
 from backend.loop.vocabularies import ProjectVocabularies
 from backend.studio.payloads import Count, Malformed, Words
@@ -45,6 +46,7 @@ class Mention(BaseModel):
     answers: Answers = {}
     score: Annotated[float, Field(ge=0, le=1)] | None = None
     doubt: Words = ""
+    guideline: Words = ""
     touched: bool = False
 
     def span(self) -> Span:
@@ -82,7 +84,10 @@ class Pair(BaseModel):
 class MentionWriter:
     """Makes the page's mentions of a text's spans."""
 
-    def __init__(self, text: str, vocabularies: ProjectVocabularies, *, has_concepts: bool) -> None:
+    def __init__(
+        self, text: str, vocabularies: ProjectVocabularies, guidelines: Guidelines, *, has_concepts: bool
+    ) -> None:
+        self._guidelines = guidelines
         self.namesakes, self._text = Namesakes(text), text
         self._vocabularies, self._has_concepts = vocabularies, has_concepts
 
@@ -93,7 +98,14 @@ class MentionWriter:
     def concept(self, id: str, label: str) -> Concept:
         return Concept(id=normalise(id, label), name=self._vocabularies.of(label).caption(id))
 
+    def guideline(self, span: Span) -> str:
+        """The one that the mention's words, label or concept break, if any."""
+        breach = self._guidelines.breach(span, self._text, ("remove", "relabel", "relink", "unlink"))
+        return str(breach.guideline) if breach else ""
+
     def mention(self, span: Span, *, doubting: bool = True) -> Mention:
+        guideline = self.guideline(span)
+        doubt = self._doubt(span) if doubting or UNRESOLVED in span.provenance else ""
         return Mention(
             id=span.id or f"r{secrets.token_hex(5)}",
             start=span.start,
@@ -103,7 +115,8 @@ class MentionWriter:
             none=has_no_concept(span),
             term=self.term(span),
             score=span.score,
-            doubt=self._doubt(span) if doubting or UNRESOLVED in span.provenance else "",
+            doubt="It breaks a guideline." if guideline else doubt,
+            guideline=guideline,
         )
 
     def _doubt(self, span: Span) -> str:

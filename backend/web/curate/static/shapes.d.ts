@@ -26,6 +26,8 @@ interface Mention extends Place {
   score: number | null;
   /** Why the suggestion deserves a look, if it does. It decides the row's place, so it is never taken away. */
   doubt: string;
+  /** The guideline that it breaks as it is now, if any. */
+  guideline?: string;
   touched: boolean;
 }
 
@@ -123,6 +125,8 @@ interface Project {
 interface Offer {
   concepts: Concept[];
   detail: string;
+  /** The guideline that the mention would break with these concepts. */
+  guideline?: string;
 }
 
 interface RecentTask {

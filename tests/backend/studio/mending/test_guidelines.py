@@ -15,6 +15,7 @@ from corpora import Document, Span
 from corpora.document import Relation
 from tests.backend.curators import written
 from tests.backend.lines import ASPIRIN, ASTHMA, FEVER, GOUT, pairs
+from tests.backend.page import Tab
 
 TEXT = "Aspirin caused asthma and gout."
 SPANS = (
@@ -42,7 +43,7 @@ def test_suggestions_follow_a_guideline_until_it_is_undone_or_lifted(suggester, 
     removal = lead.mend("remove", "gout", note="Too vague.")
     assert suggested(suggester, studio, text) == [f"Bronchial asthma={FEVER}", before[2]]
     assert listed(studio) == [
-        f"Give {FEVER} to a mention as Disease, in place of {ASTHMA}.",
+        f"Give {FEVER} to a mention, in place of {ASTHMA}.",
         "Do not mark “gout” as Disease or Chemical. Too vague.",
     ]
     lead.undo(removal.mend)
@@ -56,6 +57,21 @@ def test_relabelled_suggestion_is_linked_under_its_new_label(suggester, studio, 
     lead.mend("relabel", "aspirin", to_label="Disease", to_concept=FEVER)
     lead.mend("relabel", "gout", to_label="Chemical")
     assert suggested(suggester, studio, TEXT) == [f"Aspirin={FEVER}", f"asthma={ASTHMA}", "gout/Chemical"]
+
+
+def test_curators_page_shows_the_guideline_that_a_mention_or_a_concept_breaks(suggester, studio, lead):
+    studio.project.setup()
+    lead.mend("remove", "gout", note="Too vague.")
+    lead.mend("relink", label="Disease", concept=ASTHMA, to_concept=FEVER)
+    tab = Tab(suggester, studio, studio.add(TEXT))
+    tab.mark("gout", "Disease")
+    assert [mention["guideline"].partition(": ")[2] for mention in tab.mentions] == [
+        "",
+        "",
+        "Do not mark “gout” as Disease. Too vague.",
+    ]
+    breaks = {offer["concepts"][0]["id"]: bool(offer["guideline"]) for offer in tab.offers("asthma")}
+    assert (breaks[FEVER], breaks[ASTHMA]) == (False, True)
 
 
 def test_mend_of_chosen_lines_makes_no_guideline(studio, lead):

@@ -35,9 +35,10 @@ export function search(query) {
   const isCurrent = () => state.picker === picker && picker.query === query;
   Object.assign(picker, { query, answered: false });
   picker.search = askAbout("concepts", { mention, query, mentions: state.sheet.mentions }).then(
-    ({ offers }) => {
+    ({ offers, guideline }) => {
       if (!isCurrent()) return;
-      Object.assign(picker, { offers: completed(offers, mention, query), at: 0, answered: true });
+      const all = completed(offers, mention, query).map((offer) => ({ guideline, ...offer }));
+      Object.assign(picker, { offers: all, at: 0, answered: true });
       // With nothing found, Enter must not wipe the concept.
       if (query.trim() && !offers.length && query.trim() !== "-") picker.at = -1;
       show();
@@ -68,7 +69,9 @@ export function pick(offer, beside) {
   const chosen = state.sheet.mentions.filter(({ id }) => state.picker?.ids.includes(id));
   const had = beside && offer.concepts.length ? (chosen[0]?.concepts ?? []) : [];
   const concepts = [...new Map([...had, ...offer.concepts].map((concept) => [concept.id, concept])).values()];
-  const mentions = chosen.map((mention) => touched(mention, { concepts, none: !concepts.length }));
+  const mentions = chosen.map((mention) =>
+    touched(mention, { concepts, none: !concepts.length, guideline: offer.guideline ?? "" }),
+  );
   const names = concepts.map(({ id, name }) => name || id).join(" and ");
   edit(withMentions(state.sheet, mentions), `The concept is ${names || "none"}.`);
 }

@@ -76,6 +76,9 @@ function line(row, number) {
       isLinked && tool("Join", () => pairUp("join")),
       tool("Remove", () => remove(currentRow()?.mentions ?? [])),
     ),
+    [...new Set(row.mentions.map(({ guideline }) => guideline))].map(
+      (guideline) => guideline && h("span", { role: "gridcell", class: "doubt guideline" }, guideline),
+    ),
   );
 }
 
@@ -112,6 +115,7 @@ function picker({ ids, query, offers, at, answered }) {
       ),
       h("span", { class: "id" }, offer.concepts.map(({ id }) => id).join(" ")),
       h("span", { class: "aside" }, offer.detail),
+      offer.guideline && h("span", { class: "doubt guideline" }, offer.guideline),
     );
   });
   return h(
