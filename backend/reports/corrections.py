@@ -14,7 +14,8 @@ from backend.loop.gold.resolving import ResolvedTask
 from backend.loop.layers import LAYERS
 from backend.loop.layers.layer import Layer
 from backend.loop.mending.history import as_it_stood
-from backend.store import Store, suggestions
+from backend.store import Store
+from backend.store.serving import suggestions
 from corpora import Document
 
 # Whether a curator was shown nothing on purpose, or corrected a suggestion.

@@ -3,7 +3,7 @@
 from backend.loop.edits.relations import relation_edits
 from backend.loop.gold.resolving import resolve
 from backend.loop.suggesters import pipeline
-from backend.store import suggestions
+from backend.store.serving import suggestions
 from corpora.document import Relation
 from corpora.relations import mentions_by_concept, typed_pairs
 from tests.backend.curators import linked

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from backend.domain.digests import digest
 from backend.domain.revisions import Revision
 from backend.domain.suggestions import Suggestion
-from backend.store import suggestions
+from backend.store.serving import suggestions
 
 _CLOCK_SKEW = timedelta(seconds=30)
 

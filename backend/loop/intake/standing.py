@@ -11,7 +11,8 @@ from backend.domain.renames import renamed
 from backend.domain.revisions import AnnotationState, Loss, Revision
 from backend.domain.suggestions import Suggestion
 from backend.loop.memory.teaching import learn, learn_first, unlearn
-from backend.store import annotations, projects, revisions, suggestions
+from backend.store import annotations, projects, revisions
+from backend.store.serving import suggestions
 
 
 def change(session: Session, project_id: int, before: AnnotationState, after: AnnotationState) -> None:

@@ -21,8 +21,9 @@ from backend.loop.suggesters.pipeline import Pipeline, pipeline_for
 from backend.loop.suggesters.relations import lines
 from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.versions.models import Models
-from backend.store import Store, projects, suggestions, tasks, taught_terms
+from backend.store import Store, projects, tasks, taught_terms
 from backend.store.mending import guidelines
+from backend.store.serving import suggestions
 from backend.store.serving.stamps import stamp
 from corpora import Document, Span
 

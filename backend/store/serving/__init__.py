@@ -1,1 +1,1 @@
-"""Queries that keep the waiting tasks' suggestions in order, current and few."""
+"""Queries over what is suggested for tasks, in what order, and whether it is current."""

@@ -18,7 +18,8 @@ from backend.domain.suggestions import Edition
 from backend.loop.suggesters.serving import shape_of
 from backend.loop.versions.models import serving_settings
 from backend.loop.vocabularies import project_vocabularies
-from backend.store import Store, projects, suggestions, tasks, taught_terms
+from backend.store import Store, projects, tasks, taught_terms
+from backend.store.serving import suggestions
 from backend.store.serving.stamps import stamp
 from corpora.text.phrases import Phrases
 

@@ -7,7 +7,7 @@ from lxml import html
 
 from backend.domain.digests import digest
 from backend.domain.suggestions import Line, Suggestion
-from backend.store import suggestions
+from backend.store.serving import suggestions
 from corpora import Span
 from tests.backend.related_task import ASPIRIN, ASTHMA, GOUT, SPANS, TEXT, RelatedTask, config, result
 

@@ -8,7 +8,8 @@ from backend.loop import projects
 from backend.loop.gold.resolving import resolve
 from backend.reports.publishing.export import Export
 from backend.reports.status import project_status
-from backend.store import revisions, suggestions
+from backend.store import revisions
+from backend.store.serving import suggestions
 from backend.studio.sync.pulling import pull_export
 from corpora.errors import UserError
 from model.card import starter_version

@@ -8,7 +8,8 @@ from backend.domain.projects import Connection
 from backend.jobs.syncing import sync_and_rescore
 from backend.loop.projects import configure
 from backend.loop.suggesters.blind import is_blind
-from backend.store import leases, projects, suggestions
+from backend.store import leases, projects
+from backend.store.serving import suggestions
 from backend.studio import payloads
 from backend.studio.api import StudioError
 from backend.studio.sync import front, pruning, publishing, pulling, refresh
