@@ -21,6 +21,7 @@ from backend.studio.payloads import Count, Words
 from corpora import Document, Span
 from corpora.concepts import NONE_FITS, concept_set, verdict_of, with_verdict
 from corpora.errors import UserError
+from corpora.variants import without_owner
 
 _OFFERS, _SYNONYMS = 8, 6
 # Pairs that are less likely than this are not listed. Above it lie over nine in ten of BioRED's relations.
@@ -154,12 +155,21 @@ class Assistant:
             return []
         document = by_entities(self.document, mentions)
         wanted = None if only is None else {pair.compared({}).ends for pair in only}
-        return [
-            {"first": pair.first, "second": pair.second, "type": pair.types[0], "types": pair.types}
-            | {"score": pair.related, "suggested": pair.suggested}
-            for pair in self._pipeline.rank_pairs(document, 0 if wanted else _PLAUSIBLE)
-            if wanted is None or tuple(sorted((pair.first, pair.second))) in wanted
-        ]
+        known = {entity for mention in mentions for entity in mention.entities}
+        ranked: dict[object, dict[str, Any]] = {}
+        for pair in self._pipeline.rank_pairs(document, 0 if wanted else _PLAUSIBLE):
+            # The page tells a variant's genes apart as they were when it opened the task.
+            first, second = (end if end in known else without_owner(end) for end in (pair.first, pair.second))
+            ends = tuple(sorted((first, second)))
+            if (wanted is None or ends in wanted) and (ends, pair.types) not in ranked:
+                ranked[ends, pair.types] = {
+                    "first": first,
+                    "second": second,
+                    "type": pair.types[0],
+                    "types": pair.types,
+                }
+                ranked[ends, pair.types] |= {"score": pair.related, "suggested": pair.suggested}
+        return list(ranked.values())
 
     def _fits(self, span: Span) -> bool:
         return parse(self.project.label_config).fits(self.document, span)

@@ -27,6 +27,7 @@ from corpora import Document, Span
 from corpora.errors import UserError
 from corpora.formats.label_studio.tasks import identify
 from corpora.text.tokens import split_sentences, tokenize
+from corpora.variants import told_apart, without_owner
 
 _RECENT, _OPENING_WORDS = 10, 120
 
@@ -99,7 +100,10 @@ class Desk:
             assistant.writer.mention(_as_suggested(span, {} if is_own else shown), doubting=not is_own)
             for span in sorted(document.spans, key=lambda span: (span.start, -span.end))
         ]
+        owned = {span.id: span.concepts for span in told_apart(document).spans}
         for mention in mentions:
+            for concept, id in zip(mention.concepts, owned.get(mention.id, ()), strict=False):
+                concept.id = id if without_owner(id) != id else concept.id
             mention.answers = answers.get(mention.id, {})
         tokens = tokenize(text)
         sentences = split_sentences(text, tokens, breaks=[passage.start for passage in document.passages])

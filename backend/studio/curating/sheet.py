@@ -19,6 +19,7 @@ from corpora.document import Candidate, Relation, RelationRules
 from corpora.errors import UserError
 from corpora.relation_mentions import best_mentions
 from corpora.relations import CONCEPTS, UNTYPED, TypedPair, rule_of, ruled, under_rules
+from corpora.variants import without_owner
 
 Name = Annotated[Words, StringConstraints(max_length=1000)]
 Answers = dict[Name, list[Words]]
@@ -29,6 +30,8 @@ _SURE_MENTION, _SURE_CONCEPT = 0.6, 0.7
 
 
 class Concept(BaseModel):
+    """A variant that the text has in several genes has its owner after its id here, and never in a span."""
+
     id: Annotated[Name, Field(min_length=1)]
     name: Name = ""
 
@@ -50,7 +53,7 @@ class Mention(BaseModel):
     touched: bool = False
 
     def span(self) -> Span:
-        names = tuple(Candidate(concept.id, concept.name) for concept in self.concepts)
+        names = tuple(Candidate(without_owner(concept.id), concept.name) for concept in self.concepts)
         span = Span(self.start, self.end, self.label, id=self.id, candidates=names, score=self.score)
         return with_verdict(span, [name.id for name in names] or ([NONE_FITS] if self.none else []))
 

@@ -187,3 +187,20 @@ def test_progress_gives_time_and_edits_for_each_screen(open_tab, studio, store):
     screens = progress(store, read_snapshot(store, studio.project.stored)).by_screen
     found = {name: (own.annotations, own.edits, own.seconds.median) for name, own in screens.items()}
     assert found == {"page": (1, 1, 7), "label_studio": (1, None, 4)}
+
+
+@pytest.mark.parametrize("config", [template("biored")])
+def test_one_change_in_two_genes_is_related_apart_on_both_screens(open_tab, studio):
+    tab = open_tab("GJB2 c.35delG causes deafness, whereas c.35delG in PAX6 causes aniridia.")
+    one, other = (mention["concepts"][0]["id"] for mention in tab.named("c.35delG"))
+    assert (one, other) == ("c|DEL|35|G@NCBIGene:2706", "c|DEL|35|G@NCBIGene:5080")
+    assert {one, other} <= {pair[end] for pair in tab.task["ranking"] for end in ("first", "second")}
+    deafness = tab.named("deafness")[0]["concepts"][0]["id"]
+    tab.relations = [{"type": "Association", "first": deafness, "second": one}]
+    tab.submit()
+    first = exported(studio)
+    assert pairs(first) == {("Association", deafness, one)}
+    assert [span.concepts for span in first.spans if span.label == "Variant"] == [("c|DEL|35|G",)] * 2
+    save_in_the_editor(studio, tab)
+    assert exported(studio) == first
+    assert open_tab(tab.id).relations == tab.relations
