@@ -71,6 +71,7 @@ def fetch(
         print_json(results)
 
 
+@files.with_reading
 def import_corpus(
     paths: files.Paths,
     corpus: Annotated[str, typer.Option(metavar="NAME", help="The corpus to create or add to.")],
@@ -78,7 +79,6 @@ def import_corpus(
         str | None,
         typer.Option(metavar="train|dev|test", help="By default each document's own, or else train."),
     ] = None,
-    format: files.Format = None,
     label_map: files.LabelMap = None,
     label: Annotated[
         list[str] | None,
@@ -93,10 +93,7 @@ def import_corpus(
         bool,
         typer.Option("--replace", help="Replace a stored document that has the same id and another text."),
     ] = False,
-    text_column: files.TextColumn = None,
-    id_column: files.IdColumn = None,
-    encoding: files.Encoding = "utf-8",
-    lines: files.Lines = False,
+    reading: files.Reading = files.AS_FOUND,
     skip_mismatches: files.SkipMismatches = False,
     as_json: Json = False,
 ) -> None:
@@ -104,15 +101,7 @@ def import_corpus(
     from backend.library import importing
 
     names = files.parse_label_map(label_map)
-    documents = files.read_input(
-        paths,
-        format=format,
-        text_column=text_column,
-        id_column=id_column,
-        encoding=encoding,
-        lines=lines,
-        skip_mismatches=skip_mismatches,
-    )
+    documents = files.read_input(paths, reading, skip_mismatches=skip_mismatches)
     with open_store() as store, progress_bar() as progress:
         report = importing.import_corpus(
             store,
@@ -136,6 +125,7 @@ def import_corpus(
     )
 
 
+@files.with_reading
 def convert(
     to: files.To,
     paths: files.MaybePaths = None,
@@ -144,24 +134,16 @@ def convert(
     pubmed: files.Pubmed = None,
     pmids: files.Pmids = None,
     full_text: files.FullText = False,
-    format: files.Format = None,
     label_map: files.LabelMap = None,
-    text_column: files.TextColumn = None,
-    id_column: files.IdColumn = None,
-    encoding: files.Encoding = "utf-8",
-    lines: files.Lines = False,
+    reading: files.Reading = files.AS_FOUND,
     skip_mismatches: files.SkipMismatches = False,
 ) -> None:
     """Convert files to another format, and say what that format cannot hold."""
     names = files.parse_label_map(label_map)
     documents = files.read_input(
         paths,
-        papers=files.papers(pubmed, pmids, full_text, encoding=encoding),
-        format=format,
-        text_column=text_column,
-        id_column=id_column,
-        encoding=encoding,
-        lines=lines,
+        reading,
+        papers=files.papers(pubmed, pmids, full_text, encoding=reading.encoding),
         skip_mismatches=skip_mismatches,
     )
     renamed = (respelled(rename_labels(document, names), spelling) for document in documents)

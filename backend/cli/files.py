@@ -1,7 +1,9 @@
 """The options and messages of every command that reads or writes files of documents."""
 
+import inspect
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from backend.cli.console import progress_bar, warn
+from backend.cli.option_groups import option_group
 from backend.reports.counting import plural
 from corpora import Document, read, write
 from corpora.errors import UserError
@@ -81,6 +84,21 @@ Output = Annotated[
 ]
 
 
+@dataclass(frozen=True)
+class Reading:
+    """How the input files are read."""
+
+    format: Format = None
+    text_column: TextColumn = None
+    id_column: IdColumn = None
+    encoding: Encoding = "utf-8"
+    lines: Lines = False
+
+
+AS_FOUND = Reading()
+with_reading = option_group("reading", inspect.signature(Reading).parameters.values(), Reading)
+
+
 def papers(
     query: str | None, pmids: Path | None, full_text: bool, *, encoding: str = "utf-8"
 ) -> "Papers | None":
@@ -100,13 +118,9 @@ def papers(
 
 def read_input(
     paths: Sequence[Path] | None,
+    reading: Reading = AS_FOUND,
     *,
     papers: "Papers | None" = None,
-    format: str | None = None,
-    text_column: str | None = None,
-    id_column: str | None = None,
-    encoding: str = "utf-8",
-    lines: bool = False,
     skip_mismatches: bool = False,
 ) -> Iterator[Document]:
     """Stream the files' documents and then the papers, with warnings on standard error.
@@ -119,16 +133,7 @@ def read_input(
     for path in paths:
         if str(path) != "-" and not path.exists():
             raise UserError(f"{path}: there is no such file or folder.")
-    documents = read(
-        paths,
-        format=format,
-        text_column=text_column,
-        id_column=id_column,
-        encoding=encoding,
-        lines=lines,
-        skip_mismatches=skip_mismatches,
-        warn=warn,
-    )
+    documents = read(paths, **asdict(reading), skip_mismatches=skip_mismatches, warn=warn)
 
     def some(found: Iterator[Document], problem: str, expected: Callable[[], bool]) -> Iterator[Document]:
         first = next(found, None)

@@ -20,6 +20,7 @@ pool_app = typer.Typer(
 
 
 @pool_app.command()
+@files.with_reading
 def add(
     project: ProjectId,
     paths: files.MaybePaths = None,
@@ -32,11 +33,7 @@ def add(
     allow_same_id: Annotated[
         bool, typer.Option("--allow-same-id", help="Also add another version of a paper that is there.")
     ] = False,
-    format: files.Format = None,
-    text_column: files.TextColumn = None,
-    id_column: files.IdColumn = None,
-    encoding: files.Encoding = "utf-8",
-    lines: files.Lines = False,
+    reading: files.Reading = files.AS_FOUND,
     as_json: Json = False,
 ) -> None:
     """Store documents for the worker to choose from. Safe to repeat; needs neither a server nor Label Studio."""
@@ -47,21 +44,9 @@ def add(
 
     if save and pubmed is None:
         raise UserError("--save goes with --pubmed QUERY.")
-    papers = files.papers(pubmed, pmids, full_text, encoding=encoding)
+    papers = files.papers(pubmed, pmids, full_text, encoding=reading.encoding)
     source = ", ".join([*(path.name for path in (*(paths or ()), pmids) if path), *filter(None, [pubmed])])
-    from_files = (
-        files.read_input(
-            paths,
-            format=format,
-            text_column=text_column,
-            id_column=id_column,
-            encoding=encoding,
-            lines=lines,
-            skip_mismatches=True,
-        )
-        if paths or not papers
-        else ()
-    )
+    from_files = files.read_input(paths, reading, skip_mismatches=True) if paths or not papers else ()
     # A query that finds nothing today is still worth saving.
     fetched = files.read_input(None, papers=papers) if papers and not save else papers or ()
     with open_store() as store:

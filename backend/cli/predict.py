@@ -24,6 +24,7 @@ class Kept(StrEnum):
 _STAGES = {None: "Tagging", Kept.SPANS: "Linking", Kept.CONCEPTS: "Relating"}
 
 
+@files.with_reading
 def predict(
     paths: files.MaybePaths = None,
     pubmed: files.Pubmed = None,
@@ -74,11 +75,7 @@ def predict(
         int | None,
         typer.Option(min=1, metavar="N", help="Use at most so many. By default, one for each core."),
     ] = None,
-    format: files.Format = None,
-    text_column: files.TextColumn = None,
-    id_column: files.IdColumn = None,
-    encoding: files.Encoding = "utf-8",
-    lines: files.Lines = False,
+    reading: files.Reading = files.AS_FOUND,
 ) -> None:
     """Tag documents. Their relations are replaced, and so are their spans unless --keep says otherwise."""
     from backend.jobs.shared_tagging import tag_on_cores
@@ -92,13 +89,7 @@ def predict(
             "--keep concepts leaves only relations to give. Add --relation TYPE or --relation all."
         )
     documents = files.read_input(
-        paths,
-        papers=files.papers(pubmed, pmids, full_text, encoding=encoding),
-        format=format,
-        text_column=text_column,
-        id_column=id_column,
-        encoding=encoding,
-        lines=lines,
+        paths, reading, papers=files.papers(pubmed, pmids, full_text, encoding=reading.encoding)
     )
 
     asked = Asked(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -58,14 +59,11 @@ def score(
     from backend.loop.vocabularies.retired import with_current_ids
 
     names = files.parse_label_map(label_map)
+    read = partial(
+        files.read_input, reading=files.Reading(format, encoding=encoding), skip_mismatches=skip_mismatches
+    )
     wanted, found = (
-        [
-            rename_labels(document, names)
-            for document in files.read_input(
-                [path], format=format, encoding=encoding, skip_mismatches=skip_mismatches
-            )
-        ]
-        for path in (gold, predicted)
+        [rename_labels(document, names) for document in read([path])] for path in (gold, predicted)
     )
     # A lone brat or DIANN document has its file's name for an id, and two files cannot share a name.
     if len(wanted) == len(found) == 1 and wanted[0].text == found[0].text:

@@ -94,6 +94,7 @@ def disconnect(project: ProjectId) -> None:
     typer.echo(f"Disconnected project {project}. Its corrections and models are kept.")
 
 
+@files.with_reading
 def push(
     project: ProjectId,
     paths: files.MaybePaths = None,
@@ -105,11 +106,7 @@ def push(
         typer.Option("--as-suggestions", help="Show the files' own spans as the suggestions to correct."),
     ] = False,
     label_map: files.LabelMap = None,
-    format: files.Format = None,
-    text_column: files.TextColumn = None,
-    id_column: files.IdColumn = None,
-    encoding: files.Encoding = "utf-8",
-    lines: files.Lines = False,
+    reading: files.Reading = files.AS_FOUND,
     as_json: Json = False,
 ) -> None:
     """Add documents to a project as tasks. Those that it already has are passed over."""
@@ -119,23 +116,11 @@ def push(
     from backend.studio.sync import push as pushing
     from backend.studio.sync.pulling import look_up
 
-    papers = files.papers(pubmed, pmids, full_text, encoding=encoding)
+    papers = files.papers(pubmed, pmids, full_text, encoding=reading.encoding)
     names = files.parse_label_map(label_map)
     if names and not as_suggestions:
         raise UserError("--map goes with --as-suggestions.")
-    documents = (
-        iter(())
-        if papers and not paths
-        else files.read_input(
-            paths,
-            format=format,
-            text_column=text_column,
-            id_column=id_column,
-            encoding=encoding,
-            lines=lines,
-            skip_mismatches=True,
-        )
-    )
+    documents = iter(()) if papers and not paths else files.read_input(paths, reading, skip_mismatches=True)
     with open_store() as store, Studio(store.settings) as studio, progress_bar() as progress:
         found = look_up(store, studio, project)
         pushed = pushing.push(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from backend.cli.console import Json, open_store, print_json, print_table, progress_bar, warn
-from backend.cli.files import Encoding, Format, Lines, TextColumn, read_input
+from backend.cli.files import Encoding, Format, Lines, Reading, TextColumn, read_input
 from backend.reports.counting import plural
 from corpora.errors import UserError
 
@@ -63,9 +63,7 @@ def train(
             for split in ("train", "dev")
         ]
         if paths:
-            sources.append(
-                read_input(paths, format=format, text_column=text_column, encoding=encoding, lines=lines)
-            )
+            sources.append(read_input(paths, Reading(format, text_column, encoding=encoding, lines=lines)))
 
         def write(folder: Path) -> None:
             train_vectors(
