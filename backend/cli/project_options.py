@@ -1,11 +1,11 @@
 """The project settings as options, shared by `connect` and `project set`."""
 
-import functools
-import inspect
-from collections.abc import Callable
-from typing import Annotated, Any
+from inspect import Parameter
+from typing import Annotated
 
 import typer
+
+from backend.cli.option_groups import option_group
 
 ProjectId = Annotated[int, typer.Option("--project", metavar="ID", min=0, help="Label Studio's project id.")]
 MaybeProject = Annotated[
@@ -79,6 +79,14 @@ _SETTINGS = (
     ),
     ("gold_rule", False, "--gold-rule", "RULE", "Where curators differ: latest, first, majority or agreed."),
     ("relations", False, "--relations", "on|off", "Whether to suggest the relations that the config has."),
+    (
+        "relation_labels",
+        True,
+        "--relation",
+        "TYPE=LABEL:LABEL",
+        "The labels that a type of relation joins, in order. Repeat it to give several; TYPE=none for any.",
+    ),
+    ("undirected", True, "--undirected", "TYPE", "The types of relation with no direction. `none` clears."),
     ("queue", False, "--queue", "N", "How many of the pool's documents wait in Label Studio; 0 pauses it."),
     ("blind", False, "--blind", "PERCENT", "Serve this share of tasks with no suggestions."),
     ("favour", True, "--favour", "LABEL", "Prefer tasks with doubts about this label. `none` clears."),
@@ -92,24 +100,16 @@ _SETTINGS = (
 )
 
 
-def with_project_settings(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command these options in place of its `settings` parameter, which gets those that were typed."""
-
-    @functools.wraps(command)
-    def wrapped(**arguments: Any) -> None:
-        typed = {name: arguments.pop(name) for name, *_ in _SETTINGS}
-        command(**arguments, settings={name: value for name, value in typed.items() if value is not None})
-
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "settings"]
-    added = [
-        inspect.Parameter(
+with_project_settings = option_group(
+    "settings",
+    (
+        Parameter(
             name,
-            inspect.Parameter.KEYWORD_ONLY,
+            Parameter.KEYWORD_ONLY,
             default=typer.Option(None, option, metavar=placeholder, help=description),
             annotation=list[str] | None if repeated else str | None,
         )
         for name, repeated, option, placeholder, description in _SETTINGS
-    ]
-    wrapped.__dict__["__signature__"] = inspect.Signature([*own, *added])
-    wrapped.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
-    return wrapped
+    ),
+    lambda **typed: {name: value for name, value in typed.items() if value is not None},
+)

@@ -104,10 +104,6 @@ class Project:
     def relation_names(self) -> tuple[str, ...]:
         return tuple(type.name for type in self.relation_types)
 
-    @property
-    def suggested_relations(self) -> tuple[Label, ...]:
-        return self.schema.suggested_relations
-
     @cached_property
     def schema(self) -> Schema:
         return Schema(self.labels, self.settings, self.relation_types, self.label_config)

@@ -129,7 +129,7 @@ class PackagedProject(BaseModel):
 
     def pipeline(self, version: str, tagger: "Tagger", indexes: Path) -> Pipeline:
         """`indexes` is the folder with its vocabularies."""
-        alone = Pipeline.of(self.labels, self.settings, version, tagger, self.relation_types)
+        alone = Pipeline.of(self.schema, version, tagger)
         lists = _FixedVocabularies({label: own.open(indexes) for label, own in self.lists.items()})
         return replace(
             alone, memory=TermMemory(self.terms), vocabularies=lists, learned=frozenset(self.learned)

@@ -12,8 +12,8 @@ from corpora.concepts import concept_set, normalise, verdict_of, with_verdict
 from corpora.document import Candidate, Relation
 from corpora.errors import UserError
 from corpora.formats.jsonl.records import from_json, to_json
-from corpora.labels import BIORED_TYPES, standard_label
-from corpora.relations import concept_relations, standard_type
+from corpora.labels import BIORED_TYPES, looked_up, standard_label
+from corpora.relations import concept_relations, type_named, under_rules
 
 # The key, in a task's data and so in its document's `meta`.
 SUGGESTED = "curaloop_suggested"
@@ -52,18 +52,15 @@ def recorded(task: Document, pipeline: Pipeline) -> Document | None:
         return None
     names = project_labels(pipeline, (span.label for span in kept.spans))
     spans = sorted((_spelled(span) for span in kept.spans if span.label in names), key=lambda s: s.extents)
-    types = {
-        standard_type(name).casefold(): own
-        for own, head in pipeline.settings.relation_types.items()
-        for name in (head, own)
-    }
+    types = {name: own for own, head in pipeline.settings.relation_types.items() for name in (head, own)}
     relations = tuple(
         Relation(own, (pair.first, pair.second))
         for pair in concept_relations(kept).pairs
-        if (own := types.get(pair.type.casefold()))
+        if (own := types.get(type_named(pair.type, types) or ""))
     )
     shown = renamed(replace(task, spans=tuple(spans)), names)
-    return replace(shown, relations=relations, relation_types=kept.relation_types) if spans else None
+    related = replace(shown, relations=relations, relation_types=kept.relation_types)
+    return under_rules(related, pipeline.settings.relation_rules, misfits=False) if spans else None
 
 
 def suggested_by_file(task: Document, pipeline: Pipeline) -> Document | None:
@@ -96,11 +93,12 @@ def suggested_by_file(task: Document, pipeline: Pipeline) -> Document | None:
 def project_labels(pipeline: Pipeline, labels: Iterable[str]) -> dict[str, str]:
     """The project's name for each of a file's labels that it has: in any case, renamed, or as a standard one."""
     heads = reversed(list(pipeline.settings.heads.items()))
-    known = {BIORED_TYPES.get(head, head).casefold(): name for name, head in heads}
-    known |= {name.casefold(): label.name for label in pipeline.labels for name in label.names}
-    found = {
-        label: known.get(label.casefold()) or known.get(standard_label(label).casefold()) for label in labels
-    }
+    known = {BIORED_TYPES.get(head, head): name for name, head in heads}
+
+    def own(label: str) -> str | None:
+        return pipeline.schema.label(label) or looked_up(known, label)
+
+    found = {label: own(label) or own(standard_label(label)) for label in labels}
     return {label: name for label, name in found.items() if name}
 
 

@@ -7,8 +7,8 @@ from itertools import tee
 from typing import TYPE_CHECKING, Self
 
 from backend.domain.digests import digest
-from backend.domain.project_settings import ProjectSettings
-from backend.domain.projects import Label, Project
+from backend.domain.projects import Project
+from backend.domain.schema import Schema
 from backend.domain.tasks import CachedPrediction
 from backend.loop.articles.definitions import with_definitions
 from backend.loop.memory.term_memory import TermMemory
@@ -40,27 +40,17 @@ class Pipeline:
 
     settings: ServingSettings
     tagger: "Tagger | None"
+    schema: Schema
     memory: TermMemory = field(default_factory=TermMemory)
     vocabularies: ProjectVocabularies | None = None
     # The heads that the network knows so well that no dictionary adds to them.
     learned: frozenset[str] = frozenset()
-    # The project's labels with all their names, by which a file's own spans are matched to them.
-    labels: tuple[Label, ...] = ()
 
     @classmethod
-    def of(
-        cls,
-        labels: Iterable[Label],
-        settings: ProjectSettings,
-        version: str,
-        tagger: "Tagger | None",
-        relation_types: Iterable[Label] = (),
-    ) -> Self:
-        """The model under these labels and settings, with no term memory and no vocabularies but its own."""
-        labels, known = tuple(labels), tagger.card.labels if tagger else ()
-        return cls(
-            ServingSettings.of(labels, settings, version, known, relation_types), tagger, labels=labels
-        )
+    def of(cls, schema: Schema, version: str, tagger: "Tagger | None") -> Self:
+        """The model under this schema, with no term memory and no vocabularies but its own."""
+        known = tagger.card.labels if tagger else ()
+        return cls(ServingSettings.from_schema(schema, version, known), tagger, schema)
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -97,7 +87,12 @@ class Pipeline:
     @cached_property
     def relating(self) -> RelationStep:
         types = self.settings.relation_types
-        return RelationStep(relation_model(self.tagger, types.values()), types, self.settings.heads)
+        return RelationStep(
+            relation_model(self.tagger, types.values()),
+            types,
+            self.settings.heads,
+            self.settings.relation_rules,
+        )
 
     @property
     def _lists(self) -> dict[str, LabelConcepts]:
@@ -147,7 +142,7 @@ def pipeline_for(store: Store, project: Project, version: str, tagger: "Tagger |
     """The model as this project would be served it, but for its term memory."""
     with store.read() as session:
         learned = learned_heads(session, version, tagger.card) if tagger else frozenset()
-    alone = Pipeline.of(project.labels, project.settings, version, tagger, project.suggested_relations)
+    alone = Pipeline.of(project.schema, version, tagger)
     return replace(alone, vocabularies=project_vocabularies(store, project), learned=learned)
 
 

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
-from backend.domain.project_settings import ProjectSettings
-from backend.domain.schema import Label, Schema
+from backend.domain.schema import Schema
 from corpora.document import RelationRules
 from model.rules.negation import DEPENDENT_LABELS, DISABILITY
 
@@ -31,17 +30,6 @@ class ServingSettings:
     # Each type of relation that is to be suggested, with the model's name for it.
     relation_types: Mapping[str, str]
     relation_rules: RelationRules
-
-    @classmethod
-    def of(
-        cls,
-        labels: Iterable[Label],
-        settings: ProjectSettings,
-        version: str,
-        known: Iterable[str],
-        types: Iterable[Label],
-    ) -> Self:
-        return cls.from_schema(Schema(tuple(labels), settings, tuple(types)), version, known)
 
     @classmethod
     def from_schema(cls, schema: Schema, version: str, known: Iterable[str]) -> Self:

@@ -71,7 +71,7 @@ def adopt(store: Store, tagger: "Tagger", names: Sequence[str]) -> TrainingOutco
         schema = Schema(tuple(map(Label, tagger.card.labels)), ProjectSettings(language=tagger.card.language))
         # What the rival has seen flatters it, so this can only show a training that went badly wrong.
         before, after = (
-            measure(dev, Pipeline.of(schema.labels, schema.settings, name, model)).f1
+            measure(dev, Pipeline.of(schema, name, model)).f1
             for name, model in ((rival, Models(store).open(rival)), (version, tagger))
         )
         if after < 0.8 * before:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from backend.domain.project_settings import ProjectSettings
-from backend.domain.projects import Label, Project
+from backend.domain.projects import Project
+from backend.domain.schema import Label, Schema
 from backend.domain.suggestions import Line
 from backend.domain.versions import NO_MODEL, STARTER
 from backend.loop.suggesters.pipeline import Pipeline, pipeline_for
@@ -44,6 +44,6 @@ def try_text(suggester: SuggestionService, project: Project | None, text: str) -
         pipeline = suggester.pipeline(project)
     else:
         starter = suggester.models.open(STARTER)
-        pipeline = Pipeline.of(map(Label, starter.card.labels), ProjectSettings(), starter_version(), starter)
+        pipeline = Pipeline.of(Schema(tuple(map(Label, starter.card.labels))), starter_version(), starter)
     found = next(pipeline.suggest([Document(text)]))
     return Trial(pipeline.settings.version, found.spans, lines(found))

@@ -59,7 +59,7 @@ def push(
     if any(text.is_url for text in parse(project.label_config).texts):
         raise UserError('This project\'s texts are files (valueType="url"). Upload them in Label Studio.')
     every = list(documents)  # A file that is wrong anywhere adds nothing.
-    pipeline = Pipeline.of(project.labels, project.settings, NO_MODEL, None, project.relation_types)
+    pipeline = Pipeline.of(project.schema, NO_MODEL, None)
     unknown = _unknown_labels(pipeline, every) if as_suggestions else []
     held = HeldTasks(project, (task for page in studio.pages(project.studio_id) for task in page))
     sender = _Sender(studio, project, pipeline, held, Pushed(unknown_labels=unknown))

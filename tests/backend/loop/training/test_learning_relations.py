@@ -9,14 +9,17 @@ import model
 from backend.library.importing import import_corpus
 from backend.loop import projects
 from backend.loop.gold.held_out import is_held_out
+from backend.loop.suggesters.relations import RelationStep
 from backend.loop.training import gate
 from backend.loop.training.due import outlook
 from backend.loop.training.effort import Effort
 from backend.loop.training.sources import corpus_documents, linked
 from backend.loop.training.training_set import training_set
 from corpora import Document, Span
-from corpora.document import Relation, text_hash
+from corpora.document import Relation, RelationRule, text_hash
 from corpora.scoring import Counts
+from model.relations.family import RelationClass
+from model.relations.relation_model import learn_relations
 from tests.backend.lines import (
     ASPIRIN,
     ASTHMA,
@@ -82,6 +85,27 @@ def test_update_learns_a_type_that_no_corpus_has_and_the_gate_promotes_it_for_th
     assert after["f1"] > 0.8
     new = LinedTask(project, "Morphine was unrelated to asthma. Heparin relieved gout in a clinic.")
     assert new.shown() == [("Heparin", "gout", "treats")]
+
+
+def test_model_learns_an_undirected_type_as_one_class_and_only_between_its_labels(project, suggester):
+    project.config = config_relating("treats")
+    project.setup('{"undirected": "treats", "relation": "treats=Chemical:Disease"}')
+    for number, (text, drug, ill) in enumerate(cures(12, held_out=False)):
+        task = LinedTask(project, text)
+        task.draw(*(drug, ill)[:: 1 if number % 2 else -1])
+        task.draw(*(other for other in DRUGS if other in text), "treats")
+        task.save()
+    learned = learn_relations(corrections=taught(project).taught)
+    [family] = learned.families
+    assert family.classes == (RelationClass("treats", False, (("Chemical", "Disease"),)),)
+    [document] = suggester.pipeline(project.stored).suggest(
+        [Document("Morphine was unrelated to asthma. Heparin relieved gout in a clinic.")]
+    )
+    step = RelationStep(learned, {"treats": "treats"}, {}, project.stored.schema.relation_rules)
+    assert pairs(step.apply(document)) == {("treats", GOUT, HEPARIN)}
+    assert [(p.first, p.second) for p in step.rank(document, 0.5)] == [(HEPARIN, GOUT)]
+    other = replace(step, rules={"treats": RelationRule(joins=(("Disease", "Disease"),))})
+    assert (other.apply(document).relations, other.rank(document, 0)) == ((), [])
 
 
 def test_change_of_a_line_alone_is_a_new_correction_with_something_to_learn(project, monkeypatch):
