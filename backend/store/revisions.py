@@ -56,7 +56,7 @@ def get(
 
 def original(session: Session, revision_id: int) -> list[Any]:
     """Label Studio's own result."""
-    return session.scalars(select(RevisionRow.original).filter_by(id=revision_id)).one()
+    return list(session.scalars(select(RevisionRow.original).filter_by(id=revision_id)).one())
 
 
 def readable(session: Session, project_id: int, ids: Collection[int]) -> set[tuple[int, int, datetime]]:

@@ -103,7 +103,7 @@ def _lesson(
     return Lesson(task_id, Term(key, label, key, TermEvidence.from_json(evidence)), annotation_id, forgotten)
 
 
-def _terms(session: Session, project_id: int, query: Select[tuple[TermRow]]) -> list[Term]:
+def _terms(session: Session, project_id: int, query: Select[Any]) -> list[Term]:
     found = [
         Term(row.key, row.label, row.text, TermEvidence.from_json(row.evidence), forgotten=row.forgotten)
         for row in session.scalars(query)

@@ -93,7 +93,7 @@ def _advance(store: Store, studio: Studio, asked: Mend, progress: Progress) -> b
 def _take(store: Store, studio: Studio, project: Project, mend: Mend, step: Step) -> None:
     # Unlike the task itself, a listing does not have Label Studio ask for a prediction.
     task = next(iter(studio.tasks(project.studio_id, [step.task_id])), None)
-    found = task and next((one for one in task.annotations if one.id == step.annotation_id), None)
+    found = next((one for one in task.annotations if one.id == step.annotation_id), None) if task else None
     if task is None or found is None:
         raise writer.Conflict("It is no longer in Label Studio.")
     with store.read() as session:

@@ -39,7 +39,7 @@ def confirm(store: Store, project: Project, previewed: Mend, note: str = "") -> 
         for rule in _guidelines(mend.rule, project) if mend.whole else ():
             term = new_term(rule.words, rule.label or "") if rule.words and rule.is_ruling else None
             made = Guideline(rule, time, note, number)
-            keys = guidelines.lay_down(session, project.id, made, term and term.key)
+            keys = guidelines.lay_down(session, project.id, made, term.key if term else None)
             if term:
                 taught_terms.add_missing(session, project.id, term)
             _follow(session, project, keys, [rule], clock)

@@ -89,7 +89,7 @@ def patched_spans(
             kept.append(replace(new, id=span.id))
     for new in (new for old, new in patches if new and not old and place_of(new) not in taken):
         kept.insert(next((n for n, span in enumerate(kept) if span.start > new.start), len(kept)), new)
-    return tuple(kept), {place_of(spans[n]): new and place_of(new) for n, new in changed.items()}
+    return tuple(kept), {place_of(spans[n]): place_of(new) if new else None for n, new in changed.items()}
 
 
 def _heirs(before: Document, after: Document, patches: Sequence[Patch]) -> dict[str, list[str]]:

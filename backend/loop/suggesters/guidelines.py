@@ -46,7 +46,5 @@ class GuidelineStep(DocumentStep):
     def _named(self, span: Span) -> Span:
         """A span's concepts come first among its candidates, with their names."""
         offered, known = {one.id: one for one in span.candidates}, self.linking.vocabularies.get(span.label)
-        first = [
-            offered.pop(id, None) or Candidate(id, known.name(id) if known else "") for id in span.concepts
-        ]
+        first = [offered.pop(id, Candidate(id, known.name(id) if known else "")) for id in span.concepts]
         return replace(span, candidates=(*first, *offered.values()))

@@ -12,7 +12,9 @@ def broken(document: Document, breaches: Iterable[Breach]) -> Iterator[Doubt]:
         old, span, rule = breach.patch.old, breach.patch.span, breach.guideline.rule
         # Where one guideline leads to another, the last alone does not mend the mention.
         cure = rule if is_about(rule, span, document.text) else None
-        yield Doubt("guideline", span.start, span.end, old and old.label, 1, str(breach.guideline), cure=cure)
+        yield Doubt(
+            "guideline", span.start, span.end, old.label if old else None, 1, str(breach.guideline), cure=cure
+        )
 
 
 def elsewhere(doubts: Iterable[Doubt], breaches: Iterable[Breach]) -> Iterator[Doubt]:

@@ -106,8 +106,9 @@ def _makings(history: Sequence[Revision], last: Revision, *, text: str | None = 
             made[place_of(span)] = (
                 old if old.concepts == new.concepts else replace(new, user=old.user, at=old.at)
             )
-        for place in (place_of(new) for _, new in (revision.mend.patches if revision.mend else ()) if new):
-            made[place] = replace(made[place], mend=revision.mend and revision.mend.number)
+        if revision.mend:
+            for place in (place_of(new) for _, new in revision.mend.patches if new):
+                made[place] = replace(made[place], mend=revision.mend.number)
         before = revision.document.text
     return _moved(made, before, text or before)
 

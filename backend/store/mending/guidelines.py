@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import ColumnElement, Select, select
 from sqlalchemy.orm import Session
@@ -72,7 +73,7 @@ def lift(session: Session, project_id: int, ids: Collection[int]) -> set[str]:
     return {row.key for row in rows if row.key}
 
 
-def ruled_keys(project_id: int) -> Select[tuple[str | None]]:
+def ruled_keys(project_id: int) -> Select[Any]:
     return select(GuidelineRow.key).filter_by(project_id=project_id, lifted_at=None)
 
 

@@ -56,7 +56,7 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
     def choose_lines(id: int) -> BareResponse:
         project, ticks, asked, form = find_project(store, id), _ticks(), _asked(), request.form
         if "from" in form:
-            turned = asked | ticks.query | {"from": form["from"]}
+            turned: dict[str, Any] = asked | ticks.query | {"from": form["from"]}
             return redirect(url_for(".concordance", id=id, **turned), 303)
         lines = {"only" if ticks.none else "left_out": ticks.flipped}
         try:

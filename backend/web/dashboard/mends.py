@@ -1,5 +1,7 @@
 """The pages of a mend, from its preview to its undoing, and of the guidelines."""
 
+from typing import Any
+
 from flask import Blueprint, Response, redirect, request, url_for
 from werkzeug.exceptions import NotFound
 from werkzeug.wrappers import Response as BareResponse
@@ -75,8 +77,8 @@ def _found(store: Store, project: Project, key: int) -> Mend:
 def _page(store: Store, project: Project, mend: Mend, problem: str | None = None) -> Response:
     found, back = report(store, mend), None
     if row := request.args.get("row", type=int):
-        place = {name: request.args.get(name) for name in ("kind", "page", "read")}
-        back = url_for(".audit", id=project.studio_id, **place, _anchor=f"row-{row}")  # type: ignore[arg-type]
+        place: dict[str, Any] = {name: request.args.get(name) for name in ("kind", "page", "read")}
+        back = url_for(".audit", id=project.studio_id, **place, _anchor=f"row-{row}")
     with store.read() as session:
         workers = leases.count_workers(session)
     page = render(
