@@ -7,7 +7,7 @@ import typer
 
 from backend.cli.console import Json, explain, open_store, print_json, print_table, progress_bar, show, warn
 from backend.cli.project_options import MaybeProject
-from backend.domain.runs import TrainingOptions, TrainingOutcome
+from backend.domain.learning.runs import TrainingOptions, TrainingOutcome
 from corpora.errors import UserError
 
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 """What follows `connect`: learning from the project's existing work, and scoring its pool."""
 
+from backend.domain.learning.runs import TrainingOutcome
 from backend.domain.projects import Project
-from backend.domain.runs import TrainingOutcome
 from backend.jobs.leases import holding
 from backend.jobs.syncing import rescore_all, sync
 from backend.jobs.training import train_project

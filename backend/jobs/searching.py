@@ -5,7 +5,7 @@ from datetime import timedelta
 from textwrap import shorten
 
 from backend.domain.clock import now
-from backend.domain.pools import Search
+from backend.domain.learning.pools import Search
 from backend.domain.projects import Project
 from backend.jobs.failures import cause, report
 from backend.jobs.leases import holding

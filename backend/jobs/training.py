@@ -3,8 +3,8 @@
 import logging
 
 from backend.domain.clock import now
+from backend.domain.learning.runs import TrainingOptions, TrainingOutcome
 from backend.domain.projects import Project
-from backend.domain.runs import TrainingOptions, TrainingOutcome
 from backend.jobs.leases import holding
 from backend.loop.projects import reload
 from backend.loop.training.due import outlook

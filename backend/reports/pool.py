@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from backend.domain.pools import Search, TaskCounts
+from backend.domain.learning.pools import Search, TaskCounts
 from backend.domain.projects import Project
 from backend.loop.pool.adding import Added
 from backend.loop.pool.queueing import is_active, task_counts

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from backend.domain.runs import TrainingOptions
+from backend.domain.learning.runs import TrainingOptions
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.suggesters.pipeline import Pipeline
 from backend.loop.suggesters.serving import SuggestionService

@@ -16,9 +16,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from backend.domain.clock import now
+from backend.domain.learning.runs import TrainingOptions
 from backend.domain.projects import ProjectKey
 from backend.domain.revisions import Revision
-from backend.domain.runs import TrainingOptions
 from backend.domain.schema import Label
 from backend.domain.tasks import Task
 from backend.jobs.training import train_project

@@ -1,7 +1,7 @@
 """Trainings that take no time, for tests of what goes on around them."""
 
 import model
-from backend.domain.runs import TrainingOptions
+from backend.domain.learning.runs import TrainingOptions
 from backend.jobs.training import train_project
 from backend.loop.versions import lifecycle, models
 from model.card import Card

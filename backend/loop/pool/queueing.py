@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from backend.domain.batches import batches
 from backend.domain.clock import now
-from backend.domain.pools import Pool, TaskCounts
+from backend.domain.learning.pools import Pool, TaskCounts
 from backend.domain.projects import Project
 from backend.loop.pool.ranking import sketch
 from backend.loop.pool.scoring import Needs

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from backend.domain.digests import digest
-from backend.domain.pools import Pool, Shortlisted
+from backend.domain.learning.pools import Pool, Shortlisted
 from backend.domain.projects import Project
 from backend.loop.pool.ranking import rank
 from backend.loop.pool.shortlist import is_outdated

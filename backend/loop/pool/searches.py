@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from backend.domain.clock import now
-from backend.domain.pools import Search
+from backend.domain.learning.pools import Search
 from backend.domain.projects import Project
 from backend.loop.training.due import schedule_tick
 from backend.store import Store

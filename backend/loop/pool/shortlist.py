@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from backend.domain.batches import batches
 from backend.domain.clock import now
-from backend.domain.pools import Draw, Pool, Shortlisted
+from backend.domain.learning.pools import Draw, Pool, Shortlisted
 from backend.domain.projects import Project
 from backend.loop.pool.relevance import Relevance, Scores, learn
 from backend.loop.pool.words import pack, unpack

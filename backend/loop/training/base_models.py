@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
+from backend.domain.learning.runs import TrainingOptions, TrainingOutcome
 from backend.domain.project_settings import ProjectSettings
-from backend.domain.runs import TrainingOptions, TrainingOutcome
 from backend.domain.schema import Label, Schema
 from backend.domain.versions import Decision
 from backend.library.corpora import find_corpus, held_out_hashes, read_corpus

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from backend.domain.learning.runs import RunKind, TrainingOptions
 from backend.domain.projects import Project
-from backend.domain.runs import RunKind, TrainingOptions
 from backend.domain.versions import NO_MODEL, is_starter
 from backend.library.vectors import load_vectors
 from backend.loop.mending.rules import Guidelines

@@ -8,8 +8,8 @@ from itertools import takewhile
 from cronsim import CronSim
 
 from backend.domain.clock import now
+from backend.domain.learning.runs import INTERRUPTED, Run, RunKind
 from backend.domain.projects import Project
-from backend.domain.runs import INTERRUPTED, Run, RunKind
 from backend.domain.versions import NO_MODEL, STARTER, is_starter
 from backend.loop.training.sources import LinkedSources, linked
 from backend.loop.versions.lineage import find_model, model_labels, serving_version

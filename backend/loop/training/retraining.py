@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
+from backend.domain.learning.runs import INTERRUPTED, RunKind, TrainingOptions, TrainingOutcome
 from backend.domain.projects import Project
-from backend.domain.runs import INTERRUPTED, RunKind, TrainingOptions, TrainingOutcome
 from backend.domain.versions import NO_MODEL, Decision
 from backend.loop.memory.teaching import memory_without
 from backend.loop.projects import reload

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from backend.domain.pools import Draw, Pool
+from backend.domain.learning.pools import Draw, Pool
 from backend.store import projects
 from backend.store.tables.pool import PoolRow
 

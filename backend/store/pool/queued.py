@@ -8,7 +8,7 @@ from itertools import groupby
 from sqlalchemy import ColumnElement, and_, case, delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
-from backend.domain.pools import Claim, TaskCounts
+from backend.domain.learning.pools import Claim, TaskCounts
 from backend.store.pool import pools
 from backend.store.tables.corrections import AnnotationRow
 from backend.store.tables.pool import PoolDocumentRow, PoolTaskRow

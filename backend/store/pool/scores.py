@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from sqlalchemy import and_, delete, exists, insert, select
 from sqlalchemy.orm import Session
 
-from backend.domain.pools import Shortlisted
+from backend.domain.learning.pools import Shortlisted
 from backend.store.pool import pools
 from backend.store.tables.pool import PoolDocumentRow, PoolScoreRow, PoolTaskRow, ShortlistRow
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from backend.domain.pools import Search
+from backend.domain.learning.pools import Search
 from backend.store.tables.pool import SearchRow
 
 

@@ -6,7 +6,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from backend.domain.clock import now
-from backend.domain.runs import INTERRUPTED, Run, RunKind
+from backend.domain.learning.runs import INTERRUPTED, Run, RunKind
 from backend.store.tables.training import RunRow
 
 

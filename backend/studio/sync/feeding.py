@@ -7,7 +7,7 @@ newest tasks, so that it is neither lost nor sent twice.
 from collections.abc import Iterable
 
 from backend.domain.clock import now
-from backend.domain.pools import Claim
+from backend.domain.learning.pools import Claim
 from backend.domain.projects import Project
 from backend.loop.pool import queueing
 from backend.loop.pool.scoring import Needs

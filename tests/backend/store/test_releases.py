@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from backend import upgrade
-from backend.domain.runs import TrainingOptions
+from backend.domain.learning.runs import TrainingOptions
 from backend.jobs.training import train_project
 from backend.loop.vocabularies import project_vocabularies
 from backend.settings import Settings

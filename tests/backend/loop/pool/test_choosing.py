@@ -1,6 +1,6 @@
 import pytest
 
-from backend.domain.pools import Draw, Pool, Shortlisted
+from backend.domain.learning.pools import Draw, Pool, Shortlisted
 from backend.jobs.leases import holding
 from backend.loop.pool import adding, queueing, scoring, shortlist
 from backend.loop.pool.ranking import rank

@@ -1,6 +1,6 @@
 import pytest
 
-from backend.domain.runs import TrainingOptions
+from backend.domain.learning.runs import TrainingOptions
 from backend.jobs.leases import holding
 from backend.library.corpora import import_corpus
 from backend.loop import projects

@@ -1,0 +1,1 @@
+"""How a project learns: its pool, its terms, its training runs and their models."""
