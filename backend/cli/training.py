@@ -11,8 +11,8 @@ from backend.domain.learning.runs import TrainingOptions, TrainingOutcome
 from corpora.errors import UserError
 
 if TYPE_CHECKING:
+    from backend.domain.learning.versions import Decision
     from backend.domain.projects import Project
-    from backend.domain.versions import Decision
     from backend.store import Store
 
 models_app = typer.Typer(help="List model versions, and choose which one serves.", no_args_is_help=True)

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from backend.domain.learning.versions import NO_MODEL
 from backend.domain.projects import Project
-from backend.domain.versions import NO_MODEL
 from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.training.due import Outlook, outlook
 from backend.loop.training.sources import linked

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from backend.domain.learning.versions import STARTER
 from backend.domain.project_settings import ProjectSettings
-from backend.domain.versions import STARTER
 from backend.library.corpora import Corpus, find_corpus, held_out_hashes, read_corpus
 from backend.loop.gold.held_out import percentile
 from backend.loop.labels import relabelled

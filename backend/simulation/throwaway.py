@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from backend.domain.learning.versions import NO_MODEL, Decision
 from backend.domain.projects import Project, ProjectKey
 from backend.domain.schema import Label, Schema
-from backend.domain.versions import NO_MODEL, Decision
 from backend.library.dictionaries import copy_dictionary
 from backend.library.vectors import add_vectors, load_vectors
 from backend.loop.projects import ObservedProject, observe

@@ -7,7 +7,7 @@ from contextlib import suppress
 from sqlalchemy.exc import DatabaseError
 from waitress.server import create_server
 
-from backend.domain.versions import STARTER
+from backend.domain.learning.versions import STARTER
 from backend.jobs import children
 from backend.jobs.listening import listening
 from backend.loop.suggesters.serving import SuggestionService

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from backend.domain.learning.versions import NO_MODEL, STARTER
 from backend.domain.projects import Project
-from backend.domain.versions import NO_MODEL, STARTER
 from backend.library.vocabularies import open_vocabulary, shared_folder
 from backend.loop.sharing.packaged import PackagedProject
 from backend.loop.suggesters.pipeline import Pipeline

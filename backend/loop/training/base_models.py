@@ -5,9 +5,9 @@ from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
 from backend.domain.learning.runs import TrainingOptions, TrainingOutcome
+from backend.domain.learning.versions import Decision
 from backend.domain.project_settings import ProjectSettings
 from backend.domain.schema import Label, Schema
-from backend.domain.versions import Decision
 from backend.library.corpora import find_corpus, held_out_hashes, read_corpus
 from backend.library.dictionaries import list_dictionaries
 from backend.library.vectors import load_vectors

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from backend.domain.learning.runs import RunKind, TrainingOptions
+from backend.domain.learning.versions import NO_MODEL, is_starter
 from backend.domain.projects import Project
-from backend.domain.versions import NO_MODEL, is_starter
 from backend.library.vectors import load_vectors
 from backend.loop.mending.rules import Guidelines
 from backend.loop.suggesters.relations import relation_model

@@ -9,8 +9,8 @@ from cronsim import CronSim
 
 from backend.domain.clock import now
 from backend.domain.learning.runs import INTERRUPTED, Run, RunKind
+from backend.domain.learning.versions import NO_MODEL, STARTER, is_starter
 from backend.domain.projects import Project
-from backend.domain.versions import NO_MODEL, STARTER, is_starter
 from backend.loop.training.sources import LinkedSources, linked
 from backend.loop.versions.lineage import find_model, model_labels, serving_version
 from backend.store import Store, revisions

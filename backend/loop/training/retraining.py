@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from backend.domain.learning.runs import INTERRUPTED, RunKind, TrainingOptions, TrainingOutcome
+from backend.domain.learning.versions import NO_MODEL, Decision
 from backend.domain.projects import Project
-from backend.domain.versions import NO_MODEL, Decision
 from backend.loop.memory.teaching import memory_without
 from backend.loop.projects import reload
 from backend.loop.suggesters.pipeline import Pipeline, pipeline_for

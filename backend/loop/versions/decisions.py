@@ -3,8 +3,8 @@
 from sqlalchemy.orm import Session
 
 from backend.domain.clock import now
+from backend.domain.learning.versions import Decision, is_starter
 from backend.domain.projects import Project
-from backend.domain.versions import Decision, is_starter
 from backend.loop.versions.lineage import serving_version
 from backend.store import Store, projects
 from backend.store.training import registry

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy.orm import Session
 
+from backend.domain.learning.versions import NO_MODEL, Decision, ModelVersion
 from backend.domain.projects import Project
-from backend.domain.versions import NO_MODEL, Decision, ModelVersion
 from backend.library.vocabularies import keep_vocabulary, save_sharing
 from backend.loop.versions import imports
 from backend.loop.versions.decisions import count_choices, decide

@@ -2,8 +2,8 @@
 
 from sqlalchemy.orm import Session
 
+from backend.domain.learning.versions import NO_MODEL, ModelVersion, is_starter
 from backend.domain.projects import Project
-from backend.domain.versions import NO_MODEL, ModelVersion, is_starter
 from backend.loop.versions.starters import present_name, starter
 from backend.store.training import registry
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session
 
+from backend.domain.learning.versions import NO_MODEL, STARTER, is_starter
 from backend.domain.projects import Project
-from backend.domain.versions import NO_MODEL, STARTER, is_starter
 from backend.library.vocabularies import shared_folder
 from backend.loop.memory.teaching import memory_without
 from backend.loop.suggesters.settings import ServingSettings

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy.orm import Session
 
 from backend.domain.clock import now
-from backend.domain.versions import ModelVersion
+from backend.domain.learning.versions import ModelVersion
 from backend.library.vocabularies import forget_removed_vocabularies, prune_vocabularies
 from backend.loop.versions.lineage import lineage, training_sizes
 from backend.store import Store, projects

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from backend.domain.versions import ModelVersion, is_starter
+from backend.domain.learning.versions import ModelVersion, is_starter
 from model import card
 from model.card import starter_version
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from backend.domain.learning.versions import NO_MODEL, STARTER
 from backend.domain.projects import Project
 from backend.domain.schema import Label, Schema
 from backend.domain.suggestions import Line
-from backend.domain.versions import NO_MODEL, STARTER
 from backend.loop.suggesters.pipeline import Pipeline, pipeline_for
 from backend.loop.suggesters.relations import lines
 from backend.loop.suggesters.serving import SuggestionService

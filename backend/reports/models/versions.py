@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+from backend.domain.learning.versions import Decision, ModelVersion, is_starter
 from backend.domain.projects import Project
-from backend.domain.versions import Decision, ModelVersion, is_starter
 from backend.loop.versions.lineage import lineage, serving_version
 from backend.loop.versions.models import model_folder
 from backend.loop.versions.starters import present_name, starter

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from backend.domain.learning.versions import Decision
 from backend.domain.projects import Project
-from backend.domain.versions import Decision
 from backend.loop.gold.held_out import HELD_OUT_PERCENT
 from backend.loop.training.gate import ENOUGH_HELD_OUT
 from backend.loop.versions.lineage import lineage

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from backend.domain.versions import NO_MODEL
+from backend.domain.learning.versions import NO_MODEL
 from backend.library.corpora import list_corpora
 from backend.library.dictionaries import list_dictionaries
 from backend.loop.versions.models import model_folder

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from backend.domain.versions import NO_MODEL
+from backend.domain.learning.versions import NO_MODEL
 from backend.loop.layers.figures import Section
 from backend.loop.suggesters.from_file import FROM_FILE
 from backend.reports.counting import plural

@@ -6,7 +6,7 @@ from typing import Any, cast
 from sqlalchemy import or_, select, update
 from sqlalchemy.orm import Session
 
-from backend.domain.versions import Action, Decision, ModelVersion
+from backend.domain.learning.versions import Action, Decision, ModelVersion
 from backend.store.tables.training import DecisionRow, ModelRow
 
 FOLDER = "models"

@@ -9,7 +9,7 @@ from typing import Literal
 
 import httpx
 
-from backend.domain.versions import NO_MODEL
+from backend.domain.learning.versions import NO_MODEL
 from backend.loop.versions.lineage import serving_version
 from backend.loop.versions.models import model_folder
 from backend.settings import PREFIX, Settings

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from backend.domain.batches import batches
+from backend.domain.learning.versions import NO_MODEL, is_starter
 from backend.domain.projects import Project
 from backend.domain.suggestions import Suggestion, version_of
-from backend.domain.versions import NO_MODEL, is_starter
 from backend.loop.suggesters.serving import SuggestionService
 from backend.store import tasks
 from backend.store.training import registry

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from backend.domain.digests import digest
+from backend.domain.learning.versions import NO_MODEL
 from backend.domain.projects import Project
-from backend.domain.versions import NO_MODEL
 from backend.loop.suggesters.from_file import SUGGESTED, project_labels, recorded
 from backend.loop.suggesters.pipeline import Pipeline
 from backend.loop.suggesters.relations import lines

@@ -4,7 +4,7 @@ from flask import Blueprint, Response, request
 from werkzeug.exceptions import Conflict
 from werkzeug.wrappers import Response as BareResponse
 
-from backend.domain.versions import NO_MODEL
+from backend.domain.learning.versions import NO_MODEL
 from backend.loop.projects import request_training
 from backend.loop.training.due import refusal
 from backend.loop.versions import lifecycle

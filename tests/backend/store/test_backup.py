@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from backend.cli.app import app
 from backend.domain.clock import now
-from backend.domain.versions import ModelVersion
+from backend.domain.learning.versions import ModelVersion
 from backend.loop.suggesters.serving import SuggestionService
 from backend.settings import Settings
 from backend.store import Store

@@ -2,7 +2,7 @@ import shutil
 import subprocess
 import sys
 
-from backend.domain.versions import ModelVersion
+from backend.domain.learning.versions import ModelVersion
 from backend.loop import projects
 from backend.settings import Settings
 from backend.store import Store

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 import lxml.html
 import pytest
 
-from backend.domain.versions import Decision
+from backend.domain.learning.versions import Decision
 from backend.jobs.training import train_project
 from backend.loop import projects
 from backend.loop.suggesters.from_file import SUGGESTED, suggestion_record

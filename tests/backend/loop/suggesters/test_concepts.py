@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from backend.domain.versions import ModelVersion
+from backend.domain.learning.versions import ModelVersion
 from backend.library.dictionaries import import_dictionary
 from backend.loop import projects
 from backend.loop.memory.rulings import block, pin, reset

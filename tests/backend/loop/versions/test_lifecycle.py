@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from backend.domain.versions import Decision
+from backend.domain.learning.versions import Decision
 from backend.loop import projects
 from backend.loop.training.due import outlook
 from backend.loop.versions import lifecycle
