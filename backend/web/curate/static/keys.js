@@ -7,7 +7,7 @@ import * as moving from "./commands/moving.js";
 import * as picking from "./commands/picking.js";
 import * as relating from "./commands/relating.js";
 import * as tasks from "./commands/tasks.js";
-import { currentRow, run, show, state, targets } from "./state.js";
+import { currentRow, isBusy, run, show, state, targets } from "./state.js";
 
 /** @typedef {{keys: Record<string, () => unknown>, shown: string, does: string, when?: () => unknown}} Binding */
 
@@ -32,8 +32,10 @@ const removing = (held, mentions) => ({
 });
 
 function accept() {
-  if (state.armed) return relating.pairUp(state.armed.action);
-  return state.selection ? moving.chooseMention(moving.mentionAt(state.selection)) : picking.openPicker(rowMentions());
+  const { armed, selection } = state;
+  if (selection) moving.chooseMention(moving.mentionAt(selection));
+  if (armed) return relating.pairUp(armed.action);
+  return selection ? undefined : picking.openPicker(rowMentions());
 }
 
 const ON_A_CONCEPT = [
@@ -158,9 +160,9 @@ export function onKey(event) {
   if (state.dialog || !state.project || event.isComposing) return;
   if (target.matches("textarea") && !["Ctrl+Enter", "Escape"].includes(name)) return;
   if (target.matches("button, a, summary") && ["Enter", " "].includes(name)) return;
-  if (target.matches("input") && !commandFor(name)) return;
   const isLetter = event.key.length === 1 && !name.includes("Ctrl+") && !name.includes("Alt+");
-  if (!isLetter && !commandFor(name)) return;
+  // A letter waits its turn behind an Enter that may yet close the box.
+  if (!commandFor(name) && !(isLetter && (isBusy() || !target.matches("input")))) return;
   event.preventDefault();
   // A key that is held down, or pressed during a save, must not act on a task that nobody has seen yet.
   if (state.waiting || (event.repeat && !name.includes("Arrow"))) return;

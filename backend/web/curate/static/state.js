@@ -1,7 +1,7 @@
 // What the page shows, and the one queue through which everything that changes it passes.
 
 import { Refusal } from "./server.js";
-import { rowKey, rowsOf } from "./work/mentions.js";
+import { namesOf, rowKey, rowsOf } from "./work/mentions.js";
 import { shownPairs } from "./work/pairs.js";
 import { TaskText } from "./work/text.js";
 
@@ -108,6 +108,7 @@ function ofSheet(compute) {
 }
 
 export const rows = ofSheet((sheet) => rowsOf(sheet.mentions));
+export const names = ofSheet((sheet) => namesOf(sheet.mentions, state.text));
 export const pairs = ofSheet((sheet) => shownPairs(sheet, state.text));
 
 export function currentMention(id = state.mentionId) {

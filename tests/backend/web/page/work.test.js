@@ -3,7 +3,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { firstUnanswered, shownAnswers } from "../../../../backend/web/curate/static/work/answers.js";
-import { rowsOf, touched, withMentions, withoutMentions } from "../../../../backend/web/curate/static/work/mentions.js";
+import {
+  namesOf,
+  rowsOf,
+  touched,
+  withMentions,
+  withoutMentions,
+} from "../../../../backend/web/curate/static/work/mentions.js";
 import { listed, shownPairs, withDecision, withRanking } from "../../../../backend/web/curate/static/work/pairs.js";
 import { TaskText } from "../../../../backend/web/curate/static/work/text.js";
 
@@ -37,6 +43,12 @@ const relink = (sheet, concepts, ...mentions) =>
     sheet,
     mentions.map((one) => touched(one, { concepts: ids(...concepts), none: !concepts.length })),
   );
+
+test("an entity has one name, which is the words that most of its mentions have", () => {
+  const both = { ...aspirin, concepts: [...ids("C:2"), { id: "C:3", name: "Salicylates" }] };
+  const mentions = [both, asa, { ...gout, concepts: rash.concepts }, rash, rashAgain];
+  assert.deepEqual(Object.fromEntries(namesOf(mentions, text)), { "C:2": "ASA", "C:3": "Salicylates", "D:2": "rash" });
+});
 
 test("offsets are code points, and a drag takes whole words unless it is exact", () => {
   assert.deepEqual([aspirin.start, text.slice(aspirin)], [2, "Aspirin"]);

@@ -90,6 +90,7 @@ export function find(words, further = false) {
   else show({ selection: null, status: words.trim() ? `“${words}” is not in the text.` : "" });
 }
 
+/** Closing the box for finding words keeps what was found, and the row that waits for it. */
 export function leave() {
-  show({ picker: null, armed: null, finding: null, selection: state.finding === null ? null : state.selection });
+  show(state.finding === null ? { picker: null, armed: null, selection: null } : { finding: null });
 }

@@ -3,12 +3,12 @@
 import { choosePair } from "../commands/moving.js";
 import { canReverse, reverse, setType, toggle } from "../commands/relating.js";
 import { spareKey } from "../keys.js";
-import { currentPair, pairs, run, state } from "../state.js";
+import { currentPair, names, pairs, run, state } from "../state.js";
 import { h } from "../vendor/preact.js";
 import { typed } from "../work/pairs.js";
 import { pieces } from "../work/text.js";
 import { button, hue, keyCap, pane } from "./parts.js";
-import { describePair, endName, verbOf } from "./wording.js";
+import { describePair, verbOf } from "./wording.js";
 
 // Where the ends lie in two sentences, a row shows this many characters around each.
 const AROUND = 45;
@@ -76,8 +76,7 @@ function line(pair, number) {
     "aria-label": describePair(pair),
   };
   /** @param {0 | 1} side */
-  const end = (side) =>
-    h("b", { style: hue(pair.ends[side].label) }, endName(pair.ends[side], side ? pair.second : pair.first));
+  const end = (side) => h("b", { style: hue(pair.ends[side].label) }, names().get(side ? pair.second : pair.first));
   const attributes = { key: pair.key, id: `pair-${number}`, role: "row", class: pair.ticked ? "ticked" : "" };
   return h(
     "div",

@@ -1,6 +1,6 @@
 // Mentions, rows and relations in words.
 
-import { state } from "../state.js";
+import { names, state } from "../state.js";
 
 /** @param {number} count @param {string} noun */
 export function counted(count, noun) {
@@ -35,13 +35,7 @@ export function verbOf(type) {
   return state.project?.types.find(({ name }) => name === type)?.verb ?? "has a line with no type to";
 }
 
-/** An end by its mention's words or, where those name several concepts, by its own name. @param {Mention} mention @param {string} entity */
-export function endName(mention, entity) {
-  const concept = mention.concepts.length > 1 ? mention.concepts.find(({ id }) => id === entity) : undefined;
-  return concept ? concept.name || concept.id : state.text.slice(mention);
-}
-
-/** @param {import("../work/pairs.js").ShownPair} pair */
-export function describePair({ ends, first, second, type }) {
-  return `${endName(ends[0], first)}, ${verbOf(type)}, ${endName(ends[1], second)}`;
+/** @param {Pair} pair */
+export function describePair({ first, second, type }) {
+  return `${names().get(first)}, ${verbOf(type)}, ${names().get(second)}`;
 }

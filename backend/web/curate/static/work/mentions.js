@@ -16,6 +16,22 @@ export function byEntity(mentions) {
   return found;
 }
 
+/**
+ * One name for each entity: the words that most of its mentions have, or its concept's name if none is its alone.
+ * @param {Mention[]} mentions @param {import("./text.js").TaskText} text @returns {Map<string, string>}
+ */
+export function namesOf(mentions, text) {
+  const names = new Map();
+  for (const [entity, own] of byEntity(mentions)) {
+    const all = own.filter(({ concepts }) => concepts.length < 2).map((mention) => text.slice(mention));
+    const counts = new Map();
+    for (const words of all) counts.set(words, (counts.get(words) ?? 0) + 1);
+    const [commonest] = all.sort((one, other) => counts.get(other) - counts.get(one));
+    names.set(entity, commonest ?? (own[0]?.concepts.find(({ id }) => id === entity)?.name || entity));
+  }
+  return names;
+}
+
 /** @param {Mention} mention */
 export function rowKey(mention) {
   return JSON.stringify([mention.label, mention.none, ...entitiesOf(mention).sort()]);
