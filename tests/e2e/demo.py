@@ -8,7 +8,7 @@ import signal
 import sqlite3
 import subprocess
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tests.processes import ROOT, Installation, eventually, free_port, outer_environment
@@ -38,6 +38,17 @@ def copy_label_studio(demo_folder, folder):
     (folder / "demo.json").write_text(json.dumps(login | {"projects": {}}))
 
 
+def running_demo(folder):
+    """The demo that runs in this folder, with its first project."""
+    login = json.loads((folder / "demo.json").read_text())
+    settings = dict(re.findall(r"CURALOOP_(\w+_URL)=(\S+)", (folder / "env").read_text()))
+    url, token, project = settings["LABEL_STUDIO_URL"], login["token"], min(login["projects"].values())
+    curaloop = Installation(
+        folder / "curaloop", public_url=settings["PUBLIC_URL"], label_studio_url=url, label_studio_token=token
+    )
+    return Demo(folder, url, project, login["email"], login["password"], token, curaloop)
+
+
 @contextmanager
 def make_demo(folder, *variables):
     output = folder.with_suffix(".out")
@@ -57,17 +68,17 @@ def make_demo(folder, *variables):
         eventually(lambda: make.poll() is not None or "Ctrl-C" in output.read_text(), seconds=900)
         assert make.poll() is None, output.read_text()
         printed = dict(
-            re.findall(r"^(Open|Email|Password|Dashboard) +(\S+)$", output.read_text(), re.MULTILINE)
+            re.findall(r"^(Open|Email|Password|Token|Dashboard) +(\S+)$", output.read_text(), re.M)
         )
-        url, project = re.fullmatch(r"(.*)/projects/(\d+)/data", printed["Open"]).groups()
-        token = json.loads((folder / "demo.json").read_text())["token"]
-        curaloop = Installation(
-            folder / "curaloop",
-            public_url=printed["Dashboard"],
-            label_studio_url=url,
-            label_studio_token=token,
-        )
-        yield Demo(folder, url, int(project), printed["Email"], printed["Password"], token, curaloop)
+        demo, project = running_demo(folder), int(printed["Open"].split("/")[-2])
+        assert printed == {
+            "Open": f"{demo.url}/projects/{project}/data",
+            "Email": demo.email,
+            "Password": demo.password,
+            "Token": demo.token,
+            "Dashboard": demo.curaloop.url,
+        }
+        yield replace(demo, project=project)
     finally:
         if make.poll() is None:
             os.killpg(make.pid, signal.SIGINT)  # What Ctrl-C does.
