@@ -17,7 +17,7 @@ def tls_proxy(folder, public, behind):
     folder.mkdir()
     certificate, key = str(folder / "certificate.pem"), str(folder / "key.pem")
     make = [program("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=localhost"]
-    make += ["-addext", "subjectAltName=DNS:localhost", "-out", certificate, "-keyout", key]
+    make += ["-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1", "-out", certificate, "-keyout", key]
     subprocess.run(make, check=True, capture_output=True)
     handler = {
         "handler": "reverse_proxy",

@@ -86,4 +86,9 @@ def test_copy_from_a_wheel_migrates_serves_and_predicts(exported, tmp_path, monk
         [prediction] = httpx.post(f"{curaloop.url}/predict", json=body, timeout=60).json()["results"]
         assert marked(prediction["result"]) == [("aspirin", "Chemical"), ("asthma", "Disease")]
         assert httpx.get(curaloop.url, timeout=60).is_success
+        scripts = ROOT / "backend/web/curate/static"
+        for path in (scripts / "vendor/preact-LICENSE.txt", *scripts.rglob("*.js")):
+            assert (
+                httpx.get(f"{curaloop.url}/curate/{path.relative_to(scripts)}").content == path.read_bytes()
+            )
         processes.eventually(lambda: curaloop.json("status")["workers"] == 1)

@@ -1,10 +1,7 @@
 """Label Studio or the disk fails for a while, and nothing is lost. Also, where the token may go."""
 
 import resource
-import threading
 from base64 import urlsafe_b64encode
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 import pytest
@@ -16,51 +13,10 @@ from backend.studio.api import Studio
 from corpora.errors import UserError
 from tests.backend.requests import CONFIG, marked, region
 from tests.deployment.machines import opened, working
+from tests.e2e.relay import relay
 from tests.processes import eventually
 
 TEXT = "She had asthma and gout."
-
-
-class Relay(BaseHTTPRequestHandler):
-    """Passes requests on to `server.target`, or fails as `server.fault` says."""
-
-    def do_GET(self):
-        self.server.paths.append(self.path)
-        fault = self.server.fault
-        if fault == "slow":
-            self.rfile.read()  # Until the caller gives up.
-        elif isinstance(fault, tuple):
-            self.answer(*fault)
-        elif fault is None:
-            headers = {name: value for name, value in self.headers.items() if name.lower() != "host"}
-            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            url = self.server.target + self.path
-            response = httpx.request(self.command, url, headers=headers, content=body, timeout=120)
-            self.answer(response.status_code, {"Content-Type": "application/json"}, response.content)
-
-    do_POST = do_PATCH = do_GET
-
-    def answer(self, code, headers, body=b""):
-        self.send_response(code)
-        for name, value in headers.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
-
-
-@contextmanager
-def relay(target, *, fault=None):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Relay) as server:
-        server.target, server.fault, server.paths = target, fault, []
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
 
 
 def test_worker_retries_while_label_studio_fails_and_status_says_why(demo, studio, curaloop):
