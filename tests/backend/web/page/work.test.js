@@ -50,6 +50,12 @@ test("an entity has one name, which is the words that most of its mentions have"
   assert.deepEqual(Object.fromEntries(namesOf(mentions, text)), { "C:2": "ASA", "C:3": "Salicylates", "D:2": "rash" });
 });
 
+test("an edit of other words gives no concept to a mention that has none", () => {
+  const sheet = { ...sheetWith(), mentions: [gout, rash, { ...rashAgain, concepts: [] }] };
+  assert.deepEqual(relink(sheet, ["D:3"], gout).mentions.at(-1).concepts, []);
+  assert.deepEqual(relink(sheet, ["D:3"], rash).mentions.at(-1).concepts, ids("D:3"));
+});
+
 test("offsets are code points, and a drag takes whole words unless it is exact", () => {
   assert.deepEqual([aspirin.start, text.slice(aspirin)], [2, "Aspirin"]);
   assert.equal(text.slice(text.meant({ start: 4, end: 12 }, false)), "Aspirin eased");

@@ -64,7 +64,7 @@ export function withMentions(sheet, changed) {
   const ids = new Set(changed.map(({ id }) => id));
   const places = new Map(changed.map((mention) => [placeKey(mention), mention]));
   const kept = sheet.mentions.filter((mention) => !ids.has(mention.id) && !places.has(placeKey(mention)));
-  const mentions = withNamesakes([...kept, ...places.values()]);
+  const mentions = withNamesakes([...kept, ...places.values()], new Set(changed.map(({ term }) => term)));
   mentions.sort((one, other) => one.start - other.start || other.end - one.end);
   // A mention that another has taken the place of hands its relations to that one.
   const heirs = new Map(
@@ -97,10 +97,13 @@ function placeKey({ start, end, label }) {
   return `${start} ${end} ${label}`;
 }
 
-/** A mention with no id and no verdict takes the ids that its term has elsewhere. @param {Mention[]} mentions */
-function withNamesakes(mentions) {
+/**
+ * A mention of one of these terms that has no id and no verdict takes the ids that its term has elsewhere.
+ * @param {Mention[]} mentions @param {Set<string>} terms
+ */
+function withNamesakes(mentions, terms) {
   return mentions.map((mention) => {
-    if (mention.concepts.length || mention.none) return mention;
+    if (mention.concepts.length || mention.none || !terms.has(mention.term)) return mention;
     const linked = mentions.filter((other) => other.term === mention.term && other.concepts.length);
     return linked[0] && new Set(linked.map(rowKey)).size === 1 ? { ...mention, concepts: linked[0].concepts } : mention;
   });
