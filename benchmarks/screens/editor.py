@@ -158,11 +158,15 @@ class StudioScreen(Screen):
             self._click_on(mark)
 
     def _click_on(self, mark: Mark, *, held: str = "") -> None:
+        """Where a click in the text does not reach it, the click is taken to be on its row in the Regions list."""
+        before = self.look(_SELECTED), self.look(_LINES)
         if point := self.page.evaluate(_POINT, mark.region):
-            return self.click(point, held=held)
-        # Its row in the Regions list does the same, in one click.
-        self.page.evaluate(f"id => {_REGION}.onClickRegion({{ctrlKey: {int(bool(held))}}})", mark.region)
-        return self._count("clicks")
+            self.click(point, held=held)
+        else:
+            self._count("clicks")
+        if before == (self.look(_SELECTED), self.look(_LINES)):
+            self.page.evaluate(f"id => {_REGION}.onClickRegion({{ctrlKey: {int(bool(held))}}})", mark.region)
+            self._count("clicks", 0)
 
     def _number(self, mark: Mark, right: Mark) -> str:
         listed = picker.listed([item for item in self._result() if item.get("id") == mark.region])
