@@ -105,6 +105,10 @@ class TypedPair:
         ends = (first, second) if rule_of(type, rules).directed else sorted((first, second))
         return cls(standard_type(type), *ends)
 
+    def without_owners(self, rules: RelationRules) -> "TypedPair":
+        """As it is where the genes of a variant are not told apart."""
+        return self.of(self.type, without_owner(self.first), without_owner(self.second), rules)
+
     @property
     def ends(self) -> tuple[str, str]:
         """The pair alone, without its type or direction."""

@@ -10,7 +10,6 @@ from corpora.document import Relation
 from corpora.entities import entity_keys
 from corpora.relation_mentions import best_mentions
 from corpora.relations import CONCEPTS, TypedPair, drawn_between, entity_relations, under_rules
-from corpora.variants import without_owner
 
 
 def drawn_on(document: Document, lines: Lines) -> tuple[Relation, ...]:
@@ -44,7 +43,8 @@ def once_each(document: Document) -> Document:
 def _staying(
     pair: TypedPair, lines: Lines, spans: Mapping[Place, Span], document: Document
 ) -> Iterator[Relation]:
-    bare = _bare(pair, document)
+    # A line's own two spans say which variants it joins, whichever genes the gold gives them.
+    bare = pair.without_owners(document.relation_rules)
     for line in lines[pair]:
         if ends := _ends(line, spans):
             relation = _between(line.relation, ends)
@@ -57,12 +57,7 @@ def _staying(
 
 def _meant(line: Relation, ends: tuple[Span, ...], document: Document) -> frozenset[TypedPair]:
     pairs = entity_relations(replace(document, spans=ends, relations=(line,))).pairs
-    return frozenset(_bare(pair, document) for pair in pairs)
-
-
-def _bare(pair: TypedPair, document: Document) -> TypedPair:
-    """A line's own two spans say which variants it joins, whichever genes the gold gives them."""
-    return TypedPair.of(pair.type, *map(without_owner, (pair.first, pair.second)), document.relation_rules)
+    return frozenset(pair.without_owners(document.relation_rules) for pair in pairs)
 
 
 def _ends(line: DrawnLine, spans: Mapping[Place, Span]) -> tuple[Span, ...]:
@@ -78,7 +73,7 @@ def _narrowed(relation: Relation, pair: TypedPair, ends: Sequence[Span], documen
     """Where an end has several ids, the line says which is meant."""
     attributes = {key: value for key, value in relation.attributes.items() if key != CONCEPTS}
     if any(len(span.concepts) > 1 for span in ends):
-        pair = _bare(pair, document)
+        pair = pair.without_owners(document.relation_rules)
         is_forward = pair.first in entity_keys(ends[0], document.text) and pair.second in entity_keys(
             ends[1], document.text
         )

@@ -6,7 +6,9 @@ from backend.loop.gold.settling import Verdicts, adjudicate
 from backend.loop.projects import configure
 from backend.reports.quality.disagreements import find_dispute
 from corpora.relations import concept_relations
-from tests.backend.related_task import ASPIRIN, ASTHMA, GOUT, SPANS, RelatedTask, config
+from tests.backend.lines import relations_tag
+from tests.backend.related_task import ASPIRIN, ASTHMA, GOUT, SPANS, RelatedTask, config, result
+from tests.backend.requests import CONCEPTS, config_with
 
 TO_ASTHMA, TO_GOUT = "Aspirin CID asthma", "Aspirin CID gout"
 BOTH = [CAUSES_ASTHMA, CAUSES_GOUT] = ["aspirin CID asthma", "aspirin CID gout"]
@@ -192,3 +194,27 @@ def test_decision_that_did_not_weigh_relations_keeps_those_of_all(task, project)
         author="",
     )
     assert (task.gold(), task.open()) == (BOTH, [])
+
+
+@pytest.mark.parametrize("told_apart_then", [True, False])
+@pytest.mark.parametrize(("side", "ends"), [(7, ["c|DEL|35|G@NCBIGene:2706"]), (12, [])])
+def test_decision_on_a_variant_of_two_genes_holds(task, project, monkeypatch, told_apart_then, side, ends):
+    text = "GJB2 35delG was seen. So was gout with c.35delG in PAX6."
+    marks = (
+        GOUT,
+        "GJB2/Gene=2706",
+        "35delG/Variant=c|DEL|35|G",
+        "c.35delG/Variant=c|DEL|35|G",
+        "PAX6/Gene=5080",
+    )
+    project.config = config_with("Disease", "Gene", "Variant", extra=CONCEPTS + relations_tag("Association"))
+    task.id = project.add(text)
+    with monkeypatch.context() as earlier:
+        if not told_apart_then:
+            earlier.setattr("corpora.variants.variant_contexts", lambda document: {})
+        for curator, lines in ((7, ["35delG Association gout"]), (12, [])):
+            project.send(project.submission(task.id, result(marks, lines, text), completed_by=curator))
+        task.choose(side)
+    [gold] = project.exported()
+    assert [pair.second for pair in concept_relations(gold).pairs] == ends
+    assert task.open() == []
