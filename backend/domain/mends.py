@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, Self
 
-from backend.domain.renames import renamed_spans
+from backend.domain.schema.renames import renamed_spans
 from corpora import Span
 from corpora.concepts import NONE_FITS
 from corpora.formats.jsonl.records import span_from_json, span_to_json

@@ -14,7 +14,7 @@ from operator import attrgetter
 from sqlalchemy.orm import Session
 
 from backend.domain.batches import batches
-from backend.domain.mention_index import IndexedTask, Treatment, index_key, index_term, word_code
+from backend.domain.gold.mention_index import IndexedTask, Treatment, index_key, index_term, word_code
 from backend.domain.projects import Project
 from backend.domain.sections import article_hash
 from backend.loop.gold.resolving import ResolvedTask, gold_of

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from backend.domain.mention_index import TaskFilter, TreatmentCount, index_key, index_term, word_code
+from backend.domain.gold.mention_index import TaskFilter, TreatmentCount, index_key, index_term, word_code
 from backend.domain.projects import Project
 from backend.loop.gold.resolving import gold_of
 from backend.loop.mending.rules import is_spelled

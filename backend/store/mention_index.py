@@ -8,7 +8,7 @@ from sqlalchemy import Select, Table, bindparam, delete, func, or_, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
-from backend.domain.mention_index import IndexedTask, TaskFilter, Treatment, TreatmentCount, index_key
+from backend.domain.gold.mention_index import IndexedTask, TaskFilter, Treatment, TreatmentCount, index_key
 from backend.store.tables.corrections import RevisionRow
 from backend.store.tables.mention_index import (
     CuratorRow,

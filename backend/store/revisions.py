@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, and_, func, select
 from sqlalchemy.orm import Session
 
 from backend.domain.mends import Mending
-from backend.domain.renames import renamed, renamed_relations
 from backend.domain.revisions import Kind, Loss, Revision
+from backend.domain.schema.renames import renamed, renamed_relations
 from backend.store import mention_index, projects
 from backend.store.tables.adjudications import AdjudicationRow
 from backend.store.tables.corrections import AnnotationRow, RevisionRow

@@ -7,8 +7,8 @@ from datetime import datetime
 from sqlalchemy.orm import Session
 
 from backend.domain.clock import now
-from backend.domain.renames import renamed
 from backend.domain.revisions import AnnotationState, Loss, Revision
+from backend.domain.schema.renames import renamed
 from backend.domain.suggestions import Suggestion
 from backend.loop.memory.teaching import learn, learn_first, unlearn
 from backend.store import annotations, projects, revisions

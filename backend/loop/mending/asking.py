@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from backend.domain.gold.mention_index import TaskFilter, TreatmentCount, index_term
 from backend.domain.mends import Action, Rule
-from backend.domain.mention_index import TaskFilter, TreatmentCount, index_term
 from backend.domain.projects import Project
 from backend.loop.memory.lessons import as_written
 from backend.loop.memory.naming import concept_ids, label_named, new_term

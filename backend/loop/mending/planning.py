@@ -7,8 +7,8 @@ from typing import Any
 
 from backend.domain.clock import now
 from backend.domain.digests import digest
+from backend.domain.gold.mention_index import TaskFilter, index_term, word_code
 from backend.domain.mends import Mend, Patch, Rule, Step
-from backend.domain.mention_index import TaskFilter, index_term, word_code
 from backend.domain.projects import Project
 from backend.loop.gold.resolving import ResolvedTask, gold_of
 from backend.loop.layers.opinions import marked

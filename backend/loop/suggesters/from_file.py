@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from backend.domain.digests import digest
-from backend.domain.renames import renamed
+from backend.domain.schema.renames import renamed
 from backend.loop.suggesters.pipeline import Pipeline
 from corpora import Document, Span
 from corpora.concepts import concept_set, normalise, verdict_of, with_verdict

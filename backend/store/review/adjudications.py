@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from backend.domain.gold.adjudications import Adjudication
-from backend.domain.renames import renamed_rules, renamed_spans
+from backend.domain.schema.renames import renamed_rules, renamed_spans
 from backend.store import mention_index, projects
 from backend.store.tables.adjudications import AdjudicationRow
 from corpora.formats.jsonl.records import span_from_json, span_to_json

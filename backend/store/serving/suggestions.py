@@ -6,7 +6,7 @@ from dataclasses import asdict, astuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from backend.domain.renames import renamed_spans
+from backend.domain.schema.renames import renamed_spans
 from backend.domain.suggestions import Edition, Line, Suggestion
 from backend.store import projects
 from backend.store.tables.lessons import EditionRow

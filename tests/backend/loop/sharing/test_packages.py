@@ -18,8 +18,10 @@ from backend.settings import Settings
 from backend.store import Store, taught_terms
 from backend.web import create_app
 from corpora import Document
+from corpora.document import RelationRule
 from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Concept, Dictionary
+from tests.backend.lines import config_relating
 from tests.backend.requests import FakeProject, config_with, mentions
 
 TEXT = "A wobbler with asthma and gout took aspirin, and wore a zyx brace."
@@ -79,6 +81,18 @@ def test_the_file_holds_no_document_no_curator_and_no_word_that_was_only_removed
     assert b"wobbler" in content
     planted = b"quuxworth", b"zemblaitis", b"vandersnoot", b"example.com", b"regretted"
     assert [word for word in planted if word in content.lower()] == []
+
+
+def test_rules_of_relations_follow_their_labels_into_another_project(client, store, tmp_path):
+    theirs = FakeProject(
+        client, store, config=config_relating("treats", "with", labels=("Illness", "Chemical"))
+    )
+    theirs.setup('{"map": "Illness=Disease", "relation": "treats=Chemical:Illness", "undirected": "with"}')
+    packages.export_project(store, theirs.stored, tmp_path / "model.zip")
+    own = FakeProject(client, store, id=2, config=config_relating("Treats"))
+    own.setup()
+    importing.import_model(store, tmp_path / "model.zip", own.stored)
+    assert own.stored.schema.relation_rules == {"Treats": RelationRule(joins=(("Chemical", "Disease"),))}
 
 
 def test_a_project_takes_on_the_model_under_its_own_label_names_and_can_correct_it(exported, client, store):
