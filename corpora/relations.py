@@ -109,6 +109,12 @@ class TypedPair:
         """As it is where the genes of a variant are not told apart."""
         return self.of(self.type, without_owner(self.first), without_owner(self.second), rules)
 
+    @classmethod
+    def stated_by(cls, relation: Relation, rules: RelationRules | None = None) -> "TypedPair":
+        """For a relation whose arguments are the keys of two entities."""
+        first, second = relation.arguments
+        return cls.of(relation.type, first, second, rules)
+
     @property
     def ends(self) -> tuple[str, str]:
         """The pair alone, without its type or direction."""

@@ -18,7 +18,7 @@ def relation_edits(seen: Suggestion | None, revision: Revision) -> list[Change]:
         return []
     unpaired, text = dict(entity_relations(revision.document).pairs), revision.document.text
     keys = {span.id: entity_keys(span, text) for span in told_apart(revision.document).spans}
-    lost = {TypedPair.of(relation.type, *relation.arguments).ends for relation in revision.lost_relations}
+    lost = {TypedPair.stated_by(relation).ends for relation in revision.lost_relations}
 
     readings = {
         line: _readings(line, [keys.get(seen.span_id(end)) for end in line.ends], seen.relation_rules)

@@ -87,10 +87,7 @@ def still_lost(lost: Sequence[Relation], document: Document) -> tuple[Relation, 
     if not lost:
         return ()
     concepts, related = mentions_by_concept(document), {pair.ends for pair in typed_pairs(document)}
-    by_pair = {
-        TypedPair.of(relation.type, *relation.arguments, rules=document.relation_rules): relation
-        for relation in lost
-    }
+    by_pair = {TypedPair.stated_by(relation, document.relation_rules): relation for relation in lost}
     return tuple(
         relation
         for pair, relation in by_pair.items()

@@ -65,7 +65,7 @@ def _claims(opinion: Revision, verdicts: Mapping[Place, Sequence[str]]) -> Claim
         with_verdict(s, verdict_of(s) or verdicts.get(place_of(s), ())) for s in marked(opinion).spans
     )
     document = replace(marked(opinion), spans=spans)
-    lost = frozenset(TypedPair.of(r.type, *r.arguments).ends for r in opinion.lost_relations)
+    lost = frozenset(TypedPair.stated_by(r).ends for r in opinion.lost_relations)
     filled = {place_of(span): verdict_of(span) for span in spans}
     lines, types = dict(_lines(document)), annotated_types(document)
     return Claims(document, dict.fromkeys(lines, True), lines=lines, types=types, lost=lost, verdicts=filled)
@@ -103,7 +103,7 @@ def under_present_rules(
     verdicts: dict[TypedPair, Any], past: Precedent, seen: Sequence[Claims]
 ) -> dict[TypedPair, Any]:
     """If the types' rules have changed since a decision, a pair is kept if any line that now stands for it was."""
-    found, moved = dict[TypedPair, Any](), set()
+    found, moved = dict[TypedPair, Any](), set[TypedPair]()
     for revision, claims in zip(past.seen, seen, strict=True):
         both = past.decision.relation_rules, claims.document.relation_rules
         for line in (revision.lines_as_drawn or claims.document.relations) if both[0] != both[1] else ():

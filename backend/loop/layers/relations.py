@@ -89,9 +89,9 @@ class Relations(Layer):
         """A relation that the lead saw and was not asked about is kept."""
         names = {TypedPair.of(old, "", "").type: new for old, new in past.decision.renames.items()}
         stored, then, before = dict[TypedPair, Any](), claims_of(past.seen), []
-        for type, *ends, kept in past.decision.verdicts.get(self.name, ()):
+        for type, first, second, kept in past.decision.verdicts.get(self.name, ()):
             pair = TypedPair.of(
-                names.get(type, type), *map(entity_key, ends), rules=past.decision.relation_rules
+                names.get(type, type), entity_key(first), entity_key(second), past.decision.relation_rules
             )
             stored[pair] = stored.get(pair) or kept or None
         # A verdict on a variant's bare id passes to the lines that were drawn on it, in whichever genes.

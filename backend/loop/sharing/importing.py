@@ -64,9 +64,9 @@ def _add_dictionaries(store: Store, package: Package, packaged: PackagedProject)
 def _settings(store: Store, project: Project, packaged: PackagedProject) -> dict[str, Any]:
     """Those that are about a label follow it to its name here."""
     theirs, own = packaged.settings, _counterparts(project, packaged)
-    mapped, types = packaged.schema.heads(()), project.schema.relation_type
+    mapped, types = packaged.project_schema.heads(()), project.schema.relation_type
     listed = {own[name]: looked_up(theirs.vocabularies, name) for name in own}
-    rules = {name: r for type, r in packaged.schema.relation_rules.items() if (name := types(type))}
+    rules = {name: r for type, r in packaged.project_schema.relation_rules.items() if (name := types(type))}
     joins = {
         name: tuple(f"{own[a]}:{own[b]}" for a, b in rule.joins)
         for name, rule in rules.items()
@@ -94,5 +94,7 @@ def _terms(project: Project, packaged: PackagedProject) -> tuple[Term, ...]:
 
 def _counterparts(project: Project, packaged: PackagedProject) -> dict[str, str]:
     """For each exported label, the project's label of the same name or else the same meaning, if it has one."""
-    found = (schema.heads(project.label_names) for schema in (packaged.schema, Schema(packaged.labels)))
+    found = (
+        schema.heads(project.label_names) for schema in (packaged.project_schema, Schema(packaged.labels))
+    )
     return {theirs: own for names in found for theirs, own in names.items() if own in project.label_names}

@@ -120,7 +120,7 @@ class PackagedProject(BaseModel):
         (folder / PROJECT_FILE).write_text(content, encoding="utf-8")
 
     @property
-    def schema(self) -> Schema:
+    def project_schema(self) -> Schema:
         return Schema(self.labels, self.settings, self.relation_types)
 
     @property
@@ -129,7 +129,7 @@ class PackagedProject(BaseModel):
 
     def pipeline(self, version: str, tagger: "Tagger", indexes: Path) -> Pipeline:
         """`indexes` is the folder with its vocabularies."""
-        alone = Pipeline.of(self.schema, version, tagger)
+        alone = Pipeline.of(self.project_schema, version, tagger)
         lists = _FixedVocabularies({label: own.open(indexes) for label, own in self.lists.items()})
         return replace(
             alone, memory=TermMemory(self.terms), vocabularies=lists, learned=frozenset(self.learned)

@@ -42,8 +42,7 @@ def line_caveats(
 
 def _lost(task: ResolvedTask, document: Document) -> Iterator[Doubt]:
     lost = {
-        TypedPair.of(relation.type, *relation.arguments, rules=document.relation_rules): relation
-        for relation in task.lost_relations
+        TypedPair.stated_by(relation, document.relation_rules): relation for relation in task.lost_relations
     }
     for pair, ends in best_mentions(document, lost).items():
         cure = "went with a span that was removed, though both concepts remain. Draw it again if it holds."
