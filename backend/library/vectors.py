@@ -8,7 +8,7 @@ from pathlib import Path
 from backend.library.corpora import held_out
 from backend.library.names import check_name, not_found
 from backend.store import Store
-from backend.store.library import dictionaries as queries
+from backend.store.library import vector_sets as queries
 from backend.store.tables.library import VectorSetRow
 from corpora.document import Document
 from model.vectors import Vectors

@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import Path
 
 from sqlalchemy import delete, select, update
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
 from backend.domain.clock import now
+from backend.store.tables.base import insert_into
 from backend.store.tables.training import LeaseRow
 
 TERM = timedelta(seconds=60)
@@ -73,8 +73,7 @@ def count_workers(session: Session, *, here: bool = False) -> int:
 
 
 def _add(session: Session, **row: object) -> bool:
-    insert = sqlite.insert if session.get_bind().dialect.name == "sqlite" else postgresql.insert
-    lease = insert(LeaseRow).values(**row)
+    lease = insert_into(session, LeaseRow).values(**row)
     return session.scalar(lease.on_conflict_do_nothing().returning(LeaseRow.name)) is not None
 
 

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any, cast
 
 from sqlalchemy import Select, Table, bindparam, delete, func, or_, select
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
 from backend.domain.gold.mention_index import IndexedTask, TaskFilter, Treatment, TreatmentCount, index_key
+from backend.store.tables.base import insert_into
 from backend.store.tables.corrections import RevisionRow
 from backend.store.tables.mention_index import (
     CuratorRow,
@@ -36,14 +36,14 @@ def outdate(session: Session, project_id: int, task_id: int | None) -> None:
     if task_id is not None and task_id not in noted:
         noted.add(task_id)
         row = {"project_id": project_id, "task_id": task_id}
-        session.execute(_insert(session, _OUTDATED).on_conflict_do_nothing(), row)
+        session.execute(insert_into(session, _OUTDATED).on_conflict_do_nothing(), row)
 
 
 def outdate_all(session: Session, project_id: int) -> None:
     worked_on = (
         select(RevisionRow.project_id, RevisionRow.task_id).filter_by(project_id=project_id).distinct()
     )
-    marking = _insert(session, _OUTDATED).from_select(["project_id", "task_id"], worked_on)
+    marking = insert_into(session, _OUTDATED).from_select(["project_id", "task_id"], worked_on)
     session.execute(marking.on_conflict_do_nothing())
 
 
@@ -184,7 +184,7 @@ def _recount(session: Session, project_id: int, gone: set[_Row], new: set[_Row])
             counts[row[1:-1]] += sign
     steps = {(*key, mentions[key], counts[key]) for key in counts}
     if steps:
-        insert, table = _insert(session, _TREATMENTS), _TREATMENTS
+        insert, table = insert_into(session, _TREATMENTS), _TREATMENTS
         sums = {name: table.c[name] + insert.excluded[name] for name in ("mentions", "tasks")}
         adding = insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=sums)
         session.execute(adding, _records(table, project_id, steps))
@@ -197,7 +197,3 @@ def _recount(session: Session, project_id: int, gone: set[_Row], new: set[_Row])
 def _records(table: Table, project_id: int, rows: set[_Row]) -> list[dict[str, Any]]:
     names = table.c.keys()
     return [dict(zip(names, (project_id, *row), strict=True)) for row in sorted(rows)]
-
-
-def _insert(session: Session, table: Table) -> Any:
-    return (sqlite if session.get_bind().dialect.name == "sqlite" else postgresql).insert(table)

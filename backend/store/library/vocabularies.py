@@ -4,10 +4,10 @@ from collections.abc import Collection
 from datetime import datetime
 
 from sqlalchemy import CompoundSelect, delete, select, union
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
 from backend.domain.clock import now
+from backend.store.tables.base import insert_into
 from backend.store.tables.library import DictionaryRow, ModelVocabularyRow, VocabularyRow
 from backend.store.tables.training import ModelRow
 
@@ -22,9 +22,8 @@ def file_key(hash: str) -> str:
 
 def claim(session: Session, hashes: Collection[str], *, version: str | None = None) -> None:
     """Note that these are about to be written, or needed again, and by which model version if by any."""
-    insert = (sqlite if session.get_bind().dialect.name == "sqlite" else postgresql).insert
     for hash in sorted(hashes):
-        row = insert(VocabularyRow).values(hash=hash, claimed_at=now())
+        row = insert_into(session, VocabularyRow).values(hash=hash, claimed_at=now())
         session.execute(row.on_conflict_do_update(index_elements=["hash"], set_={"claimed_at": now()}))
         if version:
             session.add(ModelVocabularyRow(version=version, hash=hash))

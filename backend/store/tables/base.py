@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar
 
 from sqlalchemy import JSON, BigInteger, DateTime, Dialect, ForeignKey, MetaData, Text, TypeDecorator
-from sqlalchemy.orm import DeclarativeBase, mapped_column
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import DeclarativeBase, Session, mapped_column
 
 from backend.domain.clock import now
 
@@ -46,3 +47,8 @@ Big = Annotated[int, mapped_column(BigInteger)]
 Created = Annotated[datetime, mapped_column(default=now)]
 # Deleting a project's row erases every row that belongs to it.
 Owner = Annotated[int, mapped_column(ForeignKey("projects.id", ondelete="CASCADE"))]
+
+
+def insert_into(session: Session, table: Any) -> sqlite.Insert | postgresql.Insert:
+    """An insert that can be told what to do on a conflict, which each database has its own class for."""
+    return sqlite.insert(table) if session.get_bind().dialect.name == "sqlite" else postgresql.insert(table)

@@ -35,9 +35,9 @@ class IndexedSession(Session):
         assert_index_is_the_export(self.project.store, self.project.stored, words=["gout", "rash"])
 
 
-def test_index_follows_curators_decisions_and_settings(client, store):
+def test_index_follows_curators_decisions_and_settings(client, suggester):
     options = settings(max_examples=5, stateful_step_count=15, suppress_health_check=list(HealthCheck))
-    run_state_machine_as_test(seed(0)(lambda: IndexedSession(client, store, "latest")), settings=options)
+    run_state_machine_as_test(seed(0)(lambda: IndexedSession(client, suggester, "latest")), settings=options)
 
 
 def test_index_follows_the_gold_rule(project, store):
