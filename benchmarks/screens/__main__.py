@@ -90,7 +90,7 @@ class Bench:
         eventually(lambda: not list(Export(self.store, self.project, Selection()).documents()))
         task = self._add(document)
         with self.browser.new_context(viewport={"width": 1440, "height": 900}) as context:
-            context.set_default_timeout(60_000)
+            context.set_default_timeout(120_000)
             page, config = context.new_page(), (self.project.label_names, self.project.relation_names)
             screen = SCREENS[name](page, gold, project_vocabularies(self.store, self.project), config)
             if isinstance(screen, Page):

@@ -38,6 +38,7 @@ _IS_COVERED = """element => {
     const box = element.getBoundingClientRect();
     return !element.contains(document.elementFromPoint(box.left + box.width / 2, box.top + box.height / 2));
 }"""
+_IS_TYPING = "document.activeElement.name === 'find'"
 _OPTIONS = "[data-testid^=select-option-]"
 
 
@@ -116,7 +117,7 @@ class StudioScreen(Screen):
         self._linked[mark.place] += 1
         if self._linked[mark.place] > 1:
             return self._type_in_its_own_box(mark, spelled(right, self.vocabularies))
-        if not self.page.evaluate("document.activeElement.name === 'find'"):
+        if not self.look(_IS_TYPING):
             self.click(self.page.locator("input[name=find]"))
         typed = spelled(right, self.vocabularies)
         if not self._number(mark, right):
@@ -143,7 +144,9 @@ class StudioScreen(Screen):
                 return self._give_types(number, wanted)
         work, selected = Work.of(document), self.look(_SELECTED)
         ways = [[work.at(mark) for mark in way] for way in self.gold.lines(TypedPair.of(min(wanted), *ends))]
-        first, second = min(ways, key=lambda way: [way[0].region] != selected)
+        # The mention that is selected spares a click, unless the picker has the focus and would swallow the key.
+        is_typing = self.look("document.activeElement.matches('input, textarea')")
+        first, second = min(ways, key=lambda way: ([way[0].region] == selected) == is_typing)
         self._select(first)
         self.press("Alt+r")
         self._click_on(second)
@@ -180,7 +183,15 @@ class StudioScreen(Screen):
     def _type_in_its_own_box(self, mark: Mark, typed: str) -> None:
         """For a mention that a choice for one of its repeats has changed."""
         self._show("Regions", ".lsf-outliner")
-        box = self.page.locator(".lsf-tree-node-selected").get_by_test_id("textarea-region-input").first
+        number = self.page.evaluate(f"id => {_REGION}.region_index", mark.region)
+        index = self.page.locator(".lsf-outliner-item__index").get_by_text(str(number), exact=True)
+        box = self.page.locator(".lsf-outliner-item", has=index).get_by_test_id("textarea-region-input").first
+        # The list draws only the rows that are in view.
+        self.page.locator(".lsf-outliner").hover()
+        for scroll in (-100_000, *[300] * 30):
+            if not box.count():
+                self.page.mouse.wheel(0, scroll)
+                self.settle()
         self.click(box)
         if box.input_value():
             self.press("Control+a")
