@@ -45,7 +45,8 @@ KILLED = """
 import os, sys
 from pathlib import Path
 from backend.settings import Settings
-from backend.store import Store, backup
+from backend.store import Store
+from backend.store.disk import backup
 
 with Store(Settings(home=sys.argv[2], database_url=None)) as store:
     copy = getattr(backup, sys.argv[1])
