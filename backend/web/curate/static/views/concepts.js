@@ -61,7 +61,12 @@ function line(row, number) {
   return h(
     "div",
     { ...attributes, "aria-selected": row === currentRow(), onClick: () => run(act()) },
-    h("span", { role: "gridcell", class: "said" }, h("b", null, words), h("small", null, `×${row.mentions.length}`)),
+    h(
+      "span",
+      { role: "gridcell", class: "said" },
+      h("b", { title: words }, words),
+      h("small", null, `×${row.mentions.length}`),
+    ),
     h(
       "span",
       { role: "gridcell", class: "kind" },
@@ -102,18 +107,19 @@ function picker({ ids, query, offers, at, answered }) {
   });
   const lines = offers.map((offer, n) => {
     const isChosen = offer.concepts.length ? offer.concepts.every(({ id }) => has.has(id)) : mention?.none;
+    const own = offer.concepts.map(({ id }) => id).join(" ");
     const onClick = (/** @type {MouseEvent} */ event) => run(() => pick(offer, event.shiftKey));
     const onMouseDown = (/** @type {MouseEvent} */ event) => event.preventDefault();
     return h(
       "li",
-      { id: `offer-${n}`, role: "option", "aria-selected": n === at, onClick, onMouseDown },
+      { key: own, id: `offer-${n}`, role: "option", "aria-selected": n === at, onClick, onMouseDown },
       h(
         "b",
         null,
         offer.concepts.length ? conceptNames({ ...offer, none: false }) : "No concept",
         isChosen ? " ✓" : "",
       ),
-      h("span", { class: "id" }, offer.concepts.map(({ id }) => id).join(" ")),
+      h("span", { class: "id" }, own),
       h("span", { class: "aside" }, offer.detail),
       offer.guideline && h("span", { class: "doubt guideline" }, offer.guideline),
     );
