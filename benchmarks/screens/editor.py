@@ -10,7 +10,7 @@ from playwright.sync_api import Locator, Request
 from backend.loop.picker.choosing import LISTED
 from backend.studio import picker
 from benchmarks.screens.curator import Screen
-from benchmarks.screens.work import Ends, Mark, Work, searches, spelled
+from benchmarks.screens.work import Ends, Mark, Work, plain, searches, spelled
 from corpora import Document
 from corpora.relations import TypedPair, entity_relations
 from tests.e2e.editor import Editor
@@ -135,7 +135,10 @@ class StudioScreen(Screen):
         spans = {span.id: Mark(span.start, span.end, "") for span in document.spans}
         sources = entity_relations(document).sources
         drawn = [
-            [spans[id] for id in r.arguments] for pair in sources if pair.ends == ends for r in sources[pair]
+            [spans[id] for id in r.arguments]
+            for pair in sources
+            if plain(pair).ends == ends
+            for r in sources[pair]
         ]
         for number, line in enumerate(self.look(_LINES)):
             own = [Mark(*end[:2], "") for end in line["ends"]]

@@ -6,8 +6,9 @@ from typing import Any
 from playwright.sync_api import Locator
 
 from benchmarks.screens.curator import Screen
-from benchmarks.screens.work import Ends, Mark, Work, searches, spelled
+from benchmarks.screens.work import Ends, Mark, Work, plain, searches, spelled
 from corpora.relations import TypedPair
+from corpora.variants import without_owner
 from tests.e2e.curate import CuratorsPage, ends_of
 
 _OFFERS = 8
@@ -121,10 +122,7 @@ class Page(Screen):
 
     def _rows(self) -> list[list[Mark]]:
         return [
-            [
-                Mark(m["start"], m["end"], m["label"], tuple(sorted(c["id"] for c in m["concepts"])), m["id"])
-                for m in row
-            ]
+            [Mark(m["start"], m["end"], m["label"], _ids(m), m["id"]) for m in row]
             for row in self._shown()["rows"]
         ]
 
@@ -148,5 +146,9 @@ class Page(Screen):
         raise RuntimeError(f"No click chooses {mark}.")
 
 
+def _ids(mention: Any) -> tuple[str, ...]:
+    return tuple(sorted(without_owner(concept["id"]) for concept in mention["concepts"]))
+
+
 def _typed(pair: Any) -> TypedPair:
-    return TypedPair.of(pair["type"], pair["first"], pair["second"])
+    return plain(TypedPair.of(pair["type"], pair["first"], pair["second"]))

@@ -9,6 +9,7 @@ from backend.loop.picker.choosing import choose
 from backend.loop.vocabularies import ProjectVocabularies
 from corpora import Document
 from corpora.relations import TypedPair, entity_relations
+from corpora.variants import without_owner
 
 Ends = tuple[str, str]
 _SHORTEST_SEARCH = 3
@@ -41,7 +42,7 @@ class Work:
     @classmethod
     def of(cls, document: Document) -> "Work":
         marks = (Mark(s.start, s.end, s.label, tuple(sorted(s.concepts)), s.id or "") for s in document.spans)
-        return cls(frozenset(marks), frozenset(entity_relations(document).pairs))
+        return cls(frozenset(marks), frozenset(map(plain, entity_relations(document).pairs)))
 
     def at(self, mark: Mark) -> Mark | None:
         return self._places.get(mark.place)
@@ -66,6 +67,11 @@ class Work:
             said = {TypedPair.of(pair.type, *ends) for ends in product(one.ids, other.ids)}
             if pair in said and said <= self.pairs:
                 yield one, other
+
+
+def plain(pair: TypedPair) -> TypedPair:
+    """BioRED does not tell one change in two genes apart."""
+    return TypedPair.of(pair.type, without_owner(pair.first), without_owner(pair.second))
 
 
 def reachable_gold(document: Document, vocabularies: ProjectVocabularies) -> Work:
