@@ -15,6 +15,7 @@ from backend.loop.versions.models import serving_settings
 from backend.reports.excerpts import Excerpt, excerpt
 from backend.store import Store, revisions, taught_terms
 from corpora.errors import UserError
+from corpora.labels import spelled
 from corpora.text.phrases import Phrases
 from corpora.text.term_keys import term_key
 
@@ -79,14 +80,14 @@ def list_terms(store: Store, project: Project) -> list[KnownTerm]:
 def select_terms(
     known: Iterable[KnownTerm], *, state: str = "", label: str = "", search: str = ""
 ) -> list[KnownTerm]:
-    state, label, search = (" ".join(typed.casefold().split()) for typed in (state, label, search))
+    state, search = (" ".join(typed.casefold().split()) for typed in (state, search))
     if state and state not in STATES:
         raise UserError(f"A term is {', '.join(STATES[:-1])} or {STATES[-1]}, not {state!r}.")
     return [
         term
         for term in known
         if state in ("", term.state)
-        and label in ("", term.label.casefold())
+        and (not label.strip() or spelled(" ".join(label.split()), [term.label]))
         and (search in term.term.casefold() or any(search in c.casefold() for c in term.concepts))
     ]
 

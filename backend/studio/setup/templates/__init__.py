@@ -10,7 +10,7 @@ from xml.sax.saxutils import escape, quoteattr
 from backend.studio.label_config import parse
 from corpora.errors import UserError
 from corpora.formats.label_studio.items import FIND, MATCHES
-from corpora.labels import BIORED_TYPES, standard_label
+from corpora.labels import BIORED_TYPES, spelled, standard_label
 from corpora.relations import BIORED_RELATION_TYPES, CID
 
 # Okabe and Ito's palette, which readers with a colour vision deficiency can tell apart.
@@ -62,7 +62,7 @@ def config_for(typed: Iterable[str]) -> str:
             )
         if not label.isprintable():
             raise UserError(f"The label {label!r} has a character that cannot be shown.")
-        labels.setdefault(label.casefold(), label)
+        labels.setdefault(spelled(label, labels) or label, label)
     if not labels:
         raise UserError("Name at least one label, as in --labels Gene,Variant.")
     return _config(list(labels.values()))
