@@ -54,7 +54,8 @@ def right_classes(classes: Sequence[RelationClass], batch: PairBatch, documents:
         if (ends := (min(ids), max(ids))) in related[number]:
             pairs, types, undecided = stated[number]
             rules = documents[number].relation_rules
-            drawn = [TypedPair.of(c.type, *ids[:: -1 if c.is_backward else 1], rules=rules) for c in classes]
+            forward, backward = ids, (ids[1], ids[0])
+            drawn = [TypedPair.of(c.type, *(backward if c.is_backward else forward), rules) for c in classes]
             held = possible[row] & [pair in pairs and pair.type in types for pair in drawn]
             if held.any() or ends in undecided:
                 right[row] = [False, *held] if held.any() else True
