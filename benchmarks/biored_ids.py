@@ -1,9 +1,9 @@
 """The ids that the linker gives to BioRED's gold spans, for each of its six labels.
 
-    python -m benchmarks.biored_ids --data DIR [--split dev|test] [--fit]
+    python -m benchmarks.biored_ids --data DIR [--split dev|test]
 
 The test split is scored with the starter's linker, and the dev split with one that is built alike without it.
---fit first fits the genes' ranker again, on folds of the abstracts that are in no dev or test split.
+The starter's network has learned from the dev split, so only the test split is also scored from text.
 """
 
 import argparse
@@ -13,7 +13,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from benchmarks.gene_weights import refit
 from benchmarks.linking import with_every_retired_id
 from benchmarks.linking_data import (
     LABELS,
@@ -23,11 +22,13 @@ from benchmarks.linking_data import (
     shipped_indexes,
     starter_linker,
 )
-from corpora import catalogue
+from corpora import Document, catalogue
+from model import Tagger
 from model.card import STARTER
 from model.linking import Linker, learn_links, without_concepts
 from model.linking.variant_forms import RS_NUMBER
 
+SURE = 0.9
 GIVEN = "Variant, where the mention gives the id"
 
 
@@ -39,6 +40,7 @@ class Answer(NamedTuple):
     first: frozenset
     asserted: frozenset
     offered: frozenset
+    probability: float
 
 
 def answers(linker, documents, gold_ids):
@@ -46,9 +48,10 @@ def answers(linker, documents, gold_ids):
         text, bare = document.text, [without_concepts(span) for span in document.spans]
         found = zip(document.spans, linker.rank(text, bare), linker.link(text, bare), strict=True)
         for span, ranking, linked in found:
-            first, offered = ranking[0][0] if ranking else (), (each.id for each in linked.candidates)
+            (first, probability), *_ = ranking or [((), 0.0)]
+            offered = (each.id for each in linked.candidates)
             ids = map(frozenset, (gold_ids(span), first, linked.concepts, offered))
-            yield Answer(number, span.label, text[span.start : span.end], *ids)
+            yield Answer(number, span.label, text[span.start : span.end], *ids, probability)
 
 
 def is_given(answer):
@@ -70,6 +73,8 @@ def print_row(title, given, abstracts):
         fmean(each.gold <= each.offered for each in given),
         len(asserted) / len(given),
         fmean([each.asserted == each.gold for each in asserted] or [0]),
+        fmean(each.probability >= SURE for each in given),
+        fmean([each.first != each.gold for each in given if each.probability >= SURE] or [0]),
     )
     cells = " | ".join(f"{100 * share:.1f}" for share in shares)
     print(f"| {title} | {len(given):,} | {cells} | {to_correct(given) / abstracts:.2f} |", flush=True)
@@ -79,8 +84,10 @@ def report(linker, scored):
     given, by_label = list(answers(linker, scored, current_ids(linker))), defaultdict(list)
     for answer in given:
         by_label[answer.label].append(answer)
-    print("| Label | Spans | First is right | Among five | Asserted | Right if asserted | To correct |")
-    print("|---|---|---|---|---|---|---|")
+    print(
+        "| Label | Spans | First is right | Among five | Asserted | Right if so | Sure | Wrong if sure | To correct |"
+    )
+    print("|---|---|---|---|---|---|---|---|---|")
     for label in SIX_LABELS:
         print_row(label, by_label[label], len(scored))
     print_row("All", given, len(scored))
@@ -89,29 +96,42 @@ def report(linker, scored):
     for label in LABELS:
         mapped = [answer._replace(gold=every(answer)) for answer in by_label[label]]
         print_row(f"{label}, with the split's own retired ids mapped too", mapped, len(scored))
-    alone = learn_links(labels=["Gene"], vocabularies={"Gene": linker.vocabularies["Gene"][:1]})
+    alone = learn_links(labels=["Gene"], vocabularies={"Gene": linker.vocabularies["Gene"][:-1]})
     genes = [replace(d, spans=tuple(span for span in d.spans if span.label == "Gene")) for d in scored]
     print_row("Gene, from NCBI Gene alone", list(answers(alone, genes, current_ids(alone))), len(scored))
 
 
-def dev_linker(data, fit):
+def report_from_text(tagger, scored):
+    """F1 of a span with its ids: its offsets, its label and its set of ids must all agree."""
+    ids, found = current_ids(tagger.linker), tagger.predict(Document(each.text) for each in scored)
+    gold, given = (
+        {
+            (s.label, number, s.start, s.end, ids(s))
+            for number, each in enumerate(documents)
+            for s in each.spans
+        }
+        for documents in (scored, [prediction.document for prediction in found])
+    )
+    print("\n| Label | F1 of a span with its ids, from text |\n|---|---|")
+    for label in SIX_LABELS:
+        right, *counts = (sum(each[0] == label for each in some) for some in (gold & given, gold, given))
+        print(f"| {label} | {200 * right / sum(counts):.1f} |")
+
+
+def dev_linker(data):
     documents, _ = read_splits(data, "dev", SIX_LABELS)
-    indexes = shipped_indexes(data, SIX_LABELS)
-    if fit:
-        refit(documents, indexes["Gene"])
-    return starter_linker(documents, indexes, SIX_LABELS)
+    return starter_linker(documents, shipped_indexes(data, SIX_LABELS), SIX_LABELS)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--split", choices=("dev", "test"), default="dev")
-    parser.add_argument("--fit", action="store_true")
     arguments = parser.parse_args()
-    if arguments.fit and arguments.split == "test":
-        parser.error("--fit goes with the dev split.")
-    linker = Linker.load(STARTER) if arguments.split == "test" else dev_linker(arguments.data, arguments.fit)
-    report(linker, list(catalogue.load("biored", folder=arguments.data, split=arguments.split)))
+    linker = Linker.load(STARTER) if arguments.split == "test" else dev_linker(arguments.data)
+    report(linker, scored := list(catalogue.load("biored", folder=arguments.data, split=arguments.split)))
+    if arguments.split == "test":
+        report_from_text(Tagger.starter(device="cpu"), scored)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 python -m benchmarks.linking --data DIR                the dev splits, with a linker built from train
 python -m benchmarks.linking --data DIR --split test   the test splits, with the starter as it is shipped
-python -m benchmarks.linking --data DIR --fit          first refits the starter's ranker of names, on train alone
+python -m benchmarks.linking --data DIR --fit          first refits the starter's ranker, on train alone
 """
 
 import argparse
@@ -13,10 +13,18 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import linking_weights
-from benchmarks.linking_data import LABELS, current_ids, read_splits, shipped_indexes, starter_linker
+from benchmarks.linking_data import (
+    LABELS,
+    SIX_LABELS,
+    current_ids,
+    read_splits,
+    shipped_indexes,
+    starter_linker,
+)
 from benchmarks.linking_mentions import retired_ids
 from benchmarks.machine import hardware
+from benchmarks.starter import linking_weights
+from benchmarks.starter.linking_choices import held_out_choices
 from model.card import STARTER
 from model.linking import Linker, learn_links
 from model.linking.candidates.annotated import AnnotatedMentions
@@ -134,9 +142,9 @@ def main():
     parser.add_argument("--ablations", action="store_true", help="also link with MeSH or the mentions alone")
     options = parser.parse_args()
     if options.fit:
-        train, _ = read_splits(options.data, "dev")
-        choices = list(linking_weights.held_out_choices(train, shipped_indexes(options.data)))
-        linking_weights.write_weights(*linking_weights.fit(choices), "names")
+        train, _ = read_splits(options.data, "dev", SIX_LABELS)
+        whole = starter_linker(train, shipped_indexes(options.data, SIX_LABELS), SIX_LABELS)
+        linking_weights.write_weights(*linking_weights.fit(list(held_out_choices(train, whole))))
     known, scored = read_splits(options.data, options.split)
     is_test = options.split == "test"
     linker = Linker.load(STARTER) if is_test else starter_linker(known, shipped_indexes(options.data))

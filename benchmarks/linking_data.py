@@ -6,8 +6,11 @@ from pathlib import Path
 
 from benchmarks.brand_names import brand_names
 from benchmarks.linking_mentions import mentions_vocabulary
-from corpora import catalogue
+from benchmarks.starter.linking_genes import LONGEST_SYNONYM, human_and_mouse, model_organisms, write_hosts
+from corpora import catalogue, read
+from corpora.concepts import normalise
 from corpora.document import text_hash
+from corpora.labels import BIORED_TYPES, rename_labels
 from model.linking import learn_links
 from model.vocabularies import LabelVocabularies, Vocabulary
 
@@ -15,10 +18,7 @@ CORPORA = ("ncbi", "bc5cdr")
 LABELS = ("Disease", "Chemical")
 SIX_LABELS = (*LABELS, "Gene", "Species", "Variant", "CellLine")
 CORPORA_OF_OTHER_LABELS = ("nlm-gene", "gnormplus", "tmvar", "species-800", "bioid")
-SHIPPED_ORGANISMS = ("human", "mouse")
 CACHE = Path(".cache/mesh-indexes")
-LONGEST_SYNONYM = 50  # Characters. Longer ones are systematic names, which no two papers spell alike.
-_PLACEHOLDER = re.compile(r"(?:LOC|Gm)\d+")
 _ONE_ORGANISMS_PROTEIN = re.compile(r", [A-Za-z][a-z. ]+(?: \S+)?$")
 
 
@@ -36,20 +36,14 @@ def is_gene_product(concept):
     return " protein, " in concept.name or (is_macromolecule and _ONE_ORGANISMS_PROTEIN.search(concept.name))
 
 
-def shipped_genes(data):
-    """Without the genes that have only a placeholder for a symbol, and without the longest synonyms."""
-    for dictionary in catalogue.load_dictionaries("ncbi-gene", folder=data, organisms=SHIPPED_ORGANISMS):
-        for gene in dictionary.concepts:
-            if not _PLACEHOLDER.fullmatch(gene.name):
-                kept = (s for s in gene.synonyms if len(s) <= LONGEST_SYNONYM or s == gene.full_name)
-                yield replace(gene, synonyms=tuple(kept))
-
-
 def shipped_indexes(data, labels=LABELS):
     """For those of the labels that have one. They are kept in CACHE; delete that folder to build them anew."""
     missing = {label for label in labels if not (CACHE / label).exists()}
     if "Gene" in missing:
-        Vocabulary.build(shipped_genes(data)).save(CACHE / "Gene")
+        human_and_mouse(data).save(CACHE / "Gene")
+    if "Gene" in labels and not (CACHE / "organisms").exists():
+        model_organisms(data, Vocabulary.open(next((CACHE / "Gene").glob("*")))).save(CACHE / "organisms")
+        write_hosts(data)
     if "CellLine" in missing:
         cell_lines = catalogue.load_dictionary("cellosaurus", folder=data)
         Vocabulary.build(cell_lines.concepts).save(CACHE / "CellLine")
@@ -62,11 +56,19 @@ def shipped_indexes(data, labels=LABELS):
     return {label: Vocabulary.open(path) for label in labels for path in (CACHE / label).glob("*")}
 
 
+def biocreative_half(data):
+    """Every second one of BioCreative VIII's 400 test abstracts. No catalogue entry publishes this cut."""
+    for document in read([data / "biored/BC8_half.PubTator"]):
+        spans = rename_labels(document, BIORED_TYPES).spans
+        linked = (replace(s, concepts=tuple(normalise(id, s.label) for id in s.concepts)) for s in spans)
+        yield replace(document, spans=tuple(linked), relations=())
+
+
 def read_splits(data, scored, labels=LABELS):
     """The documents to learn from and, by corpus, those of the `scored` split. No text is in both, or twice."""
     corpora = {name: list(catalogue.load(name, folder=data)) for name in CORPORA}
     unseen = catalogue.held_out_splits(data, (scored, "test"))
-    more = list(catalogue.load("biored", folder=data))
+    more = [*catalogue.load("biored", folder=data), *biocreative_half(data)]
     # Of two copies of an abstract, the later one stays.
     known = {text_hash(d.text): d for corpus in (more, *corpora.values()) for d in corpus if d not in unseen}
     for name in CORPORA_OF_OTHER_LABELS if set(labels) - set(LABELS) else ():
@@ -87,9 +89,10 @@ def starter_linker(documents, indexes, labels=LABELS):
     vocabularies = {
         label: (index, mentions_vocabulary(mentions[label].corpora, index)) for label, index in listed.items()
     }
-    if "Chemical" in indexes and "Chemical" in labels:
-        index, mentioned = vocabularies["Chemical"]
-        vocabularies["Chemical"] = index, *map(Vocabulary.open, (CACHE / "brands").glob("*")), mentioned
+    for label, folder in (("Chemical", "brands"), ("Gene", "organisms")):
+        if label in indexes and label in labels:
+            index, mentioned = vocabularies[label]
+            vocabularies[label] = index, *map(Vocabulary.open, (CACHE / folder).glob("*")), mentioned
     return learn_links(labels=labels, documents=documents, vocabularies=vocabularies, shipped={})
 
 

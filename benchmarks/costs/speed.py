@@ -82,10 +82,11 @@ def tagging(options, scratch):
     train_once("spacy_ner", spacy := CACHE / "spacy-brief", SPACY_STEPS)
     systems = TAGGERS | {"spaCy": ("spacy_ner", spacy, best_batch("spacy_ner", spacy))}
     # In turns, so that a slow minute of the machine falls on every system alike.
-    rounds = [{t: measure(*s, "timed")["cpu"] for t, s in systems.items()} for _ in range(options.repeats)]
-    for title in TAGGERS:
-        ours, theirs = ([each[name] for each in rounds] for name in (title, "spaCy"))
-        row(title, "spaCy's default NER", ours, theirs, "abstracts a CPU-second")
+    for texts, note in (("timed", ""), ("unlabelled", ", on unlabelled abstracts")):
+        rounds = [{t: measure(*s, texts)["cpu"] for t, s in systems.items()} for _ in range(options.repeats)]
+        for title in TAGGERS:
+            ours, theirs = ([each[name] for each in rounds] for name in (title, "spaCy"))
+            row(title + note, "spaCy's default NER", ours, theirs, "abstracts a CPU-second")
 
 
 def accuracy(options, scratch):

@@ -5,9 +5,10 @@ import os
 import subprocess
 import sys
 import venv
+from itertools import islice
 from pathlib import Path
 
-from corpora import catalogue
+from corpora import catalogue, read
 
 ROOT = Path(__file__).parents[2]
 CACHE = ROOT / ".cache" / "speed"
@@ -32,8 +33,10 @@ def write_texts(data):
         ]
         for split in ("train", "dev")
     }
+    unlabelled = [d.text for d in islice(read([data / "unlabelled/pubmed.jsonl.gz"]), len(timed))]
+    texts = {"warm-up": dev[:10], "trial": dev[10:], "timed": timed, "unlabelled": unlabelled}
     CACHE.mkdir(parents=True, exist_ok=True)
-    (CACHE / "texts.json").write_text(json.dumps({"warm-up": dev[:10], "trial": dev[10:], "timed": timed}))
+    (CACHE / "texts.json").write_text(json.dumps(texts))
     (CACHE / "ncbi.json").write_text(json.dumps(marked))
     return corpora
 

@@ -14,14 +14,14 @@ from corpora.text.term_keys import name_key
 from corpora.vocabularies.dictionary import Concept
 from model.card import STARTER, STARTER_VOCABULARIES
 from model.linking.candidates.annotated import AnnotatedMentions, ConceptSet, MentionCounts
-from model.linking.candidates.ranking import Ranker, Rankers
+from model.linking.candidates.ranking import Ranker
 from model.vocabularies.vocabulary import Vocabulary, vocabulary_file
 
 VocabulariesByLabel = Mapping[str, Sequence[Vocabulary]]
 
 FORMAT = 2
 FILE = "linker.json.gz"
-RANKER_FILES = "linker.names.json", "linker.genes.json"
+RANKER_FILE = "linker.ranker.json"
 NO_MENTIONS = AnnotatedMentions()
 
 
@@ -34,15 +34,14 @@ class LabelKnowledge:
     corrections: AnnotatedMentions = NO_MENTIONS
 
 
-def read_rankers(folder: Path) -> Rankers:
+def read_ranker(folder: Path) -> Ranker:
     """Releases before 0.3.0 kept these weights out of the model's folder, and had the starter's."""
-    paths = (folder / name if (folder / name).exists() else STARTER / name for name in RANKER_FILES)
-    return Rankers(*(Ranker(path.read_bytes()) for path in paths))
+    return Ranker((own if (own := folder / RANKER_FILE).exists() else STARTER / RANKER_FILE).read_bytes())
 
 
 @cache
-def starter_rankers() -> Rankers:
-    return read_rankers(STARTER)
+def starter_ranker() -> Ranker:
+    return read_ranker(STARTER)
 
 
 def write_knowledge(

@@ -12,7 +12,7 @@ from model.linking.candidates.context import DocumentContext
 from model.linking.candidates.known import KnownConcepts
 from model.linking.candidates.matching import ConceptMatcher
 from model.linking.candidates.mentions import LabelMentions, SpelledMention
-from model.linking.candidates.ranking import Evidence, MatchList, Rankers, Ranking
+from model.linking.candidates.ranking import Evidence, MatchList, Ranker, Ranking
 from model.linking.cell_lines import CellLineLinker
 from model.linking.genes import GeneLinker
 from model.linking.variants import VariantLinker
@@ -35,17 +35,17 @@ def is_parsed(label: str) -> bool:
 
 
 def label_linker(
-    label: str, rankers: Rankers, vocabularies: tuple[Vocabulary, ...], *annotated: AnnotatedMentions
+    label: str, ranker: Ranker, vocabularies: tuple[Vocabulary, ...], *annotated: AnnotatedMentions
 ) -> LabelLinker:
     known, kind = KnownConcepts(vocabularies, annotated), standard_label(label)
     if known.has_species:
-        return GeneLinker(known, rankers.genes)
+        return GeneLinker(known, ranker)
     # A project may list its variants under ids of its own.
     if is_parsed(label) and all(each.shapes.issubset(standard_shapes(label)) for each in vocabularies):
         return VariantLinker(known)
     if kind == "CellLine":
         return CellLineLinker(known)
-    names = NameLinker(known, ConceptMatcher(known, rankers.names, is_chemical=kind == "Chemical"))
+    names = NameLinker(known, ConceptMatcher(known, ranker, is_chemical=kind == "Chemical"))
     return BinomialLinker(names) if kind == "Species" else names
 
 

@@ -16,16 +16,16 @@ from corpora.vocabularies.dictionary import Dictionary
 from model.component import Component, Request, TrainingData
 from model.linking.candidates.annotated import AnnotatedMentions, ConceptSet
 from model.linking.candidates.mentions import LONGEST_MENTION, LabelMentions, spell_out
-from model.linking.candidates.ranking import LEAST_ASSERTED, MOST_CANDIDATES, Rankers, Ranking
+from model.linking.candidates.ranking import LEAST_ASSERTED, MOST_CANDIDATES, Ranker, Ranking
 from model.linking.candidates.species import TextSpecies
 from model.linking.knowledge import (
     NO_MENTIONS,
-    RANKER_FILES,
+    RANKER_FILE,
     LabelKnowledge,
     VocabulariesByLabel,
     read_knowledge,
-    read_rankers,
-    starter_rankers,
+    read_ranker,
+    starter_ranker,
     write_knowledge,
 )
 from model.linking.label_linker import LabelLinker, is_parsed, label_linker
@@ -48,7 +48,7 @@ class Linker(Component):
 
     labels: Mapping[str, LabelKnowledge] = field(default_factory=dict)
     counted: frozenset[str] = frozenset()  # Hashes of the corpora's texts whose mentions it has.
-    rankers: Rankers = field(default_factory=starter_rankers)
+    ranker: Ranker = field(default_factory=starter_ranker)
     # The cache is the linker's own, so that it goes when its model does.
     _opened: Callable[..., LabelLinker] = field(default_factory=lambda: lru_cache(maxsize=32)(label_linker))
 
@@ -100,13 +100,12 @@ class Linker(Component):
 
     @classmethod
     def load(cls, folder: Path, *, shared: Path | None = None, device: str | None = None) -> "Linker":
-        return cls(*read_knowledge(folder, shared), read_rankers(folder))
+        return cls(*read_knowledge(folder, shared), read_ranker(folder))
 
     def save(self, folder: Path, *, shared: Path | None = None) -> None:
         """Its vocabularies go into the folder too, unless there is a `shared` one for them."""
         write_knowledge(self.labels, self.counted, folder, shared or folder)
-        for name, ranker in zip(RANKER_FILES, self.rankers, strict=True):
-            (folder / name).write_bytes(ranker.stored)
+        (folder / RANKER_FILE).write_bytes(self.ranker.stored)
 
     @property
     def vocabularies(self) -> Mapping[str, tuple[Vocabulary, ...]]:
@@ -126,7 +125,7 @@ class Linker(Component):
     def for_label(self, label: str, extra: Sequence[Vocabulary] = ()) -> LabelLinker:
         known = self.labels.get(label, _NOTHING)
         return self._opened(
-            label, self.rankers, (*extra, *known.vocabularies), known.corpora, known.corrections
+            label, self.ranker, (*extra, *known.vocabularies), known.corpora, known.corrections
         )
 
     def link(
@@ -230,7 +229,7 @@ def learn_links(
         )
         if known.vocabularies or known.corpora.counts or known.corrections.counts:
             learned[label] = known
-    return Linker(learned, parent.counted.union(fresh), parent.rankers)
+    return Linker(learned, parent.counted.union(fresh), parent.ranker)
 
 
 def without_concepts(span: Span) -> Span:

@@ -20,6 +20,7 @@ from model.pipeline import Prediction, chunks
 from model.recipes.recipe import Recipe
 from model.rules.codes import mend_codes
 from model.rules.negation import DISABILITY, NEGATION, SCOPE, NegationStep
+from model.rules.senses import by_senses
 from model.spans import storage
 from model.spans.branch import Branch
 from model.spans.evidence import DocumentEvidence
@@ -122,6 +123,8 @@ class NetworkStep:
                 spans = [span for span in close_gaps(spans, document.text) if span.label in self.labels]
             if self.finder.recipe.linking:  # The papers' recipes have only their networks.
                 spans = mend_codes(document.text, spans, self.labels)
+            if self.finder.recipe.name == "starter":  # The senses' labels are those of its network.
+                spans = by_senses(document.text, spans, self.labels)
             spans.sort(key=lambda span: (span.start, -span.end, span.label))
             yield Prediction(_with_spans(document, spans), *_doubt(doubts[:, at : at + len(text.tokens)]))
 

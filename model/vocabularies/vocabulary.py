@@ -21,6 +21,7 @@ from corpora.vocabularies.dictionary import Concept
 from model.card import STARTER_VOCABULARIES
 from model.vocabularies.arrays import Array, NumberLists, Strings, pack, starts_of, unpack
 from model.vocabularies.name_index import NameIndex
+from model.vocabularies.orthologs import OrthologTable
 from model.vocabularies.word_synonyms import WordSynonyms, mine_synonyms
 
 FORMAT = 1
@@ -54,11 +55,21 @@ class Vocabulary:
         self._retired = Strings(arrays["retired ids"])
         self._successors = arrays["successors"]
         self._traits = Strings(arrays["traits"]) if "traits" in arrays else None
+        self.orthologs = OrthologTable(arrays) if OrthologTable.is_in(arrays) else None
         self._rows: dict[str, int | None] = {}  # Of the ids that were lately asked for or given out.
 
     @classmethod
-    def build(cls, concepts: Iterable[Concept], *, from_mentions: bool = False) -> "Vocabulary":
-        """`from_mentions` says that the names are a corpus's, which a linker has weighed already."""
+    def build(
+        cls,
+        concepts: Iterable[Concept],
+        *,
+        from_mentions: bool = False,
+        orthologs: Sequence[Sequence[str]] = (),
+    ) -> "Vocabulary":
+        """`from_mentions` says that the names are a corpus's, which a linker has weighed already.
+
+        `orthologs` are groups of genes, which may be those of other vocabularies.
+        """
         listed = _merged(concepts)
         rows = {concept.id: row for row, concept in enumerate(listed) if concept.id}
         names = [list(dict.fromkeys((concept.name, *concept.synonyms))) for concept in listed]
@@ -81,6 +92,7 @@ class Vocabulary:
                 "successors": np.array([retired[old] for old in sorted(retired)], np.uint32),
                 **NumberLists.pack("parents", parents),
                 **NameIndex.pack(names),
+                **(OrthologTable.pack(orthologs) if orthologs else {}),
             }
         )
         return cls(content, _hash(content))

@@ -3,11 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
+from operator import itemgetter
 
+from corpora.text.term_keys import is_abbreviation
 from model.linking.candidates.annotated import ConceptSet
 from model.linking.candidates.matching import ConceptMatcher
 from model.linking.candidates.mentions import SpelledMention
-from model.linking.candidates.ranking import Evidence, MatchList, Ranking
+from model.linking.candidates.ranking import LEAST_ASSERTED, Evidence, MatchList, Ranking
+from model.rules.senses import undefined_senses
 from model.vocabularies.word_order import parts_of
 
 # These bound the cost of a mention in a long text.
@@ -15,13 +19,15 @@ _CONTEXT = 5000  # Characters searched for a name's other words, and for mention
 _MOST_OTHERS = 40
 _SURE = 0.97  # A mention that is so sure by itself takes no concepts from the others.
 _CERTAIN = 0.99  # The document is not read at all for one that is so sure.
+_UNSUPPORTED = 0.85  # A short form is never sure in a text that supports none of its senses.
+_EVEN_SENSE = 0.25  # A short form's sense that is so probable weighs as much as the corpora's links.
 
 
 class DocumentContext:
     """The distinct mentions of one label, each with the concepts that fit it best when it is read alone."""
 
     def __init__(self, matcher: ConceptMatcher, mentions: Sequence[SpelledMention], text: str) -> None:
-        self._matcher, self._lowered = matcher, text[:_CONTEXT].lower()
+        self._matcher, self._text, self._lowered = matcher, text, text[:_CONTEXT].lower()
         lowered = self._lowered
         self._is_present = lambda word: len(word) > 2 and word[:7] in lowered
         self._found = {mention: matcher.matches(mention.spelled, mention.written) for mention in mentions}
@@ -32,10 +38,28 @@ class DocumentContext:
         self._above = {parent for concepts in self._named for parent in matcher.parents(concepts)}
 
     def rank(self, mention: SpelledMention) -> Ranking:
-        if (found := self._found[mention]).best[1] >= _CERTAIN:
-            return found.ranked(())
-        found, context = self.weigh(mention)
-        return found.ranked(context)
+        found = self._found[mention]
+        found, context = (found, []) if found.best[1] >= _CERTAIN else self.weigh(mention)
+        ranking = self._matcher.own_names.upheld(mention.spelled, found.ranked(context), self._lowered)
+        is_undefined = mention.spelled == mention.written and is_abbreviation(mention.written)
+        return self._with_sense(mention.written, ranking) if is_undefined else ranking
+
+    def _with_sense(self, short: str, ranking: Ranking) -> Ranking:
+        """Mixed with the ranking of what the short form means in texts like this one."""
+        sense, probability = undefined_senses(self._text).get(short, (None, 0.0))
+        if not sense:
+            return ranking
+        if probability < _EVEN_SENSE:
+            return [(concepts, chance * _UNSUPPORTED) for concepts, chance in ranking]
+        in_full = self._matcher.matches(sense.long_form, sense.long_form).ranked(())
+        if not in_full or in_full[0][1] < LEAST_ASSERTED:
+            return ranking
+        weight, mixed = probability / (probability + _EVEN_SENSE), defaultdict[ConceptSet, float](float)
+        in_full = self._matcher.own_names.upheld(sense.long_form, in_full, self._lowered)
+        for own, share in ((in_full, weight), (ranking, 1 - weight)):
+            for concepts, chance in own:
+                mixed[concepts] += share * chance
+        return sorted(mixed.items(), key=itemgetter(1), reverse=True)
 
     def weigh(self, mention: SpelledMention) -> tuple[MatchList, list[Evidence]]:
         """A mention's matches with any that the others lend it, and the document's evidence for each."""
@@ -68,7 +92,7 @@ class DocumentContext:
         letters = "".join(filter(str.isalpha, mention.spelled.removesuffix("s")))
         is_short = 2 <= len(letters) <= 6 and letters.isupper()
         opens, is_inside = f"{own} (" in self._lowered, f" ({own}" in self._lowered
-        for other, (concepts, probability) in list(self._best.items())[:_MOST_OTHERS]:
+        for other, (concepts, probability) in islice(self._best.items(), _MOST_OTHERS):
             others, written = set(parts_of(other.spelled).words), other.written.lower()
             if words == others:
                 continue

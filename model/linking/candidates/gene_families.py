@@ -7,7 +7,7 @@ from functools import cache
 from itertools import chain
 
 from model.linking.candidates.annotated import ConceptSet
-from model.linking.candidates.gene_matching import without_fillers
+from model.linking.candidates.gene_matching import spell_greek, without_fillers
 from model.linking.candidates.ranking import Evidence
 from model.vocabularies.name_index import closed_up
 
@@ -26,7 +26,7 @@ class Families:
 
     def members(self, name: str, species: str) -> Iterator[tuple[ConceptSet, Evidence]]:
         """The genes that the text calls by this name and a number or letter, and those whose symbols are so."""
-        if len(stem := closed_up(without_fillers(name))) < 2:
+        if len(stem := _bare(name)) < 2:
             return
         for kind, pairs in self._named(species).items():
             members = (
@@ -41,6 +41,10 @@ class Families:
     def _genes_named(self, species: str) -> dict[str, list[tuple[str, ConceptSet]]]:
         genes = [(name, ids) for name in self._names if (ids := self._plainly(name, species))]
         return {
-            "members as written": [(closed_up(without_fillers(name)), ids) for name, ids in genes],
+            "members as written": [(_bare(name), ids) for name, ids in genes],
             "members by symbol": [(closed_up(self._symbol(ids[0])), ids) for _, ids in genes],
         }
+
+
+def _bare(name: str) -> str:
+    return closed_up(without_fillers(spell_greek(name)))

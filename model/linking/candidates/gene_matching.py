@@ -6,49 +6,64 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
-from corpora.vocabularies.organisms import ORGANISMS
+from corpora.vocabularies.organisms import HUMAN, ORGANISMS
 from model.linking.candidates.annotated import ConceptSet
 from model.linking.candidates.known import KnownConcepts
 from model.linking.candidates.ranking import Evidence
 from model.vocabularies.name_index import closed_up
 from model.vocabularies.word_order import parts_of
 
-# What a mention may name: the genes of one symbol, which are taken for orthologs, or else ids that have no symbol.
+# What a mention may name: a gene, or a set of them, in each species that has it. The human one comes first.
 Orthologs = tuple[ConceptSet, ...]
 Matches = Mapping[Orthologs, Evidence]
 
+SPECIES = "NCBITaxon:"
 _GREEK = {"alpha": "a", "beta": "b", "gamma": "g", "delta": "d", "epsilon": "e", "kappa": "k", "zeta": "z"}
-_GREEK |= dict(zip("αβγδεκζ", _GREEK.values(), strict=True))
+_GREEK_NAMES = str.maketrans(dict(zip("αβγδεκζ", _GREEK, strict=True)) | {"ß": "beta"})
 _GREEK_LETTER = re.compile("|".join(_GREEK), re.IGNORECASE)
 # Text that was reduced to ASCII has a Greek letter's initial: "b-catenin", "HIF-1a", "PPARg".
 _INITIAL = re.compile(r"(?<![a-z])[abg](?![a-z])")
-_SPELLED = {initial: name for name, initial in _GREEK.items() if name.isascii()}
+_SPELLED = {initial: name for name, initial in _GREEK.items()}
 _FILLERS = "|".join(re.escape(name) for organism in ORGANISMS for name in organism.names)
 _FILLER = re.compile(rf"\b(?:{_FILLERS}|genes?|proteins?|mRNA|isoform|subunit|type)\b", re.IGNORECASE)
 # A small letter for the species or the state, as in "hTERT" and "p-Akt".
 _PREFIX = re.compile(r"^(?:[a-z]{1,2}-?(?=[A-Z])|phospho-?)")
-_MICRO_RNA = re.compile(r"(?:[a-z]{3}-)?(?:micro-?RNA|miRNA|miR)[- ]?(\w+(?:-\d)?)(?:-[35]p)?", re.IGNORECASE)
+_MICRO_RNA = re.compile(
+    r"(?:[a-z]{3}-)?(?:(?:micro-?RNA|miRNA|miR)[- ]?|(?=let-?7))((?:let-?)?\d+[a-z]?(?:-\d)?)(?:-[35]p|\*)?",
+    re.IGNORECASE,
+)
 _BRACKETS = re.compile(r"\([^()]*\)")
+_YEAST_PROTEIN = re.compile(r"[A-Z][a-z]{2}\d+p")
+_CODING = "protein-coding"
 _NEAR_NAMES = 6
 
 
 class GeneMatcher:
     def __init__(self, known: KnownConcepts) -> None:
         self.known = known
+        self._tables = [each.orthologs for each in known.listed if each.orthologs]
         cached = lru_cache(maxsize=20_000)
         self.matches, self.prior = cached(self._matches), cached(self._prior)
-        self.orthologs, self._exact = cached(self._same_symbol), cached(self._named)
+        self.orthologs, self._exact = cached(self._orthologs), cached(self._named)
 
-    def _matches(self, mention: str) -> Matches:
-        found = {genes: dict(evidence) for genes, evidence in self._exact(mention).items()}
+    def _matches(self, written: str) -> Matches:
+        """The evidence for a gene also has, as keys, the species for which it has such a name."""
+        mention = spell_greek(written)
+        found: dict[Orthologs, Evidence] = {}
+        for form in dict.fromkeys((written, mention)):
+            for genes, evidence in self._exact(form).items():
+                _add(found.setdefault(genes, {}), evidence)
         for form in _other_forms(mention):
             for genes, evidence in self._exact(form).items():
-                _add(found.setdefault(genes, {}), {f"reworded {k}": value for k, value in evidence.items()})
+                _add(found.setdefault(genes, {}), qualified("reworded", evidence))
+        # "MIR16" is also an old name of a protein.
+        if _MICRO_RNA.fullmatch(without_fillers(mention)) and not mention.isupper():
+            return {genes: evidence for genes, evidence in found.items() if _CODING not in self._kinds(genes)}
         is_listed = bool(found)
         # A family is often given the id of its first member: "Smad", "histone deacetylases".
         for genes, evidence in self._exact(f"{without_fillers(mention)} 1").items():
             first = {"first member": 1.0, "first member's symbol": evidence.get("symbol", 0.0)}
-            found.setdefault(genes, {}).update(first)
+            found[genes] = found.get(genes, {"only as first member": 1.0}) | first
         if not is_listed:
             for name, fit in self._near_names(mention):
                 marks = float(set(parts_of(name).marks) == set(parts_of(mention).marks))
@@ -62,27 +77,25 @@ class GeneMatcher:
         for vocabulary in self.known.listed:
             index = vocabulary.index
             for row in dict.fromkeys((*index.exact(name), *index.spaced_otherwise(name))):
-                id, is_symbol = vocabulary.owner(row)
-                if id:
-                    listed = index.names[row]
-                    kind = (
-                        "symbol"
-                        if is_symbol
-                        else "full name"
-                        if [listed] == vocabulary.names(id)[1:2]
-                        else "alias"
-                    )
-                    same = {
-                        "same letters": closed_up(listed) == closed_up(name),
-                        "as written": listed == name,
-                    }
-                    owners[genes := self.orthologs((id,))].add(id)
-                    same["in several species"] = len(owners[genes]) > 1
-                    _add(found[genes], {kind: 1.0} | {k: float(v) for k, v in same.items()})
+                (id, is_symbol), listed = vocabulary.owner(row), index.names[row]
+                if not id or _is_false_plural(name, listed, is_symbol):
+                    continue
+                species, kind = vocabulary.traits(id)
+                is_full = bool(kind) and vocabulary.owner(row - 1) == (id, True)
+                owners[genes := self.orthologs((id,))].add(id)
+                evidence = {
+                    "symbol" if is_symbol else "full name" if is_full else "alias": 1.0,
+                    "same letters": float(closed_up(listed) == closed_up(name)),
+                    "as written": float(listed == name),
+                    "same capitals": float(_capitals(listed) == _capitals(name)),
+                    "in several species": float(len(owners[genes]) > 1),
+                }
+                _add(found[genes], evidence | {species: 1.0} if species else evidence)
         links = self.known.links(name)
         for each in self.known.annotated if not links else ():
             for row in each.index.spaced_otherwise(name)[:1]:
-                links = self.known.links(each.index.names[row])
+                if not _is_false_plural(name, each.index.names[row], is_symbol=False):
+                    links = self.known.links(each.index.names[row])
         for genes in dict.fromkeys(map(self.orthologs, links)):
             count = sum(links[concepts] for concepts in genes)
             found[genes] |= {"annotated": count / (links.total() + 0.5), "documents": math.log1p(count)}
@@ -95,17 +108,35 @@ class GeneMatcher:
                 if fit > 1.1:
                     yield source.index.names[row], fit
 
-    def _same_symbol(self, concepts: ConceptSet) -> Orthologs:
-        listed = self.known.listed
-        symbols = [names[0] for each in listed if len(concepts) == 1 and (names := each.names(concepts[0]))]
+    def _orthologs(self, concepts: ConceptSet) -> Orthologs:
+        """Several genes have orthologs in each species that has one for all of them."""
+        if len(concepts) == 1:
+            return tuple(zip(self._group(concepts[0])))
+        members = [{self.known.species_of(id): id for (id,) in self.orthologs((own,))} for own in concepts]
+        shared = [species for species in members[0] if species and all(species in each for each in members)]
+        sets = tuple(tuple(sorted({each[species] for each in members})) for species in shared)
+        return sets if concepts in sets else (concepts,)
+
+    def _group(self, id: str) -> list[str]:
+        """Those of a table of orthologs, and for the species that it lacks, the genes with the same symbol."""
+        tabled = self._tabled(id)
+        symbol = self.known.name(tabled[0] if tabled else id).casefold()
         same = {
-            (owner[0],)
-            for each in listed
-            for symbol in symbols[:1]
+            owner[0]
+            for each in self.known.listed
             for row in each.index.exact(symbol)
-            if all(owner := each.owner(row)) and each.index.names[row].casefold() == symbol.casefold()
+            if all(owner := each.owner(row)) and each.index.names[row].casefold() == symbol
         }
-        return tuple(sorted({concepts, *same}))
+        in_order = sorted(same, key=lambda own: (self.known.species_of(own) != HUMAN.id, own))
+        group = tabled or (in_order and self._tabled(in_order[0]))
+        covered = set(map(self.known.species_of, group))
+        more = [own for own in in_order if not (self.known.species_of(own) in covered or self._tabled(own))]
+        # A table's gene with no human ortholog shares its symbol by chance.
+        group = group if len(group) == 1 else [*group, *more]
+        return group if id in group else [id]
+
+    def _tabled(self, id: str) -> list[str]:
+        return next(filter(None, (table.group(id) for table in self._tables)), [])
 
     def annotated_ortholog(self, genes: Orthologs, species: str) -> Orthologs:
         """The id, if any, that corpora gave to one of these genes' names in a species that has no vocabulary."""
@@ -117,15 +148,44 @@ class GeneMatcher:
     def _prior(self, genes: Orthologs) -> Evidence:
         listed, ids = self.known.listed, [concepts[0] for concepts in genes]
         names = max((len(each.names(id)) for each in listed for id in ids), default=0)
-        kinds = {each.traits(id)[1] for each in listed for id in ids}
+        kinds = self._kinds(genes)
         return {
             "uses": math.log1p(sum(each.uses[ids] for each in self.known.annotated for ids in genes)),
             "names": math.log1p(names) / 2,
             "unlisted": float(not names),
             "several ids": float(len(genes[0]) > 1),
-            "codes": float("protein-coding" in kinds),
-            "doubtful": float(kinds <= {"", "pseudo", "unknown"} and bool(names)),
+            "codes": float(_CODING in kinds or (bool(names) and not kinds)),
+            "doubtful": float(kinds <= {"pseudo", "unknown"} and bool(kinds)),
         }
+
+    def _kinds(self, genes: Orthologs) -> set[str]:
+        """Empty where no vocabulary says. Such a gene is taken to code, as most that papers name do."""
+        return {each.traits(ids[0])[1] for each in self.known.listed for ids in genes} - {""}
+
+
+def is_named(evidence: Evidence) -> bool:
+    """Whether the mention is one of the gene's names, and not just like one or like its family's."""
+    return "near" not in evidence and "only as first member" not in evidence
+
+
+def qualified(how: str, evidence: Evidence) -> Evidence:
+    return {key if key.startswith(SPECIES) else f"{how} {key}": value for key, value in evidence.items()}
+
+
+def spell_greek(mention: str) -> str:
+    """Corpora and vocabularies write "ERalpha"."""
+    return mention if mention.isascii() else mention.translate(_GREEK_NAMES)
+
+
+def _is_false_plural(name: str, listed: str, is_symbol: bool) -> bool:
+    """The last letter of ERAS or KRAS is no plural ending."""
+    if name.endswith(("s", "S")):
+        return name[-1] == "S" and not listed.endswith(("s", "S")) and " " not in listed
+    return listed.endswith(("s", "S") if is_symbol else "S") and " " not in listed and " " not in name
+
+
+def _capitals(name: str) -> str:
+    return "".join(filter(str.isupper, name))
 
 
 def without_fillers(mention: str) -> str:
@@ -137,8 +197,10 @@ def _other_forms(mention: str) -> list[str]:
     """Other ways to write a name: "TNF-alpha protein" as "TNF-alpha" and "TNF-a"."""
     bare = without_fillers(mention)
     forms = [bare, _PREFIX.sub("", bare), " ".join(_BRACKETS.sub(" ", bare).split())]
+    if _YEAST_PROTEIN.fullmatch(bare):
+        forms.append(bare[:-1])
     if micro := _MICRO_RNA.fullmatch(bare):
-        forms += [f"MIR{micro[1]}", f"MIR{micro[1]}-1"]
+        forms += [f"MIR{micro[1]}{ending}" for ending in ("", "-1", "a")]
     spelled = [_INITIAL.sub(lambda initial: f" {_SPELLED[initial[0]]} ", form).strip() for form in forms]
     forms += [_GREEK_LETTER.sub(lambda name: _GREEK.get(name[0].lower(), name[0]), form) for form in forms]
     forms += spelled

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from corpora.document import Candidate
+from corpora.text.term_keys import name_words
 from model.linking.candidates.annotated import AnnotatedMentions, ConceptSet
 from model.linking.candidates.ranking import MOST_CANDIDATES, Evidence
 from model.linking.candidates.species import with_species
@@ -35,6 +36,7 @@ class KnownConcepts:
             cached(self._variants),
             cached(self._weight),
         )
+        self.words_of = lru_cache(maxsize=5000)(self._words_of)
         self.children, self.links = cached(self._children), cached(self._links)
         # A mention's repeats share one ranking, and a well-known mention has the same in most documents.
         self.species_of, self.offer = cached(self._species_of), lru_cache(maxsize=5000)(self._offer)
@@ -55,6 +57,12 @@ class KnownConcepts:
                 scores.setdefault(concept, probability)
         offered = list(scores.items())[: max(MOST_CANDIDATES, len(ranking[0][0]))]
         return tuple(self.candidate(concept, round(score, 4)) for concept, score in offered)
+
+    def _words_of(self, concept: str) -> frozenset[str]:
+        """Those of all its names and mentions."""
+        names = [name for each in self.listed for name in each.names(concept)]
+        names += [name for each in self.annotated for name in each.names.get(concept, ())]
+        return frozenset(name_words(" ".join(names)))
 
     def _species_of(self, concept: str) -> str:
         """Empty unless it is a gene whose species is known."""

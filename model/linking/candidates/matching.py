@@ -9,12 +9,14 @@ from model.linking.candidates.annotated import ConceptSet
 from model.linking.candidates.known import KnownConcepts
 from model.linking.candidates.mentions import split_composite
 from model.linking.candidates.near import near_matches
+from model.linking.candidates.own_names import OwnNames
 from model.linking.candidates.ranking import ConceptMatch, Evidence, MatchList, Ranker
 from model.vocabularies.word_order import parts_of
 
 _SETTLED = 2  # Documents. A mention that was annotated so often is not looked for among other names.
 _CACHED_MENTIONS = 5000
 _MOST_RIVALS = 4
+_OF_A_DEFINITION = 0.72  # By weight. Two words of three are not enough.
 _ENOUGH = 8  # Matches, beyond which a neighbour in the hierarchy is not added.
 
 
@@ -26,6 +28,7 @@ class ConceptMatcher:
         self.parents = self.known.parents
         self._is_chemical = is_chemical
         self.matches = lru_cache(maxsize=_CACHED_MENTIONS)(self._matches)
+        self.own_names = OwnNames(known, lambda name: self.matches(name, name).ranked(()), is_chemical)
         self._read = lru_cache(maxsize=_CACHED_MENTIONS)(self._read_mention)
 
     def bare_match(self, concepts: ConceptSet, mention: str) -> ConceptMatch:
@@ -61,6 +64,8 @@ class ConceptMatcher:
         for concepts, evidence in (exact or self._composite(mention)).items():
             add(concepts, evidence)
         for concepts, evidence in self._read(written)[0].items() if written != mention else ():
+            if concepts not in exact and not self._may_stand_for(mention, concepts):
+                continue
             short = {
                 "short form": 1.0,
                 "short form annotated": evidence.get("annotated", 0.0),
@@ -77,6 +82,19 @@ class ConceptMatcher:
             evidence.update(shared)
             evidence.update(self.known.prior(concepts))
         return MatchList.of(self._ranker, list(found.values()))
+
+    def _may_stand_for(self, long_form: str, concepts: ConceptSet) -> bool:
+        """What a short form meant elsewhere counts only if the concept's names have the words of its definition.
+
+        A chemical's systematic name is exempt, since vocabularies seldom spell it as a paper does.
+        """
+        if self._is_chemical and any(map(str.isdigit, long_form)):
+            return True
+        own, total, shared = frozenset().union(*map(self.known.words_of, concepts)), 0.0, 0.0
+        for word in parts_of(long_form).words:
+            total += (weight := self.known.weight(word))
+            shared += weight * (word in own or not own.isdisjoint(self.known.variants(word)))
+        return shared >= _OF_A_DEFINITION * total
 
     def _alternatives(self, best: ConceptSet) -> Iterator[tuple[ConceptSet, Evidence]]:
         """What annotators have taken in place of a concept, and then its neighbours in the hierarchy."""

@@ -36,16 +36,21 @@ class ConceptMatch(NamedTuple):
 
 
 class Ranker:
-    """One hidden layer beside a linear term, from the JSON that `benchmarks.linking_weights` writes."""
+    """One hidden layer beside a linear term, from the JSON that `benchmarks.starter.linking_weights` writes.
+
+    Evidence of a kind that it was not fitted on counts for nothing.
+    """
 
     def __init__(self, stored: bytes) -> None:
         self.stored, weights = stored, json.loads(stored)
-        self.features = rows = {feature: row for row, feature in enumerate(weights["inputs"])}
-        # (features, 1 + hidden units): the linear term comes first.
-        self.inputs = np.array(list(weights["inputs"].values()), np.float32)
+        rows = {feature: row for row, feature in enumerate(weights["inputs"])}
+        # (features + 1, 1 + hidden units): the linear term comes first, and a row of zeros last.
+        self.inputs = np.pad(np.array(list(weights["inputs"].values()), np.float32), ((0, 1), (0, 0)))
         self.outputs = np.array(weights["outputs"], np.float32)
         # The rows of some features, and then -1. The same few sets of them come again and again.
-        self._columns = cache(lambda features: array("h", [*map(rows.__getitem__, features), -1]).tobytes())
+        self._columns = cache(
+            lambda features: array("h", [*(rows.get(f, len(rows)) for f in features), -1]).tobytes()
+        )
 
     def sums(self, evidence: Sequence[Evidence], start: Array | None = None) -> Array:
         """What the evidence adds to each unit, or to the sums at the `start`: (matches, 1 + hidden units)."""
@@ -63,11 +68,6 @@ class Ranker:
     def probabilities(self, sums: Array) -> list[float]:
         shares: list[float] = _loops().match_probabilities(sums, self.outputs).tolist()
         return shares
-
-
-class Rankers(NamedTuple):
-    names: Ranker
-    genes: Ranker
 
 
 @dataclass(frozen=True, eq=False)

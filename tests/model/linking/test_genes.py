@@ -208,3 +208,87 @@ def test_family_stands_for_the_members_that_the_text_names():
 
 def test_long_form_that_no_vocabulary_lists_follows_its_short_form():
     assert numbers("[Tissue necrotising factor] ([TNF]) rose.") == [[1], [1]]
+
+
+def with_species(marked, **taxa):
+    """The genes' numbers, in a text whose other organisms are linked to these taxa."""
+    given = document(marked, "Gene")
+    named = [
+        Span(at := given.text.index(name), at + len(name), "Species", concepts=(f"NCBITaxon:{taxon}",))
+        for name, taxon in ((name.replace("_", " "), taxon) for name, taxon in taxa.items())
+    ]
+    spans = Linker().link(given.text, [*given.spans, *named], vocabularies=VOCABULARIES)
+    return [[int(id.partition(":")[2]) for id in span.concepts] for span in spans[: len(given.spans)]]
+
+
+@pytest.mark.parametrize(
+    ("marked", "taxa", "expected"),
+    [
+        ("Listeria monocytogenes raised [TNF].", {"Listeria_monocytogenes": 1639}, [[1]]),
+        ("Plasmodium berghei raised [TNF] in mice.", {"Plasmodium_berghei": 5821}, [[101]]),
+        ("[TnfA] of Listeria monocytogenes is secreted.", {"Listeria_monocytogenes": 1639}, [[]]),
+        ("[TNF] was stained with a rabbit polyclonal antibody.", {"rabbit": 9986}, [[1]]),
+        ("Goat anti-rabbit serum found [TNF].", {"Goat": 9925, "rabbit": 9986}, [[1]]),
+        ("An antiserum raised in rabbits found [TNF].", {}, [[1]]),
+        ("[TNF] rose in rabbits.", {"rabbits": 9986}, [[]]),
+    ],
+)
+def test_microbe_or_reagent_leaves_the_host_its_genes(marked, taxa, expected):
+    assert with_species(marked, **taxa) == expected
+
+
+def test_ortholog_lends_its_names_whatever_its_symbol():
+    concepts = [
+        Concept("Tnfx", "NCBIGene:201", species=RAT),
+        Concept("Mmp2", "NCBIGene:202", species=RAT),
+        Concept("Mmp9", "NCBIGene:203", species=RAT),
+        Concept("AR", "NCBIGene:304", species="NCBITaxon:4932"),
+    ]
+    rats = Vocabulary.build(concepts, orthologs=[["NCBIGene:1", "NCBIGene:201"], ["NCBIGene:304"]])
+    taught = [document(f"[Zorks=NCBIGene:2=NCBIGene:3] rose in {n} patients.", "Gene") for n in range(3)]
+    listed = {"Gene": [*VOCABULARIES["Gene"], rats]}
+    linker = learn_links(labels=["Gene"], documents=taught, vocabularies=listed, shipped={})
+
+    def ids(marked):
+        given = document(marked, "Gene")
+        return [id.partition(":")[2] for id in linker.link(given.text, given.spans)[0].concepts]
+
+    assert ids("[Tumor necrosis factor] rose in rats.") == ["201"]
+    assert ids("[Gelatinase B] rose in rats.") == ["203"]
+    assert ids("[Zorks] rose in rats.") == ["202", "203"]
+    assert ids("[Androgen receptor] was put into yeast.") != ["304"]
+
+
+@pytest.mark.parametrize(
+    ("mention", "expected"),
+    [("PRα", 1), ("PRAS", 2), ("miR-17", 4), ("hsa-miR-17-5p", 4), ("let-7b", 5)],
+)
+def test_greek_letter_is_no_plural_and_a_micro_rna_is_no_protein(mention, expected):
+    proteins = genes(
+        HUMAN, {1: ("PGR", "progesterone receptor", "PR-alpha"), 2: ("PRAS",), 3: ("GDX", "MIR17")}
+    )
+    rnas = Vocabulary.build(
+        Concept(symbol, f"NCBIGene:{number}", species=HUMAN, kind="ncRNA")
+        for number, symbol in ((4, "MIR17-1"), (5, "MIRLET7B"))
+    )
+    [span] = Linker().link(mention, [Span(0, len(mention), "Gene")], vocabularies={"Gene": [proteins, rnas]})
+    assert [candidate.id for candidate in span.candidates] == [f"NCBIGene:{expected}"]
+
+
+def test_family_name_does_not_plainly_name_its_first_member():
+    listed = {"Gene": [genes(HUMAN, {1: ("ZAP1",), 2: ("KIN2",)})]}
+    text = "ZAP/KIN2"
+    [span] = Linker().link(text, [Span(0, len(text), "Gene")], vocabularies=listed)
+    assert span.concepts != ("NCBIGene:1", "NCBIGene:2")
+
+
+def test_species_of_a_gene_is_found_without_reading_every_naming(monkeypatch):
+    def words_read(sentences):
+        sentence, read = "TNF rose in mice and men. ", []
+        spoken = TextSpecies(sentence * sentences)
+        monkeypatch.setattr(spoken, "_word_at", lambda start: read.append(start) or "TNF")
+        for number in range(sentences):
+            spoken.at(number * len(sentence))
+        return len(read)
+
+    assert words_read(200) <= 10 * words_read(20)

@@ -189,7 +189,7 @@ def test_saved_linker_answers_alike(tmp_path):
 
 def test_linker_ranks_by_its_folders_weights_and_an_older_folder_by_the_starters(tmp_path):
     LINKER.save(tmp_path)
-    weights = json.loads((path := tmp_path / "linker.names.json").read_bytes())
+    weights = json.loads((path := tmp_path / "linker.ranker.json").read_bytes())
     weights["inputs"]["bias"][0] -= 100
     path.write_text(json.dumps(weights))
     doubting = Linker.load(tmp_path)
