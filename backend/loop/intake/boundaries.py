@@ -16,7 +16,8 @@ from corpora.text.layer import Layer
 def without_covered(document: Document) -> Document:
     """A mention that the curator marked takes the place, and the lines, of a shorter suggestion under its label."""
     marked = Layer(span for span in document.spans if UNTOUCHED not in span.provenance)
-    heirs, covered = {}, defaultdict(list)
+    heirs: dict[str | None, str] = {}
+    covered: dict[str | None, list[str]] = defaultdict(list)
     for span in sorted((s for s in document.spans if UNTOUCHED in s.provenance), key=_length, reverse=True):
         over = (other for other in marked.touching(span.start, span.end) if other.label == span.label)
         longer = min((other for other in over if _length(other) > _length(span)), key=_length, default=None)
