@@ -8,7 +8,9 @@ from uuid import NAMESPACE_URL, uuid5
 
 from backend.domain.digests import digest
 from backend.domain.projects import Project
+from backend.domain.revisions import Revision
 from backend.loop.intake import recording
+from backend.loop.mending.history import at_own_time
 from backend.store import Store
 from backend.studio import payloads, reading
 from backend.studio.api import Studio, StudioError
@@ -57,10 +59,17 @@ class Change:
     prediction: int | None = None
 
 
-def own_annotation(task: payloads.Task, curator: str) -> payloads.Annotation | None:
-    """The curator's last work on the task or, failing that, their skip."""
+def own_annotation(
+    task: payloads.Task, curator: str, history: Sequence[Revision] = ()
+) -> payloads.Annotation | None:
+    """The curator's last work on the task or, failing that, their skip. The `history` tells a mend from their work."""
+    times = {(r.annotation_id, r.made_at): at_own_time(r, history).made_at for r in history}
     own = (annotation for annotation in task.annotations if annotation.completed_by == curator)
-    return max(own, key=lambda one: (not one.was_cancelled, one.updated_at), default=None)
+    return max(
+        own,
+        key=lambda one: (not one.was_cancelled, times.get((one.id, one.updated_at), one.updated_at)),
+        default=None,
+    )
 
 
 def own_draft(task: payloads.Task, annotation: payloads.Annotation | None) -> payloads.Draft | None:

@@ -14,6 +14,7 @@ from backend.domain.projects import Project
 from backend.loop.training.sources import LinkedSources, linked
 from backend.loop.versions.lineage import find_model, model_labels, serving_version
 from backend.store import Store, revisions
+from backend.store.mending import mends
 from backend.store.training import runs
 
 REQUESTED = "requested"
@@ -40,6 +41,8 @@ def outlook(store: Store, project: Project, *, at: datetime | None = None) -> Ou
         done = [run for run in history if run.outcome not in (None, "failed")]
         changes = revisions.changes_since(session, project.id, done[0].clock if done else 0)
         version = serving_version(session, project)
+        # Half-mended work contradicts itself.
+        is_mending = any(m.project_id == project.id and not m.problem for m in mends.running(session))
         known = model_labels(session, version)
     sources = linked(store, project, known)
     changed = inputs_changed(store, project, sources)
@@ -65,7 +68,7 @@ def outlook(store: Store, project: Project, *, at: datetime | None = None) -> Ou
         cause = "schedule"
     return Outlook(
         # A request stays due even so, since only a run can answer it.
-        cause=cause if cause == REQUESTED or not refusal(project) else None,
+        cause=cause if cause == REQUESTED or not (refusal(project) or is_mending) else None,
         kind="full" if full else "update",
         new_corrections=changes.count,
         next_scheduled=schedule_tick(settings.schedule, at),

@@ -14,7 +14,7 @@ from backend.loop.intake.recording import preview
 from backend.loop.projects import reload
 from backend.loop.suggesters.blind import is_blind
 from backend.loop.suggesters.serving import SuggestionService
-from backend.store import annotations, projects, tasks
+from backend.store import annotations, projects, revisions, tasks
 from backend.studio import payloads, reading, rewriting, writer
 from backend.studio.annotations import read_annotation
 from backend.studio.api import Studio
@@ -78,7 +78,9 @@ class Desk:
         listed = studio.task(self.project.studio_id, task_id)
         task = self._kept(studio, listed, task_id)
         assistant, text = self._assistant(task), task.document.text
-        own = writer.own_annotation(listed, self.curator.id)
+        with self.suggester.store.read() as session:
+            history = revisions.of_tasks(session, self.project.id, [task_id])
+        own = writer.own_annotation(listed, self.curator.id, history)
         draft = writer.own_draft(listed, own)
         basis = Basis(seen=writer.Seen.of(listed, own, draft))
         state = (

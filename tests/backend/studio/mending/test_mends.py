@@ -6,6 +6,8 @@ from backend.loop.gold.resolving import resolve
 from backend.loop.gold.settling import adjudicate
 from backend.loop.mending import orders
 from backend.loop.mending.planning import Scope
+from backend.loop.projects import configure
+from backend.loop.training.due import outlook
 from backend.reports.progress.outcomes import progress
 from backend.reports.quality.agreement import agreement
 from backend.reports.quality.disagreements import find_dispute
@@ -16,7 +18,7 @@ from backend.studio.label_config import parse
 from corpora.errors import UserError
 from tests.backend.curators import written
 from tests.backend.lines import ASPIRIN, ASTHMA, FEVER, GOUT, HEPARIN, pairs
-from tests.backend.page import StudioAs
+from tests.backend.page import StudioAs, Tab
 from tests.backend.studio.mending.lead import Killed
 
 TEXT = "Aspirin caused wheezing and gout. The asthma eased, and Gout did too."
@@ -149,6 +151,13 @@ def test_agreement_time_and_the_latest_curator_are_as_before(studio, lead):
     assert (measured(), gold(studio)) == (before, [[DRUG, ASTHMATIC]])
 
 
+def test_page_opens_the_annotation_that_counts_though_a_mend_saved_another_later(suggester, studio, lead):
+    task = studio.save(TEXT, GOUTY).task
+    studio.save(task, ASTHMATIC)
+    lead.mend("remove", "gout")
+    assert Tab(suggester, studio, task).shown() == [("asthma", "Disease", ASTHMA)]
+
+
 def test_outvoted_mention_is_found_by_its_concept(studio, lead):
     first = studio.save(TEXT, GOUTY)
     studio.save(first.task, DRUG, by=2)
@@ -254,6 +263,18 @@ def test_mend_goes_on_or_is_undone_after_a_kill(studio, lead, webhooks, undone):
     else:
         assert (lead.go_on(previewed).annotations, gold(studio)) == (3, [[DRUG]] * 3)
         assert [work.opinions[0].mend.number for work in tasks(studio)] == [1] * 3
+
+
+def test_training_waits_for_the_end_of_a_mend(studio, lead):
+    for number in range(2):
+        studio.save(f"{TEXT} {number}", GOUTY)
+    configure(lead.store, studio.project.stored, {"retrain_after": 1})
+    lead.api.dies_after, previewed = 1, lead.preview("remove", "gout")
+    with pytest.raises(Killed):
+        lead.confirm(previewed)
+    assert outlook(lead.store, studio.project.stored).cause is None
+    lead.go_on(previewed)
+    assert outlook(lead.store, studio.project.stored).cause == "2 new corrections"
 
 
 def test_outage_holds_a_mend_up_and_loses_nothing(studio, lead):
