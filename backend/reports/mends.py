@@ -53,7 +53,7 @@ class MendReport:
 
 @dataclass(frozen=True, slots=True)
 class ListedGuideline:
-    """One that was laid down under several `labels` at once is listed once."""
+    """One that was laid down under several `labels` at once is listed once. Under all, it has none."""
 
     guideline: Guideline
     ids: tuple[int, ...]
@@ -104,18 +104,19 @@ def changed_lines(store: Store, mend: Mend, limit: int | None) -> list[ChangedLi
 
 def list_guidelines(store: Store, project: Project) -> list[ListedGuideline]:
     with store.read() as session:
-        return listed(guidelines.standing(session, project.id))
+        return listed(guidelines.standing(session, project.id), project)
 
 
-def listed(found: Iterable[Guideline]) -> list[ListedGuideline]:
+def listed(found: Iterable[Guideline], project: Project) -> list[ListedGuideline]:
     def gist(one: Guideline) -> object:
         return replace(one.rule, label=None), one.note, one.mend, one.made_at and one.made_at.date()
 
+    def labels(own: Sequence[Guideline]) -> tuple[str, ...]:
+        named = tuple(one.rule.label for one in own if one.rule.label)
+        return () if len(named) > 1 and set(named) >= set(project.label_names) else named
+
     groups = (list(group) for _, group in groupby(found, key=gist))
-    return [
-        ListedGuideline(own[0], tuple(g.id for g in own), tuple(g.rule.label for g in own if g.rule.label))
-        for own in groups
-    ]
+    return [ListedGuideline(own[0], tuple(g.id for g in own), labels(own)) for own in groups]
 
 
 def published_guidelines(
@@ -123,7 +124,7 @@ def published_guidelines(
 ) -> tuple[dict[str, Any], Section]:
     """For a datasheet: the guidelines that stood at that time, in JSON and in words."""
     with store.read() as session:
-        found = listed(guidelines.as_of(session, project.id, as_of or now()))
+        found = listed(guidelines.as_of(session, project.id, as_of or now()), project)
         done = [
             m
             for m in mends.confirmed(session, project.id)

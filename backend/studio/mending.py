@@ -28,7 +28,8 @@ _AT_ONCE = 50
 
 def choices(project: Project) -> list[Control]:
     """Those that a mention can have."""
-    return [c for c in parse(project.label_config).controls if c.per_mention and c.options]
+    config = reading.config_of(project.label_config)
+    return [c for c in config.controls if c.per_mention and c.options] if config else []
 
 
 def checked(project: Project, rule: Rule) -> Rule:

@@ -20,6 +20,8 @@ Way = TypeVar("Way", bound=Hashable)
 _SAME_DOCUMENT = 2
 # Votes on the side of the curator, so that one dissenting document is weak evidence.
 _BENEFIT = 1.5
+# A doubt has a clear cure where more than half of the votes are for it.
+_CLEAR = 0.5
 _UNMARKED, _CUT = "", "\n"
 
 
@@ -122,7 +124,16 @@ def _by_marking(uses: Sequence[_Use], documents: Mapping[int, Document]) -> Iter
         place, label = use.span or use, use.span.label if use.span else None
         yield (
             use.task_id,
-            Doubt(kind, place.start, place.end, label, weight, reason, example, cure=cures.get(kind)),
+            Doubt(
+                kind,
+                place.start,
+                place.end,
+                label,
+                weight,
+                reason,
+                example,
+                cure=cures.get(kind) if weight > _CLEAR else None,
+            ),
         )
 
 
@@ -156,5 +167,9 @@ def _by_concept(uses: Sequence[_Use], documents: Mapping[int, Document]) -> Iter
                 f"Linked to {own} here, but to {rival} in {poll.counts[rival]:,} of {len(links):,} places."
             )
             words = documents[use.task_id].text[use.start : use.end]
-            cure = Rule("relink", words, label, to_concepts=tuple(rival.split(", ")))
+            cure = (
+                Rule("relink", words, label, to_concepts=tuple(rival.split(", ")))
+                if weight > _CLEAR
+                else None
+            )
             yield use.task_id, Doubt("concept", use.start, use.end, label, weight, reason, example, cure=cure)

@@ -92,6 +92,7 @@ def _page(store: Store, project: Project, mend: Mend, problem: str | None = None
         left=paged(found.left),
         back=back,
         workers=workers,
+        first=next(iter(mending.due(store, project.id)), mend),
         longest=orders.LONGEST_NOTE,
         needs=None if store.settings.label_studio_token else mending.NEEDS_TOKEN,
     )

@@ -44,7 +44,7 @@ def test_suggestions_follow_a_guideline_until_it_is_undone_or_lifted(suggester, 
     assert suggested(suggester, studio, text) == [f"Bronchial asthma={FEVER}", before[2]]
     assert listed(studio) == [
         f"Give {FEVER} to a mention, in place of {ASTHMA}.",
-        "Do not mark “gout” as Disease or Chemical. Too vague.",
+        "Do not mark “gout”. Too vague.",
     ]
     lead.undo(removal.mend)
     [relinking] = list_guidelines(lead.store, studio.project.stored)
