@@ -1,10 +1,11 @@
 """The time of a page of the concordance at 1,000 annotations and at 100,000, and what indexing one costs.
 
-    python -m benchmarks.concordance FILE...
+    python -m benchmarks.concordance FILE... [--characters N]
 
 The files have abstracts with mentions, concepts and relations, as BioRED's do. They are stored over and over as the
 work of four simulated curators, and the larger project is a hundred copies of the smaller, made in SQL. In both, the
 last 50 tasks alone have the word "zyxitis". Times are processor time, and the median of seven turns.
+`--characters` keeps only the start of each abstract, without relations, for a far shorter run.
 """
 
 import argparse
@@ -12,10 +13,12 @@ import shutil
 import statistics
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
+
+from flask.testing import FlaskClient
 
 from backend.domain.clock import now
 from backend.domain.projects import ProjectKey
@@ -24,11 +27,12 @@ from backend.domain.schema import Label
 from backend.domain.tasks import Task
 from backend.loop import mention_index, projects
 from backend.loop.intake.recording import Submission, record
-from backend.reports.concordance import Search, occurrences, treatments
+from backend.reports.concordance import Search, treatments
 from backend.settings import Settings
 from backend.store import Store
 from backend.store import mention_index as rows
 from backend.store.store import DATABASE_FILE
+from backend.web import create_app
 from benchmarks.machine import hardware
 from benchmarks.synthetic import ID_STEP, multiply
 from corpora import Document, read
@@ -45,12 +49,18 @@ def submissions(
         yield Submission(revision, Task(id, Document(marked.text), str(id)), [])
 
 
-def page_seconds(store: Store, search: Search, from_task: int) -> float:
-    project, began = projects.find(store, 1), time.process_time()
-    treatments(store, project, search)
-    found = list(islice(occurrences(store, project, search, from_task=from_task), PAGE))
-    assert len(found) == PAGE, f"{search} fills no page"
-    return time.process_time() - began
+def opening(document: Document, characters: int) -> Document:
+    text = document.text[:characters].rpartition(" ")[0]
+    return Document(text, spans=tuple(span for span in document.spans if span.end <= len(text)))
+
+
+def page_seconds(client: FlaskClient, search: Mapping[str, str], from_task: int) -> float:
+    """From the request to the finished HTML."""
+    began = time.process_time()
+    page = client.get("/projects/1/concordance", query_string={**search, "from": from_task})
+    seconds = time.process_time() - began
+    assert page.text.count('class="excerpt"') >= PAGE, f"{search} fills no page"
+    return seconds
 
 
 def compare(documents: Sequence[Document], folder: Path) -> None:
@@ -73,13 +83,13 @@ def compare(documents: Sequence[Document], folder: Path) -> None:
     shutil.copytree(folder / "small", folder / "large")
     multiply(folder / "large" / DATABASE_FILE, COPIES)
     searches = {
-        "A common word": Search(term),
-        "The same, as one label and concept": Search(term, label, concept),
-        "Two common words, unmarked": Search("in the", marked=False),
-        "A rare word after a common one": Search("with zyxitis"),
-        "A concept": Search(label=label, concept=concept),
-        "A label": Search(label=labels[0]),
-        "A curator and a word": Search(term, curator="2"),
+        "A common word": {"words": term},
+        "The same, as one label and concept": {"words": term, "label": label, "concept": concept},
+        "Two common words, unmarked": {"words": "in the", "unmarked": "1"},
+        "A rare word after a common one": {"words": "with zyxitis"},
+        "A concept": {"concept": concept},
+        "A label": {"label": label},
+        "A curator and a word": {"words": "of", "curator": "2"},
     }
     with (
         Store(Settings(home=folder / "small", database_url=None)) as small,
@@ -92,10 +102,11 @@ def compare(documents: Sequence[Document], folder: Path) -> None:
                 projects.find(store, 1),
                 submissions(documents, COPIES * ID_STEP, PAGE, " With zyxitis."),
             )
+        clients = {store: create_app(store).test_client() for store in middles}
         print(f"| Search | {SMALL:,}, ms | {SMALL * COPIES:,}, ms | Ratio |\n|---|---|---|---|")
         for title, search in searches.items():
             turns = [
-                [page_seconds(store, search, middle) for store, middle in middles.items()]
+                [page_seconds(clients[store], search, middle) for store, middle in middles.items()]
                 for _ in range(TURNS)
             ]
             few, many = map(statistics.median, zip(*turns, strict=True))
@@ -105,7 +116,9 @@ def compare(documents: Sequence[Document], folder: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("files", type=Path, nargs="+")
-    files = parser.parse_args().files
+    parser.add_argument("--characters", type=int)
+    given = parser.parse_args()
+    found = [opening(one, given.characters) if given.characters else one for one in read(given.files)]
     print(f"{hardware()}\n")
     with tempfile.TemporaryDirectory() as temporary:
-        compare(list(read(files)), Path(temporary))
+        compare(found, Path(temporary))
