@@ -45,6 +45,7 @@ class GeneMatcher:
         cached = lru_cache(maxsize=20_000)
         self.matches, self.prior = cached(self._matches), cached(self._prior)
         self.orthologs, self._exact = cached(self._orthologs), cached(self._named)
+        self._tabled, self._completed = cached(self._in_table), cached(self._with_symbol)
 
     def _matches(self, written: str) -> Matches:
         """The evidence for a gene also has, as keys, the species for which it has such a name."""
@@ -117,26 +118,31 @@ class GeneMatcher:
         sets = tuple(tuple(sorted({each[species] for each in members})) for species in shared)
         return sets if concepts in sets else (concepts,)
 
-    def _group(self, id: str) -> list[str]:
+    def _group(self, id: str) -> tuple[str, ...]:
         """Those of a table of orthologs, and for the species that it lacks, the genes with the same symbol."""
-        tabled = self._tabled(id)
-        symbol = self.known.name(tabled[0] if tabled else id).casefold()
+        if len(tabled := self._tabled(id)) == 1:
+            return tabled
+        group = self._completed(tabled, self.known.name(tabled[0] if tabled else id).casefold())
+        return group if id in group else (id,)
+
+    def _with_symbol(self, tabled: tuple[str, ...], symbol: str) -> tuple[str, ...]:
         same = {
             owner[0]
             for each in self.known.listed
             for row in each.index.exact(symbol)
-            if all(owner := each.owner(row)) and each.index.names[row].casefold() == symbol
-        }
+            if each.index.names[row].casefold() == symbol and all(owner := each.owner(row))
+        }.difference(tabled)
+        if not same:
+            return tabled
         in_order = sorted(same, key=lambda own: (self.known.species_of(own) != HUMAN.id, own))
-        group = tabled or (in_order and self._tabled(in_order[0]))
+        group = tabled or self._tabled(in_order[0])
         covered = set(map(self.known.species_of, group))
         more = [own for own in in_order if not (self.known.species_of(own) in covered or self._tabled(own))]
         # A table's gene with no human ortholog shares its symbol by chance.
-        group = group if len(group) == 1 else [*group, *more]
-        return group if id in group else [id]
+        return group if len(group) == 1 else (*group, *more)
 
-    def _tabled(self, id: str) -> list[str]:
-        return next(filter(None, (table.group(id) for table in self._tables)), [])
+    def _in_table(self, id: str) -> tuple[str, ...]:
+        return tuple(next(filter(None, (table.group(id) for table in self._tables)), ()))
 
     def annotated_ortholog(self, genes: Orthologs, species: str) -> Orthologs:
         """The id, if any, that corpora gave to one of these genes' names in a species that has no vocabulary."""
