@@ -13,6 +13,7 @@ from backend.loop.memory.teaching import memory_without
 from backend.loop.sharing.packaged import PackagedProject
 from backend.loop.suggesters.from_file import SUGGESTED, suggestion_record
 from backend.reports.known_terms import find_term, in_detail, list_terms, votes_on
+from backend.reports.mends import list_guidelines
 from backend.settings import Settings
 from backend.store import Store
 from corpora import Document, Span
@@ -249,6 +250,26 @@ def test_earlier_releases_pin_on_a_short_form_keeps_its_letter_case(tmp_path):
     with Store(Settings(home=home)) as store:
         memory = memory_without(store, project_in(store).stored, ())
     assert [memory.treatment(words, "Disease").action for words in ("ALL", "all")] == ["suggest", None]
+
+
+def test_earlier_releases_pinned_and_blocked_concepts_become_guidelines(tmp_path):
+    home = shutil.copytree(RELEASES / "0.2.0", tmp_path / "home")
+    concepts = json.dumps({"pinned": ["MESH:D006073"], "blocked": ["MESH:D001249"]})
+    with closing(sqlite3.connect(home / "curaloop.db")) as database, database:
+        [(row, words, label, studio_id)] = database.execute(
+            "SELECT terms.rowid, text, label, studio_id FROM terms JOIN projects ON projects.id = project_id LIMIT 1"
+        )
+        database.execute("UPDATE terms SET ruling = 'pinned', concepts = ? WHERE rowid = ?", (concepts, row))
+    with Store(Settings(home=home)) as store:
+        project = projects.find(store, studio_id)
+        treated = memory_without(store, project, ()).treatment(words, label)
+        listed = [one.guideline.rule for one in list_guidelines(store, project)]
+    assert (treated.action, treated.concepts, treated.blocked) == (
+        "suggest",
+        ("MESH:D006073",),
+        ("MESH:D001249",),
+    )
+    assert [rule.action for rule in listed if (rule.words, rule.label) == (words, label)] == ["add", "unlink"]
 
 
 def test_model_file_of_the_first_format_keeps_what_its_rulings_meant(tmp_path):
