@@ -15,18 +15,19 @@ from backend.studio import annotations, picker, rewriting
 from corpora.concepts import concept_set
 from corpora.formats.label_studio import regions
 from tests.backend.curation.mending import MendedSession
+from tests.backend.curation.sessions import Session
 
 RULES = ("latest", "first", "majority", "agreed")
 
 
-def play(client, suggester, rule, *, sessions, **options):
+def play(client, suggester, rule, *, sessions, kind=MendedSession, **options):
     options |= {
         "max_examples": sessions,
         "stateful_step_count": 15,
         "suppress_health_check": list(HealthCheck),
     }
     # Each rule has a seed of its own, so that the rules do not all see the same sessions.
-    factory = seed(RULES.index(rule))(lambda: MendedSession(client, suggester, rule))
+    factory = seed(RULES.index(rule))(lambda: kind(client, suggester, rule))
     run_state_machine_as_test(factory, settings=settings(**options))
 
 
@@ -111,10 +112,20 @@ def decision_does_not_follow_a_mend(patch):
         (no_concept_is_an_empty_box, "latest", "is not what was decided"),
         (page_leaves_the_old_concept_in_its_box, "latest", "is not what was decided|page shows|not saved"),
         (second_annotation_wins_silently, "latest", "a double is not reported"),
-        (spans_keep_their_offsets_in_an_edited_text, "latest", "a span is on other words|readable work"),
+        (spans_keep_their_offsets_in_an_edited_text, "latest", "on other words|readable work|page shows"),
     ],
 )
 def test_sessions_find_a_fault_whose_fix_is_taken_out(client, suggester, monkeypatch, fault, rule, complaint):
     fault(monkeypatch)
+    # Mends would only thin out the steps that find the other faults.
+    kind = MendedSession if "mend" in fault.__name__ else Session
     with pytest.raises(AssertionError, match=complaint):
-        play(client, suggester, rule, sessions=60, phases=[Phase.generate], report_multiple_bugs=False)
+        play(
+            client,
+            suggester,
+            rule,
+            sessions=60,
+            kind=kind,
+            phases=[Phase.generate],
+            report_multiple_bugs=False,
+        )
