@@ -96,8 +96,9 @@ class Relations(Layer):
             stored[pair] = stored.get(pair) or kept or None
         # A verdict on a variant's bare id passes to the lines that were drawn on it, in whichever genes.
         bare = {pair: pair.without_owners(past.decision.relation_rules) for own in then for pair in own.lines}
+        bare = {pair: plain for pair, plain in bare.items() if plain.ends != pair.ends}
         passed = {pair: stored[plain] for pair, plain in bare.items() if plain in stored}
-        replaced = set(bare.values()) - bare.keys()
+        replaced = set(bare.values()).difference(*(own.lines for own in then))
         stored = passed | {pair: kept for pair, kept in stored.items() if pair not in replaced}
         stored = under_present_rules(stored, past, then)
         decided = {pair: kept for pair, kept in stored.items() if not any(pair in own.lines for own in then)}

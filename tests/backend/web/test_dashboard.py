@@ -162,7 +162,7 @@ def test_long_list_is_paged_and_keeps_its_filter(client, project):
     project.annotate(" ".join([*names, "gout"]), *((name, "Disease") for name in [*names, "gout"]))
     first = parsed(client.get("/projects/1/terms?search=ZORB"))
     second = parsed(client.get("/projects/1/terms" + first.xpath("//a[@rel='next']/@href")[0]))
-    assert [name for page in (first, second) for name in page.xpath("//tbody/tr/th/a/text()")] == names
+    assert [name for page in (first, second) for name in page.xpath("//tbody/tr/th/a[1]/text()")] == names
     assert "51 to 60 of 60" in words(client.get("/projects/1/terms?search=zorb&page=99"))
 
 
