@@ -188,7 +188,8 @@ class StudioScreen(Screen):
         self._show("Regions", ".lsf-outliner")
         number = self.page.evaluate(f"id => {_REGION}.region_index", mark.region)
         index = self.page.locator(".lsf-outliner-item__index").get_by_text(str(number), exact=True)
-        box = self.page.locator(".lsf-outliner-item", has=index).get_by_test_id("textarea-region-input").first
+        row = self.page.locator(".lsf-outliner-item", has=index)
+        box = row.get_by_test_id("textarea-region-input").first
         # The list draws only the rows that are in view.
         self.page.locator(".lsf-outliner").hover()
         for scroll in (-100_000, *[300] * 30):
@@ -199,6 +200,10 @@ class StudioScreen(Screen):
         if box.input_value():
             self.press("Control+a")
         self._enter(typed)
+        # Each further id has a line of its own.
+        for _ in mark.ids[1:]:
+            (line := row.get_by_test_id("textarea-region-item").last).hover()
+            self.click(line.get_by_test_id("textarea-region-delete"))
 
     def _show(self, tab: str, panel: str) -> None:
         if not self.page.locator(panel).count():

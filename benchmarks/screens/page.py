@@ -5,13 +5,13 @@ from typing import Any
 
 from playwright.sync_api import Locator
 
+from backend.studio.curating.assistance import OFFERS
 from benchmarks.screens.curator import Screen
 from benchmarks.screens.work import Ends, Mark, Work, plain, searches, spelled
 from corpora.relations import TypedPair
 from corpora.variants import without_owner
 from tests.e2e.curate import CuratorsPage, ends_of
 
-_OFFERS = 8
 _SHOWN = """import('/curate/state.js').then(({state, rows, pairs}) => {
     const {pane, mentionId, pairKey, picker} = state;
     return {
@@ -79,14 +79,17 @@ class Page(Screen):
         def all_want_it(marks: list[Mark]) -> bool:
             return all((wanted := self.gold.at(other)) and wanted.ids == right.ids for other in marks)
 
+        other = self.page.locator(f"#row-{number} .other")
+        if all_want_it(row) and other.count() and (other.get_attribute("title"),) == right.ids:
+            return self.click(other)
         if all_want_it(row):
             self.click(self.page.locator(f"#row-{number} .concept"))
         else:
             self._choose(mark)
             self.press("s" if all_want_it(repeats) else "Shift+s")
         if list(right.ids) not in self._shown()["offers"]:
-            self.type(next(searches(right, _OFFERS, self.vocabularies), spelled(right, self.vocabularies)))
-        self.click(self.page.locator(f"#offer-{self._shown()['offers'].index(list(right.ids))} b"))
+            self.type(next(searches(right, OFFERS, self.vocabularies), spelled(right, self.vocabularies)))
+        return self.click(self.page.locator(f"#offer-{self._shown()['offers'].index(list(right.ids))} b"))
 
     def relate(self, ends: Ends) -> None:
         shown, wanted = self._shown(), self.gold.types(ends)

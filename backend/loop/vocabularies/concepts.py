@@ -86,7 +86,7 @@ class LabelConcepts:
 
     def named(self, name: str) -> tuple[str, ...]:
         """The ids that have just this name or synonym."""
-        return tuple(dict.fromkeys(filter(self._offers, map(self._all.current, self._all.named(name)))))
+        return tuple(dict.fromkeys(filter(self.offers, map(self._all.current, self._all.named(name)))))
 
     def resolve(self, name: str) -> Candidate | None:
         """The concept that a name fits, if it fits exactly one."""
@@ -98,11 +98,11 @@ class LabelConcepts:
         limited = any(listed.branch for listed in self.vocabularies)
         found = self._all.search(words, max(limit, _SEARCHED_FOR_A_BRANCH) if limited else limit, self.label)
         typed = self.current(words)
-        return [candidate for candidate in found if candidate.id == typed or self._offers(candidate.id)][
+        return [candidate for candidate in found if candidate.id == typed or self.offers(candidate.id)][
             :limit
         ]
 
-    def _offers(self, id: str) -> bool:
+    def offers(self, id: str) -> bool:
         return any(listed.offers(id) for listed in self.vocabularies)
 
 

@@ -23,7 +23,7 @@ from corpora.concepts import NONE_FITS, concept_set, verdict_of, with_verdict
 from corpora.errors import UserError
 from corpora.variants import without_owner
 
-_OFFERS, _SYNONYMS = 8, 6
+OFFERS, _SYNONYMS = 12, 6
 # Pairs that are less likely than this are not listed. Above it lie over nine in ten of BioRED's relations.
 _PLAUSIBLE = 0.05
 
@@ -134,18 +134,17 @@ class Assistant:
         found: list[Sequence[str]] = []
         if typed and not is_none(typed):
             found = [choose(typed, words, (), span.label, self.vocabularies).concepts or ()]
-            found += [[candidate.id] for candidate in known.search(typed, _OFFERS)]
+            found += [[candidate.id] for candidate in known.search(typed, OFFERS)]
         elif not typed and self.suggests:
             others = [other for other in checked(asked.mentions, self.document) if other.id != span.id]
             [linked] = self._by_model([span], others)
-            candidates = (*linked.candidates, *known.search(words, _OFFERS))
-            found = [linked.concepts, span.concepts, *([candidate.id] for candidate in candidates)]
+            found = [linked.concepts, span.concepts, *([id] for id in self._near(linked, words))]
         elif not typed:
             found = [span.concepts]
         listed = dict.fromkeys(tuple(sorted(map(known.current, ids))) for ids in found if ids)
         offers = [
             self._offer(ids, span.label) | {"guideline": self.writer.guideline(with_verdict(span, ids))}
-            for ids in list(listed)[:_OFFERS]
+            for ids in list(listed)[:OFFERS]
         ]
         return {"offers": offers, "guideline": self.writer.guideline(with_verdict(span, [NONE_FITS]))}
 
@@ -201,6 +200,21 @@ class Assistant:
         linked = self._pipeline.link(replace(self.document, spans=(*bare, *others))).spans
         by_id = {span.id: span for span in linked}
         return [replace(by_id.get(own.id, own), id=span.id) for own, span in zip(bare, spans, strict=True)]
+
+    def _near(self, linked: Span, words: str) -> list[str]:
+        """Its candidates, names like its long form, the broader concepts of the best two, and names like its words."""
+        known, own = self.vocabularies.of(linked.label), [candidate.id for candidate in linked.candidates]
+        long_form, _ = self.writer.namesakes.term(linked) or (words, "")
+        broader = [
+            id for listed in known.vocabularies for best in own[:2] for id in listed.index.parents(best)
+        ]
+        spelled, written = known.search(long_form[:LONGEST], OFFERS // 3), known.search(words, OFFERS)
+        return [
+            *own,
+            *(one.id for one in spelled),
+            *filter(known.offers, broader),
+            *(one.id for one in written),
+        ]
 
     def _offer(self, ids: Sequence[str], label: str) -> dict[str, Any]:
         known = self.vocabularies.of(label)

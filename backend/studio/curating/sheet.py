@@ -27,6 +27,7 @@ Answers = dict[Name, list[Words]]
 MOST_ITEMS = 20_000
 # Below these, a suggested mention or its concept is marked for a look.
 _SURE_MENTION, _SURE_CONCEPT = 0.6, 0.7
+_WORTH_A_BUTTON = 0.1
 
 
 class Concept(BaseModel):
@@ -50,6 +51,8 @@ class Mention(BaseModel):
     score: Annotated[float, Field(ge=0, le=1)] | None = None
     doubt: Words = ""
     guideline: Words = ""
+    # The model's next best concept, if it is likely enough to be offered beside this one.
+    runner_up: Concept | None = None
     touched: bool = False
 
     def span(self) -> Span:
@@ -120,7 +123,15 @@ class MentionWriter:
             score=span.score,
             doubt="It breaks a guideline." if guideline else doubt,
             guideline=guideline,
+            runner_up=self._runner_up(span) if doubting else None,
         )
+
+    def _runner_up(self, span: Span) -> Concept | None:
+        others = (other for other in span.candidates if other.id not in span.concepts)
+        best = max(others, key=lambda other: other.score or 0, default=None)
+        if not (best and self._has_concepts) or (best.score or 0) < _WORTH_A_BUTTON:
+            return None
+        return None if self.guideline(with_verdict(span, [best.id])) else self.concept(best.id, span.label)
 
     def _doubt(self, span: Span) -> str:
         if typed := span.provenance.get(UNRESOLVED):

@@ -12,7 +12,7 @@ import { currentRow, isBusy, run, show, state, targets } from "./state.js";
 /** @typedef {{keys: Record<string, () => unknown>, shown: string, does: string, when?: () => unknown}} Binding */
 
 // For labels, types and choices. No other command has one of these.
-const SPARE = "1234567890qweuiopfghzvm";
+const SPARE = "1234567890qweuipfghzvm";
 const hasRelations = () => state.project?.types.length;
 const rowMentions = () => currentRow()?.mentions ?? [];
 
@@ -60,6 +60,7 @@ const IN_PANE = {
     upAndDown("row"),
     bind("← →", "its mentions", { ArrowLeft: () => moving.moveInRow(-1), ArrowRight: () => moving.moveInRow(1) }),
     ...ON_A_CONCEPT,
+    bind("O", "the other concept", { o: picking.pickRunnerUp }),
     bind("J", "join", { j: () => relating.pairUp("join") }),
     bind("Y", "it is right", { y: () => [confirm(), moving.move(1)] }),
     bind("Del", "remove", removing("", targets)),

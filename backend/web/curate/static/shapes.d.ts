@@ -28,6 +28,8 @@ interface Mention extends Place {
   doubt: string;
   /** The guideline that it breaks as it is now, if any. */
   guideline?: string;
+  /** The model's next best concept, which is offered until the curator has touched it. */
+  runner_up?: Concept | null;
   touched: boolean;
 }
 

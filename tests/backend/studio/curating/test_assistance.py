@@ -37,6 +37,7 @@ def test_stretched_mention_keeps_its_id_and_concept_and_another_label_nests(open
     [after] = tab.named("Allergic asthma")
     assert (after["id"], after["concepts"][0]["id"], len(tab.mentions)) == (before["id"], FEVER, 2)
     assert "new words suggest" in after["doubt"]
+    assert after["runner_up"]["id"] == offered(tab.offers("Allergic asthma"))[0][0] != FEVER
 
 
 def test_relabelled_mention_loses_an_id_that_its_label_cannot_have(open_tab):
@@ -50,6 +51,7 @@ def test_picker_offers_candidates_names_and_ids_that_the_label_can_have(open_tab
     tab = open_tab()
     assert offered(tab.offers("asthma"))[0] == [ASTHMA]
     assert "Bronchial Asthma" in tab.offers("asthma")[0]["detail"]
+    assert ["MESH:D001982"] in offered(tab.offers("asthma")), "the broader Bronchial Diseases"
     assert [FEVER] in offered(tab.offers("asthma", "feve"))
     assert offered(tab.offers("asthma", "d005334, D001249"))[0] == [ASTHMA, FEVER]
     assert [ASPIRIN] not in offered(tab.offers("asthma", ASPIRIN))

@@ -1,7 +1,7 @@
 // Choosing a concept for a row, or for one mention that is split off.
 
 import { currentMention, currentRow, report, rows, show, state } from "../state.js";
-import { touched, withMentions } from "../work/mentions.js";
+import { runnerUp, touched, withMentions } from "../work/mentions.js";
 import { askAbout, edit } from "./editing.js";
 
 /** @type {Offer} */
@@ -67,6 +67,17 @@ export async function pickCurrent(beside) {
 /** `beside` adds its concepts to those that the mentions have. @param {Offer} offer @param {boolean} beside */
 export function pick(offer, beside) {
   const chosen = state.sheet.mentions.filter(({ id }) => state.picker?.ids.includes(id));
+  give(chosen, offer, beside);
+}
+
+export function pickRunnerUp() {
+  const row = currentRow();
+  const other = row && runnerUp(row);
+  if (row && other) give(row.mentions, { concepts: [other], detail: "" }, false);
+}
+
+/** @param {Mention[]} chosen @param {Offer} offer @param {boolean} beside */
+function give(chosen, offer, beside) {
   const had = beside && offer.concepts.length ? (chosen[0]?.concepts ?? []) : [];
   const concepts = [...new Map([...had, ...offer.concepts].map((concept) => [concept.id, concept])).values()];
   const mentions = chosen.map((mention) =>

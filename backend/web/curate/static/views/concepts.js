@@ -2,10 +2,11 @@
 
 import { remove } from "../commands/marking.js";
 import { chooseRow, leave } from "../commands/moving.js";
-import { openPicker, pick, search } from "../commands/picking.js";
+import { openPicker, pick, pickRunnerUp, search } from "../commands/picking.js";
 import { pairUp } from "../commands/relating.js";
 import { currentMention, currentRow, rowNumber, rows, run, state } from "../state.js";
 import { h } from "../vendor/preact.js";
+import { runnerUp } from "../work/mentions.js";
 import { button, hue, keyCap, pane } from "./parts.js";
 import { conceptNames, counted, rowWords } from "./wording.js";
 
@@ -50,6 +51,10 @@ function line(row, number) {
     h("span", null, conceptNames(row)),
     h("span", { class: "id" }, row.concepts.flatMap(({ id, name }) => (name ? [id] : [])).join(" ")),
   );
+  const other = runnerUp(row);
+  const instead =
+    other &&
+    button({ class: "small other", tabIndex: -1, title: other.id }, act(pickRunnerUp), `or ${other.name || other.id}`);
   const isArmed = row.mentions.some(({ id }) => id === state.armed?.mentionId);
   const attributes = {
     key: row.key,
@@ -73,7 +78,7 @@ function line(row, number) {
       row.doubt && h("span", { class: "doubt", title: row.doubt }, h("span", null, "check")),
       h("span", { class: "chip" }, row.label),
     ),
-    h("span", { role: "gridcell", class: "link" }, isLinked && concept),
+    h("span", { role: "gridcell", class: "link" }, isLinked && [concept, instead]),
     h(
       "span",
       { role: "gridcell", class: "tools" },

@@ -87,6 +87,12 @@ export function withoutMentions(sheet, gone) {
   return { ...sheet, mentions, removed: [...sheet.removed, ...gone] };
 }
 
+/** The next best concept, if all of the row's mentions have the same. @param {Row} row */
+export function runnerUp({ mentions }) {
+  const [first, ...others] = mentions.map((mention) => (mention.touched ? null : mention.runner_up));
+  return others.every((other) => other?.id === first?.id) ? first : null;
+}
+
 /** @param {Mention} mention @param {Partial<Mention>} change @returns {Mention} */
 export function touched(mention, change = {}) {
   return { ...mention, ...change, score: null, touched: true };
