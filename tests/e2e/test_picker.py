@@ -23,8 +23,7 @@ def curaloop(demo, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def project(curaloop):
-    # Each test is to start from the model's own suggestions.
-    return curaloop.json("connect", "--new", "The picker", "--no-memory", "Disease")["id"]
+    return curaloop.json("connect", "--new", "The picker")["id"]
 
 
 @pytest.fixture
@@ -39,12 +38,16 @@ def open_text(demo, studio, project, page):
 
 
 @pytest.fixture
-def submit(curaloop, project):
+def submit(curaloop, studio, project):
     def submitted(editor):
-        task = str(editor.submit()["task"])
+        saved = editor.submit()
+        task = str(saved["task"])
         [document] = eventually(
             lambda: [d for d in curaloop.exported(project, "--no-sync") if d["id"] == task]
         )
+        # Each test is to start from the model's own suggestions, so what this one taught is taken back.
+        studio.call("DELETE", f"annotations/{saved['id']}/")
+        eventually(lambda: not curaloop.exported(project, "--no-sync"))
         text = document["text"]
         return [(text[s["start"] : s["end"]], s["label"], *s.get("concepts", ())) for s in document["spans"]]
 

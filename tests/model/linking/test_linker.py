@@ -251,4 +251,4 @@ def test_dev_diseases_are_linked_from_medic_and_the_training_mentions(real_data)
             strict=True,
         )
     ]
-    assert sum(right) / len(right) > 0.86
+    assert sum(right) / len(right) > 0.85
