@@ -200,10 +200,11 @@ class StudioScreen(Screen):
         if box.input_value():
             self.press("Control+a")
         self._enter(typed)
-        # Each further id has a line of its own.
-        for _ in mark.ids[1:]:
-            (line := row.get_by_test_id("textarea-region-item").last).hover()
-            self.click(line.get_by_test_id("textarea-region-delete"))
+        # Each further id has a line of its own, which this list cannot delete. Beside an id, `-` says nothing.
+        for number in range(1, len(mark.ids)):
+            self.click(row.get_by_test_id("textarea-region-input").nth(number))
+            self.press("Control+a")
+            self._enter("-")
 
     def _show(self, tab: str, panel: str) -> None:
         if not self.page.locator(panel).count():
