@@ -83,24 +83,12 @@ def resolve(
 ) -> Iterator[ResolvedTask]:
     """Each annotated task once, in order. One that is not gold has a document only if `include` names why."""
     with store.read() as session:
-        yield from resolve_in(session, project, rule=rule, as_of=as_of, include=include, task_id=task_id)
-
-
-def resolve_in(
-    session: Session,
-    project: Project,
-    *,
-    rule: GoldRule | None = None,
-    as_of: datetime | None = None,
-    include: Collection[str] = (),
-    task_id: int | None = None,
-) -> Iterator[ResolvedTask]:
-    decisions = adjudications.latest(
-        session, project.id, task_ids=None if task_id is None else [task_id], as_of=as_of
-    )
-    every = revisions.every(session, project.id, task_id=task_id, as_of=as_of)
-    for task, history in groupby(every, key=lambda revision: revision.task_id):
-        yield _resolve(project, tuple(history), decisions.get(task), rule, include)
+        decisions = adjudications.latest(
+            session, project.id, task_ids=None if task_id is None else [task_id], as_of=as_of
+        )
+        every = revisions.every(session, project.id, task_id=task_id, as_of=as_of)
+        for task, history in groupby(every, key=lambda revision: revision.task_id):
+            yield _resolve(project, tuple(history), decisions.get(task), rule, include)
 
 
 def gold_of(session: Session, project: Project, task_ids: Iterable[int]) -> Iterator[ResolvedTask]:

@@ -8,7 +8,7 @@ from backend.domain.clock import now
 from backend.domain.gold.adjudications import Adjudication, RegionSource
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
-from backend.loop.gold.resolving import resolve_in
+from backend.loop.gold.resolving import gold_of
 from backend.loop.layers.opinions import marked, place_of
 from backend.loop.mention_index import changing_gold
 from backend.store import Store, projects
@@ -43,7 +43,7 @@ def adjudicate(
     """Record a decision on the revisions that the lead saw, in place of the decision that they saw."""
     with changing_gold(store, project) as session:
         clock = projects.tick(session, project.id)
-        task = next(iter(list(resolve_in(session, project, task_id=task_id))), None)
+        task = next(gold_of(session, project, [task_id]), None)
         opinions = task.opinions if task else ()
         check_unchanged(
             task_id,
