@@ -115,7 +115,7 @@ def _take(store: Store, studio: Studio, project: Project, mend: Mend, step: Step
         with store.write() as session:
             mends.change_step(session, step, writing=digest(result), base=base.id)
         seen, change = writer.Seen.of(task, found), writer.Change(result)
-        saved = writer.write_on(store, studio, project, task, seen, change)
+        saved = writer.write(store, studio, project, task, seen, change)
     with store.write() as session:  # For a result that Label Studio did not store to the letter.
         arriving.finish(session, step, digest(saved.result))
 
@@ -134,10 +134,7 @@ def _base(history: Sequence[Revision], step: Step) -> Revision:
 
 
 def _check_text(store: Store, studio: Studio, project: Project, task: payloads.Task, base: Revision) -> None:
-    config = parse(project.label_config)
-    read = reading.read_tasks(
-        store, project, config, [task], lambda f: studio.read_file(f, project.studio_id)
-    )
+    read = writer.read_task(store, studio, project, task)
     if [one.document.text for one in read.values()] != [marked(base).text]:
         raise writer.Conflict("The task's text has been edited since it was annotated.")
 

@@ -1,8 +1,8 @@
 """An annotation's result, changed so that it says what is wanted. Whatever need not change stays as it is."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
+from backend.loop.layers.opinions import place_of
 from backend.studio.annotations import on_our_texts, read_annotation
 from backend.studio.label_config import LabelConfig, parse
 from corpora import Document, Span
@@ -45,8 +45,10 @@ def rewrite(
 
     If `explicit`, the regions are marked so: they and their lines are all there is, and nothing is derived from them.
     """
-    config, controls = parse(xml), parse(xml).controls
-    was = {span.id: span for span in read_annotation(result, _bare(wanted), config).spans}
+    config = parse(xml)
+    on_mentions = [control for control in config.controls if control.per_mention]
+    on_document = [control for control in config.controls if not control.per_mention]
+    was = {span.id: span for span in read_annotation(result, wanted, config).spans}
     ours = follow_quotes(on_our_texts(result, config), wanted.text, config.ranges(wanted))
     regions = {str(i.get("id")): i for i in reversed(ours) if i.get("type") == "labels" and _labels(i)}
     details, every = details_by_region(ours), Layer(wanted.spans)
@@ -60,19 +62,15 @@ def rewrite(
         ):
             region = _changed(region)
         own = list(_concept_boxes(span, before, region, details.get(id, ()) if before else (), config))
-        own = _answered(own, answers.get(id, {}), [c for c in controls if c.per_mention], region)
+        own = _answered(own, answers.get(id, {}), on_mentions, region)
         items += [
             {**region, MARK: {"explicit": True}} if explicit else region,
             *(_at(item, region) for item in own),
         ]
     gone = regions.keys() - {span.id for span in wanted.spans}
     rest = [item for item in result if _is_foreign(item, regions, gone)]
-    rest = _answered(rest, answers.get(None, {}), [c for c in controls if not c.per_mention], None)
+    rest = _answered(rest, answers.get(None, {}), on_document, None)
     return [*items, *write_explicit_lines(wanted.relations), *rest]
-
-
-def _bare(document: Document) -> Document:
-    return replace(document, spans=(), relations=())
 
 
 def _labels(region: Item) -> list[str]:
@@ -90,11 +88,7 @@ def _is_foreign(item: Item, regions: Mapping[str, Item], gone: set[str]) -> bool
 def _region(
     span: Span, before: Span | None, item: Item | None, document: Document, config: LabelConfig
 ) -> Item:
-    is_in_place = before is not None and (before.start, before.end, before.label) == (
-        span.start,
-        span.end,
-        span.label,
-    )
+    is_in_place = before is not None and place_of(before) == place_of(span)
     place = config.place(document, span)
     # A label that has left the config stays, for as long as nobody changes its mention.
     if item and is_in_place and not place:

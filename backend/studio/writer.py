@@ -9,6 +9,7 @@ from uuid import NAMESPACE_URL, uuid5
 from backend.domain.digests import digest
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
+from backend.domain.tasks import Task
 from backend.loop.intake import recording
 from backend.loop.mending.history import at_own_time
 from backend.store import Store
@@ -79,17 +80,6 @@ def own_draft(task: payloads.Task, annotation: payloads.Annotation | None) -> pa
 
 
 def write(
-    store: Store, studio: Studio, project: Project, task_id: int, seen: Seen, change: Change, *, by: str
-) -> payloads.Annotation:
-    """Save the change as the user `by`, whose token `studio` has, and record Label Studio's reply.
-
-    Label Studio has no conditional update, so the task is read again first. Writing the same change twice, as after
-    a reply that was lost, changes nothing.
-    """
-    return write_on(store, studio, project, studio.task(project.studio_id, task_id), seen, change, by=by)
-
-
-def write_on(
     store: Store,
     studio: Studio,
     project: Project,
@@ -99,7 +89,11 @@ def write_on(
     *,
     by: str = "",
 ) -> payloads.Annotation:
-    """As `write`, on a task that has just been read. Only a first annotation needs to know whom it is `by`."""
+    """Save the change under the token that `studio` has, and record Label Studio's reply.
+
+    Label Studio has no conditional update, so `task` must have just been read. Writing the same change twice, as after
+    a reply that was lost, changes nothing. Only a first annotation needs to know whom it is `by`.
+    """
     task_id, named = task.id or 0, (one for one in task.annotations if one.id == seen.annotation)
     found = own_annotation(task, by) if seen.annotation is None else next(named, None)
     if found and (found.result, found.was_cancelled) == (list(change.result), change.skipped):
@@ -122,13 +116,16 @@ def record(
     action: str | None = None,
 ) -> None:
     """Store an annotation as its webhook would, which then changes nothing."""
-    config = parse(project.label_config)
-    readable = reading.read_tasks(
-        store, project, config, [task], partial(studio.read_file, studio_id=project.studio_id)
-    )
+    config, readable = parse(project.label_config), read_task(store, studio, project, task)
     recording.record(
         store, project, list(submissions(project, config, [(task, annotation)], readable, action))
     )
+
+
+def read_task(store: Store, studio: Studio, project: Project, task: payloads.Task) -> dict[int, Task]:
+    """The task under its id, or nothing if it cannot be read."""
+    read_file = partial(studio.read_file, studio_id=project.studio_id)
+    return reading.read_tasks(store, project, parse(project.label_config), [task], read_file)
 
 
 def _check(

@@ -91,14 +91,7 @@ class Assistant:
         others = [other for other in spans if other not in same]
         [linked] = self._linked([replace(span, id=same[0].id if same else None)], others)
         marked = with_verdict(linked, verdict_of(same[0])) if same and verdict_of(same[0]) else linked
-        repeats = find_repeats(
-            self.document.text,
-            marked,
-            decided=[other for other in others if other.score is None],
-            suggested=[other for other in others if other.score is not None],
-            removed=[mention.span() for mention in asked.removed],
-        )
-        repeats = [] if asked.alone else [r for r in repeats if self._fits(r)]
+        repeats = [] if asked.alone else self._repeats(marked, others, asked.removed)
         apart = [repeat for repeat in repeats if self._group(repeat) != self._group(marked)]
         found = [marked, *(repeat for repeat in repeats if repeat not in apart), *self._linked(apart, others)]
         answers = {mention.id: mention.answers for mention in asked.mentions}
@@ -166,9 +159,20 @@ class Assistant:
                     "second": second,
                     "type": pair.types[0],
                     "types": pair.types,
+                    "score": pair.related,
+                    "suggested": pair.suggested,
                 }
-                ranked[ends, pair.types] |= {"score": pair.related, "suggested": pair.suggested}
         return list(ranked.values())
+
+    def _repeats(self, marked: Span, others: Sequence[Span], removed: Sequence[Mention]) -> list[Span]:
+        found = find_repeats(
+            self.document.text,
+            marked,
+            decided=[other for other in others if other.score is None],
+            suggested=[other for other in others if other.score is not None],
+            removed=[mention.span() for mention in removed],
+        )
+        return list(filter(self._fits, found))
 
     def _fits(self, span: Span) -> bool:
         return parse(self.project.label_config).fits(self.document, span)

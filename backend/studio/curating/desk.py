@@ -1,7 +1,7 @@
 """A curator's tasks on the page: opening one as they may see it, and saving their work on it."""
 
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
@@ -15,7 +15,7 @@ from backend.loop.projects import reload
 from backend.loop.suggesters.blind import is_blind
 from backend.loop.suggesters.serving import SuggestionService
 from backend.store import annotations, projects, revisions, tasks
-from backend.studio import payloads, reading, rewriting, writer
+from backend.studio import payloads, rewriting, writer
 from backend.studio.annotations import read_annotation
 from backend.studio.api import Studio
 from backend.studio.curating.assistance import Assistant
@@ -132,7 +132,8 @@ class Desk:
         # A skip, like Label Studio's own, keeps what was on the screen and counts for nothing.
         result = self._result(self.assistant(task_id, work.digest).document, work)
         change = writer.Change(result, max(work.seconds, 0.1), work.skipped, work.basis.prediction)
-        saved = writer.write(store, studio, project, task_id, work.basis.seen, change, by=self.curator.id)
+        listed = studio.task(project.studio_id, task_id)
+        saved = writer.write(store, studio, project, listed, work.basis.seen, change, by=self.curator.id)
         if work.basis.seen.annotation is None:
             with store.write() as session:
                 annotations.note_on_page(
@@ -164,11 +165,7 @@ class Desk:
     def _kept(self, studio: Studio, listed: payloads.Task, task_id: int) -> Task:
         """The task as Label Studio has it now, stored, so that the page's questions need not bring its text."""
         store, project = self.suggester.store, self.project
-        config, read_file = (
-            parse(project.label_config),
-            partial(studio.read_file, studio_id=project.studio_id),
-        )
-        task = reading.read_tasks(store, project, config, [listed], read_file).get(task_id)
+        task = writer.read_task(store, studio, project, listed).get(task_id)
         if task is None:
             raise UserError(f"Task {task_id} has no text that this page can show. Skip it in Label Studio.")
         if not task.stored:
@@ -203,9 +200,8 @@ class Desk:
         revision, seen = preview(self.suggester.store, self.project, submission)
         if revision.document is None:
             return None
-        return revision.document, {
-            span.id: span for span in seen.document(task.document.text).spans
-        } if seen else {}
+        shown = seen.document(task.document.text).spans if seen else ()
+        return revision.document, {span.id: span for span in shown}
 
     def _result(self, document: Document, work: Work) -> list[Any]:
         xml, before = self.project.label_config, work.basis.result
