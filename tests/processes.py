@@ -1,23 +1,40 @@
 """Running the real `curaloop` command and its servers."""
 
+import fcntl
 import json
 import os
+import random
 import socket
 import subprocess
 import sys
+import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import httpx
 
 ROOT = Path(__file__).parent.parent
 CURALOOP = str(Path(sys.executable).parent / "curaloop")
+# Below those that the system hands out, any of which a client may take before the server has started.
+_PORTS = iter(random.Random().sample(range(20000, 32000), 12000))
+
+
+@cache
+def _reservations():
+    """A file with a byte for each port, which the process that has the port keeps locked until it ends."""
+    return os.open(Path(tempfile.gettempdir()) / f"curaloop-test-ports-{os.getuid()}", os.O_CREAT | os.O_RDWR)
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """A port on which nothing listens, and which no other test of any running process is given."""
+    while True:
+        port = next(_PORTS)
+        with suppress(OSError):
+            fcntl.lockf(_reservations(), fcntl.LOCK_EX | fcntl.LOCK_NB, 1, port)
+            socket.create_server(("127.0.0.1", port)).close()
+            return port
 
 
 def eventually(probe, *, seconds=90):
