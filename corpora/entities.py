@@ -3,14 +3,14 @@
 One id may be a variant of several genes, and is then an entity in each: see `corpora.variants.told_apart`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from corpora.concepts import normalise
 from corpora.document import Document, Span
 from corpora.labels import standard_label
 from corpora.text.term_keys import term_key
-from corpora.variants import told_apart
+from corpora.variants import OF, told_apart, variant_contexts, variant_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,3 +52,27 @@ def mentions_by_entity(document: Document) -> dict[str, list[Span]]:
         for key in entity_keys(with_owner, document.text):
             mentions.setdefault(key, []).append(span)
     return mentions
+
+
+def variant_genes(document: Document) -> dict[Span, str]:
+    """The gene of each variant whose id or words say only what changed, so that only its gene identifies it.
+
+    A gene is an id, or else its words. A variant whose gene the document does not give is left out.
+    """
+
+    def with_id(span: Span) -> Span:
+        if span.concepts or standard_label(span.label) != "Variant":
+            return span
+        words = "".join(document.text[span.start : span.end].split())
+        return replace(span, concepts=(f"|WORDS|{words}",))
+
+    changes = {own: span for span in document.spans if "|" in variant_of(own := with_id(span))}
+    if not changes:
+        return {}
+    contexts = variant_contexts(replace(document, spans=tuple(map(with_id, document.spans))))
+    return {span: contexts[own].gene for own, span in changes.items() if contexts[own].gene}
+
+
+def across_documents(key: str, gene: str) -> str:
+    """An entity's key where it meets those of other documents. A variant then always has its owner."""
+    return key + OF + gene if gene and OF not in key else key

@@ -1,8 +1,10 @@
-"""Choosing the two mentions that best show a pair of entities."""
+"""Choosing the two mentions that best show a pair of entities, and the sentences in which they stand."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
+from corpora.assertions import doubt_of
 from corpora.document import Document, Span
 from corpora.entities import mentions_by_entity
 from corpora.relations import TypedPair
@@ -13,38 +15,61 @@ from corpora.variants import without_owner
 _NEIGHBOURS = 3
 
 
-def best_mentions(document: Document, pairs: Iterable[TypedPair]) -> dict[TypedPair, tuple[Span, Span]]:
-    """A span for each pair's `first` and another for its `second`. A pair that has no two is left out.
+class DocumentMentions:
+    """A document's mentions, by entity and by sentence."""
 
-    They share a sentence if any two do, have one id each if they can, and are otherwise the nearest. All the
-    types of one pair get the same two spans.
-    """
-    pairs = list(pairs)
-    if not pairs:
-        return {}
-    mentions, tokens = mentions_by_entity(document), tokenize(document.text)
-    sentences = split_sentences(document.text, tokens, breaks=[p.start for p in document.passages])
-    starts = [tokens.starts[sentence.start] for sentence in sentences]
+    def __init__(self, document: Document) -> None:
+        self._document = document
 
-    def cost(spans: tuple[Span, Span]) -> tuple[bool, int, int, int, int]:
-        one, other = sorted(spans, key=lambda span: span.start)
-        apart = bisect_right(starts, other.start) - bisect_right(starts, one.start)
-        ids = len(one.concepts) + len(other.concepts)
-        return one.overlaps(other), apart, ids, other.start - one.end, one.start
+    @cached_property
+    def by_entity(self) -> dict[str, list[Span]]:
+        return mentions_by_entity(self._document)
 
-    def spans_of(entity: str) -> list[Span]:
+    @cached_property
+    def sentence_starts(self) -> list[int]:
+        text, tokens = self._document.text, tokenize(self._document.text)
+        sentences = split_sentences(text, tokens, breaks=[p.start for p in self._document.passages])
+        return [tokens.starts[sentence.start] for sentence in sentences]
+
+    def sentence(self, span: Span) -> tuple[int, int]:
+        """The start of the span's first sentence and the end of its last."""
+        text, starts = self._document.text, self.sentence_starts
+        first, after = bisect_right(starts, span.start), bisect_left(starts, span.end)
+        end = starts[after] if after < len(starts) else len(text)
+        return starts[first - 1] if first else span.start, span.end + len(text[span.end : end].rstrip())
+
+    def of(self, entity: str) -> list[Span]:
         """Another copy of the text may have told a variant's genes apart where this does not, or the reverse."""
         id = without_owner(entity)
-        alike = (span for key, spans in mentions.items() if without_owner(key) == id for span in spans)
-        return mentions.get(entity) or sorted(alike, key=lambda span: span.start)
+        alike = (span for key, spans in self.by_entity.items() if without_owner(key) == id for span in spans)
+        return self.by_entity.get(entity) or sorted(alike, key=lambda span: span.start)
 
-    chosen = {}
-    for pair in pairs:
+    def best(self, pair: TypedPair) -> tuple[Span, Span] | None:
+        """A span for the pair's `first` and another for its `second`, if there are two.
+
+        They share a sentence if any two do, are not in doubt and have one id each if they can, and are otherwise
+        the nearest. All the types of one pair get the same two spans.
+        """
         low, high = pair.ends
-        if near := _near(spans_of(low), spans_of(high)):
-            one, other = min(near, key=cost)
-            chosen[pair] = (one, other) if pair.first == low else (other, one)
-    return chosen
+        if not (near := _near(self.of(low), self.of(high))):
+            return None
+        one, other = min(near, key=self._cost)
+        return (one, other) if pair.first == low else (other, one)
+
+    def _cost(self, spans: tuple[Span, Span]) -> tuple[int, ...]:
+        one, other = spans if spans[0].start <= spans[1].start else spans[::-1]
+        apart = bisect_right(self.sentence_starts, other.start) - bisect_right(
+            self.sentence_starts, one.start
+        )
+        doubted = bool(doubt_of(one.attributes) or doubt_of(other.attributes))
+        ids = len(one.concepts) + len(other.concepts)
+        return one.overlaps(other), apart, doubted, ids, other.start - one.end, one.start
+
+
+def best_mentions(document: Document, pairs: Iterable[TypedPair]) -> dict[TypedPair, tuple[Span, Span]]:
+    """The `best` two spans of each pair. A pair that has no two is left out."""
+    mentions = DocumentMentions(document)
+    return {pair: spans for pair in pairs if (spans := mentions.best(pair))}
 
 
 def _near(ones: Sequence[Span], others: Sequence[Span]) -> list[tuple[Span, Span]]:
