@@ -1,15 +1,18 @@
 """Rules that put Negation and Scope spans around disabilities, as DIANN does, in English and Spanish.
 
-A disability is negated when a cue stands before it with only light words between: "without dementia", "did
-not have dementia". The scope runs from the cue over the disability and what is joined to it.
+The cues are those of `scopes`, but DIANN draws its scopes more tightly. A disability is negated when only light
+words part it from the cue: "without dementia", "did not have dementia". The scope runs from the cue over the
+disability and what is joined to it.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from corpora.document import Document, Span
 from model.pipeline import DocumentStep
+from model.rules.scopes import Kind, Scopes, find_scopes
 
 DISABILITY, NEGATION, SCOPE = "Disability", "Negation", "Scope"
 DEPENDENT_LABELS = NEGATION, SCOPE  # They are only made around other spans.
@@ -22,25 +25,22 @@ RELIABILITY = {
     (SCOPE, "adjacent"): 0.9,
     (SCOPE, "distant"): 0.83,
 }
-_REACH = 100  # Characters searched on either side of a disability.
+_REACH, _LEAD = 100, 10  # Characters searched on either side of a disability, and before its cue.
 
 
 @dataclass(frozen=True, slots=True)
 class _Grammar:
-    before: re.Pattern[str]  # Ends where the disability starts. Its groups are `cue` and `bridge`.
-    alternative: re.Pattern[str]  # "With and without" negates nothing.
+    lead: re.Pattern[str]  # What the scope takes in before the cue. It is matched with the cue.
+    bridge: re.Pattern[str]  # Between the cue and the disability.
     joiner: re.Pattern[str]  # Between two disabilities under one cue.
     tail: re.Pattern[str]  # What the scope takes in after the last of them.
 
 
-def _grammar(
-    *, lead: str, cue: str, light: str, either: str, alternative: str, tail: str, stop: str
-) -> _Grammar:
+def _grammar(*, lead: str, light: str, either: str, tail: str, stop: str) -> _Grammar:
     other_item = rf"(?:[\w-]+,? ){{1,4}}?(?:{either}) "
-    bridge = rf"(?:(?:{light}) )*?(?:{other_item}(?:(?:{light}) )*?)??"
     patterns = (
-        rf"(?<![\w-])(?:(?:{lead}) )?(?P<cue>{cue}) (?P<bridge>{bridge})$",
-        rf"\b(?:{alternative})\s?$",
+        rf"(?<![\w-])(?:{lead})$",
+        rf" (?:(?:{light}) )*(?:{other_item}(?:(?:{light}) )*)?",
         rf"(?: \(|\)?,|\)?,? (?:{either})) ?(?:(?:{light}) )*",
         rf" (?:{tail})(?: (?!(?:{stop})\b)[\w-]+){{1,8}}",
     )
@@ -49,24 +49,20 @@ def _grammar(
 
 _GRAMMARS = {
     "en": _grammar(
-        lead=r"(?:with|had|has|have|presented)(?= no )",
-        cue=r"without|no evidence of|no signs(?= of)|no|not|none|neither|never|absence of|free (?:of|from)",
+        lead=r"(?:with|had|has|have|presented) no(?: \w+)*",
         light=r"an?|the|any|of|from|ha(?:ve|d)|(?:suffer|present|show|develop|report|exhibit)(?:ed|ing)?"
         r"|(?:present|diagnosed) with|result in|lead to|cause|signs|symptoms|evidence|diagnosis|criteria for"
         r"|associated|apparent|significant|known|previous|prior|other",
         either=r"or|nor|and/or",
-        alternative=r"with,? (?:and|or|vs\.?|versus)|with/|presence(?: or| and|/)|whether or",
         tail=r"or|nor|at|for|after|before|during|in(?! their| the| this| our)",
         stop=r"and|but|who|which|that|w(?:as|ere)|is|are|ha(?:s|d|ve)|than|when|while|\w+ed",
     ),
     "es": _grammar(
-        lead=r"en(?= ausencia)",
-        cue=r"sin evidencias?|sin signos|sin|no|ausencia de|libres? de|ning[uú]n[ao]?|nunca|tampoco",
+        lead=r"en ausencia de",
         light=r"una?|el|la|los|las|de|se|hay|hubo|ning[uú]n[ao]?|alg[uú]n[ao]?|signos|síntomas|diagnóstico"
         r"|(?:present|padec|padez|sufr|mostr|muestr|desarroll|exist)\w+|t(?:ien|en[ií]a|ener|uv)\w*"
         r"|condujo a|produ\w+|criterios|otr[ao]s?",
         either=r"ni|o|u|y/o",
-        alternative=r"con (?:y|o)|con/|presencia(?: o| y|/)",
         tail=r"ni|o|al|a los|para|por|tras|durante|en(?! la| el| los| las| su| cuanto)",
         stop=r"y|e|pero|que|es|son|fue|fueron|era|eran|se|\w+(?:aron|ieron|aban|ían)",
     ),
@@ -118,25 +114,34 @@ def find_negations(text: str, spans: Iterable[Span], *, language: str) -> list[S
 
     A score is the rule's reliability times the disability's own score, if it has one.
     """
-    if language not in _GRAMMARS:
-        return []
     disabilities = sorted((span for span in spans if span.label == DISABILITY), key=lambda span: span.start)
-    return list(_negations(text, disabilities, _GRAMMARS[language]))
+    if language not in _GRAMMARS or not disabilities:
+        return []
+    scopes = find_scopes(text, language, names=((span.start, span.end) for span in disabilities))
+    return list(_negations(_spaced(text), disabilities, _denials(scopes), _GRAMMARS[language]))
 
 
-def _negations(text: str, disabilities: Sequence[Span], grammar: _Grammar) -> Iterator[Span]:
+def _denials(found: Scopes) -> list[tuple[int, int]]:
+    """The offsets of the cues that deny what follows them."""
+    cues = (s.cue for s in found.scopes if s.kind is Kind.NEGATED and s.tokens.stop > s.cue.stop)
+    return [(found.tokens.starts[cue[0]], found.tokens.ends[cue[-1]]) for cue in cues]
+
+
+def _negations(
+    text: str, disabilities: Sequence[Span], cues: Sequence[tuple[int, int]], grammar: _Grammar
+) -> Iterator[Span]:
     covered = 0
     for index, disability in enumerate(disabilities):
-        offset = max(covered, disability.start - _REACH)
-        # One character more on the left, so that the window cannot open inside a word and find a cue there.
-        edge = max(0, offset - 1)
-        found = grammar.before.search(_spaced(text[edge : disability.start]), offset - edge)
-        if not found or grammar.alternative.search(found.string, 0, found.start("cue")):
+        earliest = max(covered, disability.start - _REACH)
+        near = cues[bisect_left(cues, (earliest, 0)) : bisect_left(cues, (disability.start, 0))]
+        cue = next((cue for cue in near if grammar.bridge.fullmatch(text, cue[1], disability.start)), None)
+        if not cue:
             continue
+        lead = grammar.lead.search(text, max(covered, cue[0] - _LEAD), cue[1])
         covered = _scope_end(text, disabilities, index, grammar)
-        distant = {NEGATION: bool(found["bridge"]), SCOPE: bool(found["bridge"]) or covered > disability.end}
-        cue_start, cue_end = found.span("cue")
-        offsets = {SCOPE: (edge + found.start(), covered), NEGATION: (edge + cue_start, edge + cue_end)}
+        is_bridged = disability.start > cue[1] + 1
+        distant = {NEGATION: is_bridged, SCOPE: is_bridged or covered > disability.end}
+        offsets = {SCOPE: (lead.start() if lead else cue[0], covered), NEGATION: cue}
         for label, (start, end) in offsets.items():
             rule = "distant" if distant[label] else "adjacent"
             score = RELIABILITY[label, rule] * (1.0 if disability.score is None else disability.score)
@@ -148,13 +153,13 @@ def _scope_end(text: str, disabilities: Sequence[Span], index: int, grammar: _Gr
     # A list belongs to the scope only as far as its last "or": "no deafness, ataxia or blindness".
     for position in range(index + 1, min(index + 9, len(disabilities))):
         following = disabilities[position]
-        between = _spaced(text[reached : min(following.start, reached + _REACH)])
+        between = text[reached : min(following.start, reached + _REACH)]
         if not grammar.joiner.fullmatch(between):
             break
         reached = following.end
         if between.strip(" ,()"):
             end = reached
-    tail = grammar.tail.match(_spaced(text[end : end + _REACH]))
+    tail = grammar.tail.match(text[end : end + _REACH])
     return end + (tail.end() if tail else 0)
 
 
