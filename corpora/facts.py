@@ -102,10 +102,11 @@ class _FactReader:
 
     def concepts(self) -> Iterator[Fact]:
         """A concept is shown by its first mention that is in no doubt, if it has one."""
+        is_scored = any(span.score is not None for span in self._document.spans)
         for key, spans in self._mentions.by_entity.items():
             shown = min(spans, key=lambda span: ("", "possible", "absent").index(doubt_of(span.attributes)))
             score = max((span.score for span in spans if span.score is not None), default=None)
-            yield self._fact(self._end(key, shown), "", _NO_END, score)
+            yield self._fact(self._end(key, shown), "", _NO_END, score, is_scored)
 
     def relations(self) -> Iterator[Fact]:
         for pair, lines in entity_relations(self._document).sources.items():
@@ -118,7 +119,7 @@ class _FactReader:
                 if rule.way(ends[0].label, ends[1].label) < 0:
                     ends.reverse()
             scores = [s for line in lines if (s := _number(line.attributes.get(SCORE))) is not None]
-            yield self._fact(ends[0], pair.type or UNTYPED, ends[1], max(scores, default=None))
+            yield self._fact(ends[0], pair.type or UNTYPED, ends[1], max(scores, default=None), bool(scores))
 
     def _shown(self, pair: TypedPair, lines: Sequence[Relation]) -> Sequence[Span | None]:
         """The best two mentions, unless a line was drawn between two of which something else was chosen."""
@@ -152,8 +153,8 @@ class _FactReader:
             or " ".join((max(words, key=len, default="") or next(shared, "")).split())
         )
 
-    def _fact(self, first: _End, type: str, second: _End, score: float | None) -> Fact:
-        source = self._source or ("curated" if score is None else "predicted")
+    def _fact(self, first: _End, type: str, second: _End, score: float | None, is_scored: bool) -> Fact:
+        source = self._source or ("predicted" if is_scored else "curated")
         evidence, marks = self._evidence([end.span for end in (first, second) if end.span])
         return Fact(
             self._document.id or "",
