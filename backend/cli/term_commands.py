@@ -1,6 +1,7 @@
 """The `terms` commands."""
 
 import shlex
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,16 +10,26 @@ import typer
 from backend.cli.audit import Limit
 from backend.cli.console import Json, open_store, print_json, print_table
 from backend.cli.project_options import ProjectId
+from corpora.errors import UserError
 
 if TYPE_CHECKING:
     from backend.domain.learning.term_evidence import Term
 
 terms_app = typer.Typer(
-    help="See what a project has taught, and pin, block or forget a term.", no_args_is_help=True
+    help="See what a project has taught, and pin, block or forget a term or pin a pattern.",
+    no_args_is_help=True,
 )
 Words = Annotated[str, typer.Argument(metavar="TERM", help="The words, in quotes if there are several.")]
+WordsIfAny = Annotated[
+    str,
+    typer.Argument(metavar="[TERM]", help="The words, in quotes if there are several.", show_default=False),
+]
 Label = Annotated[str | None, typer.Option("--label", metavar="L", help="The term's label.")]
 MatchCase = Annotated[bool, typer.Option("--match-case", help="Only in the letter case that you type.")]
+Pattern = Annotated[
+    str | None, typer.Option(metavar="REGEX", help="A regular expression, in place of the words.")
+]
+_WORDINGS_SHOWN = 20
 
 
 @terms_app.command("list")
@@ -37,19 +48,26 @@ def list_terms(
     limit: Limit = 0,
     as_json: Json = False,
 ) -> None:
-    """List the terms, those that curators changed most often first."""
+    """List the terms, those that curators changed most often first, and then the patterns."""
+    from backend.loop.memory.patterns import pinned_patterns
     from backend.loop.projects import find
     from backend.reports import known_terms
 
     with open_store() as store:
-        known = known_terms.list_terms(store, find(store, project))
+        own = find(store, project)
+        known, pinned = known_terms.list_terms(store, own), pinned_patterns(store, own)
     found = known_terms.select_terms(known, state=state, label=label or "", search=search)
+    rules = [
+        g.rule for g in known_terms.select_patterns(pinned, state=state, label=label or "", search=search)
+    ]
     shown = found[: limit or None]
     if as_json:
-        print_json({"total": len(found), "terms": shown})
-    elif not found:
-        typer.echo("No term matches." if known else f"Project {project} has taught no term yet.")
-    else:
+        patterns = [{"pattern": r.pattern, "label": r.label, "match_case": r.match_case} for r in rules]
+        print_json({"total": len(found), "terms": shown, "patterns": patterns})
+        return
+    if not (found or rules):
+        typer.echo("No term matches." if known or pinned else f"Project {project} has taught no term yet.")
+    if found:
         print_table(
             ("Term", "Label", "State", "For", "Against", "Added", "Rejected", "Concepts"),
             (
@@ -66,6 +84,9 @@ def list_terms(
                 for t in shown
             ),
         )
+    if rules:
+        rows = ((r.pattern, r.label, "as written" if r.match_case else "any") for r in rules)
+        print_table(("Pattern", "Label", "Letter case"), rows)
 
 
 @terms_app.command("show")
@@ -100,16 +121,30 @@ def show_term(
 
 @terms_app.command()
 def pin(
-    term: Words,
     project: ProjectId,
+    term: WordsIfAny = "",
+    pattern: Pattern = None,
     label: Label = None,
     concept: Annotated[str, typer.Option(metavar="ID", help="The concept to suggest with it.")] = "",
     match_case: MatchCase = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show a pattern's matches.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Pin a pattern without asking.")] = False,
 ) -> None:
-    """Suggest a term wherever it occurs, whatever the evidence. Nobody need have marked it."""
+    """Suggest a term wherever it occurs, whatever the evidence. Nobody need have marked it.
+
+    A pattern's matches are shown first, and at a terminal you are asked before it is pinned.
+    """
     from backend.loop.memory import rulings
 
-    _rule(rulings.pin, project, term, label, concept, match_case)
+    _check_one(term, pattern, concept)
+    if pattern is not None:
+        _pin_pattern(
+            project, pattern, label, match_case, dry_run=dry_run, asks=sys.stdin.isatty() and not yes
+        )
+    elif dry_run:
+        raise UserError("--dry-run shows the matches of a --pattern.")
+    else:
+        _rule(rulings.pin, project, term, label, concept, match_case)
 
 
 @terms_app.command()
@@ -137,14 +172,23 @@ def forget(term: Words, project: ProjectId, label: Label = None) -> None:
 
 @terms_app.command()
 def lift(
-    term: Words,
     project: ProjectId,
+    term: WordsIfAny = "",
+    pattern: Pattern = None,
     label: Label = None,
     concept: Annotated[str, typer.Option(metavar="ID", help="Lift only the block on this concept.")] = "",
 ) -> None:
     """Undo `pin` or `block`. Forgotten votes stay forgotten."""
-    from backend.loop.memory import rulings
+    from backend.loop.memory import patterns, rulings
+    from backend.loop.projects import find
 
+    _check_one(term, pattern, concept)
+    with open_store() as store:
+        found = find(store, project)
+        if pattern is not None or term in (g.rule.pattern for g in patterns.pinned_patterns(store, found)):
+            for rule in patterns.lift_pattern(store, found, pattern or term, label):
+                typer.echo(f"The pattern {rule.pattern} ({rule.label}) is lifted.")
+            return
     _rule(rulings.lift, project, term, label, concept)
 
 
@@ -162,6 +206,36 @@ def reset(term: Words, project: ProjectId, label: Label = None) -> None:
     from backend.loop.memory import rulings
 
     _rule(rulings.reset, project, term, label)
+
+
+def _check_one(term: str, pattern: str | None, concept: str) -> None:
+    if bool(term) == (pattern is not None):
+        raise UserError("Give either the words of a term or a --pattern.")
+    if concept and pattern is not None:
+        raise UserError("A pattern has no concept of its own. The linker gives each match one.")
+
+
+def _pin_pattern(
+    project: int, typed: str, label: str | None, match_case: bool, *, dry_run: bool, asks: bool
+) -> None:
+    from backend.loop.memory.patterns import pattern_rule, pin_pattern
+    from backend.loop.projects import find
+    from backend.reports.pattern_matches import pattern_matches
+
+    with open_store() as store:
+        found = find(store, project)
+        rule = pattern_rule(found, typed, label, match_case)
+        matches = pattern_matches(store, found, rule)
+        if shown := matches.wordings[:_WORDINGS_SHOWN]:
+            print_table(("Match", "Times", "Example"), ((w.words, w.matches, w.example) for w in shown))
+        if more := len(matches.wordings) - len(shown):
+            typer.echo(f"Rarer wordings, which the Terms page shows too: {more:,}.")
+        typer.echo(matches)
+        if dry_run or (asks and not typer.confirm(f"Pin it as {rule.label}?")):
+            typer.echo("Nothing has changed.")
+            return
+        pin_pattern(store, found, rule)
+    typer.echo(f"The pattern {rule.pattern} ({rule.label}) is now pinned.")
 
 
 def _offer_mend(project: int, term: str, label: str | None, concept: str, match_case: bool) -> None:

@@ -21,7 +21,8 @@ class Rule:
     """What to do with the mentions that have these `words`, this `label` and this `concept`. None stands for any.
 
     `concept` is a normalised id, the verdict that none fits, or empty for mentions of which nothing is said.
-    To "add" is to give the `label` to the words wherever no mention touches them.
+    To "add" is to give the `label` to the words wherever no mention touches them. Only that action may
+    have a `pattern` in place of the words.
     """
 
     action: Action
@@ -33,11 +34,13 @@ class Rule:
     to_concepts: tuple[str, ...] = ()
     choice: str = ""
     answer: str = ""
+    pattern: str = ""
 
     @property
     def is_ruling(self) -> bool:
         """Whether it is a pin or a block, which term memory weighs against curators' votes."""
-        return self.action in ("add", "unlink") or (self.action == "remove" and self.concept is None)
+        is_block = self.action == "remove" and self.concept is None
+        return is_block or (self.action in ("add", "unlink") and not self.pattern)
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         label = self.label and names.get(self.label, self.label)
@@ -51,7 +54,8 @@ class Rule:
         return cls(**{**stored, "to_concepts": tuple(stored.get("to_concepts", ()))})
 
     def __str__(self) -> str:
-        words = f"“{self.words}”" + " in this letter case" * self.match_case if self.words else "a mention"
+        named = f"what matches “{self.pattern}”" if self.pattern else self.words and f"“{self.words}”"
+        words = named + " in this letter case" * self.match_case if named else "a mention"
         to = "no concept" if self.to_concepts == (NONE_FITS,) else " and ".join(self.to_concepts)
         having = {None: "", "": " with an empty concept", NONE_FITS: " with no concept"}
         concept = having.get(self.concept, f" with the concept {self.concept}")

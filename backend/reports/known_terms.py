@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from backend.domain.learning.term_evidence import VOTE, Term, TermEvidence
+from backend.domain.mends import Guideline
 from backend.domain.projects import Project
 from backend.domain.revisions import Revision
 from backend.loop.memory.letter_case import as_ruled
@@ -89,6 +90,18 @@ def select_terms(
         if state in ("", term.state)
         and (not label.strip() or spelled(" ".join(label.split()), [term.label]))
         and (search in term.term.casefold() or any(search in c.casefold() for c in term.concepts))
+    ]
+
+
+def select_patterns(
+    pinned: Iterable[Guideline], *, state: str = "", label: str = "", search: str = ""
+) -> list[Guideline]:
+    return [
+        one
+        for one in pinned
+        if state.strip().casefold() in ("", "pinned")
+        and (not label.strip() or spelled(" ".join(label.split()), [one.rule.label or ""]))
+        and search.strip().casefold() in one.rule.pattern.casefold()
     ]
 
 

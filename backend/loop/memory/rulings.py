@@ -11,8 +11,12 @@ from backend.loop.memory.lessons import as_written
 from backend.loop.memory.letter_case import as_ruled, rulings_on
 from backend.loop.memory.naming import concept_ids, known_term, known_terms, label_named, new_term
 from backend.loop.suggesters.settings import ServingSettings
+from backend.loop.text_sample import sample_texts
 from backend.store import Store, projects, taught_terms
 from corpora.errors import UserError
+from corpora.text.patterns import looks_like_pattern
+from corpora.text.phrases import Phrases
+from corpora.text.term_keys import term_key
 
 # Given a term and its variants in other cases that have rulings, it gives those of them that change.
 _Change = Callable[[Session, Term, list[Term]], list[Term]]
@@ -27,6 +31,7 @@ def pin(
     match_case: bool = False,
 ) -> list[Term]:
     """Suggest a term wherever it occurs, even one that nobody has marked, and with this concept if one is given."""
+    _refuse_pattern(store, project, typed, "To pin it as one, use `curaloop terms pin --pattern`.")
     found = _term_to_pin(store, project, typed, label, match_case)
     ids = concept_ids(store, project, found.label, concept)
 
@@ -48,6 +53,7 @@ def block(
     match_case: bool = False,
 ) -> list[Term]:
     """Never suggest a term, under one label or else under any. With a concept, never suggest that for it."""
+    _refuse_pattern(store, project, typed, "Only exact words can be blocked.")
     if not concept.strip():
         found = [new_term(typed, name) for name in _labels(project, label)]
         blocking = _in_case(typed, match_case, lambda term: replace(term, ruling="blocked"))
@@ -122,6 +128,22 @@ def move_rulings(
             changed += [replace(heir, forgotten=heir.forgotten or term.forgotten)]
             changed += [] if keep else [replace(term.unruled, forgotten=False)]
     taught_terms.save(session, project_id, [(term, True) for term in changed], clock=clock)
+
+
+def one_label(project: Project, typed: str | None) -> str:
+    """The label that was typed, which a project with only one can do without."""
+    first, *others = _labels(project, typed)
+    if others:
+        raise UserError(f"Say which label you mean: {', '.join((first, *others))}.")
+    return first
+
+
+def _refuse_pattern(store: Store, project: Project, typed: str, advice: str) -> None:
+    """A name may have such signs too, but then the project has met it."""
+    if looks_like_pattern(typed) and not known_terms(store, project, typed):
+        phrases = Phrases([term_key(typed) or typed], any_case=True)
+        if not any(any(phrases.find(text)) for text in sample_texts(store, project)):
+            raise UserError(f"“{typed}” looks like a pattern, and no document has those very words. {advice}")
 
 
 def _rule(store: Store, project: Project, chosen: list[Term], change: _Change, typed: str) -> list[Term]:

@@ -10,6 +10,7 @@ from backend.loop.mending.patching import patched
 from corpora import Document, Span
 from corpora.concepts import normalise, verdict_of, verdict_set, with_verdict
 from corpora.text.layer import Layer
+from corpora.text.patterns import compiled
 from corpora.text.phrases import Phrases
 from corpora.text.term_keys import term_key
 
@@ -74,14 +75,19 @@ def unmarked(phrases: Phrases, document: Document) -> Iterator[Span]:
 
 
 class Guidelines:
-    """They apply in the order in which they were laid down, so that a later one has the last word."""
+    """They apply in the order in which they were laid down, so that a later one has the last word.
+
+    Patterns only find words. Any other guideline on those words is an exception to them, however old it is.
+    """
 
     def __init__(self, guidelines: Iterable[Guideline] = ()) -> None:
         # A pin or a block in one letter case prevails over one in any.
         self._all = sorted(guidelines, key=lambda one: one.rule.is_ruling and one.rule.match_case)
         self._by_term: dict[str | None, list[int]] = defaultdict(list)
         for number, guideline in enumerate(self._all):
-            self._by_term[guideline.rule.words and folded(guideline.rule.words)].append(number)
+            if not guideline.rule.pattern:
+                self._by_term[guideline.rule.words and folded(guideline.rule.words)].append(number)
+        self._patterns = [one for one in reversed(self._all) if one.rule.pattern]
         pins = (one.rule.words for one in self._all if one.rule.action == "add")
         self._pinned = Phrases((folded(words) for words in pins if words), any_case=True)
 
@@ -108,17 +114,21 @@ class Guidelines:
         found = [breach for span in document.spans if (breach := self.breach(span, document.text))]
         added = Layer(())
         left = patched(replace(document, relations=()), [breach.patch for breach in found])
-        for place in unmarked(self._pinned, left) if adding else ():
-            for guideline in self._on(document.text[place.start : place.end]):
-                rule = guideline.rule
-                span = with_verdict(replace(place, label=rule.label or ""), rule.to_concepts)
-                if rule.action == "add" and is_about(rule, span, document.text):
-                    further = self.breach(span, document.text)
-                    new = further.patch.new if further else span
-                    if new and _annotates(document, new.label) and not added.touching(new.start, new.end):
-                        added.add(new)
-                        found.append(Breach(Patch(None, new), guideline))
+        missing = self._missing(left) if adding else ()
+        for span, guideline in sorted(missing, key=lambda one: one[0].start - one[0].end):
+            further = self.breach(span, document.text)
+            new = further.patch.new if further else span
+            if new and _annotates(document, new.label) and not added.touching(new.start, new.end):
+                added.add(new)
+                found.append(Breach(Patch(None, new), guideline))
         return found
+
+    def matches(self, text: str) -> Iterator[tuple[Span, Guideline]]:
+        """What the patterns find, the latest pattern's first."""
+        for guideline in self._patterns:
+            rule = guideline.rule
+            for start, end in compiled(rule.pattern, rule.match_case).find(text):
+                yield Span(start, end, rule.label or ""), guideline
 
     def follow(self, document: Document, *, adding: bool = True) -> Document:
         """The document as they would have it. A mention that leaves its `labels` goes."""
@@ -130,6 +140,19 @@ class Guidelines:
             for old, new in (breach.patch for breach in self.breaches(document, adding=adding))
         ]
         return patched(document, patches)
+
+    def _missing(self, document: Document) -> Iterator[tuple[Span, Guideline]]:
+        """What the pins and then the patterns would mark, where no mention is."""
+        for place in unmarked(self._pinned, document):
+            for guideline in self._on(document.text[place.start : place.end]):
+                rule = guideline.rule
+                span = with_verdict(replace(place, label=rule.label or ""), rule.to_concepts)
+                if rule.action == "add" and is_about(rule, span, document.text):
+                    yield span, guideline
+        marked = Layer(document.spans)
+        yield from (
+            one for one in self.matches(document.text) if not marked.touching(one[0].start, one[0].end)
+        )
 
     def _on(self, words: str) -> list[Guideline]:
         numbers = (*self._by_term.get(None, ()), *self._by_term.get(folded(words), ())) if self._all else ()

@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from backend.domain.learning.term_evidence import Term
 from backend.domain.project_settings import PUBLIC
 from backend.domain.projects import Project
 from backend.domain.schema import Schema
@@ -46,7 +45,12 @@ def import_model(store: Store, path: Path, project: Project | None) -> str:
 def _brought(store: Store, project: Project, package: Package) -> imports.Brought:
     if packaged := package.project:
         _add_dictionaries(store, package, packaged)
-        return imports.Brought(settings=_settings(store, project, packaged), terms=_terms(project, packaged))
+        own = _counterparts(project, packaged)
+        return imports.Brought(
+            settings=_settings(store, project, packaged),
+            terms=tuple(replace(term, label=own[term.label]) for term in packaged.terms if term.label in own),
+            patterns=tuple(one.rule.renamed(own) for one in packaged.patterns if one.label in own),
+        )
     mapped = project.schema.heads(package.tagger.card.labels)
     lessons = as_lessons(package.tagger.linker, mapped) if package.tagger.linker else ()
     return imports.Brought(settings={}, terms=tuple(sum_terms((), plus=lessons)))
@@ -85,11 +89,6 @@ def _settings(store: Store, project: Project, packaged: PackagedProject) -> dict
         }
     )
     return checked_settings(store, settings.model_dump(include=SHAPING, exclude_defaults=True), project)
-
-
-def _terms(project: Project, packaged: PackagedProject) -> tuple[Term, ...]:
-    own = _counterparts(project, packaged)
-    return tuple(replace(term, label=own[term.label]) for term in packaged.terms if term.label in own)
 
 
 def _counterparts(project: Project, packaged: PackagedProject) -> dict[str, str]:

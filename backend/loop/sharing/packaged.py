@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 from pydantic import BaseModel, ValidationError, model_validator
 
 from backend.domain.learning.term_evidence import Term
+from backend.domain.mends import Guideline, Rule
 from backend.domain.project_settings import ProjectSettings
 from backend.domain.projects import Project
 from backend.domain.schema import Label, Schema
@@ -21,7 +22,9 @@ from backend.loop.vocabularies import (
     project_vocabularies,
 )
 from backend.store import Store, taught_terms
+from backend.store.mending import guidelines
 from corpora.errors import UserError
+from corpora.text.patterns import compiled
 from model.vocabularies.vocabulary import Vocabulary, vocabulary_file
 
 if TYPE_CHECKING:
@@ -66,6 +69,20 @@ class PackagedList:
         )
 
 
+@dataclass(frozen=True, slots=True)
+class PackagedPattern:
+    pattern: str
+    label: str
+    match_case: bool
+
+    def __post_init__(self) -> None:
+        compiled(self.pattern, self.match_case)
+
+    @property
+    def rule(self) -> Rule:
+        return Rule("add", label=self.label, match_case=self.match_case, pattern=self.pattern)
+
+
 class PackagedProject(BaseModel):
     format: int = FORMAT
     labels: tuple[Label, ...]
@@ -75,6 +92,7 @@ class PackagedProject(BaseModel):
     lists: dict[str, PackagedList]
     dictionaries: tuple[StoredDictionary, ...]
     terms: tuple[Term, ...]
+    patterns: tuple[PackagedPattern, ...] = ()
 
     @model_validator(mode="before")
     @classmethod
@@ -93,6 +111,7 @@ class PackagedProject(BaseModel):
         names = {listed.name for own in lists.values() for listed in own.vocabularies}
         with store.read() as session:
             known = taught_terms.changed_since(session, project.id, 0)
+            rules = [one.rule for one in guidelines.patterns(session, project.id)]
         return cls(
             labels=tuple(replace(label, since=None) for label in project.labels),
             relation_types=tuple(replace(label, since=None) for label in project.schema.suggested_relations),
@@ -101,6 +120,7 @@ class PackagedProject(BaseModel):
             lists=lists,
             dictionaries=tuple(d for d in list_dictionaries(store) if d.name in names),
             terms=tuple(term for term in known if _may_be_shared(term, vocabularies)),
+            patterns=tuple(PackagedPattern(r.pattern, r.label or "", r.match_case) for r in rules),
         )
 
     @classmethod
@@ -131,9 +151,8 @@ class PackagedProject(BaseModel):
         """`indexes` is the folder with its vocabularies."""
         alone = Pipeline.of(self.project_schema, version, tagger)
         lists = _FixedVocabularies({label: own.open(indexes) for label, own in self.lists.items()})
-        return replace(
-            alone, memory=TermMemory(self.terms), vocabularies=lists, learned=frozenset(self.learned)
-        )
+        memory = TermMemory(self.terms, (Guideline(one.rule) for one in self.patterns))
+        return replace(alone, memory=memory, vocabularies=lists, learned=frozenset(self.learned))
 
 
 def _may_be_shared(term: Term, vocabularies: ProjectVocabularies) -> bool:

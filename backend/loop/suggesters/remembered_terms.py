@@ -1,4 +1,4 @@
-"""The step that adds the terms that curators taught, and removes those that they rejected."""
+"""The step that adds taught terms and the matches of patterns, and removes the terms that curators rejected."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ class TermStep(DocumentStep):
     remembered: Collection[str]
 
     def apply(self, document: Document) -> Document:
-        if not self.memory:
+        if not (self.memory or self.memory.guidelines):
             return document
         text = document.text
         layer = Layer(
@@ -30,6 +30,7 @@ class TermStep(DocumentStep):
             for span in document.spans
             if self._treatment(text[span.start : span.end], span.label).action != "suppress"
         )
+        self._add_matches(text, layer)
         offers = [
             (span, term, treatment)
             for span, term in self.memory.find(text)
@@ -52,6 +53,16 @@ class TermStep(DocumentStep):
 
     def _treatment(self, words: str, label: str) -> TermTreatment:
         return self.memory.treatment(words, label, votes=label in self.remembered)
+
+    def _add_matches(self, text: str, layer: Layer) -> None:
+        """Patterns go first, so that a term with the same words takes their place. Only a block stops a match."""
+        longest_first: dict[tuple[int, int], Span] = {}
+        for span, _ in self.memory.guidelines.matches(text):
+            ruled = self.memory.treatment(text[span.start : span.end], span.label, votes=False)
+            if span.label in self.labels and ruled.action != "suppress":
+                longest_first.setdefault((span.start - span.end, span.start), span)
+        for _, span in sorted(longest_first.items()):
+            _place(layer, replace(span, score=_score(TermEvidence())), may_nest=False)
 
     def _add_short_forms(
         self, text: str, layer: Layer, defined: Mapping[str, LongForm], offered: set[tuple[int, int, str]]

@@ -1,4 +1,4 @@
-"""The terms and settings that came with an imported model. They hold while it or a later model serves."""
+"""The terms, patterns and settings that came with an imported model. They hold while it or a later model serves."""
 
 from typing import Any
 
@@ -6,20 +6,25 @@ from pydantic import BaseModel
 from sqlalchemy.orm import Session
 
 from backend.domain.learning.term_evidence import Term
+from backend.domain.mends import Rule
+from backend.loop.memory.patterns import inherit_patterns, take_back_patterns
 from backend.loop.memory.teaching import disinherit, inherit
 from backend.store import projects
 from backend.store.training import registry
 
 
 class Brought(BaseModel):
-    """`settings` are as a project stores them, and `terms` are under its labels."""
+    """`settings` are as a project stores them, and `terms` and `patterns` are under its labels."""
 
     settings: dict[str, Any]
     terms: tuple[Term, ...]
+    patterns: tuple[Rule, ...] = ()
     # Whether the model has served, and the project has not gone back to an earlier one since.
     stands: bool = False
     # While it is in force: the settings and the ruled terms of which the project had none of its own.
     taken: tuple[list[str], list[Term]] | None = None
+    # And the ids of the guidelines that its patterns became.
+    patterns_taken: list[int] = []
 
 
 def record(session: Session, version: str, brought: Brought) -> None:
@@ -47,6 +52,7 @@ def _take(session: Session, project_id: int, brought: Brought) -> None:
     projects.change(session, project_id, settings={**brought.settings, **given})
     ruled = inherit(session, project_id, brought.terms, clock=projects.tick(session, project_id))
     brought.taken = [name for name in brought.settings if name not in given], ruled
+    brought.patterns_taken = inherit_patterns(session, project_id, brought.patterns)
 
 
 def _take_back(session: Session, project_id: int, brought: Brought) -> None:
@@ -62,4 +68,5 @@ def _take_back(session: Session, project_id: int, brought: Brought) -> None:
         elif isinstance(theirs, dict):
             given[name] = {label: own for label, own in given[name].items() if theirs.get(label) != own}
     projects.change(session, project_id, settings=given)
+    take_back_patterns(session, project_id, brought.patterns_taken)
     disinherit(session, project_id, ruled, clock=projects.tick(session, project_id))

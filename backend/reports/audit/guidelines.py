@@ -1,7 +1,9 @@
 """Doubts where finished work breaks a guideline."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
+from backend.loop.memory.lessons import as_written
 from backend.loop.mending.rules import Breach, is_about
 from backend.reports.audit.findings import Doubt
 from corpora import Document
@@ -10,6 +12,8 @@ from corpora import Document
 def broken(document: Document, breaches: Iterable[Breach]) -> Iterator[Doubt]:
     for breach in breaches:
         old, span, rule = breach.patch.old, breach.patch.span, breach.guideline.rule
+        if rule.pattern:
+            rule = replace(rule, words=as_written(document.text[span.start : span.end]), pattern="")
         # Where one guideline leads to another, the last alone does not mend the mention.
         cure = rule if is_about(rule, span, document.text) else None
         yield Doubt(

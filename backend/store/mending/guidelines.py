@@ -30,6 +30,12 @@ def beyond_rulings(session: Session, project_id: int) -> list[Guideline]:
     return standing(session, project_id) if _standing(session, project_id, GuidelineRow.key.is_(None)) else []
 
 
+def patterns(session: Session, project_id: int) -> list[Guideline]:
+    rows = [row for row in _standing(session, project_id, GuidelineRow.key.is_(None)) if _rule(row).pattern]
+    renames = projects.renames(session, project_id) if rows else {}
+    return [_guideline(row, renames) for row in rows]
+
+
 def as_of(session: Session, project_id: int, time: datetime) -> list[Guideline]:
     renames = projects.renames(session, project_id)
     return [
@@ -40,7 +46,7 @@ def as_of(session: Session, project_id: int, time: datetime) -> list[Guideline]:
 
 
 def lay_down(session: Session, project_id: int, guideline: Guideline, key: str | None) -> set[str]:
-    """Add a mend's guideline in place of the pins and blocks that it contradicts. Give the keys that it touches."""
+    """Add a guideline in place of the pins and blocks that it contradicts. Give the keys that it touches."""
     rule, rows = guideline.rule, _standing(session, project_id)
     if same := next((row for row in rows if key and row.key == key and _is_same(_rule(row), rule)), None):
         same.note = guideline.note or same.note

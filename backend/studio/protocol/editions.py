@@ -19,6 +19,7 @@ from backend.loop.suggesters.serving import shape_of
 from backend.loop.versions.models import serving_settings
 from backend.loop.vocabularies import project_vocabularies
 from backend.store import Store, projects, tasks, taught_terms
+from backend.store.mending import guidelines
 from backend.store.serving import suggestions
 from backend.store.serving.stamps import stamp
 from corpora.text.phrases import Phrases
@@ -45,7 +46,9 @@ def _work_out(store: Store, project: Project) -> str:
     vocabularies = project_vocabularies(store, project).key
     with store.read() as session:
         serving, clock = serving_settings(session, project), projects.clock(session, project.id)
-        version, settings = serving.version, digest([asdict(serving), project.label_config, vocabularies])
+        patterns = (one.rule.to_json() for one in guidelines.patterns(session, project.id))
+        version = serving.version
+        settings = digest([asdict(serving), project.label_config, vocabularies, *patterns])
         last = suggestions.edition(session, project.id, version)
         if last is None:
             number = 0

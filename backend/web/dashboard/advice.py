@@ -13,6 +13,7 @@ _OFFERED = (
     (r"sync .*--drop-lost", "settings", "studio", "“Drop the lost work”"),
     (r"sync( --project \d+)?$", "settings", "studio", "“Sync now”"),
     (r"connect --project \d+$", "settings", "studio", "“Repair the connection”"),
+    (r"terms pin --pattern$", "pattern", None, "the Pattern page"),
     (r"audit$", "audit", None, "the Audit page"),
     (r"export$", "publish", None, "the Publish page"),
     (r"models promote ", "models", None, "its Promote button"),

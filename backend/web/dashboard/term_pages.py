@@ -7,7 +7,9 @@ from werkzeug.wrappers import Response as BareResponse
 
 from backend.domain.projects import Project
 from backend.loop.memory import rulings
+from backend.loop.memory.patterns import pinned_patterns
 from backend.reports.known_terms import STATES, find_term, in_detail, list_terms, select_terms, votes_on
+from backend.web.dashboard import patterns
 from backend.web.dashboard.pages import PROJECT, after_change, find_project, or_not_found, paged, render
 from backend.web.dashboard.report_cache import ReportCache
 from corpora.errors import UserError
@@ -19,6 +21,7 @@ _ON_VOTES = {"forgotten": rulings.forget, "remembered": rulings.restore}
 
 def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
     store = report_cache.store
+    patterns.add_routes(blueprint, report_cache)
 
     @blueprint.get(f"{PROJECT}/terms")
     def terms(id: int) -> Response:
@@ -69,6 +72,7 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
             problem=problem,
             page=paged(select_terms(report.value, **filters)),
             filters=filters,
+            patterns=pinned_patterns(store, project),
             counts={state: counts[state] for state in STATES},
             outdated=report.outdated,
         )

@@ -8,6 +8,7 @@ import pytest
 from backend.domain.learning.term_evidence import TermConcepts, TermEvidence
 from backend.library.dictionaries import import_dictionary
 from backend.loop.memory import rulings
+from backend.loop.memory.patterns import pattern_rule, pin_pattern
 from backend.loop.projects import configure
 from backend.loop.sharing import importing, packages
 from backend.loop.suggesters.serving import SuggestionService
@@ -24,14 +25,15 @@ from corpora.vocabularies.dictionary import Concept, Dictionary
 from tests.backend.lines import config_relating
 from tests.backend.requests import FakeProject, config_with, mentions
 
-TEXT = "A wobbler with asthma and gout took aspirin, and wore a zyx brace."
+TEXT = "A wobbler with asthma and gout took aspirin, and wore a zyx brace and a Q7 splint."
 SECRET = "Mrs Quuxworth was a wobbler all her life."
 FOUND = [("wobbler", "Illness"), ("asthma", "Illness"), ("aspirin", "Chemical"), ("zyx brace", "Device")]
+FOUND += [("Q7 splint", "Device")]
 
 
 @pytest.fixture(scope="module")
 def exported(tmp_path_factory):
-    """The file of a project with a label of its own, a dictionary, a lesson and a ruling, and what it suggests."""
+    """The file of a project with a label of its own, a dictionary, a lesson and rulings, and what it suggests."""
     folder = tmp_path_factory.mktemp("exporting")
     with Store(Settings(home=folder / "home", database_url=None)) as store:
         suggester = SuggestionService(store)
@@ -47,6 +49,7 @@ def exported(tmp_path_factory):
         project.delete(mistaken)
         for words in ("gout", "Vandersnoot"):
             rulings.block(store, project.stored, words)
+        pin_pattern(store, project.stored, pattern_rule(project.stored, r"Q\d+ splint", "Device"))
         packages.export_project(store, project.stored, folder / "model.zip")
         [suggested] = suggester.pipeline(project.stored).suggest([Document(TEXT)])
     assert mentions(suggested) == FOUND
