@@ -1,8 +1,11 @@
 """What relations join. An entity is a concept of a document or, for mentions with no id, their term.
 
-One id may be a variant of several genes, and is then an entity in each: see `corpora.variants.told_apart`.
+One id may be a variant of several genes, and is then an entity in each, whose key has its owner after the id.
+A document names the owner only where it has several, so two copies of a text may differ in that. Across documents,
+the owner is always named.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -10,7 +13,7 @@ from corpora.concepts import normalise
 from corpora.document import Document, Span
 from corpora.labels import standard_label
 from corpora.text.term_keys import term_key
-from corpora.variants import OF, told_apart, variant_contexts, variant_of
+from corpora.variants import OF, told_apart, variant_contexts, variant_of, without_owner
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,14 +47,32 @@ def entity_keys(span: Span, text: str) -> list[str]:
     return sorted(entity.key for entity in entities_of(span, text))
 
 
+def keys_by_span(document: Document) -> list[tuple[Span, list[str]]]:
+    """Each span with the keys of its entities in this document."""
+    owned = zip(document.spans, told_apart(document).spans, strict=True)
+    return [(span, entity_keys(with_owner, document.text)) for span, with_owner in owned]
+
+
 def mentions_by_entity(document: Document) -> dict[str, list[Span]]:
     """The spans of each entity's key, in the order of the text."""
     mentions: dict[str, list[Span]] = {}
-    owned = zip(document.spans, told_apart(document).spans, strict=True)
-    for span, with_owner in sorted(owned, key=lambda pair: (pair[0].start, pair[0].end)):
-        for key in entity_keys(with_owner, document.text):
+    for span, keys in sorted(keys_by_span(document), key=lambda pair: (pair[0].start, pair[0].end)):
+        for key in keys:
             mentions.setdefault(key, []).append(span)
     return mentions
+
+
+def counterparts(key: str, known: Collection[str]) -> list[str]:
+    """The keys among the `known` ones that stand for this one, which may be from another copy of the text."""
+    id = without_owner(key)
+    exact = [own for own in (key, id) if own in known]
+    return exact[:1] or [own for own in known if without_owner(own) == id]
+
+
+def counterpart(key: str, known: Collection[str]) -> str:
+    """The one of its `counterparts`, unless it has none or several."""
+    found = counterparts(key, known)
+    return found[0] if len(found) == 1 else key
 
 
 def variant_genes(document: Document) -> dict[Span, str]:

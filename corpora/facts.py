@@ -18,7 +18,8 @@ Source = Literal["curated", "predicted"]
 # A concept's name, by its label and id. It is empty for an unknown one.
 Names = Callable[[str, str], str]
 
-_GAP = " … "
+# Between two sentences of the evidence that do not follow each other.
+GAP = " … "
 # Attributes that Curaloop writes itself. In a file, any other may be a choice.
 _NOTES = frozenset({EXPRESSION, MENTION_TYPE, "gene", "transcript", "same_as"})
 # The order of the ends of a type without a direction: a cause before its effect.
@@ -176,7 +177,7 @@ class _FactReader:
         text, sentences = self._document.text, sorted(map(self._mentions.sentence, spans))
         (start, end), (later, last) = sentences[0], sentences[-1]
         if text[end:later].strip():
-            evidence, skipped = text[start:end] + _GAP + text[later:last], later - end - len(_GAP)
+            evidence, skipped = text[start:end] + GAP + text[later:last], later - end - len(GAP)
         else:
             evidence, skipped = text[start : max(end, last)], 0
         shifts = (start + skipped * (span.start >= later) for span in spans)

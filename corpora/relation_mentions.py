@@ -6,10 +6,9 @@ from functools import cached_property
 
 from corpora.assertions import doubt_of
 from corpora.document import Document, Span
-from corpora.entities import mentions_by_entity
+from corpora.entities import counterparts, mentions_by_entity
 from corpora.relations import TypedPair
 from corpora.text.tokens import split_sentences, tokenize
-from corpora.variants import without_owner
 
 # Of an entity's mentions, only so many on each side of the other's are tried.
 _NEIGHBOURS = 3
@@ -39,9 +38,7 @@ class DocumentMentions:
         return starts[first - 1] if first else span.start, span.end + len(text[span.end : end].rstrip())
 
     def of(self, entity: str) -> list[Span]:
-        """Another copy of the text may have told a variant's genes apart where this does not, or the reverse."""
-        id = without_owner(entity)
-        alike = (span for key, spans in self.by_entity.items() if without_owner(key) == id for span in spans)
+        alike = (span for key in counterparts(entity, self.by_entity) for span in self.by_entity[key])
         return self.by_entity.get(entity) or sorted(alike, key=lambda span: span.start)
 
     def best(self, pair: TypedPair) -> tuple[Span, Span] | None:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
+from typing import TypeVar
 
 from corpora.concepts import split_ids
 from corpora.document import Document, Relation, RelationRule, RelationRules, Span
@@ -12,6 +13,8 @@ from corpora.entities import Entity, entities_of, entity_key, is_term, mentions_
 from corpora.errors import UserError
 from corpora.labels import spelled, standard_label
 from corpora.variants import told_apart, without_owner
+
+T = TypeVar("T")
 
 CID = "CID"
 BIORED_RELATION_TYPES = (
@@ -119,6 +122,16 @@ class TypedPair:
     def ends(self) -> tuple[str, str]:
         """The pair alone, without its type or direction."""
         return min(self.first, self.second), max(self.first, self.second)
+
+
+def passed_on(
+    said: Mapping[TypedPair, T], drawn: Collection[TypedPair], rules: RelationRules
+) -> dict[TypedPair, T]:
+    """What was said of a variant's bare id passes to the pairs that are `drawn` on it, in whichever genes."""
+    bare = {pair: plain for pair in drawn if (plain := pair.without_owners(rules)).ends != pair.ends}
+    passed = {pair: said[plain] for pair, plain in bare.items() if plain in said}
+    replaced = set(bare.values()).difference(drawn)
+    return passed | {pair: value for pair, value in said.items() if pair not in replaced}
 
 
 @dataclass(frozen=True, slots=True)

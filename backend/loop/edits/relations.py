@@ -4,9 +4,8 @@ from backend.domain.revisions import Revision
 from backend.domain.suggestions import Line, Suggestion
 from backend.loop.edits.spans import Change
 from corpora.document import RelationRules
-from corpora.entities import entity_keys
+from corpora.entities import keys_by_span
 from corpora.relations import TypedPair, entity_relations
-from corpora.variants import told_apart
 
 
 def relation_edits(seen: Suggestion | None, revision: Revision) -> list[Change]:
@@ -16,8 +15,8 @@ def relation_edits(seen: Suggestion | None, revision: Revision) -> list[Change]:
     """
     if revision.document is None or not revision.document.relation_types:
         return []
-    unpaired, text = dict(entity_relations(revision.document).pairs), revision.document.text
-    keys = {span.id: entity_keys(span, text) for span in told_apart(revision.document).spans}
+    unpaired = dict(entity_relations(revision.document).pairs)
+    keys = {span.id: own for span, own in keys_by_span(revision.document)}
     lost = {TypedPair.stated_by(relation).ends for relation in revision.lost_relations}
 
     readings = {

@@ -29,7 +29,14 @@ from corpora.entities import entity_key, is_term, mentions_by_entity
 from corpora.errors import UserError
 from corpora.labels import standard_label
 from corpora.relation_mentions import best_mentions
-from corpora.relations import TypedPair, annotated_types, concept_relations, entity_relations, rule_of
+from corpora.relations import (
+    TypedPair,
+    annotated_types,
+    concept_relations,
+    entity_relations,
+    passed_on,
+    rule_of,
+)
 from corpora.scoring import Counts, LabelScores
 from corpora.scoring.relations import relation_scores
 
@@ -94,12 +101,7 @@ class Relations(Layer):
                 names.get(type, type), entity_key(first), entity_key(second), past.decision.relation_rules
             )
             stored[pair] = stored.get(pair) or kept or None
-        # A verdict on a variant's bare id passes to the lines that were drawn on it, in whichever genes.
-        bare = {pair: pair.without_owners(past.decision.relation_rules) for own in then for pair in own.lines}
-        bare = {pair: plain for pair, plain in bare.items() if plain.ends != pair.ends}
-        passed = {pair: stored[plain] for pair, plain in bare.items() if plain in stored}
-        replaced = set(bare.values()).difference(*(own.lines for own in then))
-        stored = passed | {pair: kept for pair, kept in stored.items() if pair not in replaced}
+        stored = passed_on(stored, all_lines(then), past.decision.relation_rules)
         stored = under_present_rules(stored, past, then)
         decided = {pair: kept for pair, kept in stored.items() if not any(pair in own.lines for own in then)}
         for revision, claims in zip(past.seen, then, strict=True):
