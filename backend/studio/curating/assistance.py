@@ -20,8 +20,8 @@ from backend.studio.label_config import parse
 from backend.studio.payloads import Count, Words
 from corpora import Document, Span
 from corpora.concepts import NONE_FITS, concept_set, verdict_of, with_verdict
+from corpora.entities import counterpart
 from corpora.errors import UserError
-from corpora.variants import without_owner
 
 OFFERS, _SYNONYMS = 12, 6
 # Pairs that are less likely than this are not listed. Above it lie over nine in ten of BioRED's relations.
@@ -150,8 +150,7 @@ class Assistant:
         known = {entity for mention in mentions for entity in mention.entities}
         ranked: dict[object, dict[str, Any]] = {}
         for pair in self._pipeline.rank_pairs(document, 0 if wanted else _PLAUSIBLE):
-            # The page tells a variant's genes apart as they were when it opened the task.
-            first, second = (end if end in known else without_owner(end) for end in (pair.first, pair.second))
+            first, second = counterpart(pair.first, known), counterpart(pair.second, known)
             ends = tuple(sorted((first, second)))
             if (wanted is None or ends in wanted) and (ends, pair.types) not in ranked:
                 ranked[ends, pair.types] = {

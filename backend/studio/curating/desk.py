@@ -24,10 +24,10 @@ from backend.studio.curating.sheet import MOST_ITEMS, Answers, Mentions, Pair, c
 from backend.studio.label_config import parse
 from backend.studio.sync.arrivals import submissions
 from corpora import Document, Span
+from corpora.entities import counterpart, keys_by_span
 from corpora.errors import UserError
 from corpora.formats.label_studio.tasks import identify
 from corpora.text.tokens import split_sentences, tokenize
-from corpora.variants import told_apart, without_owner
 
 _RECENT, _OPENING_WORDS = 10, 120
 
@@ -102,10 +102,10 @@ class Desk:
             assistant.writer.mention(_as_suggested(span, {} if is_own else shown), doubting=not is_own)
             for span in sorted(document.spans, key=lambda span: (span.start, -span.end))
         ]
-        owned = {span.id: span.concepts for span in told_apart(document).spans}
+        keys = {span.id: own for span, own in keys_by_span(document)}
         for mention in mentions:
-            for concept, id in zip(mention.concepts, owned.get(mention.id, ()), strict=False):
-                concept.id = id if without_owner(id) != id else concept.id
+            for concept in mention.concepts:
+                concept.id = counterpart(concept.id, keys.get(mention.id, ()))
             mention.answers = answers.get(mention.id, {})
         tokens = tokenize(text)
         sentences = split_sentences(text, tokens, breaks=[passage.start for passage in document.passages])
