@@ -31,7 +31,7 @@ def write_abstracts(texts: Iterable[str], count: int, path: Path) -> Path:
 def multiply(database: Path, copies: int) -> None:
     """Copy every task with its annotation and its part of the index. Each copy's ids are `ID_STEP` higher."""
     shifted = {"id", "task_id", "annotation_id", "document_id", "revision_id"}
-    indexed = ("gold_mentions", "gold_relations", "gold_words", "gold_curators")
+    indexed = ("gold_mentions", "gold_words", "gold_curators")
     with closing(sqlite3.connect(database)) as connection, connection:
         connection.execute("PRAGMA cache_size = -500000")
         for table in ("documents", "tasks", "revisions", "annotations", *indexed):

@@ -78,6 +78,51 @@ def add(
 
 
 @pool_app.command()
+def tag(
+    project: ProjectId,
+    wait: Annotated[
+        bool,
+        typer.Option(help="Show the progress. If no worker runs, the command then does the work itself."),
+    ] = True,
+    again: Annotated[
+        bool, typer.Option("--again", help="Begin afresh, even if only term memory has changed.")
+    ] = False,
+    stop: Annotated[
+        bool, typer.Option("--stop", help="Tag no more, new papers included. The facts so far stay.")
+    ] = False,
+) -> None:
+    """Have the workers tag the whole pool with the serving model, for `facts --pool`. New papers follow."""
+    from backend.jobs.tagging import follow
+    from backend.loop.fact_index.reading import count_bands
+    from backend.loop.pool import tagging
+    from backend.loop.projects import find
+
+    if stop and again:
+        raise UserError("Give --stop or --again, not both.")
+    with open_store() as store:
+        found = find(store, project)
+        if stop:
+            tagging.stop(store, found)
+            return typer.echo("The tagging is stopped. The facts so far stay.")
+        tagging.request(store, found, again=again)
+        if not wait:
+            return typer.echo("The workers will tag the pool. `curaloop pool status` shows how far they are.")
+        try:
+            with progress_bar() as progress:
+                done = follow(store, found, progress)
+        except KeyboardInterrupt:
+            warn(f"Any worker goes on with it. `curaloop pool tag --project {project} --stop` stops them.")
+            raise
+        [facts] = count_bands(store, found, (0, 1))
+    for note in done.notes:
+        warn(note)
+    return typer.echo(
+        f"{done.version} has tagged {plural(done.documents, 'document')}. "
+        f"Those that no curator has done have {plural(facts, 'fact')}."
+    )
+
+
+@pool_app.command()
 def status(project: ProjectId, as_json: Json = False) -> None:
     """Count the pool's documents and tasks, and list its searches."""
     from backend.loop.projects import find
@@ -98,6 +143,11 @@ def status(project: ProjectId, as_json: Json = False) -> None:
         f"Tasks: {tasks.queued:,} queued, {tasks.done:,} done ({tasks.skipped:,} of them skipped), "
         f"{tasks.deleted:,} deleted."
     )
+    if tagging := found.tagging:
+        state = " It is stopped." * tagging.is_stopped
+        typer.echo(f"Tagging: {tagging.tagged:,} of {tagging.documents:,} by {tagging.version}.{state}")
+        for change in tagging.changes:
+            warn(f"{change} `curaloop pool tag` tags it again.")
     if found.sources:
         print_table(("Source", "Added"), found.sources.items())
     if found.searches:

@@ -1,4 +1,4 @@
-"""A worker's share of the work on pools: scoring them a shard at a time, and topping up their queues."""
+"""A worker's share of the work on pools: scoring and tagging them a shard at a time, and topping up their queues."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -7,10 +7,11 @@ from functools import partial
 
 from backend.domain.clock import now
 from backend.domain.projects import Project
-from backend.jobs import searching, syncing
+from backend.jobs import searching, syncing, tagging
 from backend.jobs.failures import cause, report
 from backend.jobs.leases import holding
 from backend.jobs.queue import open_queue
+from backend.jobs.tagging import Piece
 from backend.loop.pool import queueing, scoring, shortlist
 from backend.loop.projects import note_problem, reload, request_sync
 from backend.loop.suggesters.serving import SuggestionService
@@ -23,10 +24,11 @@ from corpora.errors import UserError
 _RETRY = timedelta(seconds=20)
 # How often Label Studio is asked about a claim that has had no answer.
 _LOOK_AGAIN = timedelta(seconds=5)
-_FAILURES = {"pool": "The pool could not be scored.", "queue": "The queue could not be topped up."}
-
-# A piece of work, with the name of its lease.
-Piece = tuple[str, Callable[[], None]]
+_FAILURES = {
+    "pool": "The pool could not be scored.",
+    "tagging": "The pool could not be tagged.",
+    "queue": "The queue could not be topped up.",
+}
 
 
 class PoolJobs:
@@ -47,13 +49,13 @@ class PoolJobs:
 
     def score_next(self) -> bool:
         """Do one piece of work, and say whether there was any."""
-        for project, (lease, work) in self._free_pieces():
+        for topic, project, (lease, work) in self._free_pieces():
             with holding(self._store, lease) as held:
                 if held:
                     self._scored_last = project.id
-                    with self._retried(project, "pool"):
+                    with self._retried(project, topic):
                         work()
-                        note_problem(self._store, project, "pool", None)
+                        note_problem(self._store, project, topic, None)
                     return True
         return False
 
@@ -72,17 +74,23 @@ class PoolJobs:
         if self.score_next():
             self._score()
 
-    def _free_pieces(self) -> Iterator[tuple[Project, Piece]]:
-        """Every project's shortlist comes before any project's other shards. Projects take turns."""
-        urgent, later = list[tuple[Project, Piece]](), list[tuple[Project, Piece]]()
-        for project in sorted(self._active("pool"), key=lambda each: (each.id <= self._scored_last, each.id)):
+    def _free_pieces(self) -> Iterator[tuple[str, Project, Piece]]:
+        """Every project's shortlist comes first, since curators wait for it. Then come tagging and the other scores."""
+        urgent, tagged, later = (list[tuple[str, Project, Piece]]() for _ in range(3))
+        for project in self._in_turn("pool"):
             with self._retried(project, "pool"):
                 first, then = self._pieces(project)
-                urgent += [(project, piece) for piece in first]
-                later += [(project, piece) for piece in then]
-        for project, piece in urgent + later:
+                urgent += [("pool", project, piece) for piece in first]
+                later += [("pool", project, piece) for piece in then]
+        for project in self._in_turn("tagging"):
+            with self._retried(project, "tagging"):
+                tagged += [("tagging", project, piece) for piece in tagging.pieces(self._suggester, project)]
+        for topic, project, piece in urgent + tagged + later:
             if not self._is_held(piece[0]):
-                yield project, piece
+                yield topic, project, piece
+
+    def _in_turn(self, topic: str) -> list[Project]:
+        return sorted(self._active(topic), key=lambda each: (each.id <= self._scored_last, each.id))
 
     def _pieces(self, project: Project) -> tuple[list[Piece], list[Piece]]:
         store, suggester = self._store, self._suggester
@@ -137,7 +145,7 @@ class PoolJobs:
                 project
                 for project in (projects.all_projects(session) if pooled else ())
                 if project.id in pooled
-                and queueing.is_active(project, pools.get(session, project.id))
+                and (topic == "tagging" or queueing.is_active(project, pools.get(session, project.id)))
                 and not self._is_resting(topic, project)
             ]
 

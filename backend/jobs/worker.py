@@ -15,7 +15,7 @@ from backend.jobs.failures import cause, report
 from backend.jobs.leases import holding
 from backend.jobs.pooling import PoolJobs
 from backend.jobs.queue import open_queue
-from backend.loop import mention_index
+from backend.loop.fact_index import curated
 from backend.loop.projects import note_problem, reload
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.versions.decisions import follow_starter_everywhere
@@ -191,7 +191,10 @@ class Worker:
         with self._store.write() as session:
             leases.clear_expired(session)
         forget_removed_models(self._store)
-        mention_index.catch_up(self._store)
+        with self._store.read() as session:
+            every = projects.all_projects(session)
+        for project in every:
+            curated.catch_up(self._store, project)
 
     @contextmanager
     def _retried(self, project_id: int) -> Iterator[None]:

@@ -8,7 +8,6 @@ import logging
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import astuple
 from operator import attrgetter
 
 from sqlalchemy.orm import Session
@@ -16,13 +15,12 @@ from sqlalchemy.orm import Session
 from backend.domain.batches import batches
 from backend.domain.gold.mention_index import IndexedTask, Treatment, index_key, index_term, word_code
 from backend.domain.projects import Project
-from backend.domain.sections import article_hash
 from backend.loop.gold.resolving import ResolvedTask, gold_of
 from backend.store import Store, mention_index, projects
+from backend.store.fact_index import parts
 from corpora import Document, Span
 from corpora.concepts import verdict_set
 from corpora.progress import Progress, silent
-from corpora.relations import TypedPair, typed_pairs
 from corpora.text.tokens import split_words, tokenize
 
 log = logging.getLogger(__name__)
@@ -99,13 +97,12 @@ def _index(session: Session, project_id: int, task_ids: Collection[int]) -> None
         tasks = gold_of(session, projects.get(session, project_id), batch)
         gold = {task.task_id: _indexed(task, task.document) for task in tasks if task.document}
         mention_index.put(session, project_id, batch, gold)
+        parts.outdate(session, project_id, batch)
 
 
 def _indexed(task: ResolvedTask, document: Document) -> IndexedTask:
     return IndexedTask(
         mentions=Counter(one for span in document.spans for one in treatments_of(document, span)),
-        relations=frozenset(TypedPair(*map(index_key, astuple(pair))) for pair in typed_pairs(document)),
-        article=article_hash(document),
         words=_words(document),
         # Annotations without an author count as the work of so many curators.
         curators=frozenset(index_key(one.author or f"#{n}") for n, one in enumerate(task.opinions)),

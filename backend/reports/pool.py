@@ -6,9 +6,11 @@ from datetime import datetime
 
 from backend.domain.learning.pools import Search, TaskCounts
 from backend.domain.projects import Project
+from backend.loop.pool import tagging
 from backend.loop.pool.adding import Added
 from backend.loop.pool.queueing import is_active, task_counts
 from backend.loop.pool.searches import due_at, is_due
+from backend.loop.pool.tagging import TaggingStatus
 from backend.reports.counting import plural
 from backend.store import Store, leases
 from backend.store.pool import documents, pools, searches
@@ -32,6 +34,7 @@ class PoolStatus:
     searches: tuple[SearchStatus, ...]
     warnings: tuple[str, ...]
     sources: Mapping[str, int]
+    tagging: TaggingStatus | None
 
     def to_json(self) -> dict[str, int]:
         tasks = self.tasks
@@ -40,7 +43,7 @@ class PoolStatus:
             "scored": self.scored,
             "queued": tasks.queued,
             "done": tasks.done,
-        }
+        } | ({"tagged": self.tagging.tagged} if self.tagging else {})
 
 
 def pool_status(store: Store, project: Project) -> PoolStatus:
@@ -51,7 +54,7 @@ def pool_status(store: Store, project: Project) -> PoolStatus:
     id, settings = project.studio_id, project.settings
     is_hand_attached = project.connection is None and not pool.stopped
     troubles = {
-        "No worker is running, so nothing is fetched, scored or queued. Run `curaloop serve`.": not has_worker,
+        "No worker is running, so nothing is fetched, scored, tagged or queued. Run `curaloop serve`.": not has_worker,
         f"The pool rests until the project is connected. Run `curaloop connect --project {id}`.": (
             not is_active(project, pool)
         ),
@@ -63,7 +66,9 @@ def pool_status(store: Store, project: Project) -> PoolStatus:
             settings.schedule is None and any(search.saved for search in listed)
         ),
     }
-    warnings = [project.problems[topic] for topic in ("pool", "queue") if topic in project.problems]
+    warnings = [
+        project.problems[topic] for topic in ("pool", "tagging", "queue") if topic in project.problems
+    ]
     warnings += [message for message, applies in troubles.items() if applies and (pool.documents or listed)]
     return PoolStatus(
         documents=pool.documents,
@@ -73,6 +78,7 @@ def pool_status(store: Store, project: Project) -> PoolStatus:
         searches=tuple(SearchStatus(s, is_due(project, s), due_at(project, s)) for s in listed),
         warnings=tuple(warnings),
         sources=sources,
+        tagging=tagging.status(store, project),
     )
 
 

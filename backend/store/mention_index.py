@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, cast
 
-from sqlalchemy import Select, Table, bindparam, delete, func, or_, select
+from sqlalchemy import Select, Table, bindparam, delete, func, select
 from sqlalchemy.orm import Session
 
 from backend.domain.gold.mention_index import IndexedTask, TaskFilter, Treatment, TreatmentCount, index_key
@@ -14,15 +14,12 @@ from backend.store.tables.mention_index import (
     CuratorRow,
     MentionRow,
     OutdatedRow,
-    RelationRow,
     TreatmentRow,
     WordRow,
 )
-from corpora.relations import TypedPair
 
-_MENTIONS, _RELATIONS, _WORDS, _CURATORS, _TREATMENTS, _OUTDATED = (
-    cast(Table, row.__table__)
-    for row in (MentionRow, RelationRow, WordRow, CuratorRow, TreatmentRow, OutdatedRow)
+_MENTIONS, _WORDS, _CURATORS, _TREATMENTS, _OUTDATED = (
+    cast(Table, row.__table__) for row in (MentionRow, WordRow, CuratorRow, TreatmentRow, OutdatedRow)
 )
 # Counting a condition's tasks this far is enough to tell a rare one from a common one.
 _COMMON = 500
@@ -68,10 +65,9 @@ def put(
     session: Session, project_id: int, task_ids: Collection[int], gold: Mapping[int, IndexedTask]
 ) -> None:
     """Make these tasks' rows say this. A task that `gold` lacks has none. Only the rows that differ are written."""
-    wanted: dict[Table, set[_Row]] = {t: set() for t in (_MENTIONS, _RELATIONS, _WORDS, _CURATORS, _OUTDATED)}
+    wanted: dict[Table, set[_Row]] = {t: set() for t in (_MENTIONS, _WORDS, _CURATORS, _OUTDATED)}
     for id, task in gold.items():
         wanted[_MENTIONS].update((id, *treatment, count) for treatment, count in task.mentions.items())
-        wanted[_RELATIONS].update((id, p.type, p.first, p.second, task.article) for p in task.relations)
         wanted[_WORDS].update((id, *word) for word in task.words.items())
         wanted[_CURATORS].update((id, curator) for curator in task.curators)
     for table, rows in wanted.items():
@@ -133,19 +129,6 @@ def shared_tasks(session: Session, project_id: int) -> list[int]:
     """Those on which the work of several curators counts, in order."""
     query = select(CuratorRow.task_id).filter_by(project_id=project_id).group_by(CuratorRow.task_id)
     return list(session.scalars(query.having(func.count() > 1).order_by(CuratorRow.task_id)))
-
-
-def relations(
-    session: Session, project_id: int, *, concept: str | None = None
-) -> Iterator[tuple[TypedPair, str, int]]:
-    """Every relation, or those with this concept at an end, with its article and task. A pair's come together."""
-    row = RelationRow
-    query = select(row.type, row.first, row.second, row.article, row.task_id).filter_by(project_id=project_id)
-    if concept is not None:
-        query = query.where(or_(row.first == index_key(concept), row.second == index_key(concept)))
-    query = query.order_by(row.first, row.second, row.type, row.task_id).execution_options(yield_per=1000)
-    with session.execute(query) as rows:
-        yield from ((TypedPair(*pair), article, task_id) for *pair, article, task_id in rows)
 
 
 def _conditions(project_id: int, wanted: TaskFilter) -> Iterator[tuple[Select[tuple[int]], bool]]:

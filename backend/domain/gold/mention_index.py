@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from backend.domain.digests import digest
-from corpora.relations import TypedPair
 from corpora.text.term_keys import term_key
 
 # Three keys must fit in one entry of a PostgreSQL index.
@@ -26,8 +25,6 @@ class IndexedTask:
     """What one task's gold holds. `words` says of each `word_code` whether it stands outside every mention too."""
 
     mentions: Mapping[Treatment, int]
-    relations: frozenset[TypedPair]
-    article: str
     words: Mapping[int, bool]
     curators: frozenset[str]
 

@@ -21,6 +21,21 @@ class Draw:
 
 
 @dataclass(frozen=True, slots=True)
+class Tagging:
+    """A request to tag the whole pool. Each shard notes the last `round` that has tagged it."""
+
+    round: int
+    began: str
+    version: str
+    # Digests of the project's labels and types, and of its guidelines, when it began.
+    shape: str
+    guidance: str
+    # Counts the shards that have gained or lost their facts since.
+    changes: int = 0
+    stopped: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Pool:
     """`scored` documents have been through some version of the model."""
 
@@ -35,6 +50,9 @@ class Pool:
     # Curaloop has stored every task up to this id.
     listed_through: int | None = None
     draw: Draw | None = None
+    tagging: Tagging | None = None
+    # The documents that the lead wants at the front of the queue.
+    wanted: Sequence[int] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ import json
 import pickle
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
@@ -14,7 +14,8 @@ from backend.domain.batches import batches
 from backend.domain.clock import now
 from backend.domain.projects import Project
 from backend.loop.pool.known import KnownKeys, has_any, key, pack_keys
-from backend.loop.pool.papers import PaperVersion
+from backend.loop.pool.papers import PaperVersion, as_task
+from backend.loop.pool.tagging import forget_shard
 from backend.loop.pool.words import pack
 from backend.store import Store
 from backend.store.disk.scratch import scratch
@@ -208,11 +209,7 @@ class Addition:
         )
 
     def _id_key(self, document: Document) -> int | None:
-        """Of the id that it has, or will have, as a task."""
-        field, id = self._project.settings.id_field, document.id
-        if document.meta:
-            data = document.meta if id is None else {**document.meta, field or "id": id}
-            id = identify(replace(document, meta=data), id_field=field, fallback=None).id
+        id = as_task(self._project, document).id
         return key("id", id) if id else None
 
 
@@ -243,6 +240,7 @@ def clear(store: Store, project: Project, source: str | None = None, *, progress
         with store.write() as session:
             pools.get(session, project.id, lock=True)
             documents.remove_shard(session, project.id, shard)
+            forget_shard(session, project.id, shard)
             waiting = set(shard) - (queued.taken(session, project.id, among=shard) - deleted)
             removed += documents.remove(session, project.id, waiting)
     for numbers in batches(deleted if source is None else (), SHARD):

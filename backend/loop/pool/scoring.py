@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy.orm import Session
-
 from backend.domain.digests import digest
 from backend.domain.learning.pools import Pool, Shortlisted
 from backend.domain.projects import Project
+from backend.domain.tasks import CachedPrediction
 from backend.loop.pool.ranking import rank
 from backend.loop.pool.shortlist import is_outdated
 from backend.loop.pool.words import OPENING
 from backend.loop.suggesters.serving import SuggestionService
+from backend.loop.suggesters.settings import ServingSettings
 from backend.loop.versions.models import serving_settings
 from backend.store import Store
 from backend.store.pool import documents, pools, scores
@@ -48,7 +48,7 @@ def needs(store: Store, project: Project) -> Needs:
     """No model is loaded for this."""
     with store.read() as session:
         pool = pools.get(session, project.id)
-        shortlist = scores.shortlist(session, project.id, _scorer(session, project))
+        shortlist = scores.shortlist(session, project.id, scorer(serving_settings(session, project)))
         limit = _SHARDS_OFFERED if pool.scored < MOST_SCORED_AHEAD else 0
         unscored = documents.shards(session, project.id, unscored=True, limit=limit)
     redraw = is_outdated(project, pool, left=len(shortlist), is_being_scored=bool(unscored))
@@ -59,19 +59,19 @@ def rescore(suggester: SuggestionService, project: Project, numbers: Collection[
     """Score those of the documents that the present model has not."""
     store = suggester.store
     with store.read() as session:
-        scorer = _scorer(session, project)
+        present = scorer(serving_settings(session, project))
         scorers = scores.scorers(session, project.id, numbers)
-        found = documents.find(session, project.id, [n for n in numbers if scorers.get(n) != scorer])
+        found = documents.find(session, project.id, [n for n in numbers if scorers.get(n) != present])
     pipeline = suggester.pipeline(project)
     # An article is judged by its opening, so that it costs, and counts, no more than a long abstract.
     openings, settings = [Document(document.text[:OPENING]) for document in found.values()], pipeline.settings
     ranks = {
-        number: rank(opening.text, prediction, settings.strategy, settings.favoured)
+        number: rank_of(settings, opening, prediction)
         for number, opening, prediction in zip(found, openings, pipeline.start(openings), strict=True)
     }
     with store.write() as session:
         pools.get(session, project.id, lock=True)
-        scores.keep(session, project.id, ranks, scorer)
+        scores.keep(session, project.id, ranks, present)
 
 
 def score_shard(suggester: SuggestionService, project: Project, shard: range) -> None:
@@ -85,6 +85,9 @@ def score_shard(suggester: SuggestionService, project: Project, shard: range) ->
         documents.mark_scored(session, project.id, shard)
 
 
-def _scorer(session: Session, project: Project) -> str:
-    settings = serving_settings(session, project)
+def rank_of(settings: ServingSettings, opening: Document, prediction: CachedPrediction) -> float:
+    return rank(opening.text, prediction, settings.strategy, settings.favoured)
+
+
+def scorer(settings: ServingSettings) -> str:
     return digest([settings.version, dict(settings.heads), settings.strategy, settings.favoured])

@@ -9,6 +9,7 @@ from backend.domain.learning.versions import ModelVersion
 from backend.library.vocabularies import forget_removed_vocabularies, prune_vocabularies
 from backend.loop.versions.lineage import lineage, training_sizes
 from backend.store import Store, projects
+from backend.store.pool import pools
 from backend.store.training import registry
 
 _MILESTONES = 2
@@ -43,6 +44,8 @@ def _wanted(session: Session, models: Sequence[ModelVersion], kept: int) -> Iter
         if owner is not None:
             served = lineage(session, owner)
             yield from (*served[:1], *served[-kept:], *_milestones(session, owner))
+            if (tagging := pools.get(session, owner).tagging) and not tagging.stopped:
+                yield tagging.version
 
 
 def _milestones(session: Session, project_id: int) -> list[str]:

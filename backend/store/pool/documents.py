@@ -23,6 +23,14 @@ class NewShard:
     words: bytes
 
 
+@dataclass(frozen=True, slots=True)
+class ShardState:
+    """Its `keys` grow whenever one of its documents is replaced."""
+
+    round: int
+    keys: int
+
+
 def add_shard(session: Session, project_id: int, start: int, new: NewShard, source: str) -> None:
     rows = [{"project_id": project_id, "number": n, "body": body} for n, body in enumerate(new.bodies, start)]
     session.connection().execute(insert(PoolDocumentRow), rows)
@@ -57,6 +65,7 @@ def replace(session: Session, project_id: int, number: int, body: dict[str, Any]
     within = PoolShardRow.start <= number, number < PoolShardRow.start + PoolShardRow.size
     if shard := session.scalar(select(PoolShardRow).filter_by(project_id=project_id).where(*within)):
         shard.hashes += keys
+        shard.tagged = 0
         session.execute(
             update(PoolDocumentRow).filter_by(project_id=project_id, number=number).values(body=body)
         )
@@ -105,6 +114,31 @@ def mark_scored(session: Session, project_id: int, shard: range) -> None:
     mark = update(PoolShardRow).filter_by(project_id=project_id, start=shard.start, scored=False)
     if session.scalar(mark.values(scored=True).returning(PoolShardRow.start)) is not None:
         pools.count_up(session, project_id, shards_scored=1)
+
+
+def untagged(session: Session, project_id: int, round: int, *, limit: int) -> list[range]:
+    """Shards that this round has not tagged. Those that have no facts at all come first."""
+    query = select(PoolShardRow.start, PoolShardRow.size).filter_by(project_id=project_id)
+    query = query.where(PoolShardRow.tagged < round).order_by(PoolShardRow.tagged, PoolShardRow.start)
+    return [range(start, start + size) for start, size in session.execute(query.limit(limit))]
+
+
+def count_by_round(session: Session, project_id: int) -> dict[int, int]:
+    """How many documents each round was the last to tag."""
+    query = select(PoolShardRow.tagged, func.sum(PoolShardRow.size)).filter_by(project_id=project_id)
+    return dict(session.execute(query.group_by(PoolShardRow.tagged)).all())
+
+
+def state(session: Session, project_id: int, shard: range) -> ShardState | None:
+    query = select(PoolShardRow.tagged, func.length(PoolShardRow.hashes))
+    row = session.execute(query.filter_by(project_id=project_id, start=shard.start)).first()
+    return ShardState(*row) if row else None
+
+
+def mark_tagged(session: Session, project_id: int, shard: range, round: int) -> None:
+    session.execute(
+        update(PoolShardRow).filter_by(project_id=project_id, start=shard.start).values(tagged=round)
+    )
 
 
 def remove(session: Session, project_id: int, numbers: Collection[int]) -> int:

@@ -1,12 +1,12 @@
 """Queries over a pool's own row, which is also its lock."""
 
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields
 from typing import Any
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from backend.domain.learning.pools import Draw, Pool
+from backend.domain.learning.pools import Draw, Pool, Tagging
 from backend.store import projects
 from backend.store.tables.pool import PoolRow
 
@@ -17,7 +17,10 @@ def get(session: Session, project_id: int, *, lock: bool = False) -> Pool:
     if row is None:
         return Pool()
     values = {field.name: getattr(row, field.name) for field in fields(Pool)}
-    return replace(Pool(**values), draw=Draw(**row.draw) if row.draw else None)
+    values["draw"] = row.draw and Draw(**row.draw)
+    values["tagging"] = row.tagging and Tagging(**row.tagging)
+    values["wanted"] = row.wanted or ()
+    return Pool(**values)
 
 
 def project_ids(session: Session) -> set[int]:
@@ -32,8 +35,7 @@ def create(session: Session, project_id: int) -> None:
 
 
 def change(session: Session, project_id: int, **values: Any) -> None:
-    if values.get("draw"):
-        values["draw"] = asdict(values["draw"])
+    values |= {name: asdict(values[name]) for name in ("draw", "tagging") if values.get(name)}
     session.execute(update(PoolRow).filter_by(project_id=project_id).values(values))
 
 

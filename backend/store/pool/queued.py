@@ -57,6 +57,14 @@ def taken(session: Session, project_id: int, *, among: range | None = None) -> s
     return set(session.scalars(query if among is None else query.where(PoolTaskRow.number.in_(among))))
 
 
+def numbers_of(session: Session, project_id: int, task_ids: Collection[int]) -> dict[int, int]:
+    """The document of each of these tasks that came from the pool."""
+    query = select(PoolTaskRow.task_id, PoolTaskRow.number).filter_by(project_id=project_id)
+    return {
+        id: number for id, number in session.execute(query.where(PoolTaskRow.task_id.in_(task_ids))) if id
+    }
+
+
 def count_waiting(session: Session, project_id: int) -> int:
     """The documents that have not been claimed."""
     claimed = select(func.count(PoolTaskRow.number.distinct())).where(PoolTaskRow.project_id == project_id)

@@ -51,24 +51,6 @@ class TreatmentRow(Base):
     tasks: Mapped[int]
 
 
-class RelationRow(Base):
-    """`article` is the hash of the text, which the sections of one article share."""
-
-    __tablename__ = "gold_relations"
-    __table_args__ = (
-        Index(None, "project_id", "first", "second", "type"),
-        Index(None, "project_id", "second"),
-        _KEYED,
-    )
-
-    project_id: Mapped[_Project]
-    task_id: Mapped[_Task]
-    type: Mapped[_Key]
-    first: Mapped[_Key]
-    second: Mapped[_Key]
-    article: Mapped[str]
-
-
 class WordRow(Base):
     """The checksum of a word of a task's text. It is `unmarked` if it stands somewhere outside every mention."""
 

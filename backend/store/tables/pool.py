@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import LargeBinary
+from sqlalchemy import Index, LargeBinary
 from sqlalchemy.orm import Mapped, mapped_column
 
 from backend.store.tables.base import Base, Big, Key, Owner
@@ -23,6 +23,8 @@ class PoolRow(Base):
     stopped: Mapped[bool] = mapped_column(default=False)
     listed_through: Mapped[Big | None]
     draw: Mapped[dict[str, Any] | None]
+    tagging: Mapped[dict[str, Any] | None]
+    wanted: Mapped[list[Any] | None]
 
 
 class PoolDocumentRow(Base):
@@ -34,9 +36,10 @@ class PoolDocumentRow(Base):
 
 
 class PoolShardRow(Base):
-    """Documents that were stored together, and are scored together."""
+    """Documents that were stored together, and are scored and tagged together."""
 
     __tablename__ = "pool_shards"
+    __table_args__ = (Index(None, "project_id", "tagged", "start", "size"),)
 
     project_id: Mapped[Owner] = mapped_column(primary_key=True)
     start: Mapped[Key]
@@ -47,6 +50,8 @@ class PoolShardRow(Base):
     # Packed numbers: the keys of its texts and ids, and the words of each text.
     hashes: Mapped[bytes] = mapped_column(LargeBinary)
     words: Mapped[bytes] = mapped_column(LargeBinary)
+    # The last round of tagging that has done it.
+    tagged: Mapped[int] = mapped_column(default=0, server_default="0")
 
 
 class PoolScoreRow(Base):

@@ -65,3 +65,14 @@ def test_a_query_is_not_fetched_twice_and_can_be_saved_and_forgotten(run, monkey
 def test_mistakes_are_named(run, arguments, message):
     with pytest.raises(UserError, match=message):
         run("pool", "add", *arguments)
+
+
+def test_tag_does_the_work_itself_when_no_worker_runs(run, tmp_path, suggester):
+    (file := tmp_path / "a.csv").write_text("id,text\n1,She had gout.\n2,He had asthma and gout.\n")
+    run("pool", "add", file, "--project", 1)
+    run("pool", "tag", "--project", 1, "--no-wait")
+    assert status(run)["tagged"] == 0
+    said = run("pool", "tag", "--project", 1).stdout
+    assert said.endswith("has tagged 2 documents. Those that no curator has done have 3 facts.\n")
+    run("pool", "tag", "--project", 1, "--stop")
+    assert "Tagging: 2 of 2 by starter" in run("pool", "status", "--project", 1).stdout

@@ -1,13 +1,24 @@
-"""Holding the index of mentions against a project's export, by reading every document."""
+"""Holding the indexes of mentions and facts against a project's export, by reading every document."""
 
 import re
 from collections import Counter
 
+from backend.domain.gold.fact_index import FactFilter
+from backend.loop.fact_index import reading
 from backend.reports.concordance import Search, occurrences, treatments
 from backend.reports.publishing.export import Export
 from backend.store import mention_index
 from corpora.concepts import verdict_set
-from corpora.relations import typed_pairs
+from corpora.facts import facts_of
+
+
+def assert_facts_are_the_export(store, project):
+    def rows(facts):
+        return sorted((f.document, f.pair, f.first_label, f.second_label, f.doubt, f.evidence) for f in facts)
+
+    concepts, tasks = not project.schema.relation_types, Export(store, project).tasks()
+    exported = [fact for _, document in tasks for fact in facts_of(document, concepts=concepts)]
+    assert rows(reading.facts(store, project, FactFilter("curated"))) == rows(exported)
 
 
 def assert_index_is_the_export(store, project, *, words=()):
@@ -15,10 +26,9 @@ def assert_index_is_the_export(store, project, *, words=()):
         assert not mention_index.outdated(session, project.id, 1), (
             "the index was not committed with the change"
         )
-        relations = [(task, pair) for pair, _, task in mention_index.relations(session, project.id)]
         shared = mention_index.shared_tasks(session, project.id)
     gold = list(Export(store, project).tasks())
-    assert sorted(relations) == sorted((task.task_id, pair) for task, d in gold for pair in typed_pairs(d))
+    assert_facts_are_the_export(store, project)
     assert shared == [task.task_id for task, _ in gold if len(task.opinions) > 1]
 
     def found(**search):

@@ -9,8 +9,10 @@ from hypothesis.stateful import invariant, rule, run_state_machine_as_test
 from sqlalchemy import delete
 
 from backend import upgrade
+from backend.domain.gold.fact_index import FactFilter
 from backend.loop import mention_index as indexing
 from backend.loop import projects
+from backend.loop.fact_index import reading
 from backend.reports.concordance import Search, occurrences, treatments
 from backend.settings import Settings
 from backend.store import Store, mention_index
@@ -64,9 +66,8 @@ def test_index_follows_relations_and_a_rename(client, store):
     project.setup()
     projects.configure(store, project.stored, {"rename": ["Trouble=Illness", "treats=cures"]})
     assert_index_is_the_export(store, project.stored)
-    with store.read() as session:
-        [(pair, *_)] = mention_index.relations(session, project.stored.id, concept="T:2")
-    assert (pair.type, pair.first, pair.second) == ("cures", "R:1", "T:2")
+    [fact] = reading.facts(store, project.stored, FactFilter(concepts=("T:2",)))
+    assert (fact.pair, fact.second_label) == (("R:1", "cures", "T:2"), "Illness")
 
 
 def test_index_follows_work_whose_ids_a_restored_label_studio_gives_out_again(project, store):
