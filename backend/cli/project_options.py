@@ -40,7 +40,7 @@ _SETTINGS = (
         True,
         "--vocabulary",
         "LABEL=NAME",
-        "Where a label's ids come from. Repeat it to give several, in order; LABEL=none for none.",
+        "Where a label's ids come from, such as hpo or mesh/A11. Repeat it for several, in order; LABEL=none for none.",
     ),
     (
         "priority",

@@ -1,6 +1,7 @@
 """Which vocabularies a label has, and in what order."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,6 +21,8 @@ from backend.store import Store
 from corpora.concepts import normalise
 from corpora.errors import UserError
 from corpora.labels import spelled, standard_label
+from corpora.vocabularies.mesh import TREES
+from model.mesh_branches import TREE_NUMBER, branch_vocabulary, mesh_branch
 from model.vocabularies import Vocabulary, shipped_vocabularies
 
 SHIPPED = "shipped"
@@ -146,13 +149,21 @@ def fetched_vocabularies(store: Store, label: str, language: str) -> list[Vocabu
 
 @dataclass(frozen=True, slots=True)
 class _Choice:
-    """A place in a label's list. It has no dictionary if it is the shipped one, or if the library lacks it."""
+    """A place in a label's list. It has no dictionary if Curaloop ships it, or if the library lacks it."""
 
     name: str
     dictionary: StoredDictionary | None = None
     branch: str | None = None
+    tree_number: str = ""
 
     def open(self, store: Store, label: str) -> list[ListedVocabulary]:
+        if self.tree_number:
+            return [ListedVocabulary(self.name, branch_vocabulary(self.tree_number), suggests=True)]
+        if self.name.casefold() == "mesh" and not self.dictionary:
+            raise UserError(
+                f"For {label}, name a branch by its tree number, such as mesh/A, "
+                "or one of the parts of mesh that `curaloop dictionary list` shows."
+            )
         if self.name == SHIPPED and not self.dictionary:
             found = _shipped(label, self.branch)
         else:
@@ -167,7 +178,7 @@ class _Choice:
 
 
 def _choices(typed: str, label: str, dictionaries: Sequence[StoredDictionary]) -> list[_Choice]:
-    """What `hpo`, `hpo/HP:0000707`, `shipped`, or `mesh` with its several parts, stands for under a label."""
+    """What `hpo`, `hpo/HP:0000707`, `shipped`, `mesh/A11` or `mesh` stands for under a label."""
     name, _, root = (part.strip() for part in typed.partition("/"))
     branch, folded = normalise(root, label) or None, name.casefold()
     found = (
@@ -177,11 +188,21 @@ def _choices(typed: str, label: str, dictionaries: Sequence[StoredDictionary]) -
     )
     choices = [_Choice(dictionary.name, dictionary, branch) for dictionary in found]
     is_own = any(not dictionary.public for dictionary in found)
+    if folded == "mesh" and not is_own and TREE_NUMBER.fullmatch(root.upper()):
+        return _mesh_choices(root.upper(), label, dictionaries)
     if folded == SHIPPED or (
         label in _SHIPPED_PARTS.get(folded, ()) and not is_own and not (found and branch)
     ):
         choices.append(_Choice(SHIPPED, None, branch))
     return choices or [_Choice(name, None, branch)]
+
+
+def _mesh_choices(number: str, label: str, dictionaries: Sequence[StoredDictionary]) -> list[_Choice]:
+    """Under their own labels, diseases and chemicals keep their supplementary records and the ids of the rest."""
+    if label in ("Disease", "Chemical") and number.startswith(TREES[label]):
+        with suppress(UserError):  # Opening the branch says what is wrong with it.
+            return _choices(f"mesh/{mesh_branch(number).root or ''}", label, dictionaries)
+    return [_Choice(f"mesh/{number}", tree_number=number)]
 
 
 def _shipped(label: str, branch: str | None = None) -> list[ListedVocabulary]:

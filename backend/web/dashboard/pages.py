@@ -41,6 +41,8 @@ _DONE = {
     "blocked-as-written": "The term is blocked. It is never suggested in this letter case, whoever finds it. "
     "Its past uses stay until you mend them.",
     "pattern-pinned": "The pattern is pinned. Waiting tasks get its matches shortly.",
+    "branch-taken": "The label has that branch as its vocabulary. Waiting tasks get its names shortly.",
+    "branch-declined": "That branch is not offered for the label again.",
     "lifted": "The pin or block is lifted. Any forgotten votes stay forgotten.",
     "concept-lifted": "That concept may be suggested for the term again.",
     "remembered": "The forgotten votes count again. Any pin or block stays.",
