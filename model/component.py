@@ -50,6 +50,7 @@ class Request:
     card: Card
     labels: Collection[str] | None = None
     relations: Collection[str] = ()
+    choices: Collection[str] = ()
     keep: Literal["spans", "concepts"] | None = None
     species: str = ""
     tuned: bool = True

@@ -11,6 +11,7 @@ from typing import Any, Literal, cast
 from corpora.document import Document
 from corpora.errors import UserError
 from model.card import FORMAT, STARTER, Card, holds_only_a_model
+from model.choices import ChoiceModel
 from model.component import Component, Request
 from model.linking import Linker, blank_linker
 from model.pipeline import Prediction
@@ -18,7 +19,7 @@ from model.relations import RelationModel
 from model.spans.finder import SpanFinder
 
 # The components that may follow the span finder, in the order in which they are fitted and run.
-KINDS: dict[str, type[Component]] = {kind.kind: kind for kind in (Linker, RelationModel)}
+KINDS: dict[str, type[Component]] = {kind.kind: kind for kind in (Linker, ChoiceModel, RelationModel)}
 
 
 class Tagger:
@@ -38,6 +39,10 @@ class Tagger:
     @property
     def linker(self) -> Linker | None:
         return cast(Linker | None, self.components.get(Linker.kind))
+
+    @property
+    def choices(self) -> ChoiceModel:
+        return cast(ChoiceModel, self.components.get(ChoiceModel.kind) or ChoiceModel())
 
     @property
     def relations(self) -> RelationModel | None:
@@ -108,6 +113,7 @@ class Tagger:
         labels: Collection[str] | None = None,
         tuned: bool = True,
         relations: Collection[str] = (),
+        choices: Collection[str] = (),
         keep: Literal["spans", "concepts"] | None = None,
         species: str = "",
     ) -> Iterator[Prediction]:
@@ -115,20 +121,21 @@ class Tagger:
 
         With `keep="spans"` the documents keep their spans, and those of these labels, or of all, are only linked.
         With `keep="concepts"` they keep their concepts too.
-        `relations` are the types to give, or "all".
+        `relations` are the types to give, and `choices` those to answer, or "all".
         The relations that a document came with are never kept.
         `species`, such as "NCBITaxon:10090", is the one whose genes are meant in a text that names none.
         """
         if keep not in (None, "spans", "concepts"):
             raise UserError(f"Cannot keep {keep!r}. Only 'spans' or 'concepts' can be kept.")
-        if keep == "concepts" and not relations:
-            raise UserError("With the concepts kept, only relations are left to give. Say which types.")
+        if keep == "concepts" and not (relations or choices):
+            raise UserError("With the concepts kept, only relations are left to give, or choices. Say which.")
         if relations and not self.relations:
             raise UserError("This model knows no relations. Train it on documents that have some.")
         request = Request(
             card=self.card,
             labels=[labels] if isinstance(labels, str) else labels,
             relations=[relations] if isinstance(relations, str) else relations,
+            choices=[choices] if isinstance(choices, str) else choices,
             keep=keep,
             species=species,
             tuned=tuned,
@@ -136,8 +143,8 @@ class Tagger:
         found: Iterator[Prediction] = (
             Prediction(replace(document, relations=(), relation_types=None)) for document in documents
         )
-        # Variants get their ids by rule, even from a model that has no linker.
-        following = {Linker.kind: blank_linker()} | self.components
+        # Variants get their ids and mentions their assertions by rule, even from a model that has learned neither.
+        following = {Linker.kind: blank_linker(), ChoiceModel.kind: self.choices} | self.components
         for component in (self.spans, *following.values()):
             found = component.predict(found, request)
         return found

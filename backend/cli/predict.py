@@ -44,6 +44,10 @@ def predict(
         list[str] | None,
         typer.Option(metavar="TYPE|all", help="A type of relation to give, such as CID. May be repeated."),
     ] = None,
+    choices: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME|all", help="A choice to answer, such as assertion. May be repeated."),
+    ] = None,
     keep: Annotated[
         Kept | None,
         typer.Option(
@@ -84,16 +88,20 @@ def predict(
 
     if keep and threshold and not relation:
         raise UserError(f"--keep {keep} keeps every span, so it cannot go with --threshold.")
-    if keep is Kept.CONCEPTS and not relation and project is None:
+    if keep is Kept.CONCEPTS and not (relation or choices) and project is None:
         raise UserError(
-            "--keep concepts leaves only relations to give. Add --relation TYPE or --relation all."
+            "--keep concepts leaves only relations and choices to give. Add --relation all, or --choices NAME."
         )
     documents = files.read_input(
         paths, reading, papers=files.papers(pubmed, pmids, full_text, encoding=reading.encoding)
     )
 
     asked = Asked(
-        files.parse_labels(label), files.parse_labels(relation), keep.value if keep else None, species
+        files.parse_labels(label),
+        files.parse_labels(relation),
+        keep.value if keep else None,
+        species,
+        files.parse_labels(choices),
     )
     left_out = linked = 0
 
@@ -115,7 +123,7 @@ def predict(
     files.write_output(tagged(), to=to, output=output, stage=_STAGES[keep], predicted=True)
     if keep and left_out and not relation:
         warn(f"{plural(left_out, 'relation')} of the input left out. To predict relations, add --relation.")
-    if keep is Kept.CONCEPTS and not linked:
+    if keep is Kept.CONCEPTS and not linked and (relation or not choices):
         warn(
             "No span of the input has a concept, so nothing could be related. --keep spans gives them concepts."
         )

@@ -7,7 +7,7 @@ from backend.domain.provenance import CLEARED, LINKED_AS, SOUGHT, UNTOUCHED
 from backend.studio import picker
 from backend.studio.label_config import LabelConfig
 from corpora import Document, Span
-from corpora.concepts import verdict_of
+from corpora.concepts import has_no_concept, verdict_of
 from corpora.errors import UserError
 from corpora.formats.label_studio.extras import restore_spans
 from corpora.formats.label_studio.items import Item, details_by_region, is_concept_box, mark_of, passing_mark
@@ -64,7 +64,7 @@ def _with_hints(span: Span, region: Item, details: Sequence[Item]) -> Span:
     match mark:
         case {"for": str(label), "concepts": list(ids)} if label != span.label:
             notes[LINKED_AS] = {"label": label, "ids": ids}
-    if picker.is_untouched(span, mark, region.get("origin")) and not span.attributes:
+    if picker.is_untouched(span, mark, region.get("origin")) and not has_no_concept(span):
         notes[UNTOUCHED] = "repeat" if mark.get("repeat") else "suggestion"
     was_seen_to = is_explicit(region) or mark.get("concepts") or mark.get("chosen")
     if not verdict_of(span) and (was_seen_to or any(map(is_concept_box, details))):

@@ -85,6 +85,9 @@ class LabelConfig:
                 return text, where.start
         return None
 
+    def choices_on(self, text: Text) -> list[Control]:
+        return [c for c in self.controls if c.options and c.per_mention and c.target == text.name]
+
     def fits(self, document: Document, span: Span) -> bool:
         return not span.fragments and self.place(document, span) is not None
 

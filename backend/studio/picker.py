@@ -6,7 +6,7 @@ from typing import Any
 
 from backend.loop.picker.choosing import LONGEST
 from corpora import Span
-from corpora.concepts import verdict_of
+from corpora.concepts import verdict_of, with_verdict
 from corpora.formats.label_studio.concept_boxes import concept_line, read_concepts, read_verdict
 from corpora.formats.label_studio.items import FIND, MATCHES, Item, lines_of, text_box
 
@@ -43,7 +43,13 @@ def searches(details: Sequence[Item]) -> list[str]:
 
 def is_untouched(span: Span, mark: Item, origin: object) -> bool:
     """Whether the region is a suggestion about which the curator has yet to decide anything."""
-    return origin == "prediction" and not (mark.get("drawn") or mark.get("chosen") or is_retyped(span, mark))
+    is_changed = mark.get("drawn") or mark.get("chosen") or is_retyped(span, mark) or is_answered(span, mark)
+    return origin == "prediction" and not is_changed
+
+
+def is_answered(span: Span, mark: Item) -> bool:
+    """Whether the region's choices and comments say something else than was suggested."""
+    return bool(with_verdict(span, ()).attributes != mark.get("choices", {}))
 
 
 def is_retyped(span: Span, mark: Item) -> bool:

@@ -9,15 +9,21 @@ from backend.domain.suggestions import Suggestion, suggestion_of
 from backend.studio import payloads, picker
 from backend.studio.label_config import LabelConfig
 from corpora import Document, Span
+from corpora.assertions import ASSERTION
 from corpora.concepts import verdict_of
 from corpora.formats.label_studio.concept_boxes import concept_line
 from corpora.formats.label_studio.items import MARK, Item, mark_of, meta_of, write_region
 from corpora.formats.label_studio.lines import write_lines
 from corpora.formats.label_studio.regions import quote_of
+from corpora.labels import looked_up
+from model.choices.assertions import ABSENT, FAMILY, POSSIBLE
+from model.choices.choice_model import as_stored
 
 _LAST_IN_QUEUE = 1.0
 # The editor sorts its list of regions by this. Without it, a region that is replaced moves to the end.
 _ORDER = "ouid"
+# It also ends the region's class, so a style sheet can tag a mention by it. Nothing else there tells of a choice.
+TAGS, _PLACES = {ABSENT: 9901, POSSIBLE: 9902, FAMILY: 9903}, 10_000
 _COMPARED = ("id", "from_name", "to_name", "value", "from_id", "to_id", "direction", "labels")
 
 
@@ -60,7 +66,7 @@ def live_region(
     for item in labels:
         # Without these offsets the editor throws on a region that it already has.
         item["value"]["globalOffsets"] = {end: item["value"][end] for end in ("start", "end")}
-        item |= {"origin": "prediction", "meta": meta, _ORDER: span.start + 1}
+        item |= {"origin": "prediction", "meta": meta, _ORDER: _order(span)}
     return labels + written[1:]
 
 
@@ -71,9 +77,15 @@ def _region(
         return []
     text, offset = place
     offer = text.offers[span.label]
-    if text.concept_control:
-        # These show later whether the curator has typed in the box, or given the mention another label.
-        meta = {**meta, MARK: {"concepts": list(verdict_of(span)), "for": span.label}}
+    given = {**document.answers, **span.attributes}
+    offered = {c: c.offered(span.attributes.get(c.name), span.label, given) for c in config.choices_on(text)}
+    answers = {control: values for control, values in offered.items() if values}
+    # These show later whether the curator has typed in the box, given the mention another label, or answered.
+    mark: dict[str, object] = (
+        {"concepts": list(verdict_of(span)), "for": span.label} if text.concept_control else {}
+    )
+    mark |= {"choices": {c.name: as_stored(values) for c, values in answers.items()}} if answers else {}
+    meta = {**meta, MARK: mark} if mark else meta
     if span.candidates and not (text.has_picker or verdict_of(span)):
         # The Info panel runs a list together, but keeps the line breaks of one string.
         lines = (concept_line(candidate.id, candidate.name) for candidate in span.candidates)
@@ -88,9 +100,13 @@ def _region(
         meta=meta,
     )
     if text.has_picker:
-        items[0][_ORDER] = span.start + 1
+        items[0][_ORDER] = _order(span)
         items += picker.matches_box(items[0], span, note)
-    return items
+    return items + [control.item(str(span.id), list(values), items[0]) for control, values in answers.items()]
+
+
+def _order(span: Span) -> int:
+    return (span.start + 1) * _PLACES + (looked_up(TAGS, str(looked_up(span.attributes, ASSERTION))) or 0)
 
 
 def empty_prediction(version: str) -> dict[str, Any]:

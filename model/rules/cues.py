@@ -90,7 +90,9 @@ _ENGLISH_CUES = {
         {_BE} negative regulators, as|so far as possible, as possible, {_BE} possible to, made|makes it possible,
         more|less|most likely to, of|in may, from|to|by|with {_WHOSE}|the {_KIN},
         {_WHOSE}|the {_KIN} reported|noticed|noted|observed|described|brought|sought|gave|refused|declined|consented,
-        patient|proband|he|she and {_WHOSE} {_KIN}, the family of, absent or|and""",
+        patient|proband|he|she and {_WHOSE} {_KIN}, the family of, absent or|and,
+        not|never previously|yet|hitherto? been? previously? described|reported|documented,
+        no previous|prior|other|similar|such case|cases|report|reports|examples, no report|reports""",
 }
 _PARIENTE = (
     "padre|madre|padres|hermano|hermana|hermanos|hermanas|hijo|hija|hijos|hijas|tío|tía|tíos|primo|prima|primos"

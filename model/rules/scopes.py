@@ -141,7 +141,12 @@ def _clause_start(words: list[str], cue: int, rules: Language) -> int:
         depth += (word in ")]") - (word in "([")
         if depth > 0:
             continue
-        if depth < 0 or word in ";:" or word in rules.breaks or word in ("that", "which", "who", "que"):
+        if (
+            depth < 0
+            or word in ";:"
+            or word in rules.breaks
+            or word in ("that", "which", "who", "whom", "que")
+        ):
             return at + 1
         if word in rules.verbs:
             return start if start < cue else at + 1

@@ -8,7 +8,7 @@ from functools import cached_property
 from backend.domain.project_settings import ProjectSettings
 from corpora.document import RelationRule, RelationRules
 from corpora.errors import UserError
-from corpora.formats.label_studio.controls import ConfigError, controls_of
+from corpora.formats.label_studio.controls import ConfigError, Control, controls_of
 from corpora.labels import BIORED_TYPES, STANDARD_LABELS, looked_up, spelled, standard_label
 from corpora.relations import BIORED_RELATION_TYPES, CID, rule_of, standard_type, type_named
 
@@ -113,6 +113,11 @@ class Schema:
             return controls_of(self.config).choices
         except ConfigError:
             return ()
+
+    @property
+    def suggested_choices(self) -> dict[str, Control]:
+        """Those of the choices that both screens can show, by name. They are suggested and learned."""
+        return {c.name: c for c in controls_of(self.config).known if c.options} if self.choices else {}
 
     @property
     def suggested_relations(self) -> tuple[Label, ...]:

@@ -1,14 +1,18 @@
 """The layer of choices: a mention's attributes, and the answers about a whole document."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from backend.domain.revisions import Revision
+from backend.domain.suggestions import Suggestion
+from backend.loop.edits.spans import Change, Edit
 from backend.loop.layers.layer import Layer
-from backend.loop.layers.opinions import by_place, place_of
+from backend.loop.layers.opinions import by_place, marked, place_of
 from backend.loop.layers.polls import Poll
 from corpora import Document
 from corpora.concepts import EXPRESSION
+from corpora.scoring import Counts
 
 
 class Choices(Layer):
@@ -44,6 +48,30 @@ class Choices(Layer):
             spans.append(replace(span, attributes=settled(place_of(span), span.attributes, *notes)))
         answers = settled((), gold.answers, *(document.answers for document in documents if poll.voted))
         return replace(gold, spans=tuple(spans), answers=answers)
+
+    def changes(self, seen: Suggestion, revision: Revision, spans: Sequence[Edit]) -> Iterator[Change]:
+        """A mention that was removed, added or moved is one edit of a span, whatever its choices."""
+        submitted = marked(revision)
+        for name, old, new in self._compared(seen.document(submitted.text), submitted):
+            yield Change(
+                name,
+                "accepted" if old == new else "changed" if old and new else "added" if new else "removed",
+            )
+
+    def score(self, pairs: Sequence[tuple[Document, Document]]) -> Counts | None:
+        """A document with no answer to a choice may be older than it, and says nothing against a suggestion."""
+        each = []
+        for gold, shown in pairs:
+            asked = {key[-1] for key in self.values(gold)}
+            compared = (one for one in self._compared(shown, gold) if one[0] in asked)
+            each += [Counts(1) if got == own else Counts(0, bool(got), bool(own)) for _, got, own in compared]
+        return sum(each, Counts()) if each else None
+
+    def _compared(self, shown: Document, submitted: Document) -> Iterator[tuple[str, Any, Any]]:
+        """Each choice's name with its two answers, for the document and for the mentions that both have."""
+        old, new = self.values(replace(shown, choices=submitted.choices)), self.values(submitted)
+        shared = {(), *by_place([shown]).keys() & by_place([submitted]).keys()}
+        return ((key[-1], old.get(key), new.get(key)) for key in {**old, **new} if key[:-1] in shared)
 
 
 def _commonest(notes: Iterable[Mapping[str, Any]]) -> dict[str, Any]:

@@ -86,7 +86,7 @@ def suggested_by_file(task: Document, pipeline: Pipeline) -> Document | None:
     own = replace(pipeline.linking, remembered=()).as_taught(
         replace(own, spans=tuple(map(offered, own.spans)))
     )
-    own = pipeline.guiding.apply(own)
+    own = pipeline.choosing.apply(pipeline.guiding.apply(own))
     return own if own.relation_types else pipeline.relate(own)
 
 

@@ -1,6 +1,6 @@
 """The one list of steps that makes a suggestion, whoever asks for it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import tee
@@ -12,6 +12,7 @@ from backend.domain.schema import Schema
 from backend.domain.tasks import CachedPrediction
 from backend.loop.articles.definitions import with_definitions
 from backend.loop.memory.term_memory import TermMemory
+from backend.loop.suggesters.choices import ChoiceStep
 from backend.loop.suggesters.concepts import LinkStep
 from backend.loop.suggesters.dictionaries import DictionaryStep, learned_heads
 from backend.loop.suggesters.guidelines import GuidelineStep
@@ -23,6 +24,7 @@ from backend.loop.suggesters.threshold import ThresholdStep
 from backend.loop.vocabularies import LabelConcepts, ProjectVocabularies, project_vocabularies
 from backend.store import Store
 from corpora import Document, Span
+from model.choices import ChoiceModel
 from model.linking import blank_linker, without_concepts
 from model.pipeline import Prediction, Step
 from model.rules.negation import NegationStep
@@ -68,6 +70,7 @@ class Pipeline:
             ThresholdStep(settings.threshold, settings.dependent),
             self.linking,
             self.guiding,
+            self.choosing,
             self.relating,
         ]
 
@@ -83,6 +86,11 @@ class Pipeline:
     @cached_property
     def guiding(self) -> GuidelineStep:
         return GuidelineStep(self.memory, self.linking, self.settings.heads)
+
+    @cached_property
+    def choosing(self) -> ChoiceStep:
+        model = self.tagger.choices if self.tagger else ChoiceModel()
+        return ChoiceStep(model, self.schema.suggested_choices, self.settings.heads, self.settings.language)
 
     @cached_property
     def relating(self) -> RelationStep:
@@ -115,6 +123,10 @@ class Pipeline:
         """The document's own spans, with the concepts and candidates that they would be suggested with."""
         bare = replace(document, spans=tuple(map(without_concepts, document.spans)))
         return self.guiding.relinked(next(with_definitions([self.linking], [Prediction(bare)])).document)
+
+    def answer(self, spans: Sequence[Span], document: Document) -> tuple[Span, ...]:
+        """New mentions of the document, each with the answers that it would be suggested with."""
+        return self.choosing.apply(replace(document, spans=(*spans, *document.spans))).spans[: len(spans)]
 
     def relate(self, document: Document) -> Document:
         """The document's own spans and concepts, with the relations that would be suggested among them."""

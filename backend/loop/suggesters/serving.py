@@ -45,6 +45,7 @@ class SuggestionService:
         self.store = store
         self.models = Models(store)
         self._memories = LRUCache[int, tuple[int, TermMemory]](_PROJECTS_KEPT)
+        self._guidelines = LRUCache[int, tuple[int, Guidelines]](_PROJECTS_KEPT)
         # By project, each with what it was worked out from. A pipeline is kept without its model, which is large.
         self._pipelines: MutableMapping[int, tuple[object, Pipeline]] = TTLCache(
             _PROJECTS_KEPT, _SECONDS_KEPT
@@ -54,6 +55,17 @@ class SuggestionService:
     def memory(self, project: Project) -> TermMemory:
         """The project's term memory as of this moment, at the cost of reading what has changed."""
         return self._memory(project, stamp(self.store, project.id).clock)
+
+    def guidelines(self, project: Project) -> Guidelines:
+        """All that stand, its pins and blocks too. They are read again only once the project's clock has moved."""
+        clock = stamp(self.store, project.id).clock
+        with self._lock:
+            seen, standing = self._guidelines.get(project.id, (None, None))
+            if standing is None or seen != clock:
+                with self.store.read() as session:
+                    standing = Guidelines(guidelines.standing(session, project.id))
+                self._guidelines[project.id] = clock, standing
+        return standing
 
     def pipeline(self, project: Project) -> Pipeline:
         """What makes this project's suggestions at this moment. While nothing changes, that takes one query."""

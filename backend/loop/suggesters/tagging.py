@@ -34,6 +34,7 @@ class Asked:
     relations: Sequence[str] = ()
     keep: Literal["spans", "concepts"] | None = None
     species: str | None = None
+    choices: Sequence[str] = ()
 
 
 def tagging_work(
@@ -73,7 +74,12 @@ def _with_model(
     known = {label: label for label in tagger.card.labels}
     labels = _chosen(asked.labels, known, "The model") if asked.labels or asked.keep == "spans" else None
     found = tagger.predict(
-        documents, labels=labels, relations=asked.relations, keep=asked.keep, species=species
+        documents,
+        labels=labels,
+        relations=asked.relations,
+        choices=asked.choices,
+        keep=asked.keep,
+        species=species,
     )
     return (with_variant_attributes(prediction.document) for prediction in found)
 
@@ -81,8 +87,25 @@ def _with_model(
 def _as_project(pipeline: Pipeline, asked: Asked, documents: Iterable[Document]) -> Iterator[Document]:
     labels = _chosen(asked.labels, pipeline.settings.heads, "The project")
     types = chosen_types(asked.relations or [ALL], pipeline.settings.relation_types, "The project")
-    if not types and (asked.relations or asked.keep == "concepts"):
+    if not types and (asked.relations or (asked.keep == "concepts" and not asked.choices)):
         raise UserError("The project suggests no relations. Its config needs some, and `--relations on`.")
+
+    choosing = pipeline.choosing.only(asked.choices) if asked.choices else pipeline.choosing
+
+    def answered(document: Document) -> Document:
+        """The input's own answers are replaced. What a guideline has said of a suggestion stays."""
+        dropped = choosing.controls if asked.keep else pipeline.choosing.controls.keys() - choosing.controls
+        spans = [
+            replace(
+                span,
+                label=_label(span.label, pipeline.settings.heads) or span.label,
+                attributes={name: value for name, value in span.attributes.items() if name not in dropped},
+            )
+            for span in document.spans
+        ]
+        found = choosing.apply(replace(document, spans=tuple(spans)))
+        named = (replace(new, label=old.label) for new, old in zip(found.spans, document.spans, strict=True))
+        return replace(found, spans=tuple(named))
 
     def related(document: Document) -> Document:
         own = replace(document, spans=_own_spans(document, pipeline, labels), relations=())
@@ -96,6 +119,7 @@ def _as_project(pipeline: Pipeline, asked: Asked, documents: Iterable[Document])
             replace(document, spans=tuple(span for span in document.spans if span.label in labels))
             for document in pipeline.suggest(documents)
         )
+    documents = map(answered, documents) if asked.choices else documents
     return map(with_variant_attributes, map(related, documents))
 
 

@@ -12,6 +12,7 @@ from backend.loop.edits.spans import carried_ids
 from backend.loop.gold.held_out import is_held_out
 from backend.loop.gold.resolving import ResolvedTask, distinct_gold
 from backend.loop.labels import relabelled
+from backend.loop.layers.choices import Choices
 from backend.loop.training.sources import LinkedSources
 from backend.loop.vocabularies import ProjectVocabularies, project_vocabularies
 from backend.store import Store, tasks
@@ -37,6 +38,7 @@ class TrainingSet:
         lessons = [
             (d.text, sorted(d.labels or ()), sorted((s.extents, s.label, s.concepts) for s in d.spans))
             + ((sorted(d.relation_types), sorted(map(astuple, typed_pairs(d)))) if d.relation_types else ())
+            + ((sorted(map(str, answers.items())),) if (answers := Choices().values(d)) else ())
             for d in self.taught
         ]
         return digest(sorted(lessons))

@@ -9,6 +9,7 @@ from backend.domain.projects import Project
 from backend.domain.revisions import Revision
 from backend.loop.edits.carrying import carried
 from backend.loop.gold.resolving import ResolvedTask
+from backend.loop.layers.choices import Choices
 from backend.loop.layers.opinions import Place, marked, place_of
 from backend.loop.mending.history import without_undone
 from backend.reports.corrections import Correction
@@ -51,6 +52,20 @@ def first_corrections(corrections: Sequence[Correction]) -> dict[Place, tuple[st
     return firsts
 
 
+def suggested_choices(corrections: Sequence[Correction], document: Document) -> dict[Place, list[str]]:
+    """For each span, the choices whose answer no curator gave unprompted: all who have it left it as suggested."""
+    gold, prompted = Choices().values(document), dict[Any, bool]()
+    for correction in corrections:
+        shown = Choices().values(correction.seen.document(document.text)) if correction.seen else {}
+        for key, value in Choices().values(marked(correction.revision)).items():
+            if value == gold.get(key):
+                prompted[key] = prompted.get(key, True) and shown.get(key) == value
+    names: dict[Place, list[str]] = {}
+    for key in filter(prompted.get, prompted):
+        names.setdefault(key[:-1], []).append(key[-1])
+    return names
+
+
 def with_provenance(
     task: ResolvedTask, corrections: Sequence[Correction], names: Mapping[str, str]
 ) -> Document | None:
@@ -64,7 +79,7 @@ def with_provenance(
         for revision in task.history
         if revision.id in settles and revision.document
     ]
-    firsts = first_corrections(corrections)
+    firsts, accepted = first_corrections(corrections), suggested_choices(corrections, task.document)
 
     def named(users: Iterable[str]) -> list[str]:
         return sorted({names.get(user, UNKNOWN) for user in users})
@@ -83,6 +98,8 @@ def with_provenance(
         if place in firsts:
             origin, model = firsts[place]
             record |= {"origin": origin} | ({"model": model} if model else {})
+        if place in accepted:
+            record["accepted_choices"] = accepted[place]
         if task.adjudication and place not in task.changed_since_decision:
             record["adjudicated_at"] = task.adjudication.made_at.isoformat()
         return replace(span, provenance={**span.provenance, **record})

@@ -8,20 +8,28 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from backend.domain.projects import Project
-from backend.loop.mending.rules import Guidelines
 from backend.loop.picker.choosing import LONGEST, choose, is_none, outlives_relabelling
 from backend.loop.suggesters.pipeline import Pipeline
 from backend.loop.suggesters.repeats import find_repeats
 from backend.loop.suggesters.serving import SuggestionService
 from backend.loop.vocabularies import ProjectVocabularies, project_vocabularies
-from backend.store.mending import guidelines
-from backend.studio.curating.sheet import Mention, Mentions, MentionWriter, Name, Pair, by_entities, checked
+from backend.studio.curating.sheet import (
+    Answers,
+    Mention,
+    Mentions,
+    MentionWriter,
+    Name,
+    Pair,
+    by_entities,
+    checked,
+)
 from backend.studio.label_config import parse
 from backend.studio.payloads import Count, Words
 from corpora import Document, Span
 from corpora.concepts import NONE_FITS, concept_set, verdict_of, with_verdict
 from corpora.entities import counterpart
 from corpora.errors import UserError
+from model.choices.mention_choices import answer_of
 
 OFFERS, _SYNONYMS = 12, 6
 # Pairs that are less likely than this are not listed. Above it lie over nine in ten of BioRED's relations.
@@ -67,13 +75,12 @@ class Assistant:
 
     @cached_property
     def vocabularies(self) -> ProjectVocabularies:
-        return project_vocabularies(self.suggester.store, self.project)
+        return self._pipeline.vocabularies or project_vocabularies(self.suggester.store, self.project)
 
     @cached_property
     def writer(self) -> MentionWriter:
         has_concepts = parse(self.project.label_config).has_concept_box
-        with self.suggester.store.read() as session:
-            standing = Guidelines(guidelines.standing(session, self.project.id))
+        standing = self.suggester.guidelines(self.project)
         return MentionWriter(self.document.text, self.vocabularies, standing, has_concepts=has_concepts)
 
     @cached_property
@@ -96,8 +103,8 @@ class Assistant:
         found = [marked, *(repeat for repeat in repeats if repeat not in apart), *self._linked(apart, others)]
         answers = {mention.id: mention.answers for mention in asked.mentions}
         mentions = [self.writer.mention(one, doubting=self.suggests) for one in found]
-        for mention in mentions:
-            mention.answers = answers.get(mention.id, {})
+        for mention, suggested in zip(mentions, self._answers(found, others), strict=True):
+            mention.answers = answers.get(mention.id, suggested)
         if linked.concepts and concept_set(linked) != concept_set(marked):
             names = " and ".join(self.writer.concept(id, span.label).name or id for id in linked.concepts)
             mentions[0].doubt = f"It has kept its concept, but its new words suggest {names}."
@@ -108,10 +115,13 @@ class Assistant:
         spans, ids = self._placed(asked.changed), {mention.id for mention in asked.changed}
         others = [other for other in checked(asked.mentions, self.document) if other.id not in ids]
         mentions = []
-        for mention, span, linked in zip(asked.changed, spans, self._linked(spans, others), strict=True):
+        anew = zip(
+            asked.changed, spans, self._linked(spans, others), self._answers(spans, others), strict=True
+        )
+        for mention, span, linked, suggested in anew:
             kept = [id for id in span.concepts if outlives_relabelling(id, self.vocabularies.of(span.label))]
             made = self.writer.mention(with_verdict(span, kept) if kept else linked, doubting=self.suggests)
-            mentions.append(made.model_copy(update={"answers": mention.answers}))
+            mentions.append(made.model_copy(update={"answers": suggested | mention.answers}))
         return {"mentions": _dumped(mentions)}
 
     def name_terms(self, asked: Changed) -> dict[str, Any]:
@@ -162,6 +172,14 @@ class Assistant:
                     "suggested": pair.suggested,
                 }
         return list(ranked.values())
+
+    def _answers(self, spans: Sequence[Span], others: Sequence[Span]) -> list[Answers]:
+        """Each new mention's own, from its sentence: a repeat of a mention that is denied need not be."""
+        if not self.suggests:
+            return [{} for _ in spans]
+        found = self._pipeline.answer(spans, replace(self.document, spans=tuple(others)))
+        names = self.project.schema.suggested_choices
+        return [{n: list(answer_of(s.attributes[n])) for n in names if n in s.attributes} for s in found]
 
     def _repeats(self, marked: Span, others: Sequence[Span], removed: Sequence[Mention]) -> list[Span]:
         found = find_repeats(

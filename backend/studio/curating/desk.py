@@ -1,5 +1,6 @@
 """A curator's tasks on the page: opening one as they may see it, and saving their work on it."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any
@@ -20,7 +21,17 @@ from backend.studio.annotations import read_annotation
 from backend.studio.api import Studio
 from backend.studio.curating.assistance import Assistant
 from backend.studio.curating.curator import Curator
-from backend.studio.curating.sheet import MOST_ITEMS, Answers, Mentions, Pair, checked, lines_for, pairs_of
+from backend.studio.curating.sheet import (
+    MOST_ITEMS,
+    Answers,
+    Mention,
+    Mentions,
+    MentionWriter,
+    Pair,
+    checked,
+    lines_for,
+    pairs_of,
+)
 from backend.studio.label_config import parse
 from backend.studio.sync.arrivals import submissions
 from corpora import Document, Span
@@ -30,6 +41,7 @@ from corpora.formats.label_studio.tasks import identify
 from corpora.text.tokens import split_sentences, tokenize
 
 _RECENT, _OPENING_WORDS = 10, 120
+_LOST = "Your earlier marks do not fit this text any more. Submitting replaces them."
 
 
 class Basis(BaseModel):
@@ -48,6 +60,18 @@ class Work(BaseModel):
     answers: Answers = {}
     seconds: Annotated[float, Field(ge=0, le=1e7)]
     skipped: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class _Start:
+    """What the page opens with. `shown` has the suggested spans by id, and is None for the curator's own work."""
+
+    basis: Basis
+    document: Document
+    shown: dict[str | None, Span] | None
+    state: str
+    # Whether the curator has work on the task that cannot be read any more.
+    is_lost: bool = False
 
 
 @dataclass(frozen=True)
@@ -78,51 +102,24 @@ class Desk:
         listed = studio.task(self.project.studio_id, task_id)
         task = self._kept(studio, listed, task_id)
         assistant, text = self._assistant(task), task.document.text
-        with self.suggester.store.read() as session:
-            history = revisions.of_tasks(session, self.project.id, [task_id])
-        own = writer.own_annotation(listed, self.curator.id, history)
-        draft = writer.own_draft(listed, own)
-        basis = Basis(seen=writer.Seen.of(listed, own, draft))
-        state = (
-            "draft" if draft else "new" if own is None else "skipped" if own.was_cancelled else "submitted"
-        )
-        if own:
-            writer.record(self.suggester.store, studio, self.project, listed, own)
-        suggested = self._suggested(listed, basis) if assistant.suggests else basis
-        if source := draft or (own if state == "submitted" else None):
-            starts = [Basis(seen=basis.seen, result=source.result), suggested, basis]
-        else:
-            starts = [suggested, basis]
-        basis, (document, shown) = next(
-            (start, found) for start in starts if (found := self._read(listed, task, own, start))
-        )
-        is_own = source is not None and basis is starts[0]
-        answers = rewriting.read_answers(basis.result, self.project.label_config)
-        mentions = [
-            assistant.writer.mention(_as_suggested(span, {} if is_own else shown), doubting=not is_own)
-            for span in sorted(document.spans, key=lambda span: (span.start, -span.end))
-        ]
-        keys = {span.id: own for span, own in keys_by_span(document)}
-        for mention in mentions:
-            for concept in mention.concepts:
-                concept.id = counterpart(concept.id, keys.get(mention.id, ()))
-            mention.answers = answers.get(mention.id, {})
-        tokens = tokenize(text)
-        sentences = split_sentences(text, tokens, breaks=[passage.start for passage in document.passages])
-        is_lost = source is not None and not is_own
+        start = self._start(studio, listed, task, suggests=assistant.suggests)
+        answers = rewriting.read_answers(start.basis.result, self.project.label_config)
+        mentions = _mentions(start, assistant.writer, answers)
+        tokens, passages = tokenize(text), start.document.passages
+        sentences = split_sentences(text, tokens, breaks=[passage.start for passage in passages])
         return {
             "id": task_id,
             "name": self._name(task),
             "text": text,
             "digest": digest(text),
-            "passages": [{"start": p.start, "end": p.end, "type": p.type} for p in document.passages],
+            "passages": [{"start": p.start, "end": p.end, "type": p.type} for p in passages],
             "sentences": [tokens.starts[sentence.start] for sentence in sentences],
             "blind": not assistant.suggests,
-            "state": "draft" if is_lost else state,
-            "notice": "Your earlier marks do not fit this text any more. Submitting replaces them." * is_lost,
-            "basis": basis.model_dump() | {"seen": asdict(basis.seen)},
+            "state": "draft" if start.is_lost else start.state,
+            "notice": _LOST * start.is_lost,
+            "basis": start.basis.model_dump() | {"seen": asdict(start.basis.seen)},
             "mentions": [mention.model_dump() for mention in mentions],
-            "relations": [pair.model_dump() for pair in pairs_of(document, mentions)],
+            "relations": [pair.model_dump() for pair in pairs_of(start.document, mentions)],
             "ranking": assistant.rank(mentions),
             "answers": answers.get(None, {}),
         }
@@ -161,6 +158,26 @@ class Desk:
             task.id, self.project.settings.blind
         )
         return Assistant(self.suggester, self.project, task.document, suggests)
+
+    def _start(self, studio: Studio, listed: payloads.Task, task: Task, *, suggests: bool) -> _Start:
+        """The first that can be read of the curator's own work, the suggestion, and nothing."""
+        with self.suggester.store.read() as session:
+            history = revisions.of_tasks(session, self.project.id, [task.id])
+        own = writer.own_annotation(listed, self.curator.id, history)
+        draft = writer.own_draft(listed, own)
+        state = (
+            "draft" if draft else "new" if own is None else "skipped" if own.was_cancelled else "submitted"
+        )
+        if own:
+            writer.record(self.suggester.store, studio, self.project, listed, own)
+        blank = Basis(seen=writer.Seen.of(listed, own, draft))
+        if source := draft or (own if state == "submitted" else None):
+            basis = Basis(seen=blank.seen, result=source.result)
+            if found := self._read(listed, task, own, basis):
+                return _Start(basis, found[0], None, state)
+        starts = [self._suggested(listed, blank), blank] if suggests else [blank]
+        basis, found = next((one, read) for one in starts if (read := self._read(listed, task, own, one)))
+        return _Start(basis, *found, state, is_lost=source is not None)
 
     def _kept(self, studio: Studio, listed: payloads.Task, task_id: int) -> Task:
         """The task as Label Studio has it now, stored, so that the page's questions need not bring its text."""
@@ -215,6 +232,19 @@ class Desk:
     def _name(self, task: Task) -> str:
         name = identify(task.document, id_field=self.project.settings.id_field, fallback=None).id
         return f"Task {task.id}" + (f" ({name})" if name else "")
+
+
+def _mentions(start: _Start, made: MentionWriter, answers: Mapping[str | None, Answers]) -> list[Mention]:
+    mentions = [
+        made.mention(_as_suggested(span, start.shown or {}), doubting=start.shown is not None)
+        for span in sorted(start.document.spans, key=lambda span: (span.start, -span.end))
+    ]
+    keys = {span.id: own for span, own in keys_by_span(start.document)}
+    for mention in mentions:
+        for concept in mention.concepts:
+            concept.id = counterpart(concept.id, keys.get(mention.id, ()))
+        mention.answers = answers.get(mention.id, {})
+    return mentions
 
 
 def _as_suggested(span: Span, shown: dict[str | None, Span]) -> Span:

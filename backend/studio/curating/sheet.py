@@ -20,6 +20,7 @@ from corpora.errors import UserError
 from corpora.relation_mentions import best_mentions
 from corpora.relations import CONCEPTS, UNTYPED, TypedPair, rule_of, ruled, under_rules
 from corpora.variants import without_owner
+from model.choices.choice_model import as_stored
 
 Name = Annotated[Words, StringConstraints(max_length=1000)]
 Answers = dict[Name, list[Words]]
@@ -59,6 +60,11 @@ class Mention(BaseModel):
         names = tuple(Candidate(without_owner(concept.id), concept.name) for concept in self.concepts)
         span = Span(self.start, self.end, self.label, id=self.id, candidates=names, score=self.score)
         return with_verdict(span, [name.id for name in names] or ([NONE_FITS] if self.none else []))
+
+    @property
+    def choices(self) -> dict[str, str | list[str]]:
+        """Its answers as a span's attributes."""
+        return {name: as_stored(tuple(values)) for name, values in self.answers.items() if values}
 
     @property
     def entities(self) -> tuple[str, ...]:
@@ -157,7 +163,9 @@ def checked(mentions: Sequence[Mention], document: Document) -> tuple[Span, ...]
 def by_entities(document: Document, mentions: Sequence[Mention]) -> Document:
     """The document with each mention's entities as its ids, so that one with no concept can be related too."""
     spans = zip(checked(mentions, document), mentions, strict=True)
-    return replace(document, spans=tuple(replace(span, concepts=mention.entities) for span, mention in spans))
+    return replace(
+        document, spans=tuple(replace(span, concepts=m.entities, attributes=m.choices) for span, m in spans)
+    )
 
 
 def pairs_of(document: Document, mentions: Sequence[Mention]) -> list[Pair]:

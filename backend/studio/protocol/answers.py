@@ -186,6 +186,7 @@ def _answer_editor(
         config,
         project_vocabularies(suggester.store, project),
         link=lambda drawn: drawn if blind else suggester.pipeline(project).link(drawn),
+        answer=lambda new, screen: new if blind else suggester.pipeline(project).answer(new, screen),
         is_first=is_first,
     )
     return live.items()

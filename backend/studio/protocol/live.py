@@ -1,6 +1,6 @@
 """Answers to the editor while a curator works on a task: a concept for a search or a new label, and repeats."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -23,13 +23,15 @@ from model.linking import without_concepts
 class LiveAnswer:
     """`link` gives a document's spans the concepts that would be suggested for them.
 
-    `is_first` says whether a term's repeats on this screen are offered for no region but the one with this id.
+    `answer` gives new mentions of a document the choices that would be suggested for them. `is_first` says whether a
+    term's repeats on this screen are offered for no region but the one with this id.
     """
 
     screen: Screen
     config: LabelConfig
     vocabularies: ProjectVocabularies
     link: Callable[[Document], Document]
+    answer: Callable[[Sequence[Span], Document], Sequence[Span]]
     is_first: Callable[[object, str], bool]
 
     def items(self) -> list[dict[str, Any]]:
@@ -77,7 +79,7 @@ class LiveAnswer:
         screen, span = self.screen, drawn.span
         kin = self._kin(drawn)
         if self._has_picker(drawn):
-            span = self._linked(span, kin)
+            [span] = self._answered([self._linked(span, kin)])
             yield from self._replaced(drawn, span, drawn=True)
         if any(region.mark.get("repeat") or region.mark.get("drawn") for region in kin):
             return
@@ -92,10 +94,15 @@ class LiveAnswer:
         # Once they have all been removed, nothing on the screen shows that they were offered.
         if repeats and not self.is_first(self._namesakes.term(span), str(span.id)):
             return
-        for repeat in repeats:
+        for repeat in self._answered(repeats):
             is_apart = self._has_picker(drawn) and self._group(repeat) != self._group(span)
             offered = self._linked(without_concepts(repeat), kin) if is_apart else repeat
             yield from results.live_region(offered, screen.document, self.config, mark={"repeat": True})
+
+    def _answered(self, spans: Sequence[Span]) -> Sequence[Span]:
+        """Each from its own sentence: a repeat of a mention that is denied need not be."""
+        regions = (*self.screen.sent, *self.screen.others)
+        return self.answer(spans, replace(self.screen.document, spans=tuple(r.span for r in regions)))
 
     def _kin(self, region: Region) -> list[Region]:
         """The other mentions of the same term, but for those whose concept is still another label's."""
@@ -137,8 +144,21 @@ class LiveAnswer:
     def _replaced(self, region: Region, span: Span, *, note: str = "", **mark: bool) -> list[dict[str, Any]]:
         """A reply replaces a region whole, so it repeats whatever else the curator has said of it."""
         document = self.screen.document
-        items = results.live_region(span, document, self.config, mark=mark, labelled=region.items, note=note)
-        others = (item for item in region.details if not (is_picker_item(item) or is_concept_box(item)))
+        # The mark goes on saying what was suggested, so that the curator's own answer is not taken for that.
+        noted = (
+            {"choices": region.mark.get("choices", {})}
+            if picker.is_answered(region.span, region.mark)
+            else {}
+        )
+        items = results.live_region(
+            span, document, self.config, mark=mark | noted, labelled=region.items, note=note
+        )
+        written = {item["from_name"] for item in items}
+        others = (
+            item
+            for item in region.details
+            if not (is_picker_item(item) or is_concept_box(item) or item.get("from_name") in written)
+        )
         return [*items, *map(dict, others)] if items else []
 
     def _is_searching(self, region: Region) -> bool:

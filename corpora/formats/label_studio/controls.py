@@ -1,5 +1,6 @@
 """A label config's tags, and among them its choices, its comments and the required controls that are neither."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -7,6 +8,7 @@ from lxml import etree
 
 from corpora.errors import UserError
 from corpora.formats.label_studio.items import Item, lines_of
+from corpora.labels import looked_up
 
 _ON_A_CHOICE = {"choice-selected": True, "choice-unselected": False}
 
@@ -22,6 +24,10 @@ class Condition:
     control: str
     values: tuple[str, ...]
     chosen: bool
+
+    def holds(self, answers: Mapping[str, object]) -> bool:
+        given = _ticked(answers.get(self.control))
+        return self.chosen == any(not self.values or value in self.values for value in given)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +46,17 @@ class Control:
 
     def read(self, item: Item) -> list[str]:
         return [str(value) for value in item["value"].get("choices") or ()] or lines_of(item)
+
+    def offered(self, answer: object, label: str, others: Mapping[str, object]) -> tuple[str, ...]:
+        """An answer as it is stored, or nothing if a curator would not see it. Label Studio would submit it even so.
+
+        `label` is its mention's, and `others` are the answers to the other controls.
+        """
+        if (self.labels and label not in self.labels) or (self.when and not self.when.holds(others)):
+            return ()
+        stored = {shown: value for value, shown in self.options} | {value: value for value, _ in self.options}
+        values = tuple(looked_up(stored, option) or "" for option in _ticked(answer))
+        return values if all(values) and (self.multiple or len(values) == 1) else ()
 
     def item(self, id: str, values: list[str], region: Item | None = None) -> dict[str, object]:
         kind, key = ("choices", "choices") if self.options else ("textarea", "text")
@@ -111,6 +128,10 @@ def _control(tag: etree._Element) -> Control | None:
         labels=next(filter(None, (_listed(one, "whenlabelvalue") for one in around)), ()),
         when=next(iter(conditions), None),
     )
+
+
+def _ticked(answer: object) -> list[str]:
+    return list(map(str, answer if isinstance(answer, list | tuple) else [] if answer is None else [answer]))
 
 
 def _is_set(tag: etree._Element, name: str) -> bool:

@@ -33,6 +33,7 @@ ENGLISH = [
     "She has been [seizure/N]-free on [valproate].",
     "She had [migraine without aura], [ataxia] and [inability to walk], with [tremor].",
     "It caused not only [rash] but also [fever], in patients with and without [asthma].",
+    "[Priapism] by this route has not been previously described.",
     "NO lowers [hypertension].",
     "NO [FEVER/N] WAS SEEN.",
     "The [seizures] did not respond to [valproate/NG].",

@@ -8,6 +8,7 @@ from textwrap import indent
 from xml.sax.saxutils import escape, quoteattr
 
 from backend.studio.label_config import parse
+from backend.studio.results import TAGS
 from corpora.errors import UserError
 from corpora.formats.label_studio.items import FIND, MATCHES
 from corpora.labels import BIORED_TYPES, spelled, standard_label
@@ -32,6 +33,7 @@ _LINE_COLOURS = ("#6A3D9A", "#00695C", "#B3400A", "#1A56A8")
 _WITHOUT_CONCEPTS = ("Disability", "Negation", "Scope")
 _TEMPLATES = {
     "biored": tuple(BIORED_TYPES.values()),
+    "case-reports": ("Gene", "Variant", "Disease", "Phenotype"),
     "chemical-disease": ("Chemical", "Disease"),
     "chemicals": ("Chemical",),
     "disabilities": _WITHOUT_CONCEPTS,
@@ -49,7 +51,8 @@ def template_names() -> list[str]:
 def template(name: str) -> str:
     if (labels := _TEMPLATES.get(name.lower())) is None:
         raise UserError(f"There is no template {name!r}. Choose from: {', '.join(template_names())}.")
-    return _config(labels, _RELATION_TYPES.get(name.lower(), ()))
+    choices = _assertion() if name.lower() == "case-reports" else ""
+    return _config(labels, _RELATION_TYPES.get(name.lower(), ()), choices)
 
 
 def config_for(typed: Iterable[str]) -> str:
@@ -96,14 +99,16 @@ def _advice(purpose: str, addition: str) -> str:
     return f"To {purpose}, add this to the label config, before its last </View>:\n{indent(addition.strip(), '  ')}"
 
 
-def _config(labels: Sequence[str], relation_types: Sequence[str] = ()) -> str:
+def _config(labels: Sequence[str], relation_types: Sequence[str] = (), choices: str = "") -> str:
     colours = _colours(labels)
     tags = (f'<Label value={quoteattr(label)} background="{colour}"/>' for label, colour in colours.items())
     parts = [_concept_box("text") + "\n", _picker("text", colours) + "\n", _filled("regions-list.xml")]
     concepts = "" if set(labels) <= set(_WITHOUT_CONCEPTS) else "".join(parts)
     types = "\n  ".join(f"<Relation value={quoteattr(name)}/>" for name in relation_types)
     relations = _filled("relations.xml", types=types) + _lines_style(relation_types) if types else ""
-    return _filled("screen.xml", labels="\n    ".join(tags), rest=indent(concepts + relations, "  "))
+    return _filled(
+        "screen.xml", labels="\n    ".join(tags), rest=indent(choices + concepts + relations, "  ")
+    )
 
 
 def _colours(labels: Sequence[str]) -> dict[str, str]:
@@ -115,6 +120,11 @@ def _colours(labels: Sequence[str]) -> dict[str, str]:
     for label in labels:
         colours.setdefault(label, min(_PALETTE, key=list(colours.values()).count))
     return {label: colours[label] for label in labels}
+
+
+def _assertion() -> str:
+    tags = "".join(_filled("tag.css", number=number, answer=answer) for answer, number in TAGS.items())
+    return _filled("assertion.xml", tags=indent(tags, "  "))
 
 
 def _concept_box(text: str) -> str:

@@ -140,9 +140,10 @@ function commandFor(name) {
     } else {
       for (const [n, label] of labels.entries()) keys[held + spareKey(n)] = () => applyLabel(label.name, shift);
     }
-  }
-  for (const control of controls) {
-    for (const [value] of control.options) keys[choiceKey(control, value)] = () => choose(control, value);
+    for (const control of controls) {
+      for (const [value] of control.options)
+        keys[held + choiceKey(control, value)] = () => choose(control, value, shift);
+    }
   }
   return keys[name];
 }

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { firstUnanswered, shownAnswers } from "../../../../backend/web/curate/static/work/answers.js";
+import { firstUnanswered, rankedBy, shownAnswers, tagsOf } from "../../../../backend/web/curate/static/work/answers.js";
 import {
   namesOf,
   rowsOf,
@@ -122,4 +122,17 @@ test("a required answer is asked only where its control shows, and a hidden one 
   assert.equal(firstUnanswered(controls, sheet({ keep: ["No"] })).control, why);
   assert.equal(firstUnanswered(controls, sheet({ keep: ["Yes"] })), undefined);
   assert.deepEqual(shownAnswers(controls, sheet({ keep: ["Yes"], why: ["Old."] })), { keep: ["Yes"] });
+});
+
+test("every answer but Present is a tag, and only an assertion has the pairs ranked again", () => {
+  const choice = (name, ...options) => ({ name, options, per_mention: true, labels: [], when: null });
+  const controls = [choice("assertion", ["+", "Present"], ["-", "Absent"]), choice("role", ["Adverse", "Adverse"])];
+  const sheet = sheetWith();
+  const tags = (answers) => tagsOf(controls, sheet, { ...gout, answers });
+  assert.deepEqual(
+    [tags({ assertion: ["+"], role: ["Adverse"] }), tags({ assertion: ["-"] })],
+    [["Adverse"], ["Absent"]],
+  );
+  const isRanked = (answers) => rankedBy(withMentions(sheet, [{ ...gout, answers }])) !== rankedBy(sheet);
+  assert.deepEqual([isRanked({ role: ["Adverse"] }), isRanked({ assertion: ["-"] })], [false, true]);
 });

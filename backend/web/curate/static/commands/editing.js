@@ -3,6 +3,7 @@
 import { ask } from "../server.js";
 import { report, show, state } from "../state.js";
 import * as unsent from "../unsent.js";
+import { rankedBy } from "../work/answers.js";
 import { withRanking } from "../work/pairs.js";
 
 let rankings = 0;
@@ -51,7 +52,7 @@ export function dropRanking() {
 
 /** @param {Sheet} sheet @param {Partial<typeof state>} change */
 function become(sheet, change) {
-  const isRemarked = sheet.mentions !== state.sheet.mentions;
+  const isRemarked = rankedBy(sheet) !== rankedBy(state.sheet);
   show({ sheet, picker: null, armed: null, ...change });
   keepUnsent();
   if (isRemarked && state.project?.types.length && !state.task?.blind) rankAgain().catch(report);

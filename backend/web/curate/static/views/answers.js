@@ -1,18 +1,17 @@
 // The config's choices and comments, for what is current and for the document.
 
-import { choose, comment, valuesOf } from "../commands/answering.js";
+import { answering, choose, comment, valuesOf } from "../commands/answering.js";
 import { choiceKey } from "../keys.js";
-import { state, targets } from "../state.js";
+import { currentRow, state } from "../state.js";
 import { h } from "../vendor/preact.js";
 import { controlsFor } from "../work/answers.js";
 import { button, keyCap } from "./parts.js";
-import { counted } from "./wording.js";
 
 export function answers() {
   const controls = state.project?.controls ?? [];
-  const [mention] = targets();
+  const [mention] = answering();
   const own = mention ? controlsFor(controls, state.sheet, mention) : [];
-  const about = targets().length > 1 ? counted(targets().length, "mention") : "this mention";
+  const about = mention ? `“${state.text.slice(mention)}”` : "";
   const fields = [
     ...own.map((control) => field(control, about)),
     ...controlsFor(controls, state.sheet).map((control) => field(control, "the document")),
@@ -31,8 +30,15 @@ function field(control, about) {
   }
   const options = control.options.map(([value, words]) => {
     const attributes = { class: "chip plain", "aria-pressed": values.includes(value) };
-    return button(attributes, () => choose(control, value), keyCap(choiceKey(control, value)), words);
+    return button(
+      attributes,
+      (event) => choose(control, value, event.shiftKey),
+      keyCap(choiceKey(control, value)),
+      words,
+    );
   });
+  const count = (control.per_mention && currentRow()?.mentions.length) || 0;
+  const hint = count > 1 && h("small", null, `With Shift, for all ${count}`);
   const group = { key: control.name, role: "group", "aria-label": `${control.name} of ${about}` };
-  return h("div", group, h("span", null, name), h("div", { class: "bar" }, options));
+  return h("div", group, h("span", null, name), h("div", { class: "bar" }, options, hint));
 }

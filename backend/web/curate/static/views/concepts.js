@@ -6,6 +6,7 @@ import { openPicker, pick, pickRunnerUp, search } from "../commands/picking.js";
 import { pairUp } from "../commands/relating.js";
 import { currentMention, currentRow, rowNumber, rows, run, state } from "../state.js";
 import { h } from "../vendor/preact.js";
+import { tagsOf } from "../work/answers.js";
 import { runnerUp } from "../work/mentions.js";
 import { button, hue, keyCap, pane } from "./parts.js";
 import { conceptNames, counted, rowWords } from "./wording.js";
@@ -71,6 +72,7 @@ function line(row, number) {
       { role: "gridcell", class: "said" },
       h("b", { title: words }, words),
       h("small", null, `×${row.mentions.length}`),
+      tags(row),
     ),
     h(
       "span",
@@ -90,6 +92,18 @@ function line(row, number) {
       (guideline) => guideline && h("span", { role: "gridcell", class: "doubt guideline" }, guideline),
     ),
   );
+}
+
+/**
+ * Each answer that is worth a tag, with its count unless all of the row's mentions have it.
+ * @param {import("../work/mentions.js").Row} row
+ */
+function tags({ mentions }) {
+  const all = mentions.flatMap((mention) => tagsOf(state.project?.controls ?? [], state.sheet, mention));
+  return [...new Set(all)].map((tag) => {
+    const count = all.filter((other) => other === tag).length;
+    return h("span", { class: "tag" }, count < mentions.length ? `${count} ${tag}` : tag);
+  });
 }
 
 /** @param {import("../state.js").Picker} open */

@@ -7,6 +7,7 @@ import { pairUp } from "../commands/relating.js";
 import { spareKey } from "../keys.js";
 import { currentMention, currentPair, currentRow, run, show, state } from "../state.js";
 import { h } from "../vendor/preact.js";
+import { tagsOf } from "../work/answers.js";
 import { entitiesOf } from "../work/mentions.js";
 import { pieces } from "../work/text.js";
 import { answers } from "./answers.js";
@@ -56,6 +57,8 @@ function paragraphs(task) {
     entitiesOf(mention).some((e) => e === pair?.first || e === pair?.second);
   const lit = new Set(pair ? state.sheet.mentions.filter(isEnd) : currentRow()?.mentions);
   const { selection } = state;
+  const controls = state.project?.controls ?? [];
+  const comments = controls.filter(({ options }) => !options.length);
   const whole = { start: 0, end: state.text.characters.length };
   return pieces(whole, task.passages).map((passage) => {
     const type = passage.covering[0]?.type ?? "";
@@ -63,18 +66,20 @@ function paragraphs(task) {
       const mentions = /** @type {Mention[]} */ (piece.covering.filter((place) => place !== selection));
       const [inner, outer] = mentions;
       const shown = mentions.find((mention) => focused.includes(mention)) ?? inner;
+      const ending = mentions.filter(({ end }) => end === piece.end);
       const classes = {
         selected: mentions.length < piece.covering.length,
         lit: mentions.some((mention) => lit.has(mention)),
         current: mentions.some((mention) => focused.includes(mention)),
         nested: outer,
         opens: mentions.some(({ start }) => start === piece.start),
-        closes: mentions.some(({ end }) => end === piece.end),
-        answered: mentions.some((one) => one.end === piece.end && Object.values(one.answers).flat().length),
+        closes: ending.length,
+        commented: ending.some(({ answers }) => comments.some(({ name }) => answers[name]?.length)),
       };
       const attributes = {
         key: piece.start,
         "data-start": piece.start,
+        "data-tags": ending.flatMap((one) => tagsOf(controls, state.sheet, one)).join(" · ") || undefined,
         class: Object.entries(classes)
           .flatMap(([name, holds]) => (holds ? [name] : []))
           .join(" "),

@@ -1,6 +1,7 @@
 // Mentions, rows and relations in words.
 
 import { names, state } from "../state.js";
+import { tagsOf } from "../work/answers.js";
 
 /** @param {number} count @param {string} noun */
 export function counted(count, noun) {
@@ -22,7 +23,8 @@ export function rowWords({ mentions }) {
 
 /** @param {Mention} mention */
 export function describeMention(mention) {
-  return `“${state.text.slice(mention)}”, ${mention.label}: ${conceptNames(mention)}.`;
+  const kind = [mention.label, ...tagsOf(state.project?.controls ?? [], state.sheet, mention)].join(", ");
+  return `“${state.text.slice(mention)}”, ${kind}: ${conceptNames(mention)}.`;
 }
 
 /** @param {import("../work/mentions.js").Row} row */

@@ -27,6 +27,37 @@ export function firstUnanswered(controls, sheet) {
   return undefined;
 }
 
+/** These values as the config words them. @param {Control} control @param {string[]} values */
+export function shownOptions({ options }, values) {
+  return values.map((value) => options.find(([stored]) => stored === value)?.[1] ?? value);
+}
+
+/**
+ * What is written beside a mention: each of its choices' answers, but for the assertion that goes without saying.
+ * @param {Control[]} controls @param {Sheet} sheet @param {Mention} mention
+ */
+export function tagsOf(controls, sheet, mention) {
+  return controlsFor(controls, sheet, mention).flatMap((control) => {
+    const shown = control.options.length ? shownOptions(control, mention.answers[control.name] ?? []) : [];
+    return shown.filter((words) => !(isAssertion(control.name) && words.toLowerCase() === "present"));
+  });
+}
+
+/** All that the ranking of pairs depends on. Of the answers, it reads only `assertion`. @param {Sheet} sheet */
+export function rankedBy({ mentions }) {
+  return JSON.stringify(
+    mentions.map(({ start, end, label, concepts, term, answers }) => {
+      const asserted = Object.entries(answers).filter(([name]) => isAssertion(name));
+      return [start, end, label, concepts.map(({ id }) => id), term, asserted];
+    }),
+  );
+}
+
+/** @param {string} name */
+function isAssertion(name) {
+  return name.toLowerCase() === "assertion";
+}
+
 /** The values after a click on one of the options. @param {Control} control @param {string[]} values @param {string} value */
 export function toggled(control, values, value) {
   if (values.includes(value)) return values.filter((other) => other !== value);
