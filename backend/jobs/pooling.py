@@ -112,7 +112,7 @@ class PoolJobs:
 
     def _needs_top_up(self, project: Project) -> bool:
         with self._store.read() as session:
-            is_unanswered = bool(queued.open_claims(session, project.id))
+            is_unanswered = queued.open_claims(session, project.id) or pools.get(session, project.id).wanted
             is_full = queueing.task_counts(session, project).queued >= project.settings.queue
         if is_unanswered and not self._is_resting("claims", project):
             return True

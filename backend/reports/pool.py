@@ -49,27 +49,17 @@ class PoolStatus:
 def pool_status(store: Store, project: Project) -> PoolStatus:
     with store.read() as session:
         pool, tasks = pools.get(session, project.id), task_counts(session, project)
-        listed, has_worker = searches.every(session, project.id), leases.count_workers(session) > 0
-        sources = documents.sources(session, project.id)
+        listed, sources = searches.every(session, project.id), documents.sources(session, project.id)
     id, settings = project.studio_id, project.settings
-    is_hand_attached = project.connection is None and not pool.stopped
     troubles = {
-        "No worker is running, so nothing is fetched, scored, tagged or queued. Run `curaloop serve`.": not has_worker,
-        f"The pool rests until the project is connected. Run `curaloop connect --project {id}`.": (
-            not is_active(project, pool)
-        ),
-        "Tasks are queued only by a worker that has CURALOOP_LABEL_STUDIO_TOKEN set.": (
-            is_hand_attached and store.settings.label_studio_token is None
-        ),
         f"The queue is off. `curaloop project set {id} --queue 50` turns it on.": not settings.queue,
         "The project's schedule is off, so its saved queries are not repeated.": (
             settings.schedule is None and any(search.saved for search in listed)
         ),
     }
-    warnings = [
-        project.problems[topic] for topic in ("pool", "tagging", "queue") if topic in project.problems
-    ]
-    warnings += [message for message, applies in troubles.items() if applies and (pool.documents or listed)]
+    warnings = (
+        [*hindrances(store, project), *filter(troubles.get, troubles)] if pool.documents or listed else []
+    )
     return PoolStatus(
         documents=pool.documents,
         scored=pool.scored,
@@ -80,6 +70,24 @@ def pool_status(store: Store, project: Project) -> PoolStatus:
         sources=sources,
         tagging=tagging.status(store, project),
     )
+
+
+def hindrances(store: Store, project: Project, *, queue: bool = True) -> list[str]:
+    """What keeps the workers from the pool. Without `queue`, only what keeps them from tagging it."""
+    with store.read() as session:
+        pool, has_worker = pools.get(session, project.id), leases.count_workers(session) > 0
+    is_hand_attached = project.connection is None and not pool.stopped
+    troubles = {
+        "No worker is running, so nothing is fetched, scored, tagged or queued. Run `curaloop serve`.": not has_worker,
+        f"The pool rests until the project is connected. Run `curaloop connect --project {project.studio_id}`.": (
+            queue and not is_active(project, pool)
+        ),
+        "Tasks are queued only by a worker that has CURALOOP_LABEL_STUDIO_TOKEN set.": (
+            queue and is_hand_attached and store.settings.label_studio_token is None
+        ),
+    }
+    topics = ("pool", "tagging", "queue") if queue else ("tagging",)
+    return [*filter(None, map(project.problems.get, topics)), *filter(troubles.get, troubles)]
 
 
 def describe_addition(added: Added) -> list[str]:

@@ -17,7 +17,9 @@ from backend.loop.pool.shortlist import is_growing
 from backend.loop.pool.words import OPENING
 from backend.store import Store
 from backend.store.pool import documents, pools, project_tasks, queued
+from backend.store.serving import waiting
 from corpora import Document
+from corpora.errors import UserError
 
 # A claim holds its place in the queue for this long. After that, other documents are sent in its stead.
 _SENDING = timedelta(seconds=15)
@@ -52,6 +54,41 @@ def room(store: Store, project: Project, needs: Needs) -> int:
     length = ceil(project.settings.queue * (_SHARE_AT_ONCE if is_early else 1))
     with store.read() as session:
         return max(0, length - task_counts(session, project).queued)
+
+
+def want(store: Store, project: Project, number: int) -> None:
+    """Have a document put at the front of the queue, however full that is, and even if its task was once deleted."""
+    with store.write() as session:
+        pool = pools.get(session, project.id, lock=True)
+        if not documents.find(session, project.id, [number]):
+            raise UserError("That document is no longer in the pool.")
+        if number in queued.deleted(session, project.id):
+            queued.release(session, project.id, [number])
+        pools.change(session, project.id, wanted=list(dict.fromkeys((*pool.wanted, number))))
+
+
+def unsent_wanted(store: Store, project: Project) -> list[tuple[int, Document]]:
+    with store.read() as session:
+        wanted = pools.get(session, project.id).wanted
+        unsent = set(wanted) - queued.taken(session, project.id) if wanted else ()
+        return list(documents.find(session, project.id, unsent).items())
+
+
+def settle_wanted(store: Store, project: Project) -> list[int]:
+    """Move the wanted documents' tasks ahead, and give them. A document whose claim is open stays wanted."""
+    with store.read() as session:
+        if not pools.get(session, project.id).wanted:
+            return []
+    with store.write() as session:
+        wanted = pools.get(session, project.id, lock=True).wanted
+        sent = queued.tasks_of(session, project.id, wanted)
+        left = documents.find(
+            session, project.id, set(wanted) - sent.keys() - queued.deleted(session, project.id)
+        )
+        pools.change(session, project.id, wanted=[number for number in wanted if number in left])
+        task_ids = [task_id for own in sent.values() for task_id in own]
+        waiting.move_ahead(session, project.id, task_ids)
+    return task_ids
 
 
 def best_first(store: Store, project: Project, needs: Needs) -> Iterator[tuple[int, Document]]:

@@ -65,6 +65,17 @@ def numbers_of(session: Session, project_id: int, task_ids: Collection[int]) -> 
     }
 
 
+def tasks_of(session: Session, project_id: int, numbers: Collection[int]) -> dict[int, list[int]]:
+    """The tasks that Label Studio has of each of these documents, if any."""
+    query = select(PoolTaskRow.number, PoolTaskRow.task_id).filter_by(project_id=project_id)
+    query = query.where(PoolTaskRow.number.in_(numbers), ~_is_deleted(project_id))
+    found: dict[int, list[int]] = {}
+    for number, task_id in session.execute(query.order_by(PoolTaskRow.number, PoolTaskRow.part)):
+        if task_id is not None:
+            found.setdefault(number, []).append(task_id)
+    return found
+
+
 def count_waiting(session: Session, project_id: int) -> int:
     """The documents that have not been claimed."""
     claimed = select(func.count(PoolTaskRow.number.distinct())).where(PoolTaskRow.project_id == project_id)

@@ -30,18 +30,21 @@ Chosen = dict[int, list[Data]]
 
 
 def top_up(store: Store, studio: Studio, project: Project, needs: Needs) -> list[int]:
-    """Give the tasks that are new to the queue. The caller sees to it that nobody else tops up this project."""
+    """Give the tasks that are new, or moved ahead. The caller sees to it that nobody else tops up this project."""
     project = observe(store, reading.observed_project(studio.same_project(project)))
     after = _store_newest(store, studio, project, _listed_through(store, project))
     new = queueing.settle_claims(store, project)
     room = min(queueing.room(store, project, needs), _MOST_AT_ONCE)
-    chosen = _claim(store, project, queueing.best_first(store, project, needs), room)
+    chosen = _claim(store, project, queueing.unsent_wanted(store, project), _MOST_AT_ONCE)
+    best = (one for one in queueing.best_first(store, project, needs) if one[0] not in chosen)
+    chosen |= _claim(store, project, best, max(0, room - len(chosen)))
     # Some may have been pushed, or queued after the backup that this database was restored from.
     new += queueing.settle_claims(store, project)
     with store.read() as session:
         still_open = {claim.number for claim in queued.open_claims(session, project.id)}
     unsent = {number: parts for number, parts in chosen.items() if number in still_open}
-    return new + (_send(store, studio, project, unsent, after) if unsent else [])
+    new += _send(store, studio, project, unsent, after) if unsent else []
+    return sorted({*new, *queueing.settle_wanted(store, project)})
 
 
 def _claim(store: Store, project: Project, best: Iterable[tuple[int, Document]], room: int) -> Chosen:

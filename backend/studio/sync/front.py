@@ -28,8 +28,9 @@ def seen_soon(suggester: SuggestionService, project: Project) -> set[int] | None
     if len(ahead) <= FRONT // 2:
         ahead += _move_ahead(suggester, project, FRONT - len(ahead))
     with suggester.store.read() as session:
-        front = ahead or waiting.first_by_score(session, project.id, FRONT)
-        return {*front, *waiting.first_by_id(session, project.id, FIRST_ROWS)}
+        # A few tasks that the lead has asked for are not yet a front.
+        best = () if len(ahead) > FRONT // 2 else waiting.first_by_score(session, project.id, FRONT)
+        return {*ahead, *best, *waiting.first_by_id(session, project.id, FIRST_ROWS)}
 
 
 def _move_ahead(suggester: SuggestionService, project: Project, count: int) -> list[int]:

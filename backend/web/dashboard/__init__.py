@@ -6,6 +6,7 @@ from backend.loop.suggesters.serving import SuggestionService
 from backend.web.dashboard import (
     audit,
     concordance,
+    facts,
     mends,
     models,
     overview,
@@ -28,6 +29,7 @@ def routes(suggester: SuggestionService) -> Blueprint:
     for section in (
         overview,
         pool,
+        facts,
         models,
         term_pages,
         concordance,

@@ -1,9 +1,8 @@
 """The page that describes a project's corpus, and its download."""
 
-from contextlib import ExitStack
-from tempfile import TemporaryFile
+from functools import partial
 
-from flask import Blueprint, Response, request, send_file
+from flask import Blueprint, Response, request
 
 from backend.domain.clock import now
 from backend.domain.projects import Project
@@ -16,6 +15,7 @@ from backend.reports.publishing.selection import INCLUDABLE, Selection
 from backend.reports.quality.disagreements import RULES
 from backend.store import revisions
 from backend.store.review import dismissals
+from backend.web.dashboard.downloads import download
 from backend.web.dashboard.pages import PROJECT, find_project, render
 from backend.web.dashboard.report_cache import ReportCache
 from corpora.errors import UserError
@@ -71,15 +71,7 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
                 as_submitted="as_submitted" in asked,
             )
             exported = Export(store, project, selection, format_name(asked.get("to", "jsonl"), writing=True))
-            with report_cache.errand(), ExitStack() as unless_sent:
-                file = unless_sent.enter_context(TemporaryFile())
-                name = write_bundle(exported, file, with_datasheet="datasheet" in asked)
-                unless_sent.pop_all()
+            with report_cache.errand():
+                return download(partial(write_bundle, exported, with_datasheet="datasheet" in asked))
         except UserError as error:
             return page(project, str(error))
-        size = file.tell()
-        file.seek(0)
-        response = send_file(file, "application/octet-stream", as_attachment=True, download_name=name)
-        response.content_length = size
-        response.headers["Cache-Control"] = "no-store"
-        return response
