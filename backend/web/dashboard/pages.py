@@ -54,6 +54,8 @@ _DONE = {
     "keep": "The lost work is kept, and is exported again.",
     "drop": "The lost work is dropped, and is no longer exported.",
     "searching": "The worker will fetch the papers. Reload this page to see them arrive.",
+    "wanted": "The worker will put the document at the front of the curators' queue.",
+    "tagging-stopped": "The tagging is stopped. The facts so far stay.",
     "search-forgotten": "The search is forgotten. What it has fetched stays in the pool.",
 }
 
