@@ -1,4 +1,4 @@
-"""The curator's page, and the requests that its scripts make."""
+"""The curator's pages, and the requests that their scripts make."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,6 +10,7 @@ from backend.studio import writer
 from backend.studio.curating.assistance import Assistant, Changed, Marking, Pairing, Question, Search
 from backend.studio.curating.curator import describe
 from backend.studio.curating.desk import Desk, Work
+from backend.web.curate import checking
 from backend.web.curate.sessions import Sessions, SignIn
 from backend.web.dashboard.pages import ID, PROJECT
 from backend.web.protocol import json_body
@@ -39,23 +40,26 @@ def routes(suggester: SuggestionService) -> Blueprint:
     def desk(id: int) -> Desk:
         return Desk(suggester, sessions.curator(id))
 
-    @blueprint.get(_PAGE, strict_slashes=False)
-    def page(id: int) -> Response:
+    @blueprint.get(_PAGE, strict_slashes=False, defaults={"script": "main.js"})
+    @blueprint.get(checking.PAGE, strict_slashes=False, defaults={"script": "check.js"}, endpoint="check")
+    def page(id: int, script: str) -> Response:
         """It is shown to anybody, and so holds nothing of the project."""
-        html = render_template(
-            "curate.html", id=id, studio=settings.label_studio_browser_url or settings.label_studio_url
-        )
+        studio = settings.label_studio_browser_url or settings.label_studio_url
+        html = render_template("curate.html", id=id, script=script, studio=studio)
         return Response(html, headers={"Content-Security-Policy": _POLICY})
 
     @blueprint.post(f"{_PAGE}/session")
+    @blueprint.post(f"{checking.PAGE}/session")
     def sign_in(id: int) -> Response:
         return sessions.open(id, json_body(SignIn).token)
 
     @blueprint.delete(f"{_PAGE}/session")
+    @blueprint.delete(f"{checking.PAGE}/session")
     def sign_out(id: int) -> Response:
         return sessions.close()
 
     @blueprint.get(f"{_PAGE}/project")
+    @blueprint.get(f"{checking.PAGE}/project")
     def project(id: int) -> dict[str, Any]:
         own = Desk(suggester, sessions.curator(id, afresh=True))
         return describe(own.project, own.curator)
@@ -86,6 +90,8 @@ def routes(suggester: SuggestionService) -> Blueprint:
         own, (kind, answer) = desk(id), _QUESTIONS[question]
         asked = json_body(kind)
         return answer(own.assistant(task, asked.digest), asked)
+
+    checking.add_routes(blueprint, suggester.store, sessions)
 
     @blueprint.errorhandler(writer.Conflict)
     def conflict(error: writer.Conflict) -> tuple[Response, int]:

@@ -30,7 +30,7 @@ def basic(pair, encoding="utf-8"):
     return {"Authorization": f"Basic {b64encode(pair.encode(encoding)).decode()}"}
 
 
-def test_every_route_but_health_and_the_curators_empty_page_needs_credentials(locked):
+def test_every_route_but_health_and_the_curators_empty_pages_needs_credentials(locked):
     answers = {
         (rule.rule, locked.open(_path(rule), method=method, json={"token": ""}).status_code)
         for rule in locked.application.url_map.iter_rules()
@@ -41,6 +41,7 @@ def test_every_route_but_health_and_the_curators_empty_page_needs_credentials(lo
     assert {answer for answer in answers if answer[1] != 401} == {
         ("/health", 200),
         (f"{PROJECT}/curate", 200),
+        (f"{PROJECT}/check", 200),
     }
 
 

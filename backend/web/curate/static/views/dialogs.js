@@ -10,10 +10,14 @@ export function studioLink(path) {
   return `${document.body.dataset.studio}${path}`;
 }
 
-/** @param {import("../state.js").Dialog} shown */
-export function dialog(shown) {
+/** @param {import("../state.js").Dialog} shown @param {typeof signIn} [enter] */
+export function dialog(shown, enter = signIn) {
   const content =
-    shown.kind === "sign-in" ? signingIn() : shown.kind === "conflict" ? conflict(shown.reason) : recent(shown.tasks);
+    shown.kind === "sign-in"
+      ? signingIn(enter)
+      : shown.kind === "conflict"
+        ? conflict(shown.reason)
+        : recent(shown.tasks);
   /** @param {HTMLDialogElement | null} element */
   const ref = (element) => queueMicrotask(() => element?.isConnected && !element.open && element.showModal());
   const onClose = () => show({ dialog: state.project || shown.kind !== "sign-in" ? null : shown });
@@ -29,12 +33,13 @@ function close() {
   return button({}, () => show({ dialog: null }), "Close");
 }
 
-function signingIn() {
+/** @param {typeof signIn} enter */
+function signingIn(enter) {
   /** @param {SubmitEvent} event */
   const onSubmit = (event) => {
     event.preventDefault();
     const token = new FormData(/** @type {HTMLFormElement} */ (event.target)).get("token");
-    run(() => signIn(String(token)));
+    run(() => enter(String(token)));
   };
   const account = h(
     "a",
@@ -57,7 +62,7 @@ function signingIn() {
       { class: "aside" },
       "Make one in Label Studio under ",
       account,
-      ", Personal Access Token. Your work is saved there in your name.",
+      ", Personal Access Token. Your work is saved in your name.",
     ),
     h("div", { class: "actions" }, h("button", { class: "primary" }, "Sign in")),
   );

@@ -1,0 +1,1 @@
+"""Checking a random sample of predicted facts, to know their precision."""
