@@ -11,6 +11,7 @@ from backend.cli import (
     demo,
     dictionaries,
     export,
+    facts,
     mend,
     packages,
     pool,
@@ -55,6 +56,7 @@ training.models_app.command("import")(packages.import_model)
 app.command()(predict.predict)
 app.command()(export.export)
 app.command()(export.datasheet)
+app.command()(facts.facts)
 app.command()(progress.progress)
 training.models_app.command()(progress.compare)
 app.add_typer(term_commands.terms_app, name="terms")

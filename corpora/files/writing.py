@@ -76,8 +76,8 @@ def write(
         target = Path(path)
         try:
             if format not in FOLDERS:
-                with new_file(target) as stream, _packed(stream, target) as packed:
-                    writer(counted(), packed, losses)
+                with output_file(target) as stream:
+                    writer(counted(), stream, losses)
             elif target.suffix.lower() == ".zip":
                 _write_archive(writer(counted(), losses), target)
             else:
@@ -151,6 +151,13 @@ def new_file(target: Path) -> Iterator[IO[bytes]]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def output_file(target: Path) -> Iterator[IO[bytes]]:
+    """A `new_file` that is compressed if its name ends in `.gz` or `.zip`."""
+    with new_file(target) as stream, _packed(stream, target) as packed:
+        yield packed
 
 
 @contextmanager

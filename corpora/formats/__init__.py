@@ -40,7 +40,8 @@ def format_name(name: str, *, writing: bool = False) -> str:
     spelled = name.strip().lower().replace("_", "-")
     if spelled not in known:
         problem = f"{spelled} is for input only" if spelled in READABLE else f"There is no format {name!r}"
-        raise UserError(f"{problem}. Choose one of: {', '.join(known)}.")
+        table = " For a table, use `curaloop facts`." * (writing and spelled in ("csv", "tsv", "xlsx"))
+        raise UserError(f"{problem}. Choose one of: {', '.join(known)}.{table}")
     return spelled
 
 

@@ -19,14 +19,22 @@ def library_names(store: Store) -> Names:
     return lru_cache(50_000)(lambda label, id: concepts(label).name(id))
 
 
-def file_facts(documents: Iterable[Document], names: Names, source: Source | None = None) -> Iterator[Fact]:
+def file_facts(
+    documents: Iterable[Document], names: Names, *, source: Source | None = None, min_score: float = 0
+) -> Iterator[Fact]:
     """Their relations. Only if none of them has any, or was annotated for any, their concepts."""
-    named = (replace(document, id=required_id(document)) for document in documents)
-    with spool() as concepts:
-        for document in named:
+
+    def facts(document: Document, *, concepts: bool) -> list[Fact]:
+        named = replace(document, id=required_id(document))
+        found = facts_of(named, concepts=concepts, source=source, names=names)
+        return [fact for fact in found if fact.source == "curated" or (fact.score or 0) >= min_score]
+
+    documents = iter(documents)
+    with spool() as waiting:
+        for document in documents:
             if document.relations or document.relation_types:
-                for related in chain([document], named):
-                    yield from facts_of(related, source=source, names=names)
+                for related in chain([document], documents):
+                    yield from facts(related, concepts=False)
                 return
-            concepts.add(facts_of(document, concepts=True, source=source, names=names))
-        yield from chain.from_iterable(concepts)
+            waiting.add(facts(document, concepts=True))
+        yield from chain.from_iterable(waiting)
