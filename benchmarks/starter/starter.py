@@ -2,7 +2,7 @@
 
     python -m benchmarks.starter.starter --data DIR [--network FOLDER] [--out FOLDER]
 
-DIR holds the publishers' files of the corpora, MeSH and NCBI Gene, and unlabelled/pubmed.jsonl.gz. The test
+DIR holds the publishers' files of the corpora, MeSH and NCBI Gene, and the unlabelled abstracts. The test
 splits are opened only to keep their abstracts out. Needs the `vectors` extra. The vectors and the last whole
 epoch are kept in .cache/starter, so a run that was stopped goes on; delete that folder to start anew.
 With --network, the network of that model folder is kept and only the rest is built.

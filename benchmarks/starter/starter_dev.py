@@ -10,7 +10,7 @@ import argparse
 from pathlib import Path
 
 from benchmarks.accuracy.starter_spans import measure, print_table
-from benchmarks.starter.starter_network import read_corpora, train_network
+from benchmarks.starter.starter_network import CORPORA, read_corpora, train_network
 from corpora import catalogue
 from corpora.catalogue.held_out import HeldOut
 from corpora.document import text_hash
@@ -29,7 +29,7 @@ def dev_splits(data):
         name: sorted((d for d in corpora[name] if d.split == split), key=lambda d: text_hash(d.text))[:most]
         for name, (split, most) in SCORED.items()
     }
-    tests = [d for name in corpora for d in catalogue.load(name, folder=data, split="test")]
+    tests = [d for name in CORPORA for d in catalogue.load(name, folder=data, split="test")]
     return splits, HeldOut([*tests, *(d for split in splits.values() for d in split)], hashes=tested.hashes)
 
 

@@ -1,28 +1,28 @@
 """The starter's word vectors, learned from text alone."""
 
-import gzip
-import json
 from collections import Counter
 
 import numpy as np
 
+from corpora import read
 from corpora.text.tokens import tokenize
 from model.inputs.words import lookup_key
 from model.vectors import Vectors, train_vectors
 
 # fastText places a rare word by its spelling, and word2vec by its contexts alone. Together they did best on dev.
 WINDOWS = {"fasttext": 2, "word2vec": 3}
-EPOCHS = {"fasttext": 15, "word2vec": 12}
+EPOCHS = {"fasttext": 8, "word2vec": 7}
 SIZE = 128
+UNLABELLED = ("unlabelled/*.jsonl.gz", "chemdisgene/*abstracts.txt.gz", "screening/*.jsonl.gz")
 
 
 def _normalise(word):
     return lookup_key(word, "zeros")
 
 
-def unlabelled_texts(data):
-    with gzip.open(data / "unlabelled/pubmed.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return [json.loads(line)["text"] for line in lines]
+def unlabelled_texts(data, patterns=UNLABELLED):
+    paths = sorted(path for pattern in patterns for path in data.glob(pattern))
+    return [document.text for path in paths for document in read([path])]
 
 
 def word_vectors(texts):
