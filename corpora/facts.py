@@ -119,8 +119,9 @@ class _FactReader:
                 ends.sort(key=lambda end: (_PLACES.get(standard_label(end.label), 0), _key(*end[:3])))
                 if rule.way(ends[0].label, ends[1].label) < 0:
                     ends.reverse()
-            scores = [s for line in lines if (s := _number(line.attributes.get(SCORE))) is not None]
-            yield self._fact(ends[0], pair.type or UNTYPED, ends[1], max(scores, default=None), bool(scores))
+            scores = [_number(line.attributes[SCORE]) for line in lines if SCORE in line.attributes]
+            best = max((score for score in scores if score is not None), default=None)
+            yield self._fact(ends[0], pair.type or UNTYPED, ends[1], best, bool(scores))
 
     def _shown(self, pair: TypedPair, lines: Sequence[Relation]) -> Sequence[Span | None]:
         """The best two mentions, unless a line was drawn between two of which something else was chosen."""

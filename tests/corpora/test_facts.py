@@ -63,6 +63,13 @@ def test_ends_in_two_sentences_give_both(text, evidence):
     assert (fact.evidence, marked(fact)) == (evidence, ["cisplatin", "deafness"])
 
 
+@pytest.mark.parametrize("score", [None, "N/A", float("nan"), 75])
+def test_score_that_is_no_probability_does_not_make_a_fact_curated(score):
+    related = Relation("CID", (DRUG, DEAFNESS), attributes={"score": score})
+    [fact] = facts_of(annotated("cisplatin, deafness", related))
+    assert (fact.source, fact.score) == ("predicted", None)
+
+
 def test_name_is_the_vocabularys_or_else_a_candidates():
     document = annotated("cisplatin and deafness", line(0, 1))
     offered = replace(document.spans[1], candidates=(Candidate("MESH:D1", "No"), Candidate(DEAFNESS, "Deaf")))

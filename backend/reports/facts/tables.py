@@ -82,7 +82,7 @@ def _csv(header: Sequence[str], rows: _Rows, stream: IO[bytes]) -> None:
 
 def _as_text(cell: str) -> str:
     """An apostrophe keeps a spreadsheet from running it. What a cell cannot hold would spill into the next row."""
-    cell = f"'{cell}" if _FORMULA.match(cell) else cell
+    cell = ("'" * bool(_FORMULA.match(cell)) + cell).replace("\0", "\ufffd")
     if len(cell) > _LONGEST_CELL // 2:
         return cell.encode("utf-16-le")[: 2 * _LONGEST_CELL].decode("utf-16-le", errors="ignore")
     return cell

@@ -76,6 +76,10 @@ def test_overlong_cell_is_cut_to_what_excel_holds(format):
     assert read_back([replace(FACT, evidence="😀" * 20_000)], format)[0]["evidence"] == "😀" * 16_383
 
 
+def test_csv_has_no_nul_at_which_a_reader_would_stop():
+    assert read_back([replace(FACT, evidence="a\0b")], "csv")[0]["evidence"] == "a\ufffdb"
+
+
 @pytest.mark.parametrize("count", [0, 2, 5])
 def test_full_sheet_goes_on_in_the_next(monkeypatch, count):
     monkeypatch.setattr(tables, "_ROWS_IN_A_SHEET", 3)
