@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from backend.domain.projects import Project
-from backend.loop.checking.estimates import Estimate, answers_to_narrow, estimates
+from backend.loop.checking.estimates import Band, Estimate, answers_to_narrow, estimates
 from backend.loop.checking.sample import sample_of
 from backend.reports.counting import plural
 from backend.store import Store
@@ -42,14 +43,20 @@ class PrecisionReport:
 def precision_report(store: Store, project: Project) -> PrecisionReport:
     sample = sample_of(store, project)
     bands, status = sample.bands, sample.status
+    found, more = _estimated(tuple(bands))
     return PrecisionReport(
         version=status.version if status else "",
         obstacle=sample.obstacle,
-        estimates=estimates(bands),
-        more=answers_to_narrow(bands),
+        estimates=found,
+        more=more,
         answers=sum(band.answers for band in bands),
         unsure=round(sum(band.unsure for band in bands)),
         lacking=sum(not band.answers for band in bands),
         earlier=sum(not status or own.tagging != status.key for own in {*sample.answers} - {*sample.counted}),
         curators=dict(Counter(answer.curator for answer in sample.answers).most_common()),
     )
+
+
+@lru_cache(maxsize=32)
+def _estimated(bands: tuple[Band, ...]) -> tuple[Sequence[Estimate], Mapping[float, int]]:
+    return estimates(bands), answers_to_narrow(bands)
