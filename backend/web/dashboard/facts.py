@@ -8,10 +8,12 @@ from werkzeug.wrappers import Response as BareResponse
 
 from backend.domain.gold.fact_index import FactFilter, hundredths
 from backend.domain.projects import Project
+from backend.loop.checking.answers import without_refuted
 from backend.loop.fact_index import reading
 from backend.loop.pool import queueing, tagging
 from backend.reports.fact_pages import pair_evidence, pair_list
 from backend.reports.facts.pairs import by_pair
+from backend.reports.facts.precision import precision_report
 from backend.reports.facts.tables import FORMATS, MEDIA_TYPES, write_facts
 from backend.reports.pool import hindrances
 from backend.store import Store
@@ -67,7 +69,7 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
         project, to, pairs = find_project(store, id), request.args.get("to", "csv"), "by_pair" in request.args
 
         def write(file: IO[bytes]) -> str:
-            found = reading.facts(store, project, _filter())
+            found = without_refuted(store, project, reading.facts(store, project, _filter()))
             write_facts(by_pair(found) if pairs else found, file, to, pairs=pairs)
             return f"project-{id}-{'pairs' if pairs else 'facts'}.{to}"
 
@@ -147,6 +149,7 @@ def _page(store: Store, project: Project, problem: str | None = None) -> Respons
         most_pages=_MOST_PAGES,
         pooled=pool.documents,
         tagging=status,
+        precision=precision_report(store, project),
         formats=FORMATS,
         warnings=hindrances(store, project, queue=bool(pool.wanted)) if is_waiting else [],
     )
