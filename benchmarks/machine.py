@@ -7,6 +7,13 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
+# For `python -c`: a `curaloop` command whose last line gives its processor seconds and peak megabytes.
+MEASURED_COMMAND = """
+import atexit, time, backend.cli, benchmarks.machine as machine
+atexit.register(lambda: print(time.process_time(), machine.peak_megabytes()))
+backend.cli.main()
+"""
+
 
 def hardware() -> str:
     info = Path("/proc/cpuinfo")
@@ -16,8 +23,9 @@ def hardware() -> str:
     return f"{next(names, platform.processor())}{wide}, {os.cpu_count()} cores, torch {version('torch')}"
 
 
-def peak_megabytes() -> float:
+def peak_megabytes(pid: int | None = None) -> float:
+    """Of this process, or on Linux of another."""
     # On Linux, the figure from getrusage starts at the peak of the parent process.
-    if sys.platform == "linux":
-        return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+    if sys.platform == "linux" or pid:
+        return int(Path(f"/proc/{pid or 'self'}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20

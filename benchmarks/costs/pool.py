@@ -41,7 +41,7 @@ from backend.studio import api
 from backend.studio.sync.pulling import look_up, pull
 from backend.web import create_app
 from benchmarks.costs.scale import seconds
-from benchmarks.machine import hardware
+from benchmarks.machine import MEASURED_COMMAND, hardware
 from benchmarks.synthetic import abstracts, write_abstracts
 from corpora import read
 from model import Tagger
@@ -53,11 +53,6 @@ from tests.processes import CURALOOP, Installation, eventually
 from tests.services import running_postgres
 
 ROUNDS, SUBMITTED, PROBES = 2, 10, 30
-_MEASURED = """
-import atexit, time, backend.cli, benchmarks.machine as machine
-atexit.register(lambda: print(time.process_time(), machine.peak_megabytes()))
-backend.cli.main()
-"""
 
 
 @contextmanager
@@ -77,7 +72,7 @@ def connected(studio: Studio, token: str, home: Path) -> Iterator[tuple[Installa
 
 def add(installation: Installation, studio_id: int, file: Path) -> tuple[float, float, float]:
     """Processor seconds, seconds and peak megabytes."""
-    command = [sys.executable, "-c", _MEASURED, "pool", "add", file, "--project", str(studio_id)]
+    command = [sys.executable, "-c", MEASURED_COMMAND, "pool", "add", file, "--project", str(studio_id)]
     began = time.monotonic()
     output = subprocess.check_output(command, env=installation.environment, stderr=subprocess.DEVNULL)
     processor, peak = map(float, output.splitlines()[-1].split())
