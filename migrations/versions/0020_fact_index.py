@@ -30,7 +30,7 @@ def upgrade() -> None:
     )
     _index("facts", "paper")
     _index("facts", "pair supports level", where_set="pair")
-    _index("facts", "level origin lot", where_set="pair")
+    _index("facts", "level lot", where_set="pair")
     weights = {f"{name}?": number for name in _WEIGHTS}
     ends = dict.fromkeys(("kind", "first", "second"), text)
     _create("fact_pairs", {"number": number}, {"key": big, **ends, **weights, "tally": json})

@@ -35,13 +35,12 @@ from backend.store.pool import documents, pools, scores
 from backend.store.training import registry
 from corpora import Document
 from corpora.errors import UserError
-from corpora.facts import Names, facts_of
+from corpora.facts import GAP, Names, facts_of
 from corpora.files.document_ids import required_id
 from corpora.variants import with_variant_attributes
 
 # More than there will be workers.
 _SHARDS_OFFERED = 64
-_GAP = " … "
 _GUIDING = {"threshold", "species", "priority", "no_memory", "language", "cut_at"}
 
 
@@ -226,5 +225,5 @@ def _facts(project: Project, tagged: Document, paper: int, names: Names) -> Iter
     start = section.start if (section := section_of(tagged)) else 0
     concepts = not project.schema.relation_types
     for fact in facts_of(with_variant_attributes(tagged), concepts=concepts, source="predicted", names=names):
-        opening = fact.evidence.partition(_GAP)[0]
+        opening = fact.evidence.partition(GAP)[0]
         yield HeldFact(paper, start + max(0, tagged.text.find(opening)), fact)

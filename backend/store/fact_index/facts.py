@@ -15,6 +15,7 @@ from corpora.facts import Fact
 
 _FACTS = cast(Table, FactRow.__table__)
 _PLACE = _FACTS.c.predicted, _FACTS.c.origin, _FACTS.c.place
+_LAST_LOT = 2**63 - 1
 _BODY = attrgetter(*(field.name for field in fields(Fact)))
 
 # Each fact, and whether it stands.
@@ -90,10 +91,16 @@ def of_pair(
 
 
 def by_lot(session: Session, project_id: int, levels: range, *, after: int, limit: int) -> list[FoundFact]:
-    row = _FACTS.c
-    query = select(row.lot, row.origin).filter_by(project_id=project_id).where(*_standing(row.level, levels))
-    drawn = dict(session.execute(query.where(row.lot > after).order_by(row.lot).limit(limit)).all())
-    return with_lots(session, project_id, drawn)
+    """Lots are spread evenly, so the number of facts says how far past `after` the next ones lie."""
+    row, totals = _FACTS.c, pairs.totals(session, project_id)
+    size = sum(count for (_, level), count in totals.items() if level in levels)
+    query = _found(project_id).where(row.pair.is_not(None), row.level.in_(levels))
+    found: list[FoundFact] = []
+    while size and len(found) < limit and after < _LAST_LOT:
+        until = min(_LAST_LOT, after + _LAST_LOT * (limit + 10) // size)
+        found += _read(session, query.where(row.lot > after, row.lot <= until))
+        after = until
+    return sorted(found, key=attrgetter("lot"))[:limit]
 
 
 def with_lots(session: Session, project_id: int, numbers: Mapping[int, int]) -> list[FoundFact]:

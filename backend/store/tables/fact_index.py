@@ -24,8 +24,7 @@ class FactRow(Base):
     __table_args__ = (
         Index(None, "project_id", "paper"),
         _where_set("pair", "pair", "supports", "level"),
-        # With the origin before the lot, a tagging adds to it at a few places, and not all over.
-        _where_set("pair", "level", "origin", "lot"),
+        _where_set("pair", "level", "lot"),
     )
 
     project_id: Mapped[Owner] = mapped_column(primary_key=True)

@@ -47,6 +47,10 @@ def test_pairs_are_listed_as_counting_every_fact_would_list_them(project, store,
             standing.put(
                 session, stored.id, found, facts.papers_of(session, stored.id, found), predicted=True
             )
+    every = reading.draw(store, stored, 0.5, 1, 999)
+    assert [len(every)] == reading.count_bands(store, stored, (0.5, 1))
+    for n in range(0, len(every), 7):
+        assert reading.draw(store, stored, 0.5, 1, 12, after=every[n].lot) == every[n + 1 : n + 13]
     for _ in range(30):
         monkeypatch.setattr(search, "_COMMON", chance.choice([1, 3000]))
         monkeypatch.setattr(search, "_MOST_LISTED", chance.choice([1, 500]))
