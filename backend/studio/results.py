@@ -1,6 +1,7 @@
 """Suggestions as Label Studio's predictions. Each region's id starts with its suggestion's."""
 
 import secrets
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,21 +10,21 @@ from backend.domain.suggestions import Suggestion, suggestion_of
 from backend.studio import payloads, picker
 from backend.studio.label_config import LabelConfig
 from corpora import Document, Span
-from corpora.assertions import ASSERTION
 from corpora.concepts import verdict_of
 from corpora.formats.label_studio.concept_boxes import concept_line
+from corpora.formats.label_studio.controls import Control
 from corpora.formats.label_studio.items import MARK, Item, mark_of, meta_of, write_region
 from corpora.formats.label_studio.lines import write_lines
 from corpora.formats.label_studio.regions import quote_of
-from corpora.labels import looked_up
-from model.choices.assertions import ABSENT, FAMILY, POSSIBLE
+from model.choices.assertions import PRESENT
 from model.choices.choice_model import as_stored
+from model.choices.mention_choices import is_assertion
 
 _LAST_IN_QUEUE = 1.0
 # The editor sorts its list of regions by this. Without it, a region that is replaced moves to the end.
 _ORDER = "ouid"
 # It also ends the region's class, so a style sheet can tag a mention by it. Nothing else there tells of a choice.
-TAGS, _PLACES = {ABSENT: 9901, POSSIBLE: 9902, FAMILY: 9903}, 10_000
+_PLACES = 10**6
 _COMPARED = ("id", "from_name", "to_name", "value", "from_id", "to_id", "direction", "labels")
 
 
@@ -66,7 +67,7 @@ def live_region(
     for item in labels:
         # Without these offsets the editor throws on a region that it already has.
         item["value"]["globalOffsets"] = {end: item["value"][end] for end in ("start", "end")}
-        item |= {"origin": "prediction", "meta": meta, _ORDER: _order(span)}
+        item |= {"origin": "prediction", "meta": meta, _ORDER: written[0].get(_ORDER) or _order(span, {})}
     return labels + written[1:]
 
 
@@ -99,14 +100,27 @@ def _region(
         concept_control=text.concept_control,
         meta=meta,
     )
+    if text.has_picker or config.choices_on(text):
+        items[0][_ORDER] = _order(span, answers)
     if text.has_picker:
-        items[0][_ORDER] = _order(span)
         items += picker.matches_box(items[0], span, note)
     return items + [control.item(str(span.id), list(values), items[0]) for control, values in answers.items()]
 
 
-def _order(span: Span) -> int:
-    return (span.start + 1) * _PLACES + (looked_up(TAGS, str(looked_up(span.attributes, ASSERTION))) or 0)
+def tag_number(words: str) -> int:
+    """How the class of a region ends if this answer is suggested for it. It always has six digits."""
+    return _PLACES // 10 + zlib.crc32(words.encode(errors="replace")) % (_PLACES * 9 // 10)
+
+
+def tagged_options(control: Control) -> dict[str, str]:
+    """The words of each option by its stored value, but for the assertion that goes without saying."""
+    quiet = PRESENT.casefold() if is_assertion(control.name) else None
+    return {value: words for value, words in control.options if words.casefold() != quiet}
+
+
+def _order(span: Span, answers: Mapping[Control, Sequence[str]]) -> int:
+    tags = (tagged_options(control).get(value) for control, values in answers.items() for value in values)
+    return (span.start + 1) * _PLACES + next(map(tag_number, filter(None, tags)), 0)
 
 
 def empty_prediction(version: str) -> dict[str, Any]:

@@ -134,3 +134,20 @@ def test_new_span_brings_its_repeats_once_and_opening_a_task_asks_nothing(open_t
     expect(editor.concepts("green room").last).to_have_value("MESH:D006073 (Gout)")
     spans = [span for span in submit(editor) if span[0] == "green room"]
     assert spans == [("green room", "Disease", "MESH:D006073")] * 2
+
+
+def test_suggested_assertions_show_as_tags_and_one_key_changes_one(curaloop, demo, studio, page):
+    project = curaloop.json("connect", "--new", "Cases", "--template", "case-reports")["id"]
+    [task] = studio.add_tasks(project, ["He had no asthma. His father had epilepsy. Later he had asthma."])
+    editor = Editor(page, demo)
+    editor.open_task(project, task)
+    tags = page.locator(".lsf-htx-richtext .htx-highlight").evaluate_all(
+        "marks => marks.map(mark => getComputedStyle(mark, '::before').content.match(/\\w+/)[0])"
+    )
+    assert tags == ["Absent", "Family", "none"]
+    editor.highlight("asthma").last.click()
+    page.keyboard.press("e")
+    expect(page.get_by_role("radio", name="Possible")).to_be_checked()
+    editor.submit()
+    [document] = eventually(lambda: curaloop.exported(project, "--no-sync"))
+    assert [span["attributes"]["assertion"] for span in document["spans"]] == ["Absent", "Family", "Possible"]

@@ -17,7 +17,7 @@ from backend.studio.setup import guards
 from backend.studio.setup.checks import Check, check_installation
 from backend.studio.setup.connection import UNCERTAINTY_SAMPLING, same_address, webhook_headers
 from backend.studio.setup.relation_check import check_relations
-from backend.studio.setup.templates import picker_advice
+from backend.studio.setup.templates import picker_advice, tags_advice
 from corpora.formats.label_studio.controls import ConfigError
 
 _NEEDED_EVENTS = {"ANNOTATION_CREATED", "ANNOTATION_UPDATED", "ANNOTATIONS_DELETED"}
@@ -68,6 +68,11 @@ def _stored(store: Store, project: Project) -> Iterator[Check]:
         fix = f"Fetch or import it, or name another with `curaloop project set {project.studio_id} --vocabulary`."
         yield Check("vocabularies", "warning", problem, fix)
     yield from check_relations(project)
+    if config_of(project.label_config) and (choices := ", ".join(project.schema.suggested_choices)):
+        advice = tags_advice(project.label_config)
+        yield Check(
+            "choices", "warning" if advice else "ok", f"They are suggested and learned: {choices}.", advice
+        )
 
 
 def _project(store: Store, studio: Studio, studio_id: int) -> Iterator[Check]:

@@ -8,8 +8,9 @@ from textwrap import indent
 from xml.sax.saxutils import escape, quoteattr
 
 from backend.studio.label_config import parse
-from backend.studio.results import TAGS
+from backend.studio.results import tag_number, tagged_options
 from corpora.errors import UserError
+from corpora.formats.label_studio.controls import Control, controls_of
 from corpora.formats.label_studio.items import FIND, MATCHES
 from corpora.labels import BIORED_TYPES, spelled, standard_label
 from corpora.relations import BIORED_RELATION_TYPES, CID
@@ -51,7 +52,8 @@ def template_names() -> list[str]:
 def template(name: str) -> str:
     if (labels := _TEMPLATES.get(name.lower())) is None:
         raise UserError(f"There is no template {name!r}. Choose from: {', '.join(template_names())}.")
-    choices = _assertion() if name.lower() == "case-reports" else ""
+    choices = _filled("assertion.xml") if name.lower() == "case-reports" else ""
+    choices += _tags_style(controls_of(choices).known)
     return _config(labels, _RELATION_TYPES.get(name.lower(), ()), choices)
 
 
@@ -95,6 +97,14 @@ def lines_advice(xml: str) -> str | None:
     return _advice("keep the lines apart", _lines_style(parse(xml).relation_types))
 
 
+def tags_advice(xml: str) -> str | None:
+    """What to add to a config of one's own so that suggested answers show in the text, or None if they all do."""
+    style = _tags_style(parse(xml).controls)
+    if all(line.strip() in xml for line in style.splitlines() if "class" in line):
+        return None
+    return _advice("show the suggested answers in the text", style)
+
+
 def _advice(purpose: str, addition: str) -> str:
     return f"To {purpose}, add this to the label config, before its last </View>:\n{indent(addition.strip(), '  ')}"
 
@@ -122,9 +132,15 @@ def _colours(labels: Sequence[str]) -> dict[str, str]:
     return {label: colours[label] for label in labels}
 
 
-def _assertion() -> str:
-    tags = "".join(_filled("tag.css", number=number, answer=answer) for answer, number in TAGS.items())
-    return _filled("assertion.xml", tags=indent(tags, "  "))
+def _tags_style(controls: Iterable[Control]) -> str:
+    options = (
+        words for control in controls if control.per_mention for words in tagged_options(control).values()
+    )
+    tags = (
+        _filled("tag.css", number=tag_number(w), words=_css_string(f"{w}?")) for w in dict.fromkeys(options)
+    )
+    rules = "".join(tags)
+    return _filled("tags.xml", tags=indent(rules, "  ")) if rules else ""
 
 
 def _concept_box(text: str) -> str:

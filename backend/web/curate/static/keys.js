@@ -12,7 +12,7 @@ import { currentRow, isBusy, run, show, state, targets } from "./state.js";
 /** @typedef {{keys: Record<string, () => unknown>, shown: string, does: string, when?: () => unknown}} Binding */
 
 // For labels, types and choices. No other command has one of these.
-const SPARE = "1234567890qweuipfghzvm";
+const SPARE = "1234567890qwefuipghzvm";
 const hasRelations = () => state.project?.types.length;
 const rowMentions = () => currentRow()?.mentions ?? [];
 

@@ -38,6 +38,13 @@ def test_advised_lines_give_a_config_the_picker(attach):
     assert (mended.state, mended.fix) == ("ok", None)
 
 
+def test_advised_lines_show_a_configs_suggested_answers(attach):
+    role = '<Choices name="role" toName="text" perRegion="true"><Choice value="&lt;b&gt;"/></Choices>'
+    _, lines = checks(attach(config_with("Disease", extra=role)))["choices"].fix.split("\n", 1)
+    for config in (config_with("Disease", extra=role + lines), template("case-reports")):
+        assert checks(attach(config))["choices"].state == "ok"
+
+
 def test_picker_is_not_advised_for_labels_without_a_vocabulary(attach):
     assert checks(attach(config_with("Organ")))["label config"].fix is None
 
