@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from backend.domain.learning.term_evidence import Term
 
 terms_app = typer.Typer(
-    help="See what a project has taught, and pin, block or forget a term or pin a pattern.",
+    help="See what a project has taught, find more terms, and pin, block or forget them.",
     no_args_is_help=True,
 )
 Words = Annotated[str, typer.Argument(metavar="TERM", help="The words, in quotes if there are several.")]
@@ -117,6 +117,54 @@ def show_term(
             for v in evidence
         ),
     )
+
+
+@terms_app.command()
+def suggest(
+    project: ProjectId,
+    seeds: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[SEED]...", help="A few of its terms. Without any, those marked or pinned so far."
+        ),
+    ] = None,
+    label: Label = None,
+    limit: Limit = 50,
+    as_json: Json = False,
+) -> None:
+    """Rank the phrases of the project's documents that are like a label's terms. `pin` or `reject` them."""
+    from backend.loop.projects import find
+    from backend.reports.similar_phrases import similar_phrases
+
+    with open_store() as store:
+        found = similar_phrases(store, find(store, project), label, seeds or (), limit or None)
+    if as_json:
+        print_json([{"term": p.term, "score": p.score, "documents": p.documents} for p in found.phrases])
+    elif found.phrases:
+        rows = ((p.term, f"{p.score:.2f}", p.documents, p.example) for p in found.phrases)
+        print_table(("Term", "Score", "Documents", "Example"), rows)
+    else:
+        typer.echo(
+            "No phrase is left to offer." if found.read else f"Project {project} has no documents yet."
+        )
+
+
+@terms_app.command()
+def reject(
+    terms: Annotated[
+        list[str], typer.Argument(metavar="TERM...", help="Each in quotes if it has several words.")
+    ],
+    project: ProjectId,
+    label: Label = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Let them be offered again.")] = False,
+) -> None:
+    """Keep `terms suggest` from offering these phrases again. Unlike `block`, it changes no suggestion."""
+    from backend.loop.memory import phrases
+    from backend.loop.projects import find
+
+    with open_store() as store:
+        (phrases.restore if undo else phrases.reject)(store, find(store, project), label, terms)
+    typer.echo(f"`terms suggest` {'may offer' if undo else 'no longer offers'}: {', '.join(terms)}.")
 
 
 @terms_app.command()

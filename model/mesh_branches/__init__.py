@@ -93,7 +93,7 @@ def _key(name: str) -> str:
 
 @cache
 def _by_number() -> dict[str, Concept]:
-    found = {}
+    found: dict[str, Concept] = {}
     with gzip.open(TABLE, "rt", encoding="utf-8") as lines:
         for line in lines:
             (id,), numbers, (name, *synonyms) = (cell.split("|") for cell in line.rstrip("\n").split("\t"))

@@ -162,3 +162,19 @@ def test_buttons_promote_roll_back_and_ask_for_training(page, project, served):
     main.get_by_role("button", name="Train now").click()
     expect(main).to_contain_text("Due now (requested)")
     assert project.stored.training_requested_at
+
+
+def test_similar_phrases_are_accepted_and_rejected_by_keyboard(page, project):
+    project.annotate("Nausea, vomiting, dizziness, fatigue and rash.", ("Nausea", "Disease"))
+    visit(page, "Terms").get_by_label("Seeds").press("Enter")
+    rows = page.locator("tbody tr")
+    expect(rows.first).to_be_focused()
+    accepted, rejected, undone, left = rows.locator("th").all_inner_texts()
+    for key in ("a", "r", "a", "u", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("status")).to_contain_text("Your answers are saved")
+    assert set(rows.locator("th").all_inner_texts()) == {undone, left}
+    page.get_by_text("Rejected as Disease: 1").click()
+    page.get_by_role("button", name=f"Restore “{rejected}”").click()
+    expect(rows).to_have_count(3)
+    expect(visit(page, "Terms").get_by_role("row", name=accepted)).to_contain_text("Pinned")

@@ -107,6 +107,11 @@ class Term:
         return bool(self.ruling or self.concepts.blocked)
 
     @property
+    def is_wanted(self) -> bool:
+        """Whether the lead or else most votes are for it, even if they are too few to suggest it everywhere."""
+        return self.ruling == "pinned" if self.ruling else self.evidence.support > self.evidence.against
+
+    @property
     def unruled(self) -> "Term":
         return self.ruled_as(Term(self.key, self.label, self.text, self.evidence))
 

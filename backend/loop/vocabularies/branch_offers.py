@@ -70,12 +70,7 @@ def branch_offers(store: Store, project: Project) -> list[BranchOffer]:
         declined = dismissals.every(session, project.id) if bare else set()
     offers = []
     for label in bare:
-        own = [
-            term
-            for term in terms
-            if term.label == label
-            and (term.ruling == "pinned" or term.evidence.support > term.evidence.against)
-        ]
+        own = [term for term in terms if term.label == label and term.is_wanted]
         has_other_ids = any(not id.startswith("MESH:") for term in own for id in term.evidence.ids)
         offer = None if has_other_ids else offer_for(label, [term.text for term in own])
         if offer and (_NO_TASK, _place(label, offer.branch.number)) not in declined:

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import Index, false
 from sqlalchemy.orm import Mapped, mapped_column
 
-from backend.store.tables.base import Base, Big, Owner
+from backend.store.tables.base import Base, Big, Created, Owner
 
 
 class LessonRow(Base):
@@ -38,6 +38,18 @@ class TermRow(Base):
     # The project's clock when the evidence last changed, and when that last altered what is suggested.
     changed: Mapped[int]
     swayed: Mapped[int]
+
+
+class RejectedPhraseRow(Base):
+    """A phrase that the lead does not want offered as a term. `key` is in small letters."""
+
+    __tablename__ = "rejected_phrases"
+
+    project_id: Mapped[Owner] = mapped_column(primary_key=True)
+    label: Mapped[str] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    text: Mapped[str]
+    made_at: Mapped[Created]
 
 
 class EditionRow(Base):

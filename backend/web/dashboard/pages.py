@@ -43,6 +43,8 @@ _DONE = {
     "pattern-pinned": "The pattern is pinned. Waiting tasks get its matches shortly.",
     "branch-taken": "The label has that branch as its vocabulary. Waiting tasks get its names shortly.",
     "branch-declined": "That branch is not offered for the label again.",
+    "phrases-answered": "Your answers are saved, and the phrases are ranked again.",
+    "phrase-restored": "That phrase may be offered again.",
     "lifted": "The pin or block is lifted. Any forgotten votes stay forgotten.",
     "concept-lifted": "That concept may be suggested for the term again.",
     "remembered": "The forgotten votes count again. Any pin or block stays.",

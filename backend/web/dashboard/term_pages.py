@@ -9,7 +9,7 @@ from backend.domain.projects import Project
 from backend.loop.memory import rulings
 from backend.loop.memory.patterns import pinned_patterns
 from backend.reports.known_terms import STATES, find_term, in_detail, list_terms, select_terms, votes_on
-from backend.web.dashboard import branch_offers, patterns
+from backend.web.dashboard import branch_offers, patterns, similar_phrases
 from backend.web.dashboard.pages import PROJECT, after_change, find_project, or_not_found, paged, render
 from backend.web.dashboard.report_cache import ReportCache
 from corpora.errors import UserError
@@ -21,7 +21,7 @@ _ON_VOTES = {"forgotten": rulings.forget, "remembered": rulings.restore}
 
 def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
     store = report_cache.store
-    for section in (patterns, branch_offers):
+    for section in (patterns, similar_phrases, branch_offers):
         section.add_routes(blueprint, report_cache)
 
     @blueprint.get(f"{PROJECT}/terms")

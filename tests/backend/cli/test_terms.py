@@ -40,3 +40,22 @@ def test_pin_that_cannot_be_meant_is_refused(run, project, arguments, cause):
     project.setup()
     with pytest.raises(UserError, match=cause):
         run("terms", "pin", *arguments, "--project", 1)
+
+
+def test_suggested_terms_are_listed_until_they_are_rejected(run, project):
+    def suggested():
+        return json.loads(
+            run("terms", "suggest", "--project", 1, "--label", "Site", "liver", "--json").stdout
+        )
+
+    project.config = config_with("Site")
+    project.setup()
+    assert suggested() == []
+    for text in ("The kidney was weighed.", "A kidney."):
+        project.suggested(text)
+    first, *_ = suggested()
+    assert first == {"term": "kidney", "score": first["score"], "documents": 2} and 0 < first["score"] <= 1
+    run("terms", "reject", "kidney", "--project", 1)
+    assert "kidney" not in [one["term"] for one in suggested()]
+    run("terms", "reject", "kidney", "--project", 1, "--undo")
+    assert "The [kidney] was weighed." in run("terms", "suggest", "liver", "--project", 1).stdout
