@@ -142,8 +142,10 @@ def tag_shard(suggester: SuggestionService, project: Project, shard: range) -> N
     parts = [(number, part) for number, document in pooled.items() for part in _parts(project, document)]
     papers = {number: standing.paper_of(as_task(project, document)) for number, document in pooled.items()}
     found, ranks = {number: list[HeldFact]() for number in shard}, {}
-    for (number, part), cached in zip(parts, pipeline.start(part for _, part in parts), strict=True):
-        found[number] += _facts(project, pipeline.finish(part, cached), papers[number], names)
+    started = list(pipeline.start(part for _, part in parts))
+    finished = pipeline.finish_each((part for _, part in parts), started)
+    for (number, part), cached, tagged in zip(parts, started, finished, strict=True):
+        found[number] += _facts(project, tagged, papers[number], names)
         if len(part.text) == len(pooled[number].text) <= OPENING:  # Scoring need not run the network again.
             ranks[number] = scoring.rank_of(pipeline.settings, part, cached)
     with store.write() as session:

@@ -117,7 +117,7 @@ class Pipeline:
     def suggest(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Each document with its suggested spans and relations, in place of any that it had."""
         given, started = tee(documents)
-        return map(self.finish, given, self.start(started))
+        return self.finish_each(given, self.start(started))
 
     def link(self, document: Document) -> Document:
         """The document's own spans, with the concepts and candidates that they would be suggested with."""
@@ -142,9 +142,15 @@ class Pipeline:
             yield CachedPrediction(self.cache_key, found.document.spans, found.uncertainty, found.entropy)
 
     def finish(self, document: Document, cached: CachedPrediction) -> Document:
+        return next(self.finish_each([document], [cached]))
+
+    def finish_each(
+        self, documents: Iterable[Document], cached: Iterable[CachedPrediction]
+    ) -> Iterator[Document]:
         """Run the other steps on what `start` gave. The last reads a section without its borrowed definitions."""
         *others, last = self.steps[_CACHED:]
-        return next(last(with_definitions(others, [_marked(document, cached.spans)]))).document
+        started = map(_marked, documents, (one.spans for one in cached))
+        return (found.document for found in last(with_definitions(others, started)))
 
     def is_current(self, cached: CachedPrediction | None) -> bool:
         return cached is not None and cached.key == self.cache_key

@@ -1,10 +1,11 @@
 """The step that relates a document's concepts, and the lines that show its relations."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
+from backend.domain.batches import batches
 from backend.domain.suggestions import Line
 from backend.loop.versions.starters import starter_card
 from corpora import Document
@@ -12,7 +13,7 @@ from corpora.document import Relation, RelationRules
 from corpora.relation_mentions import best_mentions
 from corpora.relations import SCORE, concept_relations, ruled, under_rules
 from model.card import STARTER
-from model.pipeline import DocumentStep
+from model.pipeline import DocumentStep, Prediction
 from model.relations.relation_model import RankedPair, RelationModel
 
 if TYPE_CHECKING:
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 # More lines than this cannot be told apart: about one for each row of the text, and a dozen in any text.
 _CHARACTERS_A_LINE, _LINES_IN_ANY_TEXT = 100, 12
+# Asking the model costs several times as much for one document at a time.
+_DOCUMENTS_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
@@ -32,10 +35,19 @@ class RelationStep(DocumentStep):
     rules: RelationRules = field(default_factory=dict)
 
     def apply(self, document: Document) -> Document:
+        return next(self([Prediction(document)])).document
+
+    def __call__(self, predictions: Iterable[Prediction], /) -> Iterator[Prediction]:
         if self.model is None:
-            return document
+            yield from predictions
+            return
+        for batch in batches(predictions, _DOCUMENTS_AT_ONCE):
+            found = self.model.suggest([so_far.document for so_far in batch], self._names, heads=self.heads)
+            for so_far, relations in zip(batch, found, strict=True):
+                yield replace(so_far, document=self._with(so_far.document, relations))
+
+    def _with(self, document: Document, found: tuple[Relation, ...]) -> Document:
         names = self._names
-        [found] = self.model.suggest([document], names, heads=self.heads)
         named = replace(document, relations=tuple(replace(r, type=names[r.type]) for r in found))
         found = (document := under_rules(named, self.rules, misfits=False)).relations
         room = max(_LINES_IN_ANY_TEXT, len(document.text) // _CHARACTERS_A_LINE)
