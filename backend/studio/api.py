@@ -219,7 +219,7 @@ class Studio:
         with self.asking("replace a prediction"):
             self.client.predictions.update(id=id, **prediction)
 
-    def read_file(self, address: str, studio_id: int | None = None) -> str:
+    def read_file(self, address: str, studio_id: int) -> str:
         """The text of an uploaded file, or of one in the project's cloud storage, which Label Studio looks up.
 
         The token goes only to Label Studio's files, never to its API or to another host.

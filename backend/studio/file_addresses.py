@@ -12,13 +12,13 @@ _STORAGE_SCHEMES = ("s3", "gs", "azure-blob")
 _RESOLVED = re.compile(r"(?:tasks|projects)/\d+/resolve/")
 
 
-def file_address(studio_url: str, address: str, studio_id: int | None) -> tuple[httpx.URL, bool]:
+def file_address(studio_url: str, address: str, studio_id: int) -> tuple[httpx.URL, bool]:
     """The address to ask, and whether the file is in cloud storage. Any other host or path is refused."""
     refusal = UserError(
         f"The task's text is not a file of the Label Studio at {studio_url}, nor in the project's cloud storage."
     )
     base, address = httpx.URL(f"{studio_url}/"), address.strip()
-    if studio_id is not None and address.partition("://")[0] in _STORAGE_SCHEMES:
+    if address.partition("://")[0] in _STORAGE_SCHEMES:
         named = base64.urlsafe_b64encode(address.encode(errors="replace")).decode()
         return base.join(f"projects/{studio_id}/resolve/").copy_set_param("fileuri", named), True
     try:

@@ -1,7 +1,7 @@
 """Label Studio's projects, tasks and annotations, in Curaloop's terms."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -16,7 +16,7 @@ from backend.loop.projects import ObservedProject
 from backend.store import Store, tasks
 from backend.studio import payloads
 from backend.studio.annotations import is_explicit, read_annotation
-from backend.studio.api import StudioError
+from backend.studio.api import Studio, StudioError
 from backend.studio.label_config import LabelConfig, parse
 from backend.studio.results import carried_suggestion
 from corpora import Document
@@ -29,8 +29,6 @@ from corpora.formats.label_studio.quotes import TextChanged
 from corpora.formats.label_studio.tasks import read_data
 
 log = logging.getLogger(__name__)
-
-ReadFile = Callable[[str], str]
 
 
 def config_of(xml: str) -> LabelConfig | None:
@@ -59,15 +57,16 @@ def observed_project(project: payloads.Project) -> ObservedProject:
     )
 
 
-def read_document(data: object, config: LabelConfig, read_file: ReadFile | None) -> Document:
+def read_document(data: object, project: Project, config: LabelConfig, studio: Studio | None) -> Document:
+    """Label Studio is asked only for a text that is a file."""
     if not isinstance(data, Mapping):
         raise UserError("The task has no data.")
     for key in {text.key for text in config.texts if text.is_url}:
-        if read_file is None:
+        if studio is None:
             raise UserError(
                 "The task's text is a file, which is only read with CURALOOP_LABEL_STUDIO_TOKEN set."
             )
-        data = {**data, key: read_file(read_data(data, [key]).text)}
+        data = {**data, key: studio.read_file(read_data(data, [key]).text, project.studio_id)}
     document = read_data(data, config.keys)
     check_length(len(document.text))
     return document
@@ -78,7 +77,7 @@ def read_tasks(
     project: Project,
     config: LabelConfig,
     listed: Sequence[payloads.Task],
-    read_file: ReadFile | None,
+    studio: Studio | None,
 ) -> dict[int, Task]:
     """The tasks that can be read, by id. One whose data has not changed comes from the store."""
     with store.read() as session:
@@ -93,7 +92,7 @@ def read_tasks(
             found[task.id] = stored[task.id]
             continue
         try:
-            found[task.id] = Task(task.id, read_document(task.data, config, read_file), source)
+            found[task.id] = Task(task.id, read_document(task.data, project, config, studio), source)
         except StudioError:
             raise
         except UserError as error:

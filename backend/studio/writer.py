@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 from uuid import NAMESPACE_URL, uuid5
 
@@ -124,8 +123,7 @@ def record(
 
 def read_task(store: Store, studio: Studio, project: Project, task: payloads.Task) -> dict[int, Task]:
     """The task under its id, or nothing if it cannot be read."""
-    read_file = partial(studio.read_file, studio_id=project.studio_id)
-    return reading.read_tasks(store, project, parse(project.label_config), [task], read_file)
+    return reading.read_tasks(store, project, parse(project.label_config), [task], studio)
 
 
 def _check(

@@ -17,8 +17,6 @@ def now():
 class FakeStudio:
     """Like the real one, it counts its ids upwards, and moves a task's time whenever an annotation changes."""
 
-    read_file = None
-
     def __init__(self, project):
         self.project, self.reachable = project, True
         self.held = {"tasks": {}, "last_task": 0, "last_annotation": 0}

@@ -16,8 +16,6 @@ _DRAFT_IDS = count(1)
 class StudioAs:
     """What Label Studio answers to one user's token. With `loses_replies` it saves, and then seems to be down."""
 
-    read_file = staticmethod(lambda address, studio_id: "")
-
     def __init__(self, studio, user):
         self.studio, self.user, self.loses_replies = studio, user, False
 

@@ -125,9 +125,9 @@ def test_token_follows_no_redirect_and_no_disguised_address():
             "/data/%2e%2e/api/users",
         ):
             with pytest.raises(UserError, match="not a file of"):
-                api.read_file(address)
+                api.read_file(address, 1)
         with pytest.raises(UserError, match="HTTP 302"):
-            api.read_file("/data/a.txt")
+            api.read_file("/data/a.txt", 1)
         with pytest.raises(UserError, match="HTTP 302"):
             api.project(1)
     assert (len(own.paths), elsewhere.paths) == (2, [])

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from datetime import timedelta
-from functools import partial
 from typing import Any
 
 from backend.domain.batches import batches
@@ -61,21 +60,20 @@ def predict(suggester: SuggestionService, request: payloads.Predict) -> list[dic
     version = _reported(suggester, project)
     context = request.params.context if request.params else None
     with ExitStack() as stack:
-        read_file = None
+        studio = None
         if store.settings.label_studio_token and any(text.is_url for text in config.texts):
             studio = stack.enter_context(Studio(store.settings))
-            read_file = partial(studio.read_file, studio_id=project.studio_id)
         # The editor also sends requests with no region, and adds to the screen whatever it is answered.
         if context and "result" in context.model_fields_set:
             return [
                 results.empty_prediction(version)
-                | {"result": _answer_editor(suggester, project, config, task, context, read_file)}
+                | {"result": _answer_editor(suggester, project, config, task, context, studio)}
                 for task in listed
             ]
         return [
             prediction
             for batch in batches(listed, _BATCH)
-            for prediction in _predict(suggester, project, config, batch, read_file, version)
+            for prediction in _predict(suggester, project, config, batch, studio, version)
         ]
 
 
@@ -116,10 +114,10 @@ def _predict(
     project: Project,
     config: LabelConfig,
     listed: Sequence[payloads.Task],
-    read_file: reading.ReadFile | None,
+    studio: Studio | None,
     version: str,
 ) -> list[dict[str, Any]]:
-    readable = reading.read_tasks(suggester.store, project, config, listed, read_file)
+    readable = reading.read_tasks(suggester.store, project, config, listed, studio)
     serving, made = suggester.suggest(project, list(readable.values()), config.fits, shown=True)
     if not project.connection and version_of(version) != serving.version:  # A damaged model was passed over.
         version = serving.version
@@ -127,7 +125,7 @@ def _predict(
         s.task_id: results.prediction(s, readable[s.task_id].document, config, version=version) for s in made
     }
     loose = [task for task in listed if task.id is None]
-    unstored = iter(_predict_unstored(suggester, project, config, loose, read_file, version) if loose else ())
+    unstored = iter(_predict_unstored(suggester, project, config, loose, studio, version) if loose else ())
     return [
         next(unstored) if task.id is None else answers.get(task.id) or results.empty_prediction(version)
         for task in listed
@@ -139,14 +137,14 @@ def _predict_unstored(
     project: Project,
     config: LabelConfig,
     listed: Sequence[payloads.Task],
-    read_file: reading.ReadFile | None,
+    studio: Studio | None,
     version: str,
 ) -> list[dict[str, Any]]:
     """Tasks without an id come from a script, not a curator, so nothing is kept."""
     documents = {}
     for place, task in enumerate(listed):
         with suppress(UserError):
-            documents[place] = reading.read_document(task.data, config, read_file)
+            documents[place] = reading.read_document(task.data, project, config, studio)
     made = suggester.suggest_unstored(project, list(documents.values()), config.fits)
     answers = {
         place: results.prediction(suggestion, document, config, version=version)
@@ -161,12 +159,12 @@ def _answer_editor(
     config: LabelConfig,
     listed: payloads.Task,
     context: payloads.Context,
-    read_file: reading.ReadFile | None,
+    studio: Studio | None,
 ) -> list[dict[str, Any]]:
     if not context.result:
         return []
     try:
-        document = reading.read_document(listed.data, config, read_file)
+        document = reading.read_document(listed.data, project, config, studio)
     except UserError:
         return []
     # In a blind task, an id comes only from what the curator types.

@@ -57,7 +57,11 @@ def _claim(store: Store, project: Project, best: Iterable[tuple[int, Document]],
         if (room := room - len(chosen[number])) <= 0:
             break
     claims = [
-        Claim(number, [text_hash(reading.read_document(data, config, None).text) for data in parts], now())
+        Claim(
+            number,
+            [text_hash(reading.read_document(data, project, config, None).text) for data in parts],
+            now(),
+        )
         for number, parts in chosen.items()
     ]
     with store.write() as session:
@@ -91,7 +95,7 @@ def _store_newest(store: Store, studio: Studio, project: Project, after: int) ->
     """Store the tasks past this id, without their annotations, and give the last id."""
     config, began = parse(project.label_config), now()
     for page in studio.pages(project.studio_id, after=after):
-        found = reading.read_tasks(store, project, config, page, studio.read_file)
+        found = reading.read_tasks(store, project, config, page, studio)
         with store.write() as session:
             projects.lock(session, project.id)
             tasks.keep(session, project.id, [task for task in found.values() if not task.stored])

@@ -56,9 +56,7 @@ class Publisher:
         listed = self._studio.tasks(project.studio_id, task_ids)
         held = self._held(project, listed)
         wanted = [task for task in listed if held[task.id or 0] or (self._may_add and not task.is_annotated)]
-        readable = reading.read_tasks(
-            self._store, project, config, wanted, lambda file: self._studio.read_file(file, project.studio_id)
-        )
+        readable = reading.read_tasks(self._store, project, config, wanted, self._studio)
         # The next curator of an annotated task gets its prediction too, so that has to fit the text.
         for id in {task.id or 0 for task in wanted if task.is_annotated} & readable.keys():
             if not any(results.is_misplaced(stored, readable[id].document, config) for stored in held[id]):

@@ -100,9 +100,7 @@ def _pull(
     project = follow_title(store, studio, project, found)
     stored = 0
     for page in studio.pages(project.studio_id):
-        readable, new = _store_page(
-            store, project, page, lambda file: studio.read_file(file, found.id), listing
-        )
+        readable, new = _store_page(store, project, page, studio, listing)
         stored += new
         if watcher:
             watcher(project, page, readable)
@@ -144,12 +142,12 @@ def _store_page(
     store: Store,
     project: Project,
     page: Sequence[payloads.Task],
-    read_file: reading.ReadFile | None,
+    studio: Studio | None,
     listing: Listing,
 ) -> tuple[dict[int, Task], int]:
     """Add a page to the listing, and store what is new in it."""
     config = reading.config_of(project.label_config)
-    readable = reading.read_tasks(store, project, config, page, read_file) if config else {}
+    readable = reading.read_tasks(store, project, config, page, studio) if config else {}
     work = [(task, annotation) for task in page for annotation in task.annotations]
     listing.tasks |= {task.id or 0: task.updated_at for task in page}
     listing.tasks_created_at += [task.created_at for task in page if task.created_at]

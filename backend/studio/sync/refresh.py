@@ -96,9 +96,7 @@ def follow_edits(suggester: SuggestionService, studio: Studio, project: Project,
         with store.read() as session:
             shown = tasks.shown(session, project.id, [task.id or 0 for task in page])
         suggested = [task for task in page if shown.get(task.id or 0)]
-        readable = reading.read_tasks(
-            store, project, config, suggested, lambda file: studio.read_file(file, project.studio_id)
-        )
+        readable = reading.read_tasks(store, project, config, suggested, studio)
         for group in batches([id for id, task in readable.items() if not task.stored], MOST_LISTED):
             publisher.publish(project, group)
         since = max([since, *(task.updated_at for task in page if task.updated_at)])

@@ -2,7 +2,7 @@ import pytest
 
 from backend.jobs.leases import holding
 from backend.loop.pool import adding
-from backend.store import projects
+from backend.store import projects, tasks
 from backend.store.pool import pools
 from backend.studio.api import StudioError
 from corpora import Document
@@ -182,3 +182,14 @@ def test_a_disconnected_project_is_left_alone(pool):
     pool.work()
     assert pool.status.scored == len(pool.ids) == 0
     assert "until the project is connected" in " ".join(pool.status.warnings)
+
+
+def test_newest_tasks_are_read_from_the_projects_own_cloud_storage(pool):
+    pool.project.config = pool.project.config.replace('value="$text"', 'value="$text" valueType="url"')
+    pool.studio.read_file = lambda address, studio_id: f"Project {studio_id} has {address}."
+    task = pool.studio.add("s3://papers/a.txt")
+    pool.add(about("gout", 2))
+    pool.work()
+    with pool.store.read() as session:
+        stored = tasks.find(session, pool.project.stored.id, [task])
+    assert stored[task].document.text == "Project 1 has s3://papers/a.txt."
