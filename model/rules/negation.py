@@ -30,15 +30,17 @@ _REACH, _LEAD = 100, 10  # Characters searched on either side of a disability, a
 
 @dataclass(frozen=True, slots=True)
 class _Grammar:
+    marked: re.Pattern[str]  # The cues that DIANN marks. Others, as in "lack of speech", name a disability.
     lead: re.Pattern[str]  # What the scope takes in before the cue. It is matched with the cue.
     bridge: re.Pattern[str]  # Between the cue and the disability.
     joiner: re.Pattern[str]  # Between two disabilities under one cue.
     tail: re.Pattern[str]  # What the scope takes in after the last of them.
 
 
-def _grammar(*, lead: str, light: str, either: str, tail: str, stop: str) -> _Grammar:
+def _grammar(*, marked: str, lead: str, light: str, either: str, tail: str, stop: str) -> _Grammar:
     other_item = rf"(?:[\w-]+,? ){{1,4}}?(?:{either}) "
     patterns = (
+        marked,
         rf"(?<![\w-])(?:{lead})$",
         rf" (?:(?:{light}) )*(?:{other_item}(?:(?:{light}) )*)?",
         rf"(?: \(|\)?,|\)?,? (?:{either})) ?(?:(?:{light}) )*",
@@ -49,6 +51,7 @@ def _grammar(*, lead: str, light: str, either: str, tail: str, stop: str) -> _Gr
 
 _GRAMMARS = {
     "en": _grammar(
+        marked=r"without|no(?: evidence of| signs)?|not|none|neither|never|absence of|free (?:of|from)",
         lead=r"(?:with|had|has|have|presented) no(?: \w+)*",
         light=r"an?|the|any|of|from|ha(?:ve|d)|(?:suffer|present|show|develop|report|exhibit)(?:ed|ing)?"
         r"|(?:present|diagnosed) with|result in|lead to|cause|signs|symptoms|evidence|diagnosis|criteria for"
@@ -58,6 +61,7 @@ _GRAMMARS = {
         stop=r"and|but|who|which|that|w(?:as|ere)|is|are|ha(?:s|d|ve)|than|when|while|\w+ed",
     ),
     "es": _grammar(
+        marked=r"sin(?: \w+)?|no|ausencia de|libres? de|ning\w+|nunca|tampoco",
         lead=r"en ausencia de",
         light=r"una?|el|la|los|las|de|se|hay|hubo|ning[uú]n[ao]?|alg[uú]n[ao]?|signos|síntomas|diagnóstico"
         r"|(?:present|padec|padez|sufr|mostr|muestr|desarroll|exist)\w+|t(?:ien|en[ií]a|ener|uv)\w*"
@@ -118,7 +122,9 @@ def find_negations(text: str, spans: Iterable[Span], *, language: str) -> list[S
     if language not in _GRAMMARS or not disabilities:
         return []
     scopes = find_scopes(text, language, names=((span.start, span.end) for span in disabilities))
-    return list(_negations(_spaced(text), disabilities, _denials(scopes), _GRAMMARS[language]))
+    text, grammar = _spaced(text), _GRAMMARS[language]
+    cues = [cue for cue in _denials(scopes) if grammar.marked.fullmatch(text, *cue)]
+    return list(_negations(text, disabilities, cues, grammar))
 
 
 def _denials(found: Scopes) -> list[tuple[int, int]]:
