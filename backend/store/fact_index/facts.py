@@ -115,11 +115,11 @@ def _standing(level: ColumnElement[int], levels: range) -> Sequence[ColumnElemen
     return _FACTS.c.pair.is_not(None), level >= levels.start, level < levels.stop
 
 
-def _found(project_id: int) -> Select[Any]:
+def _found(project_id: int) -> "Select[*tuple[Any, ...]]":
     return select(*_PLACE, _FACTS.c.lot, _FACTS.c.body).filter_by(project_id=project_id)
 
 
-def _read(session: Session, query: Select[Any]) -> list[FoundFact]:
+def _read(session: Session, query: "Select[*tuple[Any, ...]]") -> list[FoundFact]:
     return [FoundFact(_fact(body), Place(*place), lot) for *place, lot, body in session.execute(query)]
 
 

@@ -47,6 +47,7 @@ def put(
 
 def of_papers(session: Session, project_id: int, papers: Collection[int]) -> dict[int, DonePart]:
     """By task, in order."""
-    query = select(PartRow.task_id, PartRow.paper, PartRow.document, PartRow.start, PartRow.stop)
-    rows = session.execute(query.filter_by(project_id=project_id).where(PartRow.paper.in_(papers)))
+    row = PartRow.__table__.c
+    query = select(row.task_id, row.paper, row.document, row.start, row.stop).filter_by(project_id=project_id)
+    rows = session.execute(query.where(row.paper.in_(papers)))
     return {task_id: DonePart(*part) for task_id, *part in sorted(rows)}

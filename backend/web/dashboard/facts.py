@@ -61,7 +61,7 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
         total = tally.papers + tally.doubts
         page = Page(found, total, min(number, -(-total // PAGE_SIZE)), PAGE_SIZE)
         warnings = hindrances(store, project) if any(one.is_wanted for one in found) else []
-        values = {"key": key, "tally": tally, "page": page, "warnings": warnings}
+        values: dict[str, Any] = {"key": key, "tally": tally, "page": page, "warnings": warnings}
         return render("facts/pair.html", project=project, asked=_asked(), **values)
 
     @blueprint.get(f"{PROJECT}/facts/download")
