@@ -16,16 +16,16 @@ from model.vectors.table import Matrix
 
 # A logistic regression over the signals, from `benchmarks.curators.seed_terms --fit`.
 WEIGHTS: Mapping[str, float] = {
-    "weakest word": 3.0,
-    "first word": 1.4,
-    "head": 1.8,
-    "letters": 1.9,
-    "branch": 1.7,
-    "before": 1.5,
+    "weakest word": 2.9,
+    "first word": 2.2,
+    "head": 3.7,
+    "letters": 0.9,
+    "branch": 1.6,
+    "before": 1.2,
     "after": 0.7,
-    "in MeSH": 0.8,
-    "fragment": -1.6,
-    "rejected": -2.4,
+    "in MeSH": 0.7,
+    "fragment": -1.4,
+    "rejected": -3.2,
 }
 MOST_SEEDS = 200
 
