@@ -1,17 +1,19 @@
 """What the Facts page lists: the pairs that most papers have, and the evidence for one of them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
-from backend.domain.gold.fact_index import CURATED, FactFilter, FoundFact, FoundPair, Tally
+from backend.domain.gold.fact_index import CURATED, FactFilter, FoundFact, FoundPair, Tally, pair_key
 from backend.domain.projects import Project
+from backend.loop.checking.answers import without_refuted
 from backend.loop.fact_index.reading import pair_filter, reading_facts
 from backend.store import Store
 from backend.store.fact_index import facts, pairs, search
 from backend.store.pool import documents, pools, queued
+from backend.store.review import fact_answers
 from corpora import Document
 from corpora.errors import UserError
 from corpora.formats.articles.meta import RETRACTED
@@ -37,52 +39,76 @@ class ListedPair:
 
 @dataclass(frozen=True, slots=True)
 class PairList:
-    """`kinds`, `curated` and `predicted` count all the project's facts, whatever the filter."""
+    """The `kinds` and the counts are of all the project's facts. The `refuted` ones are predicted, and not listed."""
 
     pairs: Sequence[ListedPair]
     has_more: bool
-    kinds: Mapping[str, int]
+    kinds: Sequence[str]
     curated: int
     predicted: int
+    refuted: int
 
 
 def pair_list(store: Store, project: Project, wanted: FactFilter, *, skip: int, limit: int) -> PairList:
     """The pairs by the number of papers whose facts pass the filter, each with the best of those."""
-    among, levels = pair_filter(store, project, wanted), wanted.levels
-    with reading_facts(store, project) as session:
+    among, levels, refuted = pair_filter(store, project, wanted), wanted.levels, _refuted(store, project)
+    with store.read() as session:
         totals = pairs.totals(session, project.id)
         found: list[FoundPair] = []
         if any(level in levels and wanted.kind in (None, kind) for kind, level in totals):
-            found = search.heaviest(session, project.id, among, levels, skip + limit + 1)[skip:]
+            found = search.heaviest(session, project.id, among, levels, skip + limit + 1, refuted)[skip:]
         # On PostgreSQL, a pair may lose its facts between two statements.
         best = [
-            (p, one)
-            for p in found[:limit]
-            for one in facts.of_pair(session, project.id, p.number, levels, limit=1)
+            (pair, one)
+            for pair in found[:limit]
+            for one in facts.of_pair(
+                session, project.id, pair.number, levels, without=refuted.get(pair.key, ()), skip=0, limit=1
+            )
         ]
         shown = _evidence(session, project, [one for _, one in best], {})
     kinds = Counter[str]()
     for (kind, _), count in totals.items():
         kinds[kind] += count
     curated = sum(count for (_, level), count in totals.items() if level == CURATED)
-    listed = [ListedPair(pair.key, pair.tally, one) for (pair, _), one in zip(best, shown, strict=True)]
-    return PairList(listed, len(found) > limit, dict(kinds.most_common()), curated, kinds.total() - curated)
+    return PairList(
+        pairs=[ListedPair(pair.key, pair.tally, one) for (pair, _), one in zip(best, shown, strict=True)],
+        has_more=len(found) > limit,
+        kinds=[kind for kind, _ in kinds.most_common()],
+        curated=curated,
+        predicted=kinds.total() - curated,
+        refuted=sum(map(len, refuted.values())),
+    )
 
 
 def pair_evidence(
     store: Store, project: Project, key: int, wanted: FactFilter, *, skip: int, limit: int
 ) -> tuple[Tally, list[Evidence]]:
     """Of the facts that pass the filter. The curated ones come first, and the doubted ones last."""
-    with reading_facts(store, project) as session:
-        pair, levels = search.find(session, project.id, key), wanted.levels
+    levels, refuted = wanted.levels, _refuted(store, project)
+    with store.read() as session:
+        pair = search.find(session, project.id, key, refuted)
         if pair is None or (tally := pair.tally.within(levels)) == Tally():
             raise UserError(
                 "No paper has that fact any more. A curator's work or a new tagging has replaced it."
             )
         skip = min(skip, (tally.papers + tally.doubts - 1) // limit * limit)
-        found = facts.of_pair(session, project.id, pair.number, levels, skip=skip, limit=limit)
-        pooled = documents.find(session, project.id, _numbers(found))
-        return tally, _evidence(session, project, found, pooled)
+        found = facts.of_pair(
+            session, project.id, pair.number, levels, without=refuted.get(key, ()), skip=skip, limit=limit
+        )
+        return tally, _evidence(session, project, found, documents.find(session, project.id, _numbers(found)))
+
+
+def _refuted(store: Store, project: Project) -> search.Without:
+    """The facts that a check has found wrong. The index keeps them, since they are part of its sample."""
+    with reading_facts(store, project) as session:
+        lots = {answer.lot for answer in fact_answers.every(session, project.id) if answer.verdict == "wrong"}
+        doubtful = facts.with_lots(session, project.id, lots)
+    kept = set(without_refuted(store, project, (one.fact for one in doubtful))) if doubtful else ()
+    refuted = defaultdict(list)
+    for one in doubtful:
+        if one.fact not in kept:
+            refuted[pair_key(one.fact)].append(one)
+    return refuted
 
 
 def _evidence(

@@ -201,7 +201,9 @@ def page(folder: Path, most: int) -> None:
     print(f"\nThe database has {(installation.home / 'curaloop.db').stat().st_size / 2**20:,.0f} MB.")
     for options in ((), ("--by-pair",)):
         output = folder / f"facts{len(options)}.csv"
-        processor, peak = measured(installation, "facts", "--project", 1, "--pool", *options, "-o", output)
+        processor, peak = measured(
+            installation, "facts", "--project", 1, "--pool", "--no-sync", *options, "-o", output
+        )
         with output.open("rb") as file:
             rows = sum(1 for _ in file) - 1
         print(

@@ -5,7 +5,7 @@ whole or in sections, with its abstract if it is a full text.
 """
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from math import floor
 from typing import NamedTuple
@@ -90,6 +90,15 @@ class Tally:
             *({k: n for k, n in own.items() if k in levels} for own in (self.supporting, self.doubting))
         )
 
+    def counting(self, steps: Iterable[tuple[Fact, int]]) -> "Tally":
+        """With each of these facts counted in by a step of 1, or out by -1."""
+        sides = dict(self.supporting), dict(self.doubting)
+        for fact, step in steps:
+            side, level = sides[bool(fact.doubt)], level_of(fact)
+            if (count := side.pop(level, 0) + step) > 0:
+                side[level] = count
+        return Tally(*sides)
+
     @property
     def papers(self) -> int:
         return sum(self.supporting.values())
@@ -129,6 +138,10 @@ def level_of(fact: Fact) -> int:
 
 def kind_of(fact: Fact) -> str:
     return fact.type or fact.first_label
+
+
+def pair_key(fact: Fact) -> int:
+    return short_key(*fact.pair)
 
 
 def short_key(*parts: object) -> int:

@@ -60,8 +60,8 @@ def _index(session: Session, project: Project, task_ids: Sequence[int], names: N
     for task in gold_of(session, project, task_ids):
         if document := task.document:
             # The pool's own copy says which paper it is, even if somebody has edited the task.
-            sent = pooled.get(numbers.get(task.task_id, -1))
-            part = done[task.task_id] = _part(document, as_task(project, sent) if sent else document)
+            sent = as_task(project, pooled.get(numbers.get(task.task_id, -1), document))
+            part = done[task.task_id] = _part(document, sent if sent.id in (None, document.id) else document)
             own = facts_of(
                 document, concepts=not project.schema.relation_types, source="curated", names=names
             )

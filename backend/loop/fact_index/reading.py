@@ -61,7 +61,7 @@ def draw(
 def still_there(store: Store, project: Project, drawn: Mapping[int, int]) -> dict[int, FoundFact]:
     """By lot, the predicted facts that stand now for some that were drawn, given as their lots and numbers."""
     with reading_facts(store, project) as session:
-        return {found.lot: found for found in stored.with_lots(session, project.id, drawn)}
+        return {found.lot: found for found in stored.with_lots(session, project.id, drawn.keys())}
 
 
 def _levels(low: float, high: float) -> range:

@@ -8,7 +8,7 @@ from typing import Any, cast
 from sqlalchemy import ColumnElement, Select, Table, bindparam, delete, select
 from sqlalchemy.orm import Session
 
-from backend.domain.gold.fact_index import FoundFact, HeldFact, Place, level_of, short_key
+from backend.domain.gold.fact_index import CURATED, FoundFact, HeldFact, Place, level_of, short_key
 from backend.store.fact_index import pairs
 from backend.store.tables.fact_index import FactRow
 from corpora.facts import Fact
@@ -73,7 +73,7 @@ def every(session: Session, project_id: int, levels: range, among: Select[Any] |
     row = _FACTS.c
     # A sum keeps SQLite from taking its index, after which it would have to sort.
     query = select(row.body).filter_by(project_id=project_id).where(*_standing(row.level + 0, levels))
-    if levels.start > 100:
+    if levels.start == CURATED:
         query = query.filter_by(predicted=False)
     if among is not None:
         query = query.where((row.pair + 0).in_(among))
@@ -82,11 +82,20 @@ def every(session: Session, project_id: int, levels: range, among: Select[Any] |
 
 
 def of_pair(
-    session: Session, project_id: int, pair: int, levels: range, *, skip: int = 0, limit: int
+    session: Session,
+    project_id: int,
+    pair: int,
+    levels: range,
+    *,
+    without: Collection[FoundFact],
+    skip: int,
+    limit: int,
 ) -> list[FoundFact]:
     """Those that support it come first, and of those the surest."""
     row = _FACTS.c
     query = _found(project_id).filter_by(pair=pair).where(*_standing(row.level + 0, levels))
+    if without:
+        query = query.where(row.lot.not_in([one.lot for one in without]))
     return _read(session, query.order_by(row.supports.desc(), row.level.desc()).offset(skip).limit(limit))
 
 
@@ -94,7 +103,7 @@ def by_lot(session: Session, project_id: int, levels: range, *, after: int, limi
     """Lots are spread evenly, so the number of facts says how far past `after` the next ones lie."""
     row, totals = _FACTS.c, pairs.totals(session, project_id)
     size = sum(count for (_, level), count in totals.items() if level in levels)
-    query = _found(project_id).where(row.pair.is_not(None), row.level.in_(levels))
+    query = _at_levels(project_id, levels)
     found: list[FoundFact] = []
     while size and len(found) < limit and after < _LAST_LOT:
         until = min(_LAST_LOT, after + _LAST_LOT * (limit + 10) // size)
@@ -103,12 +112,16 @@ def by_lot(session: Session, project_id: int, levels: range, *, after: int, limi
     return sorted(found, key=attrgetter("lot"))[:limit]
 
 
-def with_lots(session: Session, project_id: int, numbers: Mapping[int, int]) -> list[FoundFact]:
-    """The predicted facts that stand with these lots, each of which is given with its document's number."""
-    row = _FACTS.c
-    query = _found(project_id).filter_by(predicted=True).where(row.origin.in_(set(numbers.values())))
-    found = _read(session, query.where(row.lot.in_(numbers), (row.pair + 0).is_not(None)))
-    return sorted(found, key=attrgetter("lot"))
+def with_lots(session: Session, project_id: int, lots: Collection[int]) -> list[FoundFact]:
+    """The predicted facts that stand with these lots."""
+    return (
+        _read(session, _at_levels(project_id, range(CURATED)).where(_FACTS.c.lot.in_(lots))) if lots else []
+    )
+
+
+def _at_levels(project_id: int, levels: range) -> "Select[*tuple[Any, ...]]":
+    """With the levels listed one by one, the index has each one's lots in order."""
+    return _found(project_id).where(_FACTS.c.pair.is_not(None), _FACTS.c.level.in_(levels))
 
 
 def _standing(level: ColumnElement[int], levels: range) -> Sequence[ColumnElement[bool]]:

@@ -8,7 +8,7 @@ from sqlalchemy import Table, bindparam, delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from backend.domain.batches import batches
-from backend.domain.gold.fact_index import CURATED, FLOORS, Tally, kind_of, level_of, short_key
+from backend.domain.gold.fact_index import CURATED, FLOORS, Tally, kind_of, level_of, pair_key
 from backend.domain.gold.mention_index import index_key
 from backend.store.tables.base import insert_into
 from backend.store.tables.fact_index import EndRow, PairRow, TotalRow
@@ -23,7 +23,7 @@ _MOST_WORDS = 600  # characters
 def recount(session: Session, project_id: int, gone: Sequence[Fact], new: Sequence[Fact]) -> list[int]:
     """Count these facts out and those in, and give the number of each new one's pair."""
     steps: dict[int, list[tuple[Fact, int]]] = defaultdict(list)
-    keys = [short_key(*fact.pair) for fact in (*gone, *new)]
+    keys = [pair_key(fact) for fact in (*gone, *new)]
     for n, (key, fact) in enumerate(zip(keys, (*gone, *new), strict=True)):
         steps[key].append((fact, -1 if n < len(gone) else 1))
     if not steps:
@@ -33,7 +33,7 @@ def recount(session: Session, project_id: int, gone: Sequence[Fact], new: Sequen
     numbers, added, changed, emptied = {}, [], [], {}
     for key, own in steps.items():
         number, before = held.get(key) or (last := last + 1, Tally())
-        numbers[key], tally, fact = number, _counted(before, own), own[-1][0]
+        numbers[key], tally, fact = number, before.counting(own), own[-1][0]
         if key not in held:
             ends = {"first": index_key(fact.first_key), "second": index_key(fact.second_key)}
             named = {"project_id": project_id, "number": number, "key": key, "kind": index_key(kind_of(fact))}
@@ -75,15 +75,6 @@ def _held(session: Session, project_id: int, keys: Iterable[int]) -> Iterator[tu
     for batch in batches(keys, _KEYS_AT_ONCE):
         for key, number, tally in session.execute(query.where(PAIRS.c.key.in_(batch))):
             yield key, (number, read_tally(tally))
-
-
-def _counted(tally: Tally, steps: Iterable[tuple[Fact, int]]) -> Tally:
-    sides = dict(tally.supporting), dict(tally.doubting)
-    for fact, step in steps:
-        side, level = sides[bool(fact.doubt)], level_of(fact)
-        if count := side.pop(level, 0) + step:
-            side[level] = count
-    return Tally(*sides)
 
 
 def _sums(tally: Tally) -> dict[str, Any]:

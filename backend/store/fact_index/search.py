@@ -1,14 +1,14 @@
 """Finding the pairs with the most papers, in a time that hardly depends on how many there are."""
 
 import heapq
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, and_, func, or_, select, union_all
 from sqlalchemy.orm import Session
 
-from backend.domain.gold.fact_index import FLOORS, LEVELS, FoundPair
+from backend.domain.gold.fact_index import FLOORS, LEVELS, FoundFact, FoundPair, Tally
 from backend.domain.gold.mention_index import index_key
 from backend.store.fact_index.pairs import ENDS, PAIRS, read_tally, searchable
 
@@ -18,6 +18,8 @@ _MOST_LISTED = 500
 
 # The keys of some ends, or a query for them.
 Ends = Collection[str] | Select[Any]
+# By the pair's key, some of its facts that are not to be counted.
+Without = Mapping[int, Sequence[FoundFact]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,14 +49,14 @@ def numbers(project_id: int, wanted: PairFilter) -> Select[Any] | None:
     return select(PAIRS.c.number).filter_by(project_id=project_id).where(*conditions) if conditions else None
 
 
-def find(session: Session, project_id: int, key: int) -> FoundPair | None:
+def find(session: Session, project_id: int, key: int, without: Without) -> FoundPair | None:
     query = select(PAIRS.c.number, PAIRS.c.tally).filter_by(project_id=project_id, key=key)
     row = session.execute(query).first()
-    return FoundPair(row.number, key, read_tally(row.tally)) if row else None
+    return FoundPair(row.number, key, _tally(row.tally, without.get(key, ()))) if row else None
 
 
 def heaviest(
-    session: Session, project_id: int, wanted: PairFilter, levels: range, count: int
+    session: Session, project_id: int, wanted: PairFilter, levels: range, count: int, without: Without
 ) -> list[FoundPair]:
     """By their facts at these levels alone.
 
@@ -72,11 +74,15 @@ def heaviest(
         for most, number, key, stored in rows:
             if len(best) == count and (most, number) < best[0][:2]:
                 break
-            tally = read_tally(stored).within(levels)
+            tally = _tally(stored, without.get(key, ())).within(levels)
             if (weight := tally.weight(levels)) is not None:
                 keep = heapq.heappush if len(best) < count else heapq.heappushpop
                 keep(best, (weight, number, FoundPair(number, key, tally)))
     return [pair for *_, pair in sorted(best, reverse=True)]
+
+
+def _tally(stored: Any, without: Sequence[FoundFact]) -> Tally:
+    return read_tally(stored).counting((one.fact, -1) for one in without)
 
 
 def _conditions(wanted: PairFilter) -> Iterator[ColumnElement[bool]]:

@@ -58,11 +58,10 @@ def taken(session: Session, project_id: int, *, among: range | None = None) -> s
 
 
 def numbers_of(session: Session, project_id: int, task_ids: Collection[int]) -> dict[int, int]:
-    """The document of each of these tasks that came from the pool."""
+    """The last document that was sent as each of these tasks. A restored Label Studio gives ids out again."""
     query = select(PoolTaskRow.task_id, PoolTaskRow.number).filter_by(project_id=project_id)
-    return {
-        id: number for id, number in session.execute(query.where(PoolTaskRow.task_id.in_(task_ids))) if id
-    }
+    rows = session.execute(query.where(PoolTaskRow.task_id.in_(task_ids)).order_by(PoolTaskRow.sent_at))
+    return {id: number for id, number in rows if id}
 
 
 def tasks_of(session: Session, project_id: int, numbers: Collection[int]) -> dict[int, list[int]]:

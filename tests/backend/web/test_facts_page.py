@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from backend.loop.checking import answers
+from backend.loop.fact_index import reading
 from backend.loop.pool import adding
 from backend.store.serving import waiting
 from corpora import Document
@@ -103,3 +105,18 @@ def test_one_click_puts_a_document_at_the_front_of_a_full_queue_once(client, poo
     with pool.store.read() as session:
         assert (pool.ids, waiting.ahead(session, pool.project.stored.id)) == (["2"], [2])
     assert "no longer in the pool" in client.post(f"{PAGE}/queue", data={"document": "9 1"}).text
+
+
+@pytest.mark.postgresql
+def test_fact_that_a_check_found_wrong_is_neither_counted_nor_shown(client, pool):
+    pool.tag(*PAPERS)
+    drawn = [
+        one for one in reading.draw(pool.store, pool.project.stored, 0, 1, 9) if one.fact.document == "2"
+    ]
+    for one in drawn:
+        answers.record(pool.store, pool.project.stored, one.lot, one.number, "wrong", curator="1", name="")
+    assert listed(client) == ["aspirin asthma 1 paper"]
+    assert "In others" not in client.get(link(client.get(PAGE), "Open the evidence")).text
+    for one in drawn:
+        answers.take_back(pool.store, pool.project.stored, one.lot, curator="1")
+    assert listed(client) == ["aspirin asthma 2 papers", "heparin gout 1 paper"]

@@ -60,6 +60,17 @@ def test_curators_work_replaces_the_prediction_for_as_long_as_it_stands(pool):
     assert (pool.facts(), pool.tagging.key) == (PREDICTED, key)
 
 
+def test_other_paper_that_gets_a_tasks_id_after_a_restore_replaces_nothing(pool):
+    empty = pool.studio.back_up()
+    pool.tag(*PAPERS)
+    pool.work()
+    task = pool.task_with("Heparin")
+    pool.studio.restore(empty)
+    pool.studio.held["tasks"][task] = {"data": {"text": "Another paper.", "id": "9"}}
+    pool.curate(task)
+    assert pool.facts() == PREDICTED
+
+
 def test_work_that_was_done_before_the_tagging_replaces_it_too(pool):
     pool.add(PAPERS)
     pool.work()
