@@ -17,7 +17,7 @@ from benchmarks.machine import hardware
 from corpora import catalogue, score
 from corpora.document import text_hash
 from model import Recipe, train
-from model.spans.training.assembly import starter_vectors
+from model.starter_vectors import starter_vectors
 
 RESULTS = Path(__file__).parents[1] / "results" / "folds"
 FOLDS, LABEL = 5, "Disability"

@@ -25,7 +25,7 @@ from model.relations.fitting import LinearFit
 from model.relations.judging import Judging
 from model.relations.learning import new_classes
 from model.relations.weights import softmax
-from model.spans.training.assembly import starter_vectors
+from model.starter_vectors import starter_vectors
 
 ADDED_SCALES = (0.01, 0.03)
 LEFT_OUT = {

@@ -3,14 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import torch
 
 from corpora.errors import UserError
 from corpora.vocabularies.dictionary import Dictionary
-from model.card import STARTER, Card
 from model.inputs import senses
 from model.inputs.channels import Tally
 from model.inputs.features import Features, input_kinds, table_keys
@@ -19,17 +17,15 @@ from model.inputs.spellings import Spellings
 from model.inputs.words import CHARACTERS, WordTable, lookup_key, pattern, spell
 from model.network.batch import Head
 from model.network.layers import Network
-from model.network.runtime import CPU
 from model.network.weights import Weights
 from model.recipes.recipe import Recipe
-from model.spans import storage
 from model.spans.branch import Branch
 from model.spans.training.sources import Example
+from model.starter_vectors import starter_vectors
 from model.vectors import Vectors
 
 LEARNED = "(learned)"
 _PATTERNS, _PATTERN_SIZE = "(patterns)", 16
-_STARTER = "(starter)"
 _MOST_LEARNED_WORDS = 100_000
 
 
@@ -51,14 +47,6 @@ def choose_vectors(recipe: Recipe, given: Sequence[Vectors], language: str) -> l
     if recipe.pretrained and recipe.starter_vectors and language == "en":
         words.insert(0, starter_vectors())
     return words + by_sense
-
-
-def starter_vectors(folder: Path = STARTER) -> Vectors:
-    """The starter model's word vectors. They were learned without labels, and training left them fixed."""
-    Card.read(folder, verify=True)
-    weights = storage.read(folder, CPU)[1][0].weights
-    matrix = weights.arrays["tables.0.weight"][1:].astype(np.float32)
-    return Vectors(_STARTER, "word", weights.features.tables[0].keys, matrix, origin="the starter model")
 
 
 def new_branch(
