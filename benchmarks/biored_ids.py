@@ -44,10 +44,11 @@ class Answer(NamedTuple):
 
 
 def answers(linker, documents, gold_ids):
-    for number, document in enumerate(documents):
-        text, bare = document.text, [without_concepts(span) for span in document.spans]
-        found = zip(document.spans, linker.rank(text, bare), linker.link(text, bare), strict=True)
-        for span, ranking, linked in found:
+    bare = [(document.text, [without_concepts(span) for span in document.spans]) for document in documents]
+    given = zip(documents, linker.rank_all(bare), linker.link_all(bare), strict=True)
+    for number, (document, *found) in enumerate(given):
+        text = document.text
+        for span, ranking, linked in zip(document.spans, *found, strict=True):
             (first, probability), *_ = ranking or [((), 0.0)]
             offered = (each.id for each in linked.candidates)
             ids = map(frozenset, (gold_ids(span), first, linked.concepts, offered))

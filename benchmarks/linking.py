@@ -54,8 +54,9 @@ class Answer:
 
 def answers(linker, scored, gold_ids):
     for corpus, documents in scored.items():
-        for number, document in enumerate(documents):
-            for span, ranking in zip(document.spans, linker.rank(document.text, document.spans), strict=True):
+        ranked = linker.rank_all([(document.text, document.spans) for document in documents])
+        for number, (document, rankings) in enumerate(zip(documents, ranked, strict=True)):
+            for span, ranking in zip(document.spans, rankings, strict=True):
                 first, probability = ranking[0] if ranking else ((), 0.0)
                 ids = list(dict.fromkeys(id for concepts, _ in ranking for id in concepts))
                 offered = frozenset(ids[: max(MOST_CANDIDATES, len(first))])

@@ -13,18 +13,21 @@ SEEDS = (0, 1)  # Each starts a fit, and their scores are averaged.
 SHRINKAGE = 2.5
 
 
-def fit(made, *, units=UNITS, shrinkage=SHRINKAGE, seeds=SEEDS):
-    """Maximise the likelihood of the right match, or of none where none is right."""
-    features = sorted({feature for evidence, _, _ in made for each in evidence for feature in each})
-    columns = {feature: column for column, feature in enumerate(features)}
-    # A set of genes may be found in two ways, and only one candidate can be the answer.
-    right = np.concatenate([np.divide(flags, sum(flags) or 1) for _, flags, _ in made])
-    rows = np.zeros((len(right), len(features)), np.float32)
-    for row, each in zip(rows, (each for evidence, _, _ in made for each in evidence), strict=True):
-        row[[columns[feature] for feature in each]] = list(each.values())
-    rows, right = torch.from_numpy(rows), torch.from_numpy(right)
-    owner = torch.repeat_interleave(torch.tensor([len(flags) for _, flags, _ in made]))
-    weights = torch.tensor([weight for _, _, weight in made]).double()
+def fit(made, *, units=UNITS, shrinkage=SHRINKAGE, seeds=SEEDS, steps=250):
+    """Maximise the likelihood of the right candidate, or of none where none is right."""
+    made = [choices for choices in made if len(choices.evidence)]
+    features = sorted({feature for choices in made for feature in choices.evidence.features})
+    blocks, owners, weights = [], [], []
+    for evidence, _, weight in made:
+        columns = torch.tensor([features.index(feature) for feature in evidence.features])
+        blocks.append((torch.from_numpy(evidence.values), columns))
+        cases, own = np.unique(evidence.cases, return_inverse=True)
+        owners.append(own + len(weights))
+        weights += [weight] * len(cases)
+    owner, right = np.concatenate(owners), np.concatenate([choices.right for choices in made])
+    # Two sets of genes may both hold the gold ids, and only one candidate can be the answer.
+    right = right / np.bincount(owner, right).clip(1)[owner]
+    owner, right, weights = torch.from_numpy(owner), torch.from_numpy(right), torch.tensor(weights).double()
 
     def fitted(seed):
         start = torch.Generator().manual_seed(seed)
@@ -32,12 +35,13 @@ def fit(made, *, units=UNITS, shrinkage=SHRINKAGE, seeds=SEEDS):
         linear, hidden, outputs = parts = [
             torch.normal(0, 0.1, s, generator=start).requires_grad_() for s in shapes
         ]
-        optimiser = torch.optim.LBFGS(parts, max_iter=150, history_size=10, line_search_fn="strong_wolfe")
+        optimiser = torch.optim.LBFGS(parts, max_iter=steps, history_size=10, line_search_fn="strong_wolfe")
 
         def loss():
             optimiser.zero_grad()
-            sums = rows @ torch.hstack([linear, hidden])
-            scores = (sums[:, 0] + sums[:, 1:].tanh() @ outputs).double()
+            inputs = torch.hstack([linear, hidden])
+            sums = (values @ inputs[columns] for values, columns in blocks)
+            scores = torch.cat([each[:, 0] + each[:, 1:].tanh() @ outputs for each in sums]).double()
             value = weights @ torch.ones_like(weights).index_add(0, owner, scores.exp()).log()
             value += (
                 shrinkage * sum(part.square().sum() for part in parts) / 2 - (weights[owner] * right) @ scores

@@ -1,157 +1,219 @@
 """Linking genes: a name tells which gene it is, and the text tells of which species."""
 
-import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
 from itertools import chain
 from operator import itemgetter
+from typing import NamedTuple
 
-from model.linking.candidates.annotated import ConceptSet
-from model.linking.candidates.gene_families import Families
-from model.linking.candidates.gene_matching import SPECIES, GeneMatcher, Orthologs, is_named, qualified
+import numpy as np
+
+from model.linking.candidates import gene_families
+from model.linking.candidates.evidence import Evidence, merged
+from model.linking.candidates.gene_families import Families, readings
+from model.linking.candidates.gene_groups import GeneGroups, Group
+from model.linking.candidates.gene_matching import GeneMatcher
+from model.linking.candidates.gene_species import GeneMention, TextGenes, species_evidence
 from model.linking.candidates.known import KnownConcepts
-from model.linking.candidates.mentions import LabelMentions, SpelledMention, split_composite
-from model.linking.candidates.ranking import LEAST_ASSERTED, Evidence, Ranker, Ranking
+from model.linking.candidates.mentions import LabelMentions, SpelledMention
+from model.linking.candidates.ranking import LEAST_ASSERTED, MOST_CANDIDATES, Ranker, Ranking, by_case
 from model.linking.candidates.species import species_named
+from model.vocabularies.arrays import Array, Strings, best_rows
+from model.vocabularies.gene_table import code_of
 from model.vocabularies.name_index import closed_up
 
-# The share of a gene's probability that goes to its ortholog in the text's species: where another species is as
-# likely, and where none is. Then the most that goes to any other.
-_CONTESTED_SPECIES, _CLEAR_SPECIES, _OTHER_SPECIES = 0.6, 0.94, 0.75 * LEAST_ASSERTED
-_NUMBERED_LIST = re.compile(r"(.*?[A-Za-z])[- ]?(\d+[a-z]?(?:(?:/|,? (?:and|or) |, )-?\d+[a-z]?)+)")
-_LAST_NUMBER = re.compile(r"([0-9]+)[A-Za-z]?$")
-_LONG_WORD = re.compile(r"[a-z]{4,}")
+_NEVER_ASSERTED = 0.75 * LEAST_ASSERTED  # The most for a gene of a species that has no vocabulary.
+_OTHER_SPECIES = 0.12  # What each ortholog in turn takes of the probability that their species leave.
+_WORD = re.compile(r"[a-z0-9]{3,}")
 _FEW_WORDS = 2
 _LENDERS = tuple(
     map(species_named, ("human", "mouse", "rat"))
 )  # Papers on any species use their genes' names.
 
 
+Likely = list[tuple[Group, float]]
+
+
+class GeneCase(NamedTuple):
+    document: int
+    mention: SpelledMention
+    species: str
+
+
 class GeneLinker:
     def __init__(self, known: KnownConcepts, ranker: Ranker) -> None:
-        self.known, self._ranker, self._matcher = known, ranker, GeneMatcher(known)
-        self._covered = frozenset(chain(*(vocabulary.species for vocabulary in known.listed)))
-        self._description = lru_cache(maxsize=20_000)(self._words_of_full_name)
+        self.known, self._ranker = known, ranker
+        self.covered = frozenset(chain(*(vocabulary.species for vocabulary in known.listed)))
 
-    def rank(self, found: LabelMentions) -> list[Ranking]:
-        judged = [found.species.judge(span.start) for span in found.spans]
-        cases = [(mention, species) for mention, (species, _) in zip(found.mentions, judged, strict=True)]
-        likely = {
-            case: list(
-                zip(genes, self._ranker.probabilities(self._ranker.sums([*genes.values()])), strict=True)
-            )
-            for case, genes in self.evidence(cases, found.text)
-        }
-        ranked = cache(lambda case, lead: self._ranked(likely[case], case[1], lead, found.species.named))
-        return [ranked(case, round(lead, 1)) for case, (_, lead) in zip(cases, judged, strict=True)]
+    @cached_property
+    def groups(self) -> GeneGroups:
+        return GeneGroups(self.known)
 
-    def evidence(
-        self, cases: list[tuple[SpelledMention, str]], text: str
-    ) -> Iterator[tuple[tuple[SpelledMention, str], Mapping[Orthologs, Evidence]]]:
-        """For each distinct mention with its species, all that speaks for each gene."""
-        ways = defaultdict(set)
-        for name in {name for mention, _ in cases for name in (mention.written, mention.spelled)}:
-            for genes, evidence in self._matcher.matches(name).items():
-                if is_named(evidence):
-                    ways[genes].add(closed_up(name))
-        words = set(_LONG_WORD.findall(text.lower()))
-        # A long form is read with its short form, so that the two agree.
-        defined = {closed_up(each.spelled): each for each, _ in cases if each.spelled != each.written}
-        families = Families({mention.written for mention, _ in cases}, self._plainly, self.known.name)
-        for case in dict.fromkeys(cases):
-            mention, species = case
-            mention = defined.get(closed_up(mention.written), mention)
-            found = self._matches(mention, species)
-            for ids, evidence in families.members(mention.written, species):
-                found.setdefault(self._matcher.orthologs(ids), {}).update(evidence)
-            own = {closed_up(mention.written), closed_up(mention.spelled)}
-            # An ortholog lends a name only if no gene of the species has it.
-            namers = {species} if any(species in each for each in found.values()) else set(_LENDERS)
-            for genes, evidence in found.items():
-                owners = [key for key in list(evidence) if key.startswith(SPECIES) and evidence.pop(key)]
-                evidence |= self._matcher.prior(genes) | {
-                    "gene": 1.0,
-                    "named so in the species": float(not namers.isdisjoint(owners)),
-                    "named so in a lender": float(not set(_LENDERS).isdisjoint(owners)),
-                    "named so only elsewhere": float(
-                        bool(owners) and {species, *_LENDERS}.isdisjoint(owners)
-                    ),
-                    "defined": float(mention.written != mention.spelled),
-                    "letters in the name": math.log(len(mention.spelled) + 1) - 2,
-                    "in the species": float(
-                        any(self.known.species_of(ids[0]) in ("", species) for ids in genes)
-                    ),
-                    "species has no vocabulary": float(species not in self._covered),
-                    "named otherwise too": float(not ways.get(genes, own) <= own),
-                    "described in the text": self._described(genes, words),
-                }
-                evidence |= self._numbered(genes, mention.written)
-            yield case, found
+    @cached_property
+    def _matcher(self) -> GeneMatcher:
+        return GeneMatcher(self.known, self.groups)
 
-    def _matches(self, mention: SpelledMention, species: str) -> dict[Orthologs, Evidence]:
-        found = {genes: dict(evidence) for genes, evidence in self._matcher.matches(mention.spelled).items()}
-        if mention.written != mention.spelled:
-            for genes, evidence in self._matcher.matches(mention.written).items():
-                found.setdefault(genes, {}).update(qualified("short", evidence))
-        for parts in _parts(mention.written):
-            members = [self._plainly(part, species) for part in parts]
-            if all(members) and len(ids := tuple(sorted(set(chain(*members))))) > 1:
-                found.setdefault(self._matcher.orthologs(ids), {})["list"] = 1.0
-                break
-        return found
+    def rank(self, batch: Sequence[LabelMentions]) -> list[list[Ranking]]:
+        texts, likely = self.likely_groups(batch)
+        evidence = species_evidence(texts, self.covered)
+        rows, probabilities = self._ranker.best(evidence)
+        pairs = list(zip(evidence.concepts[rows].tolist(), probabilities, strict=True))
+        learned = iter(by_case(evidence.cases[rows], pairs, sum(map(len, likely))))
+        rankings = []
+        for text, own in zip(texts, likely, strict=True):
+            keys = [
+                (id(groups), text.whose(m, next(learned)))
+                for m, groups in zip(text.mentions, own, strict=True)
+            ]
+            ranked = {
+                key: self._ranked(groups, dict(key[1]))
+                for key, groups in dict(zip(keys, own, strict=True)).items()
+            }
+            rankings.append([ranked[key] for key in keys])
+        return rankings
 
-    def _plainly(self, name: str, species: str) -> ConceptSet:
-        """The species' gene that a part of a list names."""
-        fits = [
-            (evidence.get("annotated", 0.0) + evidence.get("symbol", 0.0), ids)
-            for genes, evidence in self._matcher.matches(name).items()
-            for ids in genes
-            if is_named(evidence) and len(ids) == 1 and self.known.species_of(ids[0]) == species
+    def likely_groups(self, batch: Sequence[LabelMentions]) -> tuple[list[TextGenes], list[list[Likely]]]:
+        """Each text as the choice of species needs it, and the groups that each of its mentions may name."""
+        judged = [[found.species.judge(span.start) for span in found.spans] for found in batch]
+        own = [
+            [
+                GeneCase(at, mention, species)
+                for mention, (species, _) in zip(found.mentions, judged[at], strict=True)
+            ]
+            for at, found in enumerate(batch)
         ]
-        return max(fits)[1] if fits else ()
+        cases = list(dict.fromkeys(chain(*own)))
+        evidence = self.evidence(batch, cases)
+        rows, probabilities = self._ranker.best(evidence, MOST_CANDIDATES)
+        described = self.groups.described.all(numbers := evidence.concepts[rows].tolist())
+        pairs = list(zip(map(described.__getitem__, numbers), probabilities, strict=True))
+        of_case = dict(zip(cases, by_case(evidence.cases[rows], pairs, len(cases)), strict=True))
+        likely, texts = [[of_case[case] for case in some] for some in own], []
+        for found, by_rule, groups in zip(batch, judged, likely, strict=True):
+            fields = zip(found.spans, found.mentions, by_rule, groups, strict=True)
+            mentions = [
+                GeneMention(s.start, m.written, rule, g[0][0] if g else None) for s, m, rule, g in fields
+            ]
+            texts.append(TextGenes(found, _words_of(found.text), mentions))
+        return texts, likely
 
-    def _numbered(self, genes: Orthologs, mention: str) -> Evidence:
-        """The members of a family differ in their last number: "TNFR-associated factor 2" is TRAF2."""
-        said, listed = (_LAST_NUMBER.search(name) for name in (mention, self.known.name(genes[0][0])))
-        if not (said and listed):
-            return {"only the symbol has a number": float(bool(listed))}
-        return {"same number" if said[1] == listed[1] else "other number": 1.0}
+    def evidence(self, batch: Sequence[LabelMentions], cases: Sequence[GeneCase]) -> Evidence:
+        """For each distinct mention with its species, all that speaks for each group of orthologs."""
+        # A long form is read with its short form, so that the two agree.
+        defined = {(at, closed_up(m.spelled)): m for at, m, _ in cases if m.spelled != m.written}
+        read = [defined.get((at, closed_up(mention.written)), mention) for at, mention, _ in cases]
+        in_texts = [
+            dict.fromkeys(name for mention in found.mentions for name in mention[1:]) for found in batch
+        ]
+        said = list(dict.fromkeys(chain(*in_texts)))
+        names = list(dict.fromkeys(chain(said, *chain(*map(readings, said)))))
+        numbers, by_name = (
+            {name: at for at, name in enumerate(names)},
+            self._matcher.matches(names, len(said)),
+        )
+        species = code_of(*(case.species for case in cases))
+        spelled = by_name.lent((at, numbers[mention.spelled]) for at, mention in enumerate(read))
+        short = by_name.lent((at, numbers[m.written]) for at, m in enumerate(read) if m.written != m.spelled)
+        named = by_name.at(by_name["named"] > 0)
+        named = replace(named, concepts=self.groups.of(named.concepts))
+        plain = self._plain(names, named)
+        families = [Families(own, plain, self.known.joined) for own in in_texts]
+        leaning = [
+            (at, *row)
+            for at, case in enumerate(cases)
+            for row in families[case.document].candidates(case.mention.written)
+        ]
+        found = merged(
+            self._in_groups(spelled, spelled["has the name"] > 0, species),
+            self._in_groups(short.qualified("short"), short["has the name"] > 0, species),
+            Evidence.listed(gene_families.FEATURES, leaning),
+        )
+        # The spellings under which each text names each group.
+        of_name, ways = by_case(named.cases, named.concepts.tolist(), len(names)), defaultdict(set)
+        for at, own in enumerate(in_texts):
+            for name in own:
+                for group in set(of_name[numbers[name]]):
+                    ways[at, group].add(closed_up(name))
+        described, words = (
+            self.groups.described.all(found.concepts.tolist()),
+            [_words_of(each.text) for each in batch],
+        )
+        own_names = [{closed_up(mention.written), closed_up(mention.spelled)} for mention in read]
+        rows = [
+            (cases[at], own_names[at], group, described[group])
+            for at, group in zip(found.cases.tolist(), found.concepts.tolist(), strict=True)
+        ]
+        # The members of a family differ in their last number: "TNFR-associated factor 2" is TRAF2.
+        last = Strings.of([mention.written for mention in read]).outlines().number[found.cases]
+        listed = self.groups.table.last_number.take(found.concepts, mode="clip")
+        columns = {
+            "none so named in the species": found["named so in a lender"]
+            * (found.in_case(found["named so in the species"]) == 0),
+            "some are named": found.in_case(found["named"]),
+            "some were linked": found.in_case(found["linked"]),
+            "defined": np.array([mention.written != mention.spelled for mention in read])[found.cases],
+            "letters in the name": np.log([len(mention.spelled) + 1 for mention in read])[found.cases] - 2,
+            "plural": np.array([mention.written.endswith("s") for mention in read])[found.cases],
+            "species has no vocabulary": np.array([case.species not in self.covered for case in cases])[
+                found.cases
+            ],
+            "in the species": [
+                case.species in group.members or "" in group.members for case, _, _, group in rows
+            ],
+            "named otherwise too": [
+                not ways.get((case.document, number), own) <= own for case, own, number, _ in rows
+            ],
+            "described in the text": [
+                len(g.words & words[case.document]) / max(len(g.words), _FEW_WORDS) for case, _, _, g in rows
+            ],
+            "same number": (last >= 0) & (last == listed),
+            "other number": (last >= 0) & (listed >= 0) & (last != listed),
+            "only the symbol has a number": (last < 0) & (listed >= 0),
+        }
+        return found.plus({**columns, **self.groups.prior(found.concepts)})
 
-    def _described(self, genes: Orthologs, words: set[str]) -> float:
-        """How much of the gene's full name the text has anywhere."""
-        own = self._description(genes[0][0])
-        return len(own & words) / max(len(own), _FEW_WORDS)
+    def _in_groups(self, found: Evidence, has_name: Array, species: Array) -> Evidence:
+        """Each gene's evidence for its group, with whose name it is. `species` has that of each case."""
+        own = self.groups.species.take(found.concepts, mode="clip")
+        is_human, is_mouse, is_rat = (own == code for code in code_of(*_LENDERS))
+        columns = {
+            "named so in the species": has_name & (own == species[found.cases]),
+            "named so in a lender": has_name & (is_human | is_mouse | is_rat),
+            "named so in humans": has_name & is_human,
+            "named so in rodents": has_name & (is_mouse | is_rat),
+            "found in the species": own == species[found.cases],
+        }
+        return replace(found.plus(columns), concepts=self.groups.of(found.concepts))
 
-    def _words_of_full_name(self, id: str) -> frozenset[str]:
-        """A gene's full name is its second."""
-        full = " ".join(name for each in self.known.listed for name in each.names(id)[1:2])
-        return frozenset(_LONG_WORD.findall(full.lower()))
+    def _plain(self, names: Sequence[str], named: Evidence) -> Mapping[str, tuple[int, str]]:
+        """The one gene that each name most plainly stands for, and its symbol."""
+        named = named.at(named.concepts < self.known.size)
+        fit = sum(named[how + feature] for how in ("", "reworded ") for feature in ("linked", "symbol"))
+        best = named.at(
+            best_rows(named.cases, fit + 0.5 * (self.groups.species[named.concepts] == code_of(_LENDERS[0])))
+        )
+        genes = zip(best.concepts.tolist(), self.known.numbering.names(best.concepts), strict=True)
+        return dict(zip(map(names.__getitem__, best.cases.tolist()), genes, strict=True))
 
-    def _ranked(
-        self, probable: list[tuple[Orthologs, float]], species: str, lead: float, named: tuple[str, ...]
-    ) -> Ranking:
-        likely, sure = (species, *named), _CONTESTED_SPECIES + lead * (_CLEAR_SPECIES - _CONTESTED_SPECIES)
-        ranking: defaultdict[ConceptSet, float] = defaultdict(float)
-        for genes, probability in probable:
-            more = () if species in self._covered else self._matcher.annotated_ortholog(genes, species)
-            in_order = sorted(
-                (*genes, *more), key=lambda ids: (*likely, own := self.known.species_of(ids[0])).index(own)
-            )
-            left = 1.0
-            for ids in in_order:
-                own = self.known.species_of(ids[0])
+    def _ranked(self, likely: Likely, species: Mapping[str, float]) -> Ranking:
+        """A gene's probability is that of its group times that of its species."""
+        ranking = []
+        for group, probability in likely:
+            left = 1 - sum(species.get(own, 0.0) for own in group.members)
+            for own, ids in group.members.items():
+                share = species.get(own, 0.0) + (
+                    extra := left * (_OTHER_SPECIES if own else 1 - _OTHER_SPECIES)
+                )
+                left -= extra
                 # With no vocabulary at all, the annotated mentions are the only one.
-                is_own = own in ("", species) and (species in self._covered or not self._covered or not own)
-                share = sure if is_own else _OTHER_SPECIES if own == species else _OTHER_SPECIES / 2
-                ranking[ids] += probability * share * left
-                left *= 1 - share
-        return sorted(ranking.items(), key=itemgetter(1), reverse=True)
+                is_covered = not own or own in self.covered or not self.covered
+                ranking.append((ids, probability * (share if is_covered else share * _NEVER_ASSERTED)))
+        return sorted(ranking, key=itemgetter(1), reverse=True)[: MOST_CANDIDATES + 2]
 
 
-def _parts(mention: str) -> Iterator[list[str]]:
-    """The ways to read a list of genes: "ERK1/2", "MMP-2 and -9", "cyclins A and B"."""
-    if numbered := _NUMBERED_LIST.fullmatch(mention):
-        yield [f"{numbered[1]} {number}" for number in re.findall(r"\d+[a-z]?", numbered[2])]
-    yield from split_composite(mention)
+@lru_cache(maxsize=512)  # A batch.
+def _words_of(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text.lower()))

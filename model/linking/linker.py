@@ -4,19 +4,20 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
+from itertools import chain, islice, tee
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from corpora.concepts import EXPRESSION
-from corpora.document import Document, Span, text_hash
+from corpora.document import Candidate, Document, Span, text_hash
 from corpora.errors import UserError
 from corpora.labels import standard_label
 from corpora.vocabularies.dictionary import Dictionary
 from model.component import Component, Request, TrainingData
 from model.linking.candidates.annotated import AnnotatedMentions, ConceptSet
 from model.linking.candidates.mentions import LONGEST_MENTION, LabelMentions, spell_out
-from model.linking.candidates.ranking import LEAST_ASSERTED, MOST_CANDIDATES, Ranker, Ranking
+from model.linking.candidates.ranking import LEAST_ASSERTED, Ranker, Ranking
 from model.linking.candidates.species import TextSpecies
 from model.linking.knowledge import (
     NO_MENTIONS,
@@ -30,14 +31,23 @@ from model.linking.knowledge import (
 )
 from model.linking.label_linker import LabelLinker, is_parsed, label_linker
 from model.linking.learning import Links, indexed, learn_label, links_of
-from model.pipeline import Prediction
+from model.pipeline import Prediction, chunks
 from model.spans.training.sources import CORRECTIONS, collect
 from model.vocabularies import shipped_vocabularies
 from model.vocabularies.vocabulary import Vocabulary
 from model.vocabularies.word_order import parts_of
 
-LEAST_OFFERED = 0.02  # If even the best concept is less probable, a span gets no candidates.
+LEAST_OFFERED = 0.02  # If its candidates together are less probable, a span gets none.
 _NOTHING = LabelKnowledge()
+_FIRST = {"Species": 0}  # The labels that others depend on, in order.
+
+MarkedText = tuple[str, Sequence[Span]]
+
+
+class Options(TypedDict, total=False):
+    heads: Mapping[str, str]  # The linker's label for each of the spans'.
+    vocabularies: VocabulariesByLabel  # More of them, by the spans' labels.
+    species: str  # That whose genes are meant in a text that names none.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,19 +89,25 @@ class Linker(Component):
         asked = () if request.keep == "concepts" else request.card.chosen_labels(request.labels)
         known = {label.casefold(): label for label in asked if label in self.labels or is_parsed(label)}
 
-        def linked(document: Document) -> Document:
+        def linked(chunk: list[Prediction]) -> Iterator[Prediction]:
             heads = {
                 label: head
-                for label in {span.label for span in document.spans}
+                for label in {span.label for so_far in chunk for span in so_far.document.spans}
                 if (head := known.get(label.casefold()) or known.get(standard_label(label).casefold()))
             }
-            own = [without_concepts(s) if request.keep else s for s in document.spans if s.label in heads]
-            new = iter(self.link(document.text, own, heads=heads, species=request.species))
-            return replace(
-                document, spans=tuple(next(new) if s.label in heads else s for s in document.spans)
-            )
+            texts = [
+                (d.text, [without_concepts(s) if request.keep else s for s in d.spans if s.label in heads])
+                for d in (so_far.document for so_far in chunk)
+            ]
+            for so_far, own in zip(
+                chunk, map(iter, self.link_all(texts, heads=heads, species=request.species)), strict=True
+            ):
+                spans = tuple([next(own) if s.label in heads else s for s in so_far.document.spans])
+                yield replace(so_far, document=replace(so_far.document, spans=spans))
 
-        return (replace(so_far, document=linked(so_far.document)) for so_far in predictions)
+        ahead, behind = tee(predictions)
+        sizes = map(len, chunks(so_far.document for so_far in ahead))
+        return chain.from_iterable(linked(list(islice(behind, size))) for size in sizes)
 
     def describe(self) -> Mapping[str, Any]:
         return {
@@ -128,68 +144,85 @@ class Linker(Component):
             label, self.ranker, (*extra, *known.vocabularies), known.corpora, known.corrections
         )
 
-    def link(
-        self,
-        text: str,
-        spans: Iterable[Span],
-        *,
-        heads: Mapping[str, str] = MappingProxyType({}),
-        vocabularies: VocabulariesByLabel = MappingProxyType({}),
-        species: str = "",
-    ) -> tuple[Span, ...]:
-        """The spans in order. Each that has no `candidates` gets them, and `concepts` if it has none either.
+    def link(self, text: str, spans: Iterable[Span], **options: Unpack[Options]) -> tuple[Span, ...]:
+        """The spans in order. Each that has no `candidates` gets them, and `concepts` if it has none either."""
+        return self.link_all([(text, tuple(spans))], **options)[0]
 
-        `heads` maps the spans' labels to the linker's, and `vocabularies` has more of them by the spans' labels.
-        `species` is the one whose genes are meant in a text that names none.
-        """
-        spans = tuple(spans)
-        if all(span.candidates for span in spans):
-            return spans
-        rankings = self.rank(text, spans, heads=heads, vocabularies=vocabularies, species=species)
-        linkers = {
-            label: self.for_label(heads.get(label, label), vocabularies.get(label, ()))
-            for label in {span.label for span in spans}
-        }
-        return tuple(
-            span if span.candidates else _linked(span, ranking, linkers[span.label])
-            for span, ranking in zip(spans, rankings, strict=True)
-        )
+    def link_all(self, texts: Sequence[MarkedText], **options: Unpack[Options]) -> list[tuple[Span, ...]]:
+        """Like `link` for each, in far less time."""
+        linked = [list(spans) for _, spans in texts]
+        open_texts = [(text, () if all(s.candidates for s in spans) else spans) for text, spans in texts]
+        for linker, rankings in self._by_label(open_texts, **options):
+            own = {
+                (number, at): _put_first(span.concepts, ranking) if span.concepts else ranking
+                for (number, at), ranking in rankings.items()
+                if not (span := linked[number][at]).candidates and (ranking or span.concepts)
+            }
+            # A mention's repeats share one ranking, and a well-known mention has the same in most documents.
+            distinct = {id(ranking): ranking for ranking in own.values()}
+            offers = dict(zip(distinct, linker.known.offers(list(distinct.values())), strict=True))
+            for (number, at), ranking in own.items():
+                linked[number][at] = _with_concepts(
+                    linked[number][at], _asserted(ranking), offers[id(ranking)]
+                )
+        return list(map(tuple, linked))
 
-    def rank(
-        self,
-        text: str,
-        spans: Sequence[Span],
-        *,
-        heads: Mapping[str, str] = MappingProxyType({}),
-        vocabularies: VocabulariesByLabel = MappingProxyType({}),
-        species: str = "",
-    ) -> list[Ranking]:
+    def rank_all(self, texts: Sequence[MarkedText], **options: Unpack[Options]) -> list[list[Ranking]]:
         """What each span may stand for, whatever concepts it has."""
-        mentions = spell_out(text, spans)
-        by_label = defaultdict(list)
-        for place, mention in enumerate(mentions):
-            if len(mention.spelled) <= LONGEST_MENTION:
-                by_label[mention.label].append(place)
-        rankings: list[Ranking] = [[] for _ in spans]
-        seen = list(spans)
-        # Species are linked first, since genes depend on them.
-        for label in sorted(by_label, key=lambda label: standard_label(heads.get(label, label)) != "Species"):
+        found = {
+            place: own for _, rankings in self._by_label(texts, **options) for place, own in rankings.items()
+        }
+        return [[found.get((n, at), []) for at in range(len(spans))] for n, (_, spans) in enumerate(texts)]
+
+    def _by_label(
+        self,
+        texts: Sequence[MarkedText],
+        heads: Mapping[str, str] = MappingProxyType({}),
+        vocabularies: VocabulariesByLabel = MappingProxyType({}),
+        species: str = "",
+    ) -> Iterator[tuple[LabelLinker, dict[tuple[int, int], Ranking]]]:
+        """Each label's linker and its rankings, by the text's number and the span's place."""
+        mentions = [spell_out(*each) for each in texts]
+        by_label: defaultdict[str, defaultdict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+        for number, own in enumerate(mentions):
+            for at, mention in enumerate(own):
+                if len(mention.spelled) <= LONGEST_MENTION:
+                    by_label[mention.label][number].append(at)
+        seen = [list(spans) for _, spans in texts]
+        kinds = {label: standard_label(heads.get(label, label)) for label in by_label}
+        for label in sorted(by_label, key=lambda label: _FIRST.get(kinds[label], len(_FIRST))):
             head, places = heads.get(label, label), by_label[label]
-            linker = self.for_label(head, vocabularies.get(label, ()))
-            is_species = standard_label(head) == "Species"
-            decisions = self.corrections(head).decided
-            spoken = TextSpecies(text, seen, species)
-            found = LabelMentions(text, [spans[at] for at in places], [mentions[at] for at in places], spoken)
-            for at, ranking in zip(places, linker.rank(found), strict=True):
-                ranking = ranking if ranking and ranking[0][1] >= LEAST_OFFERED else []
-                for decided in decisions.get(parts_of(mentions[at].spelled).key, ()) if decisions else ():
-                    owner = linker.known.species_of(decided[0])
-                    if not owner or spoken.allows(owner, spans[at].start):
-                        ranking = _put_first(linker.known.current(decided), ranking)
-                rankings[at] = ranking
-                if is_species and not (spans[at].concepts or spans[at].candidates):
-                    seen[at] = _linked(replace(spans[at], label=head), ranking, linker)
-        return rankings
+            linker, decisions = (
+                self.for_label(head, vocabularies.get(label, ())),
+                self.corrections(head).decided,
+            )
+            batch = [
+                LabelMentions(
+                    text,
+                    [spans[at] for at in own],
+                    [mentions[n][at] for at in own],
+                    TextSpecies(text, seen[n], species),
+                )
+                for n, own in places.items()
+                for text, spans in [texts[n]]
+            ]
+            rankings = {}
+            for (number, own), found, ranked in zip(places.items(), batch, linker.rank(batch), strict=True):
+                for at, span, mention, given in zip(own, found.spans, found.mentions, ranked, strict=True):
+                    ranking = (
+                        given
+                        if given
+                        and (given[0][1] >= LEAST_OFFERED or sum(p for _, p in given) >= LEAST_OFFERED)
+                        else []
+                    )
+                    for decided in decisions.get(parts_of(mention.spelled).key, ()) if decisions else ():
+                        owner = linker.known.species_of(decided[0])
+                        if not owner or found.species.allows(owner, span.start):
+                            ranking = _put_first(linker.known.current(decided), ranking)
+                    rankings[number, at] = ranking
+                    if kinds[label] in _FIRST and not (span.concepts or span.candidates):
+                        seen[number][at] = Span(span.start, span.end, head, concepts=_asserted(ranking))
+            yield linker, rankings
 
 
 @cache
@@ -241,10 +274,9 @@ def _put_first(decided: ConceptSet, ranking: Ranking) -> Ranking:
     return [(decided, 1.0), *((concepts, 0.0) for concepts, _ in ranking if concepts != decided)]
 
 
-def _linked(span: Span, ranking: Ranking, linker: LabelLinker) -> Span:
-    if span.concepts:
-        ranking = _put_first(span.concepts, ranking)
-    if not ranking:
-        return span
-    (best, probability), offered = ranking[0], linker.known.offer(tuple(ranking[: MOST_CANDIDATES + 2]))
-    return replace(span, concepts=best if probability >= LEAST_ASSERTED else (), candidates=offered)
+def _asserted(ranking: Ranking) -> ConceptSet:
+    return ranking[0][0] if ranking and ranking[0][1] >= LEAST_ASSERTED else ()
+
+
+def _with_concepts(span: Span, concepts: ConceptSet, candidates: tuple[Candidate, ...]) -> Span:
+    return replace(span, concepts=concepts, candidates=candidates)

@@ -5,26 +5,22 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import NamedTuple
 
 from corpora.document import Span
 from corpora.variants import is_in_codon, joined_changes
+from model.linking.candidates.annotated import ConceptSet
+from model.linking.candidates.evidence import Evidence
 from model.linking.candidates.known import KnownConcepts
 from model.linking.candidates.mentions import LabelMentions
-from model.linking.candidates.ranking import LEAST_ASSERTED, Ranking
+from model.linking.candidates.ranking import LEAST_ASSERTED, Ranker, Ranking
 from model.linking.variant_forms import RS_NUMBER, variant_id
 from model.linking.variant_levels import is_undecided, protein_odds
 
-# How often an id of each kind is the annotators', as `python -m benchmarks.variants` measures it. Most forms that
-# count as wrong are true, but the annotators looked up an rs number which the text does not give.
-PROBABILITIES = {
-    "own number": 0.99,
-    "number beside": 0.93,
-    "number elsewhere": 0.95,
-    "substitution": LEAST_ASSERTED,  # A little over its rate. What a mention spells out is always given.
-    "other form": 0.73,
-}
-_ANNOTATED, _ALTERNATIVE = 0.3, 0.25  # Of what the first answer leaves.
+_KINDS = ("own number", "number beside", "number elsewhere", "substitution", "other form")
+_FEATURES = (*_KINDS, "no position", "second reading", "annotated")
+_ALTERNATIVE = 0.9  # The most that another id may score, as a share of the first.
 _BRACKETS = re.compile(r"\s?[(\[]((?:[^()\[\]]|\([^()]*\)){1,120})[)\]]")
 _JOINED = re.compile(r"\s?[:/=]?\s?|,? (?:which )?(?:encod|caus|result|lead)\w+(?: in| to)? ")
 _LONGEST_JOINT = 30  # Characters.
@@ -44,22 +40,44 @@ class Reading(NamedTuple):
 @dataclass(frozen=True)
 class VariantLinker:
     known: KnownConcepts
+    ranker: Ranker
 
-    def rank(self, found: LabelMentions) -> list[Ranking]:
-        rankings = []
-        for mention, (ids, kind) in zip(found.mentions, read_variants(found), strict=True):
-            given = [(id,) for id in ids]
-            # "G12D" is a change in many genes, so the id that it had in another paper is only offered.
-            annotated = [
-                own for own, _ in self.known.links(mention.spelled).most_common() if own not in given
-            ]
-            ranking, left = [], 1.0
-            for place, own in enumerate(given + annotated):
-                share = _ALTERNATIVE if place else PROBABILITIES.get(kind, _ANNOTATED)
-                ranking.append((own, left * share))
-                left *= 1 - share
-            rankings.append(ranking)
-        return rankings
+    def rank(self, batch: Sequence[LabelMentions]) -> list[list[Ranking]]:
+        """What a mention spells out comes first and is always given, though annotators often look up its rs number."""
+        evidence, candidates = self.evidence(batch)
+        scores, rankings = iter(self.ranker.probabilities(evidence).tolist()), []
+        for is_read, own in candidates:
+            ranking = [(ids, next(scores)) for ids in own]
+            if is_read:
+                first = max(ranking[0][1], LEAST_ASSERTED)
+                room = min(1.0, (1 - first) / (1 - ranking[0][1] or 1))
+                ranking = [
+                    (own[0], first),
+                    *((ids, min(room * p, _ALTERNATIVE * first)) for ids, p in ranking[1:]),
+                ]
+            else:
+                ranking = [(ids, min(p, _ALTERNATIVE * LEAST_ASSERTED)) for ids, p in ranking]
+            rankings.append(sorted(ranking, key=itemgetter(1), reverse=True))
+        in_order = iter(rankings)
+        return [[next(in_order) for _ in found.spans] for found in batch]
+
+    def evidence(
+        self, batch: Sequence[LabelMentions]
+    ) -> tuple[Evidence, list[tuple[bool, list[ConceptSet]]]]:
+        """A case is a span. Then, for each, whether an id was read from it, and the ids of its candidates."""
+        rows, candidates = [], []
+        for found in batch:
+            for mention, (read, kind) in zip(found.mentions, read_variants(found), strict=True):
+                # "G12D" is a change in many genes, so the id that it had in another paper is only offered.
+                links = self.known.links(mention.spelled)
+                own = list(dict.fromkeys((*zip(read), *links)))
+                is_bare = not any(map(str.isdigit, mention.written))
+                for at, ids in enumerate(own):
+                    kinds = (at == 0 and kind == each for each in _KINDS)
+                    others = at == 0 and is_bare, 0 < at < len(read), links[ids] / (links.total() + 1)
+                    rows.append((len(candidates), at, *kinds, *others))
+                candidates.append((bool(read), own))
+        return Evidence.listed(_FEATURES, rows).qualified("variant:"), candidates
 
 
 def read_variants(found: LabelMentions) -> list[Reading]:

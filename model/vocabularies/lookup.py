@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from itertools import compress, repeat
 
+import numpy as np
 from rapidfuzz import fuzz
 
 from corpora.concepts import id_shape, looks_like_id, normalise
 from corpora.document import Candidate
 from corpora.text.term_keys import is_abbreviation
-from model.vocabularies.name_index import Variants
+from model.vocabularies.arrays import Strings
+from model.vocabularies.name_index import FitQueries, Variants, most_alike_first
 from model.vocabularies.vocabulary import Vocabulary
 from model.vocabularies.word_order import is_transposed, parts_of
 
@@ -97,18 +100,18 @@ class LabelVocabularies:
         query = parts_of(typed)
         if not (query.words and self.vocabularies):
             return
-        weights = [max(self.vocabularies, key=len).index.weight(word) for word in query.words]
-        doubtful = {
-            word
-            for word in query.words
-            if sum(each.index.count(word) for each in self.vocabularies) < _SURELY_A_WORD
-        }
+        words = Strings.of(query.words)
+        counts = {each: each.index.counts(words) for each in self.vocabularies}
+        largest = max(self.vocabularies, key=len)
+        weights = np.log1p(len(largest.index) / counts[largest].clip(1)).tolist()
+        doubtful = set(compress(query.words, np.sum([*counts.values()], axis=0) < _SURELY_A_WORD))
         count = _NAMES_FOR_EACH_RESULT * min(max(limit, 5), 100)
         near = []
         for vocabulary in self.vocabularies:
             variants = [_variants(vocabulary, w, w in doubtful, w == query.words[-1]) for w in query.words]
-            fits = vocabulary.index.fits(list(zip(weights, variants, strict=True)), count)
-            near += [(fit, share, row, vocabulary) for row, (fit, share) in fits.items()]
+            fits = vocabulary.index.fits(FitQueries([list(zip(weights, variants, strict=True))]), count)
+            columns = fits.of_query + fits.of_name, fits.of_query, fits.rows
+            near += zip(*(column.tolist() for column in columns), repeat(vocabulary))
         in_order = " ".join(sorted(query.words))
         for _, share, row, vocabulary in sorted(near, key=lambda each: -each[0] - each[1])[:count]:
             (id, _), parts = vocabulary.owner(row), parts_of(name := vocabulary.index.names[row])
@@ -123,7 +126,7 @@ class LabelVocabularies:
 def _variants(vocabulary: Vocabulary, word: str, is_doubtful: bool, is_last: bool) -> Variants:
     variants = {other: 0.8 * like for other, like in vocabulary.word_synonyms.get(word, {}).items()}
     if is_doubtful:
-        variants |= vocabulary.index.spellings(word)
+        variants |= vocabulary.index.spellings([word])[0]
     if is_last and len(word) > 1 and word.isalpha():
         variants |= dict.fromkeys(vocabulary.index.completions(word, _MOST_COMPLETIONS), 0.95)
-    return variants | {word: 1.0}
+    return most_alike_first(variants | {word: 1.0})

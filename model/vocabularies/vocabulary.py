@@ -49,12 +49,12 @@ class Vocabulary:
         self.from_mentions: bool = header["from_mentions"]
         self.word_synonyms: WordSynonyms = header["word_synonyms"]
         self.index = NameIndex(arrays)
-        self._ids = Strings(arrays["ids"])
-        self._name_counts = arrays["name counts"]
-        self._parents = NumberLists(arrays, "parents")
+        self.ids = Strings(arrays["ids"])
+        self.name_counts = arrays["name counts"]
+        self.hierarchy = NumberLists(arrays, "parents")
         self._retired = Strings(arrays["retired ids"])
         self._successors = arrays["successors"]
-        self._traits = Strings(arrays["traits"]) if "traits" in arrays else None
+        self.gene_traits = Strings(arrays["traits"]) if "traits" in arrays else None  # Two for each.
         self.orthologs = OrthologTable(arrays) if OrthologTable.is_in(arrays) else None
         self._rows: dict[str, int | None] = {}  # Of the ids that were lately asked for or given out.
 
@@ -127,7 +127,7 @@ class Vocabulary:
         return hash(self.hash)
 
     def __len__(self) -> int:
-        return len(self._name_counts)
+        return len(self.name_counts)
 
     def __contains__(self, id: str) -> bool:
         return self._row(id) is not None
@@ -139,11 +139,11 @@ class Vocabulary:
             retired[row].append(self._retired[number])
         for row in range(len(self)):
             name, *synonyms = self._names_at(row)
-            parents = tuple(self._ids[parent] for parent in self._parents[row].tolist())
+            parents = tuple(self.ids[parent] for parent in self.hierarchy[row].tolist())
             species, kind = self._traits_at(row)
             yield Concept(
                 name,
-                self._ids[row] or None,
+                self.ids[row] or None,
                 tuple(synonyms),
                 parents=parents,
                 retired_ids=tuple(retired[row]),
@@ -159,9 +159,6 @@ class Vocabulary:
         """The preferred name; empty for an unknown id."""
         return "" if (row := self._row(id)) is None else self.index.names[self._name_starts[row]]
 
-    def count_names(self, id: str) -> int:
-        return 0 if (row := self._row(id)) is None else self._name_counts.item(row)
-
     def owner(self, name_row: int) -> tuple[str, bool]:
         """The id of a name of the index, which is empty for a plain term, and whether it is the preferred one."""
         row = bisect_right(self._name_starts, name_row) - 1
@@ -169,11 +166,11 @@ class Vocabulary:
 
     def successor(self, id: str) -> str | None:
         number = self._retired.find(id)
-        return None if number is None else self._ids[self._successors.item(number)]
+        return None if number is None else self.ids[self._successors.item(number)]
 
     def parents(self, id: str) -> list[str]:
         row = self._row(id)
-        return [] if row is None else list(map(self._id_at, self._parents[row].tolist()))
+        return [] if row is None else list(map(self._id_at, self.hierarchy[row].tolist()))
 
     def traits(self, id: str) -> tuple[str, str]:
         """A gene's species and kind. Other concepts have neither."""
@@ -182,44 +179,36 @@ class Vocabulary:
     @cached_property
     def species(self) -> frozenset[str]:
         """Those whose genes it lists."""
-        return frozenset(self._traits.between(0, len(self._traits))[::2] if self._traits else ()) - {""}
-
-    def children(self, id: str, most: int) -> list[str]:
-        """Those with the highest ids, which in MeSH are descriptors before supplementary records."""
-        if (row := self._row(id)) is None or not self._children.item(row):
-            return []
-        rows, starts = self._by_parent
-        return list(map(self._id_at, rows[starts[row] : starts[row + 1]][-most:].tolist()))
-
-    def count_children(self, id: str) -> int:
-        return 0 if (row := self._row(id)) is None else self._children.item(row)
+        return frozenset(
+            self.gene_traits.between(0, len(self.gene_traits))[::2] if self.gene_traits else ()
+        ) - {""}
 
     def descendants(self, id: str) -> frozenset[str]:
         """A branch, with its root."""
-        return frozenset(self._ids[row] for row in np.flatnonzero(self._branch(id)).tolist())
+        return frozenset(self.ids[row] for row in np.flatnonzero(self._branch(id)).tolist())
 
     def names_under(self, id: str) -> Array:
         """For each name of the index, whether its concept is in this branch."""
-        return self._branch(id).repeat(self._name_counts)
+        return self._branch(id).repeat(self.name_counts)
 
     def _branch(self, id: str) -> Array:
         inside = np.zeros(len(self), bool)
-        children = np.arange(len(self)).repeat(self._parents.lengths)
+        children = np.arange(len(self)).repeat(self.hierarchy.lengths)
         reached = np.array([] if (root := self._row(id)) is None else [root], np.intp)
         while len(reached):
             inside[reached] = True
-            reached = children[inside[self._parents.values] & ~inside[children]]
+            reached = children[inside[self.hierarchy.values] & ~inside[children]]
         return inside
 
     def _row(self, id: str) -> int | None:
         row = self._rows.get(id, -1)
         if row == -1:
-            self._remember(id, row := self._ids.find(id) if id else None)
+            self._remember(id, row := self.ids.find(id) if id else None)
         return row
 
     def _id_at(self, row: int) -> str:
         """Its row is remembered, since an id that is given out is soon asked about."""
-        if (id := self._ids[row]) and id not in self._rows:
+        if (id := self.ids[row]) and id not in self._rows:
             self._remember(id, row)
         return id
 
@@ -229,26 +218,21 @@ class Vocabulary:
         self._rows[id] = row
 
     def _traits_at(self, row: int | None) -> tuple[str, str]:
-        if row is None or self._traits is None:
+        if row is None or self.gene_traits is None:
             return "", ""
-        return self._traits[2 * row], self._traits[2 * row + 1]
+        return self.gene_traits[2 * row], self.gene_traits[2 * row + 1]
 
     def _names_at(self, row: int) -> list[str]:
         return self.index.names.between(self._name_starts[row], self._name_starts[row + 1])
 
     @cached_property
+    def name_starts(self) -> Array:
+        """The row in the index of each concept's preferred name."""
+        return starts_of(self.name_counts)
+
+    @cached_property
     def _name_starts(self) -> Sequence[int]:
-        return starts_of(self._name_counts).data
-
-    @cached_property
-    def _by_parent(self) -> tuple[Array, Sequence[int]]:
-        """The concepts' rows in the order of their parents', and where the children of each start."""
-        rows = np.arange(len(self), dtype=np.uint32).repeat(self._parents.lengths)
-        return rows[self._parents.values.argsort(kind="stable")], starts_of(self._children).data
-
-    @cached_property
-    def _children(self) -> Array:
-        return np.bincount(self._parents.values, minlength=len(self)).astype(np.uint32)
+        return self.name_starts.data
 
 
 # Those in use, by their hash and by each file that was found to have it.

@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import permutations
 
+import numpy as np
+
 from corpora.text.term_keys import NameKey
+from model.vocabularies.arrays import Array, spread
 from model.vocabularies.name_index import NameIndex
 from model.vocabularies.word_order import parts_of
 from model.vocabularies.word_synonyms import WordSynonyms
@@ -43,34 +46,59 @@ class AnnotatedMentions:
         return links
 
     @cached_property
-    def by_word(self) -> Mapping[str, Mapping[ConceptSet, float]]:
-        """For each word, the commonest concepts of the mentions that have it, and their shares of those."""
-        votes: defaultdict[str, Counter[ConceptSet]] = defaultdict(Counter)
-        for key, links in self._by_key.items():
-            for word in key:
-                votes[word].update(links.keys())
-        return {word: _shares(links, 6) for word, links in votes.items()}
-
-    @cached_property
-    def rivals(self) -> Mapping[ConceptSet, Counter[ConceptSet]]:
-        """For each concept, those that annotators also gave to its mentions, and to how many of them."""
-        rivals: defaultdict[ConceptSet, Counter[ConceptSet]] = defaultdict(Counter)
-        for key, links in self._by_key.items():
-            # Concepts that share a short form have nothing else in common.
-            for first, second in permutations(links, 2) if len("".join(key)) > 5 else ():
-                rivals[first][second] += 1
-        return dict(rivals)
-
-    @cached_property
-    def index(self) -> NameIndex:
-        return NameIndex(NameIndex.pack([list(dict.fromkeys(text for text, _ in self.counts))]))
-
-    @cached_property
-    def uses(self) -> Counter[ConceptSet]:
+    def sets(self) -> Counter[ConceptSet]:
+        """How often each was annotated. Below, a set is known by its place here."""
         uses: Counter[ConceptSet] = Counter()
         for (_, concepts), count in self.counts.items():
             uses[concepts] += count
         return uses
+
+    @cached_property
+    def _places(self) -> Mapping[ConceptSet, int]:
+        return {concepts: place for place, concepts in enumerate(self.sets)}
+
+    @cached_property
+    def by_word(self) -> Mapping[str, Sequence[tuple[int, float]]]:
+        """For each word, the commonest sets of the mentions that have it, and their shares of those."""
+        votes: defaultdict[str, Counter[int]] = defaultdict(Counter)
+        for key, links in self._by_key.items():
+            for word in key:
+                votes[word].update(map(self._places.__getitem__, links))
+        return {word: _shares(own, 6) for word, own in votes.items()}
+
+    @cached_property
+    def rivals(self) -> Counter[tuple[int, int]]:
+        """For two sets, the number of mentions to which annotators gave both."""
+        # Concepts that share a short form have nothing else in common.
+        shared = (links for key, links in self._by_key.items() if len(links) > 1 and len("".join(key)) > 5)
+        return Counter(
+            pair for links in shared for pair in permutations(map(self._places.__getitem__, links), 2)
+        )
+
+    @cached_property
+    def _spellings(self) -> list[str]:
+        return list(dict.fromkeys(text for text, _ in self.counts))
+
+    @cached_property
+    def index(self) -> NameIndex:
+        return NameIndex(NameIndex.pack([self._spellings]))
+
+    @cached_property
+    def _links(self) -> Array:
+        """(4, links): a row of the index, and what `links_at` gives of it."""
+        rows = [
+            (row, self._places[concepts], count, sum(links.values()))
+            for row, links in enumerate(map(self.links, self._spellings))
+            for concepts, count in links.items()
+        ]
+        return np.ascontiguousarray(np.array(rows, np.int64).reshape(-1, 4).T)
+
+    def links_at(self, rows: Array) -> tuple[Array, Array, Array, Array]:
+        """For each link of these rows: the row's place among them, the set, its documents, and the row's."""
+        starts = self._links[0].searchsorted(rows)
+        owners, links = spread(starts, self._links[0].searchsorted(rows, "right") - starts)
+        _, sets, documents, of_documents = self._links[:, links]
+        return owners, sets, documents, of_documents
 
     @cached_property
     def names(self) -> Mapping[str, list[str]]:
@@ -84,6 +112,6 @@ class AnnotatedMentions:
         return dict(names)
 
 
-def _shares(links: Counter[ConceptSet], most: int) -> Mapping[ConceptSet, float]:
-    total = links.total() + 1
-    return {concepts: count / total for concepts, count in links.most_common(most)}
+def _shares(votes: Counter[int], most: int) -> list[tuple[int, float]]:
+    total = votes.total() + 1
+    return [(place, count / total) for place, count in votes.most_common(most)]

@@ -2,114 +2,107 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import islice
-from operator import itemgetter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
 
-from corpora.text.term_keys import is_abbreviation
-from model.linking.candidates.annotated import ConceptSet
-from model.linking.candidates.matching import ConceptMatcher
-from model.linking.candidates.mentions import SpelledMention
-from model.linking.candidates.ranking import LEAST_ASSERTED, Evidence, MatchList, Ranking
-from model.rules.senses import undefined_senses
+import numpy as np
+
+from model.linking.candidates.evidence import Evidence, distinct, is_among, merged, pair_keys
+from model.linking.candidates.matching import ConceptMatcher, Matches, Said
 from model.vocabularies.word_order import parts_of
 
 # These bound the cost of a mention in a long text.
-_CONTEXT = 5000  # Characters searched for a name's other words, and for mentions that stand side by side.
+CONTEXT = 5000  # Characters searched for a name's other words, and for mentions that stand side by side.
 _MOST_OTHERS = 40
 _SURE = 0.97  # A mention that is so sure by itself takes no concepts from the others.
-_CERTAIN = 0.99  # The document is not read at all for one that is so sure.
-_UNSUPPORTED = 0.85  # A short form is never sure in a text that supports none of its senses.
-_EVEN_SENSE = 0.25  # A short form's sense that is so probable weighs as much as the corpora's links.
+_RELATIONS = ("part of another", "holds another", "in brackets", "letters of another")
+_STEM = re.compile(r"([^\W\d]{3,7})\w*")
 
 
 class DocumentContext:
-    """The distinct mentions of one label, each with the concepts that fit it best when it is read alone."""
+    """The distinct mentions of one label in a text, each with its matches when it is read alone."""
 
-    def __init__(self, matcher: ConceptMatcher, mentions: Sequence[SpelledMention], text: str) -> None:
-        self._matcher, self._text, self._lowered = matcher, text, text[:_CONTEXT].lower()
-        lowered = self._lowered
-        self._is_present = lambda word: len(word) > 2 and word[:7] in lowered
-        self._found = {mention: matcher.matches(mention.spelled, mention.written) for mention in mentions}
-        self._best = {mention: found.best for mention, found in self._found.items() if found.best[0]}
-        self._named: defaultdict[ConceptSet, dict[str, float]] = defaultdict(dict)
-        for mention, (concepts, probability) in self._best.items():
-            self._named[concepts][mention.spelled.lower()] = probability
-        self._above = {parent for concepts in self._named for parent in matcher.parents(concepts)}
+    def __init__(self, text: str, matches: Mapping[Said, Matches]) -> None:
+        self.text, self.lowered, self.matches = text, text[:CONTEXT].lower(), matches
+        self._best = [(mention, *found.best) for mention, found in matches.items() if found.concepts]
+        self.named: defaultdict[int, dict[str, float]] = defaultdict(dict)
+        for (spelled, _), concept, probability in self._best:
+            self.named[concept][spelled.lower()] = probability
 
-    def rank(self, mention: SpelledMention) -> Ranking:
-        found = self._found[mention]
-        found, context = (found, []) if found.best[1] >= _CERTAIN else self.weigh(mention)
-        ranking = self._matcher.own_names.upheld(mention.spelled, found.ranked(context), self._lowered)
-        is_undefined = mention.spelled == mention.written and is_abbreviation(mention.written)
-        return self._with_sense(mention.written, ranking) if is_undefined else ranking
+    def named_elsewhere(self, concept: int, mention: Said) -> float:
+        if concept not in self.named:
+            return 0.0
+        return max(
+            [0.0, *(share for name, share in self.named[concept].items() if name != mention[0].lower())]
+        )
 
-    def _with_sense(self, short: str, ranking: Ranking) -> Ranking:
-        """Mixed with the ranking of what the short form means in texts like this one."""
-        sense, probability = undefined_senses(self._text).get(short, (None, 0.0))
-        if not sense:
-            return ranking
-        if probability < _EVEN_SENSE:
-            return [(concepts, chance * _UNSUPPORTED) for concepts, chance in ranking]
-        in_full = self._matcher.matches(sense.long_form, sense.long_form).ranked(())
-        if not in_full or in_full[0][1] < LEAST_ASSERTED:
-            return ranking
-        weight, mixed = probability / (probability + _EVEN_SENSE), defaultdict[ConceptSet, float](float)
-        in_full = self._matcher.own_names.upheld(sense.long_form, in_full, self._lowered)
-        for own, share in ((in_full, weight), (ranking, 1 - weight)):
-            for concepts, chance in own:
-                mixed[concepts] += share * chance
-        return sorted(mixed.items(), key=itemgetter(1), reverse=True)
+    def extra_words(self, name: str, mention: Said) -> float:
+        """How much the text has of what a name says beyond the mention."""
+        stems = _stems_beyond(name, mention[0])
+        return (sum([stem in self.lowered for stem in stems]) / len(stems)) ** 2 if stems else 0.0
 
-    def weigh(self, mention: SpelledMention) -> tuple[MatchList, list[Evidence]]:
-        """A mention's matches with any that the others lend it, and the document's evidence for each."""
-        found = self._found[mention]
-        lent: dict[ConceptSet, Evidence] = {}
-        for concepts, relation, probability in self._relatives(mention) if found.best[1] < _SURE else ():
-            evidence = lent.setdefault(concepts, {})
-            evidence[relation] = max(probability, evidence.get(relation, 0.0))
-        if lent and (new := [concepts for concepts in lent if concepts not in found.places]):
-            found = found.joined([self._matcher.bare_match(each, mention.spelled) for each in new])
-        context = []
-        named, parents, is_present = self._named.keys(), self._matcher.parents, self._is_present
-        for concepts, _, words in found.matches:
-            evidence = lent.get(concepts) or {}
-            if concepts in named:
-                own = mention.spelled.lower()
-                others = [share for name, share in self._named[concepts].items() if name != own]
-                evidence["named elsewhere"] = max(others, default=0.0)
-            if concepts in self._above:
-                evidence["child named"] = 1.0
-            if not named.isdisjoint(parents(concepts)):
-                evidence["parent named"] = 1.0
-            if words:
-                evidence["extra words in document"] = (sum(map(is_present, words)) / len(words)) ** 2
-            context.append(evidence)
-        return found, context
-
-    def _relatives(self, mention: SpelledMention) -> Iterator[tuple[ConceptSet, str, float]]:
-        words, own = set(parts_of(mention.spelled).words), mention.written.lower()
-        letters = "".join(filter(str.isalpha, mention.spelled.removesuffix("s")))
+    def relatives(self, mention: Said) -> Iterator[tuple[float, ...]]:
+        """The concepts that the other mentions lend it, each with its probability under one of `_RELATIONS`."""
+        if self.matches[mention].best[1] >= _SURE:
+            return
+        words, own = set(parts_of(mention[0]).words), mention[1].lower()
+        letters = "".join(filter(str.isalpha, mention[0].removesuffix("s")))
         is_short = 2 <= len(letters) <= 6 and letters.isupper()
-        opens, is_inside = f"{own} (" in self._lowered, f" ({own}" in self._lowered
-        for other, (concepts, probability) in islice(self._best.items(), _MOST_OTHERS):
-            others, written = set(parts_of(other.spelled).words), other.written.lower()
-            if words == others:
-                continue
-            if words < others:
-                yield concepts, "part of another", probability
-            elif others < words:
-                yield concepts, "holds another", probability
-            if (opens and f"{own} ({written}" in self._lowered) or (
-                is_inside and f"{written} ({own}" in self._lowered
-            ):
-                yield concepts, "in brackets", probability
-            if is_short and _has_letters(other.spelled.lower(), letters.lower()):
-                yield concepts, "letters of another", probability
+        opens, is_inside = f"{own} (" in self.lowered, f" ({own}" in self.lowered
+        for (spelled, written), concept, probability in self._best[:_MOST_OTHERS]:
+            if words != (others := set(parts_of(spelled).words)):
+                is_beside = (opens and f"{own} ({written.lower()}" in self.lowered) or (
+                    is_inside and f"{written.lower()} ({own}" in self.lowered
+                )
+                spells = is_short and _has_letters(spelled.lower(), letters.lower())
+                if any(relations := (words < others, others < words, is_beside, spells)):
+                    yield concept, *(probability * holds for holds in relations)
+
+
+def in_context(matcher: ConceptMatcher, cases: Sequence[tuple[DocumentContext, Said]]) -> Evidence:
+    """All the evidence for each mention's candidates, and for those that its document lends it."""
+    found = [context.matches[mention] for context, mention in cases]
+    owners = np.arange(len(cases)).repeat([len(each.concepts) for each in found])
+    concepts = np.array(list(chain.from_iterable([each.concepts for each in found])), np.int64)
+    own = Evidence(owners, concepts, found[0].features, np.concatenate([each.values for each in found]))
+    extra = [
+        context.extra_words(name, said)
+        for (context, said), each in zip(cases, found, strict=True)
+        for name in each.names
+    ]
+    lent = [(case, *row) for case, (context, said) in enumerate(cases) for row in context.relatives(said)]
+    every = merged(own.plus({"extra words in document": extra, "own": 1}), Evidence.listed(_RELATIONS, lent))
+    # The hierarchy, with the concepts that each document names as pairs of it and a concept.
+    numbering, numbers = matcher.known.numbering, {context: at for at, (context, _) in enumerate(cases)}
+    documents = np.array([numbers[context] for context, _ in cases])[every.cases]
+    named = np.array(
+        sorted(at << 32 | concept for each, at in numbers.items() for concept in each.named), np.int64
+    )
+    below, parents = numbering.hierarchy[0].of(named & 0xFFFFFFFF)
+    above, _ = distinct(pair_keys(named[below] >> 32, parents))
+    rows, parents = numbering.hierarchy[0].of(every.concepts)
+    pairs = zip(every.cases.tolist(), every.concepts.tolist(), strict=True)
+    columns = {
+        "lent": every["own"] == 0,
+        "named elsewhere": [
+            cases[case][0].named_elsewhere(concept, cases[case][1]) for case, concept in pairs
+        ],
+        "child named": is_among(above, pair_keys(documents, every.concepts)),
+        "parent named": np.bincount(rows, is_among(named, pair_keys(documents[rows], parents)), len(every))
+        > 0,
+    }
+    return matcher.completed(every.plus(columns).without("own"), np.array([each.shared for each in found]))
+
+
+@lru_cache(maxsize=20_000)
+def _stems_beyond(name: str, mention: str) -> list[str]:
+    said = mention.lower()
+    return [stem for stem in _STEM.findall(name.lower()) if stem[:5] not in said]
 
 
 def _has_letters(name: str, letters: str) -> bool:
     """In order, from the start of a word."""
-    start = re.search(rf"\b{re.escape(letters[0])}", name)
+    start = letters[0] in name and re.search(rf"\b{re.escape(letters[0])}", name)
     rest = iter(name[start.start() :] if start else "")
     return all(letter in rest for letter in letters)

@@ -9,30 +9,29 @@ from model.vocabularies.arrays import Array
 
 
 @kernel
-def add_evidence(sums: Array, inputs: Array, columns: Array, values: Array) -> Array:
-    """`sums` with each match's values times their rows of `inputs`. A column of -1 ends a match's own."""
-    sums, match, taken = sums.copy(), 0, 0
-    for column in columns:
-        if column < 0:
-            match += 1
-        else:
-            value, total, weights = values[taken], sums[match], inputs[column]
-            for unit in range(len(total) if value else 0):
-                total[unit] += value * weights[unit]
-            taken += 1
-    return sums
+def raise_to(merged: Array, rows: Array, columns: Array, values: Array) -> None:
+    """Each of the `values` raises the cell of its row and column."""
+    for row in range(len(rows)):
+        for column in range(len(columns)):
+            merged[rows[row], columns[column]] = max(merged[rows[row], columns[column]], values[row, column])
 
 
 @kernel
-def match_probabilities(sums: Array, outputs: Array) -> Array:
-    """A softmax over the matches and, with a score of 0, none of them."""
-    odds, total = np.empty(len(sums)), 1.0
-    for match in range(len(sums)):
-        score = np.float64(sums[match, 0])
+def probabilities(cases: Array, values: Array, inputs: Array, outputs: Array) -> Array:
+    """For each case, a softmax over its candidates and, with a score of 0, none of them."""
+    odds, sums = np.empty(len(cases)), np.empty(inputs.shape[1], np.float32)
+    totals = np.ones(cases[-1] + 1 if len(cases) else 0)
+    for row in range(len(cases)):
+        sums[:] = 0
+        for column in range(len(inputs)):
+            value = values[row, column]
+            for unit in range(len(sums) if value else 0):
+                sums[unit] += value * inputs[column, unit]
+        score = np.float64(sums[0])
         for unit in range(len(outputs)):
-            score += (1 - 2 / (1 + math.exp(np.float32(2) * sums[match, 1 + unit]))) * outputs[unit]
-        odds[match] = math.exp(score)
-        total += odds[match]
-    for match in range(len(sums)):
-        odds[match] /= total
+            score += (1 - 2 / (1 + math.exp(np.float32(2) * sums[1 + unit]))) * outputs[unit]
+        odds[row] = math.exp(score)
+        totals[cases[row]] += odds[row]
+    for row in range(len(cases)):
+        odds[row] /= totals[cases[row]]
     return odds

@@ -1,120 +1,168 @@
 """The concepts whose names resemble a mention, each with the evidence for it."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
-from rapidfuzz import fuzz
+import numpy as np
+from rapidfuzz import fuzz, process
 
-from model.linking.candidates.annotated import ConceptSet
+from model.linking.candidates.evidence import Evidence, distinct, is_among, looked_up, merged, pair_keys
 from model.linking.candidates.known import KnownConcepts
-from model.linking.candidates.likeness import NameFit, WeighedMention
-from model.linking.candidates.ranking import ConceptMatch, Evidence
-from model.vocabularies.word_order import is_transposed, parts_of
+from model.linking.candidates.remembered import Remembered
+from model.vocabularies.arrays import Array, Strings, best_rows
+from model.vocabularies.name_index import MOST_WORDS, FitQueries, Variants, most_alike_first
+from model.vocabularies.word_order import is_mark, is_transposed, parts_of
 
-_NEAREST_LISTED = 16
-_NEAREST_ANNOTATED = 10
-_MOST_MATCHES = 12
+_NEAREST_NAMES = 14  # In each source.
+_LONGER, _COMMON = 2, 800  # Words and names, which bound the search as `NameIndex.fits` says.
+_MOST_MATCHES, _MOST_FAR = 12, 2
 
 
-def near_matches(known: KnownConcepts, text: str) -> list[ConceptMatch]:
-    if not (parts := parts_of(text)).words or not (known.listed or known.annotated):
-        return []
-    mention = WeighedMention(parts, known.weight, known.variants)
-    fits: defaultdict[ConceptSet, list[tuple[NameFit, float]]] = defaultdict(list)
-    transposed = set()
-    has_order = parts.is_ordered or len(parts.marks) > 1
-    best: dict[ConceptSet, tuple[NameFit, float]] = {}
-    for name, concepts, annotated in _near_names(known, mention):
-        if has_order and is_transposed(parts, parts_of(name)):
-            transposed.add(concepts)
-            continue
-        fits[concepts].append(pair := (mention.fit(parts_of(name)), annotated))
-        if concepts not in best or pair[0].both > best[concepts][0].both:
-            best[concepts] = pair
-    both = {concepts: fit.both for concepts, (fit, _) in best.items()}
-    chosen = sorted(both, key=both.__getitem__, reverse=True)[:_MOST_MATCHES]
-    below: defaultdict[ConceptSet, float] = defaultdict(float)
-    for concepts in chosen:
-        for parent in known.parents(concepts):
-            below[parent] += both[concepts]
-    votes = _word_votes(known, mention)
-    matches = []
-    for concepts in chosen:
-        (fit, annotated), names = best[concepts], fits[concepts]
-        above = both.keys() & known.parents(concepts)
-        together, support = fit.of_mention, fit.both * annotated
-        if len(names) > 1:
-            together = mention.share(map(max, *[other.found for other, _ in names]))
-            support = sum([other.both * share for other, share in names])
-        evidence = _describe(mention, fit) | {
-            "behind the best": both[chosen[0]] - fit.both,
-            "word votes": votes.get(concepts, 0.0),
-            "name annotated": annotated,
-            "near names": math.log(len(names)),
-            "near annotated": math.log1p(support),
-            "covered together": together,
-            "children near": math.log1p(below.get(concepts, 0.0)),
-            "parent near": max(map(both.__getitem__, above)) if above else 0.0,
-        }
-        matches.append(ConceptMatch(concepts, evidence, fit.extra))
-    # A concept whose own names are far may be what the near ones are kinds of, or what such words usually mean.
-    taken = set(chosen)
-    for backing in (below, votes):
-        for _, concepts in sorted([(-value, each) for each, value in backing.items() if each not in taken])[
-            :2
-        ]:
-            taken.add(concepts)
-            evidence = {
-                "children near": math.log1p(below.get(concepts, 0)),
-                "word votes": votes.get(concepts, 0),
+class Word(NamedTuple):
+    weight: float  # Its inverse frequency among all the names.
+    variants: Variants
+    votes: Sequence[tuple[int, float]]  # How the annotated mentions that have it were linked.
+
+
+class NearNames:
+    """A word stands for its synonyms. Where names are `loose`, as codes are not, it also stands for words that are
+    spelled much like it, and votes for the concepts that it usually means."""
+
+    def __init__(self, known: KnownConcepts, *, loose: bool = True) -> None:
+        self._known, self._loose = known, loose
+        self.words = Remembered(self._words, 20_000)
+
+    def _words(self, words: list[str]) -> Iterator[Word]:
+        known, packed = self._known, Strings.of(words)
+        having = np.sum([np.zeros(len(words)), *(index.counts(packed) for index in known.indexes)], axis=0)
+        weights = np.log1p(sum(map(len, known.indexes)) / having.clip(1)).tolist()
+        spellings = [index.spellings(words) for index in known.indexes if self._loose]
+        synonyms = [source.word_synonyms for source in known.sources]
+        voters = list(zip(known.annotated, known.numbers_of_sets, strict=True)) if self._loose else []
+        for at, word in enumerate(words):
+            alike = most_alike_first({other: like for each in spellings for other, like in each[at].items()})
+            # A word also borrows the synonyms of its nearest spellings: "tumoral" those of "tumor".
+            for lender, like in [(word, 1.0), *alike.items()][:3]:
+                for each in synonyms:
+                    for other, strength in each[lender].items() if lender in each else ():
+                        alike[other] = max(strength * like, alike.get(other, 0.0))
+            alike = most_alike_first(alike | {word: 1.0})
+            votes = []
+            for each, numbers in voters:
+                if voter := next(filter(each.by_word.__contains__, alike), ""):
+                    weight = alike[voter] / len(known.annotated)
+                    votes += [(numbers.item(own), weight * share) for own, share in each.by_word[voter]]
+            yield Word(weights[at], alike, votes)
+
+    def matches(self, mentions: Mapping[int, str]) -> tuple[Evidence, dict[int, str]]:
+        """For these cases. Then the nearest name of each candidate, by its key."""
+        return self._matches(mentions) if mentions else self._none
+
+    @cached_property
+    def _none(self) -> tuple[Evidence, dict[int, str]]:
+        return self._matches({})
+
+    def _matches(self, mentions: Mapping[int, str]) -> tuple[Evidence, dict[int, str]]:
+        parts = list(map(parts_of, mentions.values()))
+        words = self.words.all(chain(*(each.words[:MOST_WORDS] for each in parts)))
+        said = [[words[word] for word in each.words[:MOST_WORDS]] for each in parts]
+        queries = FitQueries([[word[:2] for word in own] for own in said])
+        hits, found, names = self._names(list(mentions.values()), queries)
+        votes = self._votes(said, queries)
+        # A concept is known by its nearest name, and the others add to that.
+        both, (keys, pairs) = hits["both covered"].astype(float), distinct(hits.keys)
+        nearest, together = best_rows(pairs, both), np.zeros((len(keys), MOST_WORDS))
+        np.maximum.at(together, pairs, found)
+        chosen = np.sort(best_rows(hits.cases[nearest], both[nearest], _MOST_MATCHES))
+        near, fit = hits.at(nearest[chosen]), both[nearest[chosen]]
+        owners, parents = self._known.numbering.hierarchy[0].of(near.concepts)
+        above, which = distinct(parent_keys := pair_keys(near.cases[owners], parents))
+        below, parent_near = np.bincount(which, fit[owners], len(above)), np.zeros(len(near))
+        np.maximum.at(parent_near, owners, looked_up(keys, both[nearest], parent_keys))
+        near = near.plus(
+            {
+                "approximate": 1,
+                "behind the best": near.in_case(fit) - fit,
+                "near names": np.log(np.bincount(pairs)[chosen]),
+                "near annotated": np.log1p(np.bincount(pairs, both * hits["name annotated"])[chosen]),
+                "covered together": (together[chosen] * queries.shares[near.cases]).sum(axis=1),
+                "parent near": parent_near,
             }
-            matches.append(ConceptMatch(concepts, evidence | {"far": 1.0}))
-    return [match for match in matches if match.concepts in fits or match.concepts not in transposed]
+        )
+        # A concept whose own names are far may be what the near ones are kinds of, or what such words usually mean.
+        far = []
+        for backed, backing in ((above, below), votes):
+            is_far = ~is_among(near.keys, backed)
+            best = backed[is_far][best_rows(backed[is_far] >> 32, backing[is_far], _MOST_FAR)]
+            far.append(Evidence.of(best >> 32, best & 0xFFFFFFFF, {"far": 1}))
+        every, cases = merged(near, *far), np.array(list(mentions), np.int64)
+        backings = {
+            "children near": np.log1p(looked_up(above, below, every.keys)),
+            "word votes": looked_up(*votes, every.keys),
+        }
+        keyed = pair_keys(cases[near.cases], near.concepts).tolist()
+        nearest_names = dict(zip(keyed, names[nearest[chosen]].tolist(), strict=True))
+        return replace(every.plus(backings), cases=cases[every.cases]), nearest_names
 
+    def _names(self, mentions: list[str], queries: FitQueries) -> tuple[Evidence, Array, Array]:
+        """A row for each near name and its concept, the likeness of each word to the name's, and the name."""
+        tables, listed = [np.zeros((9 + MOST_WORDS, 0))], []
+        for source, index in enumerate(self._known.indexes):
+            fits = index.fits(queries, _NEAREST_NAMES, longer=_LONGER, common=_COMMON)
+            own, concepts, _, documents, of_documents = self._known.stood_for(source, fits.rows)
+            rows, (_, words, marks) = fits.rows[own], index.sizes
+            fields = [fits.queries[own], concepts, fits.of_query[own], fits.of_name[own], fits.matched[own]]
+            fields += [words[rows], marks[rows], documents, of_documents]
+            tables.append(np.concatenate([fields, fits.found[own].T]))
+            listed += index.names.take(rows)
+        table, names, parts = (
+            np.concatenate(tables, axis=1),
+            np.array(listed, object),
+            list(map(parts_of, mentions)),
+        )
+        cases, found = table[0].astype(np.int64), np.ascontiguousarray(table[9:].T)
+        _, concepts, of_mention, of_name, matched, words, marks, documents, of_documents = table[:9]
+        are_marks = np.zeros(queries.shares.shape, bool)
+        for case, each in enumerate(parts):
+            if each.marks:
+                are_marks[case, : len(each.words)] = list(map(is_mark, each.words[:MOST_WORDS]))
+        shares, rows = queries.shares[cases], np.arange(len(cases))
+        met = ((found == 1) & are_marks[cases]).sum(axis=1)
+        has_extra, lacks = marks > met, are_marks.sum(axis=1)[cases] > met
+        written = np.array(mentions, object)[cases].tolist()
+        columns = {
+            "mention covered": of_mention,
+            "name covered": of_name,
+            "both covered": of_mention * of_name,
+            "covered as spelled": ((found == 1) * shares).sum(axis=1),
+            "whole mention": np.where(shares > 0, found, 1).min(axis=1),
+            "whole name": matched >= words,
+            "first word": found[:, 0],
+            "last word": found[rows, (shares > 0).sum(axis=1) - 1],
+            "rarest word": found[rows, shares.argmax(axis=1)],
+            "name's words": np.log(words),
+            "extra mark": has_extra,
+            "missing mark": lacks,
+            "letters": process.cpdist(written, listed, scorer=fuzz.ratio, processor=str.lower) / 100,
+            "name annotated": documents / (of_documents + 0.5),
+        }
+        has_order = np.array([each.is_ordered or len(each.marks) > 1 for each in parts], bool)
+        doubtful, kept = (has_order[cases] & ~has_extra & ~lacks).nonzero()[0], np.ones(len(cases), bool)
+        kept[doubtful] = [
+            not is_transposed(parts[cases[at]], parts_of(listed[at])) for at in doubtful.tolist()
+        ]
+        return Evidence.of(cases, concepts, columns).at(kept), found[kept], names[kept]
 
-def _word_votes(known: KnownConcepts, mention: WeighedMention) -> dict[ConceptSet, float]:
-    """How the annotated mentions that share a word with this one were linked, averaged over its words."""
-    votes: defaultdict[ConceptSet, float] = defaultdict(float)
-    for annotated in known.annotated:
-        for weight, (_, variants) in zip(mention.shares, mention.words, strict=True):
-            if word := max(
-                filter(annotated.by_word.__contains__, variants), key=variants.__getitem__, default=""
-            ):
-                for concepts, share in annotated.by_word[word].items():
-                    votes[known.current(concepts)] += weight * variants[word] * share / len(known.annotated)
-    return votes
-
-
-def _near_names(known: KnownConcepts, mention: WeighedMention) -> Iterator[tuple[str, ConceptSet, float]]:
-    """Each with its concepts, and with the share of the documents that linked it so."""
-    for vocabulary in known.listed:
-        for row in vocabulary.index.fits(mention.words, _NEAREST_LISTED):
-            if id := vocabulary.owner(row)[0]:
-                yield vocabulary.index.names[row], (id,), 0.0
-    for annotated in known.annotated:
-        for row in annotated.index.fits(mention.words, _NEAREST_ANNOTATED):
-            links = known.links(name := annotated.index.names[row])
-            total = sum(links.values()) + 0.5
-            for concepts, count in links.items():
-                yield name, concepts, count / total
-
-
-def _describe(mention: WeighedMention, fit: NameFit) -> Evidence:
-    marks = mention.parts.marks
-    return {
-        "approximate": 1.0,
-        "mention covered": fit.of_mention,
-        "name covered": fit.of_name,
-        "both covered": fit.both,
-        "covered as spelled": mention.share(map(int, fit.found)),
-        "whole mention": min(fit.found),
-        "whole name": float(not fit.extra),
-        "last word": fit.found[-1],
-        "first word": fit.found[0],
-        "rarest word": fit.found[mention.rarest],
-        "name's words": math.log(len(fit.name.words)),
-        "extra mark": float(any(map(fit.name.marks.__contains__, fit.extra))) if fit.name.marks else 0.0,
-        "missing mark": float(not all(map(fit.name.marks.__contains__, marks))) if marks else 0.0,
-        "letters": fuzz.ratio(mention.letters, "".join(fit.name.words)) / 100,
-    }
+    def _votes(self, said: list[list[Word]], queries: FitQueries) -> tuple[Array, Array]:
+        """The keys of the candidates that a mention's words vote for, and their votes."""
+        votes: defaultdict[int, float] = defaultdict(float)
+        for case, (words, shares) in enumerate(zip(said, queries.shares.tolist(), strict=True)):
+            for word, share in zip(words, shares, strict=False):
+                for concept, vote in word.votes:
+                    votes[case << 32 | concept] += share * vote
+        keys = np.array(list(votes), np.int64)
+        return np.sort(keys), np.array(list(votes.values()))[keys.argsort()]

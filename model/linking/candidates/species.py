@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache, cached_property
 from operator import itemgetter
 from pathlib import Path
@@ -41,8 +41,7 @@ _BEFORE_MENTION = re.compile(r"\s+(?:(?:gene|protein|(?:homolog|ortholog)(?:ue)?
 _AFTER_MENTION = re.compile(r"\S+\s+(?:(?:gene|protein)\s+)?(?:in|of|from)\s+(?:the\s+)?", re.IGNORECASE)
 _WORD = re.compile(r"[\w-]*")
 _HUMAN_SYMBOL, _RODENT_SYMBOL = re.compile(r"[A-Z][A-Z0-9]{2,}"), re.compile(r"[A-Z][a-z]+[0-9]\w*")
-_MOUSE = _BY_NAME["mouse"]
-_RODENTS = (_MOUSE, _BY_NAME["rat"])
+MOUSE, RAT = _RODENTS = _BY_NAME["mouse"], _BY_NAME["rat"]
 _VIRUS = re.compile(r"(?i:vir(?:us|al))|^[A-Z]{2,}V\b|CoV")
 # As bacteria's genes and proteins are written, "recA" and "CagA", and as those of fungi are, "cdc2" and "Rad24p".
 _BACTERIAL_SYMBOL = re.compile(r"[A-Za-z][a-z]{2}[A-Z]\d?")
@@ -57,7 +56,7 @@ _SAME_SENTENCE, _BESIDE_SAME_NAME, _STYLE_OF_SYMBOL = 0.6, 0.5, 0.4
 # In a text on mice, the kind of study tells whose genes are meant: a graft's are human, and a knockout's are not.
 _KINDS_OF_STUDY = (
     (re.compile(r"[Xx]enograft|\bnude\b|athymic|SCID\b"), HUMAN.id, 3.0),
-    (re.compile(r"[-+]/-|knock-?out|\bCre\b|flox|-deficient|\bnull\b"), _MOUSE, 0.5),
+    (re.compile(r"[-+]/-|knock-?out|\bCre\b|flox|-deficient|\bnull\b"), MOUSE, 0.5),
 )
 _UNNAMED_LEAD = 0.8  # Of the species that is assumed where a text names none.
 _FEWEST_RODENT_SYMBOLS = 5  # In a text that names no species, so many make it one on mice.
@@ -75,7 +74,7 @@ def with_species(name: str, species: str) -> str:
 
 
 @cache
-def _hosts() -> frozenset[str]:
+def hosts() -> frozenset[str]:
     listed = (f"NCBITaxon:{number}" for number in HOSTS_FILE.read_text(encoding="ascii").split())
     return frozenset((*listed, *_USUAL_NAMES))
 
@@ -84,19 +83,19 @@ class TextSpecies:
     """Species are ids such as `NCBITaxon:10090`. It knows the usual organisms, and those that spans are linked to."""
 
     def __init__(self, text: str, spans: Iterable[Span] = (), default: str = "") -> None:
-        self._text, self._spans, self._default = text, tuple(spans), normalise(default, "Species")
+        self._text, self._spans, self.default = text, tuple(spans), normalise(default, "Species")
 
     @cached_property
     def named(self) -> tuple[str, ...]:
         """The species that the text names, the likeliest owner of its genes first."""
-        return tuple(sorted(self._weights, key=self._weights.__getitem__, reverse=True))
+        return tuple(sorted(self.weights, key=self.weights.__getitem__, reverse=True))
 
     @cached_property
     def main(self) -> str:
-        if self.named or self._default:
-            return next(iter(self.named), self._default)
+        if self.named or self.default:
+            return next(iter(self.named), self.default)
         symbols = set(filter(_RODENT_SYMBOL.fullmatch, _WORD.findall(self._text)))
-        return _MOUSE if len(symbols) >= _FEWEST_RODENT_SYMBOLS else HUMAN.id
+        return MOUSE if len(symbols) >= _FEWEST_RODENT_SYMBOLS else HUMAN.id
 
     def beside(self, start: int) -> str:
         """The species written with the mention that starts here: "mouse Trp53", "Trp53 in mice"."""
@@ -106,7 +105,7 @@ class TextSpecies:
             if first == start or (0 <= start - end <= _REACH and _BEFORE_MENTION.fullmatch(text, end, start)):
                 return species
         for first, _, species in places[after : after + 2]:
-            is_near = first - start <= 2 * _REACH and species in self._weights
+            is_near = first - start <= 2 * _REACH and species in self.weights
             if is_near and _AFTER_MENTION.fullmatch(text, start, first):
                 return species
         return ""
@@ -118,7 +117,7 @@ class TextSpecies:
     def judge(self, start: int) -> tuple[str, float]:
         """That species, and its lead over the next, up to 1."""
         if not self._places:
-            return self.main, 1.0 if self._default else _UNNAMED_LEAD
+            return self.main, 1.0 if self.default else _UNNAMED_LEAD
         name = self._word_at(start)
         species = self.beside(start)
         # In "H. pylori IL-8 induction" the gene is still the host's.
@@ -136,6 +135,28 @@ class TextSpecies:
         (species, most), (_, second), *_ = sorted(supports, key=itemgetter(1), reverse=True)
         return species, min(1.0, most - second)
 
+    def surroundings(self, start: int) -> tuple[str, Collection[str], Collection[str], str]:
+        """The species that is written with a mention, those in its sentence, those that are written with its name
+        anywhere, and the last one before it."""
+        if not self._places:
+            return "", (), (), ""
+        sentence, name = bisect_left(self._sentence_ends, start), self._word_at(start)
+        before = bisect_right(self._places, start, key=itemgetter(0))
+        return (
+            self.beside(start),
+            self._company.get(sentence, ()),
+            self._company.get(name, ()),
+            self._places[before - 1][2] if before else "",
+        )
+
+    @cached_property
+    def starts(self) -> Mapping[str, list[int]]:
+        """Where the text names each species."""
+        starts = defaultdict(list)
+        for start, _, species in self._places:
+            starts[species].append(start)
+        return starts
+
     def allows(self, species: str, start: int) -> bool:
         """Whether a gene of this species may be asserted here. One of no known species always may."""
         return species in ("", self.at(start))
@@ -143,9 +164,9 @@ class TextSpecies:
     def _support(self, species: str, name: str, sentence: int) -> float:
         style = _HUMAN_SYMBOL if species == HUMAN.id else _RODENT_SYMBOL if species in _RODENTS else None
         return (
-            self._weights[species] / sum(self._weights.values())
-            + _SAME_SENTENCE * (sentence in self._company[species])
-            + _BESIDE_SAME_NAME * (name in self._company[species])
+            self.weights[species] / sum(self.weights.values())
+            + _SAME_SENTENCE * (species in self._company.get(sentence, ()))
+            + _BESIDE_SAME_NAME * (species in self._company.get(name, ()))
             + _STYLE_OF_SYMBOL * bool(style and style.fullmatch(name))
         )
 
@@ -157,30 +178,31 @@ class TextSpecies:
         return [end.start() for end in _SENTENCE_END.finditer(self._text)]
 
     @cached_property
-    def _company(self) -> defaultdict[str, set[int | str]]:
-        """For each species, the numbers of the sentences that name it, and the words that follow its name."""
-        company: defaultdict[str, set[int | str]] = defaultdict(set)
+    def _company(self) -> Mapping[int | str, set[str]]:
+        """The species that are named in each sentence, by its number, and those that are named before each word."""
+        company: defaultdict[int | str, set[str]] = defaultdict(set)
         for start, end, species in self._places:
-            company[species] |= {bisect_left(self._sentence_ends, start), self._word_at(end + 1)}
+            company[bisect_left(self._sentence_ends, start)].add(species)
+            company[self._word_at(end + 1)].add(species)
         return company
 
     @cached_property
     def _microbe(self) -> str:
         """The first that the text names. A virus has only the genes that are written with it."""
-        others = (place for place in self._places if place[2] not in _hosts())
+        others = (place for place in self._places if place[2] not in hosts())
         return next((id for start, end, id in others if not _VIRUS.search(self._text[start:end])), "")
 
     @cached_property
-    def _weights(self) -> dict[str, float]:
+    def weights(self) -> dict[str, float]:
         weights: dict[str, float] = {}
         for start, end, species in self._places:
-            if species not in _hosts() and species != self._default:
+            if species not in hosts() and species != self.default:
                 continue
             weight = 1.0 if species in _USUAL_NAMES else _UNUSUAL_ORGANISM
             if species == HUMAN.id and not self._text[start:end].lower().startswith("h"):
                 weight = _PEOPLE
-            weights[species] = weights.get(species, _DEFAULT * (species == self._default)) + weight
-        if _MOUSE in weights and weights.keys() <= {_MOUSE, HUMAN.id}:
+            weights[species] = weights.get(species, _DEFAULT * (species == self.default)) + weight
+        if MOUSE in weights and weights.keys() <= {MOUSE, HUMAN.id}:
             for sign, species, weight in _KINDS_OF_STUDY:
                 if count := len(sign.findall(self._text)):
                     weights[species] = weights.get(species, 0.0) + count * weight
@@ -205,7 +227,7 @@ class TextSpecies:
 
     def _is_reagent(self, start: int, end: int, species: str) -> bool:
         before = self._text[max(0, start - 2 * _REACH) : start]
-        return species in _hosts() and bool(
+        return species in hosts() and bool(
             (species != HUMAN.id and _REAGENT_AFTER.match(self._text, end))
             or (("nti" in before or before.endswith("(")) and _REAGENT_BEFORE.search(before))
         )
