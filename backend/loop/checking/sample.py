@@ -5,14 +5,10 @@ of their lots, up to the first that has no answer. So it stays random when facts
 for an earlier tagging is not asked for again, but counts only once one for this tagging lies beyond it.
 """
 
-import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import takewhile
-
-from cachetools import LRUCache, cached
 
 from backend.domain.fact_answers import FactAnswer, Verdict
 from backend.domain.gold.fact_index import FoundFact
@@ -25,7 +21,7 @@ from backend.store import Store
 from backend.store.review import fact_answers
 
 # A band's facts are read so many at a time, until so many have no answer: more than there are curators at once.
-_BATCH, _AHEAD = 50, 10
+_BATCH, _AHEAD = 30, 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,9 +67,7 @@ def sample_of(store: Store, project: Project) -> Sample:
     for low, high, size in zip(THRESHOLDS, (1, *THRESHOLDS), sizes, strict=False):
         if not size:
             continue
-        facts = list(
-            _drawn(partial(_batch, store, project, (status.key, project.clock, size), low, high), given)
-        )
+        facts = list(_drawn(store, project, low, high, given))
         said = [given.get((found.lot, found.fact.doubt), []) for found in facts]
         sampled = list(takewhile(bool, said))
         while 0 < len(sampled) < size and all(answer.tagging != status.key for answer in sampled[-1]):
@@ -94,20 +88,12 @@ def joint_verdict(answers: Iterable[FactAnswer]) -> Verdict:
 
 
 def _drawn(
-    batch_after: Callable[[int], Sequence[FoundFact]], answered: Container[tuple[int, str]]
+    store: Store, project: Project, low: float, high: float, answered: Container[tuple[int, str]]
 ) -> Iterator[FoundFact]:
     after, unanswered = -1, 0
     while unanswered < _AHEAD:
-        yield from (batch := batch_after(after))
+        yield from (batch := reading.draw(store, project, low, high, _BATCH, after=after))
         if len(batch) < _BATCH:
             return
         after = batch[-1].lot
         unanswered += sum((found.lot, found.fact.doubt) not in answered for found in batch)
-
-
-@cached(LRUCache(256), key=lambda _, project, *rest: (project.id, *rest), lock=threading.Lock())
-def _batch(
-    store: Store, project: Project, stamp: Hashable, low: float, high: float, after: int
-) -> list[FoundFact]:
-    """A draw goes through its whole band, so it is kept for as long as the `stamp` of the predicted facts holds."""
-    return reading.draw(store, project, low, high, _BATCH, after=after)

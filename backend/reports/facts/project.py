@@ -55,7 +55,8 @@ class ProjectFacts:
             raise UserError("The pool's facts changed while they were read, so their precision is not known.")
 
     def _precise(self, precision: float) -> FactFilter:
-        report, page = precision_report(self.store, self.project), f"/projects/{self.project.studio_id}/check"
+        report, settings = precision_report(self.store, self.project), self.store.settings
+        page = f"{settings.browser_url or settings.public_url}/projects/{self.project.studio_id}/check"
         if not report.estimates:
             cause = report.obstacle or f"Have a curator check some of the pool's present facts, at {page}."
             raise UserError(f"The precision is not known. {cause} {report.staleness}".strip())

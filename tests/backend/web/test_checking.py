@@ -113,6 +113,8 @@ def test_answers_give_the_precision_and_the_facts_that_reach_it(pool, client):
     ]
     found, told = table(pool, precision=0.9)
     assert found == list(range(0, 12, 2)) and "0.9 or more is at least 100%" in told
+    page = client.get("/projects/1/facts").text
+    assert "50% to 50%" in page and "Checked by Name 7 (12)" in page
 
 
 def test_answers_are_taken_back_one_by_one_and_only_ones_own(pool, client):
@@ -143,6 +145,7 @@ def test_estimate_goes_with_its_tagging_but_no_fact_is_asked_twice(pool, client,
     seen = checker.answer(times=6)
     change(pool)
     assert (report(pool).estimates, report(pool).earlier) == ([], 6)
+    assert "not known for the present model and pool" in client.get("/projects/1/facts").text
     with pytest.raises(UserError, match="6 answers about an earlier model or pool"):
         table(pool, precision=0.1)
     while checker.fact:

@@ -108,7 +108,7 @@ function question(fact) {
       h("div", { class: "claim", "aria-live": "polite" }, first, second && h("span", null, verbOf(fact.type)), second),
       h("blockquote", { dir: "auto" }, marked(fact.evidence)),
       h("div", { class: "actions" }, verdicts),
-      h("p", { class: "aside" }, "It is right only if all of it is. The rest of the paper counts too."),
+      h("p", { class: "aside" }, "Answer Right only if the concepts are right too. The whole paper counts."),
     ),
     h(
       "section",
