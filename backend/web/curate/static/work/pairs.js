@@ -11,6 +11,12 @@ export function listed({ type, first, second }, rest) {
   return { key, type, first, second, ticked: false, decided: false, score: null, types: [], late: false, ...rest };
 }
 
+/** Whether it is absent or only possible, so that a fact would not count it as support. @param {Mention} mention */
+function isDoubted({ answers }) {
+  const asserted = Object.entries(answers).flatMap(([name, given]) => (/^assertion$/i.test(name) ? given : []));
+  return asserted.some((answer) => /^(absent|possible)$/i.test(answer));
+}
+
 /**
  * The pairs whose two ends are mentioned, each with the two mentions that best show it. Only these are submitted.
  * @param {Sheet} sheet @param {import("./text.js").TaskText} text @returns {ShownPair[]}
@@ -22,6 +28,7 @@ export function shownPairs(sheet, text) {
   const cost = ([one, other]) =>
     Number(overlaps(one, other)) * 1e12 +
     Math.abs((sentences.get(one) ?? 0) - (sentences.get(other) ?? 0)) * 1e8 +
+    Number(isDoubted(one) || isDoubted(other)) * 5e7 +
     (one.concepts.length + other.concepts.length) * 1e6 +
     Math.abs(one.start - other.start);
   return sheet.pairs.flatMap((pair) => {
