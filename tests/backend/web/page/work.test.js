@@ -136,3 +136,10 @@ test("every answer but Present is a tag, and only an assertion has the pairs ran
   const isRanked = (answers) => rankedBy(withMentions(sheet, [{ ...gout, answers }])) !== rankedBy(sheet);
   assert.deepEqual([isRanked({ role: ["Adverse"] }), isRanked({ assertion: ["-"] })], [false, true]);
 });
+
+test("a pair is shown by mentions that are in no doubt, if they are as near by sentence", () => {
+  const sheet = sheetWith(pair("C:2", "D:2"));
+  const end = (mentions) => shownPairs({ ...sheet, mentions }, text)[0].ends[1].id;
+  assert.equal(end([asa, rash, rashAgain]), rash.id);
+  assert.equal(end([asa, { ...rash, answers: { assertion: ["Possible"] } }, rashAgain]), rashAgain.id);
+});
