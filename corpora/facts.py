@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from corpora.assertions import Doubt, doubt_of
-from corpora.concepts import EXPRESSION, normalise
+from corpora.concepts import EXPRESSION, id_shape, normalise
 from corpora.document import Document, Relation, Span
 from corpora.entities import across_documents, entity_key, is_term, variant_genes
 from corpora.labels import MENTION_TYPE, standard_label
@@ -146,14 +146,12 @@ class _FactReader:
         words = (self._document.text[s.start : s.end] for s in spans if len(s.concepts) <= 1)
         if is_term(key):
             return " ".join(next(words, key[1:-1]).split())
-        offered = (c.name for s in spans for c in s.candidates if c.name and normalise(c.id, label) == key)
         shared = (self._document.text[s.start : s.end] for s in spans)
-        known = self._names and self._names(label, key)
-        return (
-            known
-            or next(offered, "")
-            or " ".join((max(words, key=len, default="") or next(shared, "")).split())
-        )
+        written = " ".join((max(words, key=len, default="") or next(shared, "")).split())
+        if written and id_shape(key) in ("tmVar", "rs"):  # Their vocabulary has only other papers' words.
+            return written
+        offered = (c.name for s in spans for c in s.candidates if c.name and normalise(c.id, label) == key)
+        return (self._names and self._names(label, key)) or next(offered, written)
 
     def _fact(self, first: _End, type: str, second: _End, score: float | None, is_scored: bool) -> Fact:
         source = self._source or ("predicted" if is_scored else "curated")

@@ -78,6 +78,12 @@ def test_name_is_the_vocabularys_or_else_a_candidates():
     assert (fact.first_name, fact.second_name) == ("CDDP", "Deaf")
 
 
+def test_variant_is_named_as_its_paper_writes_it():
+    known = {ONE: "ALPHA", DEL: "35 delG"}
+    [fact] = facts_of(annotated("AAA1 c.35delG, deafness", line(1, 2)), names=lambda _, id: known.get(id, ""))
+    assert fact.first_name == "ALPHA c.35delG"
+
+
 def test_end_that_is_not_mentioned_keeps_its_id():
     [fact] = facts_of(annotated("So. We gave cisplatin.", Relation("CID", (DRUG, "D000001"))))
     assert (fact.second_label, fact.second_id, fact.second_name) == ("Disease", "MESH:D000001", "")
