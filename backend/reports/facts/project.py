@@ -1,5 +1,6 @@
 """A project's facts as a user asks for them, and what a reader of them should be told."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import floor
@@ -13,6 +14,7 @@ from backend.loop.pool import tagging
 from backend.reports.counting import plural
 from backend.reports.coverage import missing_work
 from backend.reports.facts.precision import precision_report
+from backend.reports.publishing.export import Export
 from backend.store import Store
 from corpora.errors import UserError
 from corpora.facts import Fact
@@ -34,7 +36,7 @@ class ProjectFacts:
 
     def __iter__(self) -> Iterator[Fact]:
         store, project = self.store, self.project
-        self.warnings += missing_work(store, project)
+        self.warnings += _doubts(store, project)
         if not self.pool and self.precision is None:
             yield from reading.facts(store, project, _CURATED)
             return
@@ -81,6 +83,13 @@ class ProjectFacts:
             * bool(could)
         )
         return _CURATED
+
+
+def _doubts(store: Store, project: Project) -> list[str]:
+    """The curated facts are those of the export, and so is what may be wrong with them."""
+    export = Export(store, project)
+    deque(export.documents(), maxlen=0)
+    return [*export.doubts(), *export.disputes(), *missing_work(store, project)]
 
 
 def _percent(low: float) -> str:

@@ -89,12 +89,7 @@ class Export:
 
     def notes(self) -> list[str]:
         notes = [self._left_out(reason) for reason in self.left_out if reason in INCLUDABLE] + self.doubts()
-        if self.unsettled:
-            rule = self.selection.rule or self.project.settings.gold_rule
-            notes.append(
-                f"Curators differ on {len(self.unsettled)} task(s) that nobody has settled; "
-                f"the rule {rule!r} chose: {named(self.unsettled, cut=True)}"
-            )
+        notes += self.disputes()
         if self.unrelated:
             notes.append(
                 f"{len(self.unrelated)} task(s) were annotated without some of the project's types of relation, "
@@ -120,6 +115,15 @@ class Export:
         """The notes on tasks that somebody has to open in Label Studio before the export is whole and right."""
         unreadable = [self._left_out(reason) for reason in self.left_out if reason not in INCLUDABLE]
         return unreadable + caveat_notes(self.caveats) + self.articles.notes()
+
+    def disputes(self) -> list[str]:
+        if not self.unsettled:
+            return []
+        rule = self.selection.rule or self.project.settings.gold_rule
+        return [
+            f"Curators differ on {len(self.unsettled)} task(s) that nobody has settled; "
+            f"the rule {rule!r} chose: {named(self.unsettled, cut=True)}"
+        ]
 
     def _left_out(self, reason: str) -> str:
         ids = self.left_out[reason]

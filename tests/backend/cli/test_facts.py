@@ -7,6 +7,7 @@ import openpyxl
 import pytest
 
 from corpora.errors import UserError
+from tests.backend.curators import FIRST, SECOND, TEXT, share
 from tests.backend.tagged import PAPERS, Tagged
 
 RELATED = """\
@@ -101,3 +102,10 @@ def test_project_gives_its_finished_work_and_on_request_its_pool(run, project, s
     found = rows(run("facts", "--project", 1, "--pool", "--by-pair"), "first_name", "documents", "curated")
     assert found == [("Aspirin", "2", "1"), ("Heparin", "1", "0")]
     assert rows(run("facts", "--project", 1, "--pool", "--min-score", 0.95), "source") == [("curated",)]
+
+
+def test_project_without_relations_gives_concepts_and_names_what_is_unsettled(run, project):
+    share(project, TEXT, FIRST, SECOND)
+    done = run("facts", "--project", 1)
+    assert [name.casefold() for (name,) in rows(done, "first_name")] == ["aspirin", "asthma", "gout"]
+    assert "Curators differ on 1 task(s)" in done.stderr
