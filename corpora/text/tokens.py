@@ -4,11 +4,13 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 
 # Stored with a model, whose vocabularies are only right for the tokens it was trained on.
 VERSION = 1
 LONGEST_SENTENCE = 160
+_LONGEST_KEPT = 4000  # characters
 
 # Chinese and Japanese put no space between words, so each of their characters is a token.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
@@ -66,6 +68,17 @@ def split_sentences(text: str, tokens: Tokens, *, breaks: Iterable[int] = ()) ->
             if _starts_sentence(text, tokens, following):
                 offsets.append(tokens.starts[following])
     return cut_sentences(tokens, offsets)
+
+
+def tokens_and_sentences(text: str, breaks: Iterable[int] = ()) -> tuple[Tokens, list[range]]:
+    """Those of a short text are kept a while, since each part of a model asks for them. Change neither."""
+    return (_recent if len(text) <= _LONGEST_KEPT else _recent.__wrapped__)(text, tuple(breaks))
+
+
+@lru_cache(maxsize=192)
+def _recent(text: str, breaks: tuple[int, ...]) -> tuple[Tokens, list[range]]:
+    tokens = tokenize(text)
+    return tokens, split_sentences(text, tokens, breaks=breaks)
 
 
 def cut_sentences(tokens: Tokens, breaks: Iterable[int]) -> list[range]:
