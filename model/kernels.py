@@ -11,6 +11,7 @@ import sys
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
+from enum import EnumMeta
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar, cast
@@ -85,6 +86,8 @@ def _content(value: Any, seen: set[FunctionType]) -> Any:
         return value.co_code, value.co_names, _content(value.co_consts, seen)
     if isinstance(value, tuple):
         return [_content(part, seen) for part in value]
+    if isinstance(value, EnumMeta):
+        return repr(value.__members__)
     if isinstance(value, np.ndarray):
         return value.dtype, value.shape, value.tobytes()
     return value.__name__ if isinstance(value, ModuleType) else value

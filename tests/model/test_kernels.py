@@ -1,6 +1,7 @@
 import importlib
 import re
 import sys
+from enum import IntEnum
 
 import pytest
 
@@ -49,6 +50,11 @@ def test_a_damaged_file_is_compiled_anew(start, tmp_path, damaged):
 def test_kernels_run_where_nothing_can_be_written(start, tmp_path):
     (tmp_path / "cache").touch()
     assert [start(), start()] == [(21, True), (21, True)]
+
+
+def test_a_stamp_covers_the_values_of_an_enum():
+    one, other = (kernels._content(IntEnum("Role", names), set()) for names in ("A B", "B A"))
+    assert one != other
 
 
 def test_a_stamp_covers_the_intrinsics_and_holds_no_address_or_path():
