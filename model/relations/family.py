@@ -8,7 +8,7 @@ import numpy as np
 
 from model.relations.features.inputs import PairInputs
 from model.relations.features.pairs import Flags, Floats, Join, PairBatch
-from model.relations.stacking import BaseLogits, class_inputs, related_inputs
+from model.relations.stacking import BaseLogits, stacked_inputs
 from model.relations.weights import Dense, Linear, softmax
 
 IMPOSSIBLE = -30.0  # As a logit.
@@ -47,7 +47,8 @@ class Adjustment:
 class Family:
     """Three linear base models, and two that are stacked on them. `seen` hashes its corpora's texts.
 
-    It also reads the probabilities of the model's first `stacked_on` families.
+    It also reads the probabilities of the model's first `stacked_on` families, and the effects that the `wording`
+    tells of. `signs` has, for each class, how far its examples' sentences told of a rise (1) or a fall (-1).
     """
 
     classes: tuple[RelationClass, ...]
@@ -60,6 +61,8 @@ class Family:
     from_corrections: bool = False
     seen: frozenset[str] = frozenset()
     adjustments: tuple[Adjustment, ...] = ()
+    wording: Linear | None = None
+    signs: tuple[float, ...] = ()
 
     @cached_property
     def types(self) -> tuple[str, ...]:
@@ -77,8 +80,9 @@ class Family:
             self.mention_pairs.logits(inputs.of_mention_pairs),
             self.which.logits(inputs.of_pairs) + barred,
         )
-        related = softmax(self.related_stacked.logits(related_inputs(inputs, base)))
-        which = softmax(self.which_stacked.logits(class_inputs(inputs, base)) + barred)
+        for_related, for_class = stacked_inputs(inputs, base)
+        related = softmax(self.related_stacked.logits(for_related))
+        which = softmax(self.which_stacked.logits(for_class) + barred)
         return np.hstack([related[:, :1], related[:, 1:] * which], dtype=np.float32)
 
     def adjusted(self, inputs: PairInputs, judged: Floats) -> Floats:

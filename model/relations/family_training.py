@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from corpora.document import Document
-from corpora.relations import TypedPair, annotated_types, typed_pairs, undecided_pairs
+from corpora.entities import is_term
+from corpora.relations import UNTYPED, TypedPair, annotated_types, entity_relations
 from model.relations.family import IMPOSSIBLE, Family, RelationClass, logarithm, possible_classes
 from model.relations.features.inputs import Examples, PairInputs
 from model.relations.features.pairs import Flags, Floats, Ints, PairBatch
 from model.relations.fitting import LinearFit, refit, with_networks
-from model.relations.stacking import BaseLogits, class_inputs, related_inputs
+from model.relations.stacking import OF_RIVALS, BaseLogits, stacked_inputs
 from model.relations.weights import Linear, softmax
 
 _FOLDS = 4
@@ -18,47 +19,71 @@ _FOLDS = 4
 _LARGE = 400
 
 # How much each part of the inputs counts: the spread of the prior on its weights.
-_USUAL = {"words": 0.8, "join": 1.0, "pair": 0.8, "measures": 0.11, "polarity": 0.02, "stacked": 0.15}
+_USUAL = {
+    "words": 0.8,
+    "clauses": 0.8,
+    "join": 1.0,
+    "pair": 0.8,
+    "measures": 0.07,
+    "polarity": 0.02,
+    "statements": 0.04,
+    "wording": 0.11,
+    "stacked": 0.15,
+}
 # Some types depend far more than others on which concepts a pair has. The best of these is taken.
 RELATED = tuple(_USUAL | {"concepts": scale, "concepts in join": scale} for scale in (0.3, 0.6))
 # A narrow type, such as Treats, is told mostly by its wording. Few examples do not show that by themselves.
-_WORDING = RELATED[1] | {"words": 2.0, "measures": 0.08, "polarity": 0.1, "stacked": 0.3}
-_MENTION_PAIRS = {"words": 0.8}
+_NARROW = RELATED[1] | {"words": 2.0, "clauses": 2.0, "measures": 0.08, "polarity": 0.1}
+_NARROW |= {"statements": 0.12, "wording": 0.4, "stacked": 0.3}
+_MENTION_PAIRS = {"words": 0.7, "clauses": 0.7}
 WHICH = {
-    "words": 1.9,
-    "concepts": 0.9,
+    "words": 1.3,
+    "clauses": 1.2,
     "concepts in join": 0.9,
     "join": 2.0,
     "pair": 0.5,
     "topic": 1.3,
-    "measures": 0.03,
-    "polarity": 0.1,
+    "measures": 0.015,
+    "polarity": 0.03,
+    "statements": 0.05,
+    "wording": 0.1,
     "stacked": 0.15,
 }
+_EFFECTS = {"words": 1.0, "clauses": 1.0, "join": 1.0, "statements": 0.06, "polarity": 0.04}
 _ADJUSTMENT = {"words": 0.8, "concepts": 0.4, "join": 0.7, "pair": 1.0, "measures": 0.03, "polarity": 0.03}
-_STACKED = 0.1
+_ADJUSTMENT |= {"clauses": 0.6, "statements": 0.03}
+_STACKED = 0.04
 
 
-def right_classes(classes: Sequence[RelationClass], batch: PairBatch, documents: Sequence[Document]) -> Flags:
+def right_classes(
+    classes: Sequence[RelationClass], batch: PairBatch, documents: Sequence[Document], *, terms: bool = False
+) -> Flags:
     """(pairs, 1 + classes): what each pair may be, where the first is no relation.
 
-    A pair with no relation may still be of any type that its document does not annotate.
+    A pair with no relation may still be of any type that its document does not annotate. So may one with an end that
+    has no id, unless the documents relate `terms`: most corpora cannot.
     """
-    stated = [(typed_pairs(d), annotated_types(d), undecided_pairs(d)) for d in documents]
-    related = [{pair.ends for pair in pairs} for pairs, _, _ in stated]
-    unknown = np.array([[True, *(own.type not in types for own in classes)] for _, types, _ in stated])
+    stated = [(entity_relations(d).pairs, annotated_types(d)) for d in documents]
+    terms = terms or any(is_term(end) for pairs, _ in stated for pair in pairs for end in pair.ends)
+    related = [{pair.ends for pair in pairs} for pairs, _ in stated]
+    unknown = np.array([[True, *(own.type not in types for own in classes)] for _, types in stated])
     right: Flags = unknown[batch.document_of[batch.first]]
-    possible = possible_classes(classes, batch)
-    for row, (first, second) in enumerate(zip(batch.first.tolist(), batch.second.tolist(), strict=True)):
-        number, ids = batch.concepts[first].document, (batch.concepts[first].id, batch.concepts[second].id)
+    lacks_id = np.array([is_term(concept.id) and not terms for concept in batch.concepts])
+    right[lacks_id[batch.first] | lacks_id[batch.second]] = True
+    possible, taken = possible_classes(classes, batch), set()
+    # Of a long text's stretches, only the one where a pair is closest is known to state its relation.
+    for row in np.lexsort((batch.gap[batch.nearest], batch.apart[batch.nearest])).tolist():
+        first, second = batch.concepts[batch.first[row]], batch.concepts[batch.second[row]]
+        number, ids = first.document, (first.id, second.id)
         if (ends := (min(ids), max(ids))) in related[number]:
-            pairs, types, undecided = stated[number]
-            rules = documents[number].relation_rules
-            forward, backward = ids, (ids[1], ids[0])
-            drawn = [TypedPair.of(c.type, *(backward if c.is_backward else forward), rules) for c in classes]
+            (pairs, types), rules = stated[number], documents[number].relation_rules
+            drawn = [TypedPair.of(c.type, *ids[:: -1 if c.is_backward else 1], rules) for c in classes]
             held = possible[row] & [pair in pairs and pair.type in types for pair in drawn]
-            if held.any() or ends in undecided:
-                right[row] = [False, *held] if held.any() else True
+            if held.any() and (number, ends) not in taken:
+                right[row] = [False, *held]
+                taken.add((number, ends))
+            elif held.any() or (UNTYPED not in types and TypedPair(UNTYPED, *ends) in pairs):
+                right[row] = True
     return right
 
 
@@ -83,7 +108,7 @@ def train_family(
 
     is_large = min(is_related.sum(), (decided & ~is_related).sum()) >= _LARGE
     fits = [
-        LinearFit(pairs, scales, related_or_not) for scales in (RELATED if is_large else (*RELATED, _WORDING))
+        LinearFit(pairs, scales, related_or_not) for scales in (RELATED if is_large else (*RELATED, _NARROW))
     ]
     related, related_logits = max(
         ((fit, unseen(fit, pairs, folds, decided)) for fit in fits),
@@ -98,21 +123,36 @@ def train_family(
         unseen(which, pairs, folds, is_related) + barred,
     )
     tick()
-    given = related_inputs(inputs, base)[decided]
-    base_logit = np.eye(given.shape[1], 2, 1, np.float32)
-    related_stacked = refit(given, base_logit, related_or_not[decided], _STACKED)
+    examples = right[is_related, 1:]
+    signs = tuple(
+        (inputs.statements.signs[is_related] @ examples / (examples.sum(axis=0) + 1)).round(3).tolist()
+    )
+    for_related, for_class = stacked_inputs(inputs, base)
+    given = for_related[decided]
+    base_logit = np.eye(OF_RIVALS, 2, 1, np.float32)
+    related_stacked = refit(given[:, :OF_RIVALS], base_logit, related_or_not[decided], _STACKED)
     if is_large:
         related_stacked = with_networks(related_stacked, given, is_related[decided], seed)
-    given = class_inputs(inputs, base)[is_related]
+    given = for_class[is_related]
     base_logits = np.eye(given.shape[1], len(classes), dtype=np.float32)
+    which_stacked = refit(given, base_logits, examples, _STACKED, barred[is_related])
     return Family(
         classes,
         related.on(np.flatnonzero(decided)),
         mention_pairs.on(np.flatnonzero(decided[owners])),
         which.on(np.flatnonzero(is_related)),
         related_stacked,
-        refit(given, base_logits, right[is_related, 1:], _STACKED, barred[is_related]),
+        which_stacked,
+        wording=inputs.wording,
+        signs=signs,
     )
+
+
+def train_wording(inputs: PairInputs, right: Flags) -> Linear:
+    """It reads no concept's id or name, and so holds nothing of which pairs are related."""
+    batch = inputs.batch
+    usable = (batch.apart[batch.nearest] == 0) & ~right.all(axis=1)
+    return LinearFit(inputs.of_pairs, _EFFECTS, right).on(np.flatnonzero(usable))
 
 
 def train_adjustment(inputs: PairInputs, right: Flags, so_far: Floats) -> Linear:

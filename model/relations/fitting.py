@@ -22,7 +22,7 @@ _CURVATURE = 0.1  # Of the log loss, at a typical example.
 _LEAST_WEIGHT = 0.004
 # The bias is fitted as a measure with this value, which leaves it nearly free.
 _BIAS_SCALE = 2.0
-_NETWORKS, _UNITS, _EPOCHS = 3, 32, 15
+_NETWORKS, _UNITS, _EPOCHS = 3, 32, 10
 
 
 class LinearFit:
@@ -142,16 +142,19 @@ def refit(inputs: Floats, kept: Floats, right: Flags, scale: float, barred: np.n
 
 
 def with_networks(linear: Dense, inputs: Floats, related: Flags, seed: int) -> Dense:
-    """The mean of a linear model's logit, and of a few small networks', for whether a pair is related."""
+    """Half of a linear model's logit for whether a pair is related, and half the mean of a few small networks'.
+
+    The networks may read more inputs than it does.
+    """
     mean, unit = _standard(inputs, 1)
-    share, standardised = 1 / (_NETWORKS + 1), (inputs - mean) * unit
+    share, standardised = 0.5 / _NETWORKS, (inputs - mean) * unit
     with warnings.catch_warnings():
         # Stopping early is what keeps them from fitting the noise.
         warnings.simplefilter("ignore", ConvergenceWarning)
         networks = [
             MLPClassifier(
                 (_UNITS,),
-                alpha=0.3,
+                alpha=1.0,
                 max_iter=_EPOCHS,
                 learning_rate_init=0.002,
                 batch_size=min(256, len(inputs) // 32),
@@ -161,11 +164,10 @@ def with_networks(linear: Dense, inputs: Floats, related: Flags, seed: int) -> D
         ]
     hidden = np.hstack([network.coefs_[0] for network in networks]) * unit[:, None]
     output = np.vstack([network.coefs_[1] for network in networks]) * [0, share]
-    bias = share * (linear.bias + np.array([0, sum(network.intercepts_[1][0] for network in networks)]))
+    bias = linear.bias / 2 + [0, share * sum(network.intercepts_[1][0] for network in networks)]
     hidden_bias = np.hstack([network.intercepts_[0] for network in networks]) - mean @ hidden
-    return Dense(
-        *(part.astype(np.float32) for part in (hidden, hidden_bias, output, share * linear.direct, bias))
-    )
+    direct = np.pad(linear.direct / 2, ((0, len(hidden) - len(linear.direct)), (0, 0)))
+    return Dense(*(part.astype(np.float32) for part in (hidden, hidden_bias, output, direct, bias)))
 
 
 def _standard(values: Floats, scale: float) -> tuple[Floats, Floats]:

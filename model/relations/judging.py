@@ -8,7 +8,9 @@ from corpora.document import Document
 from corpora.labels import standard_label
 from model.relations.family import Family
 from model.relations.features.inputs import PairInputs
-from model.relations.features.pairs import Floats, Join, PairBatch, Words
+from model.relations.features.pairs import Floats, Join, PairBatch
+from model.relations.features.words import Mentions, Words
+from model.relations.weights import Linear
 
 
 def model_labels(documents: Sequence[Document], heads: Mapping[str, str] | None = None) -> dict[str, str]:
@@ -25,23 +27,26 @@ class Judging:
         families: Sequence[Family],
         documents: Sequence[Document],
         heads: Mapping[str, str] | None = None,
+        language: str = "en",
     ) -> None:
-        self._families, self._documents = families, documents
-        self._words, self._labels = Words.of(documents), model_labels(documents, heads)
+        self._families, self._words = families, Words.of(documents, language)
+        self._mentions = Mentions.of(documents, self._words, model_labels(documents, heads))
         self._judged: dict[Family, tuple[PairInputs, Floats] | None] = {}
 
-    def inputs(self, joins: Collection[Join], stacked_on: int) -> PairInputs | None:
+    def inputs(
+        self, joins: Collection[Join], stacked_on: int, wording: Linear | None = None
+    ) -> PairInputs | None:
         """None if the documents have no such pair."""
-        batch = PairBatch(self._documents, self._words, joins, self._labels)
+        batch = PairBatch(self._words, self._mentions, joins)
         if not len(batch):
             return None
         stacked = [self._stacked(family, batch) for family in self._families[:stacked_on]]
-        return PairInputs(batch, np.hstack(stacked) if stacked else None)
+        return PairInputs(batch, np.hstack(stacked) if stacked else None, wording)
 
     def judged(self, family: Family) -> tuple[PairInputs, Floats] | None:
         """The family's pairs, and their probabilities before any adjustment."""
         if family not in self._judged:
-            inputs = self.inputs(family.joins, family.stacked_on)
+            inputs = self.inputs(family.joins, family.stacked_on, family.wording)
             self._judged[family] = (inputs, family.judge(inputs)) if inputs else None
         return self._judged[family]
 
@@ -57,4 +62,5 @@ class Judging:
 
 def _names(batch: PairBatch) -> list[tuple[int, str, str]]:
     concepts, ends = batch.concepts, zip(batch.first.tolist(), batch.second.tolist(), strict=True)
-    return [(concepts[first].document, concepts[first].id, concepts[second].id) for first, second in ends]
+    stretches = batch.stretch_of.tolist()
+    return [(stretches[first], concepts[first].id, concepts[second].id) for first, second in ends]

@@ -6,17 +6,18 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from corpora.document import Document, text_hash
+from corpora.entities import mentions_by_entity
 from corpora.progress import Progress
 from corpora.relations import (
     annotated_types,
-    mentions_by_concept,
+    entity_relations,
     rule_of,
-    typed_pairs,
     with_relation_types,
 )
 from model.relations.family import Adjustment, Family, RelationClass, joins_of
 from model.relations.features.pairs import Join
 from model.relations.judging import Judging, model_labels
+from model.relations.weights import Linear
 
 # A new family needs relations in so many documents.
 _FEWEST_DOCUMENTS = 3
@@ -31,6 +32,8 @@ def learn_families(
     exclude: Collection[str],
     seed: int,
     progress: Progress,
+    language: str,
+    wording: Linear | None = None,
 ) -> tuple[Family, ...]:
     corpora = [document for source in sources for document in with_relation_types(source)]
     corrections = list(corrections)
@@ -40,7 +43,8 @@ def learn_families(
     if not corpora and not corrections:
         return parent
     steps = count(1)
-    lessons = _Lessons(seed, lambda: progress("Learning relations", next(steps), None))
+    wording = wording or next((family.wording for family in parent if family.wording), None)
+    lessons = _Lessons(seed, language, wording, lambda: progress("Learning relations", next(steps), None))
     stated = frozenset().union(*map(annotated_types, corrections))
     kept = [_without_corrections(family, stated) for family in parent]
     lasting = [family for family in kept if not family.from_corrections]
@@ -49,6 +53,17 @@ def learn_families(
     # A type that a corpus now teaches is no longer the project's own.
     own = [family for family in own if all(set(family.types).isdisjoint(other.types) for other in lasting)]
     return *lessons.teach(lasting, corrections, from_corrections=True), *own
+
+
+def learn_wording(documents: Sequence[Document], types: Sequence[str]) -> Linear:
+    """How sentences word each of these effects, the first two of which are a rise and a fall. Families read it."""
+    from model.relations.family_training import right_classes, train_wording
+
+    joins = tuple(sorted(joins_of([own for group in new_classes((), documents) for own in group])))
+    inputs = Judging((), documents).inputs(joins, 0)
+    assert inputs
+    classes = [RelationClass(name, False, joins) for name in types]
+    return train_wording(inputs, right_classes(classes, inputs.batch, documents))
 
 
 def _usable(
@@ -71,6 +86,8 @@ def _without_corrections(family: Family, types: frozenset[str]) -> Family:
 @dataclass(frozen=True)
 class _Lessons:
     seed: int
+    language: str
+    wording: Linear | None
     tick: Callable[[], None]
 
     def teach(
@@ -80,7 +97,7 @@ class _Lessons:
         taught = [self._adjusted(family, families, documents, from_corrections) for family in families]
         for classes in new_classes(families, documents):
             usable = [d for d in documents if annotated_types(d).issuperset(own.type for own in classes)]
-            if family := self._new(classes, families, usable):
+            if family := self._new(classes, families, usable, from_corrections):
                 seen = frozenset(() if from_corrections else (text_hash(d.text) for d in usable))
                 taught.append(
                     replace(family, stacked_on=len(families), from_corrections=from_corrections, seen=seen)
@@ -88,13 +105,21 @@ class _Lessons:
         return taught
 
     def _new(
-        self, classes: tuple[RelationClass, ...], earlier: Sequence[Family], documents: Sequence[Document]
+        self,
+        classes: tuple[RelationClass, ...],
+        earlier: Sequence[Family],
+        documents: Sequence[Document],
+        from_corrections: bool,
     ) -> Family | None:
         from model.relations.family_training import right_classes, train_family
 
-        if not (inputs := Judging(earlier, documents).inputs(joins_of(classes), len(earlier))):
+        if not (
+            inputs := Judging(earlier, documents, None, self.language).inputs(
+                joins_of(classes), len(earlier), self.wording
+            )
+        ):
             return None
-        right = right_classes(classes, inputs.batch, documents)
+        right = right_classes(classes, inputs.batch, documents, terms=from_corrections)
         if len(set(inputs.batch.document_of[inputs.batch.first[~right[:, 0]]])) < _FEWEST_DOCUMENTS:
             return None
         return train_family(classes, inputs, right, self.seed, self.tick)
@@ -114,10 +139,10 @@ class _Lessons:
             if not annotated_types(document).isdisjoint(family.types)
             and (from_corrections or text_hash(document.text) not in family.seen)
         ]
-        if not (judged := Judging(families, documents).judged(family)):
+        if not (judged := Judging(families, documents, None, self.language).judged(family)):
             return family
         self.tick()
-        right = right_classes(family.classes, judged[0].batch, documents)
+        right = right_classes(family.classes, judged[0].batch, documents, terms=from_corrections)
         types = frozenset().union(*map(annotated_types, documents)).intersection(family.types)
         weights = train_adjustment(judged[0], right, family.adjusted(*judged))
         adjustment = Adjustment(tuple(sorted(types)), weights, from_corrections)
@@ -132,9 +157,9 @@ def new_classes(families: Sequence[Family], documents: Sequence[Document]) -> li
     joins: defaultdict[tuple[str, bool], set[Join]] = defaultdict(set)
     pairs: defaultdict[str, set[tuple[int, tuple[str, str]]]] = defaultdict(set)
     for number, document in enumerate(documents):
-        mentions = mentions_by_concept(document)
+        mentions = mentions_by_entity(document)
         ranks = {id: (labels[spans[0].label], spans[0].start) for id, spans in mentions.items()}
-        for pair in typed_pairs(document):
+        for pair in entity_relations(document).pairs:
             if pair.type in annotated_types(document) and len(ranks.keys() & pair.ends) == 2:
                 first, second = ranks[pair.first], ranks[pair.second]
                 rule = rule_of(pair.type, document.relation_rules)

@@ -1,4 +1,4 @@
-"""A relation model: documents with concepts in, scored relations out."""
+"""A relation model: documents with mentions in, scored relations out."""
 
 import hashlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -7,8 +7,6 @@ from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from corpora.document import Document, Relation
 from corpora.errors import UserError
@@ -19,27 +17,17 @@ from model.component import Component, Request, TrainingData
 from model.pipeline import Prediction
 from model.relations import storage
 from model.relations.family import Family, joins_of
-from model.relations.features.pairs import Floats, MentionedConcept
 from model.relations.judging import Judging
 from model.relations.learning import learn_families
+from model.relations.ranking import RankedPair, ranked_pairs
+from model.relations.weights import Linear
 
 # Suggesting a relation saves an edit if it is right, and costs one if the pair has none; a wrong type does neither.
 # It is suggested when the first of those two outcomes has this share of their probability.
-THRESHOLD = 0.45
+THRESHOLD = 0.35
+# Pairs that are related with more than this probability are listed for a curator.
+PLAUSIBLE = 0.05
 _RELATED_AT_ONCE = 64  # documents
-
-
-@dataclass(frozen=True, slots=True)
-class RankedPair:
-    """Two concepts, with their types from the likeliest down. `score` is that type's probability, `related` any's."""
-
-    document: int
-    first: str
-    second: str
-    types: tuple[str, ...]
-    score: float
-    related: float
-    suggested: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +37,7 @@ class RelationModel(Component):
     kind = "relations"
 
     families: tuple[Family, ...]
+    language: str = "en"  # That of the cues which deny and hedge.
 
     @classmethod
     def fit(cls, parent: "RelationModel | None", data: TrainingData) -> "RelationModel | None":
@@ -56,9 +45,9 @@ class RelationModel(Component):
             return parent
         barred, known = {*data.exclude, *data.spans.withheld}, parent.families if parent else ()
         families = learn_families(
-            known, data.sources.values(), data.corrections, barred, data.seed, data.progress
+            known, data.sources.values(), data.corrections, barred, data.seed, data.progress, data.language
         )
-        return cls(families) if families else None
+        return cls(families, data.language) if families else None
 
     def predict(self, predictions: Iterable[Prediction], request: Request) -> Iterator[Prediction]:
         """Relate the spans of the labels that are asked for."""
@@ -141,40 +130,22 @@ class RelationModel(Component):
     ) -> Iterator[RankedPair]:
         """The pairs that are suggested, and any others that are related with more than the `plausible` probability."""
         names = {own: name for name in types if (own := self.type_named(name))}
-        families = self._asked(names)
-        judging = Judging(self.families, documents if families else (), heads)
-        for family in families:
-            if not (judged := judging.judged(family)):
-                continue
-            batch, probabilities = judged[0].batch, family.adjusted(*judged)
-            sure = _confidences(batch.concepts)
-            related = probabilities[:, 1:] * (sure[batch.first] * sure[batch.second])[:, None]
-            scores, totals = related.max(axis=1), related.sum(axis=1)
-            suggested = scores > threshold * (scores + 1 - totals)
-            for row in np.flatnonzero(
-                suggested if plausible is None else suggested | (totals > plausible)
-            ).tolist():
-                order = np.argsort(-related[row], kind="stable").tolist()
-                classes = [family.classes[n] for n in order if family.classes[n].type in names]
-                is_suggested = bool(suggested[row]) and classes[0] is family.classes[order[0]]
-                if is_suggested or plausible is not None:
-                    first, second = batch.concepts[batch.first[row]], batch.concepts[batch.second[row]]
-                    one, other = (first.spelling, second.spelling)[:: -1 if classes[0].is_backward else 1]
-                    likeliest = tuple(dict.fromkeys(names[own.type] for own in classes))
-                    score, total = round(float(scores[row]), 4), round(float(totals[row]), 4)
-                    yield RankedPair(first.document, one, other, likeliest, score, total, is_suggested)
+        if not (families := self._asked(names)):
+            return iter(())
+        judging = Judging(self.families, documents, heads, self.language)
+        return iter(ranked_pairs(judging, families, documents, names, threshold, plausible))
 
     @classmethod
     def load(cls, folder: Path, *, shared: Path | None = None, device: str | None = None) -> "RelationModel":
-        return cls(storage.read(folder))
+        return cls(*storage.read(folder))
 
     def save(self, folder: Path, *, shared: Path | None = None) -> None:
-        for name, content in storage.files(self.families).items():
+        for name, content in storage.files(self.families, self.language).items():
             (folder / name).write_bytes(content)
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(b"".join(storage.files(self.families).values())).hexdigest()[:16]
+        return hashlib.sha256(b"".join(storage.files(self.families, self.language).values())).hexdigest()[:16]
 
     def _asked(self, types: Collection[str]) -> list[Family]:
         return [family for family in self.families if any(name in types for name in family.types)]
@@ -188,18 +159,17 @@ def learn_relations(
     exclude: Collection[str] = (),
     seed: int = 0,
     progress: Progress = silent,
+    language: str = "en",
+    wording: Linear | None = None,
 ) -> RelationModel | None:
     """Learn the types that the documents annotate, and keep the parent's. None if there is then no type.
 
     What the sources teach is added for good. What earlier corrections taught of a type is replaced by what these
     teach. A correction annotates only the `relation_types` that it states. No text of a test split is used.
+    New types read the `wording` that `learn_wording` gave, or else the parent's.
     """
     known = parent.families if parent else ()
-    families = learn_families(known, (sources or {}).values(), corrections, exclude, seed, progress)
-    return parent if families is known else RelationModel(families) if families else None
-
-
-def _confidences(concepts: Sequence[MentionedConcept]) -> Floats:
-    """How sure the tagger is of each concept's surest mention. A span with no score is certain."""
-    surest = (max(1 if span.score is None else span.score for span in own.mentions) for own in concepts)
-    return np.clip(np.fromiter(surest, np.float32), 0, 1)
+    families = learn_families(
+        known, (sources or {}).values(), corrections, exclude, seed, progress, language, wording
+    )
+    return parent if families is known else RelationModel(families, language) if families else None

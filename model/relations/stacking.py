@@ -1,5 +1,6 @@
 """Stacking (Wolpert 1992): what the base models' judgements of a document's pairs say about each pair."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,8 @@ from model.relations.weights import softmax
 # A pair that is less likely than this is no step on a path between two concepts.
 _LEAST_STEP = 0.1
 _MOST_STEPS = 20
+# So many of the first inputs for whether a pair is related tell of its rivals. The base models have read the rest.
+OF_RIVALS = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,66 +27,87 @@ class BaseLogits:
 
 
 class _Graph:
-    """The probability that two concepts are related."""
+    """The pairs as edges, each in both directions."""
 
-    def __init__(self, batch: PairBatch, related: Floats) -> None:
+    def __init__(self, batch: PairBatch) -> None:
         self._size = len(batch.concepts)
         self.ends = np.concatenate([batch.first, batch.second])
         self.others = np.concatenate([batch.second, batch.first])
-        self.related = np.tile(related, 2)
-        keys = self.ends * self._size + self.others
-        order = keys.argsort()
-        self._keys, self._values = keys[order], self.related[order]
+        # A stretch's concepts are numbered together, so its edges fit a square of a flat table.
+        sizes = np.bincount(batch.stretch_of)
+        self._own = np.arange(self._size) - (sizes.cumsum() - sizes)[batch.stretch_of]
+        self._rows = sizes[batch.stretch_of].cumsum() - sizes[batch.stretch_of]
+        self._pairs = np.full((sizes**2).sum(), -1)
+        self._pairs[self._rows[self.ends] + self._own[self.others]] = np.tile(np.arange(len(batch)), 2)
 
-    def through(self, sources: Ints, targets: Ints, weights: np.ndarray | None = None) -> np.ndarray:
-        """(2, pairs): for each end of a pair, how related its `targets` are to the other end."""
+    def detours(self, sources: Ints, targets: Ints) -> tuple[Ints, Ints, Ints]:
+        """Each edge with a link from its end whose target is paired with its other end: the edge, link and pair."""
         order, counts = sources.argsort(kind="stable"), np.bincount(sources, minlength=self._size)
-        runs, links = spread(
-            (counts.cumsum() - counts)[self.ends], np.minimum(counts, _MOST_STEPS)[self.ends]
-        )
-        wanted = targets[order[links]] * self._size + self.others[runs]
-        places = self._keys.searchsorted(wanted) % len(self._keys)
-        values = self._values[places] * (self._keys[places] == wanted)
-        values = values if weights is None else values * weights[order[links]]
-        return np.bincount(runs, values, len(self.ends)).reshape(2, -1)
+        starts = counts.cumsum() - counts
+        edges, links = spread(starts[self.ends], np.minimum(counts, _MOST_STEPS)[self.ends])
+        links = order[links]
+        pairs = self._pairs[self._rows[targets[links]] + self._own[self.others[edges]]]
+        found = np.flatnonzero(pairs >= 0)
+        return edges[found], links[found], pairs[found]
+
+    def summed(self, edges: Ints, values: np.ndarray) -> np.ndarray:
+        """(2, pairs): for each end of a pair."""
+        return np.bincount(edges, values, len(self.ends)).reshape(2, -1)
 
 
-def related_inputs(inputs: PairInputs, base: BaseLogits) -> Floats:
-    """(pairs, inputs), with the pair's own base logit in front."""
-    batch, rivals, related = inputs.batch, inputs.rivals, softmax(base.related)[:, 1]
-    graph, (broader, narrower) = _Graph(batch, related), inputs.narrower
-    steps = np.flatnonzero(graph.related > _LEAST_STEP)
+def stacked_inputs(inputs: PairInputs, base: BaseLogits) -> tuple[Floats, Floats]:
+    """(pairs, inputs) for whether a pair is related and for its class, with its own base logits in front.
+
+    New inputs go at the end, where stored models do not look.
+    """
+    batch, rivals, size = inputs.batch, inputs.rivals, len(inputs.batch)
+    related, classes, graph = softmax(base.related)[:, 1], softmax(base.classes), _Graph(batch)
+    both, measures = np.tile(related, 2), inputs.of_pairs.measures
+
+    def beside(sources: Ints, targets: Ints) -> np.ndarray:
+        edges, _, pairs = graph.detours(sources, targets)
+        return graph.summed(edges, related[pairs])
+
+    steps = np.flatnonzero(both > _LEAST_STEP)
+    edges, links, far = graph.detours(graph.ends[steps], graph.others[steps])
+    near, middles = steps[links] % size, batch.label_of[graph.others[steps[links]]]
+    paths = related[near] * related[far]
     one, other = _listed_together(batch)
     company = np.bincount(one, minlength=len(batch.concepts))
-    degree = np.bincount(graph.ends, graph.related)[graph.ends].reshape(2, -1)
-    pairs = batch.pair_of[inputs.mention_pairs]
-    best = greatest(pairs, base.mention_pairs[:, 1] - base.mention_pairs[:, 0], len(batch), -20)
-    columns = [
+    listed, links, siblings = graph.detours(one, other)
+    shares = related[siblings] / company[one[links]]
+    degree = np.bincount(graph.ends, both)[graph.ends].reshape(2, -1)
+    owners = batch.pair_of[inputs.mention_pairs]
+    best = greatest(owners, base.mention_pairs[:, 1] - base.mention_pairs[:, 0], size, -20)
+    totals = np.array(rivals.totals(related))
+    strongest = greatest(edges % size * len(batch.labels) + middles, paths, size * len(batch.labels))
+    for_related = [
         base.related[:, 1] - base.related[:, 0],
         related,
         *rivals.shortfalls(related),
-        *np.log1p(rivals.totals(related)),
+        *np.log1p(totals),
         *np.log1p(degree - related),
-        np.log1p(graph.through(graph.ends[steps], graph.others[steps], graph.related[steps]).mean(axis=0)),
-        *graph.through(broader, narrower),
-        *graph.through(narrower, broader),
-        *graph.through(one, other, 1 / company[one]),
+        np.log1p(graph.summed(edges, paths).mean(axis=0)),
+        *beside(*inputs.narrower),
+        *beside(*inputs.narrower[::-1]),
+        *graph.summed(listed, shares),
         *(company[graph.ends] > 0).reshape(2, -1),
         best,
         *rivals.shortfalls(best),
-        np.log1p(np.bincount(pairs, softmax(base.mention_pairs)[:, 1])),
-        inputs.of_pairs.measures["measures"],
+        np.log1p(np.bincount(owners, softmax(base.mention_pairs)[:, 1])),
+        measures["measures"],
         inputs.stacked,
+        strongest.reshape(size, -1),
+        measures["statements"],
+        measures["wording"],
     ]
-    return np.column_stack(columns).astype(np.float32)
+    # A concept's relations tend to be of one type.
+    alike = [(np.array(rivals.totals(related * own)) / (totals + 0.5)).T for own in classes.T]
+    return _table(for_related, size), _table([np.log(classes + 1e-6), related, *alike], size)
 
 
-def class_inputs(inputs: PairInputs, base: BaseLogits) -> Floats:
-    """(pairs, inputs), with the pair's own base logits in front. A concept's relations tend to be of one type."""
-    related, classes = softmax(base.related)[:, 1], softmax(base.classes)
-    weight = np.array(inputs.rivals.totals(related)) + 0.5
-    shares = [(np.array(inputs.rivals.totals(related * own)) / weight).T for own in classes.T]
-    return np.column_stack([np.log(classes + 1e-6), related, *shares]).astype(np.float32)
+def _table(parts: Sequence[np.ndarray], size: int) -> Floats:
+    return np.concatenate([part.reshape(size, part.size // size).T for part in parts], dtype=np.float32).T
 
 
 def _listed_together(batch: PairBatch) -> tuple[Ints, Ints]:

@@ -13,8 +13,8 @@ from corpora.errors import UserError
 from model.relations.family import Adjustment, Family, RelationClass
 from model.relations.weights import Dense, Linear
 
-# Weights are only right for the cues and measures that they were fitted on. A change to those changes this.
-FORMAT = 2
+# Weights are only right for the cues and measures that they were fitted on. Each format has only added to those.
+FORMAT = 3
 PREFIX = "relations."
 _STRUCTURE, _WEIGHTS = f"{PREFIX}json", f"{PREFIX}safetensors"
 _FIRST_FORMATS_NAMES = {
@@ -27,22 +27,27 @@ _FIRST_FORMATS_NAMES = {
 _PARTS = {part.__name__: part for part in (Family, RelationClass, Adjustment, Linear, Dense)}
 
 
-def files(families: Sequence[Family]) -> dict[str, bytes]:
+def files(families: Sequence[Family], language: str) -> dict[str, bytes]:
     arrays: dict[str, np.ndarray] = {}
+    names: dict[int, str] = {}
 
     def plain(value: Any) -> Any:
         if isinstance(value, np.ndarray):
-            arrays[name := str(len(arrays))] = np.ascontiguousarray(value)
+            # Families share their wording.
+            arrays[name := names.setdefault(id(value), str(len(arrays)))] = np.ascontiguousarray(value)
             return {"array": name}
         if is_dataclass(value):
             return {type(value).__name__: {field.name: getattr(value, field.name) for field in fields(value)}}
         return {"set": sorted(value)}
 
-    structure = json.dumps({"format": FORMAT, "families": families}, default=plain) + "\n"
+    structure = (
+        json.dumps({"format": FORMAT, "language": language, "families": families}, default=plain) + "\n"
+    )
     return {_STRUCTURE: structure.encode(), _WEIGHTS: safetensors.numpy.save(arrays)}
 
 
-def read(folder: Path) -> tuple[Family, ...]:
+def read(folder: Path) -> tuple[tuple[Family, ...], str]:
+    """The families, and their language."""
     stored = json.loads((folder / _STRUCTURE).read_bytes())
     if stored["format"] > FORMAT:
         raise UserError(f"The relation model in {folder} comes from a newer Curaloop. Upgrade to use it.")
@@ -61,4 +66,4 @@ def read(folder: Path) -> tuple[Family, ...]:
                 return next((_PARTS[key](**parts[key]) for key in parts if key in _PARTS), parts)
         return value
 
-    return tuple(built(stored["families"]))
+    return tuple(built(stored["families"])), stored.get("language", "en")

@@ -3,18 +3,22 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from model.relations.features.cues import BUCKETS
-from model.relations.features.inputs import Examples
 from model.relations.features.pairs import Floats
+
+if TYPE_CHECKING:
+    from model.relations.features.inputs import Examples
 
 
 def softmax(logits: np.ndarray) -> Floats:
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    shares: Floats = odds / odds.sum(axis=1, keepdims=True)
+    by_class = np.ascontiguousarray(logits.T)  # numpy is slow along short rows.
+    odds = np.exp(by_class - by_class.max(axis=0))
+    shares: Floats = (odds / odds.sum(axis=0)).T
     return shares
 
 
@@ -37,19 +41,17 @@ class Linear:
         rows[self.buckets] = np.arange(1, len(self.buckets) + 1)
         return rows, np.vstack([np.zeros_like(self.bias), self.cues], dtype=np.float32)
 
-    def logits(self, examples: Examples) -> Floats:
+    def logits(self, examples: "Examples") -> Floats:
         """(examples, classes)"""
+        from model.relations.features.sums import summed
+
         logits = np.tile(self.bias, (examples.size, 1))
         for name, weights in self.measures.items():
             logits += examples.measures[name] @ weights
         rows, table = self._table
         for name, scale in self.scales.items():
             block = examples.blocks[name]
-            counts = np.bincount(block.cues.rows, minlength=block.cues.size)
-            filled, sums = np.flatnonzero(counts), np.zeros((len(counts), len(self.bias)), np.float32)
-            weights = table.take(rows.take(block.cues.buckets), axis=0)
-            sums[filled] = np.add.reduceat(weights, (counts.cumsum() - counts)[filled])
-            sums *= scale / np.maximum(counts, 1)[:, None] ** 0.5
+            sums = scale * summed(block.cues.edges, block.cues.buckets, rows, table)
             for own in block.rows:
                 logits += sums[own]
         return logits
@@ -66,7 +68,8 @@ class Dense:
     bias: Floats
 
     def logits(self, inputs: Floats) -> Floats:
-        """(examples, classes)"""
+        """(examples, classes). Inputs that came after it was fitted are the last, and are left out."""
+        inputs = inputs[:, : len(self.direct)]
         hidden = np.maximum(inputs @ self.hidden + self.hidden_bias, 0)
         logits: Floats = hidden @ self.output + inputs @ self.direct + self.bias
         return logits

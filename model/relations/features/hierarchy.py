@@ -4,7 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from model.relations.features.pairs import Ints, PairBatch, code
+from model.relations.features.pairs import Ints, PairBatch
+from model.relations.features.words import code
 from model.vocabularies.shipped import shipped_vocabularies
 from model.vocabularies.vocabulary import Vocabulary
 

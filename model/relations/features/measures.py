@@ -24,7 +24,7 @@ class Rivals:
         count, first, second = len(batch.labels), batch.first, batch.second
         labels = batch.label_of
         self._sides = np.concatenate([first * count + labels[second], second * count + labels[first]])
-        self._kinds = (batch.document_of[first] * count + labels[first]) * count + labels[second]
+        self._kinds = (batch.stretch_of[first] * count + labels[first]) * count + labels[second]
         self._size = len(batch.concepts) * count
 
     def shortfalls(self, values: Numbers) -> list[Numbers]:
@@ -42,7 +42,7 @@ class Rivals:
 
 def concept_measures(batch: PairBatch) -> Floats:
     """(concepts, measures)"""
-    size, owners, documents = len(batch.concepts), batch.concept_of, batch.document_of
+    size, owners, documents = len(batch.concepts), batch.concept_of, batch.stretch_of
     firsts = batch.words.first_sentences
     length = np.diff(firsts)[documents]
     sentence = batch.sentence_of - firsts[documents[owners]]
@@ -77,9 +77,10 @@ def concept_measures(batch: PairBatch) -> Floats:
 def narrower_concepts(batch: PairBatch) -> tuple[Ints, Ints]:
     """Each concept with each of its document's that is more specific: below it in MeSH, or with a longer name."""
     peers = defaultdict(list)
-    for number, (concept, own) in enumerate(zip(batch.concepts, id_codes(batch).tolist(), strict=True)):
+    ids, stretches = id_codes(batch).tolist(), batch.stretch_of.tolist()
+    for number, (concept, own, stretch) in enumerate(zip(batch.concepts, ids, stretches, strict=True)):
         above = ancestor_codes(concept.id, concept.label)
-        peers[concept.document, concept.label].append((number, own, above, concept.name))
+        peers[stretch, concept.label].append((number, own, above, concept.name))
     found = [
         (broad, narrow)
         for members in peers.values()
@@ -95,7 +96,7 @@ def pair_measures(batch: PairBatch, rivals: Rivals, narrower: tuple[Ints, Ints])
     """(pairs, measures)"""
     size, pairs, nearest, first, second = len(batch), batch.pair_of, batch.nearest, batch.first, batch.second
     together, firsts = batch.apart == 0, batch.words.first_sentences
-    documents = batch.document_of[first][pairs]
+    documents = batch.stretch_of[first][pairs]
     sentence = batch.sentence_of[batch.later]
     is_adjacent = together & (batch.later - batch.earlier == 1)
     shared, neighbouring, adjacent, close, forward, in_title, at_end = (
@@ -121,7 +122,7 @@ def pair_measures(batch: PairBatch, rivals: Rivals, narrower: tuple[Ints, Ints])
         batch.forward[nearest],
         shared - concepts[first, 0],
         shared - concepts[second, 0],
-        np.log(np.diff(firsts)[batch.document_of[first]]),
+        np.log(np.diff(firsts)[batch.stretch_of[first]]),
         batch.label_of[first] == batch.label_of[second],
         *rivals.shortfalls(shared),
         *rivals.shortfalls(closeness),

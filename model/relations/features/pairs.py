@@ -1,18 +1,14 @@
-"""Laying a batch of documents out in flat arrays: words, mentions, concepts, and the pairs worth judging."""
+"""Laying one family's view of a batch out in flat arrays: its mentions, concepts, and the pairs worth judging."""
 
-import zlib
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import chain
+from collections.abc import Collection
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
-from corpora.concepts import normalise
-from corpora.document import Document, Span
-from corpora.text.tokens import split_sentences, tokenize
-from corpora.variants import told_apart
+from model.relations.features.roles import Role
+from model.relations.features.words import Mentions, Words, code
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
@@ -20,19 +16,9 @@ Flags = NDArray[np.bool_]
 # Two labels, in alphabetical order.
 Join = tuple[str, str]
 
-# A mention is paired with so many of those after it, which keeps the time linear in an article's length.
+# A mention is paired with so many of those after it.
 _REACH = 60
-_STEM = 6  # letters
-
-
-@lru_cache(maxsize=100_000)
-def code(name: str) -> int:
-    return zlib.crc32(name.encode(errors="replace"))
-
-
-@lru_cache(maxsize=100_000)
-def word_code(word: str) -> int:
-    return code("0" if word.isdigit() else word.lower()[:_STEM])
+_AROUND = 3  # words
 
 
 def spread(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
@@ -41,101 +27,32 @@ def spread(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     return runs, np.arange(len(runs)) + (starts - counts.cumsum() + counts)[runs]
 
 
-@dataclass(frozen=True, slots=True)
-class Words:
-    """The tokens of some documents, one after another. Offsets count on from one text to the next."""
-
-    codes: Ints
-    starts: Ints
-    ends: Ints
-    sentences: Ints
-    # For each document, and once more for the end of the last.
-    first_characters: list[int]
-    first_sentences: Ints
-
-    @classmethod
-    def of(cls, documents: Sequence[Document]) -> "Words":
-        texts = [tokenize(document.text) for document in documents]
-        sentences = [
-            split_sentences(document.text, tokens, breaks=[passage.start for passage in document.passages])
-            for document, tokens in zip(documents, texts, strict=True)
-        ]
-        offsets = np.cumsum([0, *(len(document.text) + 1 for document in documents)])
-        shifts = offsets[:-1].repeat(list(map(len, texts)))
-        lengths = np.fromiter(map(len, chain(*sentences)), np.int64)
-        return cls(
-            np.fromiter(map(word_code, chain(*(tokens.words for tokens in texts))), np.int64),
-            np.fromiter(chain(*(tokens.starts for tokens in texts)), np.int64) + shifts,
-            np.fromiter(chain(*(tokens.ends for tokens in texts)), np.int64) + shifts,
-            np.arange(len(lengths)).repeat(lengths),
-            offsets.tolist(),
-            np.cumsum([0, *map(len, sentences)]),
-        )
-
-
-@dataclass(frozen=True, slots=True)
-class MentionedConcept:
-    document: int
-    id: str
-    label: str
-    # The id as its first mention spells it, and that mention's words.
-    spelling: str
-    name: str
-    mentions: list[Span]
-
-
 class PairBatch:
-    """The pairs of concepts whose labels are among `joins`. Spans of other labels are plain words.
+    """The pairs of concepts, within a stretch, whose labels are among `joins`. Spans of other labels are plain words.
 
-    `heads` gives the model's label for a span's. A pair's `first` concept has the label that sorts first, or
-    else is mentioned first. A mention pair is one mention of each, `earlier` and `later`.
+    A pair's `first` concept has the label that sorts first, or else is mentioned first. A mention pair is one
+    mention of each, `earlier` and `later`.
     """
 
-    def __init__(
-        self,
-        documents: Sequence[Document],
-        words: Words,
-        joins: Collection[Join],
-        heads: Mapping[str, str],
-    ) -> None:
-        self.words = words
-        self.labels = sorted({label for join in joins for label in join})
-        self.concepts: list[MentionedConcept] = []
-        self._read_mentions(documents, {own: head for own, head in heads.items() if head in self.labels})
-        self.document_of = np.array([concept.document for concept in self.concepts], np.int64)
-        self.label_of = np.array([self.labels.index(concept.label) for concept in self.concepts], np.int64)
+    def __init__(self, words: Words, mentions: Mentions, joins: Collection[Join]) -> None:
+        self.words, self.labels = words, sorted({label for join in joins for label in join})
+        numbers = {label: number for number, label in enumerate(self.labels)}
+        labels = np.array([numbers.get(concept.label, -1) for concept in mentions.concepts], np.int64)
+        is_read = labels >= 0
+        self.concepts = list(compress(mentions.concepts, is_read.tolist()))
+        self.label_of, self.stretch_of = labels[is_read], mentions.stretches[is_read]
+        self.document_of, self.sureness = words.documents[self.stretch_of], mentions.sureness[is_read]
         self.label_codes = np.array(list(map(code, self.labels)), np.int64)[self.label_of]
+        own = np.flatnonzero(is_read[mentions.concept_of])
+        self.concept_of = (is_read.cumsum() - 1)[mentions.concept_of[own]]
+        self.starts, self.ends = mentions.starts[own], mentions.ends[own]
+        self.id_counts, self.assertions = mentions.id_counts[own], mentions.assertions[own]
+        self.sentence_of = words.sentences[self.starts]
         self._mask_mentions()
         self._pair(joins)
 
     def __len__(self) -> int:
         return len(self.first)
-
-    def _read_mentions(self, documents: Sequence[Document], heads: Mapping[str, str]) -> None:
-        """A span with several ids is one mention of each, and a span with no token is none."""
-        rows = []
-        for number, document in enumerate(documents):
-            known: dict[str, int] = {}
-            offset = self.words.first_characters[number]
-            for span in sorted(told_apart(document).spans, key=lambda span: span.start):
-                name = document.text[span.start : span.end].lower()
-                if span.label not in heads or not (name[:1].isalnum() or tokenize(name)):
-                    continue
-                for spelling in span.concepts:
-                    if (id := normalise(spelling, span.label)) not in known:
-                        known[id] = len(self.concepts)
-                        self.concepts.append(
-                            MentionedConcept(number, id, heads[span.label], spelling, name, [])
-                        )
-                    self.concepts[known[id]].mentions.append(span)
-                    rows.append((known[id], offset + span.start, offset + span.end, len(span.concepts)))
-        concepts, starts, ends, ids = np.array(rows, np.int64).reshape(-1, 4).T
-        self.starts, self.ends = (
-            self.words.ends.searchsorted(starts, "right"),
-            self.words.starts.searchsorted(ends),
-        )
-        self.concept_of, self.id_counts = concepts, ids
-        self.sentence_of = self.words.sentences[self.starts]
 
     def _mask_mentions(self) -> None:
         """`masked` has the words with each mention as one token, its label, which stands at its `place`."""
@@ -145,10 +62,22 @@ class PairBatch:
         masked[self.starts] = self.label_codes[self.concept_of]
         self.masked, self.masked_sentences = masked[kept], self.words.sentences[kept]
         self.place = (kept.cumsum() - 1)[self.starts]
+        self.masked_roles, self.masked_kinds = self.words.roles[kept], self.words.kinds[kept]
+        self.masked_roles[self.place] = Role.MENTION
+
+    @cached_property
+    def beside(self) -> dict[int, Ints]:
+        """For -1 and 1, (distances, mentions): the words before or after each mention, or 0 outside its sentence."""
+        words, sentences = (
+            np.pad(self.masked, _AROUND),
+            np.pad(self.masked_sentences, _AROUND, constant_values=-1),
+        )
+        places = {step: self.place + _AROUND + step * np.arange(1, _AROUND + 1)[:, None] for step in (-1, 1)}
+        return {step: words[there] * (sentences[there] == self.sentence_of) for step, there in places.items()}
 
     def _pair(self, joins: Collection[Join]) -> None:
-        mentions, documents = np.arange(len(self.concept_of)), self.document_of[self.concept_of]
-        following = np.minimum(documents.searchsorted(documents, "right") - mentions - 1, _REACH)
+        mentions, stretches = np.arange(len(self.concept_of)), self.stretch_of[self.concept_of]
+        following = np.minimum(stretches.searchsorted(stretches, "right") - mentions - 1, _REACH)
         earlier, later = spread(mentions + 1, following)
         one, other = self.concept_of[earlier], self.concept_of[later]
         rank = self.label_of * len(self.concepts) + np.arange(len(self.concepts))

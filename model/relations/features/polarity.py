@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from model.relations.features.pairs import Flags, Floats, Ints, PairBatch, word_code
+from model.relations.features.pairs import Flags, Floats, Ints, PairBatch
+from model.relations.features.words import word_code
 
 # A word stands for all that share its first six letters.
 _CLASSES = {

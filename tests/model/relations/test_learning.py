@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from corpora.document import Relation, text_hash
+from corpora.document import Relation, RelationRule, text_hash
 from corpora.scoring.relations import relation_scores
 from model.relations import RelationModel, learn_relations
 from tests.model.relations.invented import abstracts
@@ -91,6 +91,43 @@ def test_two_types_that_share_their_pairs_are_both_suggested():
     assert sorted((r.type, r.arguments) for r in found) == [
         (r.type, r.arguments) for r in documents[0].relations
     ]
+
+
+def test_type_is_learned_between_mentions_that_have_no_ids():
+    def bare(document):
+        names = {s.concepts[0]: f"“{document.text[s.start : s.end]}”" for s in document.spans}
+        relations = tuple(
+            replace(r, arguments=tuple(map(names.get, r.arguments))) for r in document.relations
+        )
+        return replace(
+            document, spans=tuple(replace(s, concepts=()) for s in document.spans), relations=relations
+        )
+
+    model, [new] = (
+        learn_relations(corrections=map(bare, abstracts(12, "Treats"))),
+        abstracts(1, "Treats", seed=3),
+    )
+    [[found]] = model.suggest([bare(new)], ["Treats"])
+    assert found.arguments == bare(new).relations[0].arguments
+
+
+def test_type_with_no_direction_is_learned_from_lines_drawn_either_way():
+    rules = {"Regulates": RelationRule(directed=False)}
+    [family] = learn_relations(corrections=abstracts(12, "Regulates", relation_rules=rules)).families
+    assert [own.is_backward for own in family.classes] == [False]
+
+
+def test_rise_and_fall_are_not_both_suggested_for_one_pair():
+    def called(name, seed):
+        return [
+            replace(d, relations=(replace(d.relations[0], type=name),), relation_types=(name,))
+            for d in abstracts(12, "CID", seed=seed)
+        ]
+
+    model = learn_relations(sources={"up": called("CID", 1), "down": called("Negative_Correlation", 2)})
+    document = abstracts(1, seed=3)
+    assert [len(model.suggest(document, [name])[0]) for name in model.types] == [1, 1]
+    assert len(model.suggest(document, model.types)[0]) == 1
 
 
 def test_test_and_excluded_texts_are_not_learned_from():

@@ -7,7 +7,8 @@ from corpora.document import Document, Span
 from corpora.errors import UserError
 from model import Tagger, train
 from model.relations import learn_relations
-from model.relations.features.pairs import PairBatch, Words
+from model.relations.features.pairs import PairBatch
+from model.relations.features.words import Mentions, Words
 from tests.model.invented import small
 from tests.model.relations.invented import abstracts, marked
 
@@ -23,10 +24,14 @@ def suggest(tagger, *documents, types=("CID",), **options):
     return tagger.relations.suggest(documents, types, **options)
 
 
+def chemical_disease_pairs(documents):
+    words, labels = Words.of(documents), {label: label for label in ("Chemical", "Disease", "Gene")}
+    return PairBatch(words, Mentions.of(documents, words, labels), {("Chemical", "Disease")})
+
+
 def test_mention_pairs_are_those_of_every_two_mentions_with_the_nearest_first():
     documents = [marked("Now d1 and c2 and d3. Then c2 by d1 or g4."), Document(""), marked("So c2 d1 c2")]
-    labels = {label: label for label in ("Chemical", "Disease", "Gene")}
-    batch = PairBatch(documents, Words.of(documents), {("Chemical", "Disease")}, labels)
+    batch = chemical_disease_pairs(documents)
     found = {
         (batch.concepts[first].document, batch.concepts[first].name, batch.concepts[second].name): (
             np.column_stack([batch.apart, batch.gap])[batch.pair_of == row].tolist()
@@ -55,13 +60,42 @@ def test_odd_spans_are_no_fault(tagger):
     documents = [Document(text, spans=(*spans, Span(1, 2, "Disease"))) for text in ("  ", "ab", "\ud800 ")]
     for some in (documents, documents[:1]):
         for found in suggest(tagger, *some, threshold=0):
-            assert {relation.arguments for relation in found} <= {("X:1", "X:3"), ("X:2", "X:3")}
+            assert {relation.arguments for relation in found} <= {
+                (one, other) for one in ("X:1", "X:2") for other in ("X:3", "X:1", "“b”") if one != other
+            }
 
 
 def test_pairs_grow_in_step_with_an_articles_length():
     article = [marked(" ".join(f"Then c{n} caused d{n}." for n in range(2000)))]
-    labels = {"Chemical": "Chemical", "Disease": "Disease"}
-    assert len(PairBatch(article, Words.of(article), {("Chemical", "Disease")}, labels)) <= 2000 * 60
+    assert len(chemical_disease_pairs(article)) <= 2000 * 60
+
+
+def test_long_text_is_cut_where_its_topic_changes():
+    topics = [
+        " ".join(f"Then {a}x {a}{b} {a}z {b}{a}." for b in "abcde" * 10)
+        for a in ("lung", "skin", "bone", "hair")
+    ]
+    assert Words.of([Document(" ".join(topics))]).first_sentences.tolist() == [0, 50, 100, 150, 200]
+
+
+def test_pair_that_recurs_in_a_long_text_is_suggested_once(tagger):
+    long = marked(" ".join([CAUSED.text] * 200))
+    assert len(Words.of([long]).documents) > 1
+    pairs = [(pair.first, pair.second) for pair in tagger.relations.rank([long], ["CID"], plausible=0)]
+    assert len(pairs) == len(set(pairs)) == 4
+
+
+def test_mention_with_no_id_is_related_by_its_term(tagger):
+    spans = (CAUSED.spans[0], replace(CAUSED.spans[1], concepts=()), *CAUSED.spans[2:])
+    [[found]] = suggest(tagger, replace(CAUSED, spans=spans))
+    assert found.arguments == ("X:c1", "“d2”")
+
+
+def test_denied_pair_is_listed_and_never_suggested(tagger):
+    document = marked("There was no sign that c1 caused d2.")
+    [pair] = tagger.relations.rank([document], ["CID"], threshold=0, plausible=0)
+    assert not pair.suggested
+    assert 0 < pair.related <= 0.1
 
 
 def test_types_and_labels_may_have_the_callers_names(tagger):
