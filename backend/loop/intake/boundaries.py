@@ -9,7 +9,7 @@ from backend.domain.provenance import COVERS, DERIVED, UNTOUCHED
 from corpora import Document, Span
 from corpora.concepts import concept_set
 from corpora.document import Relation
-from corpora.relations import CONCEPTS, concept_relations
+from corpora.relations import CONCEPTS, entity_relations
 from corpora.text.layer import Layer
 
 
@@ -62,8 +62,8 @@ def with_lines_put_back(document: Document, before: Document) -> Document:
             back.append(replace(line, arguments=ends, attributes={**line.attributes, DERIVED: "boundary"}))
     if not back:
         return document
-    related = {pair.ends for pair in concept_relations(document).pairs}
-    sources = concept_relations(replace(document, relations=tuple(back))).sources
+    related = {pair.ends for pair in entity_relations(document).pairs}
+    sources = entity_relations(replace(document, relations=tuple(back))).sources
     said = {id(line) for pair, lines in sources.items() if pair.ends in related for line in lines}
     several = {span.id for span in document.spans if len(span.concepts) > 1}
     kept = (

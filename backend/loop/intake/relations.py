@@ -15,16 +15,15 @@ from backend.loop.intake.boundaries import with_lines_put_back
 from backend.loop.layers.opinions import place_of
 from corpora import Document
 from corpora.document import Relation
+from corpora.entities import mentions_by_entity
 from corpora.labels import standard_label
 from corpora.relations import (
     CONCEPTS,
     UNTYPED,
     TypedPair,
-    concept_relations,
-    mentions_by_concept,
+    entity_relations,
     rule_of,
     standard_type,
-    typed_pairs,
 )
 
 
@@ -83,15 +82,15 @@ def annotated_relation_types(
 
 
 def still_lost(lost: Sequence[Relation], document: Document) -> tuple[Relation, ...]:
-    """Those of these relations whose concepts the document has and does not relate."""
+    """Those of these relations whose entities the document has and does not relate."""
     if not lost:
         return ()
-    concepts, related = mentions_by_concept(document), {pair.ends for pair in typed_pairs(document)}
+    entities, related = mentions_by_entity(document), {pair.ends for pair in entity_relations(document).pairs}
     by_pair = {TypedPair.stated_by(relation, document.relation_rules): relation for relation in lost}
     return tuple(
         relation
         for pair, relation in by_pair.items()
-        if pair.ends not in related and all(concept in concepts for concept in pair.ends)
+        if pair.ends not in related and all(end in entities for end in pair.ends)
     )
 
 
@@ -146,6 +145,6 @@ def _gone_with_a_span(before: Document, document: Document) -> Iterator[Relation
     places = {place_of(span): span.id for span in before.spans}
     remaining = {span.id or places.get(place_of(span)) for span in document.spans}
     remaining.update(id for span in document.spans for id in span.provenance.get(COVERS, ()))
-    for pair, sources in concept_relations(before).sources.items():
+    for pair, sources in entity_relations(before).sources.items():
         if not any(remaining.issuperset(source.arguments) for source in sources):
             yield Relation(sources[0].type, (pair.first, pair.second))

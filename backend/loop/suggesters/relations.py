@@ -1,4 +1,4 @@
-"""The step that relates a document's concepts, and the lines that show its relations."""
+"""The step that relates a document's entities, and the lines that show its relations."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -10,8 +10,9 @@ from backend.domain.suggestions import Line
 from backend.loop.versions.starters import starter_card
 from corpora import Document
 from corpora.document import Relation, RelationRules
+from corpora.entities import entity_key, mentions_by_entity
 from corpora.relation_mentions import best_mentions
-from corpora.relations import SCORE, concept_relations, ruled, under_rules
+from corpora.relations import SCORE, entity_relations, ruled, under_rules
 from model.card import STARTER
 from model.pipeline import DocumentStep, Prediction
 from model.relations.relation_model import RankedPair, RelationModel
@@ -59,15 +60,14 @@ class RelationStep(DocumentStep):
         if self.model is None:
             return []
         found = self.model.rank([document], self._names, heads=self.heads, plausible=plausible)
-        labels = {id: span.label for span in document.spans for id in span.concepts}
+        labels = {key: spans[0].label for key, spans in mentions_by_entity(document).items()}
         return sorted(filter(None, (self._fitting(pair, labels) for pair in found)), key=lambda p: -p.related)
 
     def _fitting(self, pair: RankedPair, labels: Mapping[str, str]) -> RankedPair | None:
         """With the project's names for those of its types that join its labels, and in the order of the likeliest."""
         ends, given = (pair.first, pair.second), [self._names[head] for head in pair.types]
-        lines = (
-            ruled(Relation(name, ends), [labels.get(end, "") for end in ends], self.rules) for name in given
-        )
+        joined = [labels.get(end) or labels.get(entity_key(end), "") for end in ends]
+        lines = (ruled(Relation(name, ends), joined, self.rules) for name in given)
         if not (fit := [line for line, name in zip(lines, given, strict=True) if line.type == name]):
             return None
         (first, second), types = fit[0].arguments, tuple(line.type for line in fit)
@@ -98,7 +98,7 @@ def starter_relations(language: str) -> RelationModel | None:
 
 def lines(document: Document) -> tuple[Line, ...]:
     """Each relation between the two spans that best show it, in the order of the text. One with no two is left out."""
-    pairs = concept_relations(document).pairs
+    pairs = entity_relations(document).pairs
     numbers = {id(span): number for number, span in enumerate(document.spans)}
     ends = best_mentions(document, pairs)
     rules = document.relation_rules

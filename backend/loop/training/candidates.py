@@ -8,6 +8,7 @@ from backend.domain.learning.runs import RunKind, TrainingOptions
 from backend.domain.learning.versions import NO_MODEL, is_starter
 from backend.domain.projects import Project
 from backend.library.vectors import load_vectors
+from backend.loop.labels import relabelled
 from backend.loop.mending.rules import Guidelines
 from backend.loop.suggesters.relations import relation_model
 from backend.loop.training.sources import LinkedSources, corpus_documents, training_dictionaries
@@ -94,8 +95,13 @@ def train_candidate(
     relations = learn_relations(
         start,
         sources=documents,
-        corrections=gold.taught,
+        # With the ids that were carried over from other mentions, which `taught` lacks.
+        corrections=[
+            relabelled(replace(document, split=None), sources.heads, sources.relation_types)
+            for document in gold.corrections
+        ],
         exclude=gold.barred,
+        language=settings.language,
         seed=options.seed,
         progress=progress,
     )

@@ -7,6 +7,7 @@ from backend.loop.gold.resolving import ResolvedTask
 from backend.reports.audit.findings import Doubt, combine
 from corpora import Document, Span
 from corpora.document import Relation
+from corpora.labels import STANDARD_LABELS, standard_label
 from corpora.relation_mentions import best_mentions
 from corpora.relations import UNTYPED, TypedPair, concept_relations, drawn_between, undecided_pairs
 
@@ -50,16 +51,21 @@ def _lost(task: ResolvedTask, document: Document) -> Iterator[Doubt]:
 
 
 def _vague_lines(document: Document, *, has_ids: bool) -> Iterator[Doubt]:
-    """In a project that gives no ids, a line between two mentions is all that is meant."""
+    """In a project or under a label that has no ids, a line between two terms is all that is meant."""
     found, spans = concept_relations(document), {span.id: span for span in document.spans}
     undecided = undecided_pairs(document) if document.relation_types else frozenset()
     untyped = [r for pair, own in found.sources.items() for r in own if pair.ends in undecided]
+    linked = {
+        span.label
+        for span in document.spans
+        if span.concepts or standard_label(span.label) in STANDARD_LABELS
+    }
     for line in document.relations:
         if not (ends := drawn_between(line, spans)):
             continue
-        if has_ids and line in found.without_id:
+        if has_ids and (bare := [end for end in ends if not end.concepts and end.label in linked]):
             cure = "has an end with no id, so PubTator and BioC files cannot hold it."
-            yield _doubt(document, line, ends, next(end for end in ends if not end.concepts), 0.8, cure)
+            yield _doubt(document, line, ends, bare[0], 0.8, cure)
         elif DERIVED in line.attributes:
             cure = "was kept when a mention was marked again. If it is wrong, draw it, save, and remove it."
             yield _doubt(document, line, ends, ends[0], 0.4, cure)

@@ -20,10 +20,6 @@ def check_relations(project: Project) -> Iterator[Check]:
     elif not project.schema.suggested_relations:
         fix = f"`curaloop project set {project.studio_id} --relations on` suggests and learns them."
         yield Check("relations", "ok", f"Those that curators draw are only exported: {types}.", fix)
-    elif not config.has_concept_box:
-        found = "The label config has no concept box, so they are not learned, and PubTator cannot hold them."
-        fix = f'Add <TextArea name="concept" toName="{config.texts[-1].name}" perRegion="true"/> to it.'
-        yield Check("relations", "warning", found, fix)
     else:
         yield Check(
             "relations", "ok", f"They are suggested and learned: {types}.", lines_advice(project.label_config)

@@ -9,12 +9,14 @@ import model
 from backend.library.importing import import_corpus
 from backend.loop import projects
 from backend.loop.gold.held_out import is_held_out
-from backend.loop.suggesters.relations import RelationStep
+from backend.loop.gold.resolving import resolve
+from backend.loop.suggesters.relations import RelationStep, lines
 from backend.loop.training import gate
 from backend.loop.training.due import outlook
 from backend.loop.training.effort import Effort
 from backend.loop.training.sources import corpus_documents, linked
 from backend.loop.training.training_set import training_set
+from backend.reports.audit.relations import relation_doubts
 from corpora import Document, Span
 from corpora.document import Relation, RelationRule, text_hash
 from corpora.scoring import Counts
@@ -30,6 +32,7 @@ from tests.backend.lines import (
     pairs,
     suggest_always,
 )
+from tests.backend.requests import region
 from tests.backend.trainings import train
 
 DRUGS, ILLS = (
@@ -85,6 +88,27 @@ def test_update_learns_a_type_that_no_corpus_has_and_the_gate_promotes_it_for_th
     assert after["f1"] > 0.8
     new = LinedTask(project, "Morphine was unrelated to asthma. Heparin relieved gout in a clinic.")
     assert new.shown() == [("Heparin", "gout", "treats")]
+
+
+def test_type_is_learned_and_drawn_for_a_label_that_has_no_vocabulary(project):
+    project.config = config_relating("improves", labels=("Disease", "Chemical", "Outcome"))
+    project.setup('{"relation": "improves=Chemical:Outcome"}')
+
+    def marked(number):
+        drug, other = DRUGS[number % 4], DRUGS[(number + 1) % 4]
+        parts = [f"{drug} improved survival in ward {number}.", f"{other} was listed under sleep."]
+        task = LinedTask(project, " ".join(parts[:: 1 if number % 3 else -1]))
+        for words in ("survival", "sleep"):
+            task.result.append(region(task.text, words, "Outcome"))
+        task.draw("survival", drug)
+        return task
+
+    saved = [task.save() for task in map(marked, range(12))]
+    assert list(relation_doubts(next(iter(resolve(project.store, project.stored))))) == []
+    learned = learn_relations(corrections=taught(project).taught)
+    step = RelationStep(learned, {"improves": "improves"}, {}, project.stored.schema.relation_rules)
+    new = step.apply(replace(saved[1], relations=()))
+    assert [(line.type, line.concepts) for line in lines(new)] == [("improves", (HEPARIN, "“survival”"))]
 
 
 def test_model_learns_an_undirected_type_as_one_class_and_only_between_its_labels(project, suggester):
