@@ -1,14 +1,16 @@
 """The relation model's accuracy, the edits that it saves, its time, and what it learns from corrections.
 
-    python -m benchmarks.accuracy.relations --data DIR [test] [time] [dev]
+    python -m benchmarks.accuracy.relations --data DIR [test] [sentences] [time] [dev]
 
-`test` scores the starter on the test splits of BC5CDR and BioRED, and `time` compares tagging with and without
-relations. `dev` trains on the train splits alone, chooses the threshold, and tries updates. Seeds are 0.
+`test` scores the starter on the test splits of BC5CDR and BioRED, apart and joined into long texts. `sentences` tries
+it on invented sentences, and `time` compares tagging with and without relations. `dev` trains on the train splits
+alone, chooses the threshold, and tries updates. Seeds are 0.
 """
 
 import argparse
 import random
 import time
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,19 +18,33 @@ import numpy as np
 
 from backend.loop.vocabularies.retired import with_current_ids
 from benchmarks.machine import hardware
-from benchmarks.starter.starter_relations import read_relation_corpora
-from corpora.document import Relation
-from corpora.relations import BIORED_RELATION_TYPES, CID, SCORE, mentions_by_concept, typed_pairs
+from benchmarks.starter.starter_relations import (
+    read_relation_corpora,
+    starter_wording,
+    with_altered_sentences,
+)
+from corpora.document import Document, Relation
+from corpora.entities import entity_key, mentions_by_entity
+from corpora.relations import (
+    BIORED_RELATION_TYPES,
+    CID,
+    SCORE,
+    entity_relations,
+    mentions_by_concept,
+    typed_pairs,
+)
 from corpora.scoring.relations import RelationEdits, relation_edits, relation_scores
 from model import Tagger
 from model.relations import learn_relations
-from model.relations.relation_model import THRESHOLD
+from model.relations.relation_model import PLAUSIBLE, THRESHOLD
 
 TYPES = {"bc5cdr": (CID,), "biored": BIORED_RELATION_TYPES}
-THRESHOLDS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65)
+THRESHOLDS = (0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6)
 # Removing a line is one click and drawing one is several, so of costs this close the lowest threshold is taken.
-AS_GOOD = 1.02
+AS_GOOD = 1.05
 CORRECTIONS = (10, 30, 100)
+JOINED = 20
+SENTENCES = Path(__file__).with_name("relation_sentences.tsv")
 
 
 def suggested(model, documents, types, **options):
@@ -73,7 +89,31 @@ def calibration_error(gold, predicted):
     return np.abs(np.bincount((scores * 10).astype(int), scores - right)).sum() / len(scores)
 
 
-def test(corpora):
+def curators_list(model, gold, types):
+    """The pairs that the curator's page lists."""
+    listed = {
+        (p.document, *sorted(map(entity_key, (p.first, p.second))))
+        for p in model.rank(gold, types, plausible=PLAUSIBLE)
+    }
+    wanted = {(number, *pair.ends) for number, document in enumerate(gold) for pair in typed_pairs(document)}
+    share = len(listed & wanted) / len(wanted)
+    print(f"  the list has {len(listed) / len(gold):.1f} pairs an abstract, and {share:.1%} of the relations")
+
+
+def joined(documents, gap):
+    """As one text, with no passages to tell where an abstract starts."""
+    spans, shift = [], 0
+    for document in documents:
+        spans += [
+            replace(span, id=None, start=span.start + shift, end=span.end + shift) for span in document.spans
+        ]
+        shift += len(document.text) + len(gap)
+    relations = tuple(relation for document in documents for relation in document.relations)
+    text = gap.join(document.text for document in documents)
+    return Document(text, spans=tuple(spans), relations=relations, relation_types=documents[0].relation_types)
+
+
+def test(corpora, _):
     tagger = Tagger.starter(device="cpu")
     for name, types in TYPES.items():
         gold = corpora[name]["test"]
@@ -83,39 +123,67 @@ def test(corpora):
             scores = report(f"{name} from {source}", *current)
             print(f"  calibration error {calibration_error(*current):.3f}")
             print("  " + ", ".join(f"{kind} {own.f1:.1%}" for kind, own in scores.typed.labels.items()))
-            if not keep:
-                report("  with retired ids as published", gold, predicted)
+            if keep:
+                curators_list(tagger.relations, gold, types)
+            for way, gap in (("blank lines", "\n\n"), ("spaces", " ")) if name == "biored" else ():
+                long = [joined(gold[start : start + JOINED], gap) for start in range(0, len(gold), JOINED)]
+                predicted = [found.document for found in tagger.predict(long, relations=types, keep=keep)]
+                report(f"  joined by {way}", *with_current_ids(long, predicted))
 
 
-def timing(corpora):
-    """The second pass is the harder comparison, since the linker then remembers every name."""
-    tagger = Tagger.starter(device="cpu")
-    for name, types, labels in (
-        ("bc5cdr", [CID], ["Chemical", "Disease"]),
-        ("biored", ["all"], tagger.labels),
-    ):
-        list(tagger.predict(corpora[name]["dev"], labels=labels, relations=types))
-        documents = corpora[name]["test"]
-        for turn in ("first", "second"):
+def sentences(*_):
+    """Each row has a kind, a text, two of its mentions, the types that they must not have, and one that they must."""
+    rows = [line.split("\t") for line in SENTENCES.read_text().splitlines() if not line.startswith("#")]
+    found = Tagger.starter(device="cpu").predict((Document(row[1]) for row in rows), relations=["all"])
+    passed = defaultdict(list)
+    for (kind, text, *ends, forbidden, wanted), prediction in zip(rows, found, strict=True):
+        document = prediction.document
+        keys = [
+            {
+                key
+                for key, spans in mentions_by_entity(document).items()
+                for s in spans
+                if end in text[s.start : s.end]
+            }
+            for end in ends
+        ]
+        given = {p.type for p in entity_relations(document).pairs if all(own & {*p.ends} for own in keys)}
+        is_barred = given if forbidden == "any" else given & {*forbidden.split()}
+        # A sentence whose mentions are not found has not shown anything.
+        passed[kind].append(
+            all(keys) and not is_barred and (wanted == "-" or bool(given & {*wanted.split()}))
+        )
+        if not passed[kind][-1]:
+            print(f"  {text} {sorted(given) if all(keys) else 'A mention was missed.'}")
+    print(", ".join(f"{kind} {sum(own)} of {len(own)}" for kind, own in passed.items()))
+
+
+def timing(corpora, _):
+    """The least of three turns each. After the first, the linker remembers every name, so this is the harder test."""
+    tagger, documents = Tagger.starter(device="cpu"), corpora["biored"]["train"][:300]
+    spent = {(): [], ("all",): []}
+    for _ in range(3):
+        for types, times in spent.items():
             start = time.process_time()
-            tagged = [found.document for found in tagger.predict(documents, labels=labels)]
-            middle = time.process_time()
-            list(tagger.predict(tagged, relations=types, keep="concepts"))
-            tagging, relating = 1000 * np.diff([start, middle, time.process_time()]) / len(documents)
-            print(
-                f"{name}, {len(labels)} labels and {types[0]}, {turn} pass: tagging {tagging:.2f} ms an abstract, "
-                f"relations {relating:.2f} ms, which adds {relating / tagging:.0%}"
-            )
+            list(tagger.predict(documents, relations=types))
+            times.append(1000 * (time.process_time() - start) / len(documents))
+    tagging, both = map(min, spent.values())
+    print(
+        f"Tagging takes {tagging:.2f} ms an abstract. Relations add {both - tagging:.2f}, or {both / tagging - 1:.0%}."
+    )
 
 
-def dev(corpora):
-    models, costs = {}, dict.fromkeys(THRESHOLDS, 0)
+def dev(corpora, effects):
+    models, costs, wording = {}, dict.fromkeys(THRESHOLDS, 0), starter_wording(effects)
     for name, types in TYPES.items():
         start, gold = time.process_time(), corpora[name]["dev"]
-        models[name] = learn_relations(sources={name: corpora[name]["train"]})
+        models[name] = learn_relations(
+            sources={name: with_altered_sentences(corpora[name]["train"])}, wording=wording
+        )
         print(
             f"{name}: {len(corpora[name]['train'])} documents learned in {time.process_time() - start:.0f} s"
         )
+        curators_list(models[name], gold, types)
         for threshold in THRESHOLDS:
             predicted = suggested(models[name], gold, types, threshold=threshold)
             report(f"  dev at {threshold}", gold, predicted)
@@ -127,7 +195,9 @@ def dev(corpora):
 
 def updates(models, corpora):
     """Two simulated projects. Neither's corrections, nor the abstracts that judge it, were seen by its parent."""
-    treated = [d for split in ("train", "dev") for d in map(with_treatments, corpora["biored"][split])]
+    treated = [
+        d for split in ("train", "dev") for d in map(with_treatments, corpora["biored"][split]) if d.split
+    ]
     seen = {document.id for document in corpora["bc5cdr"]["train"]}
     treated = [
         d for d in treated if d.id not in seen and {"Chemical", "Disease"} <= {s.label for s in d.spans}
@@ -168,7 +238,7 @@ def without_gene_pairs(document):
 
 
 def main():
-    parts = {"time": timing, "test": test, "dev": dev}
+    parts = {"time": timing, "test": test, "sentences": sentences, "dev": dev}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("parts", nargs="*", metavar="|".join(parts))
@@ -176,10 +246,10 @@ def main():
     if unknown := set(arguments.parts) - parts.keys():
         parser.error(f"there is no part {min(unknown)}")
     print(hardware())
-    corpora = read_relation_corpora(arguments.data)
+    corpora, effects = read_relation_corpora(arguments.data)
     for name, part in parts.items():
         if name in arguments.parts or not arguments.parts:
-            part(corpora)
+            part(corpora, effects)
 
 
 if __name__ == "__main__":
