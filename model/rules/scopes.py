@@ -167,7 +167,8 @@ def _clause_end(words: list[str], start: int, kind: Kind, to_verb: bool, rules: 
             continue
         if depth < 0 or word == ";" or (word in rules.breaks and (kind is not Kind.HEDGED or word != "but")):
             return at
-        if word in rules.verbs:
+        # In "A but not B caused C", a past tense straight after a mention is the clause's verb.
+        if word in rules.verbs or (to_verb and words[at - 1] == "_" and word.endswith(rules.past)):
             if to_verb and at > start:
                 return at
             has_verb = True
