@@ -18,7 +18,7 @@ from backend.loop.vocabularies import ProjectVocabularies, project_vocabularies
 from backend.store import Store, tasks
 from corpora import Document, Span
 from corpora.concepts import normalise
-from corpora.relations import UNTYPED, concept_relations, typed_pairs
+from corpora.relations import UNTYPED, entity_relations
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,11 @@ class TrainingSet:
         """Changes when there is something else to learn, which saving an annotation again is not."""
         lessons = [
             (d.text, sorted(d.labels or ()), sorted((s.extents, s.label, s.concepts) for s in d.spans))
-            + ((sorted(d.relation_types), sorted(map(astuple, typed_pairs(d)))) if d.relation_types else ())
+            + (
+                (sorted(d.relation_types), sorted(map(astuple, entity_relations(d).pairs)))
+                if d.relation_types
+                else ()
+            )
             + ((sorted(map(str, answers.items())),) if (answers := Choices().values(d)) else ())
             for d in self.taught
         ]
@@ -86,12 +90,12 @@ def with_usable_ids(document: Document, vocabularies: ProjectVocabularies) -> Do
 
 
 def with_usable_relations(document: Document, task: ResolvedTask, types: Collection[str]) -> Document:
-    """With the relations of these types between concept ids. A pair whose line was lost is left undecided."""
+    """With the relations of these types between entities. A pair whose line was lost is left undecided."""
     annotated = tuple(name for name in document.relation_types or () if name in types)
     # Where that word is a type of the project, it cannot also mark a pair as undecided.
     if not annotated or (task.lost_relations and UNTYPED in annotated):
         return replace(document, relations=(), relation_types=None)
-    drawn = (r for r in concept_relations(document).pairs.values() if r.type in (*annotated, UNTYPED))
+    drawn = (r for r in entity_relations(document).pairs.values() if r.type in (*annotated, UNTYPED))
     lost = (replace(relation, type=UNTYPED) for relation in task.lost_relations)
     return replace(document, relations=(*drawn, *lost), relation_types=annotated)
 

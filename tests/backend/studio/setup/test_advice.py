@@ -96,7 +96,7 @@ def test_vocabulary_that_has_been_removed_is_named(attach, store):
         (template("chemical-disease"), None, "ok", ""),
         (config_relating("CID"), None, "ok", "relations-overlay"),
         (config_relating("CID"), '{"relations": "off"}', "ok", "--relations on"),
-        (config_with("Disease", extra=relations_tag("CID")), None, "warning", 'name="concept"'),
+        (config_with("Disease", extra=relations_tag("CID")), None, "ok", "relations-overlay"),
         (config_with("Disease"), '{"relations": "on"}', "warning", "<Relations>"),
     ],
     ids=["template", "unstyled", "off", "no concept box", "none in the config"],
