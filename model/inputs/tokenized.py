@@ -8,7 +8,7 @@ from operator import eq
 
 from corpora.document import Document, Span
 from corpora.text.schemes import TokenSpan
-from corpora.text.tokens import LONGEST_SENTENCE, Tokens, cut_sentences, split_sentences, tokenize
+from corpora.text.tokens import LONGEST_SENTENCE, Tokens, cut_sentences, tokens_and_sentences
 from model.inputs import senses
 from model.inputs.folding import FoldedText, fold
 from model.inputs.spellings import Spellings
@@ -54,8 +54,8 @@ def read(
     """With `spellings`, the text is folded first."""
     folded = fold(document.text, spellings) if spellings else FoldedText.unchanged(document.text)
     text = folded.text
-    tokens = tokenize(text)
     breaks = [bisect_left(folded.starts, passage.start) for passage in document.passages]
+    tokens, sentences = tokens_and_sentences(text, breaks)
     lookups: dict[int, str] = {}
     analysis = None
     if tokens and (recipe.senses or recipe.sentences == "spacy"):
@@ -63,8 +63,6 @@ def read(
         analysis = senses.analyse(text.encode(errors="replace").decode(), language=language)
     if analysis and recipe.sentences == "spacy":
         sentences = cut_sentences(tokens, breaks + [start for start, _ in analysis.sentences])
-    else:
-        sentences = split_sentences(text, tokens, breaks=breaks)
     if spellings:
         sentences = list(_joined_after_prefixes(sentences, tokens.words))
     abbreviations = list(find_abbreviations(text))
