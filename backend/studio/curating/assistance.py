@@ -30,10 +30,9 @@ from corpora.concepts import NONE_FITS, concept_set, verdict_of, with_verdict
 from corpora.entities import counterpart
 from corpora.errors import UserError
 from model.choices.mention_choices import answer_of
+from model.relations.relation_model import PLAUSIBLE
 
 OFFERS, _SYNONYMS = 12, 6
-# Pairs that are less likely than this are not listed. Above it lie over nine in ten of BioRED's relations.
-_PLAUSIBLE = 0.05
 
 
 class Question(BaseModel):
@@ -159,7 +158,7 @@ class Assistant:
         wanted = None if only is None else {pair.compared({}).ends for pair in only}
         known = {entity for mention in mentions for entity in mention.entities}
         ranked: dict[object, dict[str, Any]] = {}
-        for pair in self._pipeline.rank_pairs(document, 0 if wanted else _PLAUSIBLE):
+        for pair in self._pipeline.rank_pairs(document, 0 if wanted else PLAUSIBLE):
             first, second = counterpart(pair.first, known), counterpart(pair.second, known)
             ends = tuple(sorted((first, second)))
             if (wanted is None or ends in wanted) and (ends, pair.types) not in ranked:
