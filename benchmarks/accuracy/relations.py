@@ -40,8 +40,6 @@ from model.relations.relation_model import PLAUSIBLE, THRESHOLD
 
 TYPES = {"bc5cdr": (CID,), "biored": BIORED_RELATION_TYPES}
 THRESHOLDS = (0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6)
-# Removing a line is one click and drawing one is several, so of costs this close the lowest threshold is taken.
-AS_GOOD = 1.05
 CORRECTIONS = (10, 30, 100)
 JOINED = 20
 SENTENCES = Path(__file__).with_name("relation_sentences.tsv")
@@ -174,7 +172,7 @@ def timing(corpora, _):
 
 
 def dev(corpora, effects):
-    models, costs, wording = {}, dict.fromkeys(THRESHOLDS, 0), starter_wording(effects)
+    models, totals, wording = {}, dict.fromkeys(THRESHOLDS, 0), starter_wording(effects)
     for name, types in TYPES.items():
         start, gold = time.process_time(), corpora[name]["dev"]
         models[name] = learn_relations(
@@ -186,10 +184,8 @@ def dev(corpora, effects):
         curators_list(models[name], gold, types)
         for threshold in THRESHOLDS:
             predicted = suggested(models[name], gold, types, threshold=threshold)
-            report(f"  dev at {threshold}", gold, predicted)
-            costs[threshold] += edits(gold, predicted).total
-    chosen = min(threshold for threshold, cost in costs.items() if cost <= AS_GOOD * min(costs.values()))
-    print(f"Edits by threshold: {costs}. Chosen: {chosen}. In use: {THRESHOLD}.")
+            totals[threshold] += report(f"  dev at {threshold}", gold, predicted).typed.micro.f1
+    print(f"The best typed F1 is at {max(totals, key=totals.get)}. In use: {THRESHOLD}.")
     updates(models, corpora)
 
 
