@@ -4,7 +4,7 @@
         a worker's processor time and memory, against `predict --relation all` on the same texts
     python -m benchmarks.costs.pool_tagging workers --text FILE... [--documents N]
         one worker on PostgreSQL, two, and two of which one is killed; it needs two idle cores
-    python -m benchmarks.costs.pool_tagging page [--facts N]
+    python -m benchmarks.costs.pool_tagging page [--facts N] [--keep DIR]
         the page's processor time at 10,000 facts and at 1,000,000, and the memory of `facts`
 
 FILE has abstracts, in any format. The pool is synthetic: each document joins five to twelve of their sentences, or
@@ -48,7 +48,7 @@ from tests.deployment.machines import opened, working
 from tests.processes import Installation
 from tests.services import running_postgres
 
-SMALL, CONCEPTS, FACTS_IN_A_DOCUMENT, ROUNDS = 10_000, 50_000, 5, 15
+SMALL, CONCEPTS, FACTS_IN_A_DOCUMENT, ROUNDS = 10_000, 50_000, 5, 7
 # Roughly as in BioRED.
 _TYPE_SHARES = (52, 27, 18, 1.4, 0.8, 0.6, 0.15, 0.05)
 _VIEWS = {
@@ -176,28 +176,39 @@ def invented_facts(count: int) -> Iterator[tuple[int, list[HeldFact]]]:
         yield number, list(found.values())
 
 
+def fill(store: Store, count: int) -> None:
+    project, pooled = new_project(store), range(count // FACTS_IN_A_DOCUMENT)
+    if (status := tagging.status(store, project)) and status.is_complete:
+        return
+    Addition(store, project).add(Document(f"Paper {n}.", id=str(n)) for n in pooled)
+    tagging.request(store, project)
+    for found in map(dict, batches(invented_facts(count), 20 * SHARD)):
+        with store.write() as session:
+            papers = {own[0].paper for own in found.values()}
+            standing.put(session, project.id, found, papers, predicted=True)
+            for start in range(min(found), max(found), SHARD):
+                documents.mark_tagged(session, project.id, range(start, start + SHARD), 1)
+
+
 def page(folder: Path, most: int) -> None:
+    """A view that lists fewer rows at the smaller size is quicker there for that reason alone."""
     with ExitStack() as stack:
         clients = []
         for count in (SMALL, most):
             installation = Installation(folder / str(count))
-            store = stack.enter_context(opened(installation))
-            project, pooled = new_project(store), range(count // FACTS_IN_A_DOCUMENT)
-            Addition(store, project).add(Document(f"Paper {n}.", id=str(n)) for n in pooled)
-            tagging.request(store, project)
-            for found in map(dict, batches(invented_facts(count), 20 * SHARD)):
-                with store.write() as session:
-                    standing.put(session, project.id, found, (), predicted=True)
-                    for start in range(min(found), max(found), SHARD):
-                        documents.mark_tagged(session, project.id, range(start, start + SHARD), 1)
+            fill(store := stack.enter_context(opened(installation)), count)
             clients.append(create_app(store).test_client())
-        print(f"| Median processor milliseconds | {SMALL:,} | {most:,} | Ratio |\n|---|---|---|---|")
+        print(f"| View | Rows | Median ms at {SMALL:,} | At {most:,} | Ratio |\n|---|---|---|---|---|")
         for name, view in _VIEWS.items():
             address = f"/projects/1/facts{view}"
-            assert all('<tr id="row-1">' in client.get(address).text for client in clients), name
-            rounds = [[seconds(client.get, address) for client in clients] for _ in range(ROUNDS)]
+            rows = [client.get(address).text.count('<tr id="row-') for client in clients]
+            assert all(rows), name
+            rounds = [[1000 * seconds(client.get, address) for client in clients] for _ in range(ROUNDS)]
             small, large = map(statistics.median, zip(*rounds, strict=True))
-            print(f"| {name} | {1000 * small:.1f} | {1000 * large:.1f} | {large / small:.2f} |", flush=True)
+            print(
+                f"| {name} | {rows[0]}, {rows[1]} | {small:.0f} | {large:.0f} | {large / small:.2f} |",
+                flush=True,
+            )
     print(f"\nThe database has {(installation.home / 'curaloop.db').stat().st_size / 2**20:,.0f} MB.")
     for options in ((), ("--by-pair",)):
         output = folder / f"facts{len(options)}.csv"
@@ -218,6 +229,9 @@ def main() -> None:
     parser.add_argument("--documents", type=int, nargs="+", help="10,000 and 100,000, or 4,000 for workers")
     parser.add_argument("--sentences", type=int)
     parser.add_argument("--facts", type=int, default=1_000_000)
+    parser.add_argument(
+        "--keep", type=Path, metavar="DIR", help="keep the facts of `page` here for the next run"
+    )
     options = parser.parse_args()
     if options.part != "page" and not options.text:
         parser.error(f"{options.part} needs --text")
@@ -229,7 +243,7 @@ def main() -> None:
         elif options.part == "workers":
             workers(texts, Path(name), (options.documents or [4000])[0])
         else:
-            page(Path(name), options.facts)
+            page(options.keep or Path(name), options.facts)
     print(f"The load was {os.getloadavg()[1]:.1f} over the last five minutes.")
 
 
