@@ -51,9 +51,9 @@ class MeshBranch:
 @lru_cache(1000)
 def mesh_branch(number: str) -> MeshBranch:
     if number in TREES:
-        return MeshBranch(number, TREES[number], None, len(_under(number)))
+        return MeshBranch(number, TREES[number], None, len(descriptors_under(number)))
     if root := _by_number().get(number):
-        return MeshBranch(number, root.name, root.id, len(_under(number)))
+        return MeshBranch(number, root.name, root.id, len(descriptors_under(number)))
     raise UserError(
         f"MeSH has no branch {number}. Give a tree number, such as A for anatomy or A11 for cells."
     )
@@ -68,7 +68,7 @@ def branch_vocabulary(number: str) -> Vocabulary:
         above = (places.get(own.rpartition(".")[0]) for own in one.tree_numbers)
         return Concept(one.name, one.id, one.synonyms, parents=tuple(p.id for p in above if p and p.id))
 
-    return Vocabulary.build(map(with_parents, _under(mesh_branch(number).number)))
+    return Vocabulary.build(map(with_parents, descriptors_under(mesh_branch(number).number)))
 
 
 def tree_numbers(words: str) -> tuple[str, ...]:
@@ -82,7 +82,7 @@ def branches_above(number: str) -> list[str]:
     return list(dict.fromkeys([number[0], *(".".join(parts[: end + 1]) for end in range(len(parts)))]))
 
 
-def _under(number: str) -> list[Concept]:
+def descriptors_under(number: str) -> list[Concept]:
     """Every part of a tree number has a fixed width, so a branch's number starts those below it and no others."""
     return list({one.id: one for own, one in _by_number().items() if own.startswith(number)}.values())
 
@@ -104,7 +104,7 @@ def _by_number() -> dict[str, Concept]:
 @cache
 def _by_name() -> dict[str, tuple[str, ...]]:
     found: dict[str, tuple[str, ...]] = defaultdict(tuple)
-    for one in _under(""):
+    for one in descriptors_under(""):
         for key in set(map(_key, (one.name, *one.synonyms))) - {""}:
             found[key] += one.tree_numbers
     return found

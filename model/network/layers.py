@@ -73,6 +73,14 @@ class Network(nn.Module):
             new.learned_transitions[at] = self.learned_transitions[was]
         return new
 
+    @torch.no_grad()
+    def blended(self, heads: Sequence[Head], shares: NDArray[np.floating]) -> "Network":
+        """A copy with these heads in place of its own. `shares` (new heads, old heads) says what each is made of."""
+        new, mix = self.grown(self.features, heads), torch.as_tensor(shares).to(self.bias)
+        for name in ("emission", "bias", "learned_transitions"):
+            new.get_parameter(name).copy_(torch.tensordot(mix, self.get_parameter(name), dims=1))
+        return new
+
     def transitions(self) -> Tensor:
         """As `Chain` takes them."""
         return self.learned_transitions.masked_fill(self._forbidden.to(self.device), -torch.inf)

@@ -24,12 +24,14 @@ _FIRST_PRIOR = dict(
 )
 
 
-def write(folder: Path, recipe: Recipe, branches: Sequence[Branch]) -> None:
+def write(folder: Path, recipe: Recipe, branches: Sequence[Branch], *, beside: Branch | None = None) -> None:
+    """A branch that is stored elsewhere counts as the first, if the others are written and read `beside` it."""
+    first = beside or branches[0]
     names = [f"branch-{number}" for number in range(1, len(branches) + 1)]
-    first_inputs, first_weights = branches[0].features.stored(), branches[0].weights.stored()
+    first_inputs, first_weights = first.features.stored(), first.weights.stored()
     for branch, name in zip(branches, names, strict=True):
         inputs, weights = branch.features.stored(), branch.weights.stored()
-        if name != names[0]:
+        if beside or name != names[0]:
             inputs = {key: _without(value, first_inputs.get(key)) for key, value in inputs.items()}
             weights = {
                 key: own for key, own in weights.items() if not np.array_equal(own, first_weights[key])
@@ -45,21 +47,21 @@ def write(folder: Path, recipe: Recipe, branches: Sequence[Branch]) -> None:
     (folder / _CONTENTS_FILE).write_text(json.dumps(contents, indent=1) + "\n", encoding="utf-8")
 
 
-def read(folder: Path, device: str) -> tuple[Recipe, tuple[Branch, ...]]:
+def read(folder: Path, device: str, *, beside: Branch | None = None) -> tuple[Recipe, tuple[Branch, ...]]:
     contents = json.loads((folder / _CONTENTS_FILE).read_bytes())
     recipe, branches = Recipe.from_json(contents["recipe"]), list[Branch]()
-    first: dict[str, Any] = {}
+    first = beside.features.stored() if beside else {}
+    shared = beside.weights.arrays if beside else {}
     for name in contents["branches"]:
         own = json.loads(gzip.decompress((folder / f"{name}.json.gz").read_bytes()))
         if (names := folder / f"{name}.names.safetensors").exists():
             own |= safetensors.numpy.load_file(names)
         whole = {key: _with(value, first.get(key)) for key, value in own.items()}
-        arrays = safetensors.numpy.load_file(folder / f"{name}.safetensors")
-        arrays = {**(branches[0].weights.arrays if branches else {}), **arrays}
+        arrays = {**shared, **safetensors.numpy.load_file(folder / f"{name}.safetensors")}
         weights = Weights(Features.load(whole, recipe), tuple(map(tuple, own["heads"])), arrays, device)
         calibration = Calibration(own["calibration"], own.get("prior", _FIRST_PRIOR))
         branches.append(Branch(weights, calibration, own["experience"]))
-        first = first or whole
+        first, shared = first or whole, shared or arrays
     return recipe, tuple(branches)
 
 

@@ -18,6 +18,7 @@ from model.spans.training.sources import Example
 
 _ALWAYS = -1
 _ALWAYS_DROPPED = 0.04  # Even the commonest word is sometimes hidden, so that its context must do.
+_MOST_COPIES = 6  # Of a sentence that has a rare label.
 _FIXED_TABLE_SHARE = 0.4  # Pretrained vectors know more words than the training text, so they miss fewer.
 
 
@@ -68,6 +69,12 @@ class TrainingSentences:
 
     def shown_in(self, epoch: int) -> Indices:
         return np.flatnonzero(np.isin(self._turns, (_ALWAYS, epoch % 2)))
+
+    def balanced(self, chosen: Indices) -> Indices:
+        """These sentences, each repeated so that its rarest label would be in about half of them."""
+        marks = np.logical_or.reduceat(self._tags > 0, self._starts, axis=1)[:, chosen]  # (heads, sentences)
+        copies = np.minimum(_MOST_COPIES, len(chosen) / np.maximum(1, marks.sum(axis=1))).round()
+        return np.repeat(chosen, (marks * copies[:, None]).max(axis=0, initial=1).astype(np.int64))
 
     def _hiding_rates(self, features: Features) -> Floats:
         """(forms, tables): how often a form is looked up as unknown, which is more the fewer documents have it."""

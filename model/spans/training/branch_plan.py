@@ -14,10 +14,12 @@ from model.recipes.recipe import Recipe
 from model.rules import negation
 from model.spans.branch import Branch
 from model.spans.finder import SpanFinder
+from model.spans.training import head_start
 from model.spans.training.papers import joint_head
 from model.spans.training.sources import CORRECTIONS, SourcedDocument, marked_labels
 
 _REPLAYED_DOCUMENTS = 500
+_FEW_CORRECTIONS = 100  # Documents, from which a new label is soon learned anew.
 _SETTLED_ERRORS = 0.02  # For each span of the corrections.
 _RULED = (negation.NEGATION, negation.SCOPE)
 _TRAINING_SETTINGS = (
@@ -65,7 +67,7 @@ class BranchPlan:
 def make(
     recipe: Recipe, documents: Sequence[SourcedDocument], parent: SpanFinder | None, language: str, seed: int
 ) -> BranchPlan:
-    branches = parent.branches if parent else ()
+    branches = _lasting(parent, documents) if parent else ()
     old = {label for branch in branches for label in branch.labels}
     corrections = [sourced for sourced in documents if sourced.source == CORRECTIONS]
     marked = marked_labels(documents)
@@ -128,6 +130,21 @@ def make(
     return BranchPlan(lead + replayed, lead, trained, kept, by_rule)
 
 
+def _lasting(parent: SpanFinder, documents: Sequence[SourcedDocument]) -> Sequence[Branch]:
+    """The parent's branches, less those that learned only from a few corrections that are all given again.
+
+    Their labels start over together, so that each does not keep a branch for having been marked later than the last.
+    """
+    first, *others = parent.branches
+    corrections = [sourced for sourced in documents if sourced.source == CORRECTIONS]
+    if not (others and len(corrections) <= _FEW_CORRECTIONS and head_start.suits(first)):
+        return parent.branches
+    if parent.card.trained_on - Card.read(STARTER).trained_on - {sourced.hash for sourced in documents}:
+        return parent.branches
+    marked = marked_labels(corrections)
+    return first, *(branch for branch in others if branch.experience or not marked.issuperset(branch.labels))
+
+
 def _is_settled(parent: SpanFinder, heads: Sequence[Head], corrections: Sequence[SourcedDocument]) -> bool:
     """Whether the parent already marks these labels as the corrections do, in the new ones and in all."""
     labels = {label for head in heads for label in head} - {GAP}
@@ -158,7 +175,7 @@ def update_recipe(parent: Recipe, asked: Recipe) -> Recipe:
     )
 
 
-def head_start(
+def first_start(
     recipe: Recipe, documents: Sequence[SourcedDocument], language: str
 ) -> tuple[Recipe, Branch | None]:
     """The recipe for a model with no parent, and the starter's branch if it is to start from that.

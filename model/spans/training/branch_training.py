@@ -20,7 +20,7 @@ from model.spans.branch import Branch
 from model.spans.evidence import DocumentEvidence
 from model.spans.training.assembly import counted
 from model.spans.training.batches import TrainingBatch, TrainingSentences
-from model.spans.training.learner import Learner
+from model.spans.training.learner import Learner, Pace
 from model.spans.training.papers import BestEpoch
 from model.spans.training.sources import Example
 
@@ -31,6 +31,9 @@ _MOST_REPEATS = 4  # How often a correction may come up in one epoch beside larg
 _UPDATE_TOKENS = 300_000  # Of corrections, over all epochs and branches: a large project gets fewer epochs.
 _FEWEST_REPLAYED = 100
 _CAUTION = 3
+_WORDS_PACE = 3
+# Labels that only a project teaches have few examples, which are soon outweighed by the text around them.
+_EAGER = Pace(layers=1.33, heads=1.33, channels=0.67, tables=5.3)
 
 # Scores a branch on held-out examples, in the form of `corpora.score`.
 Judge = Callable[[Branch, Sequence[Example]], dict[str, Any]]
@@ -64,7 +67,7 @@ class BranchTraining:
         kept = [example for example in self.examples if example.sourced.hash not in self.held]
         self.best, selecting = BestEpoch(recipe.patience), recipe.dev == "select" and bool(held)
         all_from = epochs if selecting else epochs - epochs // 4 if held and epochs >= 4 else 0
-        learner = Learner(self.branch.weights.network(), pace=self._pace())
+        learner = Learner(self.branch.weights.network(), self._pace())
         done = self._resume(learner)
 
         sentences = None
@@ -76,7 +79,7 @@ class BranchTraining:
                 sentences = TrainingSentences(examples, self.altered, own, learner.result)
             if epoch < done or self.best.is_settled:
                 break
-            rate = recipe.learning_rate * recipe.decay**epoch
+            rate = recipe.learning_rate * (1 if self._is_eager else recipe.decay**epoch)
             learner.learn(self._batches(sentences, examples, epoch, epochs), rate)
             if selecting or epoch == all_from - 1:
                 branch = replace(self.branch, weights=Weights.of(learner.result))
@@ -96,10 +99,22 @@ class BranchTraining:
         branch = Branch(Weights.of(learner.result), self.branch.calibration, experience)
         return _calibrated(branch, held) if selecting else branch
 
-    def _pace(self) -> float:
-        """The less an update brings, beside what the branch has learned from corpora, the less it may change."""
+    @property
+    def _is_eager(self) -> bool:
+        """Whether this is an update with nothing to forget."""
+        is_adam = self.branch.features.recipe.optimizer != "sgd"
+        return self.known is not None and not self.branch.experience and is_adam
+
+    def _pace(self) -> Pace:
+        """The less an update brings, beside what the branch has learned from corpora, the less it may change.
+
+        That does not hold for the tables: a change there touches one word only, and a convention needs it.
+        """
+        if not self.branch.experience:
+            return _EAGER if self._is_eager else Pace()
         new = max(1, _sentences(filter(self._is_lead, self.examples)))
-        return math.sqrt(new / (new + _CAUTION * self.branch.experience))
+        pace = math.sqrt(new / (new + _CAUTION * self.branch.experience))
+        return Pace(pace, pace, pace, tables=_WORDS_PACE)
 
     def _epochs(self) -> int:
         recipe = self.branch.features.recipe
@@ -124,6 +139,8 @@ class BranchTraining:
         shown = sentences.shown_in(epoch)
         is_lead = np.array(list(map(self._is_lead, examples)))[sentences.documents[shown]]
         chosen = self._mix(shown[is_lead], shown[~is_lead], random)
+        if self._is_eager:
+            chosen = random.permutation(sentences.balanced(chosen))[: max(len(chosen), _FEWEST_STEPS * 4)]
         size = recipe.batch_size
         if recipe.small_batches:
             steps = _STEPS_AN_EPOCH if self.known is None else _STEPS_AN_EPOCH // 2

@@ -18,7 +18,7 @@ from model.inputs.spellings import Spellings
 from model.network.runtime import choose_device
 from model.spans.branch import Branch
 from model.spans.finder import SpanFinder
-from model.spans.training import assembly, branch_plan, sources
+from model.spans.training import assembly, branch_plan, head_start, sources
 from model.spans.training.branch_training import BranchTraining
 from model.spans.training.noise import Noise
 from model.spans.training.sources import CORRECTIONS, Example, SourcedDocument
@@ -34,7 +34,7 @@ def fit(parent: SpanFinder | None, data: TrainingData) -> SpanFinder:
     known = parent.card.trained_on if parent else None
     base = parent.branches[0] if parent else None
     if not (parent or data.vectors):
-        recipe, base = branch_plan.head_start(recipe, collected, language)
+        recipe, base = branch_plan.first_start(recipe, collected, language)
     plan = branch_plan.make(recipe, collected, parent, language, seed)
     pretrained = [] if base else assembly.choose_vectors(recipe, data.vectors, language)
     device = choose_device(data.device)
@@ -75,7 +75,10 @@ def fit(parent: SpanFinder | None, data: TrainingData) -> SpanFinder:
         torch.manual_seed(seed % 2**63)
         for number, (origin, heads) in enumerate(plan.trained, start=1):
             usable = [example for example in examples if any(map(example.sourced.annotates, heads))]
-            if start := origin or base:
+            start = origin or base
+            if start and set(heads).isdisjoint(start.weights.heads) and head_start.suits(start):
+                start = head_start.for_heads(heads, usable)
+            if start:
                 branch = assembly.grown_branch(start, recipe, heads, usable, dictionaries)
             else:
                 branch = assembly.new_branch(recipe, heads, usable, dictionaries, pretrained, spellings)

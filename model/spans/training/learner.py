@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
@@ -18,30 +18,35 @@ _AVERAGE_EVERY = 4
 _RECENCY = 5
 
 
+class Pace(NamedTuple):
+    """What the learning rate is multiplied by for each part of the network."""
+
+    layers: float = 1.0
+    heads: float = 1.0
+    channels: float = 1.0
+    tables: float = 1.0
+
+
 class Learner:
-    """`result` is the network to use: the average, where the recipe keeps one.
+    """`result` is the network to use: the average, where the recipe keeps one."""
 
-    A `pace` below 1 slows the layers, and less so the tables, where a change touches one word only.
-    """
-
-    def __init__(self, network: Network, *, pace: float = 1.0) -> None:
+    def __init__(self, network: Network, pace: Pace) -> None:
         self.network = network
         self._recipe = recipe = network.recipe
-        self.result = copy.deepcopy(network).eval() if recipe.averaging else network
+        shared = {id(network.features): network.features}  # They never change, and are slow to copy.
+        self.result = copy.deepcopy(network, shared).eval() if recipe.averaging else network
         self._bfloat16 = recipe.bfloat16 and has_fast_bfloat16(network.device)
         self.steps = 0
-        self._dense = [
-            weights
-            for name, weights in network.named_parameters()
-            if weights.numel() and not name.startswith("tables.")
-        ]
-        groups = [{"params": self._dense, "pace": pace}]
-        sparse = [
-            {
-                "params": [table for table in network.tables.parameters() if table.requires_grad],
-                "pace": pace**0.5,
-            }
-        ]
+        spelling = network.characters.parameters() if network.characters else ()
+        parts = (
+            (pace.heads, [network.emission, network.bias, network.learned_transitions]),
+            (pace.channels, [network.channels] if network.channels.numel() else []),
+            (pace.layers, [*spelling, *network.directions.parameters()]),
+        )
+        self._dense = [weights for _, own in parts for weights in own]
+        groups = [{"params": own, "pace": factor} for factor, own in parts if own]
+        tables = [table for table in network.tables.parameters() if table.requires_grad]
+        sparse = [{"params": tables, "pace": pace.tables}]
         self._optimizers: list[torch.optim.Optimizer] = (
             [torch.optim.SGD(groups + sparse)]
             if recipe.optimizer == "sgd"
