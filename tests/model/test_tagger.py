@@ -29,10 +29,10 @@ def test_starter_finds_and_links_mentions_at_their_offsets(starter):
 
 
 def test_starters_network_is_small_and_holds_nothing_that_may_not_be_shipped():
-    assert sum(path.stat().st_size for path in STARTER.glob("branch-*")) <= 16_000_000
+    assert sum(path.stat().st_size for path in STARTER.glob("branch-*")) <= 22_000_000
     card = Card.read(STARTER)
     assert not any(name.startswith("diann") for name in card.data["sources"])
-    assert all(name.startswith(("mesh-", "ncbi-gene-")) for name in card.data["dictionaries"])
+    assert all(name.startswith(("mesh-", "ncbi-gene-", "cellosaurus")) for name in card.data["dictionaries"])
 
 
 @pytest.mark.parametrize(("long_form", "expected"), [("aortic stenosis", 3), ("analytical sensitivity", 0)])

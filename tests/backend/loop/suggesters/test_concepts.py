@@ -23,10 +23,10 @@ SIGNS = (
     Concept("Limb sign", "SG:0002", parents=("SG:0001",)),
     Concept("Broad thumb", "SG:0003", parents=("SG:0002",), retired_ids=("SG:0009",)),
     Concept("Broad toe", "SG:0004", parents=("SG:0002",)),
-    Concept("Long eyelash", "SG:0005", parents=("SG:0001",)),
+    Concept("Long sleeve", "SG:0005", parents=("SG:0001",)),
     Concept("Asthma", "SG:0006", parents=("SG:0001",)),
 )
-FINDINGS = "The artist drew broad thumbs. She also drew long eyelashes."
+FINDINGS = "The artist drew broad thumbs. She also drew long sleeves."
 
 
 def linked(suggester, project, text):
@@ -62,7 +62,7 @@ def signs(client, store):
 
 def test_dictionary_suggests_with_ids_and_candidates_before_any_training(signs, suggester):
     found = linked(suggester, signs, FINDINGS)
-    assert ids(suggester, signs, FINDINGS) == {"broad thumbs": ("SG:0003",), "long eyelashes": ("SG:0005",)}
+    assert ids(suggester, signs, FINDINGS) == {"broad thumbs": ("SG:0003",), "long sleeves": ("SG:0005",)}
     assert [candidate.name for candidate in found["broad thumbs"].candidates][:1] == ["Broad thumb"]
 
 
@@ -74,8 +74,8 @@ def test_served_task_follows_a_dictionary_that_is_limited_to_a_branch(signs, sto
 
 
 def test_dictionary_yields_to_the_network_and_to_term_memory(signs):
-    signs.correct(FINDINGS, remove=["long eyelashes"])
-    assert signs.suggested("He drew long eyelashes. He drew a broad toe. He has asthma.") == [
+    signs.correct(FINDINGS, remove=["long sleeves"])
+    assert signs.suggested("He drew long sleeves. He drew a broad toe. He has asthma.") == [
         ("broad toe", "Sign"),
         ("asthma", "Disease"),
     ]

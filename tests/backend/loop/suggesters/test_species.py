@@ -19,8 +19,8 @@ GENES = (
     Concept("QRX2", OTHER_HUMAN, species="NCBITaxon:9606"),
     Concept("Qrx2", OTHER_MOUSE, ("MRF7",), species="NCBITaxon:10090"),
 )
-IN_HUMANS, IN_MICE, IN_RATS = (f"ZFG9 was lost in {whom}." for whom in ("humans", "mice", "rats"))
-IN_NOBODY = "ZFG9 was lost."
+IN_HUMANS, IN_MICE, IN_RATS = (f"ZFG9 expression was lost in {whom}." for whom in ("humans", "mice", "rats"))
+IN_NOBODY = "ZFG9 expression was lost."
 IN_BOTH = "We compared human ZFG9 with mouse ZFG9. Only human ZFG9 was active."
 
 
@@ -77,7 +77,7 @@ def test_search_lists_each_gene_with_its_species(project):
 
 
 def test_dictionary_puts_no_mouse_id_in_a_paper_on_humans(project):
-    assert suggested(project, "MRF7 was lost in humans.", "MRF7") == [OTHER_HUMAN]
+    assert suggested(project, "MRF7 expression was lost in humans.", "MRF7") == [OTHER_HUMAN]
 
 
 def test_taught_id_stays_with_its_species(project):

@@ -102,7 +102,7 @@ def test_longer_mention_takes_the_place_of_the_suggestion_under_it(project, auto
 
 def test_shorter_mention_that_the_curator_decided_on_stays_under_a_longer_one(project):
     project.config = template("diseases")
-    task = OpenTask(project, "She had a morning cough.")
+    task = OpenTask(project, "She had her first cough.")
     task.search("cough", "cough")
-    task.draw("morning cough", "Disease")
+    task.draw("first cough", "Disease")
     assert len(task.submit()) == 2
