@@ -67,7 +67,13 @@ _SETTINGS = (
         "NAME",
         "The order of tasks: entropy, diverse, concepts, least-confidence or random.",
     ),
-    ("retrain_after", False, "--retrain-after", "N", "Retrain after this many new corrections; 0 for never."),
+    (
+        "retrain_after",
+        False,
+        "--retrain-after",
+        "N",
+        "Retrain after this many new corrections, auto, or 0 for never.",
+    ),
     ("schedule", False, "--schedule", "CRON", "Retrain at these times if anything changed; `off` for never."),
     ("full_every", False, "--full-every", "N", "Retrain in full after this many updates; 0 for never."),
     (

@@ -39,7 +39,10 @@ def simulate(
     ] = None,
     label: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Annotate only these.")] = None,
     documents: Annotated[int | None, typer.Option(metavar="N", min=1, help="Stop after this many.")] = None,
-    retrain_after: Annotated[int, typer.Option(metavar="N", min=1, help="The documents in a round.")] = 25,
+    retrain_after: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="The documents in a round. Default: as in a project."),
+    ] = None,
     growth: Annotated[
         float,
         typer.Option(
@@ -73,7 +76,7 @@ def simulate(
     typed |= {
         "overrides": overrides,
         "threshold": threshold,
-        "retrain_after": str(retrain_after),
+        "retrain_after": str(retrain_after) if retrain_after else None,
         "favour": favour,
     }
     settings = ProjectSettings.checked({name: value for name, value in typed.items() if value is not None})

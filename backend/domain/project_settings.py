@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self
 
 from cronsim import CronSim, CronSimError
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
@@ -11,6 +11,8 @@ from corpora.errors import UserError
 
 # Among the linked corpora or dictionaries: the public ones that fit the project's language and labels.
 PUBLIC = "public"
+# For `retrain_after`: soon at first, and then as the work grows.
+AUTO: Final = "auto"
 _OFF = ("", "none", "off")
 # The command line's singular spellings mean the same in `extra_params`.
 _OPTIONS = {
@@ -48,7 +50,7 @@ class ProjectSettings(BaseModel):
     overrides: dict[str, str] = {}
     threshold: float = Field(0, ge=0, le=1)
     strategy: Literal["random", "least-confidence", "entropy", "diverse", "concepts"] = "entropy"
-    retrain_after: int = Field(25, ge=0)
+    retrain_after: Annotated[int, Field(ge=0)] | Literal["auto"] = AUTO
     schedule: str | None = "0 2 * * *"
     full_every: int = Field(10, ge=0)
     no_memory: tuple[str, ...] = ()
@@ -80,7 +82,7 @@ class ProjectSettings(BaseModel):
                 raise UserError(f"Unknown setting {name!r}. Known: {', '.join(cls.model_fields)}.") from None
             raise UserError(f"Setting {name!r}: {first['msg'].removeprefix('Value error, ')}.") from None
 
-    @field_validator("language", "strategy", "gold_rule", mode="before")
+    @field_validator("language", "strategy", "gold_rule", "retrain_after", mode="before")
     @classmethod
     def _any_case(cls, value: object) -> object:
         return value.strip().lower() if isinstance(value, str) else value

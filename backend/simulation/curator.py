@@ -42,14 +42,19 @@ class SimulatedCurator:
         spans = tuple(replace(span, id=None) for span in document.spans)
         return replace(document, spans=spans, relations=relations, relation_types=types or None)
 
-    def correct_next(self, count: int) -> None:
-        """The tasks at the head of the queue, each suggested for once the one before it has been submitted."""
+    def correct_next(self, count: int) -> tuple[str, ...]:
+        """The tasks at the head of the queue, each suggested for once the one before it has been submitted.
+
+        It gives their documents' ids.
+        """
         queue = list(self._waiting)
         # A project's random order is fixed by its texts. The pool's order stands in for it, so that seeds differ.
         if self._service.pipeline(self._project).settings.strategy != "random":
             queue.sort(key=self._service.ranks(self._project, list(map(self._new_task, queue))).__getitem__)
+        read = tuple(self._waiting[number].id or "" for number in queue[:count])
         for number in queue[:count]:
             self._correct(number)
+        return read
 
     def _correct(self, number: int) -> None:
         service, project = self._service, self._project

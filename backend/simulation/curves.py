@@ -51,6 +51,7 @@ class RoundResult:
     relation_edits: int = 0
     pair_f1: Mapping[str, float] = field(default_factory=dict)
     relation_f1: Mapping[str, float] = field(default_factory=dict)
+    read: tuple[str, ...] = ()  # The ids of this round's documents, in order.
 
 
 @dataclass(frozen=True, slots=True)

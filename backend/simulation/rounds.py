@@ -8,9 +8,11 @@ from itertools import product
 from typing import Any
 
 from backend.domain.learning.runs import TrainingOptions
+from backend.domain.project_settings import AUTO, ProjectSettings
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.suggesters.pipeline import Pipeline
 from backend.loop.suggesters.serving import SuggestionService
+from backend.loop.training.due import LATEST, corrections_due
 from backend.loop.training.effort import effort
 from backend.loop.training.retraining import retrain
 from backend.loop.versions.decisions import count_choices
@@ -43,11 +45,13 @@ def run_all(
     return runs
 
 
-def round_sizes(total: int, *, first: int, growth: float) -> Iterator[int]:
+def round_sizes(total: int, settings: ProjectSettings, *, growth: float) -> Iterator[int]:
     """A remainder of less than half a round joins the round before it."""
     done = 0
     while done < total:
-        size = max(first, int(growth * done))
+        size = corrections_due(settings, done)
+        if settings.retrain_after != AUTO or size == LATEST:
+            size = max(size, int(growth * done))
         size = total - done if total - done < 1.5 * size else size
         done += size
         yield size
@@ -61,21 +65,21 @@ def play(
     pool = random.Random(seed).sample(list(scenario.pool), len(scenario.pool))
     curator = SimulatedCurator(service, project, pool)
 
-    def result(outcome: str | None) -> RoundResult:
+    def result(outcome: str | None, read: tuple[str, ...] = ()) -> RoundResult:
         pipeline = service.pipeline(project)
         scores = {split: _score(pipeline, curator.answers(gold)) for split, gold in scenario.scored.items()}
         figures: dict[str, Any] = {name: curator.totals[name] for name in TOTALS}
         for name in SCORES:
             figures[name] = {split: found[name] for split, found in scores.items() if name in found}
-        return RoundResult(**figures, outcome=outcome)
+        return RoundResult(**figures, outcome=outcome, read=read)
 
     yield result(None)
-    for size in round_sizes(total, first=scenario.settings.retrain_after, growth=scenario.growth):
-        curator.correct_next(size)
+    for size in round_sizes(total, scenario.settings, growth=scenario.growth):
+        read = curator.correct_next(size)
         with service.store.read() as session:
             choices = count_choices(session, project.id)
         trained = retrain(service.models, project, TrainingOptions(seed=seed), choices_before=choices)
-        yield result(trained.outcome if trained.version else None)
+        yield result(trained.outcome if trained.version else None, read)
 
 
 def _score(pipeline: Pipeline, gold: Sequence[Document]) -> dict[str, Any]:

@@ -35,7 +35,7 @@ _MOST_GROWTH = 100
 class Scenario:
     """What the runs of a simulation share. The curator reads the `pool`, and never the `scored` splits.
 
-    A round has `settings.retrain_after` documents, or `growth` times those read so far if that is more.
+    A round ends when a project would retrain. After the early ones, it has at least `growth` times those read so far.
     `library` is the user's store, which is only read.
     """
 

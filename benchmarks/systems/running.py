@@ -1,9 +1,11 @@
 """Starting the processes in which a system is trained or timed, each on one thread."""
 
+import io
 import json
 import os
 import subprocess
 import sys
+import tarfile
 import venv
 from itertools import islice
 from pathlib import Path
@@ -39,6 +41,15 @@ def write_texts(data):
     (CACHE / "texts.json").write_text(json.dumps(texts))
     (CACHE / "ncbi.json").write_text(json.dumps(marked))
     return corpora
+
+
+def checkout(commit):
+    folder = CACHE / commit
+    if not folder.exists():
+        archive = subprocess.run(["git", "archive", commit], cwd=ROOT, stdout=subprocess.PIPE, check=True)
+        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+            files.extractall(folder, filter="data")
+    return folder
 
 
 def command(action, system, folder, *rest):

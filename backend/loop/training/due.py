@@ -10,6 +10,7 @@ from cronsim import CronSim
 from backend.domain.clock import now
 from backend.domain.learning.runs import INTERRUPTED, Run, RunKind
 from backend.domain.learning.versions import NO_MODEL, STARTER, is_starter
+from backend.domain.project_settings import AUTO, ProjectSettings
 from backend.domain.projects import Project
 from backend.loop.training.sources import LinkedSources, linked
 from backend.loop.versions.lineage import find_model, model_labels, serving_version
@@ -18,16 +19,23 @@ from backend.store.mending import mends
 from backend.store.training import runs
 
 REQUESTED = "requested"
+EARLY = "early corrections"
+# By default a training follows when the work has grown by a third, but by no fewer and no more than these.
+_SOONEST, LATEST, _GROWTH = 3, 25, 3
 _REST_AFTER_FAILURE = timedelta(minutes=15)
 
 
 @dataclass(frozen=True, slots=True)
 class Outlook:
-    """`cause` is why a training is due now, if one is, and `kind` what the next one will be."""
+    """`cause` is why a training is due now, if one is, and `kind` what the next one will be.
+
+    `due_after` is the number of new corrections that starts one, or 0 if none does.
+    """
 
     cause: str | None
     kind: RunKind
     new_corrections: int
+    due_after: int
     next_scheduled: datetime | None
     last_run: Run | None
     # After a failure the schedule waits until then, since a run at once would fail in the same way.
@@ -40,6 +48,7 @@ def outlook(store: Store, project: Project, *, at: datetime | None = None) -> Ou
         history = runs.history(session, project.id)
         done = [run for run in history if run.outcome not in (None, "failed")]
         changes = revisions.changes_since(session, project.id, done[0].clock if done else 0)
+        earlier = revisions.changes_since(session, project.id, 0).count - changes.count
         version = serving_version(session, project)
         # Half-mended work contradicts itself.
         is_mending = any(m.project_id == project.id and not m.problem for m in mends.running(session))
@@ -47,9 +56,12 @@ def outlook(store: Store, project: Project, *, at: datetime | None = None) -> Ou
     sources = linked(store, project, known)
     changed = inputs_changed(store, project, sources)
     trained = [run for run in done if run.version]
-    updates = len(list(takewhile(lambda run: run.kind == "update", trained)))
+    updates = sum(run.cause != EARLY for run in takewhile(lambda run: run.kind == "update", trained))
     full = changed or version == NO_MODEL or 0 < settings.full_every <= updates
 
+    due_after = corrections_due(settings, earlier)
+    if settings.retrain_after == AUTO and full and sources.corpora:
+        due_after = LATEST  # Training on whole corpora takes minutes.
     last_tick = schedule_tick(settings.schedule, at, reverse=True)
     waiting_since = changes.first_at
     if changed:
@@ -62,8 +74,9 @@ def outlook(store: Store, project: Project, *, at: datetime | None = None) -> Ou
         cause, full = "the last training was interrupted", full or history[0].kind == "full"
     elif changed and sources.with_new_labels:
         cause = "new labels in the linked corpora"
-    elif 0 < settings.retrain_after <= changes.count:
-        cause = f"{changes.count} new corrections"
+    elif 0 < due_after <= changes.count:
+        is_early = settings.retrain_after == AUTO and due_after < LATEST
+        cause = EARLY if is_early else f"{changes.count} new corrections"
     elif last_tick and waiting_since and waiting_since < last_tick:
         cause = "schedule"
     return Outlook(
@@ -71,10 +84,18 @@ def outlook(store: Store, project: Project, *, at: datetime | None = None) -> Ou
         cause=cause if cause == REQUESTED or not (refusal(project) or is_mending) else None,
         kind="full" if full else "update",
         new_corrections=changes.count,
+        due_after=due_after,
         next_scheduled=schedule_tick(settings.schedule, at),
         last_run=history[0] if history else None,
         resting_until=None if cause == REQUESTED else _rest(history),
     )
+
+
+def corrections_due(settings: ProjectSettings, earlier: int) -> int:
+    """How many new corrections start a training, after so many that the last one had."""
+    if isinstance(settings.retrain_after, int):
+        return settings.retrain_after
+    return min(LATEST, max(_SOONEST, earlier // _GROWTH))
 
 
 def refusal(project: Project) -> str | None:

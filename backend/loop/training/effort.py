@@ -27,11 +27,15 @@ class Effort:
 
 
 def measure(documents: Sequence[Document], pipeline: Pipeline) -> Effort:
-    """Only the project's present labels and types of relation count."""
+    return effort(*attempt(documents, pipeline))
+
+
+def attempt(documents: Sequence[Document], pipeline: Pipeline) -> tuple[list[Document], list[Document]]:
+    """The gold in the project's present labels and types of relation, and the suggestions for it."""
     names = {label: label for label in pipeline.settings.heads}
     types = {name: name for name in pipeline.settings.relation_types}
     gold = [relabelled(document, names, types) for document in documents]
-    return effort(gold, list(pipeline.suggest(replace(document, spans=(), answers={}) for document in gold)))
+    return gold, list(pipeline.suggest(replace(document, spans=(), answers={}) for document in gold))
 
 
 def effort(gold: Sequence[Document], suggested: Sequence[Document]) -> Effort:

@@ -7,12 +7,13 @@ from typing import Any
 from backend.loop.layers import LAYERS
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.suggesters.pipeline import Pipeline
-from backend.loop.training.effort import Effort, measure
+from backend.loop.training.effort import Effort, attempt, effort, measure
 from corpora import Document
 from corpora.document import text_hash
 
 ENOUGH_HELD_OUT = 10
-UNTESTED = "Not tested: no document is held out yet, so the candidate is promoted on trust."
+# With fewer held-out documents than this, a stand-in is tested on some of the corrections.
+_FEWEST_TESTED = 5
 # While held-out documents are few, chance alone can add this many errors, or this share of them.
 _SPARE_ERRORS, _SPARE_SHARE = 5, 0.15
 _SAMPLE = 200
@@ -25,6 +26,24 @@ class Judgement:
     figures: Mapping[str, Any]
 
 
+@dataclass(frozen=True, slots=True)
+class Fold:
+    """Corrections that the serving model has not seen, and a `stand_in` trained as the candidate but without them.
+
+    Neither pipeline's memory holds a lesson from them.
+    """
+
+    documents: Sequence[Document]
+    serving: Pipeline
+    stand_in: Pipeline
+
+
+def withheld(held_out: Sequence[Document], fresh: Sequence[Document], corrections: int) -> Sequence[Document]:
+    """The corrections for a `Fold`. Half of the `fresh` ones stay, so that the stand-in has learned something new."""
+    count = min(_FEWEST_TESTED - len(held_out), (len(fresh) + 1) // 2, corrections - 1)
+    return fresh[-count:] if count > 0 else ()
+
+
 def judge(
     serving: Pipeline,
     candidate: Pipeline,
@@ -32,10 +51,13 @@ def judge(
     held_out: Sequence[Document],
     corrections: Sequence[Document],
     rulings: TermMemory,
+    fold: Fold | None = None,
+    trust: str | None = None,
 ) -> Judgement:
     """Compare what curators would be shown, on `held_out` documents that neither model has seen.
 
     The pipelines' memory must hold no lesson from those documents, and `rulings` no lesson at all.
+    A candidate that no document can test passes only if there is a reason to `trust` it.
     """
     before, after = measure(held_out, serving), measure(held_out, candidate)
     figures = {
@@ -50,16 +72,35 @@ def judge(
     if len(held_out) >= ENOUGH_HELD_OUT:
         return Judgement(is_no_worse(after, before), scores, figures)
     few = f"Fewer than {ENOUGH_HELD_OUT} documents are held out" if held_out else "No document is held out"
+    if fold:
+        before = _joined(attempt(held_out, serving), attempt(fold.documents, fold.serving))
+        after = _joined(attempt(held_out, candidate), attempt(fold.documents, fold.stand_in))
+        figures["cross_validated"] = {
+            "documents": len(fold.documents),
+            "serving": before.figures,
+            "candidate": after.figures,
+        }
+        scores = _scores(after, before, len(held_out) + len(fold.documents))
+        few += f", so a copy was trained without {len(fold.documents)} of the corrections and tested on those"
     if is_clearly_worse(after, before):
-        return Judgement(False, f"{few}, but the candidate is clearly worse: {scores}", figures)
+        return Judgement(False, f"{few}. The candidate is clearly worse: {scores}", figures)
     # Doing well on its own training data proves nothing. Doing badly there proves that training failed.
     old, new = (measure(corrections[-_SAMPLE:], replace(p, memory=rulings)) for p in (serving, candidate))
     figures["errors_on_corrections"] = {"serving": old.total, "candidate": new.total}
     if new.total > old.total:
         failed = f"{new.total} errors on the corrections that it trained on, against {old.total}"
-        return Judgement(False, f"{few}, and the candidate makes {failed}.", figures)
-    passed = f"{few}; the candidate is not clearly worse on those there are." if held_out else UNTESTED
-    return Judgement(True, passed, figures)
+        return Judgement(False, f"{few}. The candidate makes {failed}.", figures)
+    if held_out or fold:
+        return Judgement(True, f"{few}. The candidate is not clearly worse: {scores}", figures)
+    verdict = f"It is promoted, since {trust}" if trust else "It is not served, and can be promoted by hand"
+    return Judgement(
+        bool(trust), f"Not tested: the project has no document to test it on. {verdict}.", figures
+    )
+
+
+def _joined(*attempts: tuple[list[Document], list[Document]]) -> Effort:
+    gold, suggested = ([d for part in side for d in part] for side in zip(*attempts, strict=True))
+    return effort(gold, suggested)
 
 
 def is_no_worse(candidate: Effort, serving: Effort) -> bool:

@@ -1,32 +1,28 @@
 """One training run of a project: what there is to learn, a candidate, the gate, and the record of it all."""
 
-import math
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
 from backend.domain.learning.runs import INTERRUPTED, RunKind, TrainingOptions, TrainingOutcome
 from backend.domain.learning.versions import NO_MODEL, Decision
 from backend.domain.projects import Project
-from backend.loop.memory.teaching import memory_without
 from backend.loop.projects import reload
-from backend.loop.suggesters.pipeline import Pipeline, pipeline_for
-from backend.loop.training import gate
+from backend.loop.training import examining
 from backend.loop.training.candidates import choose_parent, train_candidate
-from backend.loop.training.due import inputs_changed, outlook, refusal
-from backend.loop.training.effort import measure
+from backend.loop.training.due import REQUESTED, inputs_changed, outlook, refusal
 from backend.loop.training.sources import LinkedSources, check_links, linked
 from backend.loop.training.training_set import TrainingSet, training_set
 from backend.loop.versions import lifecycle
 from backend.loop.versions.decisions import count_choices, decide
-from backend.loop.versions.lineage import model_labels, serving_version, training_sizes
+from backend.loop.versions.lineage import model_labels, serving_version
 from backend.loop.versions.models import Models
 from backend.loop.versions.pruning import prune
-from backend.store import Store, projects, tasks
+from backend.store import Store, projects
 from backend.store.training import registry, runs
-from corpora import Document
 from corpora.errors import UserError
 from corpora.progress import Progress, silent
+
+_COMMAND = "command"
 
 
 def retrain(
@@ -49,11 +45,20 @@ def retrain(
         options = replace(options, again=True)
     with store.write() as session:
         clock = projects.get(session, project.id, lock=True).clock
-        cause = found.cause if if_due and found.cause else "command"
+        cause = found.cause if if_due and found.cause else _COMMAND
         run_id = runs.start(session, project.id, kind=kind, cause=cause, clock=clock)
         projects.change(session, project.id, training_requested_at=None)
     try:
-        return _run(models, project, run_id, kind, options, choices_before, progress)
+        return _run(
+            models,
+            project,
+            run_id,
+            kind,
+            options,
+            choices_before,
+            progress,
+            asked=cause in (_COMMAND, REQUESTED),
+        )
     except BaseException as error:
         # Only our own messages are known to hold no document text.
         detail = (
@@ -72,6 +77,8 @@ def _run(
     options: TrainingOptions,
     choices_before: int,
     progress: Progress,
+    *,
+    asked: bool,
 ) -> TrainingOutcome:
     store, serving = models.store, models.serve(project).version
     check_links(store, project.settings)
@@ -88,11 +95,20 @@ def _run(
         return TrainingOutcome("not-due", idle)
     parent = choose_parent(store, project, kind, serving, sources, options)
     tagger = train_candidate(models, project, parent, sources, gold, options, progress)
+    # A model that learns whole corpora anew takes minutes, and scores itself on a part of them.
+    from_corpora = bool(sources.corpora) and parent is None
+    withheld = () if from_corpora else examining.withheld(models, project, gold)
+    rest, stand_in = gold.without(withheld), None
+    if withheld and not _nothing_to_learn(rest, sources, kind, serving):
+        stand_in = withheld, train_candidate(models, project, parent, sources, rest, options, progress)
+    trust = "it was asked for" if asked else None
+    if sources.corpora and (scores := tagger.card.scores.get("exact")):
+        trust = f"its F1 on unseen documents of the corpora is {100 * scores['micro']['f1']:.1f}"
     progress("Checking the candidate", 0, None)
     version = lifecycle.register(store, tagger, project=project, parent=parent)
     # The settings may have changed while it trained.
     project = reload(store, project.id)
-    rival, found = _judge(models, project, pipeline_for(store, project, version, tagger), gold)
+    rival, found = examining.examine(models, project, version, tagger, gold, stand_in, trust)
     with store.write() as session:
         projects.lock(session, project.id)
         if found.passed and count_choices(session, project.id) != choices_before:
@@ -138,43 +154,3 @@ def _nothing_new(store: Store, project: Project, gold: TrainingSet) -> str | Non
         f"There is no new correction to train on since {last.version}; held-out documents are never trained on. "
         f"`curaloop train --project {project.studio_id} --update` trains all the same."
     )
-
-
-def _judge(
-    models: Models, project: Project, candidate: Pipeline, gold: TrainingSet
-) -> tuple[str, gate.Judgement]:
-    """The serving version, and how the candidate did against it."""
-    store, served = models.store, models.serve(project)
-    with store.read() as session:
-        every_task = {task for task, _ in tasks.text_hashes(session, project.id)}
-    memory = memory_without(store, project, gold.held_out_tasks)
-    serving = replace(pipeline_for(store, project, served.version, served.tagger), memory=memory)
-    candidate = replace(candidate, memory=memory)
-    held_out, rulings = (
-        gate.unseen(gold.held_out, serving, candidate),
-        memory_without(store, project, every_task),
-    )
-    found = gate.judge(serving, candidate, held_out=held_out, corrections=gold.corrections, rulings=rulings)
-    earlier = _earlier_score(models, project, serving, held_out, len(gold.corrections))
-    return served.version, replace(found, figures={**found.figures, **earlier})
-
-
-def _earlier_score(
-    models: Models, project: Project, serving: Pipeline, held_out: Sequence[Document], size: int
-) -> dict[str, Any]:
-    """For the learning curve: the model that had about half as many corrections, scored on the same documents."""
-    with models.store.read() as session:
-        sizes = {v: n for v, n in training_sizes(session, project.id).items() if 0 < n < size}
-    if not sizes or len(held_out) < gate.ENOUGH_HELD_OUT:
-        return {}
-    version = min(sizes, key=lambda version: abs(math.log(2 * sizes[version] / size)))
-    try:
-        tagger = models.open(version)
-    except UserError:  # A damaged old model must not cost the new one.
-        return {}
-    earlier = replace(pipeline_for(models.store, project, version, tagger), memory=serving.memory)
-    if len(gate.unseen(held_out, earlier)) < len(held_out):
-        return {}
-    return {
-        "earlier": {"version": version, "corrections": sizes[version]} | measure(held_out, earlier).figures
-    }

@@ -1,6 +1,6 @@
 """A project's gold, divided between a training and its gate."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import astuple, dataclass, replace
 
 from backend.domain.digests import digest
@@ -18,6 +18,7 @@ from backend.loop.vocabularies import ProjectVocabularies, project_vocabularies
 from backend.store import Store, tasks
 from corpora import Document, Span
 from corpora.concepts import normalise
+from corpora.document import text_hash
 from corpora.relations import UNTYPED, entity_relations
 
 
@@ -46,6 +47,13 @@ class TrainingSet:
             for d in self.taught
         ]
         return digest(sorted(lessons))
+
+    def without(self, documents: Sequence[Document]) -> "TrainingSet":
+        texts = {text_hash(document.text) for document in documents}
+        corrections, taught = (
+            [d for d in some if text_hash(d.text) not in texts] for some in (self.corrections, self.taught)
+        )
+        return replace(self, corrections=corrections, taught=taught, barred=self.barred | texts)
 
 
 def training_set(store: Store, project: Project, sources: LinkedSources) -> TrainingSet:

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import accumulate
 
 import pytest
 
@@ -51,7 +52,12 @@ def texts(training):
     [(3, 0, [3]), (34, 0, [10, 10, 14]), (35, 0, [10, 10, 10, 5]), (90, 1, [10, 10, 20, 50])],
 )
 def test_rounds_grow_and_cover_the_pool(total, growth, sizes):
-    assert list(round_sizes(total, first=10, growth=growth)) == sizes
+    assert list(round_sizes(total, ProjectSettings(retrain_after=10), growth=growth)) == sizes
+
+
+def test_rounds_are_a_projects_early_trainings_before_they_grow():
+    ends = list(accumulate(round_sizes(200, ProjectSettings(), growth=0.5)))
+    assert ends == [3, 6, 9, 12, 16, 21, 28, 37, 49, 65, 86, 129, 200]
 
 
 def test_with_memory_the_same_correction_is_made_once(scenario):
@@ -112,10 +118,13 @@ def test_documents_held_out_for_the_gate_are_not_trained_on(scenario, trainings)
 
 
 def test_seed_fixes_the_random_order(scenario, trainings):
+    taught = []
     for seed in (1, 1, 2):
+        trainings.clear()
         [curve] = run_all(scenario, ["random"], [seed], limit=10)
         assert not curve.complete
-    assert texts(trainings[0]) == texts(trainings[1]) != texts(trainings[2])
+        taught.append(texts(trainings[0]))
+    assert taught[0] == taught[1] != taught[2]
 
 
 @pytest.mark.parametrize("strategy", ["least-confidence", "entropy", "diverse"])
@@ -138,4 +147,7 @@ def test_rejected_candidate_is_not_served(scenario, monkeypatch):
 def test_updates_start_from_the_serving_model_and_full_retrainings_from_the_first(scenario, trainings):
     settings = ProjectSettings(retrain_after=5, full_every=2)
     run_all(replace(scenario, start=None, settings=settings), ["random"], [0])
-    assert [training["parent"] is not None for training in trainings] == [False, True, True, False]
+    # A stand-in follows its candidate, and has fewer corrections.
+    sizes = [0, *(len(training["corrections"]) for training in trainings)]
+    candidates = [one for at, one in enumerate(trainings) if sizes[at + 1] > sizes[at]]
+    assert [training["parent"] is not None for training in candidates] == [False, True, True, False]

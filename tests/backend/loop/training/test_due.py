@@ -13,9 +13,9 @@ from corpora import Document, Span
 TOMORROW = timedelta(days=1, minutes=1)
 
 
-def record_run(project, outcome="promoted", kind="update", detail=""):
+def record_run(project, outcome="promoted", kind="update", detail="", cause="test"):
     with project.store.write() as session:
-        run = runs.start(session, project.stored.id, kind=kind, cause="test", clock=project.stored.clock)
+        run = runs.start(session, project.stored.id, kind=kind, cause=cause, clock=project.stored.clock)
         if outcome:
             runs.finish(session, run, outcome, detail, version=None if outcome == "failed" else "v")
 
@@ -43,6 +43,18 @@ def test_due_after_enough_corrections_and_not_again(project):
     assert cause(project) == "3 new corrections"
     record_run(project, "rejected")
     assert cause(project, TOMORROW) is None
+
+
+def test_by_default_trainings_come_early_and_bring_no_full_retraining_nearer(project):
+    project.setup({"retrain_after": "Auto", "full_every": 2})
+    due = []
+    for number in range(1, 22):
+        project.annotate(f"Text {number}.")
+        if found := cause(project):
+            due.append(number)
+            record_run(project, cause=found)
+    assert due == [3, 6, 9, 12, 16, 21]
+    assert outlook(project.store, project.stored).kind == "update"
 
 
 def test_one_correction_or_deletion_waits_for_the_schedule(project):

@@ -77,6 +77,7 @@ def test_fallback_rejects_a_candidate_that_did_not_learn_its_own_corrections(pro
     project.setup()
     serving, empty = suggester.pipeline(project.stored), pipeline_for(store, project.stored, "none", None)
     given = {"held_out": [], "corrections": documents(gene_sentences(6)), "rulings": TermMemory()}
+    given["trust"] = "it was asked for"
     assert not gate.judge(serving, empty, **given).passed
     assert gate.judge(empty, serving, **given).passed
 
