@@ -77,7 +77,8 @@ def right_classes(
         number, ids = first.document, (first.id, second.id)
         if (ends := (min(ids), max(ids))) in related[number]:
             (pairs, types), rules = stated[number], documents[number].relation_rules
-            drawn = [TypedPair.of(c.type, *ids[:: -1 if c.is_backward else 1], rules) for c in classes]
+            backward = second.id, first.id
+            drawn = [TypedPair.of(c.type, *(backward if c.is_backward else ids), rules) for c in classes]
             held = possible[row] & [pair in pairs and pair.type in types for pair in drawn]
             if held.any() and (number, ends) not in taken:
                 right[row] = [False, *held]

@@ -31,7 +31,7 @@ from model.rules.negation import NegationStep
 
 if TYPE_CHECKING:
     from model import Tagger
-    from model.relations.relation_model import RankedPair
+    from model.relations.ranking import RankedPair
 
 _CACHED = 3
 

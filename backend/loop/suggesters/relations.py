@@ -15,7 +15,8 @@ from corpora.relation_mentions import best_mentions
 from corpora.relations import SCORE, entity_relations, ruled, under_rules
 from model.card import STARTER
 from model.pipeline import DocumentStep, Prediction
-from model.relations.relation_model import RankedPair, RelationModel
+from model.relations import RelationModel
+from model.relations.ranking import RankedPair
 
 if TYPE_CHECKING:
     from model import Tagger

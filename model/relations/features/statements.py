@@ -82,10 +82,11 @@ class Statements:
     @cached_property
     def _affirmed(self) -> Flags:
         said = self._said
-        flags: Flags = ~self._denied & ~self._hedged & (said[Said.AIMED] + said[Said.BREAKS] == 0)
+        is_plain = ~self._denied & ~self._hedged & (said[Said.AIMED] + said[Said.BREAKS] == 0)
         # A short path may have a verb that is not known, or is not English.
         has_word = ((self._paths >= 0) & (self._roles[self._paths] == Role.OTHER)).any(axis=1)
-        return flags & ((self._governor >= 0) | (has_word & (said[Said.LENGTH] <= 2)))
+        flags: Flags = is_plain & ((self._governor >= 0) | (has_word & (said[Said.LENGTH] <= 2)))
+        return flags
 
     @cached_property
     def denied(self) -> Flags:
@@ -104,9 +105,9 @@ class Statements:
     @cached_property
     def signs(self) -> Floats:
         """For each pair, from -1 if its sentences surely tell of a fall to 1 if of a rise."""
-        return np.tanh(
-            2 * self._count(self._weights * self._said[Said.SIGN] * ~self._denied), dtype=np.float32
-        )
+        total = self._count(self._weights * self._said[Said.SIGN] * ~self._denied)
+        signs: Floats = np.tanh(2 * total, dtype=np.float32)
+        return signs
 
     def cues(self, mention_pairs: Ints) -> Cues:
         """A row for each of these mention pairs of the batch."""
