@@ -11,16 +11,17 @@ from corpora.document import text_hash
 from model.linking import learn_links
 from model.linking.candidates.context import in_context
 from model.linking.candidates.evidence import Evidence
+from model.linking.candidates.gene_context import GeneCase
 from model.linking.candidates.gene_species import species_evidence
 from model.linking.candidates.matching import ConceptMatcher
 from model.linking.candidates.mentions import LabelMentions, spell_out
 from model.linking.candidates.species import TextSpecies
-from model.linking.genes import GeneCase
 from model.linking.names import NameLinker
 
 FOLDS = 5
-OTHER_SETUPS = 0.25  # The weight of a mention whose linker lacked the vocabularies or the other mentions.
-SPECIES, VARIANT = 0.08, 0.3  # The weights of cases of which a text has many alike.
+OTHER_SETUPS = 0.5  # The weight of a mention whose linker lacked the vocabularies or the other mentions.
+SPECIES = 0.3  # That of a gene's species, since a text's mentions mostly agree.
+CELL_LINE = 3  # That of a cell line, of which the corpora have few.
 EVERY_CANDIDATE = 20
 
 
@@ -50,7 +51,7 @@ def name_choices(linker, label, documents, gold_ids):
     gold = {
         (context, mention[1:]): gold_ids(span)
         for context, found in zip(NameLinker(matcher).contexts(batch), batch, strict=True)
-        for span, mention in zip(found.spans, found.mentions, strict=True)
+        for span, mention in found.pairs
         if span.concepts or label in LABELS  # Their corpora link all that they can.
     }
     evidence, ids = in_context(matcher, list(gold)), list(gold.values())
@@ -64,11 +65,11 @@ def gene_choices(linker, documents):
     gold = {
         GeneCase(number, mention, found.species.at(span.start)): set(span.concepts)
         for number, found in enumerate(batch)
-        for span, mention in zip(found.spans, found.mentions, strict=True)
+        for span, mention in found.pairs
         if span.concepts
     }
     evidence, ids = genes.evidence(batch, list(gold)), list(gold.values())
-    described = genes.groups.described.all(evidence.concepts.tolist())
+    described = genes.matcher.groups.described.all(evidence.concepts.tolist())
     right = np.array(
         [
             ids[case] <= set().union(*members) and len(ids[case]) >= len(members[0])
@@ -83,9 +84,9 @@ def gene_choices(linker, documents):
 
 
 def species_choices(linker, documents):
-    """For each mention of genes of one species. A text's mentions mostly agree, so together they weigh little."""
+    """For each mention of genes of one species."""
     genes, batch = linker.for_label("Gene"), label_batch(documents, "Gene")
-    texts, _ = genes.likely_groups(batch)
+    texts = genes.with_groups(batch)
     evidence = species_evidence(texts, genes.covered)
     spans = [
         (text.species, set(map(genes.known.species_of, s.concepts)))
@@ -107,12 +108,12 @@ def line_choices(linker, documents):
     gold = {
         (found.text, mention): set(span.concepts)
         for found in label_batch(documents, "CellLine")
-        for span, mention in zip(found.spans, found.mentions, strict=True)
+        for span, mention in found.pairs
         if span.concepts
     }
     evidence, ids = lines.evidence([mention for _, mention in gold]), list(gold.values())
     pairs = zip(evidence.cases, lines.known.sets(evidence.concepts), strict=True)
-    return Choices(evidence, np.array([ids[case] == set(own) for case, own in pairs], bool))
+    return Choices(evidence, np.array([ids[case] == set(own) for case, own in pairs], bool), CELL_LINE)
 
 
 def variant_choices(linker, documents):
@@ -123,7 +124,7 @@ def variant_choices(linker, documents):
         [own == set(ids) for own, (_, each) in zip(gold, candidates, strict=True) for ids in each], bool
     )
     is_judged = np.array(list(map(bool, gold)))[evidence.cases]
-    return Choices(evidence.at(is_judged), right[is_judged], VARIANT)
+    return Choices(evidence.at(is_judged), right[is_judged])
 
 
 def choices(linker, documents, gold_ids):

@@ -10,10 +10,10 @@ from model.linking.knowledge import RANKER_FILE, starter_ranker
 
 UNITS = 12
 SEEDS = (0, 1)  # Each starts a fit, and their scores are averaged.
-SHRINKAGE = 2.5
+SHRINKAGE = 10
 
 
-def fit(made, *, units=UNITS, shrinkage=SHRINKAGE, seeds=SEEDS, steps=250):
+def fit(made, *, units=UNITS, shrinkage=SHRINKAGE, seeds=SEEDS, steps=200):
     """Maximise the likelihood of the right candidate, or of none where none is right."""
     made = [choices for choices in made if len(choices.evidence)]
     features = sorted({feature for choices in made for feature in choices.evidence.features})

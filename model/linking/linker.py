@@ -5,17 +5,19 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from itertools import chain, islice, tee
+from operator import itemgetter
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, TypedDict, Unpack
 
 from corpora.concepts import EXPRESSION
-from corpora.document import Candidate, Document, Span, text_hash
+from corpora.document import Document, Span, text_hash
 from corpora.errors import UserError
 from corpora.labels import standard_label
 from corpora.vocabularies.dictionary import Dictionary
 from model.component import Component, Request, TrainingData
 from model.linking.candidates.annotated import AnnotatedMentions, ConceptSet
+from model.linking.candidates.known import KnownConcepts
 from model.linking.candidates.mentions import LONGEST_MENTION, LabelMentions, spell_out
 from model.linking.candidates.ranking import LEAST_ASSERTED, Ranker, Ranking
 from model.linking.candidates.species import TextSpecies
@@ -39,7 +41,6 @@ from model.vocabularies.word_order import parts_of
 
 LEAST_OFFERED = 0.02  # If its candidates together are less probable, a span gets none.
 _NOTHING = LabelKnowledge()
-_FIRST = {"Species": 0}  # The labels that others depend on, in order.
 
 MarkedText = tuple[str, Sequence[Span]]
 
@@ -162,9 +163,8 @@ class Linker(Component):
             distinct = {id(ranking): ranking for ranking in own.values()}
             offers = dict(zip(distinct, linker.known.offers(list(distinct.values())), strict=True))
             for (number, at), ranking in own.items():
-                linked[number][at] = _with_concepts(
-                    linked[number][at], _asserted(ranking), offers[id(ranking)]
-                )
+                ids, offered = _asserted(ranking), offers[id(ranking)]
+                linked[number][at] = replace(linked[number][at], concepts=ids, candidates=offered)
         return list(map(tuple, linked))
 
     def rank_all(self, texts: Sequence[MarkedText], **options: Unpack[Options]) -> list[list[Ranking]]:
@@ -184,43 +184,26 @@ class Linker(Component):
         """Each label's linker and its rankings, by the text's number and the span's place."""
         mentions = [spell_out(*each) for each in texts]
         by_label: defaultdict[str, defaultdict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for number, own in enumerate(mentions):
-            for at, mention in enumerate(own):
+        for number, said in enumerate(mentions):
+            for at, mention in enumerate(said):
                 if len(mention.spelled) <= LONGEST_MENTION:
                     by_label[mention.label][number].append(at)
         seen = [list(spans) for _, spans in texts]
-        kinds = {label: standard_label(heads.get(label, label)) for label in by_label}
-        for label in sorted(by_label, key=lambda label: _FIRST.get(kinds[label], len(_FIRST))):
-            head, places = heads.get(label, label), by_label[label]
-            linker, decisions = (
-                self.for_label(head, vocabularies.get(label, ())),
-                self.corrections(head).decided,
-            )
-            batch = [
-                LabelMentions(
-                    text,
-                    [spans[at] for at in own],
-                    [mentions[n][at] for at in own],
-                    TextSpecies(text, seen[n], species),
+        # Species are linked first, since genes depend on them.
+        are_species = {label for label in by_label if standard_label(heads.get(label, label)) == "Species"}
+        for label in sorted(by_label, key=lambda label: label not in are_species):
+            head, batch, rankings = heads.get(label, label), [], {}
+            linker, places = self.for_label(head, vocabularies.get(label, ())), by_label[label]
+            for n, own in places.items():
+                (text, spans), spoken = texts[n], TextSpecies(texts[n][0], seen[n], species)
+                batch.append(
+                    LabelMentions(text, [spans[at] for at in own], [mentions[n][at] for at in own], spoken)
                 )
-                for n, own in places.items()
-                for text, spans in [texts[n]]
-            ]
-            rankings = {}
             for (number, own), found, ranked in zip(places.items(), batch, linker.rank(batch), strict=True):
-                for at, span, mention, given in zip(own, found.spans, found.mentions, ranked, strict=True):
-                    ranking = (
-                        given
-                        if given
-                        and (given[0][1] >= LEAST_OFFERED or sum(p for _, p in given) >= LEAST_OFFERED)
-                        else []
-                    )
-                    for decided in decisions.get(parts_of(mention.spelled).key, ()) if decisions else ():
-                        owner = linker.known.species_of(decided[0])
-                        if not owner or found.species.allows(owner, span.start):
-                            ranking = _put_first(linker.known.current(decided), ranking)
+                decided = _as_decided(ranked, found, self.corrections(head), linker.known)
+                for at, span, ranking in zip(own, found.spans, decided, strict=True):
                     rankings[number, at] = ranking
-                    if kinds[label] in _FIRST and not (span.concepts or span.candidates):
+                    if label in are_species and not (span.concepts or span.candidates):
                         seen[number][at] = Span(span.start, span.end, head, concepts=_asserted(ranking))
             yield linker, rankings
 
@@ -270,13 +253,23 @@ def without_concepts(span: Span) -> Span:
     return replace(span, concepts=(), candidates=(), attributes=attributes)
 
 
+def _as_decided(
+    rankings: list[Ranking], found: LabelMentions, corrections: AnnotatedMentions, known: KnownConcepts
+) -> Iterator[Ranking]:
+    """The last correction that fits a text's species has the last word on its mention."""
+    decisions = corrections.decided
+    for given, (span, mention) in zip(rankings, found.pairs, strict=True):
+        ranking = given if sum(map(itemgetter(1), given)) >= LEAST_OFFERED else []
+        for decided in decisions.get(parts_of(mention.spelled).key, ()) if decisions else ():
+            owner = known.species_of(decided[0])
+            if not owner or found.species.allows(owner, span.start):
+                ranking = _put_first(known.current(decided), ranking)
+        yield ranking
+
+
 def _put_first(decided: ConceptSet, ranking: Ranking) -> Ranking:
     return [(decided, 1.0), *((concepts, 0.0) for concepts, _ in ranking if concepts != decided)]
 
 
 def _asserted(ranking: Ranking) -> ConceptSet:
     return ranking[0][0] if ranking and ranking[0][1] >= LEAST_ASSERTED else ()
-
-
-def _with_concepts(span: Span, concepts: ConceptSet, candidates: tuple[Candidate, ...]) -> Span:
-    return replace(span, concepts=concepts, candidates=candidates)

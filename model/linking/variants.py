@@ -65,7 +65,8 @@ class VariantLinker:
         self, batch: Sequence[LabelMentions]
     ) -> tuple[Evidence, list[tuple[bool, list[ConceptSet]]]]:
         """A case is a span. Then, for each, whether an id was read from it, and the ids of its candidates."""
-        rows, candidates = [], []
+        rows: list[Sequence[float]] = []
+        candidates: list[tuple[bool, list[ConceptSet]]] = []
         for found in batch:
             for mention, (read, kind) in zip(found.mentions, read_variants(found), strict=True):
                 # "G12D" is a change in many genes, so the id that it had in another paper is only offered.

@@ -1,7 +1,7 @@
 """Mending the network's spans on codes, whose spelling says more than their context does.
 
 HGVS is taken whole, a gene's symbol is parted from the change that is joined to it, a brand's name is a chemical,
-and neither a catalogue number nor a strain of mice is a mention.
+and neither a catalogue number, a strain of mice nor a prescription's shorthand is a mention.
 """
 
 import re
@@ -54,11 +54,18 @@ _STRAIN = re.compile(
     r"|C3H|CBA|FVB|NOD|NSG|SCID|ICR|CD-?1|B6[A-Z0-9]*F1|Sprague.Dawley|Wistar"
 )
 _ANIMALS = re.compile(r" (?:(?:fe)?male |nude |inbred |wild-type )*(?:mice|rats|(?:mouse |rat )?strains?)\b")
+# How and when a dose is taken. Several of these are genes' names too.
+_SHORTHAND = "PRN|BID|TID|QID|QD|QHS|QOD|TDS|PO|SC|SQ|SL|IM|IV|OD|BD|AC|PC|HS|STAT"
+_DOSING = re.compile(
+    rf"\d ?(?:m?g|mcg|[µμ]g|m[lL]|units?|tablets?)(?:/\w+)?((?: (?:{_SHORTHAND})(?![\w-]))+)"
+)
 
 
 def mend_codes(text: str, spans: Sequence[Span], labels: Collection[str]) -> list[Span]:
     """`labels` are those that may be given."""
     kept = [_with_star(text, span) for span in spans if not _is_no_mention(text, span)]
+    if GENE in labels and (dosing := set(" ".join(_DOSING.findall(text)).split())):
+        kept = [span for span in kept if span.label != GENE or text[span.start : span.end] not in dosing]
     if not (spelled := list(_spelled(text, labels))):
         return kept
     layer = Layer(kept)

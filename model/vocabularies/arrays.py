@@ -8,13 +8,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import chain
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Arrays = Mapping[str, Array]
+# In a compiled loop `int` leaves an unsigned number unsigned, and its differences would wrap round.
+signed = cast(type[int], np.int64)
 
 _STRIDE = 32
 _TYPES = {"U8": "u1", "U16": "<u2", "U32": "<u4"}

@@ -106,7 +106,7 @@ class LabelVocabularies:
         weights = np.log1p(len(largest.index) / counts[largest].clip(1)).tolist()
         doubtful = set(compress(query.words, np.sum([*counts.values()], axis=0) < _SURELY_A_WORD))
         count = _NAMES_FOR_EACH_RESULT * min(max(limit, 5), 100)
-        near = []
+        near: list[tuple[float, float, int, Vocabulary]] = []
         for vocabulary in self.vocabularies:
             variants = [_variants(vocabulary, w, w in doubtful, w == query.words[-1]) for w in query.words]
             fits = vocabulary.index.fits(FitQueries([list(zip(weights, variants, strict=True))]), count)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from model.kernels import kernel
-from model.vocabularies.arrays import Array
+from model.vocabularies.arrays import Array, signed
 from model.vocabularies.name_index import MOST_WORDS
 
 _RARE = 100  # A word in so few names finds them however long they are.
@@ -29,16 +29,16 @@ def name_sizes(postings: Array, starts: Array, is_mark: Array, names: int) -> tu
 @kernel
 def with_words(words: Array, counts: Array, postings: Array, starts: Array, sizes: Array) -> Array:
     """Pairs of a query and a name that has just its words, end to end. `counts` divides the `words` by query."""
-    found, last = [np.int64(0)], 0
+    found, last = [signed(0)], 0
     for query in range(len(counts)):
         own, last = words[last : last + counts[query]], last + counts[query]
         rarest, fewest = -1, len(postings) + 1
         for word in own:
-            length = np.int64(starts[word + 1]) - np.int64(starts[word]) if word >= 0 else 0
+            length = signed(starts[word + 1]) - signed(starts[word]) if word >= 0 else 0
             if length < fewest:
                 rarest, fewest = word, length
         for at in range(starts[rarest], starts[rarest + 1] if rarest >= 0 else 0):
-            row = np.int64(postings[at])
+            row = signed(postings[at])
             has_all = sizes[row] == len(own)
             for word in own:
                 has_all = has_all and (word == rarest or _has(postings, starts[word], starts[word + 1], row))
@@ -49,8 +49,8 @@ def with_words(words: Array, counts: Array, postings: Array, starts: Array, size
 
 
 @kernel
-def _has(postings: Array, start: np.uint32, end: np.uint32, row: np.int64) -> bool:
-    at, left = np.int64(start), np.int64(end) - np.int64(start)
+def _has(postings: Array, start: int, end: int, row: int) -> bool:
+    at, left = signed(start), signed(end) - signed(start)
     while left > 1:
         at, left = at + left // 2 * (postings[at + left // 2] <= row), left - left // 2
     return bool(postings[at] == row)
@@ -80,18 +80,15 @@ def best_fits(
     while stop < len(terms):
         first, every, rarest = stop, 0, len(postings)
         while stop < len(terms) and terms[stop, 0] == terms[first, 0]:
-            length = np.int64(starts[int(terms[stop, 2]) + 1]) - np.int64(starts[int(terms[stop, 2])])
-            every, rarest, stop = (
-                every + length,
-                min(rarest, length) if terms[stop, 3] == 1 else rarest,
-                stop + 1,
-            )
+            length = signed(starts[int(terms[stop, 2]) + 1]) - signed(starts[int(terms[stop, 2])])
+            rarest = min(rarest, length) if terms[stop, 3] == 1 else rarest
+            every, stop = every + length, stop + 1
         # The names that were found, behind a bit for each name that says whether it is among them.
         rows, count, longest = np.empty(every, np.int64), 0, terms[stop - 1, 1] + 1 + longer
         for term in range(first, stop):
             start, end = starts[int(terms[term, 2])], starts[int(terms[term, 2]) + 1]
             for at in range(start, end if end - start <= max(common, rarest) else start):
-                row = np.int64(postings[at])
+                row = signed(postings[at])
                 if (sizes[row] <= longest or end - start <= _RARE) and not present[row >> 3] >> (row & 7) & 1:
                     present[row >> 3] |= 1 << (row & 7)
                     rows[count], count = row, count + 1
@@ -111,7 +108,7 @@ def best_fits(
                         hits[hit], hit = place, hit + 1
             else:
                 for at in range(start, end):
-                    row = np.int64(postings[at])
+                    row = signed(postings[at])
                     if present[row >> 3] >> (row & 7) & 1:
                         hits[hit], hit = table[_slot(table, rows, row)] - 1, hit + 1
             word, like, weight = terms[term, 1] + 1, terms[term, 3], math.log1p(len(totals) / (end - start))
@@ -142,7 +139,7 @@ def best_fits(
 
 
 @kernel
-def _slot(table: Array, rows: Array, row: np.int64) -> np.int64:
+def _slot(table: Array, rows: Array, row: int) -> int:
     """Where the row is in an open table whose size is a power of two, or where it would go."""
     slot = (row * 2654435761 >> 12) & (len(table) - 1)
     while table[slot] and rows[table[slot] - 1] != row:

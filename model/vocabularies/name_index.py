@@ -210,7 +210,8 @@ class NameIndex:
         fits = np.zeros((0, 5 + MOST_WORDS))
         if len(terms) and most > 0:
             fits = loops(_LOOPS).best_fits(terms, *stored, most, longer, common)
-        return Fits(fits[:, 0].astype(np.int64), fits[:, 1].astype(np.int64), *fits.T[2:5], fits[:, 5:])
+        asked, rows, of_query, of_name, matched = fits.T[:5]
+        return Fits(asked.astype(np.int64), rows.astype(np.int64), of_query, of_name, matched, fits[:, 5:])
 
 
 def most_alike_first(variants: Variants) -> dict[str, float]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from model.kernels import kernel
-from model.vocabularies.arrays import Array
+from model.vocabularies.arrays import Array, signed
 
 _PRIME = 1_000_003
 _MASKED = 62  # The longest word whose characters each have a bit of one integer.
@@ -17,7 +17,7 @@ def places(text: Array, starts: Array, wanted: Array, count: int) -> Array:
         low, high, is_there = 0, len(starts) - 1, False
         while low < high:
             middle = (low + high) // 2
-            own, other = np.int64(starts[middle]), at
+            own, other = signed(starts[middle]), at
             while text[own] and text[own] == wanted[other]:
                 own, other = own + 1, other + 1
             if text[own] < wanted[other]:
@@ -35,7 +35,7 @@ def places(text: Array, starts: Array, wanted: Array, count: int) -> Array:
 def gather(text: Array, starts: Array, rows: Array) -> Array:
     size = 0
     for row in rows:
-        size += np.int64(starts[row + 1]) - np.int64(starts[row])
+        size += signed(starts[row + 1]) - signed(starts[row])
     taken, size = np.empty(size, np.uint8), 0
     for row in rows:
         for at in range(starts[row], starts[row + 1]):
@@ -51,9 +51,9 @@ def outlines(text: Array, starts: Array, rows: Array) -> Array:
     for place in range(len(rows)):
         written = lowered = closed = singular = capitals = last = 0
         number, after_number, is_ascii, has_space = -1, 2, 1, False
-        start, end = np.int64(starts[rows[place]]), np.int64(starts[rows[place] + 1]) - 1
+        start, end = signed(starts[rows[place]]), signed(starts[rows[place] + 1]) - 1
         for at in range(start, end):
-            byte = np.int64(text[at])
+            byte = signed(text[at])
             small, is_digit = byte + 32 * (65 <= byte <= 90), 48 <= byte <= 57
             written, lowered = written * _PRIME + byte, lowered * _PRIME + small
             capitals = capitals * _PRIME + byte if small != byte else capitals
@@ -94,7 +94,7 @@ def nearest_spellings(
         for at in range(length):
             masks[wanted[begin + at]] |= 1 << at
         for row in range(max(0, places[number] - reach), min(len(starts) - 1, places[number] + reach)):
-            first, stop = np.int64(starts[row]), np.int64(starts[row + 1]) - 1
+            first, stop = signed(starts[row]), signed(starts[row + 1]) - 1
             shorter, both = min(length, stop - first), length + stop - first
             if 2 * shorter < least * both:
                 continue

@@ -1,9 +1,10 @@
 """The step that links spans, with the concepts that curators or their lead gave a term before the model's."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from backend.domain.batches import batches
 from backend.loop.memory.short_forms import definitions
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.memory.weighing import TermTreatment
@@ -15,8 +16,11 @@ from model.linking import Linker, blank_linker, without_concepts
 from model.linking.candidates.known import KnownConcepts
 from model.linking.candidates.ranking import MOST_CANDIDATES
 from model.linking.candidates.species import TextSpecies
-from model.pipeline import DocumentStep
+from model.linking.linker import MarkedText
+from model.pipeline import DocumentStep, Prediction
 from model.vocabularies import Vocabulary
+
+_DOCUMENTS_AT_ONCE = 64  # Linking costs several times as much for one document at a time.
 
 
 @dataclass(frozen=True)
@@ -31,11 +35,21 @@ class LinkStep(DocumentStep):
     remembered: Collection[str]
 
     def apply(self, document: Document) -> Document:
-        spans = self._link(self._corrected, document.text, document.spans)
+        return next(self([Prediction(document)])).document
+
+    def __call__(self, predictions: Iterable[Prediction], /) -> Iterator[Prediction]:
+        for batch in batches(predictions, _DOCUMENTS_AT_ONCE):
+            texts = [(so_far.document.text, so_far.document.spans) for so_far in batch]
+            for so_far, spans in zip(batch, self._link(self._corrected, texts), strict=True):
+                yield replace(so_far, document=self._for_project(so_far.document, spans))
+
+    def _for_project(self, document: Document, spans: tuple[Span, ...]) -> Document:
         # The model links diseases to MeSH, where a project may want MONDO.
         if any(map(self._is_foreign, spans)):
-            bare = (without_concepts(span) if self._is_foreign(span) else span for span in spans)
-            spans = self._link(self.memory.links.given_to(blank_linker(), self.heads), document.text, bare)
+            bare = [without_concepts(span) if self._is_foreign(span) else span for span in spans]
+            [spans] = self._link(
+                self.memory.links.given_to(blank_linker(), self.heads), [(document.text, bare)]
+            )
         own = (replace(s, candidates=tuple(c for c in s.candidates if self._is_own(s, c.id))) for s in spans)
         return self.as_taught(replace(document, spans=tuple(own)))
 
@@ -102,8 +116,8 @@ class LinkStep(DocumentStep):
         candidates = (*first, *others[:room], *overruled)[: max(MOST_CANDIDATES, len(first))]
         return replace(span, concepts=concepts, candidates=candidates)
 
-    def _link(self, linker: Linker, text: str, spans: Iterable[Span]) -> tuple[Span, ...]:
-        return linker.link(text, spans, heads=self.heads, vocabularies=self._indexes, species=self.species)
+    def _link(self, linker: Linker, texts: Sequence[MarkedText]) -> list[tuple[Span, ...]]:
+        return linker.link_all(texts, heads=self.heads, vocabularies=self._indexes, species=self.species)
 
     def _is_foreign(self, span: Span) -> bool:
         best = (*span.concepts, *(candidate.id for candidate in span.candidates[:1]))

@@ -58,15 +58,6 @@ class AnnotatedMentions:
         return {concepts: place for place, concepts in enumerate(self.sets)}
 
     @cached_property
-    def by_word(self) -> Mapping[str, Sequence[tuple[int, float]]]:
-        """For each word, the commonest sets of the mentions that have it, and their shares of those."""
-        votes: defaultdict[str, Counter[int]] = defaultdict(Counter)
-        for key, links in self._by_key.items():
-            for word in key:
-                votes[word].update(map(self._places.__getitem__, links))
-        return {word: _shares(own, 6) for word, own in votes.items()}
-
-    @cached_property
     def rivals(self) -> Counter[tuple[int, int]]:
         """For two sets, the number of mentions to which annotators gave both."""
         # Concepts that share a short form have nothing else in common.
@@ -110,8 +101,3 @@ class AnnotatedMentions:
             if len(concepts) == 1:
                 names[concepts[0]].append(text)
         return dict(names)
-
-
-def _shares(votes: Counter[int], most: int) -> list[tuple[int, float]]:
-    total = votes.total() + 1
-    return [(place, count / total) for place, count in votes.most_common(most)]

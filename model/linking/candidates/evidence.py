@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from model.vocabularies.arrays import Array, loops, spread
 
 LOOPS = "model.linking.candidates.loops"
-Columns = Mapping[str, ArrayLike]  # By feature: a value for each row, or one for all.
+Columns = Mapping[str, Any]  # By feature: a value for each row, or one for all.
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -95,7 +95,8 @@ def merged(*parts: Evidence) -> Evidence:
 
 
 def pair_keys(firsts: Array, seconds: Array) -> Array:
-    return firsts << 32 | seconds
+    keys: Array = firsts << 32 | seconds
+    return keys
 
 
 def distinct(keys: Array) -> tuple[Array, Array]:

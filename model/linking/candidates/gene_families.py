@@ -10,8 +10,10 @@ from model.linking.candidates.rewording import without_fillers
 from model.vocabularies.name_index import closed_up
 from model.vocabularies.word_order import parts_of
 
-FEATURES = ("list", "range", "members as written", "members by symbol", "members", "members of a plural")
-FEATURES += ("part of another gene's", "holds another gene's")
+FEATURES = (
+    "list", "range", "members as written", "members by symbol", "members", "members of a plural",
+    "part of another gene's", "holds another gene's",
+)  # fmt: skip
 
 _GREEK = "alpha|beta|gamma|delta"
 _MEMBERS_ENDING = re.compile(rf"\d{{1,2}}[a-z]?\d{{0,2}}|[a-z]\d?|{_GREEK}")

@@ -17,20 +17,15 @@ from model.linking.candidates.rewording import (
 )
 
 _NEAR = (
-    "mention covered",
-    "name covered",
-    "covered together",
-    "behind the best",
-    "rarest word",
-    "whole mention",
-)
-_NEAR += ("extra mark", "missing mark", "name annotated", "letters")
+    "mention covered", "name covered", "covered together", "behind the best", "rarest word", "whole mention",
+    "extra mark", "missing mark", "name annotated", "letters",
+)  # fmt: skip
 _SMALL_S, _CAPITAL_S = b"sS"
 
 
 class GeneMatcher:
-    def __init__(self, known: KnownConcepts, groups: GeneGroups) -> None:
-        self._known, self._groups, self._near = known, groups, NearNames(known, loose=False)
+    def __init__(self, known: KnownConcepts) -> None:
+        self.known, self.groups, self._near = known, GeneGroups(known), NearNames(known, loose=False)
 
     def matches(self, names: Sequence[str], mentions: int) -> Evidence:
         """A case is a name. Only the first so many `mentions` are looked for among like names.
@@ -61,7 +56,7 @@ class GeneMatcher:
             )
         )
         # "MIR16" is also an old name of a protein.
-        table = self._groups.table
+        table = self.groups.table
         codes = table.codes.take(named.concepts, mode="clip") & table.states_kind.take(
             named.concepts, mode="clip"
         )
@@ -88,9 +83,9 @@ class GeneMatcher:
         )
 
     def _exact(self, names: list[str]) -> Evidence:
-        hits = self._known.hits(names)
+        hits = self.known.hits(names)
         found, asked, is_listed = hits.found, hits.asked, hits.place >= 0
-        is_full = (hits.place == 1) & self._groups.table.states_kind.take(hits.concepts, mode="clip")
+        is_full = (hits.place == 1) & self.groups.table.states_kind.take(hits.concepts, mode="clip")
         # The last letter of ERAS or KRAS is no plural ending.
         listed_s = (found.ending == _CAPITAL_S) | ((found.ending == _SMALL_S) & (hits.place == 0))
         is_false_plural = np.where(
@@ -112,7 +107,7 @@ class GeneMatcher:
         }
         exact = merged(Evidence.of(hits.queries, hits.concepts, columns).at(~is_false_plural))
         # What was annotated in one species speaks for its orthologs too.
-        _, groups = distinct(pair_keys(exact.cases, self._groups.of(exact.concepts)))
+        _, groups = distinct(pair_keys(exact.cases, self.groups.of(exact.concepts)))
         documents = np.bincount(groups, exact["own"])[groups]
         totals = np.maximum(exact.in_case(exact["all"]), documents)
         more = {"linked": documents / (totals + 0.5), "documents": np.log1p(documents)}

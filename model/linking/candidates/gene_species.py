@@ -15,10 +15,8 @@ from model.linking.candidates.gene_groups import Group
 from model.linking.candidates.mentions import LabelMentions
 from model.linking.candidates.species import MOUSE, RAT, hosts
 
-_CONTESTED, _CLEAR = (
-    0.6,
-    0.96,
-)  # The probability of the rules' species where another is as likely, and none is.
+# The probability of the rules' species where another is as likely, and where none is.
+_CONTESTED, _CLEAR = 0.6, 0.96
 _ABSTRACT = 700  # Characters, of a short one.
 _MOST_SPECIES = 4  # Of those that a text names.
 _STYLES = tuple(map(re.compile, (r"[A-Z][A-Z0-9-]+", r"[A-Z][a-z]+[0-9]*[a-z]?[0-9]*", r"[a-z][a-z0-9-]+")))
@@ -37,38 +35,24 @@ _STUDIES = {
     "on animals": "injected injection administered administration fed diet intraperitoneal sham animals vivo",
 }
 _WORDS = {study: frozenset(words.split()) for study, words in _STUDIES.items()}
-_KINDS = ("human", "mouse", "rat", "another host", "a microbe")
-_OF_TEXT = ("share of namings", "namings", "never named", "named first", "named early", "named only last")
-_OF_TEXT += (
-    "species named",
-    "has a vocabulary",
-    "genes linked in it",
-    "genes in capitals",
-    "genes capitalised",
-)
+_OF_TEXT = (
+    "human", "mouse", "rat", "another host", "a microbe", "share of namings", "namings", "never named",
+    "named first", "named early", "named only last", "species named", "has a vocabulary", "genes linked in it",
+    "genes in capitals", "genes capitalised", *_STUDIES,
+)  # fmt: skip
 _OF_MENTION = (
-    "by rule",
-    "lead by rule",
-    "written with it",
-    "in the sentence",
-    "with this name",
-    "last named",
-)
-_OF_MENTION += (
-    "has the gene",
-    "has this symbol",
-    "gene linked in it",
-    "in capitals",
-    "capitalised",
-    "in small letters",
-)
+    "by rule", "lead by rule", "written with it", "in the sentence", "with this name", "last named",
+    "has the gene", "has this symbol", "gene linked in it", "in capitals", "capitalised", "in small letters",
+)  # fmt: skip
+
+Likely = list[tuple[Group, float]]  # The likeliest first.
 
 
 class GeneMention(NamedTuple):
     start: int
     written: str
     by_rule: tuple[str, float]  # The species that `TextSpecies` judges it to have, and its lead.
-    group: Group | None  # The likeliest.
+    likely: Likely
 
 
 @dataclass(frozen=True)
@@ -112,7 +96,8 @@ def species_evidence(texts: Sequence[TextGenes], covered: Set[str]) -> Evidence:
     for text in texts:
         species, spoken = text.species, text.found.species
         styles = {m.written: [bool(style.fullmatch(m.written)) for style in _STYLES] for m in text.mentions}
-        for case, (start, written, (by_rule, lead), group) in enumerate(text.mentions, cases):
+        for case, (start, written, (by_rule, lead), likely) in enumerate(text.mentions, cases):
+            group = likely[0][0] if likely else None
             beside, in_sentence, with_name, last = spoken.surroundings(start)
             for at, own in enumerate(species):
                 if own == by_rule or own in hosts():
@@ -123,40 +108,26 @@ def species_evidence(texts: Sequence[TextGenes], covered: Set[str]) -> Evidence:
                     rule = own == by_rule, (own == by_rule) * lead
                     rows.append((case, at, *rule, *places, has_gene, has_symbol, linked, *styles[written]))
                     owners.append(len(of_texts) + at)
-        of_texts += _of_text(text, species, covered, np.mean([*styles.values()], axis=0)[:2].tolist())
+        of_texts += _of_text(text, covered, np.mean([*styles.values()], axis=0)[:2].tolist())
         cases += len(text.mentions)
     evidence, table = Evidence.listed(_OF_MENTION, rows), np.array(of_texts, np.float32)[owners].T
-    columns = dict(zip((*_KINDS, *_OF_TEXT, *_STUDIES), table, strict=True))
+    columns = dict(zip(_OF_TEXT, table, strict=True))
     return evidence.plus(columns).qualified("species:")
 
 
-def _of_text(
-    text: TextGenes, species: list[str], covered: Set[str], styles: list[float]
-) -> Iterator[Sequence[float]]:
+def _of_text(text: TextGenes, covered: Set[str], styles: list[float]) -> Iterator[Sequence[float]]:
     spoken, length = text.found.species, len(text.found.text)
     studies = [math.log1p(len(words & text.words)) for words in _WORDS.values()]
-    groups = {id(m.group): m.group for m in text.mentions if m.group}.values()
-    for own in species:
-        kinds = own == HUMAN.id, own == MOUSE, own == RAT
-        kinds += own in hosts() and not any(kinds), own not in hosts()  # type: ignore[assignment]
-        starts, weight = spoken.starts.get(own, ()), spoken.weights.get(own, 0.0)
-        is_default = own == spoken.default and not spoken.named
-        share = weight / (sum(spoken.weights.values()) or 1) + is_default
-        first = min(starts, default=length)
-        places = (
-            first == min(spoken.starts.values(), default=[-1])[0],
-            first < 0.1 * length,
-            0.8 * length < first < length,
-        )
-        linked = sum(group.linked.get(own, 0.0) for group in groups) / (len(groups) + 1)
+    groups = {id(group): group for mention in text.mentions for group, _ in mention.likely[:1]}.values()
+    opening = min(spoken.starts.values(), default=[-1])[0]
+    for own in text.species:
+        usual = own == HUMAN.id, own == MOUSE, own == RAT
+        kinds = *usual, own in hosts() and not any(usual), own not in hosts()
+        starts, is_default = spoken.starts.get(own, ()), own == spoken.default and not spoken.named
+        share = spoken.weights.get(own, 0.0) / (sum(spoken.weights.values()) or 1) + is_default
         named = share, math.log1p(len(starts) + is_default), not (starts or is_default)
-        yield (
-            *kinds,
-            *named,
-            *places,
-            math.log1p(len(spoken.named) + is_default),
-            own in covered,
-            linked,
-            *styles,
-            *studies,
-        )
+        first = starts[0] if starts else length
+        places = first == opening, first < 0.1 * length, 0.8 * length < first < length
+        linked = sum(group.linked.get(own, 0.0) for group in groups) / (len(groups) + 1)
+        rivals = math.log1p(len(spoken.named) + is_default)
+        yield *kinds, *named, *places, rivals, own in covered, linked, *styles, *studies

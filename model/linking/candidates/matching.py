@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -51,7 +51,6 @@ class Matches(NamedTuple):
     features: tuple[str, ...]
     values: Array  # (candidates, features)
     shared: Array  # The evidence that is the same for any candidate.
-    names: list[str]  # The nearest of each candidate.
     is_listed: bool  # Whether a vocabulary has the mention as a name of the first.
 
     @property
@@ -69,25 +68,19 @@ class ConceptMatcher:
         self.matches = Remembered(self._matches, 10_000)
 
     def _matches(self, mentions: list[Said]) -> Iterator[Matches]:
-        count, (found, shared, nearest) = len(mentions), self._candidates(mentions)
+        count, (found, shared) = len(mentions), self._candidates(mentions)
         rows, probabilities = self.ranker.best(self.completed(found, shared), self._most)
         found = found.at(rows)
         ranking = list(zip(self.known.sets(found.concepts), probabilities, strict=True))
-        preferred = self.known.numbering.names(found.concepts)
-        names = [nearest.get(key, name) for key, name in zip(found.keys.tolist(), preferred, strict=True)]
         concepts, is_listed = found.concepts.tolist(), (found["listed"] > 0).tolist()
-        for case, (start, end) in enumerate(
-            pairwise(found.cases.searchsorted(np.arange(count + 1)).tolist())
-        ):
-            at = slice(start, end)
+        edges = found.cases.searchsorted(np.arange(count + 1)).tolist()
+        for case, at in enumerate(starmap(slice, pairwise(edges))):
             # Copies, since a view would keep its whole batch in the cache.
             values = found.values[at].copy(), shared[case].copy()
-            yield Matches(
-                ranking[at], concepts[at], found.features, *values, names[at], any(is_listed[at][:1])
-            )
+            yield Matches(ranking[at], concepts[at], found.features, *values, any(is_listed[at][:1]))
 
-    def _candidates(self, mentions: Sequence[Said]) -> tuple[Evidence, Array, Mapping[int, str]]:
-        """With each mention's shared evidence, and the nearest name of each candidate by its key."""
+    def _candidates(self, mentions: Sequence[Said]) -> tuple[Evidence, Array]:
+        """With the evidence that each mention's candidates share."""
         spelled, count = [mention for mention, _ in mentions], len(mentions)
         # All that may be a known name is looked up at once, the mentions first.
         forms = [(case, form) for case, said in enumerate(spelled) for form in other_forms(self.kind, said)]
@@ -120,7 +113,7 @@ class ConceptMatcher:
             [self._shared(said, said in known, case not in unsettled) for case, said in enumerate(spelled)],
             np.float32,
         )
-        return merged(found, *self._alternatives(found)), shared, nearest
+        return merged(found, *self._alternatives(found)), shared
 
     def _shared(self, mention: str, has_exact: bool, is_settled: bool) -> tuple[float, ...]:
         words, is_short = (
@@ -230,7 +223,7 @@ class ConceptMatcher:
 
     def _alternatives(self, found: Evidence) -> Iterator[Evidence]:
         """What annotators have taken in place of each best concept, and its neighbours in the hierarchy."""
-        fit = found["exact"] + found["annotated"] + found["both covered"] + found["word votes"]
+        fit = found["exact"] + found["annotated"] + found["both covered"]
         best = found.at(best_rows(found.cases, fit))
         yield self._rivals.lent(zip(best.cases.tolist(), best.concepts.tolist(), strict=True))
         is_few = (np.bincount(found.cases)[best.cases] < _ENOUGH) & (not self.is_chemical)

@@ -30,6 +30,10 @@ class LabelMentions(NamedTuple):
     mentions: Sequence[SpelledMention]
     species: TextSpecies
 
+    @property
+    def pairs(self) -> Iterator[tuple[Span, SpelledMention]]:
+        return zip(self.spans, self.mentions, strict=True)
+
 
 def text_of(span: Span, text: str) -> str:
     if span.fragments:

@@ -1,7 +1,6 @@
 """The concepts whose names resemble a mention, each with the evidence for it."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -25,12 +24,10 @@ _MOST_MATCHES, _MOST_FAR = 12, 2
 class Word(NamedTuple):
     weight: float  # Its inverse frequency among all the names.
     variants: Variants
-    votes: Sequence[tuple[int, float]]  # How the annotated mentions that have it were linked.
 
 
 class NearNames:
-    """A word stands for its synonyms. Where names are `loose`, as codes are not, it also stands for words that are
-    spelled much like it, and votes for the concepts that it usually means."""
+    """A word stands for its synonyms and, where names are `loose` as codes are not, for its like spellings."""
 
     def __init__(self, known: KnownConcepts, *, loose: bool = True) -> None:
         self._known, self._loose = known, loose
@@ -42,7 +39,6 @@ class NearNames:
         weights = np.log1p(sum(map(len, known.indexes)) / having.clip(1)).tolist()
         spellings = [index.spellings(words) for index in known.indexes if self._loose]
         synonyms = [source.word_synonyms for source in known.sources]
-        voters = list(zip(known.annotated, known.numbers_of_sets, strict=True)) if self._loose else []
         for at, word in enumerate(words):
             alike = most_alike_first({other: like for each in spellings for other, like in each[at].items()})
             # A word also borrows the synonyms of its nearest spellings: "tumoral" those of "tumor".
@@ -50,13 +46,7 @@ class NearNames:
                 for each in synonyms:
                     for other, strength in each[lender].items() if lender in each else ():
                         alike[other] = max(strength * like, alike.get(other, 0.0))
-            alike = most_alike_first(alike | {word: 1.0})
-            votes = []
-            for each, numbers in voters:
-                if voter := next(filter(each.by_word.__contains__, alike), ""):
-                    weight = alike[voter] / len(known.annotated)
-                    votes += [(numbers.item(own), weight * share) for own, share in each.by_word[voter]]
-            yield Word(weights[at], alike, votes)
+            yield Word(weights[at], most_alike_first(alike | {word: 1.0}))
 
     def matches(self, mentions: Mapping[int, str]) -> tuple[Evidence, dict[int, str]]:
         """For these cases. Then the nearest name of each candidate, by its key."""
@@ -69,10 +59,8 @@ class NearNames:
     def _matches(self, mentions: Mapping[int, str]) -> tuple[Evidence, dict[int, str]]:
         parts = list(map(parts_of, mentions.values()))
         words = self.words.all(chain(*(each.words[:MOST_WORDS] for each in parts)))
-        said = [[words[word] for word in each.words[:MOST_WORDS]] for each in parts]
-        queries = FitQueries([[word[:2] for word in own] for own in said])
+        queries = FitQueries([[words[word] for word in each.words[:MOST_WORDS]] for each in parts])
         hits, found, names = self._names(list(mentions.values()), queries)
-        votes = self._votes(said, queries)
         # A concept is known by its nearest name, and the others add to that.
         both, (keys, pairs) = hits["both covered"].astype(float), distinct(hits.keys)
         nearest, together = best_rows(pairs, both), np.zeros((len(keys), MOST_WORDS))
@@ -93,20 +81,15 @@ class NearNames:
                 "parent near": parent_near,
             }
         )
-        # A concept whose own names are far may be what the near ones are kinds of, or what such words usually mean.
-        far = []
-        for backed, backing in ((above, below), votes):
-            is_far = ~is_among(near.keys, backed)
-            best = backed[is_far][best_rows(backed[is_far] >> 32, backing[is_far], _MOST_FAR)]
-            far.append(Evidence.of(best >> 32, best & 0xFFFFFFFF, {"far": 1}))
-        every, cases = merged(near, *far), np.array(list(mentions), np.int64)
-        backings = {
-            "children near": np.log1p(looked_up(above, below, every.keys)),
-            "word votes": looked_up(*votes, every.keys),
-        }
+        # A concept whose own names are far may be what the near ones are kinds of.
+        is_far = ~is_among(near.keys, above)
+        far = above[is_far][best_rows(above[is_far] >> 32, below[is_far], _MOST_FAR)]
+        every = merged(near, Evidence.of(far >> 32, far & 0xFFFFFFFF, {"far": 1}))
+        every = every.plus({"children near": np.log1p(looked_up(above, below, every.keys))})
+        cases = np.array(list(mentions), np.int64)
         keyed = pair_keys(cases[near.cases], near.concepts).tolist()
         nearest_names = dict(zip(keyed, names[nearest[chosen]].tolist(), strict=True))
-        return replace(every.plus(backings), cases=cases[every.cases]), nearest_names
+        return replace(every, cases=cases[every.cases]), nearest_names
 
     def _names(self, mentions: list[str], queries: FitQueries) -> tuple[Evidence, Array, Array]:
         """A row for each near name and its concept, the likeness of each word to the name's, and the name."""
@@ -119,11 +102,7 @@ class NearNames:
             fields += [words[rows], marks[rows], documents, of_documents]
             tables.append(np.concatenate([fields, fits.found[own].T]))
             listed += index.names.take(rows)
-        table, names, parts = (
-            np.concatenate(tables, axis=1),
-            np.array(listed, object),
-            list(map(parts_of, mentions)),
-        )
+        table, parts = np.concatenate(tables, axis=1), list(map(parts_of, mentions))
         cases, found = table[0].astype(np.int64), np.ascontiguousarray(table[9:].T)
         _, concepts, of_mention, of_name, matched, words, marks, documents, of_documents = table[:9]
         are_marks = np.zeros(queries.shares.shape, bool)
@@ -155,14 +134,4 @@ class NearNames:
         kept[doubtful] = [
             not is_transposed(parts[cases[at]], parts_of(listed[at])) for at in doubtful.tolist()
         ]
-        return Evidence.of(cases, concepts, columns).at(kept), found[kept], names[kept]
-
-    def _votes(self, said: list[list[Word]], queries: FitQueries) -> tuple[Array, Array]:
-        """The keys of the candidates that a mention's words vote for, and their votes."""
-        votes: defaultdict[int, float] = defaultdict(float)
-        for case, (words, shares) in enumerate(zip(said, queries.shares.tolist(), strict=True)):
-            for word, share in zip(words, shares, strict=False):
-                for concept, vote in word.votes:
-                    votes[case << 32 | concept] += share * vote
-        keys = np.array(list(votes), np.int64)
-        return np.sort(keys), np.array(list(votes.values()))[keys.argsort()]
+        return Evidence.of(cases, concepts, columns).at(kept), found[kept], np.array(listed, object)[kept]

@@ -106,7 +106,9 @@ class OwnNames:
 
     def _coordinated(self, mention: str) -> ConceptSet:
         """All the concepts of "breast and ovarian cancer", if each of its parts is a plain name."""
-        readings = [parts for parts in split_composite(mention) if all(map(self._is_plain, parts))]
+        # In "familial breast and ovarian cancer" the first word is about both parts.
+        even = (parts for parts in split_composite(mention) if len({part.count(" ") for part in parts}) == 1)
+        readings = [parts for parts in even if all(map(self._is_plain, parts))]
         parts = max(readings, key=lambda parts: sum(map(len, parts)), default=[])
         ids = {id for part in parts for id in self._plainly(part)}
         return tuple(sorted(ids)) if len(ids) > 1 else ()

@@ -292,3 +292,19 @@ def test_species_of_a_gene_is_found_without_reading_every_naming(monkeypatch):
         return len(read)
 
     assert words_read(200) <= 10 * words_read(20)
+
+
+@pytest.mark.parametrize("mention", ["ZAP1-3", "ZAP1/2/3", "ZAP1, 2 and 3", "zappers A1, A2 and A3"])
+def test_range_or_list_has_all_its_members(mention):
+    listed = {"Gene": [genes(HUMAN, {n: (f"ZAP{n}", f"zapper A{n}") for n in range(1, 5)} | {9: ("A2",)})]}
+    [span] = Linker().link(mention, [Span(0, len(mention), "Gene")], vocabularies=listed)
+    assert [candidate.id for candidate in span.candidates[:3]] == [f"NCBIGene:{n}" for n in (1, 2, 3)]
+
+
+def test_isoform_is_offered_its_gene():
+    assert linked("[AREGv4] rose.")[0].candidates[0].id == "NCBIGene:5"
+
+
+def test_species_written_with_a_gene_holds_in_a_long_text_on_another():
+    filler = "The patients of the cohort were genotyped for a human polymorphism. " * 15
+    assert numbers(f"{filler}[TNF] was like mouse [TNF]. {filler}")[1] == [101]

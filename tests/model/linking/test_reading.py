@@ -2,9 +2,10 @@
 
 import pytest
 
-from corpora import Document
+from corpora import Document, Span
 from corpora.vocabularies.dictionary import Concept
-from model.linking import learn_links
+from model.linking import Linker, learn_links
+from model.pipeline import Prediction
 from model.vocabularies import Vocabulary
 from tests.model.linking.marked import document
 
@@ -94,3 +95,39 @@ def test_starter_reads_a_name_by_its_text(starter, text, words, expected):
     [found] = starter.predict([Document(text)])
     own = [span for span in found.document.spans if text[span.start : span.end] == words]
     assert [(span.label, *span.concepts) for span in own] == expected
+
+
+@pytest.mark.parametrize(
+    ("label", "mention", "expected"),
+    [
+        ("Chemical", "Sr2+", "MESH:D013324"),
+        ("Chemical", "orotate", "MESH:D009963"),
+        ("Chemical", "L-canavanine sulfate", "MESH:D002172"),
+        ("Species", "mothers", "NCBITaxon:9606"),
+        ("Species", "Zea mays", "NCBITaxon:4577"),
+        ("Disease", "a-thalassemia", "MESH:D017085"),
+        ("Disease", "OSA", "MESH:D020181"),
+    ],
+)
+def test_starter_finds_a_name_that_is_written_another_way(starter, label, mention, expected):
+    assert starter.linker.link(f"{mention} was seen.", [Span(0, len(mention), label)])[0].concepts == (
+        expected,
+    )
+
+
+def test_document_is_linked_alike_alone_and_in_any_batch(starter):
+    texts = [
+        "In mice, Mmp2/9 and ERK1/2 raised TNF-alpha. MMPs caused severe renal and hepatic failure.",
+        "HeLa and MCF7 cells with KRAS G12C (rs121913530) resisted L-asparaginase in E. coli.",
+        "Patients with acute renal injury (ARI) took urate. ARI and DM raised the TNF receptor.",
+        "",
+    ]
+    found = starter.spans.network()(Prediction(Document(text)) for text in texts)
+    marked = [(each.document.text, each.document.spans) for each in found]
+
+    def fresh():
+        return Linker(starter.linker.labels)
+
+    together, alone = fresh().link_all(marked), fresh()
+    assert [alone.link(*each) for each in reversed(marked)] == together[::-1]
+    assert len({span.label for spans in together for span in spans if span.concepts}) == 6

@@ -62,3 +62,8 @@ def test_brand_is_a_chemical_where_nothing_else_is_marked():
     assert mended("Paxil did not [help].", "Disease") == ["Paxil Chemical", "help Disease"]
     assert mended("[Paxil toxicity]", "Disease") == ["Paxil toxicity Disease"]
     assert mended("Paxil", "Disease", ["Gene"]) == []
+
+
+def test_shorthand_after_a_dose_is_no_gene_anywhere_in_its_text():
+    assert mended("It was 20 mg PO [BID], then [BID] again, and [TNF] fell.", "Gene") == ["TNF Gene"]
+    assert mended("At 20 mg, caspase 8 cleaved [BID].", "Gene") == ["BID Gene"]
