@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from corpora.document import Document
+from corpora.document import Document, text_hash
+from model.choices import ChoiceModel
 from model.component import TrainingData
 from model.recipes.recipe import Recipe
 from model.spans.finder import SpanFinder
@@ -39,3 +40,16 @@ def train(
     others = [fitted for name, kind in KINDS.items() if (fitted := kind.fit(old.get(name), data))]
     digest = hashlib.sha256("".join([spans.card.id, *(other.digest for other in others)]).encode())
     return Tagger(replace(spans, card=replace(spans.card, id=digest.hexdigest()[:16])), *others)
+
+
+def train_choices(parent: Tagger, corrections: Iterable[Document]) -> Tagger:
+    """The parent with the choices that these documents teach. Nothing else is trained, so it needs no torch."""
+    old = parent.card
+    data = TrainingData(
+        recipe=parent.recipe, sources={}, corrections=list(corrections), language=old.language
+    )
+    choices = ChoiceModel.fit(parent.choices, data) or ChoiceModel()
+    id = hashlib.sha256((old.id + choices.digest).encode()).hexdigest()[:16]
+    seen = old.trained_on | {text_hash(document.text) for document in data.corrections}
+    card = replace(parent.spans.card, id=id, parent=old.id, trained_on=seen)
+    return Tagger(replace(parent.spans, card=card), *parent.components.values(), choices)

@@ -21,13 +21,16 @@ def progress(project: ProjectId, as_json: Json = False) -> None:
     from backend.loop.projects import find
     from backend.reports.progress import outcomes as report
     from backend.reports.progress.curve import learning_curve
+    from backend.reports.progress.screening import screened
     from backend.reports.snapshot import read_snapshot
 
     with open_store() as store:
         found = find(store, project)
-        figures, curve = report.progress(store, read_snapshot(store, found)), learning_curve(store, found)
+        snapshot = read_snapshot(store, found)
+        figures, curve = report.progress(store, snapshot), learning_curve(store, found)
+    papers = screened(snapshot, figures.completion)
     if as_json:
-        print_json(figures.to_json() | {"curve": curve})
+        print_json(figures.to_json() | {"curve": curve} | ({"screening": papers} if papers else {}))
         return
     done = figures.completion
     marks = " and ".join(plural(figures.sizes[layer.name], layer.unit) for layer in figures.counted)
@@ -36,6 +39,9 @@ def progress(project: ProjectId, as_json: Json = False) -> None:
         typer.echo(f"Skipped tasks: {done.skipped:,}. Documents that wait in the pool: {done.pooled:,}.")
     if done.overlap > 1:
         typer.echo(f"A task needs {done.overlap} curators, and {done.begun:,} more have been begun.")
+    if papers:
+        left = "" if papers.left is None else f" Roughly {papers.left:,.0f} are left to find."
+        typer.echo(f"Relevant papers: {papers.relevant:,} of {papers.relevant + papers.irrelevant:,}.{left}")
     typer.echo(curve.statement)
     for layer, tally in figures.overall.tallies.items():
         groups = {**figures.by[layer.grouped_by], "overall": figures.overall}
@@ -48,7 +54,7 @@ def progress(project: ProjectId, as_json: Json = False) -> None:
         _print_workloads(
             "Screen", {"curator's page": page, "Label Studio": figures.by_screen["label_studio"]}
         )
-    names, first = figures.curator_names, figures.counted[0]
+    names, first = figures.curator_names, figures.counted[0 if found.labels else -1]
     curators = {f"{names[id]} ({id})" if id in names else id: o for id, o in figures.by["curator"].items()}
     _print_outcomes(first, "model", figures.by["model"])
     _print_outcomes(first, "curator", curators)

@@ -1,8 +1,10 @@
 """What curators are shown for a task."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import Any
 
 from corpora import Document, Span
 from corpora.document import Relation, RelationRules
@@ -37,6 +39,8 @@ class Suggestion:
     blind: bool = False
     # The project's present ones. They are not stored.
     relation_rules: RelationRules = field(default_factory=dict, compare=False)
+    # About the whole document.
+    answers: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def span_id(self, number: int) -> str:
         """The id under which one of the spans is sent, and comes back unless the curator removes it."""
@@ -56,7 +60,11 @@ class Suggestion:
         )
         spans = (replace(span, id=self.span_id(number)) for number, span in enumerate(self.spans))
         return Document(
-            text, spans=tuple(spans), relations=tuple(relations), relation_rules=self.relation_rules
+            text,
+            spans=tuple(spans),
+            relations=tuple(relations),
+            answers=self.answers,
+            relation_rules=self.relation_rules,
         )
 
 

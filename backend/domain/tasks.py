@@ -18,6 +18,8 @@ class CachedPrediction:
     entropy: float
     # How many earlier tasks of the project have nearly the same text.
     repeats: int = 0
+    # In a project that only screens, from 0 to 1, once its model has learned that.
+    relevance: float | None = None
 
     def to_json(self) -> dict[str, Any]:
         return asdict(replace(self, spans=())) | {"spans": list(map(span_to_json, self.spans))}
@@ -25,7 +27,8 @@ class CachedPrediction:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         spans = tuple(map(span_from_json, stored["spans"]))
-        return cls(stored["key"], spans, stored["uncertainty"], stored["entropy"], stored["repeats"])
+        doubts = stored["uncertainty"], stored["entropy"]
+        return cls(stored["key"], spans, *doubts, stored["repeats"], stored.get("relevance"))
 
 
 @dataclass(frozen=True, slots=True)

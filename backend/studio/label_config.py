@@ -97,7 +97,10 @@ def parse(config: str) -> LabelConfig:
     tags = tags_of(config)
     named = {tag.get("name", ""): tag for tag in tags if tag.get("name")}
     controls = [tag for tag in tags if is_tag(tag, "labels") and tag.get("name")]
-    targets = {target for control in controls for target in _targets(control)}
+    found = controls_of(config)
+    # A config with no labels is about the texts of its choices on the document.
+    whole = [named[one.name] for one in found.known if one.name and one.options and not one.per_mention]
+    targets = {target for control in controls or whole for target in _targets(control)}
     texts = tuple(_text(tag, tags) for name, tag in named.items() if name in targets and is_tag(tag, "text"))
     if not texts:
         other = next(
@@ -107,16 +110,16 @@ def parse(config: str) -> LabelConfig:
             f"Curaloop annotates plain text: in the label config, use <Text> with <Labels> in place of <{other}>."
             if other
             else 'The label config needs a <Text name="text" value="$text"/> and a <Labels name="label" '
-            'toName="text"> that holds at least one <Label value="..."/>.'
+            'toName="text"> that holds at least one <Label value="..."/>, or else a <Choices> on that text.'
         )
     shown = {text.name for text in texts}
     labels = {label.name: label for c in controls if shown & set(_targets(c)) for label in _labels(c)}
-    if not labels:
+    if controls and not labels:
         raise ConfigError(
             'List the labels in the label config, as <Label value="Disease"/> inside <Labels>. '
             "Labels taken from task data cannot be predicted."
         )
-    boxes, found = {text.concept_control for text in texts}, controls_of(config)
+    boxes = {text.concept_control for text in texts}
     boxes |= {FIND, MATCHES} if any(text.has_picker for text in texts) else set()
     return LabelConfig(
         texts,

@@ -40,6 +40,10 @@ def prediction(
         for relation in shown.relations
         if relation.type in config.relation_types and regions.issuperset(relation.arguments)
     )
+    whole = (control for control in config.controls if control.options and not control.per_mention)
+    for number, control in enumerate(whole, len(shown.spans)):
+        if values := control.offered(shown.answers.get(control.name), "", shown.answers):
+            result.append(control.item(suggestion.span_id(number), list(values)))
     return {"result": result, "score": suggestion.rank, "model_version": version}
 
 

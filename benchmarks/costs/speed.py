@@ -8,24 +8,21 @@ Both are kept under .cache/speed.
 """
 
 import argparse
-import io
 import json
 import resource
 import statistics
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from dataclasses import replace
-from functools import cache
 from itertools import islice
 from pathlib import Path
 
 from backend.jobs.cores import usable_cores
 from benchmarks.costs.serving import idle_latency
 from benchmarks.machine import hardware
-from benchmarks.systems import curaloop, curaloop_whole
+from benchmarks.systems import curaloop, curaloop_whole, running
 from benchmarks.systems.running import CACHE, ENVIRONMENT, ROOT, best_batch, measure, train_once, write_texts
 from corpora import Document, catalogue, read, score, write
 from model import Tagger
@@ -50,16 +47,6 @@ def row(work, peer, ours, theirs, unit, digits=0):
         f"| {work} | {peer} | {ours} and {theirs} {unit} | {statistics.median(ratios):.2f}{spread} |",
         flush=True,
     )
-
-
-@cache
-def release():
-    folder = CACHE / RELEASE
-    if not folder.exists():
-        archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, stdout=subprocess.PIPE, check=True)
-        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-            files.extractall(folder, filter="data")
-    return folder
 
 
 def run(checkout, scratch, *arguments, runner="-m"):
@@ -136,14 +123,14 @@ def update(options, scratch):
             found = json.loads(Path(folder, "new-label-replayed-200.json").read_bytes())
         return found["cpu_seconds"], 100 * found["after"]["diann-en Disability"]
 
-    rounds = [(*result(ROOT), *result(release())) for _ in range(options.long_repeats)]
+    rounds = [(*result(ROOT), *result(running.checkout(RELEASE))) for _ in range(options.long_repeats)]
     our_seconds, our_f1, their_seconds, their_f1 = zip(*rounds, strict=True)
     row("An update from 200 abstracts", "Release 0.1.0", our_seconds, their_seconds, "CPU-seconds")
     row("The new label's F1 after it", "Release 0.1.0", our_f1[:1], their_f1[:1], "%", 1)
 
 
 def start(options, scratch):
-    checkouts = ROOT, release()
+    checkouts = ROOT, running.checkout(RELEASE)
     for checkout in checkouts:
         one_sentence(checkout, scratch)
     rounds = [[one_sentence(checkout, scratch)[1] for checkout in checkouts] for _ in range(options.repeats)]

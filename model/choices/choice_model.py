@@ -1,34 +1,31 @@
 """The component that answers choices."""
 
 import hashlib
-import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
-
-import safetensors.numpy
 
 from corpora.assertions import ASSERTION
 from corpora.document import Document, text_hash
 from corpora.errors import UserError
-from corpora.labels import spelled
-from model.choices.classifier import Answer, Classifier
+from corpora.labels import looked_up, spelled
+from model.choices import storage
+from model.choices.classifier import Answer
 from model.choices.contexts import Contexts
+from model.choices.document_choices import DocumentChoice
 from model.choices.mention_choices import MentionChoice, is_assertion
 from model.component import Component, Request, TrainingData
 from model.pipeline import Prediction
 
-_STRUCTURE, _WEIGHTS = "choices.json", "choices.safetensors"
-
 
 @dataclass(frozen=True, eq=False)
 class ChoiceModel(Component):
-    """The choices that were learned, by name. With none, it still answers `assertion`, from the cues."""
+    """The choices that were `learned` about mentions, and those `of_documents`. It always answers `assertion`."""
 
     kind = "choices"
 
     learned: Mapping[str, MentionChoice] = field(default_factory=dict)
+    of_documents: Mapping[str, DocumentChoice] = field(default_factory=dict)
 
     @classmethod
     def fit(cls, parent: "ChoiceModel | None", data: TrainingData) -> "ChoiceModel | None":
@@ -44,20 +41,27 @@ class ChoiceModel(Component):
             for documents in (data.corrections, asserting)
         )
         listed = (name for document in corrections for name in document.choices or ())
-        learned = dict(parent.learned if parent else {})
+        learned, of_documents = (dict(parent.learned), dict(parent.of_documents)) if parent else ({}, {})
         for name in dict.fromkeys((ASSERTION, *(name for name in listed if not is_assertion(name)))):
             documents = [*asserting, *corrections] if name == ASSERTION else corrections
             if choice := MentionChoice.learn(name, documents, data.language):
                 learned[name] = choice
-        return cls(learned) if learned else None
+            elif whole := DocumentChoice.learn(name, corrections):
+                of_documents[name] = whole
+        return cls(learned, of_documents) if learned or of_documents else None
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys((ASSERTION, *self.learned)))
+        return tuple(dict.fromkeys((ASSERTION, *self.learned, *self.of_documents)))
+
+    def on_document(self, document: Document, names: Iterable[str]) -> dict[str, Answer]:
+        """Of these choices, the answers that it is sure of."""
+        known = {name: choice for name in names if (choice := looked_up(self.of_documents, name))}
+        return {name: found for name, choice in known.items() if (found := choice.answer(document.text))}
 
     def on_mentions(self, document: Document, names: Iterable[str], language: str) -> dict[str, list[Answer]]:
         """For each of these choices that it knows, in any letter case, an answer for each span."""
-        known = {name: own for name in names if (own := spelled(name, self.names))}
+        known = {name: own for name in names if (own := spelled(name, (ASSERTION, *self.learned)))}
         if not (known and document.spans):
             return {}
         contexts = Contexts(document, language)
@@ -73,39 +77,24 @@ class ChoiceModel(Component):
                 kept = {name: value for name, value in span.attributes.items() if not spelled(name, names)}
                 own = {name: as_stored(answers[number]) for name, answers in found.items() if answers[number]}
                 spans.append(replace(span, attributes=kept | own))
-            return replace(document, spans=tuple(spans))
+            whole = {name: as_stored(answer) for name, answer in self.on_document(document, names).items()}
+            return replace(document, spans=tuple(spans), answers={**document.answers, **whole})
 
         if not names:
             return iter(predictions)
         return (replace(so_far, document=answered(so_far.document)) for so_far in predictions)
 
     def save(self, folder: Path, *, shared: Path | None = None) -> None:
-        for name, content in self._files().items():
+        for name, content in storage.files(self.learned, self.of_documents).items():
             (folder / name).write_bytes(content)
 
     @classmethod
     def load(cls, folder: Path, *, shared: Path | None = None, device: str | None = None) -> "ChoiceModel":
-        arrays, learned = safetensors.numpy.load((folder / _WEIGHTS).read_bytes()), {}
-        for number, own in enumerate(json.loads((folder / _STRUCTURE).read_bytes())):
-            answers = tuple(map(tuple, own["answers"]))
-            classifier = Classifier(answers, arrays[f"{number}.keys"], arrays[f"{number}.weights"])
-            learned[own["name"]] = MentionChoice(own["name"], frozenset(own["labels"]), classifier)
-        return cls(learned)
+        return cls(*storage.read(folder))
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(b"".join(self._files().values())).hexdigest()
-
-    def _files(self) -> dict[str, bytes]:
-        structure: list[dict[str, Any]] = []
-        arrays: dict[str, Any] = {}
-        for choice in self.learned.values():
-            if own := choice.classifier:
-                arrays |= {f"{len(structure)}.keys": own.keys, f"{len(structure)}.weights": own.weights}
-                structure.append(
-                    {"name": choice.name, "labels": sorted(choice.labels), "answers": own.answers}
-                )
-        return {_STRUCTURE: json.dumps(structure).encode(), _WEIGHTS: safetensors.numpy.save(arrays)}
+        return hashlib.sha256(b"".join(storage.files(self.learned, self.of_documents).values())).hexdigest()
 
 
 def as_stored(answer: Answer) -> str | list[str]:

@@ -16,6 +16,12 @@ Floats = NDArray[np.float32]
 _STEPS = 150
 
 
+def answer_of(given: object) -> Answer:
+    return (
+        tuple(sorted(map(str, given))) if isinstance(given, list) else () if given is None else (str(given),)
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Classifier:
     """`weights` has shape (keys, answers), and `keys` are the features' hashes, in order."""
@@ -33,8 +39,12 @@ class Classifier:
         *,
         penalty: float,
         offsets: Floats | None = None,
+        counts: Floats | None = None,
     ) -> Self:
-        """`offsets`, of shape (examples, answers), are added to the logits. Only what they get wrong is learned."""
+        """`offsets`, of shape (examples, answers), are added to the logits. Only what they get wrong is learned.
+
+        `counts` says how many examples each stands for.
+        """
         from scipy.optimize import minimize
         from scipy.sparse import csr_array
 
@@ -42,12 +52,13 @@ class Classifier:
         keys, columns = np.unique(hashes, return_inverse=True)
         inputs = csr_array((values.astype(float), (rows, columns)), shape=(len(examples), len(keys)))
         wanted = np.eye(len(answers))[[answers.index(answer) for answer in right]]
+        times = np.ones(len(examples)) if counts is None else counts
 
         def loss(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
             weights = flat.reshape(len(keys), len(answers))
             shares = _softmax(inputs @ weights + (0 if offsets is None else offsets))
-            total = -np.log((shares * wanted).sum(axis=1) + 1e-30).sum() + penalty / 2 * (flat @ flat)
-            return total, (inputs.T @ (shares - wanted) + penalty * weights).ravel()
+            total = -times @ np.log((shares * wanted).sum(axis=1) + 1e-30) + penalty / 2 * (flat @ flat)
+            return total, (inputs.T @ ((shares - wanted) * times[:, None]) + penalty * weights).ravel()
 
         start, options = np.zeros(len(keys) * len(answers)), {"maxiter": _STEPS, "ftol": 1e-6}
         best = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x

@@ -11,7 +11,7 @@ from corpora.assertions import ASSERTION
 from corpora.document import Document, Span
 from corpora.labels import spelled
 from model.choices.assertions import ANSWERS, PRESENT
-from model.choices.classifier import Answer, Classifier, Features, Floats
+from model.choices.classifier import Answer, Classifier, Features, Floats, answer_of
 from model.choices.contexts import Contexts
 
 # The cues' answer starts with these log odds over each other one.
@@ -25,12 +25,6 @@ _LEAST_EXAMPLES, _PENALTY = 15, 1.0
 
 def is_assertion(name: str) -> bool:
     return name.casefold() == ASSERTION
-
-
-def answer_of(given: object) -> Answer:
-    return (
-        tuple(sorted(map(str, given))) if isinstance(given, list) else () if given is None else (str(given),)
-    )
 
 
 @dataclass(frozen=True)

@@ -77,6 +77,21 @@ def test_a_flag_is_learned_from_the_mentions_that_lack_it():
     assert answers(model, "Years ago she had [lupus]. Now she has [pain].", "time") == ["Past", ""]
 
 
+def test_a_document_is_answered_only_if_its_answers_could_be_told_apart():
+    def learned(design):
+        texts = [f"A {'randomised trial' if n % 2 else 'case report'} of drug{n}." for n in range(80)]
+        documents = [
+            Document(t, answers={"design": design(n)}, choices=("design",)) for n, t in enumerate(texts)
+        ]
+        model = ChoiceModel.fit(
+            None, TrainingData(recipe=Recipe.load("default"), sources={}, corrections=documents)
+        )
+        return model.on_document(Document("Randomised trials of aspirin."), ["Design"])
+
+    assert learned(lambda n: "Trial" if n % 2 else "Case")["Design"] == ("Trial",)
+    assert learned(lambda n: "Trial" if n % 4 < 2 else "Case") == {}
+
+
 def test_barred_texts_and_notes_teach_nothing():
     assert taught("No [X/Present].", exclude={text_hash(f"No {x}.") for x in FINDINGS}) is None
     notes = [replace(parse(f"[{x}/ask]", "note"), choices=()) for x in FINDINGS]

@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cached_property
 
 from backend.domain.project_settings import ProjectSettings
+from backend.domain.schema.screening import Screening, screening_among
 from corpora.document import RelationRule, RelationRules
 from corpora.errors import UserError
 from corpora.formats.label_studio.controls import ConfigError, Control, controls_of
@@ -118,6 +119,20 @@ class Schema:
     def suggested_choices(self) -> dict[str, Control]:
         """Those of the choices that both screens can show, by name. They are suggested and learned."""
         return {c.name: c for c in controls_of(self.config).known if c.options} if self.choices else {}
+
+    @cached_property
+    def screening(self) -> Screening | None:
+        return screening_among(self.suggested_choices.values())
+
+    @property
+    def only_screens(self) -> bool:
+        """Whether its whole work is to find the relevant papers, which then come first."""
+        return bool(self.screening) and not self.labels
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether there is nothing to suggest or learn, as before the config has been read."""
+        return not self.labels and all(choice.per_mention for choice in self.suggested_choices.values())
 
     @property
     def suggested_relations(self) -> tuple[Label, ...]:

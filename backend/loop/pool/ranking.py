@@ -95,6 +95,8 @@ def rank(text: str, prediction: CachedPrediction, strategy: str, favoured: Colle
     """`favoured` are labels of the project. A blank text comes last."""
     if not text.strip():
         return 1.0
+    if prediction.relevance is not None and strategy != "random":
+        return round(1 - prediction.relevance, 6)
     waiting = WaitingDocument(
         text, prediction.uncertainty, prediction.entropy, prediction.repeats, prediction.spans, favoured
     )

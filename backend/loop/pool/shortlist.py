@@ -9,11 +9,13 @@ from itertools import chain, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
+from sqlalchemy.orm import Session
 
 from backend.domain.batches import batches
 from backend.domain.clock import now
 from backend.domain.learning.pools import Draw, Pool, Shortlisted
 from backend.domain.projects import Project
+from backend.loop.gold.resolving import gold_of
 from backend.loop.pool.relevance import Relevance, Scores, learn
 from backend.loop.pool.words import pack, unpack
 from backend.store import Store, projects, tasks
@@ -56,7 +58,7 @@ def redraw(store: Store, project: Project) -> None:
     with store.read() as session:
         pool, clock = pools.get(session, project.id), projects.clock(session, project.id)
         shards = [shard for shard in documents.shards(session, project.id) if shard.stop <= pool.next_number]
-        finished, taken = project_tasks.finished(session, project.id), queued.taken(session, project.id)
+        finished, taken = _finished(session, project), queued.taken(session, project.id)
         ranks = np.full(pool.next_number, np.nan, np.float32)
         for number, rank in scores.every(session, project.id):
             ranks[number : number + 1] = rank
@@ -88,6 +90,16 @@ def redraw(store: Store, project: Project) -> None:
         pools.get(session, project.id, lock=True)
         scores.replace_shortlist(session, project.id, listed)
         pools.change(session, project.id, draw=draw)
+
+
+def _finished(session: Session, project: Project) -> list[tuple[int, bool]]:
+    """The latest first, each with whether it is off the subject: skipped, or screened as not relevant."""
+    finished = project_tasks.finished(session, project.id)
+    if not (screening := project.schema.screening):
+        return finished
+    gold = gold_of(session, project, sorted(task_id for task_id, _ in finished))
+    excluded = {task.task_id for task in gold if task.document and screening.verdict(task.document) is False}
+    return [(task_id, is_skipped or task_id in excluded) for task_id, is_skipped in finished]
 
 
 def _by_relevance(project: Project) -> bool:

@@ -90,7 +90,10 @@ class Pipeline:
     @cached_property
     def choosing(self) -> ChoiceStep:
         model = self.tagger.choices if self.tagger else ChoiceModel()
-        return ChoiceStep(model, self.schema.suggested_choices, self.settings.heads, self.settings.language)
+        schema, settings = self.schema, self.settings
+        return ChoiceStep(
+            model, schema.suggested_choices, settings.heads, settings.language, schema.screening
+        )
 
     @cached_property
     def relating(self) -> RelationStep:
@@ -112,7 +115,8 @@ class Pipeline:
     def cache_key(self) -> str:
         """A digest of all that the cached steps depend on besides the text."""
         settings, vocabularies = self.settings, self.vocabularies and self.vocabularies.key
-        return digest([settings.version, list(settings.heads.items()), settings.priority, vocabularies])
+        parts = [settings.version, list(settings.heads.items()), settings.priority, vocabularies]
+        return digest([*parts, str(self.schema.screening)] if self.schema.only_screens else parts)
 
     def suggest(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Each document with its suggested spans and relations, in place of any that it had."""
@@ -126,7 +130,9 @@ class Pipeline:
 
     def answer(self, spans: Sequence[Span], document: Document) -> tuple[Span, ...]:
         """New mentions of the document, each with the answers that it would be suggested with."""
-        return self.choosing.apply(replace(document, spans=(*spans, *document.spans))).spans[: len(spans)]
+        return self.choosing.on_mentions(replace(document, spans=(*spans, *document.spans))).spans[
+            : len(spans)
+        ]
 
     def relate(self, document: Document) -> Document:
         """The document's own spans and concepts, with the relations that would be suggested among them."""
@@ -139,7 +145,10 @@ class Pipeline:
     def start(self, documents: Iterable[Document]) -> Iterator[CachedPrediction]:
         """Run the steps whose result is cached."""
         for found in with_definitions(self.steps[:_CACHED], map(_marked, documents)):
-            yield CachedPrediction(self.cache_key, found.document.spans, found.uncertainty, found.entropy)
+            cached = CachedPrediction(self.cache_key, found.document.spans, found.uncertainty, found.entropy)
+            if self.schema.only_screens:
+                cached = replace(cached, relevance=self.choosing.relevance(found.document.text))
+            yield cached
 
     def finish(self, document: Document, cached: CachedPrediction) -> Document:
         return next(self.finish_each([document], [cached]))

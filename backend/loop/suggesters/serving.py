@@ -1,8 +1,9 @@
 """Suggestions for a project's tasks, made by its pipeline and stored."""
 
 import threading
-from collections.abc import Callable, Iterable, MutableMapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from cachetools import LRUCache, TTLCache
 from sqlalchemy.orm import Session
@@ -29,7 +30,7 @@ from corpora import Document, Span
 
 # Whether a curator's screen has a place for this span of this document.
 Fits = Callable[[Document, Span], bool]
-_Found = tuple[tuple[Span, ...], tuple[Line, ...], str]
+_Found = tuple[tuple[Span, ...], tuple[Line, ...], Mapping[str, Any], str]
 
 _PROJECTS_KEPT = 32
 # A vocabulary that could not be opened is tried again after this long.
@@ -166,12 +167,12 @@ def _with_repeats(
 
 def _found(task: Task, pipeline: Pipeline, fits: Fits) -> _Found:
     if is_blind(task.id, pipeline.settings.blind):
-        return (), (), pipeline.settings.version
+        return (), (), {}, pipeline.settings.version
     given = suggested_by_file(task.document, pipeline)
     found = given or pipeline.finish(task.document, _cached(task))
     spans = tuple(span for span in found.spans if fits(task.document, span))
     drawn = lines(replace(found, spans=spans)) if found.relations else ()
-    return spans, drawn, FROM_FILE if given else pipeline.settings.version
+    return spans, drawn, found.answers, FROM_FILE if given else pipeline.settings.version
 
 
 def _rank(task: Task, pipeline: Pipeline) -> float:
@@ -180,11 +181,20 @@ def _rank(task: Task, pipeline: Pipeline) -> float:
 
 
 def _suggestion(task: Task, pipeline: Pipeline, found: _Found) -> Suggestion:
-    spans, drawn, version = found
+    spans, drawn, answers, version = found
     place, text = _rank(task, pipeline), digest(task.document.text)
     blind, rules = is_blind(task.id, pipeline.settings.blind), pipeline.settings.relation_rules
     unnamed = Suggestion(
-        "", task.id, text, version, spans, place, relations=drawn, blind=blind, relation_rules=rules
+        "",
+        task.id,
+        text,
+        version,
+        spans,
+        place,
+        relations=drawn,
+        blind=blind,
+        relation_rules=rules,
+        answers=answers,
     )
     shown = unnamed.document(task.document.text)
     content = "blind" if blind else [layer.shown(shown) for layer in LAYERS]

@@ -50,7 +50,7 @@ class ServingSettings:
             species=settings.species or "",
             threshold=settings.threshold,
             # With no model for any label, every document is equally unknown.
-            strategy=settings.strategy if asked else "random",
+            strategy=settings.strategy if asked or schema.only_screens else "random",
             blind=settings.blind,
             relation_types=schema.relation_heads,
             relation_rules=schema.relation_rules,

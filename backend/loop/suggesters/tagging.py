@@ -103,7 +103,8 @@ def _as_project(pipeline: Pipeline, asked: Asked, documents: Iterable[Document])
             )
             for span in document.spans
         ]
-        found = choosing.apply(replace(document, spans=tuple(spans)))
+        kept = {name: answer for name, answer in document.answers.items() if name not in dropped}
+        found = choosing.apply(replace(document, spans=tuple(spans), answers=kept))
         named = (replace(new, label=old.label) for new, old in zip(found.spans, document.spans, strict=True))
         return replace(found, spans=tuple(named))
 

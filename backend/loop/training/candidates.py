@@ -19,6 +19,7 @@ from backend.store import Store
 from backend.store.mending import guidelines
 from corpora import Document
 from corpora.progress import Progress
+from model.card import starter_version
 from model.recipes.recipe import Recipe
 
 if TYPE_CHECKING:
@@ -57,7 +58,10 @@ def train_candidate(
 ) -> "Tagger":
     from model import train
     from model.relations import learn_relations
+    from model.training import train_choices
 
+    if not project.labels:  # The network is carried along untrained, for any labels that the config gains.
+        return train_choices(models.open(parent or starter_version()), gold.taught)
     store, settings = models.store, project.settings
     recipe = Recipe.load(
         options.recipe or settings.recipe, overrides={**settings.overrides, **options.overrides}

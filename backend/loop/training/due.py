@@ -22,6 +22,8 @@ REQUESTED = "requested"
 EARLY = "early corrections"
 # By default a training follows when the work has grown by a third, but by no fewer and no more than these.
 _SOONEST, LATEST, _GROWTH = 3, 25, 3
+# With no labels there is no network to train, and the order of the papers waits on each training.
+_LATEST_WITHOUT_LABELS = 10
 _REST_AFTER_FAILURE = timedelta(minutes=15)
 
 
@@ -59,7 +61,7 @@ def outlook(store: Store, project: Project, *, at: datetime | None = None) -> Ou
     updates = sum(run.cause != EARLY for run in takewhile(lambda run: run.kind == "update", trained))
     full = changed or version == NO_MODEL or 0 < settings.full_every <= updates
 
-    due_after = corrections_due(settings, earlier)
+    due_after = corrections_due(settings, earlier, has_labels=bool(project.labels))
     if settings.retrain_after == AUTO and full and sources.corpora:
         due_after = LATEST  # Training on whole corpora takes minutes.
     last_tick = schedule_tick(settings.schedule, at, reverse=True)
@@ -91,16 +93,16 @@ def outlook(store: Store, project: Project, *, at: datetime | None = None) -> Ou
     )
 
 
-def corrections_due(settings: ProjectSettings, earlier: int) -> int:
+def corrections_due(settings: ProjectSettings, earlier: int, *, has_labels: bool = True) -> int:
     """How many new corrections start a training, after so many that the last one had."""
     if isinstance(settings.retrain_after, int):
         return settings.retrain_after
-    return min(LATEST, max(_SOONEST, earlier // _GROWTH))
+    return min(LATEST if has_labels else _LATEST_WITHOUT_LABELS, max(_SOONEST, earlier // _GROWTH))
 
 
 def refusal(project: Project) -> str | None:
     """Why the project cannot be trained at all."""
-    if project.labels:
+    if not project.schema.is_empty:
         return None
     cause = project.problems.get("config", "Its label config has not been read yet.")
     return f"Project {project.studio_id} cannot be trained, because it has no label to learn. {cause}"

@@ -68,9 +68,9 @@ def judge(
         "serving": before.figures,
         "candidate": after.figures,
     }
-    scores = _scores(after, before, len(held_out))
-    if len(held_out) >= ENOUGH_HELD_OUT:
-        return Judgement(is_no_worse(after, before), scores, figures)
+    if len(held_out) >= ENOUGH_HELD_OUT and candidate.settings.heads:
+        return Judgement(is_no_worse(after, before), _scores(after, before, len(held_out)), figures)
+    tested = len(held_out) + (len(fold.documents) if fold else 0)
     few = f"Fewer than {ENOUGH_HELD_OUT} documents are held out" if held_out else "No document is held out"
     if fold:
         before = _joined(attempt(held_out, serving), attempt(fold.documents, fold.serving))
@@ -80,8 +80,12 @@ def judge(
             "serving": before.figures,
             "candidate": after.figures,
         }
-        scores = _scores(after, before, len(held_out) + len(fold.documents))
         few += f", so a copy was trained without {len(fold.documents)} of the corrections and tested on those"
+    if tested and not candidate.settings.heads:
+        # More answers all but always order the papers better, which so few documents could never show.
+        errors = f"{after.total} answers to give or mend against {before.total}, on {tested} unseen documents."
+        return Judgement(not is_clearly_worse(after, before), errors, figures)
+    scores = _scores(after, before, tested)
     if is_clearly_worse(after, before):
         return Judgement(False, f"{few}. The candidate is clearly worse: {scores}", figures)
     # Doing well on its own training data proves nothing. Doing badly there proves that training failed.
@@ -90,7 +94,7 @@ def judge(
     if new.total > old.total:
         failed = f"{new.total} errors on the corrections that it trained on, against {old.total}"
         return Judgement(False, f"{few}. The candidate makes {failed}.", figures)
-    if held_out or fold:
+    if tested:
         return Judgement(True, f"{few}. The candidate is not clearly worse: {scores}", figures)
     verdict = f"It is promoted, since {trust}" if trust else "It is not served, and can be promoted by hand"
     return Judgement(

@@ -127,7 +127,9 @@ def _run(
 
 
 def _nothing_to_learn(gold: TrainingSet, sources: LinkedSources, kind: RunKind, serving: str) -> str | None:
-    if kind == "full" and sources.corpora:
+    if not sources.heads and len({str(sorted(d.answers.items())) for d in gold.taught}) < 2:
+        return "There is nothing to learn until documents that are not held out have different answers."
+    if not sources.heads or (kind == "full" and sources.corpora):
         return None
     if gold.corrections:
         is_blank = serving == NO_MODEL and not sources.corpora and not any(d.spans for d in gold.taught)

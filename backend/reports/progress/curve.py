@@ -79,6 +79,8 @@ class LearningCurve:
 
 
 def learning_curve(store: Store, project: Project) -> LearningCurve:
+    if not (project.labels or project.schema.is_empty):
+        return LearningCurve("unclear", "The project marks no spans, so it has no learning curve.", ())
     with store.read() as session:
         decisions, standing = registry.decisions(session, project.id), lineage(session, project.id)
     gated = [decision for decision in decisions if decision.figures]

@@ -24,6 +24,7 @@ def keep(session: Session, project_id: int, suggestions: Collection[Suggestion])
             row.model_version, row.spans = new.model_version, [span_to_json(span) for span in new.spans]
             row.text_digest, row.blind = new.text_digest, new.blind
             row.relations = list(map(astuple, new.relations)) or None
+            row.answers = dict(new.answers) or None
             session.add(row)
     return [stored[suggestion.id] for suggestion in suggestions]
 
@@ -73,6 +74,7 @@ def _suggestions(session: Session, project_id: int, rows: Sequence[SuggestionRow
             ),
             row.blind,
             rules,
+            row.answers or {},
         )
         for row in rows
     ]

@@ -92,6 +92,7 @@ class SuggestionRow(Base):
     model_version: Mapped[str]
     spans: Mapped[list[Any]]
     relations: Mapped[list[Any] | None]
+    answers: Mapped[dict[str, Any] | None]
     blind: Mapped[bool] = mapped_column(default=False, server_default=false())
     rank: Mapped[float]
     sent_at: Mapped[Created]

@@ -29,7 +29,7 @@ from corpora import Document, Span
 from corpora.concepts import NONE_FITS, concept_set, verdict_of, with_verdict
 from corpora.entities import counterpart
 from corpora.errors import UserError
-from model.choices.mention_choices import answer_of
+from model.choices.classifier import answer_of
 from model.relations.relation_model import PLAUSIBLE
 
 OFFERS, _SYNONYMS = 12, 6

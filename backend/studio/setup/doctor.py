@@ -114,7 +114,7 @@ def _label_config(store: Store, xml: str, stored: Project | None) -> Check:
         return Check("label config", "failed", "It cannot be served.", str(error))
     of = project_vocabularies(store, stored).of if stored else partial(library_concepts, store)
     advice = picker_advice(xml) if any(of(name).vocabularies for name in names) else None
-    return Check("label config", "ok", f"Its labels are {', '.join(names)}.", advice)
+    return Check("label config", "ok", f"Its labels are {', '.join(names) or 'none'}.", advice)
 
 
 def _guards(settings: Settings, studio: Studio, studio_id: int) -> Check:

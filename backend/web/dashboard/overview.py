@@ -10,6 +10,7 @@ from backend.reports.models.versions import list_versions
 from backend.reports.progress.completion import completion
 from backend.reports.progress.curve import learning_curve
 from backend.reports.progress.outcomes import progress
+from backend.reports.progress.screening import screened
 from backend.reports.status import project_status, status
 from backend.store import projects
 from backend.web.dashboard.pages import PROJECT, find_project, paged, reloading, render
@@ -40,26 +41,35 @@ def add_routes(blueprint: Blueprint, report_cache: ReportCache) -> None:
     @blueprint.get(PROJECT)
     def overview(id: int) -> Response:
         project = find_project(store, id)
-        report = None
+        report = screening = None
+        state, done = project_status(store, project), completion(store, project)
         with suppress(NotReady):  # The rest of the page need not wait for a large project to be counted.
             report = report_cache.report(
                 project, "progress", lambda: progress(store, report_cache.snapshot(project))
             )
+            if project.schema.screening:
+                screening = report_cache.report(
+                    project,
+                    "screening",
+                    lambda: screened(report_cache.snapshot(project), done),
+                    also=(done, project.schema.screening),
+                )
         by_model = report.value.by["model"] if report else {}
-        state, listed = project_status(store, project), {v.version for v in list_versions(store, project)}
+        listed = {v.version for v in list_versions(store, project)}
         page = render(
             "overview/overview.html",
             project=project,
             status=state,
             warnings=(*state.warnings, *status(store).warnings),
-            completion=completion(store, project),
+            completion=done,
+            screened=screening and screening.value,
             progress=report and report.value,
             versions=paged(list(by_model.items())[::-1], size=_ROWS, parameter="versions"),
             listed={name for name in by_model if present_name(name) in listed},
             outdated=report and report.outdated,
             curve=learning_curve(store, project),
         )
-        return page if report else reloading(page)
+        return page if report and (screening or not project.schema.screening) else reloading(page)
 
     @blueprint.route("/try", methods=["GET", "POST"])
     @blueprint.route(f"{PROJECT}/try", methods=["GET", "POST"])

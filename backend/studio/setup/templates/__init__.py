@@ -46,10 +46,12 @@ _RELATION_TYPES = {"biored": BIORED_RELATION_TYPES, "chemical-disease": (CID,)}
 
 
 def template_names() -> list[str]:
-    return list(_TEMPLATES)
+    return [*_TEMPLATES, "screening"]
 
 
 def template(name: str) -> str:
+    if name.lower() == "screening":
+        return _filled("screening.xml")
     if (labels := _TEMPLATES.get(name.lower())) is None:
         raise UserError(f"There is no template {name!r}. Choose from: {', '.join(template_names())}.")
     choices = _filled("assertion.xml") if name.lower() == "case-reports" else ""

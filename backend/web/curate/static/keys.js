@@ -78,11 +78,11 @@ const IN_PANE = {
 /** The buttons and headings show these. */
 const ANYWHERE = {
   t: () => moving.enter("text"),
-  c: () => moving.enter("concepts"),
+  c: () => document.getElementById("concepts") && moving.enter("concepts"),
   r: () => document.getElementById("relations") && moving.enter("relations"),
   a: () => /** @type {HTMLElement | null} */ (document.querySelector(".answers textarea"))?.focus(),
   b: tasks.listRecent,
-  "/": () => show({ pane: "text", finding: "", picker: null }),
+  "/": () => state.project?.labels.length && show({ pane: "text", finding: "", picker: null }),
   Escape: moving.leave,
   "Ctrl+z": undo,
   "Ctrl+Shift+z": redo,
@@ -108,6 +108,7 @@ const IN_FINDER = {
 };
 
 export function bindings() {
+  if (!state.project?.labels.length) return [];
   return IN_PANE[state.pane].filter(({ when }) => !when || when());
 }
 
@@ -116,12 +117,12 @@ export function spareKey(place) {
   return SPARE[place] ?? "";
 }
 
-/** Choices take the letters that labels and types leave. @param {Control} control @param {string} value */
+/** Choices take the keys that labels and types leave. @param {Control} control @param {string} value */
 export function choiceKey(control, value) {
   const { labels = [], types = [], controls = [] } = state.project ?? {};
   const all = controls.flatMap((each) => each.options.map(([option]) => [each, option]));
   const place = all.findIndex(([each, option]) => each === control && option === value);
-  return spareKey(Math.max(10, labels.length, types.length) + place);
+  return spareKey((labels.length && Math.max(10, labels.length, types.length)) + place);
 }
 
 /** @param {string} name @returns {(() => unknown) | undefined} */

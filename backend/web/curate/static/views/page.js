@@ -23,7 +23,8 @@ const IN_PICKER = [
 export function page() {
   const { task, problem, dialog: shown } = state;
   const hasRelations = Boolean(state.project?.types.length || pairs().length);
-  const panes = task && [textPane(task), conceptsPane(), hasRelations && relationsPane()];
+  const hasLabels = Boolean(state.project?.labels.length);
+  const panes = task && [textPane(task), hasLabels && conceptsPane(), hasRelations && relationsPane()];
   const keys = (state.picker ? IN_PICKER : bindings()).map(({ shown, does }) =>
     h("li", null, h("kbd", null, shown), does),
   );
@@ -33,7 +34,11 @@ export function page() {
     task?.notice && h("p", { class: "notice warning" }, task.notice),
     h(
       "main",
-      { key: task?.id, class: task ? `desk${hasRelations ? " three" : ""}` : "", "aria-busy": isBusy() },
+      {
+        key: task?.id,
+        class: task ? `desk${hasRelations ? " three" : hasLabels ? "" : " one"}` : "",
+        "aria-busy": isBusy(),
+      },
       panes ?? noTask(),
     ),
     h(

@@ -24,6 +24,8 @@ export function textPane(task) {
     return button(attributes, apply, keyCap(spareKey(n)), name);
   });
   const body = { id: "text", class: "body", tabIndex: 0, role: "group", "aria-labelledby": "text-title", onMouseDown };
+  if (!labels.length)
+    return pane("text", "Text", "", h("div", { ...body, onMouseDown: null }, paragraphs(task)), answers());
   return pane(
     "text",
     "Text",
