@@ -53,7 +53,12 @@ def screen(starter, texts, labels, start, seed):
     while (found := sum(labels[n] for n in order)) < RECALL * sum(labels):
         taught, held_out = ([papers[n] for n in order if held[n] == kind] for kind in (False, True))
         candidate = replace(serving, tagger=train_choices(starter, taught))
-        asked = {"held_out": held_out, "corrections": (), "rulings": TermMemory(), "trust": "none is held out"}
+        asked = {
+            "held_out": held_out,
+            "corrections": (),
+            "rulings": TermMemory(),
+            "trust": "none is held out",
+        }
         if gate.judge(serving, candidate, **asked).passed:
             serving = candidate
         if choice := serving.tagger.choices.of_documents.get(NAME):

@@ -83,7 +83,9 @@ def judge(
         few += f", so a copy was trained without {len(fold.documents)} of the corrections and tested on those"
     if tested and not candidate.settings.heads:
         # More answers all but always order the papers better, which so few documents could never show.
-        errors = f"{after.total} answers to give or mend against {before.total}, on {tested} unseen documents."
+        errors = (
+            f"{after.total} answers to give or mend against {before.total}, on {tested} unseen documents."
+        )
         return Judgement(not is_clearly_worse(after, before), errors, figures)
     scores = _scores(after, before, tested)
     if is_clearly_worse(after, before):
