@@ -95,7 +95,7 @@ def best_first(store: Store, project: Project, needs: Needs) -> Iterator[tuple[i
     """The shortlist's scored documents. Near-copies of tasks come last."""
     seen: set[int] = set()
     copies = []
-    for group in batches(_in_order(project, needs), 20):
+    for group in batches(_in_order(needs, only_screens=project.schema.only_screens), 20):
         with store.read() as session:
             found = documents.find(session, project.id, group)
             bands = {number: sketch(document.text[:OPENING]) for number, document in found.items()}
@@ -109,14 +109,14 @@ def best_first(store: Store, project: Project, needs: Needs) -> Iterator[tuple[i
     yield from copies
 
 
-def _in_order(project: Project, needs: Needs) -> list[int]:
+def _in_order(needs: Needs, *, only_screens: bool = False) -> list[int]:
     """The relevant documents by the model's doubt, and then the others by relevance.
 
     The rarer the subject, the more junk passes for relevant, and it is junk that a model doubts most. So a
     document's place by relevance then counts too.
     """
     draw, scored = needs.pool.draw, [listed for listed in needs.shortlist if listed.rank is not None]
-    if project.schema.only_screens:  # Their ranks are the model's word on their relevance.
+    if only_screens:  # Their ranks are the model's word on their relevance.
         return [listed.number for listed in sorted(scored, key=lambda listed: listed.rank or 0)]
     rarity = min(1, log(draw.documents / draw.relevant, _RARE)) if draw and draw.relevant else 0
     relevant = [listed for listed in scored if listed.relevant]

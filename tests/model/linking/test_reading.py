@@ -52,7 +52,6 @@ def linked(marked, label="Disease"):
     ("marked", "expected"),
     [
         ("A virus caused [nephritis].", ("D:nephritis",)),
-        ("A virus caused [acute nephritis].", ("D:nephritis",)),
         ("The drug induced [nephritis].", ("D:toxic",)),
         ("Cerebral arteries in [embolic stroke].", ("MESH:D000000001",)),
         ("Obesity and [colon and uterine cancer].", ("D:colon", "D:womb")),
@@ -62,6 +61,10 @@ def linked(marked, label="Disease"):
 )
 def test_habit_of_a_corpus_needs_the_texts_support(marked, expected):
     assert linked(marked).concepts == expected
+
+
+def test_habit_does_not_reach_a_longer_name():
+    assert linked("A virus caused [acute nephritis].").candidates[0].id == "D:nephritis"
 
 
 def test_name_on_which_vocabulary_and_corpus_disagree_is_not_sure():

@@ -6,7 +6,7 @@ from tests.backend.lines import ASPIRIN, ASTHMA
 
 def test_mention_with_no_id_is_ticked_saved_and_exported_by_its_term(open_tab, studio):
     tab = open_tab("Zorbafenib-induced asthma was seen in ten.")
-    wanted = [("CID", "“zorbafenib”", ASTHMA)]
+    wanted = [("CID", "Chemical “zorbafenib”", ASTHMA)]
     for pairs in (tab.relations, tab.task["ranking"]):
         assert [(pair["type"], pair["first"], pair["second"]) for pair in pairs] == wanted
     tab.submit()

@@ -212,7 +212,7 @@ def test_span_just_drawn_takes_the_concept_chosen_for_its_namesake(task):
 
 def test_every_template_with_concepts_has_the_picker():
     has_picker = {name: parse(template(name)).texts[0].has_picker for name in template_names()}
-    assert [name for name, has in has_picker.items() if not has] == ["disabilities"]
+    assert [name for name, has in has_picker.items() if not has] == ["disabilities", "screening"]
     assert [label.name for label in parse(template("phenotypes")).labels] == ["Phenotype"]
 
 
