@@ -125,12 +125,15 @@ class Lexicon(Input):
 
     @cached_property
     def _word_grades(self) -> Callable[[str], bytes]:
-        tables = list(self.counts.values())
+        tables = [(each.state, each.project, each.corpora.get) for each in self.counts.values()]
+        graded = lru_cache(CACHED_WORDS)(grade)
 
         @lru_cache(CACHED_WORDS)
         def grades(word: str) -> bytes:
             key = word_key(word)
-            return bytes([t.state(key) if key in t.project or key in t.corpora else 0 for t in tables])
+            return bytes(
+                [state(key) if key in own else graded(*get(key, _NONE)) for state, own, get in tables]
+            )
 
         return grades
 

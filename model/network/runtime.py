@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 CPU = "cpu"
 _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 # What the drivers make for an NVIDIA card, an AMD card, any card under WSL, and NVIDIA's own boards.
 _GPU_FILES = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg", "/dev/nvgpu", "/dev/nvhost-gpu")
 

@@ -101,6 +101,9 @@ def _long_form(short: str, text: str, start: int, end: int) -> tuple[int, int] |
 
 def _first_word(short: str, letters: str, words: Sequence[str]) -> int | None:
     """Where the long form starts among the words, trying the strictest reading of the letters first."""
+    last = words[-len(letters) :]
+    if "".join([word[0] for word in last]) == letters and _FUNCTION_WORDS.isdisjoint(last):
+        return len(words) - len(last)  # No alignment earns more.
     readings = [letters]
     if short.endswith("s") and len(letters) > 2:
         readings.append(letters[:-1])
