@@ -17,6 +17,7 @@ from backend.store.disk.backup import restore
 from corpora.errors import UserError
 from model.card import CARD_FILE, FORMAT, Card
 from tests.fixtures.make_release import RELEASES, project_in, reading, reading_related
+from tests.fixtures.mended_project import reading_mended
 
 
 @pytest.fixture(params=sorted(RELEASES.iterdir()), ids=lambda folder: folder.name)
@@ -31,6 +32,8 @@ def assert_means_the_same(store, release):
     assert {key: found[key] for key in expected} == expected
     if (related := release / "related.json").exists():
         assert reading_related(store, release) == json.loads(related.read_bytes())
+    if (mended := release / "mended.json").exists():
+        assert reading_mended(store) == json.loads(mended.read_bytes())
 
 
 def test_home_opens_in_place_and_its_model_can_be_trained_on(release, tmp_path):
