@@ -10,6 +10,7 @@ import argparse
 import json
 import random
 import subprocess
+import tempfile
 from collections import Counter
 from dataclasses import replace
 from functools import cache
@@ -104,7 +105,9 @@ def main():
         rows.append([mean(saved(order, labels) for order, _ in runs)])
         if options.asreview:
             asked = json.dumps({"texts": texts, "labels": labels, "starts": starts}).encode()
-            orders = json.loads(subprocess.check_output([options.asreview, "-I", PEER], input=asked))
+            with tempfile.TemporaryDirectory() as scratch:  # It leaves a cache where it runs.
+                line = [Path(options.asreview).absolute(), "-I", PEER]
+                orders = json.loads(subprocess.check_output(line, input=asked, cwd=scratch))
             rows[-1].append(mean(saved(order, labels) for order in orders))
         told = []
         for share in (0.5, 0.8):
