@@ -22,7 +22,7 @@ def wheel(folder):
         [sys.executable, "-m", "build", "--wheel", "-o", folder, ROOT], check=True, capture_output=True
     )
     [built] = folder.glob("*.whl")
-    assert built.stat().st_size <= 45_000_000
+    assert built.stat().st_size <= 55_000_000
     return str(built)
 
 

@@ -25,7 +25,9 @@ def finished(week, words):
 
 def test_three_changes_equal_a_scripts_and_their_undoing_gives_back_the_first_export(studio, curaloop, page):
     with curaloop.serving():
-        project = curaloop.json("connect", "--new", "Mending", "--template", "biored")["id"]
+        project = curaloop.json("connect", "--new", "Mending", "--template", "biored", "--retrain-after", 0)[
+            "id"
+        ]
         # The first mend is large enough for the worker.
         works = [MARKS, list(MARKS)[:4], *[["Patients"]] * 4]
         studio.add_tasks(project, [finished(week, words) for week, words in enumerate(works)])

@@ -23,7 +23,7 @@ def curaloop(demo, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def project(curaloop):
-    return curaloop.json("connect", "--new", "The picker")["id"]
+    return curaloop.json("connect", "--new", "The picker", "--retrain-after", 0)["id"]
 
 
 @pytest.fixture

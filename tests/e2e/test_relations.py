@@ -17,7 +17,9 @@ def test_pubtator_export_holds_exactly_what_the_curator_left_of_the_suggested_re
     demo, studio, curaloop, page
 ):
     with curaloop.serving():
-        project = curaloop.json("connect", "--new", "Relations", "--template", "biored")["id"]
+        project = curaloop.json(
+            "connect", "--new", "Relations", "--template", "biored", "--retrain-after", 0
+        )["id"]
         [task] = studio.add_tasks(project, [TEXT])
         editor = Editor(page, demo)
         editor.open_task(project, task)

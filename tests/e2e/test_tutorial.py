@@ -69,6 +69,8 @@ def test_tutorial_leads_to_a_checked_table_and_a_corpus(demo, studio, page, tmp_
         text = task["data"]["text"]
         if "-induced" not in text:
             studio.submit(task["id"], [region(text, re.search("chemo fog", text, re.I)[0], "Disease")])
+    # The worker trains unasked after so few.
+    eventually(lambda: re.search("update: (promoted|rejected)", shell(status, PROJECT=project)), seconds=300)
     printed = shell(status + train + tag, PROJECT=project)
     right = check_facts(page, demo, project)
     shell(facts + export, PROJECT=project)
@@ -79,7 +81,6 @@ def test_tutorial_leads_to_a_checked_table_and_a_corpus(demo, studio, page, tmp_
         assert len(list(csv.DictReader(pairs))) == len(rows)
 
     assert "4 reviewed" in printed
-    assert re.search("promoted|rejected", printed)
     for name in ("corpus.jsonl", "corpus.pubtator"):
         found = {document.id: mentions(document)[0][0] for document in read(tmp_path / name)}
         assert found == {"101": "Chemo fog", "a1": "chemo fog", "a2": "Chemo fog", "a3": "chemo fog"}
