@@ -1,6 +1,6 @@
 """The server's answers beside a real Label Studio's, which `make demo` starts.
 
-    python -m benchmarks.costs.serving --model DIR --text FILE...
+    python -m benchmarks.costs.serving --model DIR --text FILE... [--retrieve]
 
 FILE has at least 5,000 different abstracts, in any format. `benchmarks.costs.speed` runs the idle part too.
 """
@@ -44,16 +44,16 @@ def timed(action: Callable[[], object]) -> tuple[float, object]:
     return time.perf_counter() - began, result
 
 
-def take_turns(studio: Studio, team: Curators, texts: Sequence[str]) -> tuple[float, float]:
-    """The 95th percentiles of serving each text from a project with no backend, and of predicting for it."""
-    project, theirs, ours = studio.new_project(texts), [], []
+def take_turns(studio: Studio, team: Curators, texts: Sequence[str]) -> tuple[float, ...]:
+    """The 95th percentiles of serving each text from a project with no backend, of `/predict` and of its webhook."""
+    project, rows = studio.new_project(texts), []
     for _ in texts:
         seconds, task = timed(lambda: studio.next_task(project))
-        theirs.append(seconds)
-        assert team.predict(team.project.add(task["data"]["text"]))
-        ours.append(team.seconds["/predict"][-1])
+        own = team.project.add(task["data"]["text"])
+        team.submit(own, team.predict(own)["result"])
+        rows.append((seconds, team.seconds["/predict"][-1], team.seconds["/webhook"][-1]))
         studio.submit(task["id"], [])
-    return float(np.percentile(theirs, 95)), float(np.percentile(ours, 95))
+    return tuple(np.percentile(rows, 95, axis=0).tolist())
 
 
 def training(store: Store) -> int | None:
@@ -82,14 +82,14 @@ def correct_some(team: Curators, store: Store, texts: Iterator[str]) -> Project:
     return project
 
 
-def idle_latency(model: Path, texts: Sequence[str]) -> tuple[float, float]:
+def idle_latency(model: Path, texts: Sequence[str]) -> tuple[float, ...]:
     with served(model) as (studio, curaloop, store), Curators(curaloop.url) as team:
         correct_some(team, store, iter(texts))
-        return take_turns(studio, team, texts[CORRECTED : CORRECTED + TASKS])
+        return take_turns(studio, team, texts[CORRECTED : CORRECTED + TASKS])[:2]
 
 
 def compare_latency(studio: Studio, curaloop: Installation, store: Store, texts: Iterator[str]) -> None:
-    print("| When | Label Studio, ms | `/predict`, ms | Share |\n|---|---|---|---|")
+    print("| When | Label Studio, ms | `/predict`, ms | Webhook, ms |\n|---|---|---|---|")
     with Curators(curaloop.url) as team:
         project = correct_some(team, store, texts)
         quiet = take_turns(studio, team, list(islice(texts, TASKS)))
@@ -98,8 +98,9 @@ def compare_latency(studio: Studio, curaloop: Installation, store: Store, texts:
         busy = take_turns(studio, team, list(islice(texts, TASKS)))
         assert training(store) == run, "The training ended before the measurement did."
         eventually(lambda: not training(store), seconds=900)
-    for title, (theirs, ours) in (("Idle", quiet), ("During a retraining", busy)):
-        print(f"| {title} | {1000 * theirs:.0f} | {1000 * ours:.0f} | {ours / theirs:.0%} |", flush=True)
+    for title, own in (("Idle", quiet), ("During a retraining", busy)):
+        print(f"| {title} | {' | '.join(f'{1000 * seconds:.0f}' for seconds in own)} |")
+    print(f"| Ratio | {' | '.join(f'{b / q:.2f}' for q, b in zip(quiet, busy, strict=True))} |", flush=True)
 
 
 def retrieve_predictions(studio: Studio, curaloop: Installation, texts: Sequence[str]) -> None:
@@ -117,19 +118,23 @@ def retrieve_predictions(studio: Studio, curaloop: Installation, texts: Sequence
     print(f"\nRetrieve Predictions on {len(texts):,} tasks: {share:.0%} of the timeout; {stored:,} stored.")
 
 
-def compare_serving(model: Path, files: Sequence[Path]) -> None:
+def compare_serving(model: Path, files: Sequence[Path], *, retrieve: bool) -> None:
     texts = list(dict.fromkeys(document.text for document in read(files)))
     if len(texts) < POOL:
         raise SystemExit(f"--text has {len(texts):,} different abstracts, and {POOL:,} are needed.")
     with served(model) as (studio, curaloop, store):
         compare_latency(studio, curaloop, store, iter(texts))
-        retrieve_predictions(studio, curaloop, texts[-POOL:])
+        if retrieve:
+            retrieve_predictions(studio, curaloop, texts[-POOL:])
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--model", type=Path, required=True)
     parser.add_argument("--text", type=Path, nargs="+", required=True)
+    parser.add_argument(
+        "--retrieve", action="store_true", help="also time Retrieve Predictions on 5,000 tasks"
+    )
     options = parser.parse_args()
     print(f"{hardware()}\n")
-    compare_serving(options.model, options.text)
+    compare_serving(options.model, options.text, retrieve=options.retrieve)

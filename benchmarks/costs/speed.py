@@ -115,15 +115,19 @@ def serving(options, scratch):
 
 
 def update(options, scratch):
-    def result(checkout):
+    def result(checkout, module):
         with tempfile.TemporaryDirectory() as folder:
             data = ("--data", options.data.resolve())
-            arguments = "benchmarks.curators.new_label", *data, "--results", folder, "replayed-200"
+            arguments = module, *data, "--results", folder, "replayed-200"
             run(checkout, scratch, *arguments, runner=ROOT / "benchmarks/systems/without_bfloat16.py")
             found = json.loads(Path(folder, "new-label-replayed-200.json").read_bytes())
         return found["cpu_seconds"], 100 * found["after"]["diann-en Disability"]
 
-    rounds = [(*result(ROOT), *result(running.checkout(RELEASE))) for _ in range(options.long_repeats)]
+    ours, theirs = (
+        (ROOT, "benchmarks.curators.new_label"),
+        (running.checkout(RELEASE), "benchmarks.new_label"),
+    )
+    rounds = [(*result(*ours), *result(*theirs)) for _ in range(options.long_repeats)]
     our_seconds, our_f1, their_seconds, their_f1 = zip(*rounds, strict=True)
     row("An update from 200 abstracts", "Release 0.1.0", our_seconds, their_seconds, "CPU-seconds")
     row("The new label's F1 after it", "Release 0.1.0", our_f1[:1], their_f1[:1], "%", 1)

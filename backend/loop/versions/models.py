@@ -48,9 +48,10 @@ class Models:
 
     def _load(self, version: str) -> "Tagger":
         with self._turn:  # Room is made first, so that the new model takes the old one's memory.
-            if len(self._taggers) == self._taggers.maxsize:
+            if is_full := len(self._taggers) == self._taggers.maxsize:
                 self._taggers.popitem()
-        release_freed()
+        if is_full:
+            release_freed()
         return _load(self.store, model_folder(self.store, version))
 
     def open(self, version: str) -> "Tagger":
