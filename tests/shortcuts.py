@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from sqlalchemy import Engine, event
+from werkzeug.routing import Rule
 
 from tests import processes
 from tests.forks import run_forked
@@ -20,7 +21,7 @@ class CompiledStatements(dict):
         super().__setitem__((key[0].name, *key[1:]), statement)
 
 
-_compiled = CompiledStatements()
+_compiled, _builders = CompiledStatements(), {}
 _modules_frozen = 0
 
 
@@ -31,7 +32,16 @@ def _hasten(connection):
         connection.connection.driver_connection.execute("PRAGMA synchronous=OFF")
 
 
+def _shared_builder(rule, append_unknown=True, compile=Rule._compile_builder):
+    """Each test's new app would compile two functions for every route."""
+    key = rule.rule, repr(rule.defaults), append_unknown
+    if key not in _builders:
+        _builders[key] = compile(rule, append_unknown)
+    return _builders[key]
+
+
 def pytest_configure():
+    Rule._compile_builder = _shared_builder
     gc.set_threshold(50_000)  # As the command does.
     processes.run_command = run_forked
 

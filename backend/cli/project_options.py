@@ -65,7 +65,7 @@ _SETTINGS = (
         False,
         "--strategy",
         "NAME",
-        "The order of tasks: entropy, diverse, concepts, least-confidence or random.",
+        "The order of tasks: entropy, least-confidence or random.",
     ),
     (
         "retrain_after",

@@ -49,7 +49,7 @@ class ProjectSettings(BaseModel):
     recipe: str = "default"
     overrides: dict[str, str] = {}
     threshold: float = Field(0, ge=0, le=1)
-    strategy: Literal["random", "least-confidence", "entropy", "diverse", "concepts"] = "entropy"
+    strategy: Literal["random", "least-confidence", "entropy"] = "entropy"
     retrain_after: Annotated[int, Field(ge=0)] | Literal["auto"] = AUTO
     schedule: str | None = "0 2 * * *"
     full_every: int = Field(10, ge=0)

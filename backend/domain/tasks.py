@@ -16,8 +16,6 @@ class CachedPrediction:
     spans: tuple[Span, ...]
     uncertainty: float
     entropy: float
-    # How many earlier tasks of the project have nearly the same text.
-    repeats: int = 0
     # In a project that only screens, from 0 to 1, once its model has learned that.
     relevance: float | None = None
 
@@ -27,8 +25,7 @@ class CachedPrediction:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         spans = tuple(map(span_from_json, stored["spans"]))
-        doubts = stored["uncertainty"], stored["entropy"]
-        return cls(stored["key"], spans, *doubts, stored["repeats"], stored.get("relevance"))
+        return cls(stored["key"], spans, stored["uncertainty"], stored["entropy"], stored.get("relevance"))
 
 
 @dataclass(frozen=True, slots=True)

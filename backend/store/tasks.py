@@ -149,24 +149,14 @@ def mark_shown(session: Session, project_id: int, shown: Shown) -> None:
         session.execute(update(TaskRow), rows)
 
 
-def count_near_duplicates(
-    session: Session, project_id: int, bands: Mapping[int, Iterable[int]]
-) -> dict[int, int]:
-    """Record each task's bands, and count the earlier tasks that share one with it."""
+def keep_sketches(session: Session, project_id: int, bands: Mapping[int, Iterable[int]]) -> None:
+    """By task. The pool tells near-copies of tasks by them."""
+    wanted = {(band, task_id) for task_id, own in bands.items() for band in own}
     query = select(SketchRow.band, SketchRow.task_id).filter_by(project_id=project_id)
-    holders: dict[int, set[int]] = {band: set() for own in bands.values() for band in own}
-    for band, task_id in session.execute(query.where(SketchRow.band.in_(list(holders)))):
-        holders[band].add(task_id)
-    new = [(band, task_id) for task_id, own in bands.items() for band in own if task_id not in holders[band]]
-    for band, task_id in new:
-        holders[band].add(task_id)
-    if new:
+    held = session.execute(query.where(SketchRow.band.in_({band for band, _ in wanted})))
+    if new := sorted(wanted.difference(map(tuple, held))):
         rows = [{"project_id": project_id, "band": band, "task_id": task_id} for band, task_id in new]
         session.execute(insert(SketchRow), rows)
-    return {
-        task_id: len({other for band in own for other in holders[band] if other < task_id})
-        for task_id, own in bands.items()
-    }
 
 
 def _as_shown(suggestion_id: str | None, rank: float | None) -> dict[str, Any]:

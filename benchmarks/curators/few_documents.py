@@ -41,7 +41,7 @@ SENTENCES = 10  # Of PHEE's, which count as one document.
 # The documents that the curator has read, and those that the release's network is trained on.
 COMPARED = {10: 20, 30: 60, 150: 150}
 SEEDS, DEFAULT = (1, 2, 3), ProjectSettings().strategy
-ORDERS, ORDERED, ORDER_SEEDS = ("random", "entropy", "least-confidence", "concepts"), 49, (1, 2)
+ORDERS, ORDERED, ORDER_SEEDS = ("random", "entropy", "least-confidence"), 49, (1, 2)
 # Assumed, not timed: reading a word, editing a span, choosing an id, and searching for one.
 SECONDS = {"words": 0.25, "edits": 3, "chosen": 3, "searched": 9}
 
@@ -98,11 +98,10 @@ def run(library, corpus, order, seed, limit, path):
 
 
 def runs(table):
-    """Only BioRED has ids, without which `concepts` is `entropy`."""
     if table == "learning":
         return [(corpus, DEFAULT, seed, max(COMPARED)) for seed, corpus in product(SEEDS, LABELS)]
     every = product(ORDER_SEEDS, ("craft", "phee", "biored"), ORDERS)
-    return [(c, order, seed, ORDERED) for seed, c, order in every if order != "concepts" or c == "biored"]
+    return [(c, order, seed, ORDERED) for seed, c, order in every]
 
 
 def file_of(results, run):

@@ -29,11 +29,11 @@ from backend.loop.labels import relabelled
 from backend.loop.versions.models import open_model
 from backend.settings import Settings
 from backend.store import Store
-from benchmarks.curators.active_learning import RESULTS
 from benchmarks.machine import hardware
 from corpora import catalogue, score
 from model import Tagger
 
+RESULTS = Path(__file__).parents[1] / "results" / "new-label"
 NEW, SEED = "Disability", 1
 ALL = (NEW, "Disease", "Chemical")
 PUBLIC = ("ncbi", "bc5cdr", "medic")

@@ -2,17 +2,14 @@
 
 import zlib
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from backend.domain.tasks import CachedPrediction
 from corpora import Span
 from corpora.document import text_hash
-from corpora.text.term_keys import term_key
 
-# In nats: finding an id takes a curator about as long as mending three spans.
-_UNKNOWN_CONCEPT = 3
 # What is left of a document's doubt when none of it is about a favoured label.
 _UNFAVOURED = 0.1
 # Even a sure span shows what a document is about.
@@ -21,12 +18,11 @@ _LEAST_SPAN_DOUBT = 0.05
 
 @dataclass(frozen=True, slots=True)
 class WaitingDocument:
-    """What is known of an unannotated document. `repeats` counts its near-duplicates earlier in the pool."""
+    """What is known of an unannotated document."""
 
     text: str
     uncertainty: float
     entropy: float
-    repeats: int = 0
     spans: Sequence[Span] = ()
     favoured: Collection[str] = ()
 
@@ -38,21 +34,6 @@ class WaitingDocument:
         doubts = [(span.label, _LEAST_SPAN_DOUBT + 1 - (span.score or 0)) for span in self.spans]
         own = sum(doubt for label, doubt in doubts if label in self.favoured)
         return _UNFAVOURED + (1 - _UNFAVOURED) * own / (sum(doubt for _, doubt in doubts) or 1)
-
-    @property
-    def unknown_concepts(self) -> float:
-        """How many of its terms can be expected to lack the right id. A label that is not linked has none."""
-        linked = {span.label for span in self.spans if span.candidates}
-        chances = {
-            (span.label, term_key(self.text[span.start : span.end])): _chance_of_right_id(span)
-            for span in self.spans
-            if span.label in linked
-        }
-        return sum(1 - chance for chance in chances.values())
-
-
-def _chance_of_right_id(span: Span) -> float:
-    return max((candidate.score or 0 for candidate in span.candidates), default=0)
 
 
 Strategy = Callable[[WaitingDocument], float]
@@ -71,23 +52,10 @@ def entropy(waiting: WaitingDocument) -> float:
     return 1 / (1 + waiting.entropy * waiting.weight)
 
 
-def diverse(waiting: WaitingDocument) -> float:
-    """Entropy, where each further copy of a text is worth a quarter of the one before."""
-    return entropy(replace(waiting, entropy=waiting.entropy * 0.25**waiting.repeats))
-
-
-def concepts(waiting: WaitingDocument) -> float:
-    """As `diverse`, where unknown concepts add to the doubt for each word that has to be read."""
-    added = _UNKNOWN_CONCEPT * waiting.unknown_concepts / len(waiting.text.split())
-    return diverse(replace(waiting, entropy=waiting.entropy + added))
-
-
 STRATEGIES: dict[str, Strategy] = {
     "random": random,
     "least-confidence": least_confidence,
     "entropy": entropy,
-    "diverse": diverse,
-    "concepts": concepts,
 }
 
 
@@ -97,9 +65,7 @@ def rank(text: str, prediction: CachedPrediction, strategy: str, favoured: Colle
         return 1.0
     if prediction.relevance is not None and strategy != "random":
         return round(1 - prediction.relevance, 6)
-    waiting = WaitingDocument(
-        text, prediction.uncertainty, prediction.entropy, prediction.repeats, prediction.spans, favoured
-    )
+    waiting = WaitingDocument(text, prediction.uncertainty, prediction.entropy, prediction.spans, favoured)
     return round(STRATEGIES[strategy](waiting), 6)
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 from cachetools import LRUCache, TTLCache
-from sqlalchemy.orm import Session
 
 from backend.domain.digests import digest
 from backend.domain.projects import Project
@@ -89,7 +88,7 @@ class SuggestionService:
         if fresh:
             with self.store.write() as session:
                 projects.lock(session, project.id)
-                fresh = _with_repeats(session, project, fresh, bands)
+                tasks.keep_sketches(session, project.id, bands)
                 tasks.keep(session, project.id, fresh)
         return {task.id: _rank(task, pipeline) for task in _merged(pending, fresh)}
 
@@ -105,11 +104,11 @@ class SuggestionService:
         found = {task.id: _found(task, pipeline, fits) for task in _merged(pending, fresh)}
         with self.store.write() as session:
             projects.lock(session, project.id)
-            fresh = _with_repeats(session, project, fresh, bands) if fresh else []
             made = [_suggestion(task, pipeline, found[task.id]) for task in _merged(pending, fresh)]
             kept = suggestions.keep(session, project.id, made)
             now_shown = {s.task_id: (s.id, s.rank) for s in kept if shown}
             if fresh:
+                tasks.keep_sketches(session, project.id, bands)
                 tasks.keep(session, project.id, fresh, shown=now_shown)
             tasks.mark_shown(session, project.id, {id: now_shown[id] for id in now_shown.keys() - bands})
         return pipeline.settings, kept
@@ -156,13 +155,6 @@ def _start(pipeline: Pipeline, pending: Sequence[Task]) -> tuple[list[Task], dic
 
 def _merged(pending: Iterable[Task], fresh: Iterable[Task]) -> Iterable[Task]:
     return {task.id: task for task in (*pending, *fresh)}.values()
-
-
-def _with_repeats(
-    session: Session, project: Project, fresh: Sequence[Task], bands: dict[int, set[int]]
-) -> list[Task]:
-    repeats = tasks.count_near_duplicates(session, project.id, bands)
-    return [replace(task, prediction=replace(_cached(task), repeats=repeats[task.id])) for task in fresh]
 
 
 def _found(task: Task, pipeline: Pipeline, fits: Fits) -> _Found:

@@ -26,7 +26,7 @@ def test_full_data_f1_comes_from_complete_runs_alone():
     runs = [
         curve("entropy", 1, (1000, 0.76), (4000, 0.8)),
         curve("random", 1, (1000, 0.66), (3000, 0.86), complete=False),
-        curve("diverse", 1, (1000, 0.5), complete=False),
+        curve("least-confidence", 1, (1000, 0.5), complete=False),
     ]
     summary = summarise(runs, "dev")
     assert (summary.full_data_f1, summary.target_f1) == pytest.approx((0.8, 0.76))

@@ -127,7 +127,7 @@ def test_seed_fixes_the_random_order(scenario, trainings):
     assert taught[0] == taught[1] != taught[2]
 
 
-@pytest.mark.parametrize("strategy", ["least-confidence", "entropy", "diverse"])
+@pytest.mark.parametrize("strategy", ["least-confidence", "entropy"])
 def test_doubtful_document_is_read_first(scenario, strategy):
     doubtful = document("Zorbic quellopathy and XQ deficiency", "quellopathy")
     plain = [document(f"The study was done in {number} of the hospitals.") for number in range(9)]

@@ -10,6 +10,7 @@ import pytest
 from backend import upgrade
 from backend.domain.learning.runs import TrainingOptions
 from backend.jobs.training import train_project
+from backend.loop.projects import configure_by_hand
 from backend.loop.vocabularies import project_vocabularies
 from backend.settings import Settings
 from backend.store import Store
@@ -57,6 +58,17 @@ def test_project_has_todays_defaults_whichever_release_made_it(release, tmp_path
         project = project_in(store).stored
         assert (project.settings.strategy, project.settings.relations) == ("entropy", True)
         assert project_vocabularies(store, project).of("Gene").status("not sure") == "malformed"
+
+
+@pytest.mark.parametrize("order", ["diverse", "concepts"])
+def test_order_that_is_gone_becomes_entropy_though_label_studio_repeats_it(order, tmp_path):
+    home = shutil.copytree(RELEASES / "0.2.0", tmp_path / "home")
+    with closing(sqlite3.connect(home / "curaloop.db")) as database, database:
+        both = "settings = json_set(settings, '$.strategy', :order), hand_settings = json_object('strategy', :order)"
+        database.execute(f"UPDATE projects SET {both}", {"order": order})
+    with Store(Settings(home=home)) as store:
+        project = configure_by_hand(store, project_in(store).stored, {"strategy": order})
+        assert project.settings.strategy == "entropy"
 
 
 def test_model_folder_of_a_later_release_is_refused(release, tmp_path):

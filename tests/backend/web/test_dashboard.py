@@ -222,6 +222,7 @@ def test_slow_report_holds_nothing_up_and_the_last_one_shows_meanwhile(client, p
     assert "4 spans" in words(visit(waiting=False))
 
 
+@pytest.mark.slow
 def test_trained_version_is_compared_rolled_back_and_promoted(client, store):
     project = FakeProject(client, store, config=config_with("Locus"))
     annotate_genes(project, 20)

@@ -4,36 +4,20 @@ from backend.domain.tasks import CachedPrediction, Task
 from backend.loop.pool.ranking import rank
 from backend.loop.projects import configure
 from corpora import Document, Span
-from corpora.document import Candidate
 from corpora.errors import UserError
 
 TEXT = "gout gout rash zinc"
 
 
-def span(number, label="Disease", *, id=None, score=0.8):
-    """The nth word, with the probability of its best id."""
-    candidates = () if id is None else (Candidate("MESH:D006073", score=id),)
-    return Span(5 * number, 5 * number + 4, label, score=score, candidates=candidates)
+def span(number, label="Disease", *, score=0.8):
+    return Span(5 * number, 5 * number + 4, label, score=score)
 
 
 def place(strategy, *spans, favoured=()):
     return rank(TEXT, CachedPrediction("", spans, 0.1, 0.1), strategy, favoured)
 
 
-def test_unknown_concept_brings_a_document_forward():
-    known, doubtful, unknown = (place("concepts", span(0, id=1), span(2, id=p)) for p in (1, 0.5, None))
-    assert unknown < doubtful < known == place("entropy")
-
-
-def test_repeated_term_is_one_unknown_concept():
-    assert place("concepts", span(0, id=0.2), span(1, id=0.2)) == place("concepts", span(0, id=0.2))
-
-
-def test_label_that_is_not_linked_has_no_unknown_concept():
-    assert place("concepts", span(0, id=1), span(2, "Sign")) == place("entropy")
-
-
-@pytest.mark.parametrize("strategy", ["least-confidence", "entropy", "diverse", "concepts"])
+@pytest.mark.parametrize("strategy", ["least-confidence", "entropy"])
 def test_doubt_about_a_favoured_label_comes_first(strategy):
     doubtful, sure = (span(3, "Chemical", score=score) for score in (0.5, 1))
     places = [place(strategy, span(0), *more, favoured=["Chemical"]) for more in ([doubtful], [sure], [])]

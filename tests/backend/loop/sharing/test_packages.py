@@ -86,6 +86,7 @@ def test_the_file_holds_no_document_no_curator_and_no_word_that_was_only_removed
     assert [word for word in planted if word in content.lower()] == []
 
 
+@pytest.mark.slow
 def test_rules_of_relations_follow_their_labels_into_another_project(client, store, tmp_path):
     theirs = FakeProject(
         client, store, config=config_relating("treats", "with", labels=("Illness", "Chemical"))

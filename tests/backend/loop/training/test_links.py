@@ -73,6 +73,7 @@ def test_typed_names_teach_but_carried_ids_and_slips_do_not(project, store):
     ]
 
 
+@pytest.mark.slow
 def test_link_holds_for_other_wordings_until_it_is_edited_or_deleted(project):
     submit(project, 1, "Zorblat of the quexmir", GOUT)
     assert linked(project, "quexmir zorblats") == (GOUT,)

@@ -82,6 +82,7 @@ def test_fallback_rejects_a_candidate_that_did_not_learn_its_own_corrections(pro
     assert gate.judge(empty, serving, **given).passed
 
 
+@pytest.mark.slow
 def test_handful_of_corrections_is_enough_and_a_rollback_is_not_undone(project, store):
     project.setup({"retrain_after": 3, "schedule": "* * * * *"})
     annotate_genes(project, 2)

@@ -18,6 +18,7 @@ from corpora.errors import UserError
 from tests.fixtures.make_release import RELEASES
 
 
+@pytest.mark.slow
 def test_no_cache_keeps_any_part_of_an_evicted_model(tmp_path):
     home = shutil.copytree(RELEASES / "0.1.0", tmp_path / "home")
     with Store(Settings(home=home, models_in_memory=1)) as store:

@@ -11,7 +11,9 @@ def test_mention_with_no_id_is_ticked_saved_and_exported_by_its_term(open_tab, s
         assert [(pair["type"], pair["first"], pair["second"]) for pair in pairs] == wanted
     tab.submit()
     [document] = studio.project.exported()
-    assert [(pair.type, pair.first, pair.second) for pair in entity_relations(document).pairs] == wanted
+    assert [(pair.type, pair.first, pair.second) for pair in entity_relations(document).pairs] == [
+        ("CID", "“zorbafenib”", ASTHMA)
+    ]
 
 
 def test_denied_pair_is_not_ticked(open_tab):

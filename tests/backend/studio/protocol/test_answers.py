@@ -196,16 +196,6 @@ def test_marking_one_mention_offers_its_repeats_and_abbreviation(project):
     assert [words for words, _ in marked(offered["result"])] == ["ZFS", "ZFS", "zeta fog syndrome"]
 
 
-def test_near_duplicate_waits_behind_its_original(project):
-    text = "Zetamab was given for " + " ".join(f"case{number} of fog" for number in range(40))
-    other = FakeProject(project.client, project.store, id=2)
-    for one in (project, other):
-        one.setup({"strategy": "diverse"})
-    project.predict(project.add(text + "."))
-    copy, alone = (one.predict(one.add(text + " again."))["score"] for one in (project, other))
-    assert alone < copy
-
-
 @pytest.mark.parametrize("route", ["/setup", "/predict", "/webhook"])
 @pytest.mark.parametrize(
     "body", [b"", b"{", b"[]", b"{}", b"\xff\xfe\x00", b'{"project": "x"}', b"[" * 10**5]
