@@ -74,7 +74,8 @@ def redraw(store: Store, project: Project) -> None:
         for start, found in _sift(store, project, shards, learned):
             relevance[start : start + len(found)] = found
         relevance[sample[: len(learned.of_sample)]] = learned.of_sample
-        relevant = waiting & (relevance >= learned.bar)
+        if not project.schema.only_screens:  # There the model's own ranks say what is relevant.
+            relevant = waiting & (relevance >= learned.bar)
     listed = _choose(waiting, relevant, relevance, ranks, project.settings.queue)
     draw = Draw(
         documents=pool.documents,

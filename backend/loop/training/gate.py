@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from backend.loop.layers import LAYERS
 from backend.loop.memory.term_memory import TermMemory
 from backend.loop.suggesters.pipeline import Pipeline
@@ -82,11 +84,19 @@ def judge(
         }
         few += f", so a copy was trained without {len(fold.documents)} of the corrections and tested on those"
     if tested and not candidate.settings.heads:
-        # More answers all but always order the papers better, which so few documents could never show.
-        errors = (
+        tests = [
+            (held_out, serving, candidate),
+            *([(fold.documents, fold.serving, fold.stand_in)] if fold else []),
+        ]
+        pairs, old_order, new_order = map(sum, zip(*(_in_order(*test) for test in tests), strict=True))
+        reason = (
             f"{after.total} answers to give or mend against {before.total}, on {tested} unseen documents."
         )
-        return Judgement(not is_clearly_worse(after, before), errors, figures)
+        if pairs:
+            reason += f" The relevant paper comes first in {new_order / pairs:.0%} of {pairs:.0f} pairs"
+            reason += f", against {old_order / pairs:.0%}."
+        is_muddled = old_order - new_order > max(_SPARE_ERRORS, _SPARE_SHARE * pairs)
+        return Judgement(not (is_muddled or is_clearly_worse(after, before)), reason, figures)
     scores = _scores(after, before, tested)
     if is_clearly_worse(after, before):
         return Judgement(False, f"{few}. The candidate is clearly worse: {scores}", figures)
@@ -102,6 +112,15 @@ def judge(
     return Judgement(
         bool(trust), f"Not tested: the project has no document to test it on. {verdict}.", figures
     )
+
+
+def _in_order(documents: Sequence[Document], *pipelines: Pipeline) -> tuple[float, ...]:
+    """The pairs of a relevant paper and another, and how many each pipeline puts in that order. A tie counts half."""
+    screening = pipelines[0].schema.screening
+    sides = [[d.text for d in documents if screening and screening.verdict(d) is v] for v in (True, False)]
+    scores = ([[own.choosing.relevance(text) or 0 for text in side] for side in sides] for own in pipelines)
+    right = (float((np.sign(np.subtract.outer(*own)) + 1).sum() / 2) for own in scores)
+    return len(sides[0]) * len(sides[1]), *right
 
 
 def _joined(*attempts: tuple[list[Document], list[Document]]) -> Effort:

@@ -1,16 +1,23 @@
 """A project whose one question is whether a paper is relevant."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pytest
 
 from backend.domain.schema import Schema
+from backend.loop.memory.term_memory import TermMemory
 from backend.loop.pool import shortlist
+from backend.loop.suggesters.pipeline import Pipeline
+from backend.loop.training import gate
 from backend.loop.training.due import outlook
 from backend.reports.progress.completion import completion
 from backend.reports.progress.outcomes import progress
 from backend.reports.progress.screening import left_to_find, screened
 from backend.reports.snapshot import read_snapshot
 from backend.studio.setup.templates import template
+from model.training import train_choices
 from tests.backend.page import Tab
 from tests.backend.pools import about
 from tests.backend.requests import config_with
@@ -93,6 +100,24 @@ def test_screening_is_learned_orders_suggests_and_estimates(pool):
 
     project.config = config_with("Disease")
     assert project.suggested("Aspirin-induced asthma.") == [("asthma", "Disease")]
+
+
+def test_gate_refuses_a_model_that_puts_the_relevant_papers_last(starter):
+    def papers(subject, verdict, start):
+        found = about(subject, 6, start=start)
+        return [replace(d, labels=(), answers={"screening": verdict}, choices=("screening",)) for d in found]
+
+    def taught(relevant, other):
+        learned = train_choices(
+            starter, [*papers(relevant, "Relevant", 0), *papers(other, "Not relevant", 0)]
+        )
+        return Pipeline.of(Schema((), config=template("screening")), "v1", learned)
+
+    right, wrong = taught("gout", "rash"), taught("rash", "gout")
+    held_out = [*papers("gout", "Relevant", 50), *papers("rash", "Not relevant", 50)]
+    judged = partial(gate.judge, held_out=held_out, corrections=(), rulings=TermMemory())
+    assert (judged(wrong, right).passed, judged(right, wrong).passed) == (True, False)
+    assert "first in 0% of 36 pairs, against 100%" in judged(right, wrong).reason
 
 
 def test_the_page_saves_a_verdict_with_no_mentions(pool, suggester):
