@@ -17,6 +17,8 @@ from model.recipes.recipe import Recipe
 
 CORRECTIONS = "(corrections)"
 _FEWEST_HELD_OUT = 5
+# An update can hold out only the newest corrections, which are the hardest. A few of those fit worse scores than none.
+_FEWEST_IN_AN_UPDATE = 20
 _MOST_HELD_OUT = 100  # From one source. Calibration needs no more.
 
 
@@ -108,9 +110,10 @@ def hold_out(
         unseen = [sourced for sourced in members if sourced.hash not in seen]
         dev = [sourced for sourced in unseen if sourced.document.split == "dev"]
         count = int(recipe.held_out * len(members))
+        fewest = _FEWEST_IN_AN_UPDATE if seen and members[0].source == CORRECTIONS else _FEWEST_HELD_OUT
         if recipe.dev == "select" and 0 < len(dev) < len(members):
             held.update(sourced.hash for sourced in dev)
-        elif min(count, len(unseen)) >= _FEWEST_HELD_OUT:
+        elif min(count, len(unseen)) >= fewest:
             # Hashed again, since a promotion gate may already have split the documents by their hash.
             unseen.sort(
                 key=lambda sourced: (
