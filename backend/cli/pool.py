@@ -92,7 +92,7 @@ def tag(
     ] = False,
 ) -> None:
     """Have the workers tag the whole pool with the serving model, for `facts --pool`. New papers follow."""
-    from backend.jobs.tagging import follow
+    from backend.jobs.pool.tagging import follow
     from backend.loop.fact_index.reading import count_bands
     from backend.loop.pool import tagging
     from backend.loop.projects import find

@@ -13,7 +13,7 @@ from backend.domain.clock import now
 from backend.jobs import children, mending, syncing, training
 from backend.jobs.failures import cause, report
 from backend.jobs.leases import holding
-from backend.jobs.pooling import PoolJobs
+from backend.jobs.pool.pooling import PoolJobs
 from backend.jobs.queue import open_queue
 from backend.loop.fact_index import curated
 from backend.loop.projects import note_problem, reload

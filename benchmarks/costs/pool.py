@@ -28,7 +28,7 @@ from pathlib import Path
 import psutil
 
 from backend.domain.projects import Connection
-from backend.jobs.pooling import PoolJobs
+from backend.jobs.pool.pooling import PoolJobs
 from backend.jobs.syncing import sync_and_rescore
 from backend.loop.pool import scoring, shortlist
 from backend.loop.pool.adding import Addition

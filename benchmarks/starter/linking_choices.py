@@ -11,8 +11,8 @@ from corpora.document import text_hash
 from model.linking import learn_links
 from model.linking.candidates.context import in_context
 from model.linking.candidates.evidence import Evidence
-from model.linking.candidates.gene_context import GeneCase
-from model.linking.candidates.gene_species import species_evidence
+from model.linking.candidates.genes.context import GeneCase
+from model.linking.candidates.genes.species import species_evidence
 from model.linking.candidates.matching import ConceptMatcher
 from model.linking.candidates.mentions import LabelMentions, spell_out
 from model.linking.candidates.species import TextSpecies

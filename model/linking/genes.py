@@ -6,9 +6,9 @@ from itertools import chain
 from operator import itemgetter
 
 from model.linking.candidates.evidence import Evidence
-from model.linking.candidates.gene_context import GeneCase, GeneContext, words_of
-from model.linking.candidates.gene_matching import GeneMatcher
-from model.linking.candidates.gene_species import GeneMention, Likely, TextGenes, species_evidence
+from model.linking.candidates.genes.context import GeneCase, GeneContext, words_of
+from model.linking.candidates.genes.matching import GeneMatcher
+from model.linking.candidates.genes.species import GeneMention, Likely, TextGenes, species_evidence
 from model.linking.candidates.known import KnownConcepts
 from model.linking.candidates.mentions import LabelMentions
 from model.linking.candidates.ranking import LEAST_ASSERTED, MOST_CANDIDATES, Ranker, Ranking, by_case

@@ -4,7 +4,7 @@ import random
 from datetime import timedelta
 
 from backend.domain import clock
-from backend.jobs.pooling import PoolJobs
+from backend.jobs.pool.pooling import PoolJobs
 from backend.loop import projects
 from backend.loop.pool.adding import Addition
 from backend.reports.pool import pool_status

@@ -3,22 +3,11 @@
 from flask import Blueprint
 
 from backend.loop.suggesters.serving import SuggestionService
-from backend.web.dashboard import (
-    audit,
-    concordance,
-    facts,
-    mends,
-    models,
-    overview,
-    pool,
-    publishing,
-    review,
-    settings,
-    term_pages,
-    wording,
-)
+from backend.web.dashboard import facts, models, overview, pool, publishing, settings, wording
+from backend.web.dashboard.checking import audit, concordance, mends, review
 from backend.web.dashboard.pages import waiting
 from backend.web.dashboard.report_cache import NotReady, ReportCache
+from backend.web.dashboard.terms import term_pages
 
 NAME = "dashboard"
 

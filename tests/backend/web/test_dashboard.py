@@ -14,7 +14,8 @@ from backend.settings import Settings
 from backend.store import Store
 from backend.store.training import registry, runs
 from backend.web import create_app
-from backend.web.dashboard import audit, overview, report_cache
+from backend.web.dashboard import overview, report_cache
+from backend.web.dashboard.checking import audit
 from corpora import Document, Span
 from model.card import starter_version
 from tests.backend.curators import FIRST, SECOND, TEXT, share

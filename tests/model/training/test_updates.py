@@ -92,6 +92,12 @@ def test_nothing_that_the_parent_trained_on_is_held_out(pooled):
     assert (child.card.data["held_out"], child.card.scores) == (0, {})
 
 
+def test_an_update_holds_out_no_handful_of_corrections(pooled):
+    new = [replace(document, text=f"{document.text} Again.") for document in corpus(30, "Disease")]
+    child = train([], corrections=new, parent=pooled, recipe=small(held_out=0.2))
+    assert child.card.data["held_out"] == 0
+
+
 def test_hashed_names_and_spellings_are_saved_and_grow_in_an_update(tmp_path):
     known = Dictionary("known", "Disease", tuple(map(Concept, NAMES["Disease"])))
     recipe = small(hash_names=True, word_patterns=True, fold_text=True, epochs=2)

@@ -57,7 +57,7 @@ def test_concordance_groups_the_lines_by_how_they_were_treated(client, studio):
 
 
 def test_lines_that_were_unticked_on_any_page_are_left_out(client, studio, lead, token, monkeypatch):
-    monkeypatch.setattr("backend.web.dashboard.concordance.PAGE_SIZE", 2)
+    monkeypatch.setattr("backend.web.dashboard.checking.concordance.PAGE_SIZE", 2)
     for week in range(4):
         studio.save(TEXT.format(week), "gout")
     second = press(client, client.get(f"{PAGE}?words=gout&label=Disease"), ["1-7-11"], **{"from": "3"})

@@ -11,7 +11,7 @@ import numpy as np
 
 from corpora.vocabularies.organisms import HUMAN
 from model.linking.candidates.evidence import Evidence
-from model.linking.candidates.gene_groups import Group
+from model.linking.candidates.genes.groups import Group
 from model.linking.candidates.mentions import LabelMentions
 from model.linking.candidates.species import MOUSE, RAT, hosts
 

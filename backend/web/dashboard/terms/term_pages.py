@@ -9,9 +9,9 @@ from backend.domain.projects import Project
 from backend.loop.memory import rulings
 from backend.loop.memory.patterns import pinned_patterns
 from backend.reports.known_terms import STATES, find_term, in_detail, list_terms, select_terms, votes_on
-from backend.web.dashboard import branch_offers, patterns, similar_phrases
 from backend.web.dashboard.pages import PROJECT, after_change, find_project, or_not_found, paged, render
 from backend.web.dashboard.report_cache import ReportCache
+from backend.web.dashboard.terms import branch_offers, patterns, similar_phrases
 from corpora.errors import UserError
 
 _FILTERS = ("state", "label", "search")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from model.linking.candidates.evidence import Evidence, distinct, merged, pair_keys
-from model.linking.candidates.gene_groups import GeneGroups
+from model.linking.candidates.genes.groups import GeneGroups
 from model.linking.candidates.known import KnownConcepts
 from model.linking.candidates.near import NearNames
 from model.linking.candidates.rewording import (

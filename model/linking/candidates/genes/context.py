@@ -12,10 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from corpora.vocabularies.organisms import HUMAN
-from model.linking.candidates import gene_families
 from model.linking.candidates.evidence import Columns, Evidence, merged
-from model.linking.candidates.gene_families import Families, readings
-from model.linking.candidates.gene_matching import GeneMatcher
+from model.linking.candidates.genes.families import FEATURES, Families, readings
+from model.linking.candidates.genes.matching import GeneMatcher
 from model.linking.candidates.mentions import LabelMentions, SpelledMention
 from model.linking.candidates.ranking import by_case
 from model.linking.candidates.species import MOUSE, RAT
@@ -66,7 +65,7 @@ class GeneContext:
         found = merged(
             self._in_groups(spelled, spelled["has the name"] > 0, species),
             self._in_groups(short.qualified("short"), short["has the name"] > 0, species),
-            Evidence.listed(gene_families.FEATURES, leaning),
+            Evidence.listed(FEATURES, leaning),
         )
         # The members of a family differ in their last number: "TNFR-associated factor 2" is TRAF2.
         last = Strings.of([mention.written for mention in read]).outlines().number[found.cases]

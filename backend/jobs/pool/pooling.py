@@ -7,11 +7,12 @@ from functools import partial
 
 from backend.domain.clock import now
 from backend.domain.projects import Project
-from backend.jobs import searching, syncing, tagging
+from backend.jobs import syncing
 from backend.jobs.failures import cause, report
 from backend.jobs.leases import holding
+from backend.jobs.pool import searching, tagging
+from backend.jobs.pool.tagging import Piece
 from backend.jobs.queue import open_queue
-from backend.jobs.tagging import Piece
 from backend.loop.pool import queueing, scoring, shortlist
 from backend.loop.projects import note_problem, reload, request_sync
 from backend.loop.suggesters.serving import SuggestionService

@@ -1,0 +1,1 @@
+"""The pages on which finished work is compared, searched and mended."""

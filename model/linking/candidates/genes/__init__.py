@@ -1,0 +1,1 @@
+"""The candidates of genes, whose ids depend on their species."""
