@@ -66,7 +66,8 @@ def _relabelled(span: Span, former: str, ids: Sequence[str], vocabularies: Proje
     known = vocabularies.of(span.label)
     if not ids or vocabularies.of(former).label == known.label:
         return span
-    dropped = [id for id in verdict_of(span) if id in ids and not outlives_relabelling(id, known)]
+    # A `-` stays, as it does where it was typed into the box.
+    dropped = [id for id in span.concepts if id in ids and not outlives_relabelling(id, known)]
     return _noted(
         with_verdict(span, [id for id in verdict_of(span) if id not in dropped]), {DROPPED: dropped}
     )

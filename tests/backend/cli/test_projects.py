@@ -82,6 +82,7 @@ def test_predict_tags_plain_text_with_the_starter(run, tmp_path):
 def test_train_models_and_predict_work_together(client, store, run, tmp_path):
     project = FakeProject(client, store, config=config_with("Disease", "Locus"))
     annotate_genes(project, 20)
+    run("project", "set", 1, "--retrain-after", 25)
     assert json.loads(run("train", "--project", 1, "--if-due", "--json").stdout)["outcome"] == "not-due"
     trained = json.loads(run("train", "--project", 1, "--json", "--out", tmp_path / "model").stdout)
     assert trained["outcome"] == "promoted"

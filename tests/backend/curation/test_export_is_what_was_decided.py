@@ -12,7 +12,7 @@ from backend.loop.intake import derivation
 from backend.loop.layers import concepts
 from backend.loop.layers.opinions import saved
 from backend.studio import annotations, picker, rewriting
-from corpora.concepts import concept_set
+from corpora.concepts import concept_set, verdict_of
 from corpora.formats.label_studio import regions
 from tests.backend.curation.mending import MendedSession
 from tests.backend.curation.sessions import Session
@@ -36,6 +36,14 @@ def play(client, suggester, rule, *, sessions, kind=MendedSession, **options):
 )
 def test_export_is_what_was_decided_or_names_the_task(client, suggester, rule, sessions):
     play(client, suggester, rule, sessions=sessions)
+
+
+def test_no_concept_from_the_page_outlasts_a_new_label_in_label_studio(client, suggester):
+    session = Session(client, suggester, "latest")
+    session.save_on_the_page(task=1, curator=1, changes={1: (0, 2)}, fate="delivered")
+    session.relabel(task=1, pick=0, fate="delivered")
+    [document] = session.project.exported()
+    assert [verdict_of(span) for span in document.spans if span.label == "Chemical"] == [("-",)]
 
 
 def any_edit_voids_a_decision(patch):
