@@ -130,6 +130,9 @@ class Desk:
         result = self._result(self.assistant(task_id, work.digest).document, work)
         change = writer.Change(result, max(work.seconds, 0.1), work.skipped, work.basis.prediction)
         listed = studio.task(project.studio_id, task_id)
+        opened, own = work.basis.seen.annotation, self._own(listed, task_id)
+        if opened is not None and own and own.id != opened:
+            raise writer.Conflict("The task was saved meanwhile, in another tab or in Label Studio.")
         saved = writer.write(store, studio, project, listed, work.basis.seen, change, by=self.curator.id)
         if work.basis.seen.annotation is None:
             with store.write() as session:
@@ -159,11 +162,14 @@ class Desk:
         )
         return Assistant(self.suggester, self.project, task.document, suggests)
 
+    def _own(self, listed: payloads.Task, task_id: int) -> payloads.Annotation | None:
+        with self.suggester.store.read() as session:
+            history = revisions.of_tasks(session, self.project.id, [task_id])
+        return writer.own_annotation(listed, self.curator.id, history)
+
     def _start(self, studio: Studio, listed: payloads.Task, task: Task, *, suggests: bool) -> _Start:
         """The first that can be read of the curator's own work, the suggestion, and nothing."""
-        with self.suggester.store.read() as session:
-            history = revisions.of_tasks(session, self.project.id, [task.id])
-        own = writer.own_annotation(listed, self.curator.id, history)
+        own = self._own(listed, task.id)
         draft = writer.own_draft(listed, own)
         state = (
             "draft" if draft else "new" if own is None else "skipped" if own.was_cancelled else "submitted"

@@ -56,10 +56,12 @@ class MendedSession(Session):
             self._run(previewed, cure, changed, fate, dies_after=1)
         self._run(previewed, cure, changed, fate)
         assert edited.isdisjoint(changed.keys() - written), "an edit after the preview was written over"
-        for decided in self.model.values():
+        for task, decided in self.model.items():
             if not (decided.has_work_on_an_older_text or decided.has_marks_on_lost_words):
                 for id in untouched & decided.annotations.keys():
-                    marks = filter(None, decided.annotations[id].reading)
+                    one = decided.annotations[id]
+                    # The earlier of a curator's two annotations counts for nothing, and may be passed over.
+                    marks = filter(None, one.reading if one is self._own(task, one.curator) else ())
                     assert all(cure(mark) == mark for mark in marks), "a mention was not mended"
 
     @precondition(lambda self: self.mends)

@@ -172,9 +172,7 @@ class Session(RuleBasedStateMachine):
         if self.tab is None:
             self.open_the_page(task, curator)
         (tab, curator, seen), self.tab = self.tab, None
-        task, before, opened = tab.id, self.studio.back_up(), tab.task["basis"]["seen"]["annotation"]
-        # Of a curator's two annotations, a tab saves the one that it opened.
-        own = self.model[task].annotations.get(opened) or self._own(task, curator)
+        task, own, before = tab.id, self._own(tab.id, curator), self.studio.back_up()
         self.studio.fate = fate
         try:
             self._correct(tab, changes)

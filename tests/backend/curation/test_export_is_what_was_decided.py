@@ -12,6 +12,7 @@ from backend.loop.intake import derivation
 from backend.loop.layers import concepts
 from backend.loop.layers.opinions import saved
 from backend.studio import annotations, picker, rewriting
+from backend.studio.writer import Conflict
 from corpora.concepts import concept_set, verdict_of
 from corpora.formats.label_studio import regions
 from tests.backend.curation.mending import MendedSession
@@ -20,11 +21,13 @@ from tests.backend.curation.sessions import Session
 RULES = ("latest", "first", "majority", "agreed")
 
 
-def play(client, suggester, rule, *, sessions, kind=MendedSession, **options):
-    options |= {
+def play(client, suggester, rule, *, sessions, kind=MendedSession):
+    options = {
         "max_examples": sessions,
         "stateful_step_count": 15,
         "suppress_health_check": list(HealthCheck),
+        "phases": [Phase.generate],  # Shrinking a failed session takes minutes.
+        "report_multiple_bugs": False,
     }
     # Each rule has a seed of its own, so that the rules do not all see the same sessions.
     factory = seed(RULES.index(rule))(lambda: kind(client, suggester, rule))
@@ -44,6 +47,15 @@ def test_no_concept_from_the_page_outlasts_a_new_label_in_label_studio(client, s
     session.relabel(task=1, pick=0, fate="delivered")
     [document] = session.project.exported()
     assert [verdict_of(span) for span in document.spans if span.label == "Chemical"] == [("-",)]
+
+
+def test_tab_on_a_skip_does_not_supersede_what_its_curator_submitted_meanwhile(client, suggester):
+    session = Session(client, suggester, "latest")
+    session.skip(task=1, curator=1, fate="delivered")
+    session.open_the_page(task=1, curator=1)
+    session.submit(task=1, curator=1, reading=(None, None, None), fate="delivered")
+    with pytest.raises(Conflict, match="saved meanwhile"):
+        session.tab[0].submit()
 
 
 def any_edit_voids_a_decision(patch):
@@ -128,12 +140,4 @@ def test_sessions_find_a_fault_whose_fix_is_taken_out(client, suggester, monkeyp
     # Mends would only thin out the steps that find the other faults.
     kind = MendedSession if "mend" in fault.__name__ else Session
     with pytest.raises(AssertionError, match=complaint):
-        play(
-            client,
-            suggester,
-            rule,
-            sessions=60,
-            kind=kind,
-            phases=[Phase.generate],
-            report_multiple_bugs=False,
-        )
+        play(client, suggester, rule, sessions=60, kind=kind)
