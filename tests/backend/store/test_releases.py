@@ -50,8 +50,9 @@ def test_backup_restores(release, tmp_path, database_url):
         assert_means_the_same(store, release)
 
 
-def test_project_has_todays_defaults_whichever_release_made_it(release, tmp_path):
-    home = shutil.copytree(release, tmp_path / "home")
+@pytest.mark.parametrize("earlier", ["0.1.0", "0.2.0"])
+def test_project_has_todays_defaults_whichever_release_made_it(earlier, tmp_path):
+    home = shutil.copytree(RELEASES / earlier, tmp_path / "home")
     with closing(sqlite3.connect(home / "curaloop.db")) as database, database:
         database.execute("UPDATE projects SET settings = json_set(settings, '$.relations', NULL)")
     with Store(Settings(home=home)) as store:
