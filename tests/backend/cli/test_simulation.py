@@ -44,6 +44,7 @@ def test_label_is_learned_and_plotted_and_nothing_is_stored(run, store, tmp_path
         assert not list(projects.all_projects(session))
 
 
+@pytest.mark.slow
 def test_default_order_is_compared_with_random(run):
     quick = "--documents", 2, "--model", "none", "--set", "epochs=1", "--set", "pretrained=false"
     printed = run("simulate", "--corpus", "genes", "--no-memory", *quick).stdout

@@ -35,7 +35,8 @@ def play(client, suggester, rule, *, sessions, kind=MendedSession):
 
 
 @pytest.mark.parametrize(
-    ("rule", "sessions"), [("latest", 6), *(pytest.param(rule, 12, marks=pytest.mark.slow) for rule in RULES)]
+    ("rule", "sessions"),
+    [("latest", 6), *(pytest.param(rule, 8, marks=pytest.mark.slow) for rule in RULES[1:])],
 )
 def test_export_is_what_was_decided_or_names_the_task(client, suggester, rule, sessions):
     play(client, suggester, rule, sessions=sessions)

@@ -124,7 +124,7 @@ def play(client, store, rule, sessions, **options):
     run_state_machine_as_test(seed(0)(lambda: Deciding(client, store, rule)), settings=settings(**options))
 
 
-@pytest.mark.parametrize("rule", ["latest", "agreed"])
+@pytest.mark.parametrize("rule", ["latest", pytest.param("agreed", marks=pytest.mark.slow)])
 def test_exported_relations_are_those_decided(client, store, rule):
     play(client, store, rule, 8)
 

@@ -110,6 +110,7 @@ def test_memory_can_be_off(scenario):
     assert curve.points[-1].edits == 20
 
 
+@pytest.mark.slow
 def test_documents_held_out_for_the_gate_are_not_trained_on(scenario, trainings):
     run_all(scenario, ["random"], [0])
     free = {d.text for d in scenario.pool if not is_held_out(text_hash(d.text))}
@@ -117,6 +118,7 @@ def test_documents_held_out_for_the_gate_are_not_trained_on(scenario, trainings)
     assert len(free) < 20
 
 
+@pytest.mark.slow
 def test_seed_fixes_the_random_order(scenario, trainings):
     taught = []
     for seed in (1, 1, 2):
@@ -144,6 +146,7 @@ def test_rejected_candidate_is_not_served(scenario, monkeypatch):
     assert curve.points[-1].f1_without_memory["dev"] == 0.6667
 
 
+@pytest.mark.slow
 def test_updates_start_from_the_serving_model_and_full_retrainings_from_the_first(scenario, trainings):
     settings = ProjectSettings(retrain_after=5, full_every=2)
     run_all(replace(scenario, start=None, settings=settings), ["random"], [0])

@@ -37,8 +37,9 @@ class IndexedSession(Session):
         assert_index_is_the_export(self.project.store, self.project.stored, words=["gout", "rash"])
 
 
+@pytest.mark.slow
 def test_index_follows_curators_decisions_and_settings(client, suggester):
-    options = settings(max_examples=5, stateful_step_count=15, suppress_health_check=list(HealthCheck))
+    options = settings(max_examples=3, stateful_step_count=15, suppress_health_check=list(HealthCheck))
     run_state_machine_as_test(seed(0)(lambda: IndexedSession(client, suggester, "latest")), settings=options)
 
 

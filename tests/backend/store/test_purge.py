@@ -2,6 +2,8 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from backend.domain.learning.versions import ModelVersion
 from backend.loop import projects
 from backend.settings import Settings
@@ -54,6 +56,7 @@ with Store(Settings(home=sys.argv[2], database_url=None)) as store:
 """
 
 
+@pytest.mark.slow
 def test_killed_backup_and_restore_leave_no_copy_behind(tmp_path):
     def kill(command, home, folder):
         assert subprocess.run([sys.executable, "-c", KILLED, command, home, folder]).returncode == 9

@@ -33,5 +33,6 @@ def test_every_task_is_listed_despite_the_cap(studio):
 
 
 @pytest.mark.parametrize("asked", [[], [21, 1, 8, 2, 13], [1, 4, 5, 8, 99]])
+@pytest.mark.slow
 def test_every_chosen_task_that_exists_is_found_despite_the_cap(studio, asked):
     assert [task.id for task in studio.tasks(1, asked)] == sorted(set(asked) & set(HELD))

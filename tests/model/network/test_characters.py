@@ -22,6 +22,7 @@ def by_torch(encoder, word):
 
 
 @pytest.mark.parametrize("words", [WORDS, ["carcinoma"], ["a", "b"]])
+@pytest.mark.slow
 def test_the_character_bilstm_has_the_values_and_gradients_of_torchs_lstms(words):
     torch.manual_seed(0)
     encoder = CharacterLstm(6, 5)

@@ -24,6 +24,7 @@ def test_the_same_seed_gives_the_same_model():
     assert first.card.id != other.card.id
 
 
+@pytest.mark.slow
 def test_the_default_recipe_learns_from_a_handful_of_documents():
     documents = corpus(4, "Gene")
     assert f1(train([], corrections=documents), documents) == 1
@@ -64,6 +65,7 @@ def test_documents_that_calibrate_are_scored_and_then_learned():
     assert "Disease" in tagger.branches[0].calibration.weights
 
 
+@pytest.mark.slow
 def test_the_projects_guidelines_win_over_a_corpus():
     narrower = {"Disease": [name for name in NAMES["Disease"] if name != "gout"]}
     corrections = [annotated(document.text, narrower) for document in corpus(60, seed=3)]

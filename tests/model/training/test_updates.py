@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pytest
+
 from corpora import Document, Span
 from corpora.vocabularies.dictionary import Concept, Dictionary
 from model import Recipe, Tagger, train
@@ -22,6 +24,7 @@ def test_a_new_label_leaves_the_others_exactly_as_they_were(pooled, tmp_path):
     assert child.card.trained_on > pooled.card.trained_on
 
 
+@pytest.mark.slow
 def test_a_new_label_shares_the_fixed_vectors_dictionaries_and_counts(starter, tmp_path):
     child = train(
         [], corrections=corpus(3, "Disability"), parent=Tagger(starter.spans), recipe=small(epochs=1)

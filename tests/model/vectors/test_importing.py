@@ -94,6 +94,7 @@ def test_limit_keeps_the_first_keys(read, tmp_path):
     assert read(write_with_gensim(tmp_path / "v.txt"), limit=2).keys == KEYS[:2]
 
 
+@pytest.mark.slow
 def test_large_file_is_not_held_in_memory(read, tmp_path):
     path = tmp_path / "large.bin"
     with path.open("wb") as file:

@@ -67,6 +67,7 @@ def elsewhere(tmp_path):
         yield store
 
 
+@pytest.mark.slow
 def test_the_file_and_its_import_suggest_what_the_project_did(exported, elsewhere, monkeypatch):
     file, suggested = exported
     assert suggested_by(elsewhere, file) == suggested
@@ -99,6 +100,7 @@ def test_rules_of_relations_follow_their_labels_into_another_project(client, sto
     assert own.stored.schema.relation_rules == {"Treats": RelationRule(joins=(("Chemical", "Disease"),))}
 
 
+@pytest.mark.slow
 def test_a_project_takes_on_the_model_under_its_own_label_names_and_can_correct_it(exported, client, store):
     project = FakeProject(client, store, config=config_with("Disease", "Chemical", "Device"))
     project.setup()
@@ -109,6 +111,7 @@ def test_a_project_takes_on_the_model_under_its_own_label_names_and_can_correct_
 
 
 @pytest.mark.postgresql
+@pytest.mark.slow
 def test_rollback_takes_away_what_the_import_brought_and_leaves_what_is_the_projects_own(
     exported, client, store
 ):

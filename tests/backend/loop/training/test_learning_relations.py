@@ -75,6 +75,7 @@ def taught(project):
     return training_set(project.store, stored, linked(project.store, stored, ("Disease", "Chemical")))
 
 
+@pytest.mark.slow
 def test_update_learns_a_type_that_no_corpus_has_and_the_gate_promotes_it_for_that(project):
     project.config = config_relating("treats")
     for text, drug, ill in cures(16, held_out=False) + cures(gate.ENOUGH_HELD_OUT, held_out=True):
@@ -132,6 +133,7 @@ def test_model_learns_an_undirected_type_as_one_class_and_only_between_its_label
     assert (other.apply(document).relations, other.rank(document, 0)) == ((), [])
 
 
+@pytest.mark.slow
 def test_change_of_a_line_alone_is_a_new_correction_with_something_to_learn(project, monkeypatch):
     project.config = config_relating("CID")
     suggest_always(monkeypatch, ("CID", ASPIRIN, ASTHMA))

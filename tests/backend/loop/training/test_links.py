@@ -58,6 +58,7 @@ def alone(tagger, word):
     return tagger.linker.link(word, [Span(0, len(word), "Disease")])[0].concepts
 
 
+@pytest.mark.slow
 def test_typed_names_teach_but_carried_ids_and_slips_do_not(project, store):
     import_dictionary(store, Dictionary("joints", "Disease", (Concept("gout", GOUT),)), public=True)
     submit(project, 1, "Zorblat", GOUT, **{DERIVED: {GOUT: "name"}})
@@ -85,6 +86,7 @@ def test_link_holds_for_other_wordings_until_it_is_edited_or_deleted(project):
     assert linked(project, "quexmir zorblats") == linked(project, "Zorblat of the quexmir") == ()
 
 
+@pytest.mark.slow
 def test_stored_model_has_no_link_and_takes_those_that_stand_when_it_leaves_its_project(project, store):
     submit(project, 1, "Zorblat", GOUT)
     submit(project, 2, "Quexmir", GOUT)
@@ -96,6 +98,7 @@ def test_stored_model_has_no_link_and_takes_those_that_stand_when_it_leaves_its_
     assert [alone(leaving, word) for word in ("Zorblat", "Quexmir", "Vrellux")] == [(GOUT,), (), ()]
 
 
+@pytest.mark.slow
 def test_imported_folders_links_hold_in_a_project_until_it_is_rolled_back(project, store, starter, tmp_path):
     taught = Document("Zorblat", spans=(Span(0, 7, "Disease", concepts=(GOUT,)),))
     starter.with_linker(learn_links(labels=["Disease"], corrections=[taught])).save(tmp_path / "model")

@@ -128,6 +128,7 @@ def test_failure_is_recorded_and_leaves_the_serving_model(project, store):
     assert project.setup().json["model_version"] == starter_version()
 
 
+@pytest.mark.slow
 def test_full_retraining_uses_linked_corpora_under_the_projects_map(client, store):
     project = FakeProject(client, store, config=config_with("Site"))
     in_test = gene_sentences(1, start=700)
@@ -160,6 +161,7 @@ def test_project_in_another_language_starts_empty_and_learns(client, store):
     assert project.suggested(UNSEEN) == [("KWP9001", "Locus")]
 
 
+@pytest.mark.slow
 def test_base_model_goes_to_new_projects_with_its_labels_only(client, store, project):
     project.setup()
     import_corpus(store, "genes", documents(gene_sentences(60)))

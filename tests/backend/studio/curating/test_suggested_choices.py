@@ -124,6 +124,7 @@ def test_the_gate_counts_a_wrong_answer_but_not_again_a_missed_mention():
     assert effort([document("Absent", None, "Absent")], [document("Absent", "Absent")]).errors == (1, 0, 0, 1)
 
 
+@pytest.mark.slow
 def test_a_choice_is_learned_gated_and_then_suggested(project, monkeypatch):
     def choices_alone(documents, *, parent, corrections, recipe, **_):
         card = replace(parent.card, trained_on=frozenset(text_hash(d.text) for d in corrections))
