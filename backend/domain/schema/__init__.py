@@ -130,9 +130,14 @@ class Schema:
         return bool(self.screening) and not self.labels
 
     @property
+    def only_answers(self) -> bool:
+        """Whether it has a choice on the document, and no label."""
+        return not self.labels and any(not choice.per_mention for choice in self.suggested_choices.values())
+
+    @property
     def is_empty(self) -> bool:
         """Whether there is nothing to suggest or learn, as before the config has been read."""
-        return not self.labels and all(choice.per_mention for choice in self.suggested_choices.values())
+        return not (self.labels or self.only_answers)
 
     @property
     def suggested_relations(self) -> tuple[Label, ...]:

@@ -84,19 +84,10 @@ def judge(
         }
         few += f", so a copy was trained without {len(fold.documents)} of the corrections and tested on those"
     if tested and not candidate.settings.heads:
-        tests = [
-            (held_out, serving, candidate),
-            *([(fold.documents, fold.serving, fold.stand_in)] if fold else []),
-        ]
-        pairs, old_order, new_order = map(sum, zip(*(_in_order(*test) for test in tests), strict=True))
-        reason = (
-            f"{after.total} answers to give or mend against {before.total}, on {tested} unseen documents."
-        )
-        if pairs:
-            reason += f" The relevant paper comes first in {new_order / pairs:.0%} of {pairs:.0f} pairs"
-            reason += f", against {old_order / pairs:.0%}."
-        is_muddled = old_order - new_order > max(_SPARE_ERRORS, _SPARE_SHARE * pairs)
-        return Judgement(not (is_muddled or is_clearly_worse(after, before)), reason, figures)
+        tests = [(held_out, serving, candidate)]
+        if fold:
+            tests.append((fold.documents, fold.serving, fold.stand_in))
+        return Judgement(*_by_answers(tests, after, before), figures)
     scores = _scores(after, before, tested)
     if is_clearly_worse(after, before):
         return Judgement(False, f"{few}. The candidate is clearly worse: {scores}", figures)
@@ -112,6 +103,20 @@ def judge(
     return Judgement(
         bool(trust), f"Not tested: the project has no document to test it on. {verdict}.", figures
     )
+
+
+def _by_answers(
+    tests: Sequence[tuple[Sequence[Document], Pipeline, Pipeline]], after: Effort, before: Effort
+) -> tuple[bool, str]:
+    """For a project with no labels: whether the second pipeline of each test may replace the first, and why."""
+    tested = sum(len(documents) for documents, *_ in tests)
+    pairs, old_order, new_order = map(sum, zip(*(_in_order(*test) for test in tests), strict=True))
+    reason = f"{after.total} answers to give or mend against {before.total}, on {tested} unseen documents."
+    if pairs:
+        reason += f" The relevant paper comes first in {new_order / pairs:.0%} of {pairs:.0f} pairs"
+        reason += f", against {old_order / pairs:.0%}."
+    is_muddled = old_order - new_order > max(_SPARE_ERRORS, _SPARE_SHARE * pairs)
+    return not (is_muddled or is_clearly_worse(after, before)), reason
 
 
 def _in_order(documents: Sequence[Document], *pipelines: Pipeline) -> tuple[float, ...]:

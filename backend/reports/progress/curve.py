@@ -79,7 +79,7 @@ class LearningCurve:
 
 
 def learning_curve(store: Store, project: Project) -> LearningCurve:
-    if not (project.labels or project.schema.is_empty):
+    if project.schema.only_answers:
         return LearningCurve("unclear", "The project marks no spans, so it has no learning curve.", ())
     with store.read() as session:
         decisions, standing = registry.decisions(session, project.id), lineage(session, project.id)
